@@ -1,0 +1,15 @@
+/** Keeps the calls to one Kingdee connection within its `sessions` and `callsPerMinute`, and guards its logins. */
+export interface Budget {
+  /**
+   * Runs `work` in one of the connection's session slots, first come first served. `work` awaits `pace()` before
+   * each HTTP request that it makes.
+   */
+  withSession<T>(work: (pace: () => Promise<void>) => Promise<T>, signal?: AbortSignal): Promise<T>;
+  /**
+   * Runs a login, one at a time; call it inside `withSession`. A `Credentials` fault from it is remembered, and is
+   * thrown in place of every later login.
+   */
+  login<T>(attempt: () => Promise<T>): Promise<T>;
+  /** Holds back every call for as long as Kingdee asked. */
+  holdOff(milliseconds: number): Promise<void>;
+}

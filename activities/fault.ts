@@ -1,0 +1,36 @@
+/** Faults that go away by themselves, and are retried for as long as it takes. */
+const PASSING = ['Unavailable', 'RateLimited', 'Deadlock', 'Superseded'] as const;
+
+/** Faults that need a person, and fail the job at once. */
+type PermanentKind =
+  /** A refused login, or a missing privilege. */
+  | 'Credentials'
+  /** The source refused the query: an unknown form or field, or a bad filter. */
+  | 'BadQuery'
+  /** The config does not fit the tenant, the table, or what was applied. */
+  | 'Config'
+  /** The data breaks a rule that the whole job depends on, such as a unique key or a size limit. */
+  | 'BadData'
+  | 'BadRequest'
+  | 'RemovalRefused'
+  | 'Bug';
+
+export type FaultKind = (typeof PASSING)[number] | PermanentKind;
+
+/** An error whose message is fit for workflow history: it names the cause and the fix, but no secret or row value. */
+export class Fault extends Error {
+  override readonly name = 'Fault';
+
+  constructor(
+    readonly kind: FaultKind,
+    message: string,
+    /** How long the server asked us to wait, in milliseconds. */
+    readonly retryAfter?: number,
+  ) {
+    super(message);
+  }
+
+  get passing(): boolean {
+    return PASSING.some((kind) => kind === this.kind);
+  }
+}
