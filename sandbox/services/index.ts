@@ -1,0 +1,4 @@
+export { findProgram, installDebianPackages } from './install.js';
+export { startMysql, useOrStartMysql, type LocalMysql, type MysqlOptions } from './mysql.js';
+export { freePort } from './server-process.js';
+export { startTemporal, temporalCli, type LocalTemporal, type TemporalOptions } from './temporal.js';
