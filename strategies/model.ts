@@ -20,6 +20,8 @@ export interface TemporalSettings {
   address?: string;
   namespace?: string;
   taskQueue: string;
+  /** The TEMPORAL_* variables of the environment and of `.env`; the environment wins. */
+  env: Record<string, string>;
 }
 
 export interface Retention {

@@ -1,0 +1,55 @@
+// Conditions are joined with others inside brackets, so one must not be able to close them or hide what follows it.
+
+const COMMENT_OR_END = /--|\/\*|\*\/|#|;/;
+
+/** Checks a Kingdee filter, and gives it on one line. */
+export function checkFilter(filter: string): string {
+  const placeholder = /\{ ?\{[^{}]*\} ?\}/.exec(filter);
+  if (placeholder) {
+    throw new Error(
+      `${placeholder[0]} is another tool's placeholder. Remove that condition: kdflow selects changed bills itself, by changeDates.`,
+    );
+  }
+  const pieces = filter.split(/('[^']*')/);
+  const code = pieces.filter((_, index) => index % 2 === 0).join(' ');
+  const fullWidth = /[‘’“”\uFF01-\uFF5E、【】]/.exec(code);
+  if (fullWidth) {
+    throw new Error(`${fullWidth[0]} is a full-width character, from a Chinese keyboard. Type ' ( ) , = in ASCII.`);
+  }
+  if (/["`[\]]/.test(code)) throw new Error(`Put text in 'single quotes', lists in (round brackets), and keys bare.`);
+  checkStructure(code);
+  if (/^\s*(and|or|where)\b|\b(and|or)\s*$/i.test(filter)) {
+    throw new Error('Remove the leading or trailing and, or, where: kdflow joins the conditions itself.');
+  }
+  return pieces.map((piece, index) => (index % 2 === 0 ? piece.replace(/\s+/g, ' ') : piece)).join('');
+}
+
+const MYSQL_TEXT = /'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"/gs;
+
+/** Checks the MySQL condition of a view. */
+export function checkViewCondition(condition: string): string {
+  checkStructure(condition.replace(new RegExp(`${MYSQL_TEXT.source}|\`[^\`]*\``, 'gs'), ' '));
+  return condition;
+}
+
+/** The words of a view's condition that may be column names. */
+export function wordsOf(condition: string): string[] {
+  return condition.replace(MYSQL_TEXT, ' ').match(/[\p{L}\p{N}_$]+/gu) ?? [];
+}
+
+/** `code` is a condition without its quoted texts. */
+function checkStructure(code: string): void {
+  if (/['"`]/.test(code)) throw new Error(`A quote is never closed. Close it, and write a quote inside text as ''.`);
+  const mark = COMMENT_OR_END.exec(code);
+  if (mark) throw new Error(`A condition cannot hold a comment or a semicolon. Remove the ${mark[0]}`);
+  let depth = 0;
+  for (const [bracket] of code.matchAll(/[()]/g)) {
+    depth += bracket === '(' ? 1 : -1;
+    if (depth < 0) throw new Error('A closing bracket has no opening one. Balance the brackets.');
+  }
+  if (depth > 0) throw new Error('An opening bracket is never closed. Balance the brackets.');
+}
+
+export function isOneOf(field: string, texts: string[]): string {
+  return `${field} in (${texts.map((text) => `'${text.replaceAll("'", "''")}'`).join(', ')})`;
+}

@@ -1,0 +1,130 @@
+import { IANAZone } from 'luxon';
+import { z } from 'zod';
+import { choice, duration, filled, flag, integer, matching, scalar, secret, text, verbatim } from './values.js';
+
+// No message here repeats the value, since a URL may hold a password or a token.
+
+export function readHttpUrl(typed: string): URL {
+  if (!/^https?:\/\//i.test(filled(typed)) || !URL.canParse(typed)) {
+    throw new Error('Give a whole address that starts with https:// or http://.');
+  }
+  return new URL(typed);
+}
+
+const kingdeeUrl = scalar((typed) => {
+  const url = readHttpUrl(typed);
+  if (url.username || url.password) throw new Error('Take the user and password out of the address.');
+  if (url.search || url.hash || /\/k3cloud\/+[^/]|\/kapi\b|\.(html|aspx)$/i.test(url.pathname)) {
+    throw new Error('This is the address of a page. Give the base address, such as https://erp.example.com/k3cloud.');
+  }
+  return url.origin + url.pathname.replace(/\/+$/, '');
+});
+
+const timeZone = scalar((typed) => {
+  const name = filled(typed);
+  // Intl also takes abbreviations and offsets, which Temporal does not, and reads CST as Chicago.
+  if (!/^UTC$|\//i.test(name) || !IANAZone.isValidZone(name)) throw new Error('Give a zone such as Asia/Shanghai.');
+  const known = new Intl.DateTimeFormat('en', { timeZone: name }).resolvedOptions().timeZone;
+  return known.toLowerCase() === name.toLowerCase() ? known : name;
+});
+
+const readHost = matching(/^([\w.-]+|[\da-f]*:[\da-f]*:[\da-f:.]*)$/i, 'Give only a host name here, and set port.');
+const host = scalar(readHost);
+const port = integer(1, 65535);
+
+const DATABASE_URL = /^(\w+):\/\/(?:([^:]*)(?::(.*))?@)?(?:\[([\da-f:.]+)\]|([\w.-]+))(?::(\d+))?(?:\/([^/?@]*))?$/is;
+
+/** The password runs to the last @, so it may hold # @ : / ? unescaped, which a standard URL parser refuses. */
+function databaseUrl(scheme: string, ...otherSchemes: string[]) {
+  return scalar((typed) => {
+    const [, given = '', user, password, ipv6, name, digits, database] = DATABASE_URL.exec(filled(typed)) ?? [];
+    const port = digits === undefined ? undefined : Number(digits);
+    if (![scheme, ...otherSchemes].includes(given.toLowerCase()) || port === 0 || (port ?? 0) > 65535) {
+      throw new Error(
+        `Write ${scheme}://user:password@host:port/database, with no ?options (they are keys beside url) and no \\instance (give its port).`,
+      );
+    }
+    return { host: ipv6 ?? name, port, user: decode(user), password: decode(password), database: decode(database) };
+  });
+}
+
+/** A % that starts no valid escape is just a character of the password. */
+function decode(part: string | undefined): string | undefined {
+  try {
+    return part ? decodeURIComponent(part) : undefined;
+  } catch {
+    return part;
+  }
+}
+
+const caFile = text.optional().describe('A PEM file with a private certificate authority, relative to this file.');
+
+const kingdee = {
+  url: kingdeeUrl.describe("Kingdee's base address. Galaxy's ends in /k3cloud."),
+  username: text.describe('The Kingdee user whose permissions apply.'),
+  timeZone: timeZone.prefault('Asia/Shanghai').describe("The zone of Kingdee's clock, and of cron lines."),
+  sessions: integer(1, 64).prefault(4).describe('The most calls at once, over all strategies.'),
+  callsPerMinute: integer(1, 10_000_000).prefault(400).describe('The most calls a minute, over all strategies.'),
+  timeout: duration().prefault('120s').describe('How long one call may take.'),
+  maxReplyMegabytes: integer(1, 500).prefault(64).describe('A larger reply is refused.'),
+  caFile,
+};
+
+const galaxy = z.strictObject({
+  type: choice(['galaxy']).describe('Kingdee Cloud Galaxy (K3 Cloud).'),
+  ...kingdee,
+  acctId: text.describe("The data centre's id."),
+  auth: choice(['sign', 'app-secret', 'password', 'headers']).optional().describe('How to log in; sign by default.'),
+  appId: text.optional().describe("The third-party app's id."),
+  appSecret: secret.optional().describe("The third-party app's secret."),
+  password: secret.optional().describe("The user's password, for auth: password."),
+  signHash: choice(['sha256', 'sha1']).prefault('sha256').describe('sha1 for servers older than 8.0.0.202205.'),
+  lcid: integer(1, 99_999).prefault(2052).describe('The language of names: 2052 Chinese, 1033 English.'),
+  orgNum: text.prefault('0').describe('The organisation to log in to, for auth: headers.'),
+  pageSize: integer(1, 10_000).prefault(2000).describe('The rows asked for in one call.'),
+});
+
+const cosmic = z.strictObject({
+  type: choice(['cosmic']).describe('Kingdee Cosmic or Galaxy Flagship.'),
+  ...kingdee,
+  accountId: text.describe("The data centre's id."),
+  auth: choice(['token', 'two-step']).prefault('token').describe('two-step for platforms older than V6.'),
+  appId: text.describe("The third-party app's code (client_id)."),
+  appSecret: secret.describe("The third-party app's secret (client_secret)."),
+  gatewayIdentity: secret.optional().describe('The x-acgw-identity header, which hosted tenants need.'),
+  tenantId: text.optional().describe("The tenant's id, for auth: two-step."),
+  userType: choice(['UserName', 'Mobile', 'Email']).prefault('UserName').describe('What username is, for two-step.'),
+  language: text.prefault('zh_CN').describe('The language of names: zh_CN, zh_TW or en_US.'),
+});
+
+const database = {
+  host: host.optional().describe("The server's name or address."),
+  port: port.optional().describe("The server's port."),
+  user: text.optional().describe('The database account.'),
+  password: verbatim.optional().describe("The account's password."),
+  database: text.optional().describe("The database's name."),
+  caFile,
+};
+
+const mysql = z.strictObject({
+  type: choice(['mysql']).describe("The hub: it holds the target tables and kdflow's own."),
+  url: databaseUrl('mysql', 'mariadb').optional().describe('mysql://user:password@host:3306/database'),
+  ...database,
+  tls: flag.optional().describe('Whether to use TLS, verified. Off unless caFile is given.'),
+});
+
+const sqlserver = z.strictObject({
+  type: choice(['sqlserver']).describe('The target of a write-back.'),
+  url: databaseUrl('mssql', 'sqlserver').optional().describe('mssql://user:password@host:1433/database'),
+  ...database,
+  encrypt: flag.prefault(true).describe('Whether the server must offer TLS.'),
+  trustServerCertificate: flag.prefault(false).describe('Accepts any certificate. Prefer caFile.'),
+  legacyTls: flag.prefault(false).describe('Allows TLS 1.0, for unpatched servers.'),
+  timeout: duration().prefault('30s').describe('How long one statement may take.'),
+});
+
+export const connectionSchemas = { galaxy, cosmic, mysql, sqlserver };
+
+export type ConnectionSettings<Type extends keyof typeof connectionSchemas> = z.output<
+  (typeof connectionSchemas)[Type]
+>;

@@ -1,0 +1,33 @@
+import { distance } from 'fastest-levenshtein';
+
+export type Path = readonly (string | number)[];
+
+export interface Problem {
+  path: Path;
+  message: string;
+}
+
+/** Notes a problem and carries on, so that the user hears of them all at once. */
+export type Report = (path: Path, message: string) => void;
+
+export function under(report: Report, ...prefix: Path): Report {
+  return (path, message) => report([...prefix, ...path], message);
+}
+
+/** Suggests the nearest of `known`, or lists them when none is near. */
+export function suggest(typed: string, known: readonly string[]): string {
+  const [nearest] = known
+    .map((name) => ({ name, edits: distance(typed.toLowerCase(), name.toLowerCase()) }))
+    .sort((a, b) => a.edits - b.edits);
+  if (!nearest) return 'There are none.';
+  const isNear = nearest.edits <= Math.max(2, typed.length / 3);
+  return isNear ? `Did you mean ${nearest.name}?` : `Choose from: ${known.join(', ')}.`;
+}
+
+export function sameName(a: string, b: string): boolean {
+  return a.toLowerCase() === b.toLowerCase();
+}
+
+export function isMapping(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}

@@ -1,0 +1,57 @@
+import { z } from 'zod';
+import { readHttpUrl } from './connection-schema.js';
+import { choice, duration, idPart, matching, scalar, secret, text, verbatim } from './values.js';
+
+const hostAndPort = (example: string) =>
+  scalar((typed) => {
+    const advice = `Give a host and a port, as in ${example}.`;
+    const address = matching(/^([\w.-]+|\[[\da-f:.]+\]):\d+$/i, advice)(typed);
+    if (Number(address.split(':').at(-1)) > 65535) throw new Error(advice);
+    return address;
+  });
+
+const temporal = z.strictObject({
+  address: hostAndPort('localhost:7233').optional().describe('By default TEMPORAL_ADDRESS, or localhost:7233.'),
+  namespace: text.optional().describe('By default TEMPORAL_NAMESPACE, or default.'),
+  taskQueue: idPart.prefault('kdflow').describe('Also the start of every workflow and schedule id.'),
+});
+
+const codeMap = z.strictObject({
+  codes: z.record(z.string(), verbatim).describe('Each Kingdee code and the code to store.'),
+  unlisted: choice(['dead-letter', 'keep', 'blank']).prefault('dead-letter').describe('What any other code does.'),
+});
+
+const retention = z.strictObject({
+  runs: duration().prefault('90d').describe('How long the run log is kept.'),
+  closedLetters: duration().prefault('30d').describe('How long closed dead letters are kept.'),
+  removedRows: duration().prefault('30d').describe("How long a removed row's last values are kept."),
+});
+
+const timing = z.strictObject({
+  firstRetry: duration().prefault('5s').describe('The first wait after a passing fault; it doubles each time.'),
+  longestRetry: duration().prefault('5m').describe('The longest such wait.'),
+  workerTimeout: duration().prefault('30s').describe('How long a worker may be silent before its work moves on.'),
+});
+
+const metrics = z.strictObject({
+  listen: hostAndPort('127.0.0.1:9464').prefault('127.0.0.1:9464').describe('Where the worker serves /metrics.'),
+});
+
+const webhook = z.strictObject({
+  url: scalar((typed) => readHttpUrl(typed).href).describe('The address to post to.'),
+  format: choice(['json', 'dingtalk', 'wecom', 'feishu']).prefault('json').describe('The shape of the message.'),
+  secret: secret.optional().describe('The signing secret of a DingTalk or Feishu robot.'),
+});
+
+/** The top of the file. Which schema a connection or a strategy has depends on its content. */
+export const sections = {
+  $schema: text.optional().describe("This file's JSON Schema, for editors."),
+  temporal: temporal.prefault({}).describe('The Temporal server.'),
+  connections: z.record(z.string(), z.unknown()).describe('Kingdee and the databases, each under a name.'),
+  strategies: z.record(z.string(), z.unknown()).prefault({}).describe('What to keep in step, each under a name.'),
+  codeMaps: z.record(z.string(), codeMap).prefault({}).describe('Tables of codes, for any column to name.'),
+  retention: retention.prefault({}).describe("How long the hub keeps kdflow's own records."),
+  timing: timing.prefault({}).describe('Retries and time-outs.'),
+  metrics: metrics.optional().describe('Prometheus metrics; off unless given.'),
+  webhook: webhook.optional().describe('Tells people of failures, recoveries and new dead letters.'),
+};
