@@ -1,0 +1,72 @@
+const QUOTE = 0x22;
+const BACKSLASH = 0x5c;
+const MINUS = 0x2d;
+const ZERO = 0x30;
+const NINE = 0x39;
+
+const IN_NUMBER = new Uint8Array(256);
+for (const byte of Buffer.from('0123456789+-.eE')) IN_NUMBER[byte] = 1;
+
+/**
+ * Parses UTF-8 JSON, giving each number as a string of its exact digits, or undefined if it is not JSON.
+ * Every row passes through here, and quoting the numbers for `JSON.parse` is several times faster than a parser
+ * written in JavaScript.
+ */
+export function parseJson(bytes: Buffer): unknown {
+  try {
+    return JSON.parse(quoteNumbers(bytes));
+  } catch (error) {
+    if (error instanceof SyntaxError) return undefined;
+    throw error;
+  }
+}
+
+function quoteNumbers(bytes: Buffer): string {
+  const end = bytes.length;
+  // At worst every other byte is a number, and gains two quotes.
+  const quoted = Buffer.allocUnsafe(2 * end + 2);
+  let from = 0;
+  let to = 0;
+  while (from < end) {
+    let byte = bytes[from++]!;
+    if (byte === QUOTE) {
+      quoted[to++] = byte;
+      while (from < end) {
+        byte = quoted[to++] = bytes[from++]!;
+        if (byte === QUOTE) break;
+        if (byte === BACKSLASH) quoted[to++] = bytes[from++]!;
+      }
+    } else if (byte === MINUS || (byte >= ZERO && byte <= NINE)) {
+      quoted[to++] = QUOTE;
+      quoted[to++] = byte;
+      while (from < end && IN_NUMBER[bytes[from]!]) quoted[to++] = bytes[from++]!;
+      quoted[to++] = QUOTE;
+    } else {
+      quoted[to++] = byte;
+    }
+  }
+  return quoted.toString('utf8', 0, to);
+}
+
+export function isObject(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/** The value at a path of keys, if the reply has that shape. */
+export function valueAt(json: unknown, ...path: (string | number)[]): unknown {
+  return path.reduce<unknown>(
+    (value, key) => (typeof value === 'object' && value !== null ? Reflect.get(value, key) : undefined),
+    json,
+  );
+}
+
+/** The text, number or boolean at a path as text, or an empty text. */
+export function textAt(json: unknown, ...path: (string | number)[]): string {
+  const value = valueAt(json, ...path);
+  return typeof value === 'string' || typeof value === 'boolean' ? String(value) : '';
+}
+
+export function listAt(json: unknown, ...path: (string | number)[]): unknown[] {
+  const value = valueAt(json, ...path);
+  return Array.isArray(value) ? value : [];
+}
