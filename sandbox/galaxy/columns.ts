@@ -1,0 +1,66 @@
+/** Turns a field key into a way to read it. */
+import type { Bill, Line, Table } from './table.js';
+import type { Tenant } from './tenant.js';
+import { Refusal } from './types.js';
+import type { Cell, ValueType } from './values.js';
+
+export type Reader<T> = (bill: Bill, line: Line | undefined) => T;
+
+export interface Column {
+  type: ValueType;
+  onLine: boolean;
+  role?: 'billKey' | 'lineKey';
+  /** Whether most bills have a value that no other has. */
+  distinct: boolean;
+  /** What the row holds: for a dotted key, the reference's id. */
+  stored: Reader<Cell>;
+  /** From what the row holds to the value, for a dotted key. */
+  follow?: (stored: Cell) => Cell;
+}
+
+export function readerOf({ stored, follow }: Column): Reader<Cell> {
+  return follow ? (bill, line) => follow(stored(bill, line)) : stored;
+}
+
+/** The column as a caller sees it: hidden fields do not exist. */
+export function visibleColumn(tenant: Tenant, table: Table, key: string): Column {
+  const lower = key.toLowerCase();
+  if (table.hidden.has(lower) || table.hidden.has(lower.split('.')[0] ?? '')) throw unknownField(key);
+  return column(tenant, table, key);
+}
+
+export function column(tenant: Tenant, table: Table, key: string): Column {
+  const lower = key.toLowerCase();
+  const { billKey, entry } = table.form;
+  const numeric = { type: 'integer', distinct: true, onLine: true } as const;
+  if (lower === billKey.toLowerCase()) return { ...numeric, onLine: false, role: 'billKey', stored: (bill) => bill.id };
+  if (entry && lower === `${entry.key.toLowerCase()}_fentryid`) {
+    return { ...numeric, role: 'lineKey', stored: (_, line) => (line ? line.id : tenant.settings.emptyEntryId) };
+  }
+  if (entry && lower === `${entry.key.toLowerCase()}_fseq`) {
+    return { ...numeric, distinct: false, stored: (_, line) => line?.seq ?? null };
+  }
+
+  const [head = '', attribute, ...deeper] = lower.split('.');
+  const slot = table.slot(head);
+  if (!slot || deeper.length > 0) throw unknownField(key);
+  const { field, place, index } = slot;
+  const readers: Record<typeof place, Reader<Cell>> = {
+    own: (bill) => bill.own[index] ?? null,
+    shared: (bill) => bill.shared[index] ?? null,
+    line: (_, line) => line?.shared[index] ?? null,
+  };
+  const { base, type } = field;
+  const distinct = place === 'own' && !base && !field.captions;
+  const plain = { type, onLine: place === 'line', distinct, stored: readers[place] };
+  if (attribute === undefined) return plain;
+
+  const attributes = ['fnumber', 'fname', ...(base === 'material' ? ['fspecification', 'fmasterid'] : [])];
+  if (!base || !attributes.includes(attribute)) throw unknownField(key);
+  const followed = attribute === 'fmasterid' ? 'integer' : 'text';
+  return { ...plain, type: followed, follow: (id) => tenant.attribute(base, id, attribute) };
+}
+
+export function unknownField(key: string): Refusal {
+  return new Refusal(9, /^[\w.()]*$/.test(key) ? `元数据中标识为${key}的字段不存在` : `当前查询串无法解析--${key}`);
+}

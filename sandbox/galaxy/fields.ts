@@ -1,0 +1,136 @@
+/** The vocabulary in which forms are described: each field has a key, a label, a type and a way to make up values. */
+import { BASE_DATA, MATERIALS_ON_BILLS, material, type BaseKind } from './base-data.js';
+import { cycle, type Random } from './random.js';
+import { DAY, type Cell, type ValueType } from './values.js';
+
+/** The facts that the made-up values of one bill, or one of its lines, must agree on. */
+export interface Scene {
+  random: Random;
+  /** Indexes of the sending and the receiving organisation. */
+  from: number;
+  to: number;
+  /** Index of the line's material. */
+  material: number;
+  quantity: string;
+  day: number;
+  /** True that often in seeded data, and never in a bill that a test creates. */
+  odd: (probability: number) => boolean;
+}
+
+type Sample = (scene: Scene) => Cell;
+
+export interface Field {
+  key: string;
+  label: string;
+  type: ValueType;
+  /** FieldType and ElementType in the metadata. */
+  sqlType: number;
+  element: number;
+  base?: BaseKind;
+  captions?: Record<string, string>;
+  /** Absent where each bill has a value of its own, such as its number; the other values are shared between bills. */
+  sample?: Sample;
+}
+
+export interface Form {
+  id: string;
+  name: string;
+  table: string;
+  billKey: string;
+  numberKey: string;
+  numberPrefix: string;
+  header: Field[];
+  entry?: { key: string; table: string; fields: Field[] };
+}
+
+export function text(key: string, label: string, sample?: Sample, element = 1): Field {
+  return { key, label, type: 'text', sqlType: 231, element, sample };
+}
+
+const NOTES = [
+  '门店补货',
+  '加急，请于周五前送达',
+  '月末盘点调整',
+  "客户指定 O'Neil 包装",
+  '样品 "勿压"',
+  '促销备货 50%',
+];
+
+export function note(key: string, label = '备注'): Field {
+  return text(key, label, ({ random }) => (random.chance(0.6) ? ' ' : random.pick(NOTES)));
+}
+
+/** A drop-down. Its first value is the usual one. */
+export function choice(key: string, label: string, captions: Record<string, string>, sample?: Sample): Field {
+  const values = Object.keys(captions);
+  sample ??= (scene) => (scene.odd(0.15) ? scene.random.pick(values) : cycle(values, 0));
+  return { key, label, type: 'text', sqlType: 167, element: 9, captions, sample };
+}
+
+export function status(key: string, label: string, captions: Record<string, string>): Field {
+  return { key, label, type: 'text', sqlType: 175, element: 40, captions };
+}
+
+export function stamp(key: string, label: string, element = 4): Field {
+  return { key, label, type: 'date', sqlType: 61, element };
+}
+
+/** A lot's date, `days` from the bill's. Only every third material is kept in lots. */
+export function lotDate(key: string, label: string, days: number): Field {
+  return { ...stamp(key, label), sample: (scene) => (scene.material % 3 ? null : scene.day + days * DAY) };
+}
+
+export function lot(key: string): Field {
+  return reference(key, '批号', 'lot', (scene) => (scene.material % 3 ? 0 : anyOf('lot', scene)));
+}
+
+export function decimal(key: string, label: string, sample: Sample = (scene) => scene.quantity): Field {
+  return { key, label, type: 'decimal', sqlType: 106, element: 2, sample };
+}
+
+export function integer(key: string, label: string, sample?: Sample): Field {
+  return { key, label, type: 'integer', sqlType: 56, element: 3, sample };
+}
+
+export function checkbox(key: string, label: string, sample: Sample): Field {
+  return { key, label, type: 'boolean', sqlType: 175, element: 8, sample };
+}
+
+export function reference(key: string, label: string, base: BaseKind, sample?: Sample): Field {
+  const element = base === 'org' ? 7 : base === 'user' ? 18 : 13;
+  const id =
+    base === 'billType' ? ({ type: 'text', sqlType: 167 } as const) : ({ type: 'integer', sqlType: 127 } as const);
+  return { key, label, ...id, element, base, sample: sample ?? ((scene) => anyOf(base, scene)) };
+}
+
+/** A reference that is sometimes empty. */
+export function optional(key: string, label: string, base: BaseKind): Field {
+  return reference(key, label, base, (scene) => (scene.odd(0.2) ? 0 : anyOf(base, scene)));
+}
+
+/** A reference that follows from the material, such as its unit. */
+export function ofMaterial(key: string, label: string, base: BaseKind = 'unit'): Field {
+  return reference(key, label, base, (scene) => idAt(base, scene.material));
+}
+
+export function org(key: string, label: string, side: 'from' | 'to'): Field {
+  return reference(key, label, 'org', (scene) => idAt('org', scene[side]));
+}
+
+export function materialOf(key: string, label: string, side: 'from' | 'to'): Field {
+  return reference(key, label, 'material', (scene) => material(scene.material % MATERIALS_ON_BILLS, scene[side]).id);
+}
+
+export function billType(prefix: string): Field {
+  const types = BASE_DATA.billType.records.filter((type) => type.fnumber.startsWith(prefix));
+  const sample: Sample = (scene) => (scene.odd(0.3) ? scene.random.pick(types) : cycle(types, 0)).id;
+  return reference('FBillTypeID', '单据类型', 'billType', sample);
+}
+
+export function idAt(base: BaseKind, index: number): Cell {
+  return cycle(BASE_DATA[base].records, index).id;
+}
+
+function anyOf(base: BaseKind, scene: Scene): Cell {
+  return scene.random.pick(BASE_DATA[base].records).id;
+}

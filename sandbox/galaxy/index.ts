@@ -1,0 +1,118 @@
+/**
+ * A simulator of Kingdee Cloud Galaxy's WebAPI, on a real socket.
+ *
+ *     const galaxy = await startGalaxy({ data: { STK_TRANSFEROUT: { bills: 100 } }, pageCap: 50 });
+ *     const out = galaxy.form('STK_TRANSFEROUT');
+ *     const bill = out.create({ header: { FNOTE: '急' }, lines: [{ FQty: '12345678901234.567891' }] });
+ *     out.audit(bill.id);
+ *     galaxy.plant({ kind: 'badGateway' }, { after: 1, times: 2 });
+ *     const expected = galaxy.rows('STK_TRANSFEROUT', ['FSTKTRSOUTENTRY_FEntryID', 'FMaterialID.FName', 'FQty']);
+ *     await galaxy.stop();
+ *
+ * Settings, faults and the call log are described in types.ts, the controls of a form in controls.ts, and the
+ * field keys in forms.ts.
+ */
+import { Faults, listen, Stats, type FaultScope, type ListenOptions, type PlantedFault } from '../http.js';
+import { Gate } from './auth.js';
+import type { BaseKind } from './base-data.js';
+import { churner, type Change, type ChurnOptions } from './churn.js';
+import { formControls, type FormControls } from './controls.js';
+import type { FormId } from './forms.js';
+import { plainRows, type PlainRow } from './query.js';
+import type { SeedOptions } from './seed.js';
+import { handler } from './server.js';
+import { Tenant } from './tenant.js';
+import { DEFAULT_CREDENTIALS, DEFAULT_SETTINGS } from './types.js';
+import type { GalaxyCall, GalaxyCredentials, GalaxyFault, GalaxySettings } from './types.js';
+import { formatStamp } from './values.js';
+
+export { ALL_CHANGES, DATED_CHANGES, type Change, type ChangeKind, type ChurnOptions } from './churn.js';
+export type { BillIds, FormControls, NewBill, Values } from './controls.js';
+export type { FormId } from './forms.js';
+export type { PlainRow } from './query.js';
+export type { SeedOptions } from './seed.js';
+export type { GalaxyCall, GalaxyCredentials, GalaxyFault, GalaxySettings } from './types.js';
+export { raw, type PlainValue } from './values.js';
+
+export interface GalaxyOptions extends ListenOptions, Partial<GalaxySettings> {
+  /** What each form holds at the start. Forms that are not named are empty. */
+  data?: Partial<Record<FormId, SeedOptions>>;
+  /** Seeds the data, the churn and the scrambling. Default 1. */
+  seed?: number;
+  credentials?: Partial<GalaxyCredentials>;
+}
+
+export interface Galaxy {
+  /** Ends in /k3cloud. */
+  url: string;
+  /** What the server accepts. Assign to a key to rotate a secret. */
+  credentials: GalaxyCredentials;
+  /** Assign to a key at any time: `galaxy.settings.pageCap = 7`. */
+  settings: GalaxySettings;
+  stats: Stats<GalaxyCall>;
+  /** The server's wall clock, plus `shiftMs`, as a stamp such as `2025-01-02T03:04:05.67`. */
+  now: (shiftMs?: number) => string;
+
+  /** Creates, edits, audits and deletes the form's bills. */
+  form: (form: FormId) => FormControls;
+  /** Renames a material in every organisation. Old lines show the new name, and none of their dates move. */
+  renameMaterial: (number: string, name: string) => void;
+  /** The same for other base data, such as a warehouse. */
+  rename: (kind: BaseKind, number: string, name: string) => void;
+  /** Makes one random change, and says which. */
+  churn: (options?: ChurnOptions) => Change;
+
+  /**
+   * The simulator's own data, read without HTTP or the filter parser, in key order: one object for each line (for
+   * each bill, if no key names a line field), under the keys as given. Numbers are exact strings, dates are spelled as
+   * on the wire, blank text stays `' '`, and an empty reference is `'0'` with null for its `.FNumber`. When a key names
+   * a line field, a bill with no lines gives no row.
+   */
+  rows: <Key extends string>(form: FormId, keys: readonly Key[], keep?: Keep<Key>) => PlainRow<Key>[];
+  /** The same, one row at a time. */
+  iterateRows: <Key extends string>(form: FormId, keys: readonly Key[], keep?: Keep<Key>) => Generator<PlainRow<Key>>;
+
+  /** Plants a fault: for `times` calls, for the calls that `when` picks, or until it is cleared. */
+  plant: (fault: GalaxyFault, scope?: FaultScope<GalaxyCall>) => PlantedFault;
+  clearFaults: () => void;
+  /** Ends every session, as a restart of the server does. */
+  dropSessions: () => void;
+  /** Lifts the lock that five refused logins in a row put on the account. */
+  unlock: () => void;
+  stop: () => Promise<void>;
+}
+
+type Keep<Key extends string> = (row: PlainRow<Key>) => boolean;
+
+export async function startGalaxy(options: GalaxyOptions = {}): Promise<Galaxy> {
+  const { host, port, data = {}, seed = 1, credentials: given, ...overrides } = options;
+  const settings = { ...DEFAULT_SETTINGS, ...overrides };
+  const credentials = { ...DEFAULT_CREDENTIALS, ...given };
+  const tenant = new Tenant(settings, seed);
+  const form = (id: string): FormControls => formControls(tenant, tenant.table(id));
+  for (const [id, contents] of Object.entries(data)) form(id).seed(contents);
+
+  const stats = new Stats<GalaxyCall>();
+  const faults = new Faults<GalaxyFault, GalaxyCall>();
+  const gate = new Gate(tenant, credentials, stats);
+  const { origin, stop } = await listen({ host, port }, () => tenant.instant(), handler(tenant, gate, faults, stats));
+
+  return {
+    url: `${origin}/k3cloud`,
+    credentials,
+    settings,
+    stats,
+    now: (shiftMs = 0) => formatStamp(tenant.wallClock(tenant.instant() + shiftMs)),
+    form,
+    renameMaterial: (number, name) => tenant.rename('material', number, name),
+    rename: (kind, number, name) => tenant.rename(kind, number, name),
+    churn: churner(tenant),
+    rows: (id, keys, keep) => [...plainRows(tenant, id, keys, keep)],
+    iterateRows: (id, keys, keep) => plainRows(tenant, id, keys, keep),
+    plant: (fault, scope) => faults.plant(fault, scope),
+    clearFaults: () => faults.clear(),
+    dropSessions: () => gate.dropSessions(),
+    unlock: () => gate.unlock(),
+    stop,
+  };
+}

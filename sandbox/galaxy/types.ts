@@ -1,0 +1,100 @@
+import type { Latency, NetworkFault } from '../http.js';
+
+export interface GalaxyCredentials {
+  acctId: string;
+  username: string;
+  password: string;
+  appId: string;
+  appSecret: string;
+}
+
+export const DEFAULT_CREDENTIALS: GalaxyCredentials = {
+  acctId: '0123456789abcd',
+  username: 'sync_user',
+  password: 'Sandbox-Pa55word',
+  appId: '100001_bWFkZS11cC1hcHAtaWQtdGFpbC0wMDAx',
+  appSecret: '00112233445566778899aabbccddeeff',
+};
+
+/** Where real servers differ, or nobody has published what they do, there is a switch. */
+export interface GalaxySettings {
+  /** Pages are cut to this many rows, silently. */
+  pageCap: number;
+  /** The time spent building a reply counts within it. */
+  latency: Latency;
+  /** Queries beyond this many in sixty seconds get MsgCode 14. */
+  callsPerMinute: number;
+  /** How far the server's clock is ahead of real time. */
+  clockOffsetMs: number;
+  timeZone: string;
+  /** What LoginBySign must be signed with: old servers take only SHA-1. */
+  signHash: 'sha256' | 'sha1';
+  /** Old servers reply with a null KDSVCSessionId, and give the session in cookies only. */
+  nullSessionId: boolean;
+  /** `count(1)` counts lines when the filter names a line field (`lines`), always counts bills, or is refused. */
+  count: 'lines' | 'headersOnly' | 'unsupported';
+  /** The entry id in the one row of a bill that has no lines. */
+  emptyEntryId: null | 0;
+  auditMovesModifyDate: boolean;
+  /** Awaited before each authenticated query reads its rows: change data here, or hold the call. */
+  beforeQuery?: (call: GalaxyCall) => unknown;
+}
+
+export const DEFAULT_SETTINGS: GalaxySettings = {
+  pageCap: 2000,
+  latency: {},
+  callsPerMinute: Infinity,
+  clockOffsetMs: 0,
+  timeZone: 'Asia/Shanghai',
+  signHash: 'sha256',
+  nullSessionId: false,
+  count: 'lines',
+  emptyEntryId: null,
+  auditMovesModifyDate: false,
+};
+
+export type GalaxyFault =
+  | NetworkFault
+  /** Ends the caller's session and replies with MsgCode 1. */
+  | { kind: 'sessionLost' }
+  /** MsgCode 14, with a hint to wait `waitSeconds` (default 1). */
+  | { kind: 'rateLimit'; waitSeconds?: number }
+  /** Plain text that starts `response_error:`, with HTTP 200. */
+  | { kind: 'responseError'; message?: string }
+  /** Any error: as the only cell of the only row (shape 1), or as a bare object (shape 2). */
+  | { kind: 'msgCode'; code: number; message?: string; shape?: 1 | 2 }
+  /** HTTP 519 from Kingdee's shared gateway; `errcode` is 4002 unless given. */
+  | { kind: 'gateway'; errcode?: number }
+  /** No rows and a count of 0, with no error: what a lost permission looks like. */
+  | { kind: 'empty' };
+
+export interface GalaxyCall {
+  /** Real time of arrival, in epoch milliseconds. */
+  time: number;
+  kind: 'login' | 'query' | 'metadata' | 'other';
+  /** Such as `ExecuteBillQuery` or `LoginBySign`. */
+  operation: string;
+  /** As the caller wrote them; empty where the call has none. */
+  form: string;
+  fields: string[];
+  filter: string;
+  order: string;
+  startRow: number;
+  topRowCount: number;
+  limit: number;
+  /** The rest is filled in as the call is served. */
+  session?: string;
+  rows: number;
+  msgCode?: number;
+  fault?: GalaxyFault['kind'];
+}
+
+/** An error that the server reports inside an HTTP 200 reply. */
+export class Refusal extends Error {
+  constructor(
+    readonly msgCode: number,
+    message: string,
+  ) {
+    super(message);
+  }
+}
