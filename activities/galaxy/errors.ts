@@ -1,7 +1,7 @@
 // Tells Galaxy's answers from its errors, most of which come inside HTTP 200, and says which errors will pass.
 import type { GalaxyConnection } from '../../strategies/model.js';
 import { Fault } from '../fault.js';
-import { about, connectionFault, quoteKingdee, rateLimited, strangeReply } from '../kingdee/faults.js';
+import { about, connectionFault, OVERLOAD, quoteKingdee, rateLimited, strangeReply } from '../kingdee/faults.js';
 import { listAt, parseJson, textAt, valueAt } from '../kingdee/json.js';
 import type { Reply } from '../kingdee/transport.js';
 
@@ -18,7 +18,6 @@ const CODE = { lost: '1', denied: '2', licence: '7', invalid: '11', rateLimit: '
 const BAD_QUERY_CODES = ['3', '5', '8', '9'];
 const BAD_QUERY =
   /字段不存在|业务对象不存在|GetRealExpress|无法解析|(对象|列)名.*无效|Invalid (object|column) name|语法错误|Incorrect syntax|转换.*(失败|出错)|Conversion failed|Error converting/i;
-const OVERLOAD = /超时|死锁|繁忙|维护|数据库执行异常|连接池|timeout|timed out|deadlock/i;
 const NOT_ALLOWED = /未指定允许调用|不允许用户/;
 /** -5 asks the user to attend to a form, but the session is open. */
 const LOGGED_IN = ['1', '-5'];

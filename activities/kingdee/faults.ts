@@ -6,6 +6,9 @@ import type { Reply } from './transport.js';
 const DEFAULT_WAIT = 5_000;
 const LONGEST_WAIT = 15 * 60_000;
 
+/** Words by which a failure shows that it will pass, whatever its code. */
+export const OVERLOAD = /超时|死锁|繁忙|维护|数据库执行异常|连接池|timeout|timed out|deadlock/i;
+
 export function about(connection: KingdeeConnection, problem: string): string {
   return `Connection "${connection.name}": ${problem}`;
 }
