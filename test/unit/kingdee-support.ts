@@ -1,0 +1,86 @@
+import { once } from 'node:events';
+import { createServer, type RequestListener, type Server } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { expect, onTestFinished } from 'vitest';
+import { Fault } from '../../activities/fault.js';
+import { createGalaxyClient } from '../../activities/galaxy/client.js';
+import { localBudget } from '../../activities/kingdee/local-budget.js';
+import type { Reading } from '../../activities/source.js';
+import { startGalaxy, type GalaxyOptions } from '../../sandbox/galaxy/index.js';
+import { DEFAULT_CREDENTIALS } from '../../sandbox/galaxy/types.js';
+import type { GalaxyConnection } from '../../strategies/model.js';
+
+export const KINGDEE_SETTINGS = {
+  timeZone: 'Asia/Shanghai',
+  sessions: 4,
+  callsPerMinute: 100_000,
+  timeout: 30_000,
+  maxReplyBytes: 64 * 2 ** 20,
+};
+
+export function galaxyConnection(settings: Partial<GalaxyConnection> = {}): GalaxyConnection {
+  return {
+    ...KINGDEE_SETTINGS,
+    ...DEFAULT_CREDENTIALS,
+    type: 'galaxy',
+    name: 'erp',
+    url: 'http://127.0.0.1/k3cloud',
+    auth: 'sign',
+    signHash: 'sha256',
+    lcid: 2052,
+    orgNum: '0',
+    pageSize: 2000,
+    ...settings,
+  };
+}
+
+export function galaxyClient(settings: Partial<GalaxyConnection>) {
+  const connection = galaxyConnection(settings);
+  const outcomes: string[] = [];
+  const client = createGalaxyClient(connection, localBudget(connection), (outcome) => outcomes.push(outcome));
+  onTestFinished(() => client.close());
+  return { client, outcomes };
+}
+
+/** A simulator and a client of it, both ended with the test. */
+export async function galaxyAndClient(options: GalaxyOptions = {}, settings: Partial<GalaxyConnection> = {}) {
+  const galaxy = await startGalaxy(options);
+  onTestFinished(() => galaxy.stop());
+  const queries = () => galaxy.stats.calls.filter((call) => call.kind === 'query');
+  return { galaxy, queries, ...galaxyClient({ url: galaxy.url, ...settings }) };
+}
+
+/** Listens on loopback until the test ends, for replies that no simulator gives. Returns `host:port`. */
+export async function listen(handler: RequestListener | Server) {
+  const server = typeof handler === 'function' ? createServer(handler) : handler;
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => {
+    server.close();
+    server.closeAllConnections();
+  });
+  return `127.0.0.1:${(server.address() as AddressInfo).port}`;
+}
+
+export async function faultOf(work: Promise<unknown>) {
+  const error = await work.then(
+    () => undefined,
+    (thrown: unknown) => thrown,
+  );
+  expect(error).toBeInstanceOf(Fault);
+  expect(error).not.toHaveProperty('cause');
+  return error as Fault;
+}
+
+export async function pagesOf({ pages }: Reading) {
+  const all = [];
+  for await (const page of pages) all.push(page);
+  return all;
+}
+
+export async function billsOf(reading: Reading) {
+  return (await pagesOf(reading)).flatMap((page) => page.bills);
+}
+
+export async function linesOf(reading: Reading) {
+  return (await billsOf(reading)).flatMap((bill) => bill.lines);
+}
