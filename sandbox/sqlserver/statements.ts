@@ -1,0 +1,185 @@
+import { comparable, toStored, type Value } from './columns.js';
+import { notUnderstood, SqlError } from './errors.js';
+import type { Parameters } from './requests.js';
+import { columnOf, type Query, type Store, type Table } from './store.js';
+import type { ResultSet } from './tokens.js';
+
+/** A query that the stand-in knows, ready to run. */
+export type Plan =
+  | { kind: 'ping' | 'describe'; table?: Table; result: ResultSet }
+  | { kind: 'select' | 'lock'; table: Table; query: Query; columns: ResultSet['columns'] }
+  | { kind: 'update'; table: Table; query: Query };
+
+type Parts = Record<string, string | undefined>;
+type Planner = (parts: Parts, store: Store, parameters: Parameters) => Plan;
+
+const NAME = String.raw`\[(?:[^\]]|\]\])+\]`;
+const PATTERNS: Record<string, string> = {
+  table: `(?:${NAME}\\.)?${NAME}`,
+  key: NAME,
+  value: NAME,
+  rows: String.raw`\([@\w]+, @\w+\)(?:, \([@\w]+, @\w+\))*`,
+  sentKey: String.raw`v\.k|v\.k COLLATE \w+|CAST\(v\.k COLLATE \w+ AS (?:var)?char\(\w+\)\)`,
+  isSet: `IS NOT NULL|<> ''`,
+};
+
+/** Matches this T-SQL with any spacing. `{name}` stands for one of PATTERNS, and for the same text each time. */
+function shape(template: string): RegExp {
+  const seen = new Set<string>();
+  const source = template
+    .replace(/[.*()[\]]/g, '\\$&')
+    .replace(/\s+/g, '\\s+')
+    .replace(/\{(\w+)\}/g, (_, name: string) => {
+      if (seen.has(name)) return `\\k<${name}>`;
+      seen.add(name);
+      return `(?<${name}>${PATTERNS[name]})`;
+    });
+  return new RegExp(`^\\s*(?:SET DEADLOCK_PRIORITY LOW;\\s*)?${source}\\s*$`);
+}
+
+function unquote(name = ''): string {
+  return name.replace(new RegExp(NAME, 'g'), (part) => part.slice(1, -1).replaceAll(']]', ']'));
+}
+
+function parameter(parameters: Parameters, name: string): Value {
+  const value = parameters.get(name);
+  if (value === undefined) throw new SqlError(137, `Must declare the scalar variable "${name}".`, 15);
+  return value;
+}
+
+/** The rows of a VALUES list. */
+function pairs({ rows = '' }: Parts, parameters: Parameters): [Value, Value][] {
+  const valueOf = (term = '') => (/^\d+$/.test(term) ? Number(term) : parameter(parameters, term));
+  return [...rows.matchAll(/\((.+?), (.+?)\)/g)].map(([, first, second]) => [valueOf(first), valueOf(second)]);
+}
+
+function valuesList(rows: Value[][]): Query {
+  const values = rows.flat().map((value) => (typeof value === 'bigint' ? String(value) : value));
+  return { sql: `(VALUES ${rows.map(() => '(?, ?)').join(', ')}) AS v`, values };
+}
+
+/** The table and its key, as SQLite names and compares them. */
+function resolve(parts: Parts, store: Store) {
+  const table = store.table(unquote(parts.table));
+  const column = columnOf(table, unquote(parts.key));
+  const stored = `t.${column.storage}`;
+  const key = comparable(column, stored);
+  return {
+    table,
+    from: `${table.storage} AS t`,
+    key,
+    keyText: `CAST(${stored} AS TEXT)`,
+    hasKey: `${key} ${parts.isSet}`,
+    matches(sent: string, keys: Value[]): string {
+      const collation = /COLLATE (\w+)/.exec(parts.sentKey ?? '')?.[1];
+      if (collation && collation !== column.collation) throw notUnderstood("a collation other than the column's");
+      const misfit = keys.find((value) => (typeof value === 'string') !== Boolean(column.collation));
+      if (misfit !== undefined) throw new SqlError(245, `Conversion failed for the value '${misfit}'.`);
+      return `${key} = ${comparable(column, sent)}`;
+    },
+  };
+}
+
+const describe: Planner = (_, store, parameters) => {
+  const table = store.find(unquote(String(parameter(parameters, '@table'))));
+  const columns = {
+    ...({ name: 'text', type: 'text', bytes: 'int', digits: 'int', scale: 'int', nullable: 'bit' } as const),
+    ...({ computed: 'bit', collation: 'text', codePage: 'int', mayUpdate: 'int' } as const),
+  };
+  const rows = table?.columns.map((c) => [
+    c.name,
+    c.type,
+    c.bytes,
+    0,
+    0,
+    c.nullable,
+    false,
+    c.collation,
+    c.codePage,
+    1,
+  ]);
+  return { kind: 'describe', table, result: { columns, rows: rows ?? [] } };
+};
+
+function selectByKey(kind: 'select' | 'lock'): Planner {
+  return (parts, store, parameters) => {
+    const target = resolve(parts, store);
+    const rows = pairs(parts, parameters);
+    const list = valuesList(rows);
+    const keys = rows.map(([, key]) => key);
+    // Nothing orders the result, so it comes back in an order that a client is unlikely to assume.
+    const sql = `SELECT v.column1, ${target.keyText}, t.${columnOf(target.table, unquote(parts.value)).storage}
+      FROM ${list.sql} CROSS JOIN ${target.from} ON ${target.matches('v.column2', keys)} ORDER BY 1 DESC`;
+    return { kind, table: target.table, query: { ...list, sql }, columns: { n: 'int', key: 'text', value: 'text' } };
+  };
+}
+
+const update: Planner = (parts, store, parameters) => {
+  const target = resolve(parts, store);
+  const { trigger = (value) => value } = target.table;
+  const column = columnOf(target.table, unquote(parts.value));
+  const rows = pairs(parts, parameters);
+  const list = valuesList(rows.map(([key, value]) => [key, trigger(toStored(column, value))]));
+  const keys = rows.map(([key]) => key);
+  const sql = `UPDATE ${target.from} SET ${column.storage} = v.column2 FROM ${list.sql}
+    WHERE ${target.matches('v.column1', keys)} RETURNING 1`;
+  return { kind: 'update', table: target.table, query: { ...list, sql } };
+};
+
+const repeatedKeys: Planner = (parts, store, parameters) => {
+  const { table, from, key, keyText, hasKey } = resolve(parts, store);
+  const sql = `SELECT ${keyText}, COUNT(*) FROM ${from} WHERE ${hasKey}
+    GROUP BY ${key} HAVING COUNT(*) > 1 ORDER BY ${key} LIMIT ?`;
+  const values = [Number(parameter(parameters, '@limit'))];
+  return { kind: 'select', table, query: { sql, values }, columns: { key: 'text', rows: 'int' } };
+};
+
+const filledRows: Planner = (parts, store, parameters) => {
+  const { table, from, key, keyText, hasKey } = resolve(parts, store);
+  const value = `t.${columnOf(table, unquote(parts.value)).storage}`;
+  const sql = `SELECT ${keyText}, ${value} FROM ${from} WHERE ${hasKey} AND rtrim(${value}) <> ''
+    ORDER BY ${key} DESC LIMIT ?`;
+  const values = [Number(parameter(parameters, '@limit'))];
+  return { kind: 'select', table, query: { sql, values }, columns: { key: 'text', value: 'text' } };
+};
+
+const KEY = 'CAST(t.{key} AS nvarchar(max)) AS [key]';
+const ROW = `${KEY}, CAST(t.{value} AS nvarchar(max)) AS [value]`;
+const BY_KEY = `SELECT v.n, ${ROW} FROM (VALUES {rows}) AS v (n, k) JOIN {table} AS t`;
+
+/** SQLite runs much that SQL Server refuses, and gives some of it another meaning, so only these are let through. */
+const KNOWN: [RegExp, Planner][] = [
+  [shape('SELECT 1;'), () => ({ kind: 'ping', result: { columns: { '': 'int' }, rows: [[1]] } })],
+  [
+    shape(`SELECT c.name, TYPE_NAME(c.system_type_id) AS [type], c.max_length AS [bytes], c.precision AS [digits],
+      c.scale, c.is_nullable AS [nullable], c.is_computed AS [computed], c.collation_name AS [collation],
+      CAST(COLLATIONPROPERTY(c.collation_name, 'CodePage') AS int) AS [codePage],
+      HAS_PERMS_BY_NAME(@table, 'OBJECT', 'UPDATE', QUOTENAME(c.name), 'COLUMN') AS [mayUpdate]
+      FROM sys.columns AS c WHERE c.object_id = OBJECT_ID(@table)`),
+    describe,
+  ],
+  [shape(`${BY_KEY} ON t.{key} = {sentKey}`), selectByKey('select')],
+  [shape(`${BY_KEY} WITH (UPDLOCK, ROWLOCK) ON t.{key} = {sentKey}`), selectByKey('lock')],
+  [
+    shape('UPDATE t SET {value} = v.x FROM (VALUES {rows}) AS v (k, x) JOIN {table} AS t ON t.{key} = {sentKey}'),
+    update,
+  ],
+  [
+    shape(`SELECT TOP (@limit) ${KEY}, COUNT(*) AS [rows] FROM {table} AS t WHERE t.{key} {isSet}
+      GROUP BY t.{key} HAVING COUNT(*) > 1 ORDER BY t.{key}`),
+    repeatedKeys,
+  ],
+  [
+    shape(`SELECT TOP (@limit) ${ROW} FROM {table} AS t WHERE t.{key} {isSet} AND t.{value} <> ''
+      ORDER BY t.{key} DESC`),
+    filledRows,
+  ],
+];
+
+export function plan(sql: string, parameters: Parameters, store: Store): Plan {
+  for (const [pattern, planner] of KNOWN) {
+    const match = pattern.exec(sql);
+    if (match) return planner(match.groups ?? {}, store, parameters);
+  }
+  throw notUnderstood(`this statement: ${sql}`);
+}
