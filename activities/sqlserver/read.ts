@@ -1,0 +1,47 @@
+import mssql from 'mssql';
+import { withPool, type SqlServer } from './pool.js';
+import { inGroups, rowColumns, selectRows, type Row } from './statements.js';
+import { quote, type Table } from './table.js';
+import { whyBadKey } from './values.js';
+
+export interface RepeatedKey {
+  key: string;
+  rows: number;
+}
+
+/** All rows of each key, under the key as it was given. One that `whyBadKey` faults has none, and is never sent. */
+export async function readRows(server: SqlServer, table: Table, keys: string[]): Promise<Map<string, Row[]>> {
+  const found = new Map(keys.map((key): [string, Row[]] => [key, []]));
+  for (const group of inGroups([...found.keys()].filter((key) => !whyBadKey(table, key)))) {
+    const rows = await withPool(server, table.name, (pool) => selectRows(pool.request(), table, group));
+    group.forEach((key, n) => found.set(key, rows[n] ?? []));
+  }
+  return found;
+}
+
+async function selectTop<T>(server: SqlServer, table: Table, limit: number, rest: string): Promise<T[]> {
+  const { recordset } = await withPool(server, table.name, (pool) =>
+    pool.request().input('limit', mssql.Int(), limit).query<T>(`SELECT TOP (@limit) ${rest}`),
+  );
+  return [...recordset];
+}
+
+/** Rows with an empty key are left out, as no bill can claim them. */
+function hasKey({ key }: Table): string {
+  return `t.${quote(key.name)} ${key.kind === 'text' ? "<> ''" : 'IS NOT NULL'}`;
+}
+
+/** Examples of keys that several rows share; none when the key column is unique. */
+export function findRepeatedKeys(server: SqlServer, table: Table, limit = 5): Promise<RepeatedKey[]> {
+  const key = `t.${quote(table.key.name)}`;
+  const query = `CAST(${key} AS nvarchar(max)) AS [key], COUNT(*) AS [rows]
+    FROM ${table.name} AS t WHERE ${hasKey(table)} GROUP BY ${key} HAVING COUNT(*) > 1 ORDER BY ${key}`;
+  return selectTop(server, table, limit, query);
+}
+
+/** Rows that already hold a value, from the highest key down. */
+export function readFilledRows(server: SqlServer, table: Table, limit: number): Promise<Row[]> {
+  const query = `${rowColumns(table)} FROM ${table.name} AS t
+    WHERE ${hasKey(table)} AND t.${quote(table.value.name)} <> '' ORDER BY t.${quote(table.key.name)} DESC`;
+  return selectTop(server, table, limit, query);
+}

@@ -1,0 +1,61 @@
+import iconv from 'iconv-lite';
+import type { Table, TextColumn } from './table.js';
+
+const UTF8_CODE_PAGE = 65001;
+
+function withoutPadding(value: string | null): string {
+  return (value ?? '').replace(/(?<! ) +$/, '');
+}
+
+/** NULL, '' and ' ' all mean empty, and trailing spaces are padding. Letter case counts, whatever the collation. */
+export function sameValue(a: string | null, b: string | null): boolean {
+  return withoutPadding(a) === withoutPadding(b);
+}
+
+/** Why the column cannot hold the text whole, without quoting it; undefined when it can. */
+export function whyUnfit({ name, type, length, codePage }: TextColumn, text: string): string | undefined {
+  if (!text.isWellFormed()) return 'it is not valid Unicode';
+  const tooLong = (size: number, unit: string) =>
+    size > length ? `it takes ${size} ${unit}, and ${name} is ${type}` : undefined;
+  if (codePage === undefined) return tooLong(text.length, 'characters');
+
+  const encoding = codePage === UTF8_CODE_PAGE ? 'utf8' : `cp${codePage}`;
+  const bytes = iconv.encode(text, encoding);
+  if (iconv.decode(bytes, encoding) !== text) {
+    return `it has characters that ${name}, ${type} in code page ${codePage}, cannot hold`;
+  }
+  return tooLong(bytes.length, 'bytes');
+}
+
+/** Why no row of the table can have this key, without quoting it; undefined when one can. */
+export function whyBadKey({ key: column }: Table, key: string): string | undefined {
+  if (key.trim() === '') return 'it is empty';
+  if (column.kind === 'text') return whyUnfit(column, withoutPadding(key));
+  if (!/^\s*-?\d+(\.0+)?\s*$/.test(key)) return `it is not a whole number, and ${column.name} is ${column.type}`;
+  const number = wholeNumber(key);
+  if (number < column.min || number > column.max) return `it is out of range, as ${column.name} is ${column.type}`;
+  return undefined;
+}
+
+/** A decimal field spells a whole number as `100001.00`. */
+function wholeNumber(key: string): bigint {
+  return BigInt(key.replace(/\.0+/, ''));
+}
+
+/** A good key as the server is sent it. */
+export function keyToSend({ key: column }: Table, key: string): string {
+  return column.kind === 'integer' ? String(wholeNumber(key)) : withoutPadding(key);
+}
+
+/** One spelling for the good keys that mean one row: `7` and `007`, or `a` and `A` where the collation ignores case. */
+export function canonicalKey(table: Table, key: string): string {
+  const ignoresCase = table.key.kind === 'text' && table.key.collation.includes('_CI_');
+  return ignoresCase ? keyToSend(table, key).toLowerCase() : keyToSend(table, key);
+}
+
+/** Orders good keys. Writers that lock rows in one order do not deadlock each other. */
+export function compareKeys(table: Table, a: string, b: string): number {
+  const rank = (key: string) => (table.key.kind === 'integer' ? wholeNumber(key) : canonicalKey(table, key));
+  const [first, second] = [rank(a), rank(b)];
+  return first < second ? -1 : Number(first > second);
+}
