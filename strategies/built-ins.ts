@@ -35,8 +35,7 @@ export function mergeWithBuiltIn(name: string | undefined, own: Written, report:
     const lists = base[key];
     if (!(key in own) && Array.isArray(lists)) merged[key] = lists.filter((columns) => [columns].flat().every(isKept));
   }
-  // null unsets a key, but a billNumber of null says that the form has none.
-  return Object.fromEntries(Object.entries(merged).filter(([key, value]) => value !== null || key === 'billNumber'));
+  return merged;
 }
 
 function mapOf(value: unknown): Written {

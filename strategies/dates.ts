@@ -1,8 +1,8 @@
 import { DateTime } from 'luxon';
 
-const DATE = /^(\d{4})(?:\s*[-/.年]\s*(\d{1,2})\s*[-/.月]\s*(\d{1,2})(?:\s*[日号])?|(\d\d)(\d\d))(?!\d)/;
+const DATE = /^(\d{4})(?:\s*[-/.年]\s*(\d{1,2})\s*[-/.月]\s*(\d{1,2})(?!\d)(?:\s*[日号])?|(\d\d)(\d\d)(?!\d))/;
 const TIME = /^(?:T|\s*)(\d{1,2})(:\d\d(?::\d\d(?:[.,]\d+)?)?)\s*(Z|[+-]\d\d(?::?\d\d)?)?$/i;
-const YEAR_LAST = /^\d{1,2}[-/.]\d{1,2}[-/.]\d{2,4}(?!\d)/;
+const YEAR_LAST = /^\d{1,2}[-/.]\d{1,2}[-/.]\d{1,4}(?!\d)/;
 
 /**
  * Reads a date or time as people type it, and gives Kingdee's wall time as `YYYY-MM-DD HH:mm:ss`.

@@ -9,7 +9,7 @@ import type { Config, Connection, Webhook } from './model.js';
 import { isMapping, under, type Problem, type Report } from './problems.js';
 import { sections } from './schema.js';
 import { loadStrategies } from './strategies.js';
-import { validate } from './validate.js';
+import { validate, withoutNulls } from './validate.js';
 
 /** Reads a config file and the .env beside it. Throws a ConfigError that lists every problem found. */
 export function loadConfig(file: string, env: NodeJS.ProcessEnv = process.env): Config {
@@ -33,9 +33,7 @@ export function loadConfig(file: string, env: NodeJS.ProcessEnv = process.env): 
 
 function build(file: string, written: unknown, variables: Environment, report: Report): Config | undefined {
   // A section whose lines are all commented out is null.
-  const given = isMapping(written)
-    ? Object.fromEntries(Object.entries(written).filter(([, section]) => section !== null))
-    : written;
+  const given = isMapping(written) ? withoutNulls(written, Object.keys(sections)) : written;
   const top = validate(z.strictObject(sections), given, report);
   if (!isMapping(given) || !isMapping(given.connections)) return undefined;
 

@@ -6,11 +6,12 @@ import type { Connection, Strategy } from './model.js';
 import { sameName, suggest, under, type Path, type Report } from './problems.js';
 import { createTimetable, planSchedules, type Timetable } from './schedules.js';
 import { strategySchemas } from './strategy-schema.js';
-import { validate } from './validate.js';
+import { validate, withoutNulls } from './validate.js';
 import { idPart } from './values.js';
 import { buildSteps } from './writeback.js';
 
-type Settings = z.output<(typeof strategySchemas)[keyof typeof strategySchemas]>;
+type Schema = (typeof strategySchemas)[keyof typeof strategySchemas];
+type Settings = z.output<Schema>;
 
 /** Every declared connection, with as much as is known of it. */
 export type Connections = ReadonlyMap<string, { type?: Connection['type']; timeZone?: string }>;
@@ -65,11 +66,13 @@ function readSettings(written: unknown, connections: Connections, report: Report
   const own = validate(head, written, report);
   if (!own) return undefined;
   const merged = mergeWithBuiltIn(own.use, own, report);
-  const schema: z.ZodType<Settings> = schemaOf(merged, connections);
-  return validate(schema, merged, report);
+  const schema = schemaOf(merged, connections);
+  // null unsets a key, but a billNumber of null says that the form has none.
+  const unsettable = Object.keys(schema.shape).filter((key) => key !== 'billNumber');
+  return validate<Settings>(schema, withoutNulls(merged, unsettable), report);
 }
 
-function schemaOf(merged: Record<string, unknown>, connections: Connections): z.ZodType<Settings> {
+function schemaOf(merged: Record<string, unknown>, connections: Connections): Schema {
   const kind = merged.kind ?? ('steps' in merged ? 'writeback' : 'mirror');
   if (kind === 'writeback') return strategySchemas.writeback;
   if (kind === 'keep-alive') return strategySchemas.keepAlive;

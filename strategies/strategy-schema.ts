@@ -68,7 +68,7 @@ const column = z.strictObject({
   lookup: lookup.optional().describe("Takes the value from another strategy's table."),
 });
 
-const columnLists = z.array(list(text).refine((names) => names.length > 0, 'Name at least one column.')).prefault([]);
+const NO_COLUMN = 'Name at least one column.';
 
 const target = {
   to: text.optional().describe('The name of the MySQL connection.'),
@@ -76,8 +76,12 @@ const target = {
   columns: z
     .record(sqlName, withShorthand(column, fieldKey, (from) => ({ from })).nullable())
     .describe("Each column's name and its Kingdee field. null drops a built-in's column."),
-  indexes: columnLists.describe('Indexes, each a column or a list of columns.'),
-  uniqueKeys: columnLists.describe('Unique keys, each a list of columns.'),
+  indexes: z
+    .array(list(text).refine((names) => names.length > 0, NO_COLUMN))
+    .prefault([])
+    .describe('Indexes, each a column or a list of columns.'),
+  // No shorthand: [a, b] read as two keys would merge different rows.
+  uniqueKeys: z.array(z.array(text).min(1, NO_COLUMN)).prefault([]).describe('Unique keys, each a list of columns.'),
   views: z
     .record(text, scalar((typed) => checkViewCondition(filled(typed))).nullable())
     .prefault({})

@@ -7,6 +7,8 @@ export function validate<T>(schema: z.ZodType<T>, value: unknown, report: Report
   for (const issue of result.error?.issues ?? []) {
     const path = issue.path.filter((key) => typeof key !== 'symbol');
     const given = valueAt(value, path);
+    // Beneath a shorthand the keys are implied, not missing.
+    const isMissing = given === undefined && isMapping(valueAt(value, path.slice(0, -1)));
     const expected = schemaAt(schema, path);
     if (issue.code === 'unrecognized_keys') {
       const section = unwrap(expected);
@@ -14,15 +16,23 @@ export function validate<T>(schema: z.ZodType<T>, value: unknown, report: Report
       for (const key of issue.keys) reportUnknownKey(path, key, valueAt(given, [key]), known, report);
     } else if (issue.code === 'invalid_key') {
       report(path, `This name cannot be used. ${issue.issues[0]?.message}`);
-    } else if (given === undefined && expected?.description) {
+    } else if (isMissing && expected?.description) {
       report(path, `This key is missing. Add it: ${expected.description}`);
     } else if (issue.code === 'invalid_type') {
-      report(path, issue.expected === 'array' ? 'Give a list, as in [a, b].' : 'Give a map of "key: value" lines.');
+      report(
+        path,
+        issue.expected === 'array' ? 'Give a list of lists, as in [[a, b], [c]].' : 'Give a map of "key: value" lines.',
+      );
     } else {
       report(path, issue.message);
     }
   }
   return result.data;
+}
+
+/** Only known keys go: in { orgs: 100,101 } YAML makes an empty key of 101, and that must be reported. */
+export function withoutNulls(written: Record<string, unknown>, keys: string[]): Record<string, unknown> {
+  return Object.fromEntries(Object.entries(written).filter(([key, value]) => value !== null || !keys.includes(key)));
 }
 
 function reportUnknownKey(path: Path, key: string, value: unknown, known: string[], report: Report): void {
