@@ -19,13 +19,15 @@ export interface Reply {
   type?: string;
   headers?: Record<string, string | string[]>;
   body: string | Buffer;
-  /** A fault that spoils the delivery. */
-  fault?: NetworkFault;
+  fault?: DeliveryFault;
 }
 
 export type NetworkFault =
-  /** A proxy's HTML page, 502 unless `status` says otherwise. */
-  | { kind: 'badGateway'; status?: number }
+  /** A proxy's HTML page, 502 unless `status` says otherwise. The call never reaches the server. */
+  { kind: 'badGateway'; status?: number } | DeliveryFault;
+
+/** The server does its work, and the reply is spoilt on the way back. */
+type DeliveryFault =
   /** Half of the reply, then a dropped connection; or, with `cleanly`, half of it passed off as the whole. */
   | { kind: 'cutShort'; cleanly?: boolean }
   /** A reply that never comes. */
@@ -33,8 +35,8 @@ export type NetworkFault =
   /** The right reply, padded with white space to `bytes` (default 1 GiB) and streamed with no Content-Length. */
   | { kind: 'oversized'; bytes?: number };
 
-export function isNetworkFault(fault: { kind: string } | undefined): fault is NetworkFault {
-  return ['badGateway', 'cutShort', 'hang', 'oversized'].includes(fault?.kind ?? '');
+export function isDeliveryFault(fault: { kind: string } | undefined): fault is DeliveryFault {
+  return ['cutShort', 'hang', 'oversized'].includes(fault?.kind ?? '');
 }
 
 export interface ListenOptions {
@@ -86,7 +88,6 @@ export async function listen(
 async function send(response: ServerResponse, reply: Reply, closed: Promise<void>): Promise<void> {
   const { fault, status = 200, type = 'application/json; charset=utf-8' } = reply;
   if (fault?.kind === 'hang') return;
-  if (fault?.kind === 'badGateway') return send(response, htmlPage(fault.status ?? 502, 'Bad Gateway'), closed);
 
   const body = typeof reply.body === 'string' ? Buffer.from(reply.body) : reply.body;
   const headers = { 'Content-Type': type, ...reply.headers };
@@ -111,6 +112,10 @@ async function send(response: ServerResponse, reply: Reply, closed: Promise<void
 export function htmlPage(status: number, title: string): Reply {
   const heading = `${status} ${title}`;
   return { status, type: 'text/html', body: `<html><head><title>${heading}</title></head><h1>${heading}</h1></html>` };
+}
+
+export function badGateway(status = 502): Reply {
+  return htmlPage(status, 'Bad Gateway');
 }
 
 export function json(value: unknown, status = 200): Reply {

@@ -1,5 +1,5 @@
 /** Routes a request, and applies the gateway, tokens, faults and latency to it. */
-import { htmlPage, isNetworkFault, isRecord, json, parseJson, waitOut } from '../http.js';
+import { badGateway, htmlPage, isDeliveryFault, isRecord, json, parseJson, waitOut } from '../http.js';
 import type { Faults, Reply, Request, Stats } from '../http.js';
 import { page } from './page.js';
 import type { Tokens } from './tokens.js';
@@ -73,7 +73,7 @@ export async function handle(platform: Platform, request: Request): Promise<Repl
     return json({ data: null, errorCode: error.code, message: error.message, status: false }, status);
   });
   await waitOut(settings.latency, call.rows, startedAt);
-  return isNetworkFault(fault) ? { ...reply, fault } : reply;
+  return isDeliveryFault(fault) ? { ...reply, fault } : reply;
 }
 
 function fromQueryString(url: URL): object {
@@ -88,6 +88,7 @@ async function answer(
   given: Record<string, unknown> | undefined,
   fault: CosmicFault | undefined,
 ): Promise<Reply> {
+  if (fault?.kind === 'badGateway') return badGateway(fault.status);
   const { gatewayIdentity } = credentials;
   if (fault?.kind === 'gateway' || (gatewayIdentity && headers['x-acgw-identity'] !== gatewayIdentity)) {
     call.errorCode = (fault?.kind === 'gateway' && fault.code) || '2501';

@@ -86,7 +86,8 @@ function select({ table, filter, order, joinsLines, skip, size }: Selection, ran
   const stride = byKey ? 1 : coprimeTo(length, random);
   const start = byKey ? 0 : random.between(0, length);
 
-  const rows: Row[] = [];
+  let rows: Row[] = [];
+  let lastWanted: Row | undefined;
   let toSkip = sortsEverything ? 0 : skip;
   for (let step = 0; step < length && (sortsEverything || rows.length < size); step++) {
     const bill = at(byKey ? (first.descending ? length - 1 - step : step) : (start + step * stride) % length);
@@ -96,8 +97,14 @@ function select({ table, filter, order, joinsLines, skip, size }: Selection, ran
       continue;
     }
     const ofBill = lines.map((line) => ({ bill, line }));
-    for (const row of (linesInOrder ? ofBill : random.shuffled(ofBill).sort(compare)).slice(toSkip)) rows.push(row);
+    const wanted = ofBill.filter((row) => !lastWanted || compare(row, lastWanted) < 0);
+    for (const row of (linesInOrder ? wanted : random.shuffled(wanted).sort(compare)).slice(toSkip)) rows.push(row);
     toSkip = 0;
+    // With no index to follow, only the rows that can still reach the page are kept.
+    if (sortsEverything && rows.length > 2 * (skip + size)) {
+      rows = rows.sort(compare).slice(0, skip + size);
+      lastWanted = rows.at(-1);
+    }
   }
   return (sortsEverything ? rows.sort(compare).slice(skip) : rows).slice(0, Math.max(0, size));
 }

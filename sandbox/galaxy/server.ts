@@ -1,5 +1,5 @@
 /** Routes a request, and applies sessions, limits, faults and latency to it. */
-import { htmlPage, isNetworkFault, json, MinuteWindow, waitOut } from '../http.js';
+import { badGateway, htmlPage, isDeliveryFault, json, MinuteWindow, waitOut } from '../http.js';
 import type { Faults, Reply, Request, Stats } from '../http.js';
 import { LOGINS, type Gate, type Session } from './auth.js';
 import { readArguments } from './envelope.js';
@@ -37,6 +37,8 @@ export function handler(
       case 'sessionLost':
         if (session) gate.drop(session);
         return sessionLost(call);
+      case 'badGateway':
+        return badGateway(fault.status);
       case 'rateLimit':
         return rateLimited(call, fault.waitSeconds ?? 1);
       case 'responseError':
@@ -66,7 +68,7 @@ export function handler(
       reply = failure(call, error.msgCode, error.message);
     }
     await waitOut(settings.latency, call.rows, startedAt);
-    return isNetworkFault(fault) ? { ...reply, fault } : reply;
+    return isDeliveryFault(fault) ? { ...reply, fault } : reply;
   }
 
   function read(call: GalaxyCall, empty: boolean): Reply {

@@ -37,10 +37,17 @@ export function parseStamp(text: string): number | undefined {
   return date && !Number.isNaN(stamp) && formatStamp(stamp).startsWith(date) ? stamp : undefined;
 }
 
-/** No zone, no trailing zeros, and no fraction when it is zero. */
+const dayTexts = new Map<number, string>();
+const twoDigits = (value: number): string => (value < 10 ? '0' : '') + Math.floor(value);
+
+/** No zone, no trailing zeros, and no fraction when it is zero. Formatting a Date each time would slow every page. */
 export function formatStamp(stamp: number): string {
-  const length = stamp % 10 ? 23 : stamp % 100 ? 22 : stamp % 1000 ? 21 : 19;
-  return new Date(stamp).toISOString().slice(0, length);
+  const day = Math.floor(stamp / DAY);
+  let date = dayTexts.get(day);
+  if (!date) dayTexts.set(day, (date = new Date(stamp).toISOString().slice(0, 11)));
+  const ms = stamp - day * DAY;
+  const fraction = ms % 1000 ? String((ms % 1000) / 1000).slice(1) : '';
+  return `${date}${twoDigits(ms / HOUR)}:${twoDigits((ms / 60_000) % 60)}:${twoDigits((ms / 1000) % 60)}${fraction}`;
 }
 
 export function toPlain(type: ValueType, cell: Cell): PlainValue {
