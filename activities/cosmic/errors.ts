@@ -12,6 +12,7 @@ export class TokenRejected extends Fault {}
 const REPEAT_WINDOW = 30_000;
 const REFUSED = /不存在或未启用|密钥|代理用户|用户无效|已连续/;
 const URL_ADVICE = 'Check url: some tenants need /ierp at its end, and others nothing.';
+const LOGIN_ADVICE = `${URL_ADVICE} Servers before V6 need auth: two-step.`;
 
 type Meaning = [FaultKind, fix: string];
 const BAD_INPUT: Meaning = ['BadQuery', "Check the strategy's data, method and pageSize against the API's definition."];
@@ -52,7 +53,7 @@ export function readAnswer(connection: CosmicConnection, reply: Reply, path: str
     const problem = 'Kingdee rejects a token that it has just issued. If this lasts, check that the app is enabled.';
     throw new TokenRejected('Unavailable', about(connection, problem));
   }
-  if (!failure) return successOf(connection, reply, json);
+  if (!failure) return successOf(connection, reply, json, URL_ADVICE);
 
   const { code, words } = failure;
   if (isRateLimit(reply, failure)) throw rateLimited(connection, reply, words);
@@ -66,7 +67,7 @@ export function readAnswer(connection: CosmicConnection, reply: Reply, path: str
 export function readLogin(connection: CosmicConnection, reply: Reply, tokens: string[] = []): unknown {
   const json = parseJson(reply.body);
   const failure = failureIn(json);
-  if (!failure) return successOf(connection, reply, json);
+  if (!failure) return successOf(connection, reply, json, LOGIN_ADVICE);
   if (isRateLimit(reply, failure)) throw rateLimited(connection, reply, failure.words);
   const [kind, fix] = meaningOfLogin(connection, reply, failure);
   const said = quoteKingdee(connection, `${failure.code} ${failure.words}`, tokens);
@@ -84,7 +85,7 @@ function meaningOfLogin(connection: CosmicConnection, { status }: Reply, { code,
     "Check accountId, appId and appSecret, and that username is the app's proxy user.",
   ];
   if (REFUSED.test(words)) return refused;
-  if (code === '404' || code === '2530') return ['Config', `${URL_ADVICE} Before V6, set auth: two-step.`];
+  if (code === '404' || code === '2530') return ['Config', LOGIN_ADVICE];
   if (code === '2501' || status === 519) return NO_IDENTITY;
   // The next attempt has a new nonce.
   if (words.includes('已经调用过了')) return PASSING;
@@ -107,7 +108,7 @@ function isRateLimit({ status }: Reply, { code, words }: Failure): boolean {
   return status === 429 || code === '429' || /限流|频繁/.test(words);
 }
 
-function successOf(connection: CosmicConnection, reply: Reply, json: unknown): unknown {
-  if (reply.status !== 200 || json === undefined) throw notCosmic(connection, reply);
+function successOf(connection: CosmicConnection, reply: Reply, json: unknown, advice: string): unknown {
+  if (reply.status !== 200 || json === undefined) throw strangeReply(connection, reply, advice);
   return json;
 }

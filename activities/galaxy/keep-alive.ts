@@ -16,6 +16,6 @@ export function keepAliveSource(client: GalaxyClient, { form, field }: KeepAlive
     },
     split: () => Promise.resolve({ ranges: [{}] }),
     count: () => Promise.resolve(undefined),
-    isEmpty: () => Promise.resolve(true),
+    isEmpty: () => Promise.resolve(false),
   };
 }

@@ -2,15 +2,17 @@ import { once } from 'node:events';
 import { createServer, type RequestListener, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { expect, onTestFinished } from 'vitest';
+import { createCosmicClient } from '../../activities/cosmic/client.js';
 import { Fault } from '../../activities/fault.js';
 import { createGalaxyClient } from '../../activities/galaxy/client.js';
 import { localBudget } from '../../activities/kingdee/local-budget.js';
 import type { Reading } from '../../activities/source.js';
+import { startCosmic, USERS_PATH, type CosmicOptions } from '../../sandbox/cosmic/index.js';
 import { startGalaxy, type GalaxyOptions } from '../../sandbox/galaxy/index.js';
 import { DEFAULT_CREDENTIALS } from '../../sandbox/galaxy/types.js';
-import type { GalaxyConnection } from '../../strategies/model.js';
+import type { ApiQuery, CosmicConnection, GalaxyConnection } from '../../strategies/model.js';
 
-export const KINGDEE_SETTINGS = {
+const KINGDEE_SETTINGS = {
   timeZone: 'Asia/Shanghai',
   sessions: 4,
   callsPerMinute: 100_000,
@@ -48,6 +50,48 @@ export async function galaxyAndClient(options: GalaxyOptions = {}, settings: Par
   onTestFinished(() => galaxy.stop());
   const queries = () => galaxy.stats.calls.filter((call) => call.kind === 'query');
   return { galaxy, queries, ...galaxyClient({ url: galaxy.url, ...settings }) };
+}
+
+export const USERS: ApiQuery = {
+  type: 'cosmic',
+  path: USERS_PATH,
+  method: 'POST',
+  data: {},
+  pageSize: 10,
+  maxRows: 100_000,
+  billKey: 'id',
+  billNumber: 'number',
+  changeDates: ['modifytime'],
+  fields: ['id', 'number', 'name', 'modifytime'],
+};
+
+/** The same for Cosmic. The budget notes each hold-off in `waits`, and does not wait it out. */
+export async function cosmicAndClient(options: CosmicOptions = {}, settings: Partial<CosmicConnection> = {}) {
+  const cosmic = await startCosmic(options);
+  const { clientId: appId, clientSecret: appSecret, ...account } = cosmic.credentials;
+  const connection: CosmicConnection = {
+    ...KINGDEE_SETTINGS,
+    ...account,
+    type: 'cosmic',
+    name: 'people',
+    url: cosmic.url,
+    auth: 'token',
+    appId,
+    appSecret,
+    userType: 'UserName',
+    language: 'zh_CN',
+    ...settings,
+  };
+  const waits: number[] = [];
+  const client = createCosmicClient(connection, {
+    ...localBudget(connection),
+    holdOff: async (wait) => void waits.push(wait),
+  });
+  onTestFinished(() => {
+    client.close();
+    return cosmic.stop();
+  });
+  return { cosmic, client, waits, queries: () => cosmic.stats.calls.filter((call) => call.kind === 'query') };
 }
 
 /** Listens on loopback until the test ends, for replies that no simulator gives. Returns `host:port`. */

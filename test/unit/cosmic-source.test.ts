@@ -1,0 +1,113 @@
+import { describe, expect, test } from 'vitest';
+import { asWallTime } from '../../activities/cosmic/cells.js';
+import { cosmicSource } from '../../activities/cosmic/source.js';
+import type { CosmicOptions } from '../../sandbox/cosmic/index.js';
+import type { ApiQuery } from '../../strategies/model.js';
+import { billsOf, cosmicAndClient, faultOf, linesOf, pagesOf, USERS } from './kingdee-support.js';
+
+async function setUp(options: CosmicOptions = {}) {
+  const { cosmic, client, queries } = await cosmicAndClient(options);
+  const context = { absentFields: [], rememberAbsent: async () => undefined };
+  return {
+    cosmic,
+    queries,
+    source: (changes: Partial<ApiQuery> = {}) =>
+      cosmicSource(client, { ...USERS, ...changes }, context, ['modifytime']),
+    expected: () => cosmic.users().map((user) => USERS.fields.map((field) => user[field])),
+  };
+}
+
+describe.each(['number', 'missing'] as const)('where totalCount is %s', (totalCount) => {
+  test.each([0, 7, 10, 35])('all of %i users are read, though the server caps pages', async (users) => {
+    const { source, expected } = await setUp({ totalCount, users, pageCap: 7 });
+    expect(await linesOf(source().read({}, {}))).toEqual(expected());
+  });
+
+  test('a user removed in mid-scan hides no other', async () => {
+    const { cosmic, source, expected, queries } = await setUp({ totalCount });
+    cosmic.settings.beforeQuery = () => queries().length === 3 && cosmic.removeUser('1');
+    expect(await linesOf(source().read({}, {}))).toEqual(expected());
+  });
+
+  test('a user added in mid-scan doubles no other', async () => {
+    const { cosmic, source, expected, queries } = await setUp({ totalCount });
+    cosmic.settings.beforeQuery = () => queries().length === 3 && cosmic.addUser({ id: '2' }, 1);
+    expect(await linesOf(source().read({}, {}))).toEqual(expected());
+  });
+
+  test('rows that never hold still yield nothing, and a passing fault', async () => {
+    const { cosmic, source, queries } = await setUp({ totalCount });
+    cosmic.settings.beforeQuery = ({ pageNo }) => pageNo === 2 && cosmic.addUser({}, 0);
+    expect((await faultOf(source().read({}, {}).pages[Symbol.asyncIterator]().next())).kind).toBe('Unavailable');
+    expect(queries().filter(({ pageNo }) => pageNo === 1)).toHaveLength(4);
+  });
+
+  test.each([1, 25])('a key that the user at %i shares with the first is refused', async (position) => {
+    const { cosmic, source } = await setUp({ totalCount });
+    cosmic.addUser({ username: 'user1' }, position);
+    const fault = await faultOf(billsOf(source({ billKey: 'username', fields: ['username'] }).read({}, {})));
+    expect(fault).toMatchObject({ kind: 'BadData', message: expect.stringContaining('not unique') });
+  });
+
+  test('more than maxRows is refused as soon as it shows', async () => {
+    const { source, queries } = await setUp({ totalCount, users: 500 });
+    expect((await faultOf(billsOf(source({ maxRows: 25 }).read({}, {})))).message).toContain('maxRows');
+    expect(queries()).toHaveLength(totalCount === 'number' ? 1 : 3);
+  });
+});
+
+test('a passing fault costs one page, not the scan', async () => {
+  const { cosmic, source, expected, queries } = await setUp({ users: 30 });
+  cosmic.plant({ kind: 'badGateway' }, { after: 1, times: 1 });
+  expect(await linesOf(source().read({}, {}))).toEqual(expected());
+  expect(queries().map(({ pageNo }) => pageNo)).toEqual([1, 2, 2, 3]);
+});
+
+test('pages hold 2,000 bills, with only the fields asked for', async () => {
+  const { source } = await setUp({ users: 2100 });
+  const pages = await pagesOf(source({ pageSize: 1000, fields: ['id', 'UserName', 'absent'] }).read({}, {}));
+  expect(pages.map(({ bills }) => bills.length)).toEqual([2000, 100]);
+  expect(pages[0]!.bills[0]).toEqual({ key: '1', lines: [['1', 'user1', null]] });
+});
+
+test('a blank key is refused', async () => {
+  const { source } = await setUp();
+  expect((await faultOf(billsOf(source({ billKey: 'number' }).read({}, {})))).message).toContain('blank');
+});
+
+test.each(['offset', 'utc'] as const)('%s times become wall time, but only in date fields', async (timeFormat) => {
+  const { source, expected } = await setUp({ timeFormat });
+  expect(await linesOf(source().read({}, {}))).toEqual(expected());
+  expect((await linesOf(source({ fields: ['id', 'createtime'] }).read({}, {})))[0]![1]).toMatch(/T.*(Z|\+08:00)$/);
+});
+
+test.each([
+  ['2025-03-11T16:00:00.120Z', '2025-03-12 00:00:00.12'],
+  ['2025-03-11', '2025-03-11 00:00:00'],
+  ['2025-13-11T16:00:00Z', '2025-13-11T16:00:00Z'],
+  ['***', '***'],
+])('the time %s is given as %s', (sent, given) => {
+  expect(asWallTime(sent, 'Asia/Shanghai')).toBe(given);
+});
+
+test('keys, numbers and windows pick from the complete scan', async () => {
+  const { cosmic, source } = await setUp({ timeFormat: 'utc' });
+  const [, second, third] = cosmic.users() as Record<string, string>[];
+  const selections = [
+    { keys: [second!.id!, 'nope'] },
+    { numbers: [second!.number!] },
+    { from: second!.modifytime, to: third!.modifytime },
+  ];
+  for (const selection of selections) {
+    expect((await billsOf(source().read(selection, {}))).map(({ key }) => key)).toEqual([second!.id]);
+  }
+  const undated = source({ changeDates: [] }).read({ from: second!.modifytime }, {});
+  expect((await faultOf(billsOf(undated))).kind).toBe('BadRequest');
+});
+
+test('an API whose filter was edited shows as empty', async () => {
+  const { cosmic, source } = await setUp();
+  expect(await source().isEmpty()).toBe(false);
+  cosmic.plant({ kind: 'empty' });
+  expect(await source().isEmpty()).toBe(true);
+});
