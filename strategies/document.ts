@@ -19,11 +19,17 @@ const showBraces = (text: string): string => text.replaceAll('\uFDD0', '{').repl
 const QUOTE_IT = `Put a value in 'single quotes' if it starts with one of * @ & ! % | > [ { or holds ": ", as a cron line or a password may.`;
 const SYNTAX_ADVICE: Partial<Record<ErrorCode, string>> = {
   DUPLICATE_KEY: 'This key is given twice. Remove one.',
-  TAB_AS_INDENT: 'This line is indented with a tab. Use spaces.',
   BAD_DQ_ESCAPE: `A backslash is an escape inside double quotes. Use 'single quotes'.`,
   MISSING_CHAR: 'A closing quote, bracket or comma is missing, or the ": " after a key.',
   MULTIPLE_DOCS: 'A second document starts here. Remove the --- line.',
 };
+
+// Mistakes that are hard to see, and that the parser reports as something else.
+const LINE_ADVICE: [RegExp, string][] = [
+  [/^ *\t/, 'This line is indented with a tab. Use spaces.'],
+  [/^\s*[\w-]+：/, 'This key ends in a full-width colon. Type ": " in ASCII.'],
+  [/^ *([\w-]+:)?[\u00A0\u3000]/, 'This line has a no-break or full-width space. Type an ordinary one.'],
+];
 
 export function readText(file: string): string {
   try {
@@ -62,8 +68,10 @@ export function readYaml(file: string): YamlFile {
     const messages = [...faults]
       .sort(([a], [b]) => a - b)
       .map(([line, advice]) => {
-        const key = /^\s*([\w-]+: )/.exec(lines[line - 1] ?? '')?.[1] ?? '';
-        return `${file}:${line}: ${key}Not valid YAML. ${advice}`;
+        const source = lines[line - 1] ?? '';
+        const key = /^\s*([\w-]+: )/.exec(source)?.[1] ?? '';
+        const [, fix = advice] = LINE_ADVICE.find(([pattern]) => pattern.test(source)) ?? [];
+        return `${file}:${line}: ${key}Not valid YAML. ${fix}`;
       });
     throw new ConfigError(messages.join('\n'));
   }

@@ -183,6 +183,13 @@ describe('a bad file', () => {
     ['an unquoted cron line', withStrategies('a:', '  schedule: */5 * * * *'), ':8: schedule: Not valid YAML'],
     ['a key given twice', `${HUB}    type: mysql`, ':4: type: Not valid YAML. This key is given twice'],
     ['a tab', 'connections:\n\thub: {}', 'indented with a tab'],
+    ['a tab after a sibling', `${HUB}\turl: x`, 'indented with a tab'],
+    [
+      'a full-width colon',
+      `${HUB}    host：db\n    user: u`,
+      ':4: Not valid YAML. This key ends in a full-width colon',
+    ],
+    ['a no-break space', `${HUB}    host:\u00A0db\n    user: u`, 'no-break or full-width space'],
     ['an alias inside itself', 'connections: &a { b: *a }', 'cannot be expanded'],
     ['UTF-16', Buffer.from(`\uFEFF${CONNECTIONS}`, 'utf16le'), 'Save it as UTF-8'],
     ['GBK', Buffer.from([0x23, 0xb5, 0xf7, 0xb2, 0xa6]), 'Save it as UTF-8'],
