@@ -1,5 +1,5 @@
 /** Faults that go away by themselves, and are retried for as long as it takes. */
-const PASSING = ['Unavailable', 'RateLimited', 'Deadlock', 'Superseded'] as const;
+const PASSING = ['Unavailable', 'RateLimited', 'Deadlock', 'Superseded', 'Waiting'] as const;
 
 /** Faults that need a person, and fail the job at once. */
 type PermanentKind =
@@ -11,6 +11,8 @@ type PermanentKind =
   | 'Config'
   /** The data breaks a rule that the whole job depends on, such as a unique key or a size limit. */
   | 'BadData'
+  /** Nearly all of a backfill's first rows were rejected for one reason. */
+  | 'MostlyRejected'
   | 'BadRequest'
   | 'RemovalRefused'
   | 'Bug';

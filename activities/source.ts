@@ -7,6 +7,8 @@ export interface Bill {
   key: string;
   /** Cells in the order of the page's fields. Empty for a header that has no lines. */
   lines: Cell[][];
+  /** The one row that such a header gives. */
+  header?: Cell[];
 }
 
 /** Whole bills, each once. */

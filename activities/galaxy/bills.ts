@@ -38,7 +38,10 @@ export function groupBills(query: FormQuery, fields: string[], rows: Cell[][], f
 
     if (lineAt >= 0) {
       const headerAlone = lastLine === undefined && (row[lineAt] === null || row[lineAt] === '0');
-      if (headerAlone) continue;
+      if (headerAlone) {
+        bill.header = row;
+        continue;
+      }
       const line = readKey(query, 'line', row[lineAt]);
       if (lineKeys.has(line) || !follows(line, lastLine, numericKeys.line)) throw notUnique(query, 'line');
       lineKeys.add(line);

@@ -1,0 +1,160 @@
+// The hub's own tables. Add a migration to the end of the list; never edit one that has been released.
+import { Fault } from '../fault.js';
+import { countOf, type Sql } from '../mysql/database.js';
+import { MysqlFault, NO_SUCH_TABLE } from '../mysql/errors.js';
+
+const OPTIONS = 'ENGINE=InnoDB ROW_FORMAT=DYNAMIC DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin';
+/** `<taskQueue>-<strategy>`, the id of the strategy's workflow. */
+const STRATEGY = 'strategy VARCHAR(128) CHARACTER SET ascii COLLATE ascii_bin NOT NULL';
+const JOB = 'job CHAR(12) CHARACTER SET ascii COLLATE ascii_bin NOT NULL';
+
+/** DDL cannot be rolled back, so each statement must be safe to run again. All times are UTC. */
+const MIGRATIONS: string[][] = [
+  [
+    `CREATE TABLE IF NOT EXISTS kdflow_strategy (
+      ${STRATEGY} PRIMARY KEY,
+      task_queue VARCHAR(64) NOT NULL,
+      name VARCHAR(64) NOT NULL,
+      definition MEDIUMTEXT NOT NULL,
+      fingerprint CHAR(64) NOT NULL,
+      revision CHAR(12) NOT NULL,
+      retired BOOLEAN NOT NULL DEFAULT FALSE,
+      absent_fields TEXT NULL,
+      live BOOLEAN NOT NULL DEFAULT FALSE,
+      owner_state LONGTEXT NULL,
+      owner_jobs TEXT NULL,
+      owner_saved_at BIGINT NOT NULL DEFAULT 0
+    ) ${OPTIONS}`,
+    // Apart from kdflow_strategy, because every write keeps its row locked.
+    `CREATE TABLE IF NOT EXISTS kdflow_epoch (${STRATEGY} PRIMARY KEY, epoch BIGINT NOT NULL) ${OPTIONS}`,
+    `CREATE TABLE IF NOT EXISTS kdflow_object (
+      name VARCHAR(64) NOT NULL PRIMARY KEY,
+      kind VARCHAR(8) NOT NULL,
+      ${STRATEGY},
+      created BOOLEAN NOT NULL,
+      removal_allowed BOOLEAN NOT NULL
+    ) ${OPTIONS}`,
+    `CREATE TABLE IF NOT EXISTS kdflow_connection (
+      account CHAR(64) NOT NULL PRIMARY KEY,
+      next_call_micros BIGINT NOT NULL DEFAULT 0,
+      refused_credentials CHAR(64) NULL,
+      refusal TEXT NULL
+    ) ${OPTIONS}`,
+    `CREATE TABLE IF NOT EXISTS kdflow_worker (
+      id CHAR(36) NOT NULL PRIMARY KEY,
+      task_queue VARCHAR(64) NOT NULL,
+      expires_at DATETIME(3) NOT NULL
+    ) ${OPTIONS}`,
+    `CREATE TABLE IF NOT EXISTS kdflow_batch (
+      ${STRATEGY},
+      batch CHAR(36) CHARACTER SET ascii NOT NULL,
+      stage VARCHAR(8) NOT NULL,
+      parts INT NOT NULL,
+      counts TEXT NULL,
+      PRIMARY KEY (strategy, batch)
+    ) ${OPTIONS}`,
+    `CREATE TABLE IF NOT EXISTS kdflow_batch_part (
+      ${STRATEGY},
+      batch CHAR(36) CHARACTER SET ascii NOT NULL,
+      stage VARCHAR(8) NOT NULL,
+      part INT NOT NULL,
+      piece INT NOT NULL,
+      data LONGBLOB NOT NULL,
+      PRIMARY KEY (strategy, batch, stage, part, piece)
+    ) ${OPTIONS}`,
+    `CREATE TABLE IF NOT EXISTS kdflow_job_bill (
+      ${JOB},
+      round INT NOT NULL,
+      suspect BOOLEAN NOT NULL,
+      bill VARCHAR(255) NOT NULL,
+      line_count INT NOT NULL DEFAULT 0,
+      PRIMARY KEY (job, round, suspect, bill)
+    ) ${OPTIONS}`,
+    `CREATE TABLE IF NOT EXISTS kdflow_removal (
+      ${STRATEGY},
+      step VARCHAR(64) NOT NULL,
+      bill VARCHAR(255) NOT NULL,
+      row_key VARCHAR(255) NOT NULL,
+      ${JOB},
+      round INT NOT NULL,
+      PRIMARY KEY (strategy, step, bill, row_key)
+    ) ${OPTIONS}`,
+    `CREATE TABLE IF NOT EXISTS kdflow_removed_row (
+      id BIGINT NOT NULL AUTO_INCREMENT PRIMARY KEY,
+      ${STRATEGY},
+      ${JOB},
+      row_key VARCHAR(255) NOT NULL,
+      last_values LONGTEXT NOT NULL,
+      removed_at DATETIME(3) NOT NULL,
+      KEY (strategy, removed_at)
+    ) ${OPTIONS}`,
+    `CREATE TABLE IF NOT EXISTS kdflow_dead_letter (
+      ${STRATEGY},
+      step VARCHAR(64) NOT NULL,
+      bill VARCHAR(255) NOT NULL,
+      row_key VARCHAR(255) NOT NULL,
+      kind VARCHAR(16) NOT NULL,
+      bill_number VARCHAR(255) NULL,
+      column_name VARCHAR(128) NULL,
+      value TEXT NULL,
+      reason VARCHAR(255) NOT NULL,
+      opened_at DATETIME(3) NOT NULL,
+      closed_at DATETIME(3) NULL,
+      PRIMARY KEY (strategy, step, bill, row_key),
+      KEY (strategy, closed_at)
+    ) ${OPTIONS}`,
+    `CREATE TABLE IF NOT EXISTS kdflow_difference (
+      id BIGINT NOT NULL AUTO_INCREMENT PRIMARY KEY,
+      ${STRATEGY},
+      ${JOB},
+      kind VARCHAR(16) NOT NULL,
+      bill_number VARCHAR(255) NULL,
+      row_key VARCHAR(255) NOT NULL,
+      column_name VARCHAR(128) NULL,
+      kingdee_value TEXT NULL,
+      target_value TEXT NULL,
+      found_at DATETIME(3) NOT NULL,
+      KEY (job, kind),
+      KEY (strategy, found_at)
+    ) ${OPTIONS}`,
+    `CREATE TABLE IF NOT EXISTS kdflow_run (
+      ${STRATEGY},
+      ended_at DATETIME(3) NOT NULL,
+      ${JOB},
+      kind VARCHAR(16) NOT NULL,
+      outcome VARCHAR(16) NOT NULL,
+      started_at DATETIME(3) NOT NULL,
+      summary TEXT NOT NULL,
+      counts TEXT NOT NULL,
+      notes MEDIUMTEXT NOT NULL,
+      PRIMARY KEY (strategy, ended_at, job)
+    ) ${OPTIONS}`,
+  ],
+];
+
+/** How many migrations the hub has had, and still lacks. */
+export async function pendingMigrations(db: Sql): Promise<{ done: number; left: number }> {
+  const version = await countOf(db, 'SELECT MAX(version) FROM kdflow_migration').catch((error: unknown) => {
+    if (error instanceof MysqlFault && error.errno === NO_SUCH_TABLE) return 0;
+    throw error;
+  });
+  if (version > MIGRATIONS.length) {
+    throw new Fault('Config', `The hub is at version ${version}, from a newer kdflow than this. Upgrade kdflow here.`);
+  }
+  return { done: version, left: MIGRATIONS.length - version };
+}
+
+export async function requireCurrentHub(db: Sql): Promise<void> {
+  if ((await pendingMigrations(db)).left > 0) throw new Fault('Config', 'The hub is not set up. Run: kdflow apply');
+}
+
+/** The caller holds the lock that lets one `apply` run at a time. */
+export async function migrate(db: Sql): Promise<void> {
+  await db.run(
+    `CREATE TABLE IF NOT EXISTS kdflow_migration (version INT PRIMARY KEY, applied_at DATETIME(3) NOT NULL) ${OPTIONS}`,
+  );
+  for (let { done } = await pendingMigrations(db); done < MIGRATIONS.length; done++) {
+    for (const statement of MIGRATIONS[done]!) await db.run(statement);
+    await db.run('INSERT INTO kdflow_migration VALUES (?, UTC_TIMESTAMP(3))', [done + 1]);
+  }
+}

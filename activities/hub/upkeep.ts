@@ -1,0 +1,60 @@
+// What each worker does for the hub in the background: show that it is alive, and keep the hub from growing.
+import type { Config } from '../../strategies/model.js';
+import { countOf, type Sql } from '../mysql/database.js';
+import { strategyId } from './strategies.js';
+
+export async function announceWorker(db: Sql, id: string, taskQueue: string, validFor: number): Promise<void> {
+  await db.run('REPLACE INTO kdflow_worker VALUES (?, ?, UTC_TIMESTAMP(3) + INTERVAL ? MICROSECOND)', [
+    id,
+    taskQueue,
+    validFor * 1000,
+  ]);
+}
+
+export async function withdrawWorker(db: Sql, id: string): Promise<void> {
+  await db.run('DELETE FROM kdflow_worker WHERE id = ?', [id]);
+}
+
+export function countWorkers(db: Sql, taskQueue: string): Promise<number> {
+  return countOf(db, 'SELECT COUNT(*) FROM kdflow_worker WHERE task_queue = ? AND expires_at > UTC_TIMESTAMP(3)', [
+    taskQueue,
+  ]);
+}
+
+export async function tidyHub(db: Sql, config: Config): Promise<void> {
+  await dropFinishedLists(db);
+  await deleteAll(db, 'kdflow_worker WHERE expires_at < UTC_TIMESTAMP(3)', []);
+
+  const { runs, closedLetters, removedRows } = config.retention;
+  const ages = [
+    ['kdflow_run', 'ended_at', runs],
+    ['kdflow_difference', 'found_at', runs],
+    ['kdflow_dead_letter', 'closed_at', closedLetters],
+    ['kdflow_removed_row', 'removed_at', removedRows],
+  ] as const;
+  const strategies = await db.rows<{ name: string }>('SELECT name FROM kdflow_strategy WHERE task_queue = ?', [
+    config.temporal.taskQueue,
+  ]);
+  for (const { name } of strategies) {
+    for (const [table, column, age] of ages) {
+      const tooOld = `${table} WHERE strategy = ? AND ${column} < UTC_TIMESTAMP(3) - INTERVAL ? SECOND`;
+      await deleteAll(db, tooOld, [strategyId(config, name), Math.ceil(age / 1000)]);
+    }
+  }
+}
+
+/** An owner saves a job's id before the job can write, so reading the lists first never mistakes a new one for done. */
+async function dropFinishedLists(db: Sql): Promise<void> {
+  for (const table of ['kdflow_job_bill', 'kdflow_removal']) {
+    const listed = await db.arrays(`SELECT DISTINCT job FROM ${table}`);
+    const owners = await db.arrays('SELECT owner_jobs FROM kdflow_strategy WHERE owner_jobs IS NOT NULL');
+    const needed = owners.flatMap(([jobs]) => JSON.parse(String(jobs)) as string[]);
+    for (const [job] of listed) if (!needed.includes(String(job))) await deleteAll(db, `${table} WHERE job = ?`, [job]);
+  }
+}
+
+/** In short transactions, which do not hold up a job's writes. */
+async function deleteAll(db: Sql, rows: string, values: unknown[]): Promise<void> {
+  const atOnce = 5000;
+  while ((await db.run(`DELETE FROM ${rows} LIMIT ${atOnce}`, values)) === atOnce);
+}

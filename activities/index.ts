@@ -1,0 +1,117 @@
+// Every activity. Workflows import only the type.
+import { closePass } from './close-pass.js';
+import type {
+  Ask,
+  ClosedPass,
+  Counts,
+  Fetched,
+  JobKind,
+  JobRequest,
+  Notice,
+  OpenedPass,
+  OwnerCopy,
+  Pass,
+  Plan,
+  Requester,
+} from './contract.js';
+import { Fault } from './fault.js';
+import { fetchBatch } from './fetch.js';
+import { guarded } from './guard.js';
+import { requireCurrentHub } from './hub/migrations.js';
+import { requireApplied, strategyId } from './hub/strategies.js';
+import { mapBatch } from './map.js';
+import type { Metrics } from './metrics.js';
+import { openPass } from './open-pass.js';
+import { allowLogin, beginSlice, loadOwner, saveOwner } from './owner-chores.js';
+import { passContext, type PassContext } from './pass-context.js';
+import { readJobInput, readReplaySignal } from './requests.js';
+import type { KeyRange, Window } from './source.js';
+import type { Systems } from './systems.js';
+import { sendNotice } from './webhook.js';
+import { writeBatch } from './write.js';
+
+export interface Activities {
+  openPass(pass: Pass): Promise<OpenedPass>;
+  fetch(pass: Pass, window: Window, range: KeyRange): Promise<Fetched>;
+  map(pass: Pass, batch: string): Promise<void>;
+  write(pass: Pass, batch: string): Promise<Counts>;
+  closePass(pass: Pass, window: Window, rows: number): Promise<ClosedPass>;
+
+  askOwner(kind: JobKind, input: unknown, requester: Requester): Promise<{ owner: string; askAgainAfter: number }>;
+  readReplay(strategy: string, input: unknown): Promise<JobRequest>;
+  loadOwner(strategy: string, withState: boolean): Promise<{ plan: Plan; state?: unknown }>;
+  beginSlice(copy: OwnerCopy): Promise<{ epoch: number; plan: Plan }>;
+  saveOwner(copy: OwnerCopy, fence: boolean): Promise<void>;
+  forgetRefusal(strategy: string): Promise<void>;
+  notify(notice: Notice): Promise<void>;
+}
+
+export interface Dependencies {
+  systems: Systems;
+  metrics: Metrics;
+  /** Signals the strategy's owner, and starts it if it is not running. */
+  deliverAsk: (strategy: string, ask: Ask) => Promise<void>;
+}
+
+export function createActivities({ systems, metrics, deliverAsk }: Dependencies): Activities {
+  const { config, hub } = systems;
+
+  function forPass<T>(pass: Pass, work: (context: PassContext) => Promise<T>): Promise<T> {
+    return guarded(config, async (signal) => {
+      try {
+        return await work(await passContext(systems, pass, signal));
+      } catch (error) {
+        if (error instanceof Fault && error.passing) metrics.countRetry(pass.strategy, error.kind);
+        throw error;
+      }
+    });
+  }
+
+  function withRuns<T>(copy: OwnerCopy, save: () => Promise<T>): Promise<T> {
+    return guarded(config, async () => {
+      const saved = await save();
+      for (const run of copy.runs) metrics.timeJob(run);
+      return saved;
+    });
+  }
+
+  function counted({ strategy }: Pass, counts: Counts = {}): Counts {
+    metrics.countRows(strategy, counts);
+    return counts;
+  }
+
+  return {
+    openPass: (pass) => forPass(pass, openPass),
+    fetch: (pass, window, range) => forPass(pass, (context) => fetchBatch(context, window, range)),
+    map: (pass, batch) => forPass(pass, (context) => mapBatch(context, batch)),
+    write: (pass, batch) => forPass(pass, async (context) => counted(pass, await writeBatch(context, batch))),
+    closePass: (pass, window, rows) =>
+      forPass(pass, async (context) => {
+        const closed = await closePass(context, window, rows);
+        return { ...closed, counts: counted(pass, closed.counts) };
+      }),
+
+    askOwner: (kind, input, requester) =>
+      guarded(config, async () => {
+        const { strategy, request } = readJobInput(config, kind, input);
+        try {
+          await requireCurrentHub(hub);
+          await requireApplied(hub, config, strategy);
+        } catch (error) {
+          // A hub that is away is for the owner to wait for, and to show.
+          if (!(error instanceof Fault && error.passing)) throw error;
+        }
+        await deliverAsk(strategy, { request, requester }).catch((error: Error) => {
+          throw new Fault('Unavailable', `Temporal did not take the request: ${error.message}`);
+        });
+        return { owner: strategyId(config, strategy), askAgainAfter: 2 * config.timing.workerTimeout };
+      }),
+    readReplay: (strategy, input) => guarded(config, () => readReplaySignal(config, strategy, input)),
+    loadOwner: (strategy, withState) => guarded(config, () => loadOwner(systems, strategy, withState)),
+    beginSlice: (copy) => withRuns(copy, () => beginSlice(systems, copy)),
+    saveOwner: (copy, fence) => withRuns(copy, () => saveOwner(systems, copy, fence)),
+    forgetRefusal: (strategy) => guarded(config, () => allowLogin(systems, strategy)),
+    notify: (notice) =>
+      guarded(config, () => config.webhook && sendNotice(config.webhook, config.temporal.taskQueue, notice)),
+  };
+}

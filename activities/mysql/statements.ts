@@ -1,0 +1,53 @@
+// Building statements that carry many values.
+import mysql from 'mysql2';
+import type { Session, Stored } from './database.js';
+
+export const quoteName = (name: string): string => mysql.escapeId(name, true);
+
+export const literal = (value: Stored): string => mysql.escape(value);
+
+export const tuple = (values: Stored[]): string => `(${values.map(literal).join(',')})`;
+
+/** Room for the words around a list. */
+const SPARE_BYTES = 16 * 1024;
+const USUAL_BYTES = 4 * 1024 * 1024;
+
+export function fitsAlone(db: Session, item: string): boolean {
+  return item.length * 3 < roomIn(db) || Buffer.byteLength(item) < roomIn(db);
+}
+
+function roomIn({ maxStatement }: Session): number {
+  return maxStatement - Math.min(SPARE_BYTES, maxStatement / 4);
+}
+
+/** Groups pieces of SQL so that each group, joined by commas, fits in one statement. */
+export function* inGroups<T>(db: Session, items: T[], sqlOf: (item: T) => string, most = 2000): Generator<T[]> {
+  const room = Math.min(roomIn(db), USUAL_BYTES);
+  let group: T[] = [];
+  let bytes = 0;
+  for (const item of items) {
+    const size = Buffer.byteLength(sqlOf(item)) + 1;
+    if (group.length > 0 && (group.length === most || bytes + size > room)) {
+      yield group;
+      [group, bytes] = [[], 0];
+    }
+    group.push(item);
+    bytes += size;
+  }
+  if (group.length > 0) yield group;
+}
+
+/** The same for plain pieces, each group joined and ready for `IN (...)` or `VALUES`. */
+export function lists(db: Session, pieces: string[]): string[] {
+  return Array.from(
+    inGroups(db, pieces, (piece) => piece),
+    (group) => group.join(','),
+  );
+}
+
+/** Runs one statement for each list that the pieces need, and adds up the rows matched. */
+export async function runForLists(db: Session, pieces: string[], sql: (list: string) => string): Promise<number> {
+  let matched = 0;
+  for (const list of lists(db, pieces)) matched += await db.run(sql(list));
+  return matched;
+}
