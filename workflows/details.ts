@@ -1,0 +1,47 @@
+// The Markdown that the Temporal UI shows as a workflow's current details.
+import type { News } from './messages.js';
+import { describeProgress, type JobStatus, type Progress, type StrategyStatus } from './status.js';
+
+/** Keeps words from Kingdee, a database or a person from turning into links, images or markup. */
+export function plain(text: string): string {
+  return text.replace(/\s+/g, ' ').replace(/[!-/:-@[-`{-~]/g, '\\$&');
+}
+
+const time = (iso: string): string => `${iso.slice(0, 10)} ${iso.slice(11, 19)} UTC`;
+
+export function ownerDetails(status: StrategyStatus): string {
+  const { phase, paused, failing, jobs, watermark, lastGoodSync, lastVerification, ignoredSignals } = status;
+  const reason = paused?.reason ? `: ${plain(paused.reason)}` : '';
+  const lines = [
+    `**Phase:** ${phase}`,
+    phase === 'new' && `**Next:** start a \`backfill\` workflow with the input \`{"strategy":"${status.strategy}"}\``,
+    paused && `**${paused.holding ? 'Paused' : 'Pausing'}** since ${time(paused.since)}${reason}`,
+    failing && !jobs.some((job) => job.retrying?.error === failing) && `**Last error:** ${plain(failing)}`,
+    ...jobs.flatMap((job) => jobLines(job, paused !== undefined)),
+    watermark && `**Watermark:** ${time(watermark)}`,
+    lastGoodSync && `**Last good sync:** ${time(lastGoodSync)}`,
+    lastVerification && `**Last compared:** ${time(lastVerification.at)}. ${lastVerification.summary}`,
+    ...ignoredSignals.map(({ at, message }) => `**Ignored a signal** at ${time(at)}: ${plain(message)}`),
+  ];
+  return lines.flatMap((line) => (line ? `- ${line}` : [])).join('\n');
+}
+
+function jobLines({ kind, state, progress, retrying }: JobStatus, paused: boolean): (string | undefined)[] {
+  const shownState = paused && state === 'queued' ? 'waiting for `resume`' : state;
+  return [
+    `**Job:** ${kind}, ${shownState}${progress ? `: ${plain(describeProgress(progress))}` : ''}`,
+    retrying &&
+      `**Retrying** since ${time(retrying.since)}, next at ${time(retrying.nextAttempt)}: ${plain(retrying.error)}`,
+  ];
+}
+
+export function requesterDetails({ status, result }: News): string {
+  if (!result) return ownerDetails(status);
+  return [`**${result.outcome}:** ${plain(result.summary)}`, ...result.notes.map(plain)]
+    .map((l) => `- ${l}`)
+    .join('\n');
+}
+
+export function sliceDetails(progress: Progress): string {
+  return `- **Progress:** ${plain(describeProgress(progress))}`;
+}

@@ -1,0 +1,49 @@
+// How workflows call activities, and read their failures.
+import {
+  ActivityCancellationType,
+  ApplicationFailure,
+  proxyActivities,
+  proxyLocalActivities,
+  rootCause,
+  TemporalFailure,
+  type ActivityInterfaceFor,
+} from '@temporalio/workflow';
+import type { FaultReport } from '../activities/contract.js';
+import type { Activities } from '../activities/index.js';
+import type { Timing } from '../strategies/model.js';
+
+/** A job's work. It gets a few quick attempts: the long back-off is the owner's, which can show what is wrong. */
+export function work(timing: Timing, summary: string): ActivityInterfaceFor<Activities> {
+  return proxyActivities<Activities>({
+    summary,
+    startToCloseTimeout: '1 hour',
+    heartbeatTimeout: timing.workerTimeout,
+    retry: { maximumAttempts: 3, initialInterval: Math.ceil(timing.firstRetry / 5) },
+    // So that "paused" means that no call and no write is still under way.
+    cancellationType: ActivityCancellationType.WAIT_CANCELLATION_COMPLETED,
+  });
+}
+
+/** Bookkeeping: one short attempt, whose input stays out of history. The caller decides when to try again. */
+export const chores = proxyLocalActivities<Activities>({
+  startToCloseTimeout: '1 minute',
+  retry: { maximumAttempts: 1 },
+});
+
+/** Time-outs and terminations carry no report of their own, and are passing. */
+export function faultOf(error: unknown): FaultReport {
+  for (let cause = error; cause instanceof TemporalFailure; cause = cause.cause) {
+    const report = cause instanceof ApplicationFailure ? cause.details?.[0] : undefined;
+    if (report) return report as FaultReport;
+  }
+  if (!(error instanceof TemporalFailure)) throw error;
+  return { kind: 'Unavailable', passing: true, message: `The work was interrupted: ${rootCause(error)}` };
+}
+
+export function failure(fault: FaultReport, ...details: unknown[]): ApplicationFailure {
+  return ApplicationFailure.nonRetryable(fault.message, fault.kind, fault, ...details);
+}
+
+export function badInput(message: string): ApplicationFailure {
+  return failure({ kind: 'BadRequest', passing: false, message });
+}
