@@ -8,7 +8,11 @@ function layer(folder, never, typesOnly = []) {
   const from = (folders) => `^(\\.\\./)+(${folders.join('|')})/`;
   const patterns = [{ regex: from(never), message: `${folder}/ may not import this folder.` }];
   if (typesOnly.length > 0) {
-    patterns.push({ regex: from(typesOnly), allowTypeImports: true, message: `${folder}/ takes only types from here.` });
+    patterns.push({
+      regex: from(typesOnly),
+      allowTypeImports: true,
+      message: `${folder}/ takes only types from here.`,
+    });
   }
   return { files: [`${folder}/**`], rules: { '@typescript-eslint/no-restricted-imports': ['error', { patterns }] } };
 }

@@ -1,0 +1,7 @@
+/** One thing that `apply` does. All of them are planned, and can be printed, before any is made. */
+export interface Change {
+  /** Absent for bookkeeping that tells users nothing. */
+  description?: string;
+  sql?: string;
+  make(): Promise<unknown>;
+}

@@ -1,0 +1,132 @@
+// backfill, sync, verify, reconcile and replay: each starts the workflow of the same name.
+import { randomBytes } from 'node:crypto';
+import { Option } from 'commander';
+import type { JobKind, JobResult } from '../../activities/contract.js';
+import { letterGroups } from '../../activities/hub/dead-letters.js';
+import { readDifferences } from '../../activities/hub/differences.js';
+import { strategyId } from '../../activities/hub/strategies.js';
+import { readJobInput } from '../../activities/requests.js';
+import { plain } from '../../workflows/details.js';
+import { foundDifferences, plural } from '../../workflows/status.js';
+import { followJob } from '../follow-job.js';
+import { examples, EXIT, positiveInteger, type Commands, type Invocation } from '../invocation.js';
+import { oneLine, showValue, table } from '../terminal.js';
+
+const window = (): Option[] => [
+  new Option('--from <date>', "bills changed at or after this, in Kingdee's time unless it has an offset"),
+  new Option('--to <date>', 'bills changed before this; a bare date includes that day'),
+  new Option('--days <n>', 'bills changed in the last n days').argParser(positiveInteger),
+];
+const restart = (): Option => new Option('--restart', 'start over, instead of going on from an unfinished one');
+const allowDeletes = (): Option =>
+  new Option('--allow-deletes', 'remove rows even if that looks like a lost permission');
+
+const JOBS: Record<JobKind, { description: string; options: () => Option[]; examples: string[] }> = {
+  backfill: {
+    description: 'Load everything, check the count, and go live',
+    options: () => [restart(), allowDeletes()],
+    examples: ['transfer-out', 'materials --detach'],
+  },
+  sync: {
+    description: 'Run one incremental sync now',
+    options: () => [allowDeletes()],
+    examples: ['transfer-out', 'users --json'],
+  },
+  verify: {
+    description: 'Compare every cell with Kingdee and change nothing. Exits 1 on any difference',
+    options: () => [...window(), restart()],
+    examples: ['transfer-out', 'transfer-out --from 2026-03-01 --to 2026-03-31'],
+  },
+  reconcile: {
+    description: 'Compare with Kingdee, then repair what differs',
+    options: () => [...window(), restart(), allowDeletes()],
+    examples: ['transfer-out --days 30', 'transfer-out --allow-deletes'],
+  },
+  replay: {
+    description: 'Read some bills from Kingdee again: a time range, bill numbers, or the dead letters',
+    options: () => [
+      ...window(),
+      new Option('--bill <numbers...>', 'these bill numbers'),
+      new Option('--dead-letters', 'the bills that have open dead letters'),
+      allowDeletes(),
+    ],
+    examples: [
+      'transfer-out --from 2026-03-01 --to 2026-03-02',
+      'transfer-out --bill FBDC000123 FBDC000124',
+      'transfer-out --dead-letters',
+    ],
+  },
+};
+
+interface Options {
+  detach?: boolean;
+  json?: boolean;
+}
+
+export const jobCommands: Commands = (program, invocation) => {
+  for (const kind of Object.keys(JOBS) as JobKind[]) {
+    const command = program.command(kind).description(JOBS[kind].description).argument('<strategy>');
+    for (const option of JOBS[kind].options()) command.addOption(option);
+    command
+      .option('--detach', 'start the job and do not wait for it')
+      .option('--json', 'print the result as JSON')
+      .addHelpText('after', examples(...JOBS[kind].examples.map((example) => `kdflow ${kind} ${example}`)))
+      .action((strategy: string, options: Options) => runJob(invocation, kind, strategy, options));
+  }
+};
+
+async function runJob(
+  invocation: Invocation,
+  kind: JobKind,
+  typed: string,
+  { detach, json, ...flags }: Options,
+): Promise<void> {
+  const { terminal } = invocation;
+  const config = invocation.config();
+  const { strategy } = readJobInput(config, kind, { strategy: typed, ...flags });
+  const workflowId = `${strategyId(config, strategy)}-${kind}-${randomBytes(4).toString('hex')}`;
+  const handle = await (
+    await invocation.temporal()
+  ).workflow.start(kind, {
+    workflowId,
+    taskQueue: config.temporal.taskQueue,
+    args: [{ strategy, ...flags }],
+    staticSummary: plain(`${kind} of ${strategy}, from the command line`),
+  });
+  if (detach)
+    return json
+      ? terminal.json({ workflowId })
+      : terminal.print(`Started ${workflowId}. Follow it with: kdflow status ${strategy}`);
+
+  const result = await followJob(invocation, strategy, handle);
+  if (result.outcome !== 'done' || foundDifferences(result)) invocation.exitCode = EXIT.failed;
+  await report(invocation, result, json);
+}
+
+async function report(invocation: Invocation, result: JobResult, json?: boolean): Promise<void> {
+  const { terminal } = invocation;
+  const { strategy, kind, job, outcome, summary, notes } = result;
+  if (outcome !== 'done') {
+    if (json) terminal.json(result);
+    return terminal.say(`${strategy}: the ${kind} ${outcome === 'failed' ? 'failed' : 'did not finish'}. ${summary}`);
+  }
+
+  const differences = await readDifferences(invocation.hub(), job!);
+  const letters = await letterGroups(invocation.hub(), strategyId(invocation.config(), strategy));
+  const openDeadLetters = letters.reduce((sum, { count }) => sum + count, 0);
+  if (json) return terminal.json({ ...result, differences, openDeadLetters });
+
+  terminal.print(`${strategy}: ${kind} done. ${summary}`);
+  if (differences.length > 0) {
+    const rows = differences.map(({ kind, billNumber, rowKey, column, kingdee, target }) =>
+      [kind, billNumber ?? '', rowKey].concat(column ? [column, showValue(kingdee), showValue(target)] : ['', '', '']),
+    );
+    terminal.print(
+      table(['Example', 'Bill', 'Key', 'Column', 'Kingdee', kind === 'verify' ? 'Target' : 'Target had'], rows, '  '),
+    );
+  }
+  if (foundDifferences(result)) terminal.print(`Repair them with: kdflow reconcile ${strategy}`);
+  for (const note of notes) terminal.print(oneLine(note));
+  if (openDeadLetters > 0)
+    terminal.print(`${plural(openDeadLetters, 'open dead letter')}: kdflow dead-letters ${strategy}`);
+}

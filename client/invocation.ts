@@ -1,0 +1,74 @@
+// What a command is given. Connections open on first use, and close when the command ends.
+import { resolve } from 'node:path';
+import { Client, Connection } from '@temporalio/client';
+import { InvalidArgumentError, type Command } from 'commander';
+import type { Database } from '../activities/mysql/database.js';
+import { openHub } from '../activities/systems.js';
+import { loadConfig } from '../strategies/load.js';
+import type { Config } from '../strategies/model.js';
+import { temporalSettings, unreachable } from '../worker/temporal.js';
+import { openTerminal, type Streams, type Terminal } from './terminal.js';
+
+export interface Environment extends Streams {
+  env: NodeJS.ProcessEnv;
+  cwd: string;
+}
+
+export const EXIT = { done: 0, failed: 1, usage: 2 } as const;
+
+export interface Invocation {
+  terminal: Terminal;
+  exitCode: number;
+  /** From `--config`, or else the environment. */
+  configFile: string;
+  config(): Config;
+  hub(): Database;
+  temporal(): Promise<Client>;
+  close(): Promise<void>;
+}
+
+/** Adds one or more commands to the program. */
+export type Commands = (program: Command, invocation: Invocation) => void;
+
+export function beginInvocation({ env, cwd, ...streams }: Environment): Invocation {
+  let config: Config | undefined;
+  let hub: Database | undefined;
+  let client: Promise<Client> | undefined;
+
+  async function connect(): Promise<Client> {
+    const { namespace, connection: settings } = temporalSettings(invocation.config());
+    const connection = await Connection.connect({ ...settings, connectTimeout: '5 seconds' }).catch(
+      (error: unknown) => {
+        throw unreachable(settings.address, error);
+      },
+    );
+    return new Client({ connection, namespace });
+  }
+
+  const invocation: Invocation = {
+    terminal: openTerminal(streams),
+    exitCode: EXIT.done,
+    configFile: resolve(cwd, env.KDFLOW_CONFIG || 'kdflow.yaml'),
+    config() {
+      config ??= loadConfig(invocation.configFile, env);
+      invocation.terminal.secrets = config.secrets;
+      return config;
+    },
+    hub: () => (hub ??= openHub(invocation.config())),
+    temporal: () => (client ??= connect()),
+    async close() {
+      await hub?.close();
+      await client?.then(({ connection }) => connection.close()).catch(() => undefined);
+    },
+  };
+  return invocation;
+}
+
+export function examples(...lines: string[]): string {
+  return `\nExamples:\n${lines.map((line) => `  ${line}`).join('\n')}`;
+}
+
+export function positiveInteger(text: string): number {
+  if (!/^[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError('It must be a whole number above 0.');
+  return Number(text);
+}

@@ -1,0 +1,64 @@
+// The `kdflow` command.
+import { createRequire } from 'node:module';
+import { resolve } from 'node:path';
+import { Command, CommanderError } from 'commander';
+import { Fault } from '../activities/fault.js';
+import { ConfigError } from '../strategies/config-error.js';
+import { applyCommand } from './commands/apply.js';
+import { controlCommands } from './commands/control.js';
+import { deadLettersCommand } from './commands/dead-letters.js';
+import { jobCommands } from './commands/jobs.js';
+import { runsCommand } from './commands/runs.js';
+import { statusCommand } from './commands/status.js';
+import { workerCommand } from './commands/worker.js';
+import { beginInvocation, EXIT, type Commands, type Environment, type Invocation } from './invocation.js';
+
+const COMMANDS: Commands[] = [
+  applyCommand,
+  workerCommand,
+  jobCommands,
+  controlCommands,
+  statusCommand,
+  runsCommand,
+  deadLettersCommand,
+];
+
+const { version, description } = createRequire(import.meta.url)('kdflow/package.json') as Record<string, string>;
+
+/** Returns the exit status. */
+export async function runCommand(args: string[], environment: Environment): Promise<number> {
+  const invocation = beginInvocation(environment);
+  const program = new Command('kdflow')
+    .description(description!)
+    .version(version!)
+    .option('-c, --config <file>', 'the config file (default: KDFLOW_CONFIG, or kdflow.yaml)')
+    .on('option:config', (file: string) => (invocation.configFile = resolve(environment.cwd, file)))
+    .configureHelp({ showGlobalOptions: true })
+    .configureOutput({
+      writeOut: (text) => environment.stdout.write(text),
+      writeErr: (text) => environment.stderr.write(text),
+    })
+    .addHelpText('after', '\nExit status: 0 done, 1 failed or found differences, 2 bad usage or config.')
+    .exitOverride();
+  for (const addTo of COMMANDS) addTo(program, invocation);
+
+  try {
+    await program.parseAsync(args, { from: 'user' });
+    return invocation.exitCode;
+  } catch (error) {
+    return report(invocation, error);
+  } finally {
+    await invocation.close();
+  }
+}
+
+function report({ terminal }: Invocation, error: unknown): number {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.done : EXIT.usage;
+  const known = error instanceof Fault || error instanceof ConfigError;
+  const { message, stack, cause } = error as Error;
+  terminal.say(
+    known ? message : [stack, cause instanceof Error && `Caused by: ${cause.message}`].filter(Boolean).join('\n'),
+  );
+  const isUsage = error instanceof Fault ? error.kind === 'BadRequest' || error.kind === 'Config' : known;
+  return isUsage ? EXIT.usage : EXIT.failed;
+}

@@ -1,0 +1,82 @@
+// A worker: its connections, the activities, and the workflow bundle.
+import { fileURLToPath } from 'node:url';
+import { Client } from '@temporalio/client';
+import { NativeConnection, Runtime, Worker } from '@temporalio/worker';
+import { heartbeatInterval } from '../activities/guard.js';
+import { sharedBudget } from '../activities/hub/shared-budget.js';
+import { createActivities, type Activities } from '../activities/index.js';
+import { localBudget } from '../activities/kingdee/local-budget.js';
+import { createMetrics } from '../activities/metrics.js';
+import { openHub, openSystems } from '../activities/systems.js';
+import type { Config } from '../strategies/model.js';
+import { askSignal } from '../workflows/messages.js';
+import { startBackground } from './background.js';
+import { signalOwner, temporalSettings, unreachable } from './temporal.js';
+
+export interface RunningWorker {
+  /** Settles when the worker has stopped and closed its connections. */
+  stopped: Promise<void>;
+  /** Takes no new work, and lets the activities under way finish. */
+  stop(): Promise<void>;
+}
+
+export interface WorkerOptions {
+  bundle?: string;
+  wrapActivities?: (activities: Activities) => Activities;
+}
+
+/** Under the 30 seconds that container runtimes usually allow. What is still running then is retried elsewhere. */
+const DRAIN_TIME = '20 seconds';
+
+export async function startWorker(config: Config, options: WorkerOptions = {}): Promise<RunningWorker> {
+  const { bundle = fileURLToPath(new URL('../workflow-bundle.js', import.meta.url)), wrapActivities } = options;
+  const { namespace, connection: settings } = temporalSettings(config);
+  const connection = await NativeConnection.connect(settings).catch((error: unknown) => {
+    throw unreachable(settings.address, error);
+  });
+  const client = new Client({ connection, namespace });
+  const { metricMeter, logger } = Runtime.instance();
+  const metrics = createMetrics(metricMeter);
+
+  // Budgets have a pool of their own, so that writes that fill the other cannot keep a session idle.
+  const sessions = Object.values(config.connections).map((kingdee) => ('sessions' in kingdee ? kingdee.sessions : 0));
+  const budgets = openHub(config, 2 * sessions.reduce((sum, count) => sum + count) + 2);
+  const systems = openSystems(config, {
+    budgetFor: (kingdee) => sharedBudget(budgets, kingdee, localBudget(kingdee)),
+    onCall: (name) => (outcome) => metrics.countCall(name, outcome),
+  });
+  const activities = createActivities({
+    systems,
+    metrics,
+    deliverAsk: (strategy, ask) => signalOwner(client, config, strategy, askSignal, ask),
+  });
+
+  async function close(): Promise<void> {
+    await Promise.all([systems.close(), budgets.close()]);
+    await connection.close();
+  }
+
+  const worker = await Worker.create({
+    connection,
+    namespace,
+    taskQueue: config.temporal.taskQueue,
+    workflowBundle: { codePath: bundle },
+    activities: wrapActivities?.(activities) ?? activities,
+    maxHeartbeatThrottleInterval: heartbeatInterval(config),
+    stickyQueueScheduleToStartTimeout: Math.max(config.timing.workerTimeout / 6, 1000),
+    maxCachedWorkflows: 200,
+    shutdownGraceTime: DRAIN_TIME,
+  }).catch(async (error: unknown) => {
+    await close();
+    throw error;
+  });
+  const stopBackground = startBackground(systems, metricMeter, logger);
+  const stopped = worker.run().finally(() => stopBackground().then(close));
+  return {
+    stopped,
+    stop() {
+      if (worker.getState() === 'RUNNING') worker.shutdown();
+      return stopped;
+    },
+  };
+}
