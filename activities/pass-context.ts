@@ -36,7 +36,7 @@ export async function passContext(systems: Systems, pass: Pass, signal: AbortSig
     rememberAbsent: (fields) => saveAbsentFields(hub, applied.id, fields),
   });
   const unsyncedFrom = pass.since === undefined ? undefined : toWallTime(pass.since, connection.timeZone);
-  const target = targetOf(systems, strategy, pass.step, { scope, source, signal, unsyncedFrom });
+  const target = await targetOf(systems, strategy, pass.step, { pass, scope, signal, unsyncedFrom });
   return {
     ...{ pass, strategy, connection, applied, scope, hub, source, target },
     fenced: (work) => fenced(hub, applied.id, pass.epoch, work),

@@ -1,6 +1,13 @@
 // The systems that a process talks to, and the source and target of each step of a strategy.
 // A new kind of source or target is added here, and no workflow changes.
-import type { ApiQuery, Config, FormQuery, KingdeeConnection, Strategy } from '../strategies/model.js';
+import type {
+  ApiQuery,
+  Config,
+  FormQuery,
+  KingdeeConnection,
+  SqlServerConnection,
+  Strategy,
+} from '../strategies/model.js';
 import type { Budget } from './budget.js';
 import { createCosmicClient, type CosmicClient } from './cosmic/client.js';
 import { cosmicSource } from './cosmic/source.js';
@@ -11,6 +18,7 @@ import type { OnCall } from './kingdee/transport.js';
 import { mirrorTarget } from './mirror/target.js';
 import { openDatabase, type Database } from './mysql/database.js';
 import type { Source, SourceContext } from './source.js';
+import type { SqlServer } from './sqlserver/pool.js';
 import type { Target, TargetContext } from './target.js';
 
 export interface Systems {
@@ -18,6 +26,8 @@ export interface Systems {
   hub: Database;
   galaxy(connection: string): GalaxyClient;
   cosmic(connection: string): CosmicClient;
+  /** Loads the driver on first use: it is slow to import, and most commands never need it. */
+  sqlServer(connection: string): Promise<SqlServer>;
   close(): Promise<void>;
 }
 
@@ -37,6 +47,7 @@ export function openSystems(config: Config, { budgetFor, onCall }: SystemsOption
   const hub = openHub(config);
   const galaxies = new Map<string, GalaxyClient>();
   const cosmics = new Map<string, CosmicClient>();
+  const sqlServers = new Map<string, SqlServer>();
   for (const [name, connection] of Object.entries(config.connections)) {
     if (connection.type === 'galaxy')
       galaxies.set(name, createGalaxyClient(connection, budgetFor(connection), onCall?.(name)));
@@ -48,8 +59,14 @@ export function openSystems(config: Config, { budgetFor, onCall }: SystemsOption
     hub,
     galaxy: (name) => galaxies.get(name)!,
     cosmic: (name) => cosmics.get(name)!,
+    async sqlServer(name) {
+      const { openSqlServer } = await import('./sqlserver/pool.js');
+      if (!sqlServers.has(name)) sqlServers.set(name, openSqlServer(config.connections[name] as SqlServerConnection));
+      return sqlServers.get(name)!;
+    },
     async close() {
       for (const client of [...galaxies.values(), ...cosmics.values()]) client.close();
+      for (const server of sqlServers.values()) await (await import('./sqlserver/pool.js')).closeSqlServer(server);
       await hub.close();
     },
   };
@@ -84,11 +101,15 @@ export function sourceOf(systems: Systems, strategy: Strategy, step: number, con
 }
 
 /** A keep-alive has none. */
-export function targetOf(
+export async function targetOf(
   systems: Systems,
   strategy: Strategy,
   step: number,
   context: TargetContext,
-): Target | undefined {
+): Promise<Target | undefined> {
+  if (strategy.kind === 'writeback') {
+    const { writebackTarget } = await import('./writeback/target.js');
+    return writebackTarget(systems, strategy, strategy.steps[step]!, context);
+  }
   return strategy.kind === 'mirror' ? mirrorTarget(systems.hub, strategy, context) : undefined;
 }

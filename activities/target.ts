@@ -1,9 +1,9 @@
 // What every target offers to the map and write activities, and to the passes around them.
-import type { Counts } from './contract.js';
+import type { Counts, Pass } from './contract.js';
 import type { JobScope } from './hub/bill-lists.js';
 import type { Removal } from './hub/removals.js';
 import type { Session } from './mysql/database.js';
-import type { Page, Source, Window } from './source.js';
+import type { Page, Window } from './source.js';
 
 /**
  * - `write`: make the target equal to these bills, at once.
@@ -34,9 +34,8 @@ export interface Target<Mapped = unknown> {
 }
 
 export interface TargetContext {
+  pass: Pass;
   scope: JobScope;
-  /** For a target that must look at Kingdee again just before it writes. */
-  source: Source;
   signal: AbortSignal;
   /** Kingdee's time from which a change may not have been synced yet. */
   unsyncedFrom?: string;

@@ -4,7 +4,7 @@ import { conditionsOf, createSpeller } from './selection.js';
 import type { WritebackSettings } from './strategy-schema.js';
 
 /** Not a setting: a draft's number would make a store receive goods too early. */
-const AUDIT_GATE = ["FDocumentStatus = 'C'", "FCancelStatus = 'A'"];
+export const AUDIT_GATE: string[] = ["FDocumentStatus = 'C'", "FCancelStatus = 'A'"];
 
 export function buildSteps(settings: WritebackSettings, timeZone: string, report: Report): WritebackStep[] {
   const spell = createSpeller();

@@ -7,6 +7,8 @@ const OPTIONS = 'ENGINE=InnoDB ROW_FORMAT=DYNAMIC DEFAULT CHARSET=utf8mb4 COLLAT
 /** `<taskQueue>-<strategy>`, the id of the strategy's workflow. */
 const STRATEGY = 'strategy VARCHAR(128) CHARACTER SET ascii COLLATE ascii_bin NOT NULL';
 const JOB = 'job CHAR(12) CHARACTER SET ascii COLLATE ascii_bin NOT NULL';
+/** Stands for a write-back's step, and the column that it fills. */
+const PLACE = 'place CHAR(24) CHARACTER SET ascii COLLATE ascii_bin NOT NULL';
 
 /** DDL cannot be rolled back, so each statement must be safe to run again. All times are UTC. */
 const MIGRATIONS: string[][] = [
@@ -116,6 +118,39 @@ const MIGRATIONS: string[][] = [
       found_at DATETIME(3) NOT NULL,
       KEY (job, kind),
       KEY (strategy, found_at)
+    ) ${OPTIONS}`,
+    // For audit, so no retention applies. Here and in kdflow_stamp, changed_at is the bill's, in Kingdee's time.
+    `CREATE TABLE IF NOT EXISTS kdflow_ledger (
+      id BIGINT NOT NULL AUTO_INCREMENT PRIMARY KEY,
+      intent CHAR(36) CHARACTER SET ascii COLLATE ascii_bin NOT NULL,
+      ${STRATEGY},
+      step VARCHAR(64) NOT NULL,
+      ${PLACE},
+      ${JOB},
+      table_name TEXT NOT NULL,
+      column_name TEXT NOT NULL,
+      bill VARCHAR(255) NOT NULL,
+      bill_number VARCHAR(255) NULL,
+      changed_at VARCHAR(23) NULL,
+      row_key VARCHAR(255) NOT NULL,
+      old_value LONGTEXT NULL,
+      new_value LONGTEXT NULL,
+      state VARCHAR(8) NOT NULL,
+      written_at DATETIME(3) NOT NULL,
+      UNIQUE KEY intent (intent),
+      KEY (place, state),
+      KEY (bill_number)
+    ) ${OPTIONS}`,
+    `CREATE TABLE IF NOT EXISTS kdflow_stamp (
+      ${PLACE},
+      row_key VARCHAR(255) NOT NULL,
+      bill VARCHAR(255) NOT NULL,
+      bill_number VARCHAR(255) NULL,
+      value LONGTEXT NOT NULL,
+      changed_at VARCHAR(23) NULL,
+      PRIMARY KEY (place, row_key),
+      KEY (place, bill),
+      KEY (place, changed_at)
     ) ${OPTIONS}`,
     `CREATE TABLE IF NOT EXISTS kdflow_run (
       ${STRATEGY},

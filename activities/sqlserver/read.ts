@@ -9,11 +9,19 @@ export interface RepeatedKey {
   rows: number;
 }
 
-/** All rows of each key, under the key as it was given. One that `whyBadKey` faults has none, and is never sent. */
-export async function readRows(server: SqlServer, table: Table, keys: string[]): Promise<Map<string, Row[]>> {
+/**
+ * All rows of each key, under the key as it was given. One that `whyBadKey` faults has none, and is never sent.
+ * `lock` waits for other writers, even where the database gives readers a snapshot.
+ */
+export async function readRows(
+  server: SqlServer,
+  table: Table,
+  keys: string[],
+  lock = false,
+): Promise<Map<string, Row[]>> {
   const found = new Map(keys.map((key): [string, Row[]] => [key, []]));
   for (const group of inGroups([...found.keys()].filter((key) => !whyBadKey(table, key)))) {
-    const rows = await withPool(server, table.name, (pool) => selectRows(pool.request(), table, group));
+    const rows = await withPool(server, table.name, (pool) => selectRows(pool.request(), table, group, lock));
     group.forEach((key, n) => found.set(key, rows[n] ?? []));
   }
   return found;
