@@ -19,11 +19,11 @@ export interface Comparison {
 /** `key` is one of the columns. The connection must give dates and big numbers as text. */
 export async function compareTable(
   mysql: Pick<Connection, 'query' | 'escapeId'>,
-  { table, columns, key }: { table: string; columns: ComparedColumn[]; key: string },
+  { table, columns, key, where = 'TRUE' }: { table: string; columns: ComparedColumn[]; key: string; where?: string },
   expected: Iterable<Plain>,
 ): Promise<Comparison> {
   const keyField = columns.find(({ name }) => name === key)!.from;
-  const [found] = await mysql.query(`SELECT * FROM ${mysql.escapeId(table)}`);
+  const [found] = await mysql.query(`SELECT * FROM ${mysql.escapeId(table)} WHERE ${where}`);
   const stored = new Map((found as Plain[]).map((row) => [textOf(row[key]), row]));
   const differences = stored.size === (found as Plain[]).length ? [] : [`${table} repeats a key`];
   let rows = 0;

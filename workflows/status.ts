@@ -128,7 +128,7 @@ const COUNT_WORDS: Record<CountName, (count: number) => string> = {
   written: (count) => `${grouped(count)} written`,
   removed: (count) => `${grouped(count)} removed`,
   unsynced: (count) => `${grouped(count)} changed since the last sync`,
-  rejected: (count) => `${grouped(count)} set aside`,
+  rejected: (count) => `${grouped(count)} set aside as dead letters`,
   newDeadLetters: (count) => plural(count, 'new dead letter'),
   newConflicts: (count) => plural(count, 'new conflict'),
   newWithdrawn: (count) => plural(count, 'newly withdrawn bill'),
@@ -140,7 +140,8 @@ export function describeCounts(counts: Counts): string {
 }
 
 export function summarise(kind: JobKind, counts: Counts): string {
-  const described = describeCounts(counts) || 'no rows to read';
+  // Other jobs may meet one bad row twice, and count their new dead letters instead.
+  const described = describeCounts(kind === 'verify' ? counts : { ...counts, rejected: 0 }) || 'no rows to read';
   if (kind !== 'verify') return `${described[0]!.toUpperCase()}${described.slice(1)}.`;
   return `${foundDifferences({ kind, counts }) ? 'Differs from Kingdee' : 'No differences'}: ${described}.`;
 }

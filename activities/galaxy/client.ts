@@ -14,8 +14,9 @@ export interface BillQuery {
   fields: string[];
   /** Filter conditions that must all hold. */
   conditions?: string[];
-  /** Field keys, each ascending. */
+  /** Field keys. */
   orderBy?: string[];
+  descending?: boolean;
   startRow?: number;
   limit: number;
 }
@@ -68,7 +69,7 @@ export function createGalaxyClient(connection: GalaxyConnection, budget: Budget,
         FormId: query.form,
         FieldKeys: query.fields.join(','),
         FilterString: allOf(query.conditions ?? []),
-        OrderString: (query.orderBy ?? []).map((key) => `${key} ASC`).join(','),
+        OrderString: (query.orderBy ?? []).map((key) => `${key} ${query.descending ? 'DESC' : 'ASC'}`).join(','),
         TopRowCount: 0,
         StartRow: query.startRow ?? 0,
         Limit: query.limit,

@@ -2,11 +2,13 @@
 import type { FormQuery } from '../../strategies/model.js';
 import { Fault } from '../fault.js';
 import type { Bill, Cell, KeyRange, Page } from '../source.js';
-import { groupBills } from './bills.js';
+import { groupBills, readKey } from './bills.js';
 import { afterLine, inRange } from './filter.js';
 import { keysOf, type Reader } from './reader.js';
 
 const READS_OF_A_LONG_BILL = 4;
+/** A scan that is not chasing new bills ends with two short pages: its last, and its last bill again. */
+const SHORT_PAGES_IN_A_CHASE = 3;
 
 export interface Scan {
   fields: (query: FormQuery) => string[];
@@ -30,7 +32,8 @@ export async function* scan(
   read: Reader,
   { fields: fieldsOf, conditions, range, pageSize }: Scan,
 ): AsyncGenerator<Page> {
-  let { after } = range;
+  let { after, upTo } = range;
+  let shortPages = 0;
   let long: LongBill | undefined;
   let reads = 1;
   let fullestPage = 0;
@@ -39,7 +42,7 @@ export async function* scan(
     fields: fieldsOf(query),
     conditions: [
       ...conditions(query),
-      ...inRange(query, { after, upTo: range.upTo }),
+      ...inRange(query, { after, upTo }),
       ...(long ? [afterLine(query, long.key, long.line)] : []),
     ],
     orderBy: keysOf(query),
@@ -83,7 +86,22 @@ export async function* scan(
       yield { fields, bills };
     }
     if (rows.length === 0) return;
+    // Where bills keep arriving, no page is ever empty. Those that came after the scan began are the next sync's.
+    if (upTo === undefined && rows.length < pageSize / 2 && ++shortPages === SHORT_PAGES_IN_A_CHASE) {
+      upTo = await highestKey(read, conditions);
+    }
   }
+}
+
+async function highestKey(read: Reader, conditions: Scan['conditions']): Promise<string | undefined> {
+  const { query, rows } = await read((current) => ({
+    fields: [current.billKey],
+    conditions: conditions(current),
+    orderBy: [current.billKey],
+    descending: true,
+    limit: 1,
+  }));
+  return rows[0] && readKey(query, 'bill', rows[0][0]);
 }
 
 /**

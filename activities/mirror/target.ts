@@ -53,9 +53,9 @@ export function mirrorTarget(
       case 'compare':
         return suspect(tx, compared, await lettersOfBills(tx, scope, keys));
       case 'report':
-        return sumCounts(await report(tx, table, compared), { rejected: countRejected(lettersOf(compared)) });
+        return report(tx, table, compared);
       case 'repair':
-        return sumCounts(await report(tx, table, compared), await mend(tx, table, compared, mode));
+        return { ...(await report(tx, table, compared)), ...(await mend(tx, table, compared, mode)) };
       case 'write':
         return mend(tx, table, compared, mode);
     }
@@ -89,7 +89,8 @@ export function mirrorTarget(
       some.flatMap(({ discrepancies }) => discrepancies).filter(({ row, rowKey }) => !row || !refused.has(rowKey));
     const differences = of(compared.filter((bill) => !bill.awaitsSync)).map((d) => describeDiscrepancy(layout, d));
     const unsynced = of(compared.filter((bill) => bill.awaitsSync)).length;
-    return { ...(await noteDifferences(tx, scope, differences)), unsynced };
+    const rejected = countRejected(lettersOf(compared)) + refused.size;
+    return { ...(await noteDifferences(tx, scope, differences)), unsynced, rejected };
   }
 
   async function mend(tx: Session, table: Table, compared: Compared[], mode: 'write' | 'repair'): Promise<Counts> {

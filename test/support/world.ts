@@ -146,15 +146,16 @@ export async function startWorld(given: WorldOptions = {}) {
     (await db.query(statement, values))[0] as Record<string, string>[];
 
   /** Compares a Galaxy mirror's plain columns with the simulator's own rows, of which `keep` says which belong. */
-  function compare(name = OUT, keep?) {
+  function compare(name = OUT, keep?, where?: string) {
     const { table, source, columns: all } = loadConfig(file, env).strategies[name];
     const columns = all.filter(({ lookup, codeMap }) => !lookup && !codeMap);
     const key = columns.findLast(({ from }) => from === (source.lineKey ?? source.billKey)).name;
-    return compareTable(db, { table, columns, key }, galaxy.iterateRows(source.form, source.fields, keep));
+    return compareTable(db, { table, columns, key, where }, galaxy.iterateRows(source.form, source.fields, keep));
   }
 
   const world = {
     ...{
+      servers,
       queue,
       folder,
       file,
@@ -171,6 +172,7 @@ export async function startWorld(given: WorldOptions = {}) {
       stopWorkers,
       compare,
     },
+    close,
     out: galaxy.form('STK_TRANSFEROUT'),
     owner: (name = OUT) => client.workflow.getHandle(`${queue}-${name}`),
     /** Runs a job that must succeed, and returns its result. */
@@ -200,7 +202,10 @@ export async function startWorld(given: WorldOptions = {}) {
     },
   };
 
-  onTestFinished(async () => {
+  let closed = false;
+  async function close() {
+    if (closed) return;
+    closed = true;
     const applied = await sql('SELECT strategy, definition FROM kdflow_strategy').catch(() => []);
     for (const { strategy, definition } of applied) {
       for (const { name } of JSON.parse(definition).schedules) {
@@ -219,7 +224,8 @@ export async function startWorld(given: WorldOptions = {}) {
     await sql(`DROP DATABASE ${queue}`).catch(() => undefined);
     await Promise.all([db.end(), client.connection.close()]);
     rmSync(folder, { recursive: true, force: true });
-  });
+  }
+  onTestFinished(close);
 
   configure();
   if (options.apply !== false) await ok('apply');
@@ -233,3 +239,15 @@ function installRuntime() {
   const telemetryOptions = { logging: { filter: 'ERROR', forward: {} } };
   globalThis.kdflowRuntime = Runtime.install({ logger, telemetryOptions, shutdownSignals: [] });
 }
+
+/** A call that reads a page of rows, and not a count or a probe. */
+export const isPage = (call) => call.fields.length > 10;
+
+/** Holds every page after the first `pages`, until the returned gate is opened. */
+export function holdPagesAfter({ galaxy }, pages: number) {
+  const held = gate();
+  galaxy.settings.beforeQuery = (call) => isPage(call) && pages-- <= 0 && held.wait();
+  return held;
+}
+
+export const rowsServed = ({ galaxy }) => galaxy.stats.calls.filter(isPage).reduce((sum, call) => sum + call.rows, 0);

@@ -60,7 +60,7 @@ describe('paging', () => {
   test.each([null, 0] as const)('a header whose entry id is %s is a bill with no lines', async (emptyEntryId) => {
     const { out, source } = await setUp({ emptyEntryId });
     const { id } = out.create({ lines: 0 });
-    expect(await billsOf(source().read({}, {}))).toEqual([{ key: id, lines: [] }]);
+    expect(await billsOf(source().read({}, {}))).toMatchObject([{ key: id, lines: [], header: { 0: id } }]);
     expect(await source().count({}, {})).toBe(0);
   });
 
