@@ -62,3 +62,12 @@ function charactersOf(capacity: Capacity): number {
   if (capacity.family === 'number') return capacity.wholeDigits + capacity.scale + 2;
   return capacity.family === 'other' ? Infinity : 26;
 }
+
+/** MySQL's limit on the declared size of a row, in which a LONGTEXT counts only as a pointer. */
+const ROW_BYTES = 65_535;
+
+export function fitsInRow(columns: Column[]): boolean {
+  const bytesOf = ({ type, length = 0, precision = 38 }: Column): number =>
+    type === 'text' ? length * 4 + 2 : type === 'decimal' ? precision / 2 + 2 : type === 'longtext' ? 12 : 8;
+  return columns.reduce((bytes, column) => bytes + bytesOf(column) + 1 / 8, 1) <= ROW_BYTES;
+}

@@ -2,11 +2,15 @@
 import type { Column, Mirror } from '../../strategies/model.js';
 import type { OwnedObject } from '../hub/objects.js';
 import type { Sql } from '../mysql/database.js';
+import { MysqlFault } from '../mysql/errors.js';
 import { quoteName } from '../mysql/statements.js';
 import { readTableShape, type TableShape } from '../mysql/table-shape.js';
-import { capacityFor, covers, sqlTypeOf } from './column-types.js';
+import { capacityFor, covers, fitsInRow, sqlTypeOf } from './column-types.js';
 import { columnsHolding, filledColumns, rowKeyField } from './layout.js';
 import { tableProblems } from './table-problems.js';
+
+/** An unknown column, and a syntax error. */
+const BAD_CONDITION = [1054, 1064];
 
 export interface TablePlan {
   exists: boolean;
@@ -29,7 +33,16 @@ export async function planTable(
   if (shape) {
     const created = objects.some(({ name, created }) => name === mirror.table && created);
     await planChanges(db, plan, { mirror, previous, shape, created });
-  } else plan.tableStatement = createTable(mirror);
+  } else {
+    plan.tableStatement = createTable(mirror);
+    if (!fitsInRow(mirror.columns)) {
+      plan.problems.push(
+        `The columns of ${quoteName(mirror.table)} are wider than a MySQL row, which holds about 64 texts of 255 ` +
+          'characters. Fix: give some a smaller `length`, or `type: longtext`.',
+      );
+    }
+  }
+  plan.problems.push(...mergingKeys(mirror));
 
   for (const [view, condition] of Object.entries(mirror.views)) {
     const existing = await readTableShape(db, view);
@@ -39,11 +52,39 @@ export async function planTable(
           `Fix: under \`views\`, set it to null and give the view another name.`,
       );
     } else if (!existing || plan.tableStatement || previous?.views[view] !== condition) {
+      plan.problems.push(...(await viewProblems(db, mirror, view, shape)));
       const select = `SELECT * FROM ${quoteName(mirror.table)} WHERE (${condition}\n)`;
       plan.viewStatements.set(view, `CREATE OR REPLACE VIEW ${quoteName(view)} AS ${select}`);
     }
   }
   return plan;
+}
+
+function mergingKeys(mirror: Mirror): string[] {
+  const holders = columnsHolding(mirror.columns, rowKeyField(mirror)).map(({ name }) => name);
+  return mirror.uniqueKeys
+    .filter((names) => !names.some((name) => holders.includes(name)))
+    .map(
+      (names) =>
+        `The unique key (${names.join(', ')}) could merge two different rows. Fix: under \`uniqueKeys\`, add ` +
+        `${holders[0]} to it, or move it to \`indexes\`.`,
+    );
+}
+
+/** Tries the condition on a row of the table's future columns, so that `apply` cannot fail on it half way. */
+async function viewProblems(db: Sql, mirror: Mirror, view: string, shape?: TableShape): Promise<string[]> {
+  const names = new Set([...mirror.columns.map(({ name }) => name.toLowerCase()), ...(shape?.columns.keys() ?? [])]);
+  const row = [...names].map((name) => `NULL AS ${quoteName(name)}`).join(', ');
+  try {
+    await db.arrays(`SELECT 1 FROM (SELECT ${row}) AS ${quoteName(mirror.table)} WHERE (${mirror.views[view]}\n)`);
+    return [];
+  } catch (error) {
+    if (!(error instanceof MysqlFault) || error.passing) throw error;
+    // Any other refusal may come from the stand-in row, or from a table that this `apply` is about to create.
+    if (!BAD_CONDITION.includes(error.errno)) return [];
+    const cause = error.message.replace(/ Run: kdflow apply$/, '');
+    return [`The condition of the view ${quoteName(view)} is refused. ${cause} Fix: correct it under \`views\`.`];
+  }
 }
 
 function createTable(mirror: Mirror): string {

@@ -21,20 +21,32 @@ export async function tableProblems(db: Sql, mirror: Mirror, shape: TableShape):
     problems.push(`${table} uses ${shape.engine}, which has no transactions. Fix: ${alter('ENGINE=InnoDB')}`);
   }
   const keyFields = [mirror.source.billKey, mirror.source.lineKey];
+  // Columns with one cause share one ALTER, since an old table may have forty of them.
+  const unfit = new Map<string, { name: string; change: string }[]>();
+  const note = (cause: string, { name }: ColumnShape, definition: string): unknown =>
+    unfit.set(cause, [...(unfit.get(cause) ?? []), { name, change: `MODIFY ${quoteName(name)} ${definition}` }]);
   for (const column of filled) {
     const actual = shape.columns.get(column.name.toLowerCase());
+    if (!actual) continue;
     const isKey = keyFields.includes(column.from);
-    const cause = actual && whyUnfit(column, actual, isKey);
-    if (!cause) continue;
-    const fix = alter(
-      `MODIFY ${quoteName(actual.name)} ${sqlTypeOf(column)} ${isKey && !actual.nullable ? 'NOT NULL' : 'NULL'}`,
-    );
-    problems.push(`${table}.${quoteName(actual.name)} ${cause}. Fix: ${fix}`);
+    const cause = whyUnfit(column, actual);
+    // A text column keeps its length, so that the ALTER cannot cut what it holds.
+    const isText = actual.capacity.family === 'text';
+    const type = isText ? `${actual.type} CHARACTER SET utf8mb4` : cause ? sqlTypeOf(column) : actual.type;
+    if (cause) note(cause, actual, `${type} ${isKey && !actual.nullable ? 'NOT NULL' : 'NULL'}`);
+    else if (!actual.nullable && !isKey)
+      note('is NOT NULL, but a blank value is stored as NULL', actual, `${type} NULL`);
   }
-  for (const { name, type, nullable, hasDefault, autoIncrement } of unfilled) {
+  for (const actual of unfilled) {
+    const { type, charset, nullable, hasDefault, autoIncrement } = actual;
     if (nullable || hasDefault || autoIncrement) continue;
-    const fix = alter(`MODIFY ${quoteName(name)} ${type} NULL`);
-    problems.push(`${table}.${quoteName(name)} is NOT NULL with no default, and kdflow does not fill it. Fix: ${fix}`);
+    const definition = `${type}${charset ? ` CHARACTER SET ${charset}` : ''} NULL`;
+    note('is NOT NULL with no default, and kdflow does not fill it', actual, definition);
+  }
+  for (const [cause, columns] of unfit) {
+    const names = columns.map(({ name }) => quoteName(name)).join(', ');
+    const subject = columns.length === 1 ? `${table}.${names}` : `In ${table}, each of ${names}`;
+    problems.push(`${subject} ${cause}. Fix: ${alter(columns.map(({ change }) => change).join(', '))}`);
   }
 
   if (mirror.write === 'replace') {
@@ -68,7 +80,10 @@ function keyProblems(mirror: Mirror, shape: TableShape, alter: (change: string) 
   if (holders.length > 0 && !uniqueKeyColumn(mirror, shape)) {
     const present = holders.find(({ name }) => shape.columns.has(name.toLowerCase()));
     const key = present ?? holders[0]!;
-    const add = present ? '' : `ADD COLUMN ${quoteName(key.name)} ${sqlTypeOf(key)} NULL, `;
+    const capacity = shape.columns.get(key.name.toLowerCase())?.capacity;
+    const isTooLongToIndex = capacity?.family === 'text' && capacity.characters > 768;
+    const verb = present ? isTooLongToIndex && 'MODIFY' : 'ADD COLUMN';
+    const add = verb ? `${verb} ${quoteName(key.name)} ${sqlTypeOf(key)} NULL, ` : '';
     const fix = alter(`${add}ADD UNIQUE KEY (${quoteName(key.name)})`);
     problems.push(`${table} has no unique key on the column that holds ${field}, so rows would repeat. Fix: ${fix}`);
   }
@@ -87,7 +102,7 @@ function keyProblems(mirror: Mirror, shape: TableShape, alter: (change: string) 
 }
 
 /** A column that is merely short is no problem: a value too long for it becomes a dead letter, and is never cut. */
-function whyUnfit({ type, scale = 0 }: Column, actual: ColumnShape, isKey: boolean): string | undefined {
+function whyUnfit({ type, scale = 0 }: Column, actual: ColumnShape): string | undefined {
   const { capacity } = actual;
   const isText = type === 'text' || type === 'longtext';
   if (actual.generated) return 'is generated, so it cannot be written';
@@ -110,5 +125,5 @@ function whyUnfit({ type, scale = 0 }: Column, actual: ColumnShape, isKey: boole
   if (capacity.family !== 'text' && !families.includes(capacity.family)) {
     return `is ${actual.type}, which cannot hold ${type} values exactly`;
   }
-  return actual.nullable || isKey ? undefined : 'is NOT NULL, but a blank value is stored as NULL';
+  return undefined;
 }
