@@ -5,15 +5,23 @@ import { Command, CommanderError } from 'commander';
 import { Fault } from '../activities/fault.js';
 import { ConfigError } from '../strategies/config-error.js';
 import { applyCommand } from './commands/apply.js';
+import { checkCommand } from './commands/check.js';
 import { controlCommands } from './commands/control.js';
 import { deadLettersCommand } from './commands/dead-letters.js';
+import { fieldsCommand } from './commands/fields.js';
+import { initCommand } from './commands/init.js';
 import { jobCommands } from './commands/jobs.js';
+import { previewCommand } from './commands/preview.js';
 import { runsCommand } from './commands/runs.js';
 import { statusCommand } from './commands/status.js';
 import { workerCommand } from './commands/worker.js';
 import { beginInvocation, EXIT, type Commands, type Environment, type Invocation } from './invocation.js';
 
 const COMMANDS: Commands[] = [
+  initCommand,
+  checkCommand,
+  previewCommand,
+  fieldsCommand,
   applyCommand,
   workerCommand,
   jobCommands,

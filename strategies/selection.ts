@@ -3,6 +3,8 @@ import { parseWhen } from './dates.js';
 import { sameName, type Report } from './problems.js';
 import type { Selection } from './strategy-schema.js';
 
+export const BILL_TYPE = 'FBillTypeID.FNumber';
+
 /** The filter conditions that a strategy's or a step's keys stand for, organisations first. */
 export function conditionsOf(selection: Selection, timeZone: string, report: Report): string[] {
   const { orgs, orgField, billTypes, since, sinceField = 'FDate', filter } = selection;
@@ -12,7 +14,7 @@ export function conditionsOf(selection: Selection, timeZone: string, report: Rep
     if (orgField) conditions.push(isOneOf(orgField, orgs));
     else report(['orgs'], 'Add orgField, the field that holds the organisation, such as FUseOrgId.FNumber.');
   }
-  if (restricts(billTypes)) conditions.push(isOneOf('FBillTypeID.FNumber', billTypes));
+  if (restricts(billTypes)) conditions.push(isOneOf(BILL_TYPE, billTypes));
   try {
     if (since) conditions.push(`${sinceField} >= '${parseWhen(since, timeZone, 'from')}'`);
   } catch (error) {

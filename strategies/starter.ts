@@ -1,5 +1,8 @@
+export const SCHEMA_FILE = 'kdflow.schema.json';
+
 /** The kdflow.yaml that `kdflow init` writes. */
-export const starterConfig: string = `# \${NAME} comes from the environment, or from .env beside this file. Try your changes with: kdflow check
+export const starterConfig: string = `# yaml-language-server: $schema=${SCHEMA_FILE}
+# \${NAME} comes from the environment, or from .env beside this file. Try your changes with: kdflow check
 
 # temporal: { address: 'localhost:7233', namespace: default, taskQueue: kdflow }
 
@@ -21,7 +24,7 @@ strategies:
   # transfer-in: { use: transfer-in, from: erp, to: warehouse }
   # materials: { use: materials, from: erp, to: warehouse, orgs: [100] }
 
-  # For any other form, list its fields with: kdflow fields SAL_SaleOrder
+  # For any other form, print a strategy to paste here: kdflow fields SAL_SaleOrder --strategy
 `;
 
 /** The .env.example that `kdflow init` writes. */

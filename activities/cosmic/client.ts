@@ -26,6 +26,8 @@ export interface CosmicClient {
   readonly connection: CosmicConnection;
   /** Pages are numbered from 1. */
   page(api: Api, pageNo: number, pageSize: number, signal?: AbortSignal): Promise<ApiPage>;
+  /** Gets a token, and gives Kingdee's clock in epoch milliseconds. Pages do not need it called first. */
+  login(): Promise<number>;
   close(): void;
 }
 
@@ -75,6 +77,7 @@ export function createCosmicClient(connection: CosmicConnection, budget: Budget,
           return call(await tokens.get(turn, token));
         }
       }, signal),
+    login: () => budget.withSession((pace) => tokens.get({ pace })).then(() => transport.now()),
     close: () => transport.close(),
   };
 }

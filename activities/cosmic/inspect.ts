@@ -16,3 +16,16 @@ export async function inspectApi(client: CosmicClient, query: ApiQuery, signal?:
   const keys = [...new Set(rows.flatMap((row) => Object.keys(row)))];
   return { keys, missingFields: query.fields.filter(missing), totalCount, filter, startedAt };
 }
+
+/** The client, with every API seeming to end after the page that holds this many rows. */
+export function firstRowsOnly(client: CosmicClient, rows: number): CosmicClient {
+  return {
+    ...client,
+    async page(api, pageNo, pageSize, signal) {
+      const page = await client.page(api, pageNo, pageSize, signal);
+      if ((page.totalCount ?? Infinity) <= rows) return page;
+      // Without a total, a snapshot proves itself by a second scan.
+      return { ...page, totalCount: undefined, lastPage: pageNo * pageSize >= rows || undefined };
+    },
+  };
+}

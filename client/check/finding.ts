@@ -1,0 +1,34 @@
+import { Fault } from '../../activities/fault.js';
+
+export interface Finding {
+  /** Only a problem fails the check. */
+  level: 'ok' | 'notice' | 'problem';
+  message: string;
+}
+
+/** Findings as they are made, and then what the next step needs to know. */
+export type Findings<Result = void> = AsyncGenerator<Finding, Result, void>;
+
+export const ok = (message: string): Finding => ({ level: 'ok', message });
+export const notice = (message: string): Finding => ({ level: 'notice', message });
+export const problem = (message: string): Finding => ({ level: 'problem', message });
+
+/** Gives a fault in place of a result, so that the check goes on. */
+export async function orFault<T>(work: Promise<T>): Promise<T | Fault> {
+  try {
+    return await work;
+  } catch (error) {
+    if (error instanceof Fault) return error;
+    throw error;
+  }
+}
+
+/** What was found before a fault is kept, and the fault is the last finding. */
+export async function collect(found: AsyncIterable<Finding>): Promise<Finding[]> {
+  const findings: Finding[] = [];
+  async function drain(): Promise<void> {
+    for await (const finding of found) findings.push(finding);
+  }
+  const fault = await orFault(drain());
+  return fault ? [...findings, problem(fault.message)] : findings;
+}
