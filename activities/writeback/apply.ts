@@ -128,7 +128,16 @@ async function update(writer: Writer, due: Finding[], readAt: number): Promise<b
   await requireStillAllowed();
   const changes = due.map((finding) => ({ ...finding, expected: finding.old, finding }));
   const intents = await recordIntents(hub, site.book, job, changes);
-  const results = await compareAndSet(site.server, site.table, intents, { beforeCommit: requireStillAllowed });
+  let mayHaveCommitted = false;
+  async function beforeCommit(): Promise<void> {
+    await requireStillAllowed();
+    mayHaveCommitted = true;
+  }
+  const results = await compareAndSet(site.server, site.table, intents, { beforeCommit }).catch(async (error) => {
+    // Better than judging by the rows later, which someone else may have changed by then.
+    if (!mayHaveCommitted) await abandonIntents(hub, intents);
+    throw error;
+  });
 
   const [written, unwritten]: [Intent[], Intent[]] = [[], []];
   let asJudged = true;
