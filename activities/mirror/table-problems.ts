@@ -29,10 +29,12 @@ export async function tableProblems(db: Sql, mirror: Mirror, shape: TableShape):
     const actual = shape.columns.get(column.name.toLowerCase());
     if (!actual) continue;
     const isKey = keyFields.includes(column.from);
-    const cause = whyUnfit(column, actual);
+    const isTextKey = column.type === 'text' && columnsHolding([column], rowKeyField(mirror)).length > 0;
+    const cause = whyUnfit(column, actual) ?? (isTextKey ? whyKeysMerge(actual) : undefined);
     // A text column keeps its length, so that the ALTER cannot cut what it holds.
     const isText = actual.capacity.family === 'text';
-    const type = isText ? `${actual.type} CHARACTER SET utf8mb4` : cause ? sqlTypeOf(column) : actual.type;
+    const held = isText ? `${actual.type} CHARACTER SET utf8mb4` : cause ? sqlTypeOf(column) : actual.type;
+    const type = isTextKey ? `${held} COLLATE utf8mb4_bin` : held;
     if (cause) note(cause, actual, `${type} ${isKey && !actual.nullable ? 'NOT NULL' : 'NULL'}`);
     else if (!actual.nullable && !isKey)
       note('is NOT NULL, but a blank value is stored as NULL', actual, `${type} NULL`);
@@ -99,6 +101,12 @@ function keyProblems(mirror: Mirror, shape: TableShape, alter: (change: string) 
     );
   }
   return problems;
+}
+
+function whyKeysMerge({ collation }: ColumnShape): string | undefined {
+  return collation && !collation.endsWith('_bin')
+    ? `compares as ${collation}, which could merge two keys that differ in letter case or accents`
+    : undefined;
 }
 
 /** A column that is merely short is no problem: a value too long for it becomes a dead letter, and is never cut. */

@@ -15,6 +15,7 @@ export interface ColumnShape {
   type: string;
   capacity: Capacity;
   charset: string | null;
+  collation: string | null;
   nullable: boolean;
   hasDefault: boolean;
   autoIncrement: boolean;
@@ -49,7 +50,7 @@ export async function readTableShape(db: Sql, table: string): Promise<TableShape
     `SELECT COLUMN_NAME AS name, COLUMN_TYPE AS type, DATA_TYPE AS base, CHARACTER_SET_NAME AS charset,
       CHARACTER_MAXIMUM_LENGTH AS characters, CHARACTER_OCTET_LENGTH AS bytes, NUMERIC_PRECISION AS digits,
       NUMERIC_SCALE AS scale, DATETIME_PRECISION AS decimals, IS_NULLABLE AS nullable, COLUMN_DEFAULT AS fallback,
-      EXTRA AS extra
+      EXTRA AS extra, COLLATION_NAME AS \`collation\`
     FROM information_schema.COLUMNS WHERE ${THIS_TABLE} ORDER BY ORDINAL_POSITION`,
     [table],
   );
@@ -87,7 +88,10 @@ export function integerCapacity(bits: number, unsigned = false): Capacity {
 }
 
 type ColumnRow = Record<'name' | 'type' | 'base' | 'nullable' | 'extra', string> &
-  Record<'charset' | 'characters' | 'bytes' | 'digits' | 'scale' | 'decimals' | 'fallback', string | null>;
+  Record<
+    'charset' | 'collation' | 'characters' | 'bytes' | 'digits' | 'scale' | 'decimals' | 'fallback',
+    string | null
+  >;
 
 function columnShape(row: ColumnRow): ColumnShape {
   return {
@@ -95,6 +99,7 @@ function columnShape(row: ColumnRow): ColumnShape {
     type: row.type,
     capacity: capacityOf(row),
     charset: row.charset,
+    collation: row.collation,
     nullable: row.nullable === 'YES',
     hasDefault: row.fallback !== null,
     autoIncrement: row.extra.includes('auto_increment'),

@@ -19,10 +19,11 @@ test("kdflow writes into another tool's tables, and leaves their own columns and
     apply: false,
   });
   const { sql, ok, galaxy } = world;
-  const [{ FEntity_FEntryID: line, FID: bill }] = galaxy.rows('STK_TRANSFERAPPLY', ['FEntity_FEntryID', 'FID']);
+  const [{ FEntity_FEntryID: line }] = galaxy.rows('STK_TRANSFERAPPLY', ['FEntity_FEntryID']);
   await sql(`CREATE TABLE tp_jd_transpferapply (id INT AUTO_INCREMENT PRIMARY KEY, fentryid BIGINT UNIQUE, FID BIGINT,
     FQty DECIMAL(23,10), checked_by VARCHAR(20) NOT NULL DEFAULT 'nobody') DEFAULT CHARSET=utf8mb4`);
-  await sql(`INSERT INTO tp_jd_transpferapply VALUES (5, ${line}, ${bill}, -1, '李会计'), (6, 1, 1, 1, 'gone')`);
+  await sql(`INSERT INTO tp_jd_transpferapply VALUES (5, ${line}, NULL, -1, '李会计'), (6, 1, 1, 1, 'gone'),
+    (7, NULL, NULL, 1, 'keyless'), (8, 2, NULL, 1, 'of no bill')`);
   const texts = ['FID', 'FBillNo', 'FModifyDate', 'FApproveDate', 'qty', 'note'].map((name) => `${name} VARCHAR(255)`);
   await sql(`CREATE TABLE texts (line VARCHAR(50) PRIMARY KEY, ${texts}) DEFAULT CHARSET=utf8mb4`);
   const state = () => Promise.all([sql('SHOW TABLES'), sql('SHOW CREATE TABLE tp_jd_transpferapply')]);
@@ -79,9 +80,11 @@ test('an unsafe table is refused with its cause, and the ALTER that is printed m
     whole_seconds: [`${KEY}, FModifyDate DATETIME`, /milliseconds/],
     never_blank: [`${KEY}, note VARCHAR(500) NOT NULL`, /a blank value is stored as NULL/],
     unfilled: [`${KEY}, owner VARCHAR(20) NOT NULL`, /kdflow does not fill it/],
+    text_key: ['line VARCHAR(50) PRIMARY KEY', /could merge two keys that differ in letter case/],
     myisam: [KEY, /no transactions/, 'ENGINE=MyISAM'],
   };
   const strategies = Object.fromEntries(Object.keys(cases).map((name) => [name, orders(name)]));
+  strategies.text_key.columns.line = { from: 'FSaleOrderEntry_FEntryID', type: 'text' };
   const world = await startWorld({ strategies, apply: false, worker: false });
   for (const [name, [columns, , options = '']] of Object.entries(cases)) {
     await world.sql(`CREATE TABLE ${name} (${columns}) DEFAULT CHARSET=utf8mb4 ${options}`);
