@@ -1,42 +1,32 @@
 // What each signal does to the owner's state. A bad one is noted in the status and otherwise ignored.
-import { setDefaultSignalHandler, setHandler, type SignalDefinition } from '@temporalio/workflow';
 import type { Ask } from '../activities/contract.js';
-import {
-  askSignal,
-  cancelSignal,
-  DESCRIPTIONS,
-  pauseSignal,
-  replaySignal,
-  resumeSignal,
-  withdrawSignal,
-} from './messages.js';
+import { askSignal, cancelSignal, pauseSignal, replaySignal, resumeSignal, withdrawSignal } from './messages.js';
 import { cancel } from './outcomes.js';
 import { enqueue, ignoreSignal, retryNow } from './queue.js';
+import { onSignals, type SignalHandlers } from './signals.js';
 import { isLive, type Job, type Owner } from './state.js';
 
 const JOB_KINDS: unknown[] = ['backfill', 'sync', 'verify', 'reconcile', 'replay'];
 
-export function handleSignals(owner: Owner, wake: () => void): void {
-  function on(signal: SignalDefinition<[unknown?]> | SignalDefinition<[unknown]>, description: string, act: Action) {
-    const handler = (input?: unknown): void => {
-      act(owner, input);
-      wake();
-    };
-    setHandler(signal as SignalDefinition<[unknown?]>, handler, { description });
-  }
-  on(pauseSignal, DESCRIPTIONS.pause, pause);
-  on(resumeSignal, DESCRIPTIONS.resume, resume);
-  on(replaySignal, DESCRIPTIONS.replay, ({ mail }, input) => mail.replays.push(input ?? null));
-  on(cancelSignal, DESCRIPTIONS.cancel, cancelCurrent);
-  on(askSignal, DESCRIPTIONS.internal, ask);
-  on(withdrawSignal, DESCRIPTIONS.internal, withdraw);
-  setDefaultSignalHandler((name) => {
+/** `more` are the handlers for the signals that concern the owner's own running, not its state. */
+export function handleSignals(owner: Owner, wake: () => void, more: SignalHandlers): void {
+  const handlers: Record<string, (input: never) => unknown> = {
+    [pauseSignal.name]: (input) => pause(owner, input),
+    [resumeSignal.name]: () => resume(owner),
+    [replaySignal.name]: (input: unknown) => owner.mail.replays.push(input ?? null),
+    [cancelSignal.name]: () => cancelCurrent(owner),
+    [askSignal.name]: (input) => ask(owner, input),
+    [withdrawSignal.name]: (ticket) => withdraw(owner, ticket),
+    ...more,
+  };
+  const waking = Object.entries(handlers).map(
+    ([name, handle]) => [name, (input: never) => (handle(input), wake())] as const,
+  );
+  onSignals(Object.fromEntries(waking), (name) => {
     ignoreSignal(owner.state, `There is no signal "${name}". The signals are pause, resume, replay and cancel.`);
     wake();
   });
 }
-
-type Action = (owner: Owner, input: unknown) => void;
 
 function pause({ state }: Owner, input: unknown): void {
   const isObject = typeof input === 'object' && input !== null && !Array.isArray(input);

@@ -17,7 +17,16 @@ import {
 import type { FaultReport, JobKind } from '../activities/contract.js';
 import { firstCheckpoint, type Checkpoint } from './checkpoint.js';
 import { ownerDetails, plain } from './details.js';
-import { appliedSignal, DESCRIPTIONS, progressSignal, statusQuery, stopSignal } from './messages.js';
+import {
+  appliedSignal,
+  DESCRIPTIONS,
+  progressSignal,
+  statusQuery,
+  stopSignal,
+  type Applied,
+  type SliceProgress,
+  type Stop,
+} from './messages.js';
 import { afterSlice, noteHealth, noteProgress, refuse, reloadIfConfigChanged } from './outcomes.js';
 import { attempt, sendAnswers, sendNotices, sendProgress, takeReplays, withCopy } from './owner-mail.js';
 import { handleSignals } from './owner-signals.js';
@@ -57,26 +66,16 @@ export async function strategyOwner(input?: OwnerInput): Promise<never> {
   let running: { job: Job; sliceId: string } | undefined;
   const shown = { phase: '', headline: '', at: 0 };
 
-  handleSignals(owner, () => (awake = true));
-  setHandler(statusQuery, () => statusOf(state), { description: DESCRIPTIONS.status });
-  const internal = { description: DESCRIPTIONS.internal };
-  setHandler(
-    appliedSignal,
-    (applied) => {
+  handleSignals(owner, () => (awake = true), {
+    [appliedSignal.name](applied?: Applied) {
       searchable = applied?.searchAttributes === true;
-      awake = replan = true;
+      replan = true;
     },
-    internal,
-  );
-  setHandler(
-    progressSignal,
-    (progress) => {
-      if (!running || progress?.slice !== running.sliceId) return;
-      noteProgress(running.job, progress.checkpoint);
-      awake = true;
+    [progressSignal.name](progress?: SliceProgress) {
+      if (running && progress?.slice === running.sliceId) noteProgress(running.job, progress.checkpoint);
     },
-    internal,
-  );
+  });
+  setHandler(statusQuery, () => statusOf(state), { description: DESCRIPTIONS.status });
 
   for (;;) {
     await attend();
@@ -125,7 +124,7 @@ export async function strategyOwner(input?: OwnerInput): Promise<never> {
   /** Goes on taking signals while the slice runs, and asks it to stop when something else must happen. */
   async function watch(job: Job, child: ChildWorkflowHandle<typeof slice>): Promise<Checkpoint> {
     let ended = false;
-    let asked: 'drain' | 'now' | undefined;
+    let asked: Stop | undefined;
     const result = child.result();
     const end = (): void => void (ended = true);
     result.then(end, end);

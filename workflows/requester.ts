@@ -14,9 +14,9 @@ import {
 } from '@temporalio/workflow';
 import type { JobKind, JobResult, Requester } from '../activities/contract.js';
 import { requesterDetails } from './details.js';
-import { forwardSignals } from './forward.js';
 import { DESCRIPTIONS, newsSignal, statusQuery, withdrawSignal, type News } from './messages.js';
 import { chores, failure, faultOf } from './proxies.js';
+import { forwardTo, onSignals } from './signals.js';
 import { foundDifferences } from './status.js';
 
 export const backfill = (input?: unknown): Promise<JobResult> => request('backfill', input);
@@ -34,18 +34,17 @@ async function request(kind: JobKind, input: unknown): Promise<JobResult> {
   let news: News | undefined;
   let heard = false;
 
-  forwardSignals(() => condition(() => owner !== undefined).then(() => owner!));
-  setHandler(statusQuery, () => news?.status ?? notHeardYet(), { description: DESCRIPTIONS.status });
-  setHandler(
-    newsSignal,
-    (received) => {
-      if (received?.ticket !== ticket || news?.result) return;
-      news = received;
-      heard = true;
-      setCurrentDetails(requesterDetails(received));
-    },
-    { description: DESCRIPTIONS.internal },
+  function onNews(received?: News): void {
+    if (received?.ticket !== ticket || news?.result) return;
+    news = received;
+    heard = true;
+    setCurrentDetails(requesterDetails(received));
+  }
+  onSignals(
+    { [newsSignal.name]: onNews },
+    forwardTo(() => condition(() => owner !== undefined).then(() => owner!)),
   );
+  setHandler(statusQuery, () => news?.status ?? notHeardYet(), { description: DESCRIPTIONS.status });
 
   try {
     while (!news?.result) {

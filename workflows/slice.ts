@@ -4,15 +4,14 @@ import {
   getExternalWorkflowHandle,
   isCancellation,
   setCurrentDetails,
-  setHandler,
   workflowInfo,
 } from '@temporalio/workflow';
 import type { FaultReport, Fetched, Pass } from '../activities/contract.js';
 import { addCounts, advance, earliest, type Checkpoint, type Course, type Scan } from './checkpoint.js';
 import { sliceDetails } from './details.js';
-import { forwardSignals } from './forward.js';
-import { DESCRIPTIONS, progressSignal, stopSignal } from './messages.js';
+import { progressSignal, stopSignal, type Stop } from './messages.js';
 import { badInput, failure, faultOf, work } from './proxies.js';
+import { forwardTo, onSignals } from './signals.js';
 import { PASS_LABELS, progressOf } from './status.js';
 
 export interface SliceInput extends Course {
@@ -32,19 +31,18 @@ export async function slice(input: SliceInput): Promise<Checkpoint> {
   const { strategy, job, epoch, checkpoint, plan } = input;
   const { step, batches: batchesBefore } = checkpoint;
   const activities = new CancellationScope();
-  let stop: 'drain' | 'now' | undefined;
+  let stop: Stop | undefined;
   let fault: FaultReport | undefined;
   let reportedAt = Date.now();
   let timedAt = Date.now();
 
-  forwardSignals(() => Promise.resolve(owner));
-  setHandler(
-    stopSignal,
-    (how) => {
-      stop = stop === 'now' ? stop : how;
-      if (how === 'now') activities.cancel();
-    },
-    { description: DESCRIPTIONS.internal },
+  function onStop(how: Stop): void {
+    stop = stop === 'now' ? stop : how;
+    if (how === 'now') activities.cancel();
+  }
+  onSignals(
+    { [stopSignal.name]: onStop },
+    forwardTo(() => Promise.resolve(owner)),
   );
 
   // A drained slice still writes a batch, so that frequent syncs cannot starve a long job.

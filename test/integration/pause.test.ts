@@ -98,8 +98,10 @@ test('a pause, and a waiting job, survive continue-as-new', async () => {
   const { runId } = await world.owner().describe();
 
   // Large signals are the quickest way to a long history.
-  for (let signal = 0; signal < 3; signal++) await world.owner().signal('filler', 'x'.repeat(400_000));
-  await until(async () => (await world.owner().describe()).runId !== runId);
+  await until(async () => {
+    await world.owner().signal('filler', 'x'.repeat(400_000));
+    return (await world.owner().describe()).runId !== runId;
+  });
 
   expect(await world.owner().query('status')).toMatchObject({
     paused: { holding: true },
@@ -135,4 +137,18 @@ test('cancelling a job, or terminating its slice, its requester or its owner, le
   expect((await patient.result()).outcome).toBe('done');
   await world.expectEqual();
   expect(await world.count('kdflow_batch')).toBe(0);
+});
+
+test('signals sent while no worker runs take effect in the order sent', async () => {
+  const world = await startWorld({ worker: false });
+  for (const command of ['pause', 'resume']) expect(await world.ok(command, OUT)).toContain('No worker is running');
+  await world.ok('pause', OUT, '--reason', 'the last word');
+
+  await world.work();
+
+  expect(await until(async () => (await world.status()).paused)).toMatchObject({ reason: 'the last word' });
+  expect((await world.status()).ignoredSignals).toEqual([]);
+  const { typedSearchAttributes } = await world.owner().describe();
+  const attributes = Object.fromEntries(typedSearchAttributes.getAll().map(({ key, value }) => [key.name, value]));
+  expect(attributes).toMatchObject({ KdflowStrategy: OUT, KdflowPhase: 'paused' });
 });
