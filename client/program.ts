@@ -8,6 +8,7 @@ import { applyCommand } from './commands/apply.js';
 import { checkCommand } from './commands/check.js';
 import { controlCommands } from './commands/control.js';
 import { deadLettersCommand } from './commands/dead-letters.js';
+import { demoCommand } from './commands/demo.js';
 import { fieldsCommand } from './commands/fields.js';
 import { initCommand } from './commands/init.js';
 import { jobCommands } from './commands/jobs.js';
@@ -18,6 +19,7 @@ import { workerCommand } from './commands/worker.js';
 import { beginInvocation, EXIT, type Commands, type Environment, type Invocation } from './invocation.js';
 
 const COMMANDS: Commands[] = [
+  demoCommand,
   initCommand,
   checkCommand,
   previewCommand,

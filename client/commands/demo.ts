@@ -1,0 +1,33 @@
+import { fileURLToPath } from 'node:url';
+import { Fault } from '../../activities/fault.js';
+import { loadConfig } from '../../strategies/load.js';
+import { examples, EXIT, type Commands } from '../invocation.js';
+
+export const demoCommand: Commands = (program, invocation) => {
+  program
+    .command('demo')
+    .description('Start Temporal, MySQL, simulated Kingdee and a worker on this machine, and show them working')
+    .option('--once', 'backfill, change some bills, sync, compare every table, and exit')
+    .addHelpText('after', examples('kdflow demo', 'kdflow demo --once'))
+    .action(async ({ once = false }: { once?: boolean }) => {
+      const { runDemo } = await import('../../sandbox/demo/index.js');
+      const interrupted = new AbortController();
+      for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => interrupted.abort());
+      const allEqual = await runDemo({
+        once,
+        main: fileURLToPath(new URL('../main.js', import.meta.url)),
+        readConfig(file) {
+          const strategies = Object.values(loadConfig(file).strategies);
+          return {
+            loaded: strategies.filter(({ kind }) => kind !== 'keep-alive').map(({ name }) => name),
+            mirrors: strategies.filter((strategy) => strategy.kind === 'mirror'),
+          };
+        },
+        print: (text) => invocation.terminal.print(text),
+        signal: interrupted.signal,
+      }).catch((error: Error) => {
+        throw new Fault('Unavailable', error.message);
+      });
+      if (!allEqual) invocation.exitCode = EXIT.failed;
+    });
+};

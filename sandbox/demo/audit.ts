@@ -1,0 +1,71 @@
+// Compares every table that kdflow writes for the company with the simulators' own data.
+import mysql from 'mysql2/promise';
+import { compareTable, type ComparedColumn, type Comparison } from '../compare.js';
+import type { FormId } from '../galaxy/index.js';
+import { NUMBER_COLUMN, QUIET_DAYS, STATUS_WORDS, STORE_KEY_FIELD, STORE_TABLES, type Company } from './company.js';
+
+/** What the audit needs to know of a strategy in the loaded config. */
+export interface AuditedMirror {
+  table: string;
+  columns: (ComparedColumn & { codeMap?: unknown; lookup?: unknown })[];
+  source: { form?: string; billKey: string; lineKey?: string; fields: string[] };
+}
+
+const DAY = 86_400_000;
+
+export async function audit(company: Company, url: string, mirrors: AuditedMirror[]): Promise<Map<string, Comparison>> {
+  const db = await mysql.createConnection({
+    uri: url,
+    dateStrings: true,
+    supportBigNumbers: true,
+    bigNumberStrings: true,
+  });
+  const found = new Map<string, Comparison>();
+  try {
+    for (const mirror of mirrors) {
+      const { table, source } = mirror;
+      const key = mirror.columns.find(({ from }) => from === (source.lineKey ?? source.billKey))!.name;
+      const columns = mirror.columns.map((column) => ({ ...column, from: column.name }));
+      found.set(table, await compareTable(db, { table, columns, key }, expectedRows(company, mirror)));
+    }
+  } finally {
+    await db.end();
+  }
+  for (const [form, table] of Object.entries(STORE_TABLES))
+    found.set(table, auditStore(company, form as FormId, table));
+  return found;
+}
+
+/** By column name. */
+function* expectedRows(
+  { galaxy, cosmic }: Company,
+  { source, columns }: AuditedMirror,
+): Generator<Record<string, unknown>> {
+  const users = cosmic.users();
+  const names = new Map<unknown, unknown>(users.map(({ number, name }) => [number, name]));
+  for (const row of source.form ? galaxy.iterateRows(source.form as FormId, source.fields) : users) {
+    const cells = columns.map(({ name, from, codeMap, lookup }): [string, unknown] => {
+      const cell = row[from];
+      return [name, codeMap ? STATUS_WORDS[cell as string] : lookup ? cell && names.get(cell) : cell];
+    });
+    yield Object.fromEntries(cells);
+  }
+}
+
+/** A recent bill that is audited and not voided has its number in its row, and no other row has any. */
+function auditStore({ galaxy, stores }: Company, form: FormId, table: string): Comparison {
+  const recent = galaxy.now((-(QUIET_DAYS.from + QUIET_DAYS.to) / 2) * DAY);
+  const keys = [STORE_KEY_FIELD, 'FBillNo', 'FDocumentStatus', 'FCancelStatus', 'FApproveDate', 'FModifyDate'] as const;
+  const due = galaxy.rows(form, keys, (bill) => {
+    const isRecent = [bill.FApproveDate, bill.FModifyDate].some(
+      (stamp) => typeof stamp === 'string' && stamp >= recent,
+    );
+    return isRecent && bill.FDocumentStatus === 'C' && bill.FCancelStatus === 'A';
+  });
+  const numbers = new Map(due.map((bill) => [String(bill[STORE_KEY_FIELD]), bill.FBillNo]));
+  const differences = stores.data.rows(table).flatMap((row) => {
+    const [want, got] = [numbers.get(String(row.FID)) ?? null, row[NUMBER_COLUMN]];
+    return want === got ? [] : `${table} row ${String(row.FID)}: ${JSON.stringify(got)}, not ${JSON.stringify(want)}`;
+  });
+  return { rows: numbers.size, differences };
+}
