@@ -5,7 +5,6 @@ import type { NativeConnectionOptions } from '@temporalio/worker';
 import { Fault } from '../activities/fault.js';
 import { strategyId } from '../activities/hub/strategies.js';
 import type { Config } from '../strategies/model.js';
-import { plain } from '../workflows/details.js';
 import type { OwnerInput } from '../workflows/owner.js';
 
 type ConnectionSettings = Pick<NativeConnectionOptions, 'tls' | 'metadata'> & { address: string; apiKey?: string };
@@ -39,7 +38,7 @@ export async function signalOwner<Args extends unknown[]>(
     workflowId: strategyId(config, strategy),
     taskQueue: config.temporal.taskQueue,
     args: [{ strategy } satisfies OwnerInput],
-    staticSummary: `Owner of ${plain(strategy)}: send pause, resume, replay and cancel here`,
+    staticSummary: `Owner of ${strategy}: send pause, resume, replay and cancel here`,
     signal: signal.name,
     signalArgs,
   });

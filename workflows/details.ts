@@ -2,9 +2,14 @@
 import type { News } from './messages.js';
 import { describeProgress, type JobStatus, type Progress, type StrategyStatus } from './status.js';
 
-/** Keeps words from Kingdee, a database or a person from turning into links, images or markup. */
+/**
+ * Keeps words from Kingdee, a database or a person from turning into links, images or markup. It makes a code span,
+ * since the UI's Markdown shows most backslash escapes as typed. Not for summaries, which timelines show unrendered.
+ */
 export function plain(text: string): string {
-  return text.replace(/\s+/g, ' ').replace(/[!-/:-@[-`{-~]/g, '\\$&');
+  const longestRun = Math.max(0, ...(text.match(/`+/g) ?? []).map((run) => run.length));
+  const fence = '`'.repeat(longestRun + 1);
+  return `${fence} ${text.replace(/\s+/g, ' ').trim()} ${fence}`;
 }
 
 const time = (iso: string): string => `${iso.slice(0, 10)} ${iso.slice(11, 19)} UTC`;
@@ -27,21 +32,25 @@ export function ownerDetails(status: StrategyStatus): string {
 }
 
 function jobLines({ kind, state, progress, retrying }: JobStatus, paused: boolean): (string | undefined)[] {
-  const shownState = paused && state === 'queued' ? 'waiting for `resume`' : state;
+  const shownState = paused && (state === 'queued' || state === 'retrying') ? 'waiting for `resume`' : state;
+  const attempts = retrying && `**Retrying** since ${time(retrying.since)}, next at ${time(retrying.nextAttempt)}:`;
+  const label = paused ? '**Last error:**' : retrying?.attempts ? attempts : '**Held up:**';
   return [
-    `**Job:** ${kind}, ${shownState}${progress ? `: ${plain(describeProgress(progress))}` : ''}`,
-    retrying &&
-      `**Retrying** since ${time(retrying.since)}, next at ${time(retrying.nextAttempt)}: ${plain(retrying.error)}`,
+    `**Job:** ${kind}, ${shownState}${progress ? `: ${describeProgress(progress)}` : ''}`,
+    retrying && `${label} ${plain(retrying.error)}`,
   ];
 }
 
+const ENDINGS = { done: 'is done', failed: 'failed', cancelled: 'ended early', skipped: 'was skipped' };
+
 export function requesterDetails({ status, result }: News): string {
   if (!result) return ownerDetails(status);
-  return [`**${result.outcome}:** ${plain(result.summary)}`, ...result.notes.map(plain)]
+  const summary = result.outcome === 'failed' ? plain(result.summary) : result.summary;
+  return [`**The ${result.kind} ${ENDINGS[result.outcome]}:** ${summary}`, ...result.notes.map(plain)]
     .map((l) => `- ${l}`)
     .join('\n');
 }
 
 export function sliceDetails(progress: Progress): string {
-  return `- **Progress:** ${plain(describeProgress(progress))}`;
+  return `- **Progress:** ${describeProgress(progress)}`;
 }

@@ -114,7 +114,7 @@ export async function strategyOwner(input?: OwnerInput): Promise<never> {
     const child = await startChild(slice, {
       workflowId: running.sliceId,
       args: [{ ...course, strategy, job: job.id, epoch, checkpoint }],
-      staticSummary: plain(`${job.request.kind} of ${strategy}${step && `, step ${step.slice(1)}`}`),
+      staticSummary: `${job.request.kind} of ${strategy}${step && `, step ${step.slice(1)}`}`,
       typedSearchAttributes: searchable ? [{ key: STRATEGY_ATTRIBUTE, value: strategy }] : undefined,
     });
     display(statusOf(state));

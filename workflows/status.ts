@@ -79,12 +79,14 @@ function phaseOf(state: OwnerState): Phase {
 
 function jobStatus({ running, plan }: OwnerState, job: Job): JobStatus {
   const { id, request, backOff, checkpoint } = job;
+  const progress = checkpoint && plan && progressOf(checkpoint, plan);
+  const moving = id === running && !backOff;
   return {
     id,
     kind: request.kind,
     state: job.cancelling ? 'cancelling' : backOff ? 'retrying' : id === running ? 'running' : 'queued',
     requesters: job.requesters.map(({ workflowId }) => workflowId),
-    progress: checkpoint && plan && progressOf(checkpoint, plan),
+    progress: progress && (moving ? progress : { ...progress, rowsPerSecond: undefined, secondsLeft: undefined }),
     retrying: backOff && {
       error: backOff.fault.message,
       since: iso(backOff.since),

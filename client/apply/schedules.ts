@@ -4,7 +4,6 @@ import { ScheduleNotFoundError, type Client, type ScheduleDescription, type Sche
 import { Fault } from '../../activities/fault.js';
 import { strategyId } from '../../activities/hub/strategies.js';
 import type { Config, Schedule } from '../../strategies/model.js';
-import { plain } from '../../workflows/details.js';
 import { STRATEGY_ATTRIBUTE } from '../../workflows/search-attributes.js';
 import { duration } from '../terminal.js';
 import type { Change } from './change.js';
@@ -111,7 +110,7 @@ function optionsFor(
       taskQueue,
       args: [{ strategy, days }],
       memo: { scheduled: true, settings: digest(schedule) },
-      staticSummary: plain(summary),
+      staticSummary: summary,
       typedSearchAttributes: searchable ? [{ key: STRATEGY_ATTRIBUTE, value: strategy }] : undefined,
     },
   };

@@ -6,7 +6,6 @@ import { letterGroups } from '../../activities/hub/dead-letters.js';
 import { readDifferences } from '../../activities/hub/differences.js';
 import { strategyId } from '../../activities/hub/strategies.js';
 import { readJobInput } from '../../activities/requests.js';
-import { plain } from '../../workflows/details.js';
 import { foundDifferences, plural } from '../../workflows/status.js';
 import { followJob } from '../follow-job.js';
 import { examples, EXIT, positiveInteger, type Commands, type Invocation } from '../invocation.js';
@@ -91,7 +90,7 @@ async function runJob(
     workflowId,
     taskQueue: config.temporal.taskQueue,
     args: [{ strategy, ...flags }],
-    staticSummary: plain(`${kind} of ${strategy}, from the command line`),
+    staticSummary: `${kind} of ${strategy}, from the command line`,
   });
   if (detach)
     return json

@@ -29,7 +29,7 @@ test('a pause sent to a backfill holds through a worker restart and apply, and r
 
   const { currentDetails } = await metadataOf(world.owner());
   expect(currentDetails).toContain('**Phase:** backfilling');
-  expect(currentDetails).toMatch(/\*\*Paused\*\* since .*: \\\[month\\-end\\\]\\\(http\\:.*\\<b\\>/);
+  expect(currentDetails).toMatch(/\*\*Paused\*\* since .*: ` \[month-end\].*<\/b> `/);
   expect(currentDetails).toMatch(new RegExp(`\\d+ of ${total} rows`));
   expect(await world.count('kdflow_batch')).toBe(0);
 
