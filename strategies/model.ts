@@ -126,7 +126,7 @@ interface StrategySettings {
   schedules: Schedule[];
   /** How far before the watermark a sync looks, for bills committed late. */
   lookBack: number;
-  /** How long without a good sync counts as stale. Absent for `schedule: manual`. */
+  /** How long without a good sync counts as stale. `schedule: manual` has no default. */
   staleAfter?: number;
 }
 

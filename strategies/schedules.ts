@@ -65,7 +65,7 @@ export function planSchedules(
       ? []
       : [{ name, job, when: timetable(`${strategy}/${name}`, when), timeZone, ...(days && { days }) }];
   const [sync] = plan('sync', 'sync', schedule);
-  if (!sync) return { schedules: [] };
+  if (!sync) return { schedules: [], staleAfter };
   const gap = longestGap(sync.when);
   return {
     schedules: [
