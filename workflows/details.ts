@@ -31,13 +31,13 @@ export function ownerDetails(status: StrategyStatus): string {
   return lines.flatMap((line) => (line ? `- ${line}` : [])).join('\n');
 }
 
-function jobLines({ kind, state, progress, retrying }: JobStatus, paused: boolean): (string | undefined)[] {
+function jobLines({ kind, state, progress, retrying }: JobStatus, paused: boolean): (string | false | undefined)[] {
   const shownState = paused && (state === 'queued' || state === 'retrying') ? 'waiting for `resume`' : state;
-  const attempts = retrying && `**Retrying** since ${time(retrying.since)}, next at ${time(retrying.nextAttempt)}:`;
-  const label = paused ? '**Last error:**' : retrying?.attempts ? attempts : '**Held up:**';
+  const backingOff = retrying && retrying.attempts > 0 && !paused;
   return [
     `**Job:** ${kind}, ${shownState}${progress ? `: ${describeProgress(progress)}` : ''}`,
-    retrying && `${label} ${plain(retrying.error)}`,
+    backingOff && `**Retrying** since ${time(retrying.since)}, next at ${time(retrying.nextAttempt).slice(11)}`,
+    retrying && `**${retrying.attempts > 0 ? 'Last error' : 'Held up'}:** ${plain(retrying.error)}`,
   ];
 }
 

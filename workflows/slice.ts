@@ -4,6 +4,7 @@ import {
   getExternalWorkflowHandle,
   isCancellation,
   setCurrentDetails,
+  sleep,
   workflowInfo,
 } from '@temporalio/workflow';
 import type { FaultReport, Fetched, Pass } from '../activities/contract.js';
@@ -33,7 +34,7 @@ export async function slice(input: SliceInput): Promise<Checkpoint> {
   const activities = new CancellationScope();
   let stop: Stop | undefined;
   let fault: FaultReport | undefined;
-  let reportedAt = Date.now();
+  let reportIsDue = false;
   let timedAt = Date.now();
 
   function onStop(how: Stop): void {
@@ -65,7 +66,7 @@ export async function slice(input: SliceInput): Promise<Checkpoint> {
     checkpoint.scan ??= { ...(await work(plan.timing, `Prepare: ${label}`).openPass(pass)), rows: 0, elapsed: 0 };
     const { scan } = checkpoint;
     timedAt = Date.now();
-    await report();
+    report();
     await Promise.all(scan.ranges.filter((range) => !range.done).map((range) => scanRange(pass, scan, range)));
     if (scan.ranges.some((range) => !range.done) || activities.consideredCancelled) return;
     advance(checkpoint, await work(plan.timing, `Finish: ${label}`).closePass(pass, scan.window, scan.rows), input);
@@ -102,7 +103,7 @@ export async function slice(input: SliceInput): Promise<Checkpoint> {
       scan.elapsed += Date.now() - timedAt;
       timedAt = Date.now();
       checkpoint.batches += 1;
-      await report();
+      report();
       return true;
     } catch (error) {
       noteFailure(error);
@@ -110,11 +111,20 @@ export async function slice(input: SliceInput): Promise<Checkpoint> {
     }
   }
 
-  async function report(): Promise<void> {
+  /** The owner hears a little later, and then of all that was done meanwhile. */
+  function report(): void {
     setCurrentDetails(sliceDetails(progressOf(checkpoint, plan)));
-    if (Date.now() - reportedAt < REPORT_EVERY) return;
-    reportedAt = Date.now();
-    await getExternalWorkflowHandle(owner!).signal(progressSignal, { slice: workflowInfo().workflowId, checkpoint });
+    if (reportIsDue) return;
+    reportIsDue = true;
+    sleep(REPORT_EVERY)
+      .then(() => {
+        reportIsDue = false;
+        return getExternalWorkflowHandle(owner!).signal(progressSignal, {
+          slice: workflowInfo().workflowId,
+          checkpoint,
+        });
+      })
+      .catch(noteFailure);
   }
 
   await activities
