@@ -11,8 +11,10 @@ const HEADLINES: Record<Notice['event'], string> = {
   'dead-letters': 'needs a look',
 };
 
-/** The robots' codes for "too many messages". */
-const THROTTLED = [130101, 410100, 45009, 9499, 11232];
+/** The robots' codes for "busy" and "too many messages". */
+const PASSING_CODES = [-1, 130101, 410100, 45009, 9499, 11232];
+/** A proxy may answer 404 while what is behind it is away. */
+const PASSING_STATUSES = [404, 408, 429];
 
 export async function sendNotice(webhook: Webhook, taskQueue: string, notice: Notice): Promise<void> {
   const { body, params } = requestFor(webhook, taskQueue, notice);
@@ -29,17 +31,18 @@ export async function sendNotice(webhook: Webhook, taskQueue: string, notice: No
       throw new Fault('Unavailable', `The webhook did not answer (${isAxiosError(error) ? error.code : 'no reply'}).`);
     });
   // Robots report errors inside HTTP 200.
-  const code = webhook.format === 'json' ? 0 : (reply.data?.errcode ?? reply.data?.code ?? 0);
+  const code = webhook.format === 'json' ? 0 : (reply.data?.errcode ?? reply.data?.code);
   if (reply.status < 300 && code === 0) return;
-  const passing = reply.status >= 500 || reply.status === 429 || THROTTLED.includes(code);
-  const answer = `The webhook answered HTTP ${reply.status}${code ? `, code ${Number(code)}` : ''}.`;
+  const passing = reply.status >= 500 || PASSING_STATUSES.includes(reply.status) || PASSING_CODES.includes(code ?? 0);
+  const detail = code === undefined ? `, not as a ${webhook.format} robot does` : code ? `, code ${Number(code)}` : '';
+  const answer = `The webhook answered HTTP ${reply.status}${detail}.`;
   throw new Fault(passing ? 'Unavailable' : 'Config', `${answer} Check its url, format and secret.`);
 }
 
 function requestFor({ format, secret }: Webhook, taskQueue: string, notice: Notice): { body: object; params?: object } {
   const { strategy, event, message, at } = notice;
-  // Text messages render no Markdown, but do act on <at> tags and @all.
-  const inert = message.replaceAll('<', '＜').replaceAll('@', '＠').slice(0, 600);
+  // Text messages render no Markdown, but do act on <at> tags and @all. WeCom takes 2,048 bytes.
+  const inert = message.replaceAll('<', '＜').replaceAll('@', '＠').slice(0, 600).toWellFormed();
   const text = `kdflow: ${taskQueue}-${strategy} ${HEADLINES[event]}. ${inert}`;
   switch (format) {
     case 'json':

@@ -1,8 +1,8 @@
 // The owner's dealings with the hub, its requesters and the webhook. None of them may hold it up or make it fail.
-import { getExternalWorkflowHandle, isCancellation } from '@temporalio/workflow';
+import { condition, getExternalWorkflowHandle, isCancellation } from '@temporalio/workflow';
 import type { FaultReport, OwnerCopy, Requester } from '../activities/contract.js';
 import { newsSignal, type News } from './messages.js';
-import { chores, faultOf } from './proxies.js';
+import { chores, faultOf, patiently } from './proxies.js';
 import { enqueue, ignoreSignal } from './queue.js';
 import { isLive, type Owner } from './state.js';
 import type { StrategyStatus } from './status.js';
@@ -61,10 +61,16 @@ async function tell({ workflowId, ticket }: Requester, news: Omit<News, 'ticket'
   return !(await attempt(() => getExternalWorkflowHandle(workflowId).signal(newsSignal, { ticket, ...news })));
 }
 
-export async function sendNotices({ mail }: Owner): Promise<void> {
-  for (const notice of [...mail.notices]) {
-    const fault = await attempt(() => chores.notify(notice));
-    if (fault?.passing) return;
-    mail.notices = mail.notices.filter((unsent) => unsent !== notice);
+/** Runs beside the owner's loop for as long as the owner does, and sends the notices in order. */
+export async function sendNotices({ state, mail }: Owner): Promise<void> {
+  try {
+    for (;;) {
+      await condition(() => mail.notices.length > 0);
+      const notice = mail.notices[0]!;
+      await attempt(() => patiently(state.plan!.timing, `Tell the webhook: ${notice.event}`).notify(notice));
+      mail.notices = mail.notices.filter((unsent) => unsent !== notice);
+    }
+  } catch (error) {
+    if (!isCancellation(error)) throw error;
   }
 }

@@ -76,6 +76,7 @@ export async function strategyOwner(input?: OwnerInput): Promise<never> {
     },
   });
   setHandler(statusQuery, () => statusOf(state), { description: DESCRIPTIONS.status });
+  void sendNotices(owner);
 
   for (;;) {
     await attend();
@@ -141,7 +142,7 @@ export async function strategyOwner(input?: OwnerInput): Promise<never> {
     return result;
   }
 
-  /** Takes in what arrived, and brings the hub, the UI, the requesters and the webhook up to date. */
+  /** Takes in what arrived, and brings the hub, the UI and the requesters up to date. */
   async function attend(): Promise<void> {
     awake = false;
     if (replan) {
@@ -164,9 +165,7 @@ export async function strategyOwner(input?: OwnerInput): Promise<never> {
     const status = statusOf(state);
     display(status);
     await Promise.all([sendAnswers(owner, status), aboutToRun || sendNews(status)]);
-    await sendNotices(owner);
-    const owesMail = (unsaved && !aboutToRun) || mail.notices.length > 0;
-    retryMailAt = owesMail ? Date.now() + 6 * state.plan!.timing.firstRetry : undefined;
+    retryMailAt = unsaved && !aboutToRun ? Date.now() + 6 * state.plan!.timing.firstRetry : undefined;
   }
 
   function display(status: StrategyStatus): void {

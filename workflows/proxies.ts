@@ -24,6 +24,15 @@ export function work(timing: Timing, summary: string): ActivityInterfaceFor<Acti
   });
 }
 
+/** For what nothing waits on: Temporal retries a passing fault for as long as it lasts. */
+export function patiently({ firstRetry, longestRetry }: Timing, summary: string): ActivityInterfaceFor<Activities> {
+  return proxyActivities<Activities>({
+    summary,
+    startToCloseTimeout: '30 seconds',
+    retry: { initialInterval: firstRetry, maximumInterval: Math.max(firstRetry, longestRetry) },
+  });
+}
+
 /** Bookkeeping: one short attempt, whose input stays out of history. The caller decides when to try again. */
 export const chores = proxyLocalActivities<Activities>({
   startToCloseTimeout: '1 minute',

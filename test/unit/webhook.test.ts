@@ -1,0 +1,72 @@
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { sendNotice } from '../../activities/webhook.js';
+import { startWebhook } from '../support/webhook.js';
+
+const AT = Date.parse('2026-03-01T08:00:00Z');
+const NOTICE = { strategy: 'transfer-out', event: 'failing', message: '服务器忙', at: AT } as const;
+const TEXT = 'kdflow: erp-transfer-out is failing. 服务器忙';
+const SECRET = 'SEC-made-up';
+
+async function sent(format, answer, { secret = undefined, message = NOTICE.message } = {}) {
+  vi.setSystemTime(AT);
+  onTestFinished(() => void vi.useRealTimers());
+  const hook = Object.assign(await startWebhook(), { answer });
+  await sendNotice({ url: hook.url, format, secret }, 'erp', { ...NOTICE, message });
+  return { query: Object.fromEntries(hook.received[0].query), body: hook.received[0].body };
+}
+
+test('plain JSON names the task queue, the strategy and the event', async () => {
+  expect((await sent('json', 'thanks')).body).toEqual({ ...NOTICE, taskQueue: 'erp', at: '2026-03-01T08:00:00.000Z' });
+});
+
+// The signatures were worked out with Python's hmac, by each vendor's recipe.
+test('DingTalk is signed in the address, in milliseconds, beside its token', async () => {
+  expect(await sent('dingtalk', { errcode: 0 }, { secret: SECRET })).toEqual({
+    query: {
+      access_token: 'robot-token-1234',
+      timestamp: '1772352000000',
+      sign: 'MzRfT6qoNQcca4PzTUSbu53iu+K4DSvi9jSoZOKxrDs=',
+    },
+    body: { msgtype: 'text', text: { content: TEXT } },
+  });
+  expect((await sent('dingtalk', { errcode: 0 })).query).toEqual({ access_token: 'robot-token-1234' });
+});
+
+test('Feishu is signed in the body, in seconds', async () => {
+  const message = { msg_type: 'text', content: { text: TEXT } };
+  const signature = { timestamp: '1772352000', sign: 'k1ceA3t3QaIImg+dMW+hWuBN5tGbBa6aENSJdfVq6I0=' };
+  expect((await sent('feishu', { code: 0 }, { secret: SECRET })).body).toEqual({ ...message, ...signature });
+  expect((await sent('feishu', { code: 0 })).body).toEqual(message);
+});
+
+test("a message fits WeCom's 2,048 bytes, and mentions nobody", async () => {
+  expect((await sent('wecom', { errcode: 0 })).body).toEqual({ msgtype: 'text', text: { content: TEXT } });
+  const message = `<at user_id="all"></at> @all ${'长'.repeat(4000)}`;
+  const { content } = (await sent('wecom', { errcode: 0 }, { message })).body.text;
+  expect(Buffer.byteLength(content)).toBeLessThanOrEqual(2048);
+  expect(content).not.toMatch(/[<@]/);
+});
+
+test.each([
+  ['json', 503, {}, 'Unavailable', 'HTTP 503'],
+  ['json', 404, {}, 'Unavailable', 'HTTP 404'],
+  ['json', 401, {}, 'Config', 'HTTP 401'],
+  ['dingtalk', 200, { errcode: 130101 }, 'Unavailable', 'code 130101'],
+  ['dingtalk', 200, { errcode: 310000 }, 'Config', 'code 310000'],
+  ['wecom', 200, { errcode: 45009 }, 'Unavailable', 'code 45009'],
+  ['feishu', 200, { code: 19021 }, 'Config', 'code 19021'],
+  ['feishu', 200, '<html>Sign in</html>', 'Config', 'not as a feishu robot does'],
+] as const)('%s answering %i %j is a fault of kind %s', async (format, status, answer, kind, words) => {
+  const { url } = Object.assign(await startWebhook(), { status, answer });
+  const message = expect.stringContaining(words);
+  await expect(sendNotice({ url, format }, 'erp', NOTICE)).rejects.toMatchObject({ kind, message });
+});
+
+test('a webhook that is away is a passing fault, which does not quote its address', async () => {
+  const { url, stop } = await startWebhook();
+  await stop();
+  await expect(sendNotice({ url, format: 'json' }, 'erp', NOTICE)).rejects.toMatchObject({
+    passing: true,
+    message: 'The webhook did not answer (ECONNREFUSED).',
+  });
+});
