@@ -1,4 +1,5 @@
 // Every activity. Workflows import only the type.
+import { log } from '@temporalio/activity';
 import { closePass } from './close-pass.js';
 import type {
   Ask,
@@ -13,6 +14,7 @@ import type {
   Pass,
   Plan,
   Requester,
+  Run,
 } from './contract.js';
 import { Fault } from './fault.js';
 import { fetchBatch } from './fetch.js';
@@ -53,6 +55,12 @@ export interface Dependencies {
   deliverAsk: (strategy: string, ask: Ask) => Promise<void>;
 }
 
+/** Without its notes, which may quote bill numbers. */
+function logJob({ strategy, kind, job, outcome, summary, counts, startedAt, endedAt }: Run): void {
+  const seconds = (endedAt - startedAt) / 1000;
+  log[outcome === 'failed' ? 'warn' : 'info']('Job ended', { strategy, kind, job, outcome, seconds, counts, summary });
+}
+
 export function createActivities({ systems, metrics, deliverAsk }: Dependencies): Activities {
   const { config, hub } = systems;
 
@@ -70,7 +78,10 @@ export function createActivities({ systems, metrics, deliverAsk }: Dependencies)
   function withRuns<T>(copy: OwnerCopy, save: () => Promise<T>): Promise<T> {
     return guarded(config, async () => {
       const saved = await save();
-      for (const run of copy.runs) metrics.timeJob(run);
+      for (const run of copy.runs) {
+        metrics.timeJob(run);
+        logJob(run);
+      }
       return saved;
     });
   }

@@ -21,7 +21,7 @@ export function startBackground({ config, hub }: Systems, meter: MetricMeter, lo
   const lastSuccess = gauge('last_success_timestamp_seconds', "When the strategy's last good sync ended; 0 if never");
   const staleAfter = gauge('stale_after_seconds', 'How long without a good sync counts as stale');
   const failing = gauge('failing', 'Whether a job has failed, or has been retrying for some time');
-  const paused = gauge('paused', 'Whether the strategy is paused');
+  const pausedAt = gauge('paused_timestamp_seconds', 'When the strategy was paused; 0 if it is not paused');
   const openLetters = gauge('open_dead_letters', 'Dead letters that are open');
 
   async function announce(): Promise<void> {
@@ -44,7 +44,7 @@ export function startBackground({ config, hub }: Systems, meter: MetricMeter, lo
       lastSuccess.set((state.lastGoodSync ?? 0) / 1000, tags);
       if (limit) staleAfter.set(limit / 1000, tags);
       failing.set(failingOn(state) ? 1 : 0, tags);
-      paused.set(state.paused ? 1 : 0, tags);
+      pausedAt.set((state.paused?.at ?? 0) / 1000, tags);
       openLetters.set(
         letters.reduce((sum, { count }) => sum + count, 0),
         tags,
@@ -57,6 +57,7 @@ export function startBackground({ config, hub }: Systems, meter: MetricMeter, lo
     while (!stopping.signal.aborted) {
       const problem = await chore().then(undefined, (error: Error) => error.message);
       if (problem && problem !== lastProblem) logger.warn(`Could not ${doing}`, { error: problem });
+      if (!problem && lastProblem) logger.info(`Can ${doing} again`);
       lastProblem = problem ?? undefined;
       await sleep(interval, undefined, { signal: stopping.signal }).catch(() => undefined);
     }

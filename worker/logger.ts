@@ -1,7 +1,35 @@
 // Structured logs, one JSON object a line, for kdflow and for Temporal's SDK alike.
-import type { Logger, LogLevel, LogMetadata } from '@temporalio/common';
+import { TemporalFailure, type Logger, type LogLevel, type LogMetadata } from '@temporalio/common';
 import { pino, type Level } from 'pino';
 import { withoutSecrets } from '../activities/secrets.js';
+
+/** What the SDK adds to each line, and an operator has no use for. */
+const CLUTTER = [
+  'taskToken',
+  'sdkComponent',
+  'isLocal',
+  'namespace',
+  'activityId',
+  'workflowRunId',
+  'runId',
+  'durationMs',
+];
+
+/** An ending that kdflow meant, not a bug. One from a workflow arrives as a copy, whose class shows only in its stack. */
+const isMeant = (error: unknown): error is Error =>
+  error instanceof TemporalFailure || (error instanceof Error && /^\w+Failure: /.test(error.stack ?? ''));
+
+/** An error's other properties may hold request headers or SQL. */
+function describe(error: unknown): string {
+  if (!(error instanceof Error)) return String(error);
+  return isMeant(error) ? error.message : error.stack || error.message;
+}
+
+/** The SDK narrates its start and stop, and reports a failed slice or request that the job's own line explains. */
+function isRoutine(at: LogLevel, { sdkComponent, workflowType, activityType, error }: LogMetadata): boolean {
+  if (sdkComponent !== 'worker') return false;
+  return at === 'INFO' || (isMeant(error) && !activityType && workflowType !== 'strategyOwner');
+}
 
 export function createLogger(level: Level, secrets: string[], write: (line: string) => void): Logger {
   const logger = pino(
@@ -10,14 +38,13 @@ export function createLogger(level: Level, secrets: string[], write: (line: stri
       base: { pid: process.pid },
       timestamp: pino.stdTimeFunctions.isoTime,
       formatters: { level: (label) => ({ level: label }) },
-      // An error's other properties may hold request headers or SQL.
-      serializers: { error: (error) => (error instanceof Error ? error.stack || error.message : String(error)) },
-      redact: { paths: ['taskToken'], remove: true },
+      serializers: { error: describe },
+      redact: { paths: CLUTTER, remove: true },
     },
     { write: (line) => write(withoutSecrets(line, secrets)) },
   );
   const log = (at: LogLevel, message: string, meta: LogMetadata = {}): void =>
-    logger[at.toLowerCase() as Level](meta, message);
+    logger[isRoutine(at, meta) ? 'debug' : (at.toLowerCase() as Level)](meta, message);
   return {
     log,
     trace: (message, meta) => log('TRACE', message, meta),

@@ -1,6 +1,7 @@
 // The worker as a process: logs, metrics, and a clean stop on SIGTERM or SIGINT.
 import { Runtime } from '@temporalio/worker';
 import type { Level } from 'pino';
+import { Fault } from '../activities/fault.js';
 import { JOB_SECONDS } from '../activities/metrics.js';
 import type { Config } from '../strategies/model.js';
 import { createLogger } from './logger.js';
@@ -15,16 +16,23 @@ export async function runWorker(config: Config, level: Level, write: (line: stri
     countersTotalSuffix: true,
     histogramBucketOverrides: { [JOB_SECONDS]: JOB_BUCKETS },
   };
-  // The runtime itself drains its workers on those signals.
-  Runtime.install({
-    logger,
-    telemetryOptions: {
-      logging: { filter: { core: 'WARN', other: 'ERROR' }, forward: {} },
-      metrics: prometheus && { prometheus },
-    },
-  });
+  try {
+    // The runtime itself drains its workers on those signals.
+    Runtime.install({
+      logger,
+      telemetryOptions: {
+        logging: { filter: { core: 'WARN', other: 'ERROR' }, forward: {} },
+        metrics: prometheus && { prometheus },
+      },
+    });
+  } catch (error) {
+    if (!prometheus) throw error;
+    const problem = `Cannot serve metrics at ${prometheus.bindAddress} (${(error as Error).message}).`;
+    throw new Fault('Config', `${problem} Each worker on a machine needs a metrics.listen of its own.`);
+  }
   const worker = await startWorker(config);
   logger.info('Worker started', { taskQueue: config.temporal.taskQueue, strategies: Object.keys(config.strategies) });
+  for (const signal of ['SIGTERM', 'SIGINT']) process.once(signal, () => logger.info('Worker stopping', { signal }));
   await worker.stopped;
   logger.info('Worker stopped');
 }

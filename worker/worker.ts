@@ -35,7 +35,9 @@ export async function startWorker(config: Config, options: WorkerOptions = {}): 
     throw unreachable(settings.address, error);
   });
   const client = new Client({ connection, namespace });
-  const { metricMeter, logger } = Runtime.instance();
+  const { logger } = Runtime.instance();
+  // The labels that Temporal's own metrics have, so that two configs can share a Prometheus.
+  const metricMeter = Runtime.instance().metricMeter.withTags({ namespace, task_queue: config.temporal.taskQueue });
   const metrics = createMetrics(metricMeter);
 
   // Budgets have a pool of their own, so that writes that fill the other cannot keep a session idle.

@@ -1,0 +1,60 @@
+# Prometheus alert rules for kdflow. docs/operations.md gives each one's cause and remedy.
+# Every worker of a config reports the same gauges, so the rules merge them, and keep configs apart by their labels.
+groups:
+  - name: kdflow
+    rules:
+      - alert: KdflowStale
+        expr: |
+          time() - max by (job, namespace, task_queue, strategy) (kdflow_last_success_timestamp_seconds > 0)
+            > max by (job, namespace, task_queue, strategy) (kdflow_stale_after_seconds)
+          unless on (job, namespace, task_queue, strategy) kdflow_paused_timestamp_seconds > 0
+        for: 2m
+        labels: { severity: critical }
+        annotations:
+          summary: '{{ $labels.task_queue }}-{{ $labels.strategy }} has had no good sync for {{ $value | humanizeDuration }}.'
+
+      - alert: KdflowNeverLoaded
+        expr: |
+          max by (job, namespace, task_queue, strategy) (max_over_time(kdflow_last_success_timestamp_seconds[5m])) == 0
+          and on (job, namespace, task_queue, strategy) last_over_time(kdflow_stale_after_seconds[5m])
+        for: 1d
+        labels: { severity: warning }
+        annotations:
+          summary: '{{ $labels.task_queue }}-{{ $labels.strategy }} has a schedule, but no backfill has finished.'
+
+      - alert: KdflowFailing
+        expr: max by (job, namespace, task_queue, strategy) (kdflow_failing) == 1
+        for: 5m
+        labels: { severity: critical }
+        annotations:
+          summary: '{{ $labels.task_queue }}-{{ $labels.strategy }} is failing. kdflow status says why.'
+
+      - alert: KdflowNoWorker
+        expr: |
+          group by (job, namespace, task_queue) (last_over_time(kdflow_hub_up[7d]))
+          unless group by (job, namespace, task_queue) (kdflow_hub_up)
+          or absent_over_time(kdflow_hub_up[7d])
+        for: 5m
+        labels: { severity: critical }
+        annotations:
+          summary: 'No worker of {{ or $labels.task_queue "kdflow" }} is being scraped.'
+
+      - alert: KdflowHubAway
+        expr: min by (job, namespace, task_queue) (kdflow_hub_up) == 0
+        for: 5m
+        labels: { severity: critical }
+        annotations:
+          summary: 'A worker of {{ $labels.task_queue }} cannot use the hub.'
+
+      - alert: KdflowDeadLetters
+        expr: max by (job, namespace, task_queue, strategy) (kdflow_open_dead_letters) > 0
+        for: 30m
+        labels: { severity: warning }
+        annotations:
+          summary: '{{ $labels.task_queue }}-{{ $labels.strategy }} has open dead letters: {{ $value }}.'
+
+      - alert: KdflowForgottenPause
+        expr: time() - max by (job, namespace, task_queue, strategy) (kdflow_paused_timestamp_seconds > 0) > 4 * 3600
+        labels: { severity: warning }
+        annotations:
+          summary: '{{ $labels.task_queue }}-{{ $labels.strategy }} has been paused for {{ $value | humanizeDuration }}.'

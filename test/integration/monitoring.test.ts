@@ -1,0 +1,106 @@
+import { readFileSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { run } from '../../sandbox/services/install.js';
+import { findProgram, freePort, installDebianPackages } from '../../sandbox/services/index.js';
+import { holdPagesAfter, isPage, MAIN, OUT, startWorld, until } from '../support/world.js';
+
+const RULES = 'monitoring/alerts.yml';
+
+test('promtool accepts the alert rules, and they fire when they should', async () => {
+  if (!findProgram(['promtool'])) await installDebianPackages(['prometheus']);
+  const promtool = findProgram(['promtool']);
+  expect(await run(promtool, ['check', 'rules', RULES])).toContain('SUCCESS');
+  expect(await run(promtool, ['test', 'rules', 'monitoring/alerts.test.yml'])).toContain('SUCCESS');
+});
+
+/** Gives the value of a metric, summed over the series that have these labels. */
+async function scrape(listen: string) {
+  const lines = (await (await fetch(`http://${listen}/metrics`)).text()).split('\n');
+  return (name: string, labels = {}) => {
+    const wanted = Object.entries(labels).map(([label, value]) => `${label}="${value}"`);
+    const series = lines.filter((line) => line.startsWith(`${name}{`) && wanted.every((pair) => line.includes(pair)));
+    return series.length ? series.reduce((sum, line) => sum + Number(line.split(' ').at(-1)), 0) : undefined;
+  };
+}
+
+const linesOf = ({ log }) =>
+  log
+    .trimEnd()
+    .split('\n')
+    .map((line) => JSON.parse(line));
+
+test('workers hand a backfill over on SIGTERM, log little, and serve their metrics', async () => {
+  const listen = `127.0.0.1:${await freePort()}`;
+  const world = await startWorld({
+    bills: 30,
+    out: { staleAfter: '1h' },
+    erp: { pageSize: 25, sessions: 1 },
+    sections: { metrics: { listen } },
+    worker: false,
+  });
+  const total = world.galaxy.rows('STK_TRANSFEROUT', ['FQty']).length;
+  const ours = { namespace: 'default', task_queue: world.queue };
+  const strategy = { ...ours, strategy: OUT };
+
+  const first = await world.spawnWorker();
+  const held = holdPagesAfter(world, 1);
+  const backfill = await world.start('backfill', OUT);
+  await until(() => held.reached > 0);
+  first.child.kill('SIGTERM');
+  await until(() => first.log.includes('Worker stopping'));
+  held.open();
+  expect(await first.exited).toEqual([0, null]);
+  expect(linesOf(first).map(({ msg }) => msg)).toEqual(['Worker started', 'Worker stopping', 'Worker stopped']);
+  expect(await world.runs()).toEqual([]);
+
+  const second = await world.spawnWorker();
+  expect((await backfill.result()).counts).toMatchObject({ read: total, written: total });
+  await world.expectEqual();
+
+  const before = await scrape(listen);
+  world.galaxy.stats.reset();
+  world.galaxy.plant({ kind: 'badGateway' }, { when: isPage, times: 4 });
+  const { number } = world.out.create({ lines: [{ FQty: 'not-a-quantity' }, { FQty: '1' }, { FQty: '2' }] });
+  const { counts } = await world.job('sync');
+  const after = await scrape(listen);
+  const rise = (name, labels) => after(name, labels) - (before(name, labels) ?? 0);
+  expect(rise('kdflow_rows_total', { ...strategy, action: 'written' })).toBe(2);
+  expect(rise('kdflow_rejects_total', strategy)).toBe(1);
+  expect(rise('kdflow_retries_total', { ...strategy, fault: 'Unavailable' })).toBe(4);
+  expect(rise('kdflow_kingdee_calls_total', { ...ours, outcome: 'Unavailable' })).toBe(4);
+  expect(rise('kdflow_kingdee_calls_total', { ...ours, connection: 'erp' })).toBe(world.galaxy.stats.calls.length);
+  const [sync] = await world.runs();
+  const seconds = (Date.parse(sync.endedAt) - Date.parse(sync.startedAt)) / 1000;
+  expect(rise('kdflow_job_seconds_sum', { ...strategy, kind: 'sync', outcome: 'done' })).toBeCloseTo(seconds);
+
+  const holding = holdPagesAfter(world, 0);
+  await world.start('verify', OUT);
+  await until(() => holding.reached > 0);
+  await world.ok('pause', OUT);
+  const clash = await run(process.execPath, [MAIN, 'worker'], world.env).catch((error) => error);
+  expect(clash).toMatchObject({ code: 2, stderr: expect.stringContaining(`Cannot serve metrics at ${listen}`) });
+
+  const retried = { level: 'warn', activityType: 'fetch', error: expect.stringMatching(/HTTP 502\.$/) };
+  expect(linesOf(second)).toMatchObject([
+    { level: 'info', msg: 'Worker started' },
+    { level: 'info', msg: 'Job ended', strategy: OUT, kind: 'backfill', outcome: 'done', counts: { written: total } },
+    ...Array(4).fill(retried),
+    { level: 'info', msg: 'Job ended', kind: 'sync', counts },
+  ]);
+  for (const text of [world.galaxy.credentials.appSecret, 'not-a-quantity', number]) {
+    expect(second.log).not.toContain(text);
+  }
+
+  await second.kill();
+  await world.spawnWorker();
+  const restarted = await until(async () => {
+    const metric = await scrape(listen);
+    return metric('kdflow_open_dead_letters') && metric('kdflow_hub_up') && metric;
+  });
+  const { lastGoodSync, paused } = await world.status();
+  expect(restarted('kdflow_last_success_timestamp_seconds', strategy)).toBe(Date.parse(lastGoodSync) / 1000);
+  expect(restarted('kdflow_paused_timestamp_seconds', strategy)).toBe(Date.parse(paused.since) / 1000);
+  expect(restarted('kdflow_stale_after_seconds', strategy)).toBe(3600);
+  for (const name of readFileSync(RULES, 'utf8').match(/kdflow_\w+/g))
+    expect(restarted(name, ours), name).toBeDefined();
+});
