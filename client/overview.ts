@@ -10,7 +10,7 @@ import { quoteName } from '../activities/mysql/statements.js';
 import type { Strategy } from '../strategies/model.js';
 import { statusQuery } from '../workflows/messages.js';
 import { newState } from '../workflows/state.js';
-import { statusOf, type StrategyStatus } from '../workflows/status.js';
+import { statusOf, type Phase, type StrategyStatus } from '../workflows/status.js';
 import { describeSchedule, scheduleId } from './apply/schedules.js';
 import type { Invocation } from './invocation.js';
 import { NO_WORKER, statusInHub } from './owner-copy.js';
@@ -24,16 +24,20 @@ export interface Overview {
   strategies: StrategyOverview[];
 }
 
-export interface StrategyOverview extends StrategyStatus {
+export interface StrategyOverview extends Omit<StrategyStatus, 'phase'> {
+  /** Unknown when neither the hub nor the owner answers. */
+  phase: Phase | 'unknown';
   rows?: number;
   openDeadLetters?: number;
   nextRun?: string;
+  /** Someone paused the Temporal Schedule, which is not the same as pausing the strategy. */
+  schedulePaused?: boolean;
   /** Optional fields that the tenant lacks. */
   absentFields?: string[];
   problems: string[];
 }
 
-const QUERY_TIME = 5000;
+const QUERY_TIME = 10_000;
 
 export async function gatherOverview(invocation: Invocation, strategies: Strategy[]): Promise<Overview> {
   const problems: string[] = [];
@@ -49,7 +53,7 @@ export async function gatherOverview(invocation: Invocation, strategies: Strateg
       const seen = await (workers === undefined
         ? fromOwner(invocation, client, strategy)
         : fromHub(invocation, strategy));
-      const next = client && (await nextRun(invocation, client, strategy));
+      const next = client && (await nextRun(invocation, client, strategy).catch(unanswered));
       return { ...seen, ...next, problems: [...seen.problems, ...(next?.problems ?? []), ...healthOf(strategy, seen)] };
     }),
   );
@@ -90,19 +94,25 @@ async function fromOwner(
   const status = await client
     ?.withDeadline(Date.now() + QUERY_TIME, () => handle!.query(statusQuery))
     .catch(() => undefined);
-  return { ...(status ?? statusOf(newState(name))), problems: status ? [] : ['Its state is unknown.'] };
+  return { ...(status ?? { ...statusOf(newState(name)), phase: 'unknown' }), problems: [] };
 }
 
 async function nextRun(
   invocation: Invocation,
   client: Client,
   strategy: Strategy,
-): Promise<{ nextRun?: string; problems: string[] }> {
+): Promise<Pick<StrategyOverview, 'nextRun' | 'schedulePaused' | 'problems'>> {
   if (!strategy.schedules.some(({ name }) => name === 'sync')) return { problems: [] };
-  const schedule = await describeSchedule(client, scheduleId(invocation.config(), strategy.name, 'sync'));
+  const id = scheduleId(invocation.config(), strategy.name, 'sync');
+  const schedule = await client.withDeadline(Date.now() + QUERY_TIME, () => describeSchedule(client, id));
   if (!schedule) return { problems: ['Temporal has no schedule for it. Run: kdflow apply'] };
-  return { nextRun: schedule.state.paused ? undefined : schedule.info.nextActionTimes[0]?.toISOString(), problems: [] };
+  if (schedule.state.paused) return { schedulePaused: true, problems: [] };
+  return { nextRun: schedule.info.nextActionTimes[0]?.toISOString(), problems: [] };
 }
+
+const unanswered = (error: Error): { problems: string[] } => ({
+  problems: [`Temporal did not describe its schedule: ${error.message}`],
+});
 
 function healthOf(
   { name, staleAfter, kind }: Strategy,

@@ -35,9 +35,10 @@ export function progressDisplay(terminal: Terminal): ProgressDisplay {
     stop,
     show(stage, text, fraction) {
       if (bar && fraction !== undefined) {
-        if (!drawn) bar.start(1, fraction, { text: '' });
+        const payload = { text: oneLine(text, Math.max((stderr as NodeJS.WriteStream).columns - 26, 20)) };
+        if (drawn) bar.update(fraction, payload);
+        else bar.start(1, fraction, payload);
         drawn = true;
-        bar.update(fraction, { text: oneLine(text, Math.max((stderr as NodeJS.WriteStream).columns - 26, 20)) });
         last = { stage, at: Date.now() };
       } else if (stage !== last.stage || (fraction !== undefined && Date.now() - last.at >= LINE_EVERY)) {
         stop();

@@ -34,6 +34,7 @@ const count = (number?: number): string => (number === undefined ? '-' : grouped
 
 function lineFor(overview: StrategyOverview): string[] {
   const { strategy, phase, lastGoodSync, rows, openDeadLetters, lastVerification: verified, nextRun } = overview;
+  if (phase === 'unknown') return [strategy, phase, '-', '-', '-', '-', '-', '-'];
   return [
     strategy,
     phase,
@@ -41,7 +42,7 @@ function lineFor(overview: StrategyOverview): string[] {
     count(rows),
     count(openDeadLetters),
     ago(verified?.at) + (verified ? `, ${verified.outcome}` : ''),
-    nextRun ? `in ${duration(Date.parse(nextRun) - Date.now())}` : '-',
+    nextRun ? `in ${duration(Date.parse(nextRun) - Date.now())}` : overview.schedulePaused ? 'schedule paused' : '-',
     nowDoing(overview),
   ];
 }

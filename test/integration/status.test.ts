@@ -1,0 +1,64 @@
+import { PassThrough } from 'node:stream';
+import { expect, test } from 'vitest';
+import { progressDisplay } from '../../client/progress.js';
+import { openTerminal } from '../../client/terminal.js';
+import { run } from '../../sandbox/services/install.js';
+import { freePort, temporalCli } from '../../sandbox/services/index.js';
+import { OUT, startWorld, until } from '../support/world.js';
+
+test('status and runs tell how each strategy stands, with whatever is still up', async () => {
+  const out = { use: OUT, schedule: '0 0 29 2 *', reconcile: 'manual' };
+  const strategies = { [OUT]: out, ping: { use: 'keep-alive' } };
+  const world = await startWorld({ bills: 3, strategies });
+  const rows = world.galaxy.rows('STK_TRANSFEROUT', ['FQty']).length;
+  const expectUnhealthy = async (words: RegExp) =>
+    expect(await world.kdflow('status', '--check')).toMatchObject({ code: 1, stdout: expect.stringMatching(words) });
+
+  await expectUnhealthy(/transfer-out: It has never been loaded/);
+  await world.job('backfill');
+  await world.job('verify');
+  expect((await world.ok('status', '--check')).trimEnd().split('\n')).toEqual([
+    expect.stringMatching(/^Strategy +Phase +Last good sync +Rows +Dead letters +Last verified +Next run +Now$/),
+    expect.stringMatching(`^transfer-out +live +\\d+ s ago +${rows} +0 +\\d+ s ago, equal +in \\d+ \\w+ +idle$`),
+    expect.stringMatching(/^ping +live +never /),
+  ]);
+  expect(await world.ok('runs', OUT)).toMatch(
+    new RegExp(`verify +done .* No differences.*\n.* backfill +done .* ${rows} rows read, ${rows} written`),
+  );
+
+  const where = ['--address', world.servers.temporal, '--workflow-id', world.owner().workflowId];
+  const input = ['--input', '{"reason":"stocktaking"}'];
+  await run(await temporalCli(), ['workflow', 'signal', ...where, '--name', 'pause', ...input]);
+  await until(async () => (await world.status()).paused?.reason === 'stocktaking');
+  expect(await world.ok('pause', '--all')).toBe('transfer-out is paused.\nping is paused.\n');
+
+  const away = `127.0.0.1:${await freePort()}`;
+  world.configure({ connections: { warehouse: { type: 'mysql', url: `mysql://kdflow@${away}/gone` } } });
+  await expectUnhealthy(new RegExp(`transfer-out +live .* paused: stocktaking[^]*${away}`));
+
+  await world.stopWorkers();
+  world.configure({ connections: {}, strategies: { ...strategies, [OUT]: { ...out, staleAfter: '1s' } } });
+  await world.ok('apply');
+  await world.client.schedule.getHandle(`${world.queue}-${OUT}-sync`).pause();
+  await expectUnhealthy(/live .* schedule paused +paused: stocktaking[^]*No worker is running[^]*transfer-out: Stale/);
+
+  world.configure({ sections: { temporal: { address: away, taskQueue: world.queue } } });
+  expect(await world.ok('status', '--json')).toMatchObject({
+    healthy: false,
+    problems: [expect.stringContaining(`Temporal at ${away} did not answer`), expect.stringContaining('No worker')],
+    strategies: [{ phase: 'live', rows }, { strategy: 'ping' }],
+  });
+});
+
+test.each([
+  ['a bar on a terminal', true, /█{6}░{18} loading, 25 rows/],
+  ['plain lines elsewhere, one for each stage', false, /^loading, 25 rows\ncomparing\n$/],
+])('progress is %s', (_, isTTY, expected) => {
+  const stderr = Object.assign(new PassThrough(), { isTTY, columns: 80 });
+  const display = progressDisplay(openTerminal({ stdout: new PassThrough(), stderr }));
+  display.show('loading', 'loading, 25 rows', 0.25);
+  display.show('loading', 'loading, 50 rows', 0.5);
+  display.show('comparing', 'comparing', 0);
+  display.stop();
+  expect(String(stderr.read())).toMatch(expected);
+});
