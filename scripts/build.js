@@ -17,5 +17,11 @@ const { code } = await bundleWorkflowCode({
   workflowsPath: resolve('dist/workflows/index.js'),
   payloadConverterPath: resolve('dist/workflows/payload-converter.js'),
   logger: new DefaultLogger('WARN'),
+  // Stack traces need only the positions. The sources' text and full paths would name this machine's folders.
+  webpackConfigHook: (config) => ({
+    ...config,
+    devtool: 'inline-nosources-source-map',
+    output: { ...config.output, devtoolModuleFilenameTemplate: '[resource-path]' },
+  }),
 });
 writeFileSync('dist/workflow-bundle.js', code);
