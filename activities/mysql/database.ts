@@ -1,4 +1,5 @@
 // Connections to MySQL, set up so that results do not depend on the server's own settings.
+import { connect, isIP } from 'node:net';
 import mysql, { type PoolConnection, type ResultSetHeader } from 'mysql2/promise';
 import type { MysqlConnection } from '../../strategies/model.js';
 import { classifyMysqlError } from './errors.js';
@@ -44,6 +45,13 @@ export function openDatabase(settings: MysqlConnection, { silenceLimit, connecti
     password,
     database,
     ssl: tls ? { ca, rejectUnauthorized: true, verifyIdentity: true } : undefined,
+    // The driver tells TLS no IP address, so Node would check the certificate against `localhost` instead.
+    stream:
+      tls && isIP(host)
+        ? () => Object.assign(connect({ host, port, noDelay: true, keepAlive: true }), { _host: host })
+        : undefined,
+    // MySQL 8 and later need this to log in without TLS. Whoever could swap the key could take over the session anyway.
+    allowPublicKeyRetrieval: !tls,
     charset: 'utf8mb4_general_ci',
     dateStrings: true,
     supportBigNumbers: true,

@@ -45,6 +45,9 @@ export function classifyMysqlError(error: unknown, { name, host, port, database 
   if (errno === 1064) return fault('Config', 'a statement has a syntax error. Check the conditions under `views`.');
   if (sqlState.startsWith('42') && errno !== 1203 && errno !== 1226) return fault('Config', message);
   if (code === 'HANDSHAKE_NO_SSL_SUPPORT') return fault('Config', 'the server offers no TLS, but `tls` is on.');
+  if (code === 'HANDSHAKE_SSL_ERROR' && message.includes('does not match')) {
+    return fault('Config', `its certificate is not for ${host} (${message}). Use a host that it names.`);
+  }
   if (code === 'HANDSHAKE_SSL_ERROR' && /cert/i.test(message)) {
     return fault('Config', `its certificate is not trusted (${message}). Name its authority in \`caFile\`.`);
   }

@@ -68,8 +68,9 @@ function accountsSql(password: string): string {
   ].join('\n');
 }
 
+/** MySQL remembers this login, so that later ones need no key. */
 async function probe(url: string): Promise<void> {
-  await (await createConnection(url)).end();
+  await (await createConnection({ uri: url, allowPublicKeyRetrieval: true })).end();
 }
 
 /** Starts an empty MySQL or MariaDB server on loopback. */
