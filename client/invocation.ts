@@ -6,7 +6,7 @@ import type { Database } from '../activities/mysql/database.js';
 import { openHub } from '../activities/systems.js';
 import { loadConfig } from '../strategies/load.js';
 import type { Config } from '../strategies/model.js';
-import { temporalSettings, unreachable } from '../worker/temporal.js';
+import { reachTemporal } from '../worker/temporal.js';
 import { openTerminal, type Streams, type Terminal } from './terminal.js';
 
 export interface Environment extends Streams {
@@ -36,13 +36,8 @@ export function beginInvocation({ env, cwd, ...streams }: Environment): Invocati
   let client: Promise<Client> | undefined;
 
   async function connect(): Promise<Client> {
-    const { namespace, connection: settings } = temporalSettings(invocation.config());
-    const connection = await Connection.connect({ ...settings, connectTimeout: '5 seconds' }).catch(
-      (error: unknown) => {
-        throw unreachable(settings.address, error);
-      },
-    );
-    return new Client({ connection, namespace });
+    const { namespace, connection } = await reachTemporal(invocation.config());
+    return new Client({ connection: Connection.lazy(connection), namespace });
   }
 
   const invocation: Invocation = {

@@ -30,7 +30,11 @@ export async function runWorker(config: Config, level: Level, write: (line: stri
     const problem = `Cannot serve metrics at ${prometheus.bindAddress} (${(error as Error).message}).`;
     throw new Fault('Config', `${problem} Each worker on a machine needs a metrics.listen of its own.`);
   }
-  const worker = await startWorker(config);
+  const worker = await startWorker(config).catch(async (error: unknown) => {
+    // It would keep the process alive.
+    await Runtime.instance().shutdown();
+    throw error;
+  });
   logger.info('Worker started', { taskQueue: config.temporal.taskQueue, strategies: Object.keys(config.strategies) });
   for (const signal of ['SIGTERM', 'SIGINT']) process.once(signal, () => logger.info('Worker stopping', { signal }));
   await worker.stopped;

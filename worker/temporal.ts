@@ -1,29 +1,83 @@
 // Where Temporal is, and how to reach a strategy's owner there.
-import type { Client, SignalDefinition, Workflow } from '@temporalio/client';
+import { Connection, type Client, type SignalDefinition, type Workflow } from '@temporalio/client';
 import { loadClientConnectConfig } from '@temporalio/envconfig';
 import type { NativeConnectionOptions } from '@temporalio/worker';
 import { Fault } from '../activities/fault.js';
 import { strategyId } from '../activities/hub/strategies.js';
+import { withoutSecrets } from '../activities/secrets.js';
 import type { Config } from '../strategies/model.js';
 import type { OwnerInput } from '../workflows/owner.js';
 
-type ConnectionSettings = Pick<NativeConnectionOptions, 'tls' | 'metadata'> & { address: string; apiKey?: string };
-
-/** The config file comes first, then the standard TEMPORAL_* variables and profile. */
-export function temporalSettings({ temporal }: Config): { namespace: string; connection: ConnectionSettings } {
-  const standard = loadClientConnectConfig({ overrideEnvVars: temporal.env });
-  const { address, tls, apiKey, metadata } = standard.connectionOptions;
-  return {
-    namespace: temporal.namespace ?? standard.namespace ?? 'default',
-    connection: { address: temporal.address ?? address ?? 'localhost:7233', tls, apiKey, metadata },
-  };
+export interface TemporalSettings {
+  namespace: string;
+  connection: Pick<NativeConnectionOptions, 'tls' | 'metadata'> & { address: string; apiKey?: string };
 }
 
-export function unreachable(address: string, error: unknown): Fault {
-  return new Fault(
-    'Unavailable',
-    `Temporal at ${address} did not answer (${(error as Error).message}). Start it, or set temporal.address.`,
-  );
+const ANSWER_TIME = 15_000;
+/** gRPC's status codes. */
+const NOT_FOUND = 5;
+const REFUSED = [7, 16];
+
+/** The config file comes first, then the standard TEMPORAL_* variables and profile. */
+function readSettings({ temporal }: Config): TemporalSettings {
+  try {
+    const standard = loadClientConnectConfig({ overrideEnvVars: temporal.env });
+    const { address, tls, apiKey, metadata } = standard.connectionOptions;
+    return {
+      namespace: temporal.namespace ?? standard.namespace ?? 'default',
+      connection: { address: temporal.address ?? address ?? 'localhost:7233', tls, apiKey, metadata },
+    };
+  } catch (error) {
+    throw unusableSettings(error as Error);
+  }
+}
+
+function unusableSettings({ message }: Error): Fault {
+  return new Fault('Config', `The TEMPORAL_* settings cannot be used: ${message}`);
+}
+
+/**
+ * The settings, once one call has shown that they reach the namespace. The SDK's own way of connecting would hide the
+ * cause behind its retries, and would not notice a missing namespace.
+ */
+export async function reachTemporal(config: Config): Promise<TemporalSettings> {
+  const settings = readSettings(config);
+  let probe: Connection;
+  try {
+    probe = Connection.lazy({ ...settings.connection, interceptors: [] });
+  } catch (error) {
+    throw unusableSettings(error as Error);
+  }
+  try {
+    await probe.withDeadline(Date.now() + ANSWER_TIME, () =>
+      probe.workflowService.describeNamespace({ namespace: settings.namespace }),
+    );
+    return settings;
+  } catch (error) {
+    throw temporalFault(settings, error);
+  } finally {
+    await probe.close();
+  }
+}
+
+export function temporalFault({ namespace, connection }: TemporalSettings, error: unknown): Fault {
+  const { code = 0, message, details = message } = error as Error & { code?: number; details?: string };
+  // A key from a profile is not among the config's secrets.
+  const cause = withoutSecrets(details, [connection.apiKey ?? ''])
+    .replace(/^No connection established\. Last error: |\.?\s*Resolution note:\s*$/g, '')
+    .replace(/\s+/g, ' ')
+    .trim();
+  const server = `Temporal at ${connection.address}`;
+  if (code === NOT_FOUND) {
+    const fix = 'Create it, or correct temporal.namespace or TEMPORAL_NAMESPACE.';
+    return new Fault('Config', `${server} has no namespace "${namespace}". ${fix}`);
+  }
+  if (REFUSED.includes(code)) {
+    const fix = 'Check its name, and TEMPORAL_API_KEY or the client certificate.';
+    return new Fault('Credentials', `${server} refused access to the namespace "${namespace}" (${cause}). ${fix}`);
+  }
+  const tls = connection.tls ? 'TLS is on: check the TEMPORAL_TLS_* variables too.' : 'TLS is off.';
+  return new Fault('Unavailable', `${server} did not answer (${cause}). Start it, or set temporal.address. ${tls}`);
 }
 
 /** Starts the owner if it is not running, so a signal needs neither an owner nor a worker to be there. */

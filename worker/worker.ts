@@ -11,7 +11,7 @@ import { openHub, openSystems } from '../activities/systems.js';
 import type { Config } from '../strategies/model.js';
 import { askSignal } from '../workflows/messages.js';
 import { startBackground } from './background.js';
-import { signalOwner, temporalSettings, unreachable } from './temporal.js';
+import { reachTemporal, signalOwner, temporalFault } from './temporal.js';
 
 export interface RunningWorker {
   /** Settles when the worker has stopped and closed its connections. */
@@ -30,9 +30,10 @@ const DRAIN_TIME = '20 seconds';
 
 export async function startWorker(config: Config, options: WorkerOptions = {}): Promise<RunningWorker> {
   const { bundle = fileURLToPath(new URL('../workflow-bundle.js', import.meta.url)), wrapActivities } = options;
-  const { namespace, connection: settings } = temporalSettings(config);
-  const connection = await NativeConnection.connect(settings).catch((error: unknown) => {
-    throw unreachable(settings.address, error);
+  const settings = await reachTemporal(config);
+  const { namespace } = settings;
+  const connection = await NativeConnection.connect(settings.connection).catch((error: unknown) => {
+    throw temporalFault(settings, error);
   });
   const client = new Client({ connection, namespace });
   const { logger } = Runtime.instance();

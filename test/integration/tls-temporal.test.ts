@@ -1,0 +1,91 @@
+import { once } from 'node:events';
+import { writeFileSync } from 'node:fs';
+import { connect, createSecureServer } from 'node:http2';
+import type { AddressInfo } from 'node:net';
+import { join } from 'node:path';
+import { expect, inject, onTestFinished, test } from 'vitest';
+import { makeAuthority } from '../support/certificates.js';
+import { OUT, startWorld, until } from '../support/world.js';
+
+const API_KEY = 'made-up-api-key-0123456789';
+
+/** Guards the dev server as a hosted Temporal is guarded: TLS, a client certificate and an API key. */
+async function startGateway(authority) {
+  const { cert, key } = await authority.issue('temporal.test');
+  const upstream = connect(`http://${inject('servers').temporal}`);
+  const server = createSecureServer({ cert, key, ca: authority.cert, requestCert: true, rejectUnauthorized: true });
+  server.on('stream', (stream, headers) => {
+    stream.on('error', () => undefined);
+    if (headers.authorization !== `Bearer ${API_KEY}`) {
+      // It echoes the key, which kdflow must still not print.
+      const refusal = { 'grpc-status': 16, 'grpc-message': `Unknown key: ${headers.authorization}` };
+      return stream.resume().respond({ 'content-type': 'application/grpc', ...refusal }, { endStream: true });
+    }
+    const call = upstream.request(headers).on('error', () => stream.destroy());
+    let trailers = {};
+    call.on('trailers', (received) => (trailers = received));
+    call.on('response', (response) => {
+      if (stream.destroyed) return;
+      if ('grpc-status' in response) return stream.respond(response, { endStream: true });
+      stream.respond(response, { waitForTrailers: true });
+      call.pipe(stream.on('wantTrailers', () => stream.sendTrailers(trailers)));
+    });
+    stream.on('close', () => call.destroy()).pipe(call);
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void (server.close(), upstream.destroy()));
+  return `127.0.0.1:${(server.address() as AddressInfo).port}`;
+}
+
+test('the TEMPORAL_* variables take the command and the worker through TLS, and each mistake is named', async () => {
+  const [authority, stranger] = await Promise.all([makeAuthority('company'), makeAuthority('stranger')]);
+  const [address, client] = await Promise.all([startGateway(authority), authority.issue('kdflow')]);
+  const world = await startWorld({ bills: 5, apply: false, worker: false });
+  world.configure({ sections: { temporal: { taskQueue: world.queue } } });
+  function setVariables(changes = {}) {
+    const variables = {
+      ADDRESS: address,
+      API_KEY,
+      TLS_SERVER_NAME: 'temporal.test',
+      TLS_SERVER_CA_CERT_PATH: authority.certFile,
+      TLS_CLIENT_CERT_PATH: client.certFile,
+      TLS_CLIENT_KEY_PATH: client.keyFile,
+      ...changes,
+    };
+    const lines = Object.entries(variables).map(([name, value]) => (value ? `TEMPORAL_${name}=${value}\n` : ''));
+    writeFileSync(join(world.folder, '.env'), lines.join(''));
+  }
+
+  setVariables();
+  await world.ok('apply');
+  const worker = await world.spawnWorker();
+  await world.job('backfill');
+  await world.expectEqual();
+  await until(async () => (await world.kdflow('health')).code === 0);
+  expect(worker.log).not.toContain(API_KEY);
+
+  const mistakes: [object, RegExp][] = [
+    [{ API_KEY: `${API_KEY}-old` }, /refused access.*\[secret\].*TEMPORAL_API_KEY/],
+    [{ TLS_SERVER_CA_CERT_PATH: stranger.certFile }, /certificate.*TEMPORAL_TLS_/],
+    [{ TLS_SERVER_NAME: 'other.test' }, /does not match.*TEMPORAL_TLS_/],
+    [{ TLS_CLIENT_CERT_PATH: '', TLS_CLIENT_KEY_PATH: '' }, /did not answer.*TEMPORAL_TLS_/],
+    [{ TLS_CLIENT_KEY_PATH: stranger.keyFile }, /cannot be used.*mismatch/],
+    [{ TLS_CLIENT_KEY_PATH: join(world.folder, 'absent.key') }, /cannot be used.*absent\.key/],
+  ];
+  for (const [changes, expected] of mistakes) {
+    setVariables(changes);
+    const { code, stderr } = await world.kdflow('apply');
+    expect.soft(code).not.toBe(0);
+    expect.soft(stderr.trim().split('\n')).toEqual([expect.stringMatching(expected)]);
+    expect.soft(stderr).not.toContain(API_KEY);
+  }
+
+  setVariables({ NAMESPACE: 'absent' });
+  const onStrategy = ['backfill', 'sync', 'verify', 'reconcile', 'pause', 'resume'].map((name) => [name, OUT]);
+  const said = `Temporal at ${address} has no namespace "absent". Create it, or correct temporal.namespace or TEMPORAL_NAMESPACE.`;
+  for (const args of [['apply'], ['health'], ['replay', OUT, '--dead-letters'], ...onStrategy]) {
+    expect.soft(await world.kdflow(...args), args[0]).toMatchObject({ code: 2, stderr: `${said}\n` });
+  }
+  expect(await world.kdflow('status', '--check')).toMatchObject({ code: 1, stdout: expect.stringContaining(said) });
+  expect(await (await world.spawnWorker()).exited).toEqual([2, null]);
+});
