@@ -10,13 +10,14 @@ import { controlCommands } from './commands/control.js';
 import { deadLettersCommand } from './commands/dead-letters.js';
 import { demoCommand } from './commands/demo.js';
 import { fieldsCommand } from './commands/fields.js';
+import { healthCommand } from './commands/health.js';
 import { initCommand } from './commands/init.js';
 import { jobCommands } from './commands/jobs.js';
 import { previewCommand } from './commands/preview.js';
 import { runsCommand } from './commands/runs.js';
 import { statusCommand } from './commands/status.js';
 import { workerCommand } from './commands/worker.js';
-import { beginInvocation, EXIT, type Commands, type Environment, type Invocation } from './invocation.js';
+import { beginInvocation, examples, EXIT, type Commands, type Environment, type Invocation } from './invocation.js';
 
 const COMMANDS: Commands[] = [
   demoCommand,
@@ -26,6 +27,7 @@ const COMMANDS: Commands[] = [
   fieldsCommand,
   applyCommand,
   workerCommand,
+  healthCommand,
   jobCommands,
   controlCommands,
   statusCommand,
@@ -48,6 +50,7 @@ export async function runCommand(args: string[], environment: Environment): Prom
       writeOut: (text) => environment.stdout.write(text),
       writeErr: (text) => environment.stderr.write(text),
     })
+    .addHelpText('after', examples('kdflow demo', 'kdflow init', 'kdflow backfill --help'))
     .addHelpText('after', '\nExit status: 0 done, 1 failed or found differences, 2 bad usage or config.')
     .exitOverride();
   for (const addTo of COMMANDS) addTo(program, invocation);

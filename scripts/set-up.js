@@ -12,7 +12,8 @@ const sources = folders.flatMap((folder) =>
   ['.', ...readdirSync(folder, { recursive: true })].map((name) => `${folder}/${name}`),
 );
 const mustBuild =
-  changedAt('dist/workflow-bundle.js') < Math.max(...[...sources, 'package-lock.json', 'scripts/build.js'].map(changedAt));
+  changedAt('dist/workflow-bundle.js') <
+  Math.max(...[...sources, 'package-lock.json', 'scripts/build.js'].map(changedAt));
 
 // As `prepare`, npm has just installed what it was asked to, though perhaps not the compiler.
 const mustInstall =

@@ -45,6 +45,7 @@ const MIGRATIONS: string[][] = [
     `CREATE TABLE IF NOT EXISTS kdflow_worker (
       id CHAR(36) NOT NULL PRIMARY KEY,
       task_queue VARCHAR(64) NOT NULL,
+      host VARCHAR(255) NOT NULL,
       expires_at DATETIME(3) NOT NULL
     ) ${OPTIONS}`,
     `CREATE TABLE IF NOT EXISTS kdflow_batch (

@@ -1,12 +1,14 @@
 // What each worker does for the hub in the background: show that it is alive, and keep the hub from growing.
+import { hostname } from 'node:os';
 import type { Config } from '../../strategies/model.js';
 import { countOf, type Sql } from '../mysql/database.js';
 import { strategyId } from './strategies.js';
 
 export async function announceWorker(db: Sql, id: string, taskQueue: string, validFor: number): Promise<void> {
-  await db.run('REPLACE INTO kdflow_worker VALUES (?, ?, UTC_TIMESTAMP(3) + INTERVAL ? MICROSECOND)', [
+  await db.run('REPLACE INTO kdflow_worker VALUES (?, ?, ?, UTC_TIMESTAMP(3) + INTERVAL ? MICROSECOND)', [
     id,
     taskQueue,
+    hostname(),
     validFor * 1000,
   ]);
 }
@@ -15,10 +17,10 @@ export async function withdrawWorker(db: Sql, id: string): Promise<void> {
   await db.run('DELETE FROM kdflow_worker WHERE id = ?', [id]);
 }
 
-export function countWorkers(db: Sql, taskQueue: string): Promise<number> {
-  return countOf(db, 'SELECT COUNT(*) FROM kdflow_worker WHERE task_queue = ? AND expires_at > UTC_TIMESTAMP(3)', [
-    taskQueue,
-  ]);
+/** On every machine, unless one is named. */
+export function countWorkers(db: Sql, taskQueue: string, host?: string): Promise<number> {
+  const alive = 'task_queue = ? AND host = COALESCE(?, host) AND expires_at > UTC_TIMESTAMP(3)';
+  return countOf(db, `SELECT COUNT(*) FROM kdflow_worker WHERE ${alive}`, [taskQueue, host ?? null]);
 }
 
 export async function tidyHub(db: Sql, config: Config): Promise<void> {

@@ -1,0 +1,152 @@
+# kdflow, Temporal and MySQL on one machine. Run docker/write-env.sh first; docs/deployment.md has the rest.
+
+x-service: &service
+  restart: unless-stopped
+  logging: { driver: local }
+
+x-kdflow: &kdflow
+  <<: *service
+  image: kdflow:local
+  build: .
+  init: true
+  read_only: true
+  cap_drop: [ALL]
+  volumes: ['./docker/config:/etc/kdflow:ro']
+  healthcheck: { disable: true }
+
+x-kdflow-environment: &kdflow-environment
+  KDFLOW_CONFIG: /etc/kdflow/${CONFIG_FILE:-kdflow.yaml}
+  TEMPORAL_ADDRESS: temporal:7233
+  MYSQL_URL: mysql://kdflow_worker:${MYSQL_WORKER_PASSWORD:?run docker/write-env.sh}@mysql:3306/kingdee
+
+x-temporal-tools: &temporal-tools
+  image: temporalio/admin-tools:1.31.0
+  volumes: ['./docker/temporal:/scripts:ro']
+
+services:
+  mysql:
+    <<: *service
+    image: mysql:8.4.7
+    command: --innodb-buffer-pool-size=512M --max-connections=500 --binlog-expire-logs-seconds=259200
+    environment:
+      MYSQL_ROOT_PASSWORD: ${MYSQL_ROOT_PASSWORD:?run docker/write-env.sh}
+      APPLY_PASSWORD: ${MYSQL_APPLY_PASSWORD:?run docker/write-env.sh}
+      WORKER_PASSWORD: ${MYSQL_WORKER_PASSWORD:?run docker/write-env.sh}
+      TEMPORAL_PASSWORD: ${MYSQL_TEMPORAL_PASSWORD:?run docker/write-env.sh}
+    ports: ['127.0.0.1:3306:3306']
+    volumes:
+      - mysql:/var/lib/mysql
+      - ./docker/mysql-accounts.sh:/docker-entrypoint-initdb.d/accounts.sh:ro
+    healthcheck:
+      # Over TCP, which stays closed until the accounts have been made.
+      test: [CMD, mysqladmin, ping, --host=127.0.0.1, --silent]
+      interval: 5s
+      start_period: 3m
+
+  temporal-schema:
+    <<: *temporal-tools
+    entrypoint: [sh, /scripts/schema.sh]
+    environment:
+      SQL_PASSWORD: ${MYSQL_TEMPORAL_PASSWORD}
+    depends_on:
+      mysql: { condition: service_healthy }
+
+  temporal:
+    <<: *service
+    image: temporalio/server:1.31.0
+    environment:
+      DB: mysql8
+      DB_PORT: '3306'
+      MYSQL_SEEDS: mysql
+      MYSQL_USER: temporal
+      MYSQL_PWD: ${MYSQL_TEMPORAL_PASSWORD}
+      BIND_ON_IP: 0.0.0.0
+      DYNAMIC_CONFIG_FILE_PATH: /etc/temporal/dynamic-config.yaml
+    volumes: ['./docker/temporal/dynamic-config.yaml:/etc/temporal/dynamic-config.yaml:ro']
+    ports: ['127.0.0.1:7233:7233']
+    healthcheck:
+      test: [CMD, nc, -z, 127.0.0.1, '7233']
+      interval: 5s
+      start_period: 2m
+    depends_on:
+      temporal-schema: { condition: service_completed_successfully }
+
+  temporal-namespace:
+    <<: *temporal-tools
+    entrypoint: [sh, /scripts/namespace.sh]
+    environment:
+      TEMPORAL_ADDRESS: temporal:7233
+    depends_on:
+      temporal: { condition: service_healthy }
+
+  temporal-ui:
+    <<: *service
+    image: temporalio/ui:2.49.1
+    environment:
+      TEMPORAL_ADDRESS: temporal:7233
+      # The UI is served over plain HTTP, where some browsers drop a secure cookie.
+      TEMPORAL_CSRF_COOKIE_INSECURE: 'true'
+    ports: ['127.0.0.1:8233:8080']
+    depends_on:
+      temporal: { condition: service_healthy }
+
+  apply:
+    <<: *kdflow
+    command: apply
+    restart: 'no'
+    environment:
+      <<: *kdflow-environment
+      MYSQL_URL: mysql://kdflow_apply:${MYSQL_APPLY_PASSWORD}@mysql:3306/kingdee
+    depends_on:
+      temporal-namespace: { condition: service_completed_successfully }
+
+  worker:
+    <<: *kdflow
+    environment: *kdflow-environment
+    # The image's own check.
+    healthcheck: { interval: 30s }
+    stop_grace_period: 30s
+    depends_on:
+      apply: { condition: service_completed_successfully }
+
+  galaxy-simulator:
+    <<: *kdflow
+    profiles: [simulators]
+    entrypoint: [node, /app/dist/sandbox/galaxy/serve.js]
+    command:
+      - >-
+        {"host": "0.0.0.0", "port": 8080, "churnEveryMs": 2000,
+        "data": {"STK_TRANSFEROUT": {"lines": 40000}, "STK_TRANSFERIN": {"lines": 8000}}}
+
+  cosmic-simulator:
+    <<: *kdflow
+    profiles: [simulators]
+    entrypoint: [node, /app/dist/sandbox/cosmic/serve.js]
+    command: ['{"host": "0.0.0.0", "port": 8081, "users": 150}']
+
+  simulated-backfill:
+    <<: *kdflow
+    profiles: [simulators]
+    restart: 'no'
+    entrypoint: [sh, -ec, 'for name in users transfer-out transfer-in; do kdflow backfill $$name; done; kdflow status']
+    environment:
+      <<: *kdflow-environment
+      KDFLOW_CONFIG: /etc/kdflow/simulators.yaml
+    depends_on: [worker, galaxy-simulator, cosmic-simulator]
+
+  # The Developer edition, for trying a write-back. Starting it accepts Microsoft's licence. x86_64 only.
+  sqlserver:
+    <<: *service
+    profiles: [sqlserver]
+    image: mcr.microsoft.com/mssql/server:2022-CU26-ubuntu-22.04
+    platform: linux/amd64
+    environment:
+      ACCEPT_EULA: 'Y'
+      MSSQL_PID: Developer
+      MSSQL_SA_PASSWORD: ${MSSQL_SA_PASSWORD:?run docker/write-env.sh}
+    ports: ['127.0.0.1:1433:1433']
+    volumes: ['sqlserver:/var/opt/mssql']
+
+volumes:
+  mysql:
+  sqlserver:

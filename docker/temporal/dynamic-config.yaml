@@ -1,0 +1,2 @@
+# Overrides of the Temporal server's defaults. kdflow needs none.
+{}

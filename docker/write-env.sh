@@ -1,0 +1,19 @@
+#!/bin/sh
+# Writes the .env that docker-compose.yml reads, with random passwords. It keeps every setting that is already there.
+set -eu
+cd "$(dirname "$0")/.."
+umask 077
+touch .env
+
+add() {
+  grep -q "^$1=" .env && return
+  [ -z "$(tail -c 1 .env)" ] || echo >> .env
+  echo "$1=$2" >> .env
+  echo "Added $1 to .env"
+}
+
+add CONFIG_FILE simulators.yaml
+for account in MYSQL_ROOT MYSQL_APPLY MYSQL_WORKER MYSQL_TEMPORAL MSSQL_SA; do
+  # SQL Server insists on three kinds of character.
+  add "${account}_PASSWORD" "Kd0$(od -An -N16 -tx1 /dev/urandom | tr -d ' \n')"
+done

@@ -1,0 +1,23 @@
+#!/usr/bin/env bash
+# Validates docker-compose.yml with every profile. It needs no Docker engine.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+if docker compose version >/dev/null 2>&1; then
+  compose=(docker compose)
+else
+  compose=(docker-compose)
+  command -v docker-compose >/dev/null || node --input-type=module --eval \
+    "await (await import('./dist/sandbox/services/install.js')).installDebianPackages(['docker-compose'])"
+fi
+
+# In a copy, which leaves your own .env alone.
+folder=$(mktemp -d)
+trap 'rm -rf "$folder"' EXIT
+mkdir "$folder/docker"
+cp docker-compose.yml Dockerfile "$folder"
+cp docker/write-env.sh "$folder/docker"
+cd "$folder"
+docker/write-env.sh >/dev/null
+"${compose[@]}" --profile simulators --profile sqlserver config --quiet
+echo 'docker-compose.yml is valid.'

@@ -1,0 +1,30 @@
+import { readFileSync } from 'node:fs';
+import { PassThrough } from 'node:stream';
+import { text } from 'node:stream/consumers';
+import { expect, test } from 'vitest';
+import { runCommand } from '../../client/program.js';
+
+async function printedBy(...args: string[]) {
+  const stdout = new PassThrough();
+  const printed = text(stdout);
+  expect(await runCommand(args, { stdout, stderr: stdout, env: {}, cwd: '.' })).toBe(0);
+  stdout.end();
+  return printed;
+}
+
+test("--version prints the package's version, which the changelog describes", async () => {
+  const { version } = JSON.parse(readFileSync('package.json', 'utf8'));
+  expect(await printedBy('--version')).toBe(`${version}\n`);
+  expect(readFileSync('CHANGELOG.md', 'utf8')).toContain(`## ${version}\n`);
+});
+
+test("every command's --help has examples, which use only options that it lists", async () => {
+  const listed = (await printedBy('--help')).split('Commands:')[1]!.split('Examples:')[0]!;
+  const commands = listed.match(/(?<=^ {2})(?!help)[a-z-]+/gm)!;
+  expect(commands).toEqual(expect.arrayContaining(['demo', 'worker', 'dead-letters']));
+  for (const command of commands) {
+    const [usage, examples = ''] = (await printedBy(command, '--help')).split('\nExamples:\n');
+    expect(examples).toContain(`  kdflow ${command}`);
+    for (const option of examples.match(/(?<= )--[a-z-]+/g) ?? []) expect(usage, command).toContain(option);
+  }
+});
