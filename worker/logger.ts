@@ -15,9 +15,9 @@ const CLUTTER = [
   'durationMs',
 ];
 
-/** An ending that kdflow meant, not a bug. One from a workflow arrives as a copy, whose class shows only in its stack. */
-const isMeant = (error: unknown): error is Error =>
-  error instanceof TemporalFailure || (error instanceof Error && /^\w+Failure: /.test(error.stack ?? ''));
+/** An ending that kdflow meant, not a bug. A workflow's arrives as a plain copy, known by its stack or its lack of one. */
+const isMeant = (error: unknown): boolean =>
+  error instanceof TemporalFailure || (error instanceof Error && /^(\w+Failure: |$)/.test(error.stack ?? ''));
 
 /** An error's other properties may hold request headers or SQL. */
 function describe(error: unknown): string {

@@ -49,8 +49,13 @@ export function faultOf(error: unknown): FaultReport {
   return { kind: 'Unavailable', passing: true, message: `The work was interrupted: ${rootCause(error)}` };
 }
 
+/** A failure that is meant, and so shows no stack trace in the UI. */
+export function ending(message: string, type: string, ...details: unknown[]): ApplicationFailure {
+  return Object.assign(ApplicationFailure.nonRetryable(message, type, ...details), { stack: '' });
+}
+
 export function failure(fault: FaultReport, ...details: unknown[]): ApplicationFailure {
-  return ApplicationFailure.nonRetryable(fault.message, fault.kind, fault, ...details);
+  return ending(fault.message, fault.kind, fault, ...details);
 }
 
 export function badInput(message: string): ApplicationFailure {

@@ -1,7 +1,6 @@
 // The workflows that people and schedules start. Each asks the strategy's owner for a job and ends with its result.
 import {
   allHandlersFinished,
-  ApplicationFailure,
   CancellationScope,
   condition,
   continueAsNew,
@@ -15,7 +14,7 @@ import {
 import type { JobKind, JobResult, Requester } from '../activities/contract.js';
 import { requesterDetails } from './details.js';
 import { DESCRIPTIONS, newsSignal, statusQuery, withdrawSignal, type News } from './messages.js';
-import { chores, failure, faultOf } from './proxies.js';
+import { chores, ending, failure, faultOf } from './proxies.js';
 import { forwardTo, onSignals } from './signals.js';
 import { foundDifferences } from './status.js';
 
@@ -84,9 +83,9 @@ async function ask(
 
 /** Only a job that did what was asked, and found nothing wrong, shows as completed in the UI. */
 function conclude(result: JobResult): JobResult {
-  if (result.outcome === 'failed') throw ApplicationFailure.nonRetryable(result.summary, 'JobFailed', result);
-  if (result.outcome === 'cancelled') throw ApplicationFailure.nonRetryable(result.summary, 'JobCancelled', result);
-  if (foundDifferences(result)) throw ApplicationFailure.nonRetryable(result.summary, 'DifferencesFound', result);
+  if (result.outcome === 'failed') throw ending(result.summary, 'JobFailed', result);
+  if (result.outcome === 'cancelled') throw ending(result.summary, 'JobCancelled', result);
+  if (foundDifferences(result)) throw ending(result.summary, 'DifferencesFound', result);
   return result;
 }
 

@@ -61,7 +61,7 @@ test('a backfill is started, paused and resumed in the Temporal UI, which explai
   await ui.start('verify', 'spot-check', { strategy: OUT });
   await expect(world.client.workflow.getHandle('spot-check').result()).rejects.toThrow();
   await ui.open('spot-check');
-  await ui.showing(`Differs from Kingdee: ${total} rows read, 2 missing.`);
+  expect(await ui.showing(`Differs from Kingdee: ${total} rows read, 2 missing.`)).not.toContain('requester.js');
   await ui.screenshot('verify');
 
   await ui.go('workflows');
