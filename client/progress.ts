@@ -9,16 +9,18 @@ export interface ProgressDisplay {
 }
 
 const LINE_EVERY = 5000;
+const BAR_WIDTH = 24;
+
+/** None at 0, which is also what a pass of unknown length reports. */
+const barFor = (fraction: number): string =>
+  fraction > 0 ? `${'█'.repeat(Math.round(fraction * BAR_WIDTH)).padEnd(BAR_WIDTH, '░')} ` : '';
 
 export function progressDisplay(terminal: Terminal): ProgressDisplay {
   const { stderr } = terminal.streams;
   const bar = stderr.isTTY
     ? new SingleBar({
         stream: stderr,
-        format: '{bar} {text}',
-        barsize: 24,
-        barCompleteChar: '█',
-        barIncompleteChar: '░',
+        format: (_options, { progress }, { text }: { text: string }) => barFor(progress) + text,
         clearOnComplete: true,
         linewrap: true,
       })
@@ -35,7 +37,7 @@ export function progressDisplay(terminal: Terminal): ProgressDisplay {
     stop,
     show(stage, text, fraction) {
       if (bar && fraction !== undefined) {
-        const payload = { text: oneLine(text, Math.max((stderr as NodeJS.WriteStream).columns - 26, 20)) };
+        const payload = { text: oneLine(text, Math.max((stderr as NodeJS.WriteStream).columns - BAR_WIDTH - 2, 20)) };
         if (drawn) bar.update(fraction, payload);
         else bar.start(1, fraction, payload);
         drawn = true;

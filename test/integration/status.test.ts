@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { PassThrough } from 'node:stream';
 import { expect, test } from 'vitest';
 import { progressDisplay } from '../../client/progress.js';
@@ -15,16 +16,25 @@ test('status and runs tell how each strategy stands, with whatever is still up',
     expect(await world.kdflow('status', '--check')).toMatchObject({ code: 1, stdout: expect.stringMatching(words) });
 
   await expectUnhealthy(/transfer-out: It has never been loaded/);
+  const gone = world.out.create({ lines: [{ FQty: '1.5' }] });
   await world.job('backfill');
-  await world.job('verify');
+  world.out.delete(gone.id);
+  await world.job('reconcile');
   expect((await world.ok('status', '--check')).trimEnd().split('\n')).toEqual([
     expect.stringMatching(/^Strategy +Phase +Last good sync +Rows +Dead letters +Last verified +Next run +Now$/),
-    expect.stringMatching(`^transfer-out +live +\\d+ s ago +${rows} +0 +\\d+ s ago, equal +in \\d+ \\w+ +idle$`),
+    expect.stringMatching(`^transfer-out +live +\\d+ s ago +${rows} +0 +\\d+ s ago, repaired +in \\d+ \\w+ +idle$`),
     expect.stringMatching(/^ping +live +never /),
   ]);
   expect(await world.ok('runs', OUT)).toMatch(
-    new RegExp(`verify +done .* No differences.*\n.* backfill +done .* ${rows} rows read, ${rows} written`),
+    new RegExp(`reconcile +done .* 1 extra, 1 removed.*\n.* backfill +done .* ${rows + 1} written`),
   );
+
+  const restoring = readFileSync('docs/operations.md', 'utf8').match(/```sql\n([^]*?);\n```/)[1];
+  const inThisWorld = restoring.replace('kdflow-', `${world.queue}-`).replace('2026-03-01', '2000-01-01');
+  for (const statement of inThisWorld.split(';')) await world.sql(statement);
+  expect(await world.sql('SELECT id, FBillNo, FQty FROM transfer_out_restored')).toEqual([
+    { id: gone.lineIds[0], FBillNo: gone.number, FQty: '1.5000000000' },
+  ]);
 
   const where = ['--address', world.servers.temporal, '--workflow-id', world.owner().workflowId];
   const input = ['--input', '{"reason":"stocktaking"}'];
