@@ -36,7 +36,8 @@ export async function runWorker(config: Config, level: Level, write: (line: stri
     throw error;
   });
   logger.info('Worker started', { taskQueue: config.temporal.taskQueue, strategies: Object.keys(config.strategies) });
-  for (const signal of ['SIGTERM', 'SIGINT']) process.once(signal, () => logger.info('Worker stopping', { signal }));
+  const noteStop = (signal: string): void => void logger.info('Worker stopping', { signal });
+  process.once('SIGTERM', noteStop).once('SIGINT', noteStop);
   await worker.stopped;
   logger.info('Worker stopped');
 }
