@@ -64,8 +64,9 @@ async function show(options: DemoOptions, onEnd: (cleanUp: () => Promise<unknown
   print('Starting Temporal, MySQL, and simulators of Kingdee and SQL Server…');
   const folder = await mkdtemp(join(tmpdir(), 'kdflow-demo-'));
   onEnd(() => rm(folder, { recursive: true, force: true }));
-  const temporal = await started(startTemporal({ ui: true }));
+  // First, since it is the one thing that the user may have to install.
   const url = await createDatabase((await started(startMysql())).url);
+  const temporal = await started(startTemporal({ ui: true }));
   const company = await started(startCompany(TRANSFER_LINES, { latency: LATENCY }));
   const schedules = options.once ? { main: 'manual', others: 'manual' } : { main: 'every 15s', others: 'every 1m' };
   const config = await writeConfig(company, { folder, temporal: temporal.address, mysql: url, schedules });
