@@ -82,6 +82,9 @@ function fail(owner: Owner, job: Job, fault: FaultReport): void {
 }
 
 export function cancel(owner: Owner, job: Job): void {
+  // Giving up on a job does not end the outage that it was waiting out: the next good sync does.
+  if (job.backOff && owner.state.toldFailing)
+    owner.state.failures.sync ??= { fault: job.backOff.fault, at: Date.now() };
   end(owner, job, 'cancelled', `The ${job.request.kind} was cancelled.`);
   park(owner.state, job);
 }

@@ -80,11 +80,13 @@ export interface Installation {
   erp?: object;
   mirrors?: object;
   sections?: object;
+  /** Leaves out the other strategies. */
+  only?: string[];
 }
 
 /** Returns the config's path. */
 export async function writeConfig({ galaxy, cosmic, stores }: Company, installation: Installation): Promise<string> {
-  const { folder, temporal, mysql, schedules, erp, mirrors, sections } = installation;
+  const { folder, temporal, mysql, schedules, erp, mirrors, sections, only } = installation;
   const { acctId, username, appId, appSecret } = galaxy.credentials;
   const { accountId, clientId, clientSecret } = cosmic.credentials;
   const mirror = { from: 'erp', to: 'warehouse', schedule: schedules.others, ...mirrors };
@@ -136,8 +138,13 @@ export async function writeConfig({ galaxy, cosmic, stores }: Company, installat
     },
     ...sections,
   };
+  const strategies = Object.entries(config.strategies).filter(([name]) => only?.includes(name) ?? true);
   const file = join(folder, 'kdflow.yaml');
   await writeFile(join(folder, 'stores-ca.pem'), stores.ca!);
-  await writeFile(file, stringify(config, { aliasDuplicateObjects: false }), { mode: 0o600 });
+  await writeFile(
+    file,
+    stringify({ ...config, strategies: Object.fromEntries(strategies) }, { aliasDuplicateObjects: false }),
+    { mode: 0o600 },
+  );
   return file;
 }

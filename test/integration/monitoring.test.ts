@@ -2,7 +2,8 @@ import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { run } from '../../sandbox/services/install.js';
 import { findProgram, freePort, installDebianPackages } from '../../sandbox/services/index.js';
-import { holdPagesAfter, isPage, MAIN, OUT, startWorld, until } from '../support/world.js';
+import { holdPagesAfter, isPage, OUT, startWorld, until } from '../support/world.js';
+import { MAIN } from '../support/processes.js';
 
 const RULES = 'monitoring/alerts.yml';
 

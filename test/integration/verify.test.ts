@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { holdPagesAfter, isPage, OUT, startWorld, until } from '../support/world.js';
+import { holdPagesAfter, isPage, OUT, rowsServed, startWorld, until } from '../support/world.js';
 
 const DAY = 86_400_000;
 const checksum = async (world) => (await world.sql('CHECKSUM TABLE transfer_out'))[0].Checksum;
@@ -185,4 +185,20 @@ test('the first removal from a table that kdflow did not create needs --allow-de
   world.out.delete(world.out.ids()[0]);
   await world.job('reconcile');
   await world.expectEqual();
+});
+
+test('a verify that failed goes on from its checkpoint, with what it had found', async () => {
+  const world = await startWorld({ bills: 90, erp: { pageSize: 20, sessions: 1 } });
+  await world.job('backfill');
+  const total = await world.count();
+  await world.sql('UPDATE transfer_out SET FQty = -1 ORDER BY id LIMIT 1');
+  const denied = world.galaxy.plant({ kind: 'msgCode', code: 2 }, { when: isPage, after: 20 });
+  expect((await world.kdflow('verify', OUT, '--json')).json.outcome).toBe('failed');
+  denied.clear();
+  world.galaxy.stats.reset();
+
+  const { json } = await world.kdflow('verify', OUT, '--json');
+
+  expect(json.counts).toEqual({ read: total, different: 1 });
+  expect(rowsServed(world)).toBeLessThan(total * 0.8);
 });

@@ -1,7 +1,5 @@
 // A kdflow installation for one test: a config file, a database, a task queue, a Galaxy simulator and a worker.
-import { spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
-import { once } from 'node:events';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
@@ -17,9 +15,9 @@ import { compareTable } from '../../sandbox/compare.js';
 import { startGalaxy, type GalaxyOptions } from '../../sandbox/galaxy/index.js';
 import { loadConfig } from '../../strategies/load.js';
 import { startWorker } from '../../worker/worker.js';
+import { spawnWorker } from './processes.js';
 
 export const OUT = 'transfer-out';
-export const MAIN = resolve('dist/client/main.js');
 export const BUNDLE = resolve('dist/workflow-bundle.js');
 
 export interface WorldOptions {
@@ -122,26 +120,19 @@ export async function startWorld(given: WorldOptions = {}) {
   async function work(wrapActivities?) {
     installRuntime();
     const worker = await startWorker(loadConfig(file, env), { bundle: BUNDLE, wrapActivities });
-    const stop = () => (workers.delete(stop), worker.stop());
-    workers.add(stop);
-    return { stop };
-  }
-
-  /** A worker in a process of its own, from the built package. */
-  async function spawnWorker(moreEnv = {}) {
-    const child = spawn(process.execPath, [MAIN, 'worker'], {
-      env: { ...env, ...moreEnv },
-      stdio: ['ignore', 'pipe', 'inherit'],
-    });
-    const exited = once(child, 'exit');
-    const worker = { child, exited, log: '', kill: () => (workers.delete(worker.kill), child.kill('SIGKILL'), exited) };
-    child.stdout.on('data', (chunk) => (worker.log += chunk));
-    workers.add(worker.kill);
-    await until(() => worker.log.includes('Worker started') || child.exitCode !== null);
+    workers.add(worker.stop);
     return worker;
   }
 
-  const stopWorkers = () => Promise.all([...workers].map((stop) => stop()));
+  /** A worker in a process of its own, from the built package. */
+  async function workApart(moreEnv = {}) {
+    const worker = spawnWorker(file, { ...env, ...moreEnv });
+    workers.add(worker.kill);
+    await worker.started;
+    return worker;
+  }
+
+  const stopWorkers = () => Promise.all([...workers].map((stop) => (workers.delete(stop), stop())));
   const sql = async (statement: string, values?: unknown[]) =>
     (await db.query(statement, values))[0] as Record<string, string>[];
 
@@ -168,7 +159,7 @@ export async function startWorld(given: WorldOptions = {}) {
       ok,
       sql,
       work,
-      spawnWorker,
+      spawnWorker: workApart,
       stopWorkers,
       compare,
     },
@@ -233,7 +224,7 @@ export async function startWorld(given: WorldOptions = {}) {
   return world;
 }
 
-function installRuntime() {
+export function installRuntime() {
   if (globalThis.kdflowRuntime) return;
   const logger = new DefaultLogger((process.env.KDFLOW_TEST_LOG ?? 'ERROR') as 'ERROR');
   const telemetryOptions = { logging: { filter: 'ERROR', forward: {} } };

@@ -1,0 +1,89 @@
+// One kdflow to measure: a simulator, a database and a config with default settings.
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { Client } from '@temporalio/client';
+import mysql from 'mysql2/promise';
+import { stringify } from 'yaml';
+import { loadConfig } from '../../strategies/load.js';
+import { runKdflow, spawnWorker } from '../support/processes.js';
+import { forkGalaxy } from './simulator.js';
+
+const STRATEGY = 'transfer-out';
+/** Leaves 35 of the built-in's columns. */
+const LEFT_OUT = [
+  'FBillTypeID_FName',
+  'FVESTONWAY',
+  'FUnitID_FName',
+  'FBaseUnitID_FName',
+  'FDestMaterialID_FNumber',
+  'FLOT_FNumber',
+  'FSrcBillNo',
+];
+const PRINT_USAGE_AT_EXIT = `data:text/javascript,import{isMainThread}from'node:worker_threads';
+  if(isMainThread)process.on('exit',()=>console.log(JSON.stringify(process.resourceUsage())))`;
+
+export interface Servers {
+  temporal: string;
+  mysql: string;
+  client: Client;
+}
+
+export async function install(servers: Servers, name: string, { lines, clumps, latency, erp }) {
+  const galaxy = await forkGalaxy({ data: { STK_TRANSFEROUT: { lines, clumps } }, latency, pageCap: 2000 });
+  const db = mysql.createPool({ uri: servers.mysql, connectionLimit: 1 });
+  await db.query(`CREATE DATABASE ${name}`);
+  await db.query(`USE ${name}`);
+  const folder = mkdtempSync(join(tmpdir(), 'kdflow-bench-'));
+  const config = join(folder, 'kdflow.yaml');
+  const { acctId, username, appId, appSecret } = galaxy.credentials;
+  const columns = Object.fromEntries(LEFT_OUT.map((column) => [column, null]));
+  const settings = {
+    temporal: { address: servers.temporal, taskQueue: name },
+    connections: {
+      erp: { type: 'galaxy', url: galaxy.url, acctId, username, appId, appSecret, ...erp },
+      warehouse: { type: 'mysql', url: `${servers.mysql}/${name}` },
+    },
+    strategies: { [STRATEGY]: { use: STRATEGY, from: 'erp', schedule: 'manual', columns } },
+  };
+  writeFileSync(config, stringify(settings));
+  const applied = await runKdflow(config, 'apply');
+  if (applied.code !== 0) throw new Error(applied.stderr);
+
+  async function job(kind: string) {
+    await galaxy.tally();
+    const began = performance.now();
+    const workflowId = `${name}-${kind}-${Date.now()}`;
+    const { counts } = await servers.client.workflow.execute(kind, { taskQueue: name, workflowId, args: [STRATEGY] });
+    const seconds = (performance.now() - began) / 1000;
+    if (kind !== 'sync' && counts.read !== lines) throw new Error(`The ${kind} read ${counts.read} of ${lines} lines.`);
+    return { seconds, rate: lines / seconds, calls: await galaxy.tally() };
+  }
+
+  return {
+    galaxy,
+    db,
+    columns: loadConfig(config, {}).strategies[STRATEGY].columns,
+    /** Runs these jobs on a new worker, each timed from its start to its result. */
+    async run(...kinds: string[]) {
+      const profile = process.env.KDFLOW_BENCH_PROFILE
+        ? ['--cpu-prof', `--cpu-prof-dir=${process.env.KDFLOW_BENCH_PROFILE}`]
+        : [];
+      const worker = spawnWorker(config, {}, ['--import', PRINT_USAGE_AT_EXIT, ...profile]);
+      await worker.started;
+      const jobs = [];
+      try {
+        for (const kind of kinds) jobs.push(await job(kind));
+      } finally {
+        await worker.kill('SIGTERM');
+      }
+      const { maxRSS, userCPUTime, systemCPUTime } = JSON.parse(worker.log.trim().split('\n').at(-1));
+      return { ...jobs[0], jobs, megabytes: (maxRSS * 1024) / 1e6, cpuSeconds: (userCPUTime + systemCPUTime) / 1e6 };
+    },
+    async remove() {
+      await db.query(`DROP DATABASE ${name}`);
+      await Promise.all([db.end(), galaxy.stop()]);
+      rmSync(folder, { recursive: true });
+    },
+  };
+}
