@@ -92,6 +92,13 @@ export interface OpenedPass {
   ranges: KeyRange[];
   /** How many rows the pass should read, if that is known. */
   expected?: number;
+  /** How many rows make a full batch. */
+  batchRows: number;
+}
+
+/** What one fetch reads: the start of a range, until it has about so many rows. */
+export interface Portion extends KeyRange {
+  rows: number;
 }
 
 export interface ClosedPass {

@@ -1,16 +1,17 @@
 // fetch: reads the next pages of a key range and stages them in the hub.
-import type { Fetched } from './contract.js';
+import type { Fetched, Portion } from './contract.js';
 import { Fault } from './fault.js';
-import { pack, stageBatch } from './hub/batches.js';
+import { stageBatch } from './hub/batches.js';
 import { readSuspects } from './hub/bill-lists.js';
+import { pack } from './hub/packing.js';
 import type { PassContext } from './pass-context.js';
 import type { KeyRange, Page, Window } from './source.js';
 
-/** Several pages a batch keep Temporal's cost per row low. The time limit keeps checkpoints close together. */
-const BATCH = { pages: 5, milliseconds: 10_000 };
+/** Keeps checkpoints close together when Kingdee is slow. */
+const LONGEST_READ = 15_000;
 const SUSPECTS_IN_A_BATCH = 2000;
 
-export async function fetchBatch(context: PassContext, window: Window, range: KeyRange): Promise<Fetched> {
+export async function fetchBatch(context: PassContext, window: Window, portion: Portion): Promise<Fetched> {
   const parts: Promise<Buffer>[] = [];
   let rows = 0;
   function keep(page: Page): number {
@@ -19,9 +20,9 @@ export async function fetchBatch(context: PassContext, window: Window, range: Ke
     return rows;
   }
 
-  const read =
-    context.pass.name === 'recheck' ? readSuspectsAgain(context, range, keep) : readOn(context, window, range, keep);
-  const cursor = await read;
+  const cursor = await (context.pass.name === 'recheck'
+    ? readSuspectsAgain(context, portion, keep)
+    : readOn(context, window, portion, keep));
   if (parts.length === 0) return { ...cursor, rows };
   const packed = await Promise.all(parts);
   return { ...cursor, rows, batch: await context.fenced((tx) => stageBatch(tx, context.scope.strategy, packed)) };
@@ -32,15 +33,13 @@ type Cursor = Omit<Fetched, 'batch' | 'rows'>;
 type Keep = (page: Page) => number;
 
 async function readOn(
-  { source, connection }: PassContext,
+  { source }: PassContext,
   window: Window,
-  range: KeyRange,
+  { rows: enoughRows, ...range }: Portion,
   keep: Keep,
 ): Promise<Cursor> {
   const reading = source.read(window, range);
-  const deadline = performance.now() + BATCH.milliseconds;
-  // A full page is a little short of pageSize, since its last bill is left for the next.
-  const enoughRows = connection.type === 'galaxy' ? (BATCH.pages - 0.5) * connection.pageSize : Infinity;
+  const deadline = performance.now() + LONGEST_READ;
   let after: string | undefined;
   try {
     for await (const page of reading.pages) {

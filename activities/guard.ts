@@ -6,7 +6,7 @@ import { Fault } from './fault.js';
 import { withoutSecrets } from './secrets.js';
 
 /** A pause reaches a running activity only in the answer to a heartbeat. */
-export const heartbeatInterval = ({ timing }: Config): number => Math.min(timing.workerTimeout / 5, 2000);
+export const heartbeatInterval = ({ timing }: Config): number => Math.min(timing.workerTimeout / 6, 5000);
 
 export async function guarded<T>(config: Config, work: (signal: AbortSignal) => T | Promise<T>): Promise<T> {
   const context = Context.current();

@@ -13,6 +13,7 @@ import type {
   OwnerCopy,
   Pass,
   Plan,
+  Portion,
   Requester,
   Run,
 } from './contract.js';
@@ -27,14 +28,14 @@ import { openPass } from './open-pass.js';
 import { allowLogin, beginSlice, loadOwner, saveOwner } from './owner-chores.js';
 import { passContext, type PassContext } from './pass-context.js';
 import { readJobInput, readReplaySignal } from './requests.js';
-import type { KeyRange, Window } from './source.js';
+import type { Window } from './source.js';
 import type { Systems } from './systems.js';
 import { sendNotice } from './webhook.js';
 import { writeBatch } from './write.js';
 
 export interface Activities {
   openPass(pass: Pass): Promise<OpenedPass>;
-  fetch(pass: Pass, window: Window, range: KeyRange): Promise<Fetched>;
+  fetch(pass: Pass, window: Window, portion: Portion): Promise<Fetched>;
   map(pass: Pass, batch: string): Promise<void>;
   write(pass: Pass, batch: string): Promise<Counts>;
   closePass(pass: Pass, window: Window, rows: number): Promise<ClosedPass>;
@@ -93,7 +94,7 @@ export function createActivities({ systems, metrics, deliverAsk }: Dependencies)
 
   return {
     openPass: (pass) => forPass(pass, openPass),
-    fetch: (pass, window, range) => forPass(pass, (context) => fetchBatch(context, window, range)),
+    fetch: (pass, window, portion) => forPass(pass, (context) => fetchBatch(context, window, portion)),
     map: (pass, batch) => forPass(pass, (context) => mapBatch(context, batch)),
     write: (pass, batch) => forPass(pass, async (context) => counted(pass, await writeBatch(context, batch))),
     closePass: (pass, window, rows) =>

@@ -9,7 +9,16 @@ import type { KeyRange, Window } from './source.js';
 const DAY = 24 * 60 * 60 * 1000;
 const FEWEST_SUSPECTS_IN_A_RANGE = 2000;
 
+/** Temporal's cost is per batch, so a batch spans many pages. They are staged compressed, and handled one at a time. */
+const PAGES_IN_A_BATCH = 12;
+
 export async function openPass(context: PassContext): Promise<OpenedPass> {
+  const { connection } = context;
+  const pageSize = connection.type === 'galaxy' ? connection.pageSize : 1;
+  return { ...(await chooseRanges(context)), batchRows: PAGES_IN_A_BATCH * pageSize };
+}
+
+async function chooseRanges(context: PassContext): Promise<Omit<OpenedPass, 'batchRows'>> {
   const { pass, source, target, hub, applied } = context;
   if (pass.name === 'count' || pass.name === 'list') return { window: windowOf(context), ranges: [] };
   await target?.check();

@@ -3,9 +3,8 @@ import { fileURLToPath } from 'node:url';
 import { Client } from '@temporalio/client';
 import { NativeConnection, Runtime, Worker } from '@temporalio/worker';
 import { heartbeatInterval } from '../activities/guard.js';
-import { sharedBudget } from '../activities/hub/shared-budget.js';
+import { connectionsForBudget, sharedBudget } from '../activities/hub/shared-budget.js';
 import { createActivities, type Activities } from '../activities/index.js';
-import { localBudget } from '../activities/kingdee/local-budget.js';
 import { createMetrics } from '../activities/metrics.js';
 import { openHub, openSystems } from '../activities/systems.js';
 import type { Config } from '../strategies/model.js';
@@ -42,10 +41,13 @@ export async function startWorker(config: Config, options: WorkerOptions = {}): 
   const metrics = createMetrics(metricMeter);
 
   // Budgets have a pool of their own, so that writes that fill the other cannot keep a session idle.
-  const sessions = Object.values(config.connections).map((kingdee) => ('sessions' in kingdee ? kingdee.sessions : 0));
-  const budgets = openHub(config, 2 * sessions.reduce((sum, count) => sum + count) + 2);
+  const needs = Object.values(config.connections).map((each) => ('sessions' in each ? connectionsForBudget(each) : 1));
+  const budgets = openHub(
+    config,
+    needs.reduce((sum, count) => sum + count),
+  );
   const systems = openSystems(config, {
-    budgetFor: (kingdee) => sharedBudget(budgets, kingdee, localBudget(kingdee)),
+    budgetFor: (kingdee) => sharedBudget(budgets, kingdee),
     onCall: (name) => (outcome) => metrics.countCall(name, outcome),
   });
   const activities = createActivities({

@@ -23,7 +23,7 @@ export interface Checkpoint {
 
 export interface Scan extends OpenedPass {
   /** A range's `after` advances only once a write has committed. */
-  ranges: (KeyRange & { done?: boolean })[];
+  ranges: (KeyRange & { rows?: number; done?: boolean })[];
   rows: number;
   /** Kingdee's clock before the scan's first call. */
   startedAt?: number;
@@ -107,6 +107,17 @@ export function beginPass(checkpoint: Checkpoint, pass: PassName): void {
   checkpoint.scan = undefined;
   // A comparison must not take a bill for present because an earlier pass saw it.
   if (pass === 'compare') checkpoint.round += 1;
+}
+
+/**
+ * How many rows a range's next batch should have, once `read` of them have been fetched. The ranges start with
+ * batches of different sizes, so that they do not all write at once. They end with small ones, since Kingdee idles
+ * while the last are written.
+ */
+export function batchSize({ batchRows, expected, ranges }: Scan, range: number, read: number): number {
+  const left = expected === undefined ? Infinity : expected / ranges.length - read;
+  const full = read === 0 ? (batchRows * (range + 1)) / ranges.length : batchRows;
+  return Math.ceil(Math.max(Math.min(full, left / 2.5), batchRows / 5));
 }
 
 export function addCounts(total: Counts, more: Counts): void {

@@ -8,7 +8,7 @@ import {
   workflowInfo,
 } from '@temporalio/workflow';
 import type { FaultReport, Fetched, Pass } from '../activities/contract.js';
-import { addCounts, advance, earliest, type Checkpoint, type Course, type Scan } from './checkpoint.js';
+import { addCounts, advance, batchSize, earliest, type Checkpoint, type Course, type Scan } from './checkpoint.js';
 import { sliceDetails } from './details.js';
 import { progressSignal, stopSignal, type Stop } from './messages.js';
 import { badInput, failure, faultOf, work } from './proxies.js';
@@ -24,7 +24,7 @@ export interface SliceInput extends Course {
 
 /** About 20 events each, which keeps a slice's history well under 10,000. */
 const MOST_BATCHES = 250;
-const REPORT_EVERY = 2000;
+const REPORT_EVERY = 3000;
 
 export async function slice(input: SliceInput): Promise<Checkpoint> {
   const owner = workflowInfo().parent?.workflowId;
@@ -74,15 +74,17 @@ export async function slice(input: SliceInput): Promise<Checkpoint> {
 
   /** Fetches a range batch by batch. Each fetch overlaps the map and write of the batch before it. */
   async function scanRange(pass: Pass, scan: Scan, range: Scan['ranges'][number]): Promise<void> {
-    let { after } = range;
+    let { after, rows: read = 0 } = range;
     let committed = Promise.resolve(true);
     try {
       for (let done = false; !done && !shouldStop();) {
         const summary = after === undefined ? 'Read from the start' : `Read after key ${encodeURIComponent(after)}`;
-        const fetched = await work(plan.timing, summary).fetch(pass, scan.window, { after, upTo: range.upTo });
+        const portion = { after, upTo: range.upTo, rows: batchSize(scan, scan.ranges.indexOf(range), read) };
+        const fetched = await work(plan.timing, summary).fetch(pass, scan.window, portion);
         if (!(await committed)) break;
         committed = commit(pass, scan, range, fetched);
         after = fetched.after ?? after;
+        read += fetched.rows;
         done = fetched.done;
       }
     } catch (error) {
@@ -98,6 +100,7 @@ export async function slice(input: SliceInput): Promise<Checkpoint> {
         addCounts(checkpoint.counts, await work(plan.timing, `Write ${fetched.rows} rows`).write(pass, fetched.batch));
       }
       Object.assign(range, { after: fetched.after ?? range.after, done: fetched.done });
+      range.rows = (range.rows ?? 0) + fetched.rows;
       scan.rows += fetched.rows;
       scan.startedAt = earliest(scan.startedAt, fetched.startedAt);
       scan.elapsed += Date.now() - timedAt;

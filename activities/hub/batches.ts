@@ -1,21 +1,12 @@
 // Staged batches: how rows get from one activity to the next without passing through Temporal.
 import { randomUUID } from 'node:crypto';
-import { promisify } from 'node:util';
-import zlib from 'node:zlib';
 import type { Counts } from '../contract.js';
 import type { Session } from '../mysql/database.js';
 import { overtaken } from './epoch.js';
+import { pack, unpack } from './packing.js';
 
 const STAGES = ['fetched', 'mapped', 'applied'] as const;
 type Stage = (typeof STAGES)[number];
-
-const compress = promisify(zlib.brotliCompress);
-const decompress = promisify(zlib.brotliDecompress);
-
-/** Header fields repeat on every line, so even the fastest setting shrinks a page many times over. */
-export function pack(part: unknown): Promise<Buffer> {
-  return compress(JSON.stringify(part), { chunkSize: 1 << 20, params: { [zlib.constants.BROTLI_PARAM_QUALITY]: 1 } });
-}
 
 /** Each attempt stages under a new id, so a late one cannot disturb the one that counted. */
 export async function stageBatch(tx: Session, strategy: string, parts: Buffer[]): Promise<string> {
@@ -85,6 +76,5 @@ async function getPart<Part>(tx: Session, key: PartKey): Promise<Part> {
     'SELECT data FROM kdflow_batch_part WHERE strategy = ? AND batch = ? AND stage = ? AND part = ? ORDER BY piece',
     key,
   );
-  const json = await decompress(Buffer.concat(pieces.map(({ data }) => data)), { chunkSize: 1 << 20 });
-  return JSON.parse(json.toString()) as Part;
+  return unpack(Buffer.concat(pieces.map(({ data }) => data)));
 }

@@ -4,14 +4,21 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { KingdeeConnection } from '../../strategies/model.js';
 import type { Budget } from '../budget.js';
 import { Fault } from '../fault.js';
+import { localBudget } from '../kingdee/local-budget.js';
 import { countOf, type Database, type Session, type Sql } from '../mysql/database.js';
 import { lockName, takeLock, withLock } from '../mysql/locks.js';
 
 const NOW = `TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(6))`;
-const LOOK_FOR_A_SLOT_EVERY = 10;
+/** For a slot that another worker frees. One that this worker frees is taken at once. */
+const LOOK_FOR_A_SLOT_EVERY = 25;
+const TIME_TO_SEND = 10;
 
-/** `local` keeps this worker's callers in line, so that at most `sessions` of them hold a MySQL connection. */
-export function sharedBudget(db: Database, connection: KingdeeConnection, local: Budget): Budget {
+/** Those that hold a slot, the next in line, and a login or a hold-off beside each. */
+export const connectionsForBudget = ({ sessions }: KingdeeConnection): number => 2 * sessions + 1;
+
+export function sharedBudget(db: Database, connection: KingdeeConnection): Budget {
+  // Keeps this worker's callers in line. One more than can call is let in, to have its turn booked when a slot frees.
+  const local = localBudget({ sessions: connection.sessions + 1, callsPerMinute: connection.callsPerMinute });
   const account = accountOf(connection);
   const credentials = credentialsOf(connection);
   const turnstile = lockName(db, account, 'turnstile');
@@ -19,15 +26,20 @@ export function sharedBudget(db: Database, connection: KingdeeConnection, local:
   // A few calls may bunch up, and the steady rate is lowered by as many, so that no minute holds too many.
   const burst = Math.floor(connection.callsPerMinute / 40);
   const interval = Math.ceil(60_000_000 / (connection.callsPerMinute - burst));
+  let onSlotFreed: (() => void) | undefined;
 
-  /** Whoever is waiting holds the turnstile, so a worker that has just freed a slot queues behind them. */
+  /** Whoever is next holds the turnstile, so a worker that has just freed a slot queues behind them. */
   async function takeSlot(session: Session, signal?: AbortSignal): Promise<string> {
     await takeLock(session, turnstile, signal);
-    const firstFree = `SELECT CASE ${slots.map((slot, i) => `WHEN GET_LOCK('${slot}', 0) THEN ${i + 1}`).join(' ')} END`;
+    await pace(session, signal);
+    const take = (slot: string, index: number): string =>
+      `WHEN GET_LOCK('${slot}', 0) THEN ${index} + RELEASE_LOCK('${turnstile}')`;
     for (;;) {
-      const slot = slots[(await countOf(session, firstFree)) - 1];
+      const freed = new Promise<void>((resolve) => (onSlotFreed = resolve));
+      const slot = slots[(await countOf(session, `SELECT CASE ${slots.map(take).join(' ')} END`)) - 1];
       if (slot) return slot;
-      await sleep(LOOK_FOR_A_SLOT_EVERY, undefined, { signal });
+      await Promise.race([freed, sleep(LOOK_FOR_A_SLOT_EVERY)]);
+      signal?.throwIfAborted();
     }
   }
 
@@ -44,12 +56,19 @@ export function sharedBudget(db: Database, connection: KingdeeConnection, local:
   return {
     withSession: (work, signal) =>
       local.withSession(
-        () =>
+        (paceLocally) =>
           db.session(async (session) => {
             const slot = await takeSlot(session, signal);
-            await session.run('DO RELEASE_LOCK(?)', [turnstile]);
-            const result = await work(() => pace(session, signal));
+            let booked = true;
+            const result = await work(async () => {
+              if (!booked) await pace(session, signal);
+              booked = false;
+              await paceLocally();
+            });
             await session.run('DO RELEASE_LOCK(?)', [slot]);
+            onSlotFreed?.();
+            // Parsing this reply would hold up the next in line, so that gets to send its call first.
+            await sleep(TIME_TO_SEND);
             return result;
           }),
         signal,
@@ -75,6 +94,8 @@ export function sharedBudget(db: Database, connection: KingdeeConnection, local:
       }),
 
     async holdOff(milliseconds) {
+      // The next in line has its turn already, and only this can still hold it back.
+      await local.holdOff(milliseconds);
       await db.run(
         `UPDATE kdflow_connection SET next_call_micros = GREATEST(next_call_micros, ${NOW} + ?) WHERE account = ?`,
         [Math.ceil(milliseconds * 1000) + burst * interval, account],

@@ -1,7 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { migrate } from '../../activities/hub/migrations.js';
 import { sharedBudget } from '../../activities/hub/shared-budget.js';
-import { localBudget } from '../../activities/kingdee/local-budget.js';
 import { openHub } from '../../activities/systems.js';
 import { loadConfig } from '../../strategies/load.js';
 import { startWorld } from '../support/world.js';
@@ -13,7 +12,7 @@ async function budgets(workers: number, erp: object) {
   const hubs = Array.from({ length: workers }, () => openHub(config));
   onTestFinished(async () => void (await Promise.all(hubs.map((hub) => hub.close()))));
   await migrate(hubs[0]);
-  return hubs.map((hub) => sharedBudget(hub, config.connections.erp, localBudget(config.connections.erp)));
+  return hubs.map((hub) => sharedBudget(hub, config.connections.erp));
 }
 
 // A slow machine can only make calls later, so these lower bounds hold on any.
