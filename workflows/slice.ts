@@ -11,7 +11,7 @@ import type { FaultReport, Fetched, Pass } from '../activities/contract.js';
 import { addCounts, advance, batchSize, earliest, type Checkpoint, type Course, type Scan } from './checkpoint.js';
 import { sliceDetails } from './details.js';
 import { progressSignal, stopSignal, type Stop } from './messages.js';
-import { badInput, failure, faultOf, work } from './proxies.js';
+import { badInput, chores, failure, faultOf, work } from './proxies.js';
 import { forwardTo, onSignals } from './signals.js';
 import { PASS_LABELS, progressOf } from './status.js';
 
@@ -63,7 +63,10 @@ export async function slice(input: SliceInput): Promise<Checkpoint> {
     const request = name === 'list' ? input.request : { ...input.request, bills: undefined };
     const pass: Pass = { strategy, epoch, step, job, round, name, request, since };
     const label = PASS_LABELS[name];
-    checkpoint.scan ??= { ...(await work(plan.timing, `Prepare: ${label}`).openPass(pass)), rows: 0, elapsed: 0 };
+    // Only a pass that splits Kingdee's keys takes long enough to be worth a trip through Temporal.
+    const splits = name === 'load' || name === 'reload' || name === 'compare';
+    const opener = splits ? work(plan.timing, `Prepare: ${label}`) : chores;
+    checkpoint.scan ??= { ...(await opener.openPass(pass)), rows: 0, elapsed: 0 };
     const { scan } = checkpoint;
     timedAt = Date.now();
     report();

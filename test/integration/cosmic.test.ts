@@ -1,5 +1,5 @@
-import { brotliDecompressSync } from 'node:zlib';
 import { expect, test } from 'vitest';
+import { unpack } from '../../activities/hub/packing.js';
 import { compareTable } from '../../sandbox/compare.js';
 import { raw } from '../../sandbox/cosmic/index.js';
 import { loadConfig } from '../../strategies/load.js';
@@ -27,7 +27,7 @@ test('users are updated in place, survive shifting pages, and are removed only u
   await expectUsers(world, cosmic);
 
   const blobs = (await world.sql('SELECT * FROM staged')).flatMap(Object.values).filter(Buffer.isBuffer);
-  const staged = blobs.map((blob) => brotliDecompressSync(blob)).join();
+  const staged = JSON.stringify(await Promise.all(blobs.map(unpack)));
   const { username, phone, email, idcard } = cosmic.users()[4];
   for (const kept of [staged, JSON.stringify(await world.sql('SELECT * FROM kingdee_user'))]) {
     expect(kept).toContain(`"${username}"`);

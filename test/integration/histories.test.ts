@@ -1,7 +1,7 @@
 // A running workflow replays its history after an upgrade, so new code must make the same decisions as the old.
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { gunzipSync, gzipSync } from 'node:zlib';
-import { historyToJSON } from '@temporalio/common/lib/proto-utils.js';
+import { historyToJSON } from '@temporalio/common/proto-utils';
 import { Worker } from '@temporalio/worker';
 import { expect, test } from 'vitest';
 import manifest from '../../package.json';
