@@ -20,12 +20,11 @@ import type {
 import { Fault } from './fault.js';
 import { fetchBatch } from './fetch.js';
 import { guarded } from './guard.js';
-import { requireCurrentHub } from './hub/migrations.js';
 import { requireApplied, strategyId } from './hub/strategies.js';
 import { mapBatch } from './map.js';
 import type { Metrics } from './metrics.js';
 import { openPass } from './open-pass.js';
-import { allowLogin, beginSlice, loadOwner, saveOwner } from './owner-chores.js';
+import { allowLogin, beginSlice, loadOwner, readPlan, saveOwner } from './owner-chores.js';
 import { passContext, type PassContext } from './pass-context.js';
 import { readJobInput, readReplaySignal } from './requests.js';
 import type { Window } from './source.js';
@@ -42,7 +41,8 @@ export interface Activities {
 
   askOwner(kind: JobKind, input: unknown, requester: Requester): Promise<{ owner: string; askAgainAfter: number }>;
   readReplay(strategy: string, input: unknown): Promise<JobRequest>;
-  loadOwner(strategy: string, withState: boolean): Promise<{ plan: Plan; state?: unknown }>;
+  readPlan(strategy: string): Promise<Plan>;
+  loadOwner(strategy: string, workflowId: string): Promise<{ plan: Plan; state?: unknown }>;
   beginSlice(copy: OwnerCopy): Promise<{ epoch: number; plan: Plan }>;
   saveOwner(copy: OwnerCopy, fence: boolean): Promise<void>;
   forgetRefusal(strategy: string): Promise<void>;
@@ -107,7 +107,6 @@ export function createActivities({ systems, metrics, deliverAsk }: Dependencies)
       guarded(config, async () => {
         const { strategy, request } = readJobInput(config, kind, input);
         try {
-          await requireCurrentHub(hub);
           await requireApplied(hub, config, strategy);
         } catch (error) {
           // A hub that is away is for the owner to wait for, and to show.
@@ -119,7 +118,8 @@ export function createActivities({ systems, metrics, deliverAsk }: Dependencies)
         return { owner: strategyId(config, strategy), askAgainAfter: 2 * config.timing.workerTimeout };
       }),
     readReplay: (strategy, input) => guarded(config, () => readReplaySignal(config, strategy, input)),
-    loadOwner: (strategy, withState) => guarded(config, () => loadOwner(systems, strategy, withState)),
+    readPlan: (strategy) => guarded(config, () => readPlan(systems, strategy)),
+    loadOwner: (strategy, workflowId) => guarded(config, () => loadOwner(systems, strategy, workflowId)),
     beginSlice: (copy) => withRuns(copy, () => beginSlice(systems, copy)),
     saveOwner: (copy, fence) => withRuns(copy, () => saveOwner(systems, copy, fence)),
     forgetRefusal: (strategy) => guarded(config, () => allowLogin(systems, strategy)),

@@ -3,7 +3,6 @@ import type { Config } from '../strategies/model.js';
 import type { OwnerCopy, Plan } from './contract.js';
 import { Fault } from './fault.js';
 import { raiseEpoch } from './hub/epoch.js';
-import { requireCurrentHub } from './hub/migrations.js';
 import { logRun } from './hub/runs.js';
 import { forgetRefusal } from './hub/shared-budget.js';
 import { readOwnerState, requireApplied, saveOwnerCopy, strategyId, type Applied } from './hub/strategies.js';
@@ -24,18 +23,27 @@ function planOf(config: Config, { definition, revision }: Applied): Plan {
   };
 }
 
+export async function readPlan({ config, hub }: Systems, name: string): Promise<Plan> {
+  return planOf(config, await requireApplied(hub, config, name));
+}
+
 export async function loadOwner(
   { config, hub }: Systems,
   name: string,
-  withState: boolean,
+  workflowId: string,
 ): Promise<{ plan: Plan; state?: unknown }> {
-  await requireCurrentHub(hub);
+  // Under any other id, a strategy would have two owners.
+  if (workflowId !== strategyId(config, name)) {
+    throw new Fault(
+      'BadRequest',
+      'An owner is started by kdflow apply. Start backfill, sync, verify or reconcile instead.',
+    );
+  }
   const applied = await requireApplied(hub, config, name);
-  return { plan: planOf(config, applied), state: withState ? await readOwnerState(hub, applied.id) : undefined };
+  return { plan: planOf(config, applied), state: await readOwnerState(hub, applied.id) };
 }
 
 export async function beginSlice({ config, hub }: Systems, copy: OwnerCopy): Promise<{ epoch: number; plan: Plan }> {
-  await requireCurrentHub(hub);
   const applied = await requireApplied(hub, config, copy.strategy);
   for (const name of asApplied(config, applied).after) {
     if ((await requireApplied(hub, config, name)).live) continue;

@@ -1,5 +1,4 @@
 // Reading a strategy's status from its copy in the hub, which needs no worker.
-import { requireCurrentHub } from '../activities/hub/migrations.js';
 import { readOwnerState, requireApplied, strategyId } from '../activities/hub/strategies.js';
 import { countWorkers } from '../activities/hub/upkeep.js';
 import { findStrategy } from '../activities/requests.js';
@@ -21,6 +20,5 @@ export async function hasWorker(invocation: Invocation): Promise<boolean> {
 /** The name and hub id of the strategy that someone typed. It must have been applied. */
 export async function appliedStrategy(invocation: Invocation, typed: string): Promise<{ name: string; id: string }> {
   const { name } = findStrategy(invocation.config(), typed);
-  await requireCurrentHub(invocation.hub());
   return { name, id: (await requireApplied(invocation.hub(), invocation.config(), name)).id };
 }

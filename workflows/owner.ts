@@ -30,7 +30,7 @@ import {
 import { afterSlice, noteHealth, noteProgress, refuse, reloadIfConfigChanged } from './outcomes.js';
 import { attempt, sendAnswers, sendNotices, sendProgress, takeReplays, withCopy } from './owner-mail.js';
 import { handleSignals } from './owner-signals.js';
-import { badInput, chores, failure, faultOf } from './proxies.js';
+import { chores, failure, faultOf } from './proxies.js';
 import { nextAttemptAt, nextJob, notLive } from './queue.js';
 import { PHASE_ATTRIBUTE, STRATEGY_ATTRIBUTE } from './search-attributes.js';
 import { slice } from './slice.js';
@@ -48,11 +48,8 @@ const LONG_HISTORY = { events: 2000, bytes: 1_000_000 };
 const NEWS_EVERY = 5000;
 
 export async function strategyOwner(input?: OwnerInput): Promise<never> {
-  const { workflowId, taskQueue } = workflowInfo();
-  if (workflowId !== `${taskQueue}-${input?.strategy}` || !input) {
-    throw badInput('An owner is started by kdflow apply. Start backfill, sync, verify or reconcile instead.');
-  }
-  const { strategy, carried } = input;
+  const { workflowId } = workflowInfo();
+  const { strategy = '', carried } = input ?? {};
   const owner: Owner = { state: carried?.state ?? (await restore(strategy)), mail: carried?.mail ?? newMail() };
   const { state, mail } = owner;
   let searchable = carried?.searchable ?? false;
@@ -147,7 +144,7 @@ export async function strategyOwner(input?: OwnerInput): Promise<never> {
     awake = false;
     if (replan) {
       replan = false;
-      const fault = await attempt(async () => (state.plan = (await chores.loadOwner(strategy, false)).plan));
+      const fault = await attempt(async () => (state.plan = await chores.readPlan(strategy)));
       if (!fault) reloadIfConfigChanged(owner);
     }
     await takeReplays(owner);
@@ -191,7 +188,7 @@ export async function strategyOwner(input?: OwnerInput): Promise<never> {
 /** Signals that arrive meanwhile wait, in order, until the handlers are set. */
 async function restore(strategy: string): Promise<OwnerState> {
   for (let wait = 1000; ; wait = Math.min(wait * 2, 60_000)) {
-    const loaded = await chores.loadOwner(strategy, true).catch(faultOf);
+    const loaded = await chores.loadOwner(strategy, workflowInfo().workflowId).catch(faultOf);
     if ('plan' in loaded) {
       return { ...newState(strategy), ...(loaded.state as OwnerState), plan: loaded.plan, running: undefined };
     }

@@ -4,6 +4,7 @@ import type { Config, Strategy } from '../../strategies/model.js';
 import type { OwnerCopy } from '../contract.js';
 import { Fault } from '../fault.js';
 import type { Session, Sql } from '../mysql/database.js';
+import { requireCurrentHub } from './migrations.js';
 
 export interface Applied {
   id: string;
@@ -52,6 +53,7 @@ export async function readApplied(db: Sql, id?: string): Promise<Applied[]> {
 }
 
 export async function requireApplied(db: Sql, config: Config, name: string): Promise<Applied> {
+  await requireCurrentHub(db);
   const [applied] = await readApplied(db, strategyId(config, name));
   if (!applied || applied.retired) throw new Fault('Config', `${name} has not been applied. Run: kdflow apply`);
   return applied;

@@ -1,24 +1,21 @@
 // Whether one step fits its table, and above all whether sId really names the rows.
 import type { Writeback, WritebackStep } from '../../strategies/model.js';
 import { Fault } from '../fault.js';
+import { notice, ok, problem, type Finding } from '../findings.js';
 import { findRepeatedKeys, readFilledRows, readRows } from '../sqlserver/read.js';
 import { canonicalKey, sameValue, whyBadKey } from '../sqlserver/values.js';
 import type { Systems } from '../systems.js';
 import type { AuditedBill } from './bills.js';
-import type { WritebackCheck } from './inspect.js';
 import { keyOf, whyNoValue } from './judge.js';
 import { MOST_STRAY_KEYS, openSite, whyReadOnly, windowNow, type Site } from './site.js';
 
 const BILLS_TO_SAMPLE = 10_000;
 const FILLED_ROWS_TO_SAMPLE = 500;
 
-const ok = (message: string): WritebackCheck => ({ level: 'ok', message });
-const notice = (message: string): WritebackCheck => ({ level: 'notice', message });
-const problem = (message: string): WritebackCheck => ({ level: 'problem', message });
 const quoted = (text: string | null): string => JSON.stringify(text ?? '');
 
-export async function checkStep(systems: Systems, strategy: Writeback, step: WritebackStep): Promise<WritebackCheck[]> {
-  const checks: WritebackCheck[] = [];
+export async function checkStep(systems: Systems, strategy: Writeback, step: WritebackStep): Promise<Finding[]> {
+  const checks: Finding[] = [];
   try {
     const site = await openSite(systems, strategy, step);
     checks.push(checkColumns(site), await checkUniqueness(site));
@@ -38,14 +35,14 @@ export async function checkStep(systems: Systems, strategy: Writeback, step: Wri
   return checks.map(({ level, message }) => ({ level, message: `${step.name}: ${message}` }));
 }
 
-function checkColumns(site: Site): WritebackCheck {
+function checkColumns(site: Site): Finding {
   const { name, key, value } = site.table;
   const readOnly = whyReadOnly(site);
   if (readOnly) return problem(readOnly);
   return ok(`${name} has ${key.name} (${key.type}) and ${value.name} (${value.type}), which may be updated.`);
 }
 
-async function checkUniqueness({ server, table }: Site): Promise<WritebackCheck> {
+async function checkUniqueness({ server, table }: Site): Promise<Finding> {
   const repeated = await findRepeatedKeys(server, table, MOST_STRAY_KEYS + 1);
   if (repeated.length === 0) return ok(`${table.key.name} is unique.`);
   const examples = repeated.slice(0, 5).map(({ key, rows }) => `${quoted(key)} is in ${rows} rows`);
@@ -56,7 +53,7 @@ async function checkUniqueness({ server, table }: Site): Promise<WritebackCheck>
   return problem(`${table.key.name} is not unique: ${examples.join(', ')}. ${result}`);
 }
 
-function checkValues(site: Site, bills: AuditedBill[]): WritebackCheck {
+function checkValues(site: Site, bills: AuditedBill[]): Finding {
   const { name, type } = site.table.value;
   const unfit = bills.filter((bill) => whyNoValue(site, bill));
   if (!unfit[0]) return ok(`The numbers of ${bills.length} audited bills fit ${name} (${type}).`);
@@ -64,7 +61,7 @@ function checkValues(site: Site, bills: AuditedBill[]): WritebackCheck {
   return problem(`${unfit.length} of ${bills.length} numbers would become dead letters, such as ${example}.`);
 }
 
-async function checkKeys(site: Site, bills: AuditedBill[]): Promise<WritebackCheck> {
+async function checkKeys(site: Site, bills: AuditedBill[]): Promise<Finding> {
   const { step, server, table } = site;
   const keys = bills.flatMap((bill) => keyOf(site, bill) ?? []);
   const rows = await readRows(server, table, keys);
@@ -80,7 +77,7 @@ async function checkKeys(site: Site, bills: AuditedBill[]): Promise<WritebackChe
 }
 
 /** Looks both ways: from filled rows to the bills with those numbers, and from bills to the rows that they name. */
-async function checkFilledRows(site: Site, recent: AuditedBill[]): Promise<WritebackCheck> {
+async function checkFilledRows(site: Site, recent: AuditedBill[]): Promise<Finding> {
   const { step, server, table, kingdee } = site;
   const filled = (await readFilledRows(server, table, FILLED_ROWS_TO_SAMPLE)).filter((r) => !whyBadKey(table, r.key));
   const numbers = filled.map(({ value }) => value!.trimEnd());

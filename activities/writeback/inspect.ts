@@ -1,12 +1,8 @@
 // What `check` and `preview` show of a write-back. Neither writes anywhere, nor needs the hub's tables.
 // The work is imported on demand, because it brings in the SQL Server driver, which is slow to load.
 import type { Writeback } from '../../strategies/model.js';
+import type { Finding } from '../findings.js';
 import type { Systems } from '../systems.js';
-
-export interface WritebackCheck {
-  level: 'ok' | 'notice' | 'problem';
-  message: string;
-}
 
 export interface WritebackChange {
   step: string;
@@ -18,9 +14,9 @@ export interface WritebackChange {
   action: string;
 }
 
-export async function checkWriteback(systems: Systems, strategy: Writeback): Promise<WritebackCheck[]> {
+export async function checkWriteback(systems: Systems, strategy: Writeback): Promise<Finding[]> {
   const { checkStep } = await import('./check.js');
-  const checks: WritebackCheck[] = [];
+  const checks: Finding[] = [];
   for (const step of strategy.steps) checks.push(...(await checkStep(systems, strategy, step)));
   return checks;
 }

@@ -1,11 +1,11 @@
 // Tries a Cosmic query API, which refuses no field: a misspelt one is just missing from its rows.
+import { notice, ok, problem, type Findings } from '../../activities/findings.js';
 import type { CosmicClient } from '../../activities/cosmic/client.js';
 import { inspectApi } from '../../activities/cosmic/inspect.js';
 import type { ApiQuery } from '../../strategies/model.js';
 import { sameName } from '../../strategies/problems.js';
 import { grouped } from '../../workflows/status.js';
 import { editsBetween, nearestOf } from './field-keys.js';
-import { notice, ok, problem, type Findings } from './finding.js';
 import type { SourceVerdict } from './form.js';
 
 const TYPING_ERRORS = 2;

@@ -1,9 +1,9 @@
 // Compares a strategy's keys and column types with what Kingdee's metadata says of their fields.
+import { notice, problem, type Finding } from '../../activities/findings.js';
 import type { FormField, FormMetadata } from '../../activities/galaxy/metadata.js';
 import type { Column, ColumnType, Mirror } from '../../strategies/model.js';
 import { sameName } from '../../strategies/problems.js';
 import { fieldBehind } from './field-keys.js';
-import { notice, problem, type Finding } from './finding.js';
 
 /** For each type of field: the column types that suit it, and those that can hold at least some of its values. */
 const FITS: Record<ColumnType, { suit: ColumnType[]; hold: ColumnType[] }> = {

@@ -1,5 +1,6 @@
 // Logs in to a connection. The first finding is `ok` exactly when that worked.
 import { DateTime, FixedOffsetZone } from 'luxon';
+import { notice, ok, orFault, problem, type Finding, type Findings } from '../../activities/findings.js';
 import { Fault } from '../../activities/fault.js';
 import type { BillQuery, GalaxyClient } from '../../activities/galaxy/client.js';
 import { DatabaseError, Refusal } from '../../activities/galaxy/errors.js';
@@ -7,7 +8,6 @@ import type { Database } from '../../activities/mysql/database.js';
 import type { Systems } from '../../activities/systems.js';
 import type { Connection, KingdeeConnection, Strategy } from '../../strategies/model.js';
 import { duration } from '../terminal.js';
-import { notice, ok, orFault, problem, type Finding, type Findings } from './finding.js';
 
 /** A Date header is in whole seconds. */
 const SAME_CLOCK = 2000;

@@ -1,4 +1,5 @@
 // Tries a Galaxy form, its field keys and its filter on the tenant.
+import { notice, ok, orFault, problem, type Finding, type Findings } from '../../activities/findings.js';
 import { Fault } from '../../activities/fault.js';
 import type { GalaxyClient } from '../../activities/galaxy/client.js';
 import { diagnose, diagnosisFault } from '../../activities/galaxy/diagnose.js';
@@ -7,7 +8,6 @@ import type { FormQuery, Mirror } from '../../strategies/model.js';
 import { plural } from '../../workflows/status.js';
 import { checkColumns, checkKeys } from './columns.js';
 import { adviceOn, adviceOnSetting, fieldBehind, unknownKeysIn } from './field-keys.js';
-import { notice, ok, orFault, problem, type Finding, type Findings } from './finding.js';
 
 export interface SourceVerdict {
   /** Whether a job's query would be answered. */

@@ -1,4 +1,5 @@
 // What `kdflow check` tries: each connection, then each strategy, then the hub's tables. Everything here only reads.
+import { collect, notice, ok, orFault, problem, type Finding, type Findings } from '../../activities/findings.js';
 import { Fault } from '../../activities/fault.js';
 import { toWallTime } from '../../activities/kingdee/wall-time.js';
 import type { Systems } from '../../activities/systems.js';
@@ -8,7 +9,6 @@ import { nextRuns } from '../../strategies/next-runs.js';
 import { planTables, type TablesPlan } from '../apply/tables.js';
 import { checkApi } from './api.js';
 import { checkConnection } from './connections.js';
-import { collect, notice, ok, orFault, problem, type Finding, type Findings } from './finding.js';
 import { checkForm } from './form.js';
 import { checkPrivileges } from './privileges.js';
 import { checkBillTypes, checkMapping, checkRowCount } from './rows.js';

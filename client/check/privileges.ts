@@ -1,8 +1,8 @@
 // Reads the hub user's privileges from SHOW GRANTS, which includes those of its active roles. Nothing is tried out.
+import { notice, ok, problem, type Findings } from '../../activities/findings.js';
 import type { Database } from '../../activities/mysql/database.js';
 import { literal, quoteName } from '../../activities/mysql/statements.js';
 import type { Change } from '../apply/change.js';
-import { notice, ok, problem, type Findings } from './finding.js';
 
 const TO_RUN = ['SELECT', 'INSERT', 'UPDATE', 'DELETE'];
 /** Each with the changes that need it. Replacing a view counts as dropping it. */

@@ -1,4 +1,5 @@
 // What real rows show: how many there are, whether their keys repeat, how they map, and their bill types.
+import { notice, ok, orFault, problem, type Findings } from '../../activities/findings.js';
 import { Fault } from '../../activities/fault.js';
 import type { GalaxyClient } from '../../activities/galaxy/client.js';
 import type { Letter } from '../../activities/hub/dead-letters.js';
@@ -9,7 +10,6 @@ import type { FormQuery, Mirror } from '../../strategies/model.js';
 import { BILL_TYPE } from '../../strategies/selection.js';
 import { grouped, plural } from '../../workflows/status.js';
 import { showValue } from '../terminal.js';
-import { notice, ok, orFault, problem, type Findings } from './finding.js';
 import { mapSample, type Sample } from './sample.js';
 
 const MOST_BILL_TYPES = 30;

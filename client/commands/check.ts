@@ -1,6 +1,6 @@
+import type { Finding } from '../../activities/findings.js';
 import { findStrategy } from '../../activities/requests.js';
 import { plural } from '../../workflows/status.js';
-import type { Finding } from '../check/finding.js';
 import { checkConfig, type Section } from '../check/index.js';
 import { withLocalSystems } from '../check/local-systems.js';
 import { examples, EXIT, type Commands, type Invocation } from '../invocation.js';

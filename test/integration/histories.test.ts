@@ -53,7 +53,7 @@ async function liveALittle() {
 }
 
 test('the recorded histories of every workflow type replay on this code', async () => {
-  if (import.meta.env.MODE === 'record') {
+  if (process.env.npm_lifecycle_event === 'record-histories') {
     const recorded = (await liveALittle()).map(({ history, ...rest }) => ({
       ...rest,
       history: JSON.parse(historyToJSON(history)),

@@ -1,10 +1,10 @@
-import { execFileSync } from 'node:child_process';
 import type { RequestListener } from 'node:http';
 import { createServer } from 'node:https';
 import { text } from 'node:stream/consumers';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import type { GalaxyConnection } from '../../strategies/model.js';
+import { makeAuthority } from '../support/certificates.js';
 import { faultOf, galaxyClient, listen } from './kingdee-support.js';
 
 const query = { form: 'F', fields: ['FID'], limit: 1 };
@@ -90,13 +90,12 @@ test('without a Date header, the worker’s clock is not taken for Kingdee’s',
 });
 
 test('a private certificate is refused until its authority is given', async () => {
-  const options = '-x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1 -keyout -';
-  const pem = execFileSync('openssl', ['req', ...options.split(' ')], { encoding: 'utf8', stdio: 'pipe' });
-  const host = await listen(createServer({ key: pem, cert: pem }, (_, response) => response.end('[[1]]')));
+  const authority = await makeAuthority('Company CA');
+  const { key, cert } = await authority.issue('127.0.0.1');
+  const host = await listen(createServer({ key, cert }, (_, response) => response.end('[[1]]')));
   const settings = { url: `https://${host}/k3cloud`, auth: 'headers' } as const;
 
   const fault = await faultOf(galaxyClient(settings).client.query(query));
   expect(fault).toMatchObject({ kind: 'Config', message: expect.stringContaining('caFile') });
-  const ca = pem.slice(pem.indexOf('-----BEGIN CERTIFICATE'));
-  expect((await galaxyClient({ ...settings, ca }).client.query(query)).rows).toEqual([['1']]);
+  expect((await galaxyClient({ ...settings, ca: authority.cert }).client.query(query)).rows).toEqual([['1']]);
 });

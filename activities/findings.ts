@@ -1,4 +1,5 @@
-import { Fault } from '../../activities/fault.js';
+// What `kdflow check` reports, whichever system it is looking at.
+import { Fault } from './fault.js';
 
 export interface Finding {
   /** Only a problem fails the check. */
