@@ -2,7 +2,7 @@
 import { spawn, type ChildProcess, type StdioOptions } from 'node:child_process';
 import { once } from 'node:events';
 import { closeSync, openSync } from 'node:fs';
-import { mkdtemp, rm } from 'node:fs/promises';
+import { mkdtemp, readFile, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -90,16 +90,18 @@ async function show(options: DemoOptions, onEnd: (cleanUp: () => Promise<unknown
   }
 
   await kdflow('apply');
-  const log = openSync(join(folder, 'worker.log'), 'w');
+  const logFile = join(folder, 'worker.log');
+  const log = openSync(logFile, 'w');
   const worker = launch(['worker'], ['ignore', log, 'inherit']);
   closeSync(log);
   const workerDied = once(worker, 'exit').then(() => Promise.reject(new Error('The worker stopped.')));
 
   async function tour(): Promise<boolean> {
+    while (!(await readFile(logFile, 'utf8')).includes('Worker started')) await sleep(100, undefined, { signal });
     for (const strategy of loaded) await kdflow('backfill', strategy);
     if (!options.once) {
       await kdflow('status');
-      print(invitation({ ui: temporal.uiUrl!, url, config, main, folder }));
+      print(invitation({ ui: temporal.uiUrl!, url, config, main, logFile }));
       for (;;) {
         await sleep(CHANGE_EVERY, undefined, { signal });
         change(company, 1);
@@ -145,15 +147,15 @@ function invitation({
   url,
   config,
   main,
-  folder,
-}: Record<'ui' | 'url' | 'config' | 'main' | 'folder', string>): string {
+  logFile,
+}: Record<'ui' | 'url' | 'config' | 'main' | 'logFile', string>): string {
   const { hostname, port, username, password } = new URL(url);
   return `
 Bills keep changing in the simulator, and transfer-out syncs every 15 seconds.
 
   Temporal UI  ${ui}/namespaces/default/workflows/kdflow-transfer-out
   MySQL        ${url}
-  Worker log   ${join(folder, 'worker.log')}
+  Worker log   ${logFile}
 
 Try, in another terminal:
 
