@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { OUT, startWorld, until } from '../support/world.js';
+import { OUT, pauseSchedule, startWorld, until } from '../support/world.js';
 
 test("apply creates, updates and removes its own schedules, and touches no one else's", async () => {
   const strategies = {
@@ -14,19 +14,19 @@ test("apply creates, updates and removes its own schedules, and touches no one e
     spec: {},
     action: { type: 'startWorkflow', workflowType: 'theirs', taskQueue: queue },
   });
-  await handle(`${OUT}-sync`).pause('by hand');
   await world.sql('INSERT INTO transfer_out (id, FID) VALUES (1, 1)');
   const [{ TABLE_COLLATION }] = await world.sql(
     `SELECT TABLE_COLLATION FROM information_schema.TABLES WHERE TABLE_SCHEMA = DATABASE() AND TABLE_NAME = 'transfer_out'`,
   );
   expect(TABLE_COLLATION).toMatch(/^utf8mb4/);
   expect(await world.ok('apply')).toBe('Everything already matches the config.\n');
+  await pauseSchedule(handle(`${OUT}-sync`));
 
   world.configure({ strategies: { [OUT]: { ...strategies[OUT], schedule: '30 5 1 1 *' } } });
   expect(await world.ok('apply')).toContain(`Update the schedule ${queue}-${OUT}-sync: 30 5 1 1 * (Asia/Shanghai)`);
-  const updated = await handle(`${OUT}-sync`).describe();
-  expect(updated.info.nextActionTimes[0].toISOString()).toMatch(/-12-31T21:30:00/);
-  expect(updated.state.paused).toBe(true);
+  const nextRun = async () => (await handle(`${OUT}-sync`).describe()).info.nextActionTimes[0].toISOString();
+  await expect.poll(nextRun, { timeout: 60_000 }).toMatch(/-12-31T21:30:00/);
+  expect((await handle(`${OUT}-sync`).describe()).state.paused).toBe(true);
   await expect(handle('alive-sync').describe()).rejects.toThrow(/not found/i);
   expect((await world.owner('alive').describe()).status.name).toBe('TERMINATED');
 

@@ -5,7 +5,7 @@ import { progressDisplay } from '../../client/progress.js';
 import { openTerminal } from '../../client/terminal.js';
 import { run } from '../../sandbox/services/install.js';
 import { freePort, temporalCli } from '../../sandbox/services/index.js';
-import { OUT, startWorld, until } from '../support/world.js';
+import { OUT, pauseSchedule, startWorld, until } from '../support/world.js';
 
 test('status and runs tell how each strategy stands, with whatever is still up', async () => {
   const out = { use: OUT, schedule: '0 0 29 2 *', reconcile: 'manual' };
@@ -49,7 +49,7 @@ test('status and runs tell how each strategy stands, with whatever is still up',
   await world.stopWorkers();
   world.configure({ connections: {}, strategies: { ...strategies, [OUT]: { ...out, staleAfter: '1s' } } });
   await world.ok('apply');
-  await world.client.schedule.getHandle(`${world.queue}-${OUT}-sync`).pause();
+  await pauseSchedule(world.client.schedule.getHandle(`${world.queue}-${OUT}-sync`));
   await expectUnhealthy(/live .* schedule paused +paused: stocktaking[^]*No worker is running[^]*transfer-out: Stale/);
 
   world.configure({ sections: { temporal: { address: away, taskQueue: world.queue } } });

@@ -242,3 +242,7 @@ export function holdPagesAfter({ galaxy }, pages: number) {
 }
 
 export const rowsServed = ({ galaxy }) => galaxy.stats.calls.filter(isPage).reduce((sum, call) => sum + call.rows, 0);
+
+/** A schedule takes in changes a moment after they are accepted, and an update that is under way can undo a pause. */
+export const pauseSchedule = (schedule) =>
+  until(async () => (await schedule.describe()).state.paused || (await schedule.pause(), false));
