@@ -65,8 +65,9 @@ test('the hourly pass mends a recent deletion, and the weekly pass an old un-aud
   galaxy.renameMaterial('M-0001', '改了名的物料');
   async function fire(name) {
     const schedule = world.client.schedule.getHandle(`${world.queue}-${OUT}-${name}`);
-    await schedule.trigger();
-    const action = await until(async () => (await schedule.describe()).info.recentActions.at(-1)?.action);
+    const before = (await schedule.describe()).info.recentActions.length;
+    await schedule.trigger('BUFFER_ALL');
+    const action = await until(async () => (await schedule.describe()).info.recentActions[before]?.action);
     await world.client.workflow.getHandle(action.workflow.workflowId).result();
   }
   const rowsOf = ({ id }) =>
