@@ -1,7 +1,7 @@
 // Gathers what `kdflow status` shows. It answers with whatever is up: the hub, Temporal, or both.
 import type { Client } from '@temporalio/client';
 import type { Fault } from '../activities/fault.js';
-import { letterGroups } from '../activities/hub/dead-letters.js';
+import { countOpenLetters } from '../activities/hub/dead-letters.js';
 import { requireCurrentHub } from '../activities/hub/migrations.js';
 import { fingerprintOf, readApplied, strategyId } from '../activities/hub/strategies.js';
 import { countWorkers } from '../activities/hub/upkeep.js';
@@ -80,7 +80,7 @@ async function fromHub(invocation: Invocation, strategy: Strategy): Promise<Stra
   const counting =
     definition.kind === 'mirror' ? countOf(hub, `SELECT COUNT(*) FROM ${quoteName(definition.table)}`) : undefined;
   const rows = await counting?.catch((error: Fault) => void problems.push(error.message));
-  const openDeadLetters = (await letterGroups(hub, applied.id)).reduce((sum, { count }) => sum + count, 0);
+  const openDeadLetters = await countOpenLetters(hub, applied.id);
   return { ...status, rows, openDeadLetters, absentFields, problems };
 }
 

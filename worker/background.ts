@@ -2,7 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger, MetricMeter } from '@temporalio/common';
-import { letterGroups } from '../activities/hub/dead-letters.js';
+import { countOpenLetters } from '../activities/hub/dead-letters.js';
 import { requireCurrentHub } from '../activities/hub/migrations.js';
 import { readOwnerState, strategyId } from '../activities/hub/strategies.js';
 import { announceWorker, tidyHub, withdrawWorker } from '../activities/hub/upkeep.js';
@@ -40,15 +40,12 @@ export function startBackground({ config, hub }: Systems, meter: MetricMeter, lo
     for (const { name, staleAfter: limit } of Object.values(config.strategies)) {
       const tags = { strategy: name };
       const state = ((await readOwnerState(hub, strategyId(config, name))) as OwnerState | undefined) ?? newState(name);
-      const letters = await letterGroups(hub, strategyId(config, name));
+      const letters = await countOpenLetters(hub, strategyId(config, name));
       lastSuccess.set((state.lastGoodSync ?? 0) / 1000, tags);
       if (limit) staleAfter.set(limit / 1000, tags);
       failing.set(failingOn(state) ? 1 : 0, tags);
       pausedAt.set((state.paused?.at ?? 0) / 1000, tags);
-      openLetters.set(
-        letters.reduce((sum, { count }) => sum + count, 0),
-        tags,
-      );
+      openLetters.set(letters, tags);
     }
   }
 

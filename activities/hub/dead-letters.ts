@@ -1,6 +1,6 @@
 // Rows that could not be written as they are. A letter stays open until its row loads or leaves Kingdee.
 import type { CountName, Counts } from '../contract.js';
-import type { Session, Sql } from '../mysql/database.js';
+import { countOf, type Session, type Sql } from '../mysql/database.js';
 import { lists, literal, runForLists, tuple } from '../mysql/statements.js';
 import type { JobScope } from './bill-lists.js';
 
@@ -119,6 +119,10 @@ export async function commonestRejection(db: Sql, scope: JobScope): Promise<Lett
     GROUP BY step, kind, column_name, reason ORDER BY count DESC LIMIT 1`,
   );
   return group && { ...group, count: Number(group.count) };
+}
+
+export function countOpenLetters(db: Sql, strategy: string): Promise<number> {
+  return countOf(db, 'SELECT COUNT(*) FROM kdflow_dead_letter WHERE strategy = ? AND closed_at IS NULL', [strategy]);
 }
 
 export async function letterGroups(db: Sql, strategy: string): Promise<LetterGroup[]> {

@@ -2,7 +2,7 @@
 import { randomBytes } from 'node:crypto';
 import { Option } from 'commander';
 import type { JobKind, JobResult } from '../../activities/contract.js';
-import { letterGroups } from '../../activities/hub/dead-letters.js';
+import { countOpenLetters } from '../../activities/hub/dead-letters.js';
 import { readDifferences } from '../../activities/hub/differences.js';
 import { strategyId } from '../../activities/hub/strategies.js';
 import { readJobInput } from '../../activities/requests.js';
@@ -111,8 +111,7 @@ async function report(invocation: Invocation, result: JobResult, json?: boolean)
   }
 
   const differences = await readDifferences(invocation.hub(), job!);
-  const letters = await letterGroups(invocation.hub(), strategyId(invocation.config(), strategy));
-  const openDeadLetters = letters.reduce((sum, { count }) => sum + count, 0);
+  const openDeadLetters = await countOpenLetters(invocation.hub(), strategyId(invocation.config(), strategy));
   if (json) return terminal.json({ ...result, differences, openDeadLetters });
 
   terminal.print(`${strategy}: ${kind} done. ${summary}`);
