@@ -36,7 +36,7 @@ module.exports = {
       { path: '^sandbox/' },
       { path: '^(strategies|activities|workflows|worker|client)/' },
     ),
-    rule('only-the-demo-simulates', { pathNot: '^(sandbox/|client/commands/demo)' }, { path: '^sandbox/' }),
+    rule('only-practice-simulates', { pathNot: '^(sandbox/|client/commands/(demo|simulate))' }, { path: '^sandbox/' }),
   ],
   options: { tsPreCompilationDeps: true, tsConfig: { fileName: 'tsconfig.json' }, exclude: 'node_modules' },
 };

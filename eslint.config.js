@@ -8,8 +8,9 @@ export default defineConfig(
   js.configs.recommended,
   tseslint.configs.recommended,
   { languageOptions: { globals: globals.node } },
+  { files: ['client/console/assets/*.js'], languageOptions: { globals: globals.browser } },
   {
-    files: ['{workflows,activities,worker,client,strategies,sandbox}/**/*.ts'],
+    files: ['{workflows,activities,worker,client,strategies,sandbox}/**/*.{ts,tsx}'],
     extends: [tseslint.configs.recommendedTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
     rules: { '@typescript-eslint/explicit-module-boundary-types': 'error' },

@@ -1,7 +1,8 @@
 // Every activity. Workflows import only the types.
 import { activityInfo, log } from '@temporalio/activity';
 import type { Counts } from './contract/counts.js';
-import type { JobKind, JobRequest, JobResult, Notice, Plan, Requester, Run } from './contract/jobs.js';
+import type { JobKind, JobRequest, JobResult, Plan, Requester, Run } from './contract/jobs.js';
+import type { Notice } from './contract/notices.js';
 import type { OwnerCopy, OwnerState } from './contract/owner.js';
 import type { ClosedPass, Fetched, HubPosition, OpenedPass, PassInput, Portion, Tally } from './contract/passes.js';
 import type { Window } from './contract/ranges.js';

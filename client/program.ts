@@ -8,15 +8,19 @@ import { acceptCommand } from './commands/accept.js';
 import { applyCommand } from './commands/apply.js';
 import { changesCommand } from './commands/changes.js';
 import { checkCommand } from './commands/check.js';
+import { consoleCommand } from './commands/console.js';
 import { controlCommands } from './commands/control.js';
 import { deadLettersCommand } from './commands/dead-letters.js';
 import { demoCommand } from './commands/demo.js';
 import { fieldsCommand } from './commands/fields.js';
+import { formsCommand } from './commands/forms.js';
 import { healthCommand } from './commands/health.js';
 import { initCommand } from './commands/init.js';
 import { jobCommands } from './commands/jobs.js';
+import { monthCommands } from './commands/months.js';
 import { previewCommand } from './commands/preview.js';
 import { runsCommand } from './commands/runs.js';
+import { simulateCommand } from './commands/simulate.js';
 import { statusCommand } from './commands/status.js';
 import { traceCommand } from './commands/trace.js';
 import { undoCommand } from './commands/undo.js';
@@ -25,16 +29,20 @@ import { beginInvocation, examples, EXIT, type Commands, type Environment, type 
 
 const COMMANDS: Commands[] = [
   demoCommand,
+  simulateCommand,
   initCommand,
   checkCommand,
   previewCommand,
+  formsCommand,
   fieldsCommand,
   applyCommand,
   workerCommand,
   healthCommand,
   jobCommands,
+  monthCommands,
   controlCommands,
   statusCommand,
+  consoleCommand,
   runsCommand,
   deadLettersCommand,
   acceptCommand,

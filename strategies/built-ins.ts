@@ -24,6 +24,8 @@ export function mergeWithBuiltIn(name: string | undefined, own: Written, report:
   };
   const viewName = (view: string): string => view.replaceAll('{table}', String(merged.table));
   merge('reconcile', (a, b) => ({ ...a, ...b }));
+  merge('totals', (a, b) => ({ ...a, ...b }));
+  merge('model', (a, b, report) => mergeByName(a, b, report, (_, value) => value));
   merge('steps', (a, b, report) => mergeByName(a, b, report, mergeStep));
   merge('views', (a, b, report) => mergeByName(a, b, report, (_, view) => view, viewName));
   merge('columns', (a, b, report) => mergeByName(a, b, report, (x, y) => mergeColumn(x, y, merged.changeDates)));
@@ -77,7 +79,7 @@ function mergeColumn(base: unknown, own: unknown, changeDates: unknown): unknown
     const isChangeDate = [changeDates].flat().some((date) => sameName(String(date), String(column.from)));
     return isChangeDate ? column : null;
   }
-  if (!isMapping(own) || 'from' in own) return own;
+  if (!isMapping(own) || 'from' in own || 'value' in own || 'sql' in own) return own;
   const isRetyped = 'type' in own && own.type !== (column.type ?? 'text');
-  return { ...(isRetyped ? { from: column.from, optional: column.optional } : column), ...own };
+  return { ...(isRetyped ? { from: column.from, optional: column.optional, label: column.label } : column), ...own };
 }

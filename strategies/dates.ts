@@ -31,3 +31,15 @@ export function parseWhen(text: string, timeZone: string, edge: 'from' | 'to'): 
   if (edge === 'to' && when.millisecond > 0) when = when.plus({ seconds: 1 });
   return when.toFormat('yyyy-MM-dd HH:mm:ss', { locale: 'en-US' });
 }
+
+const MONTH = /^(\d{4})(?:\s*[-/.年]\s*(\d{1,2})\s*[月期]?|(\d\d))$/;
+
+/** Reads a month as people type it, or a date in it, and gives `YYYY-MM`. */
+export function parseMonth(text: string): string {
+  const [, year, month, joined] = MONTH.exec(text.normalize('NFKC').trim()) ?? [];
+  try {
+    return parseWhen(year ? `${year}-${month ?? joined}-01` : text, 'UTC', 'from').slice(0, 7);
+  } catch {
+    throw new Error(`${JSON.stringify(text.slice(0, 60))} is not a month. Write its year and number, as in 2026-03.`);
+  }
+}

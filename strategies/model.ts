@@ -1,4 +1,20 @@
 // A loaded configuration: built-ins merged, defaults filled in, references checked. Durations are milliseconds.
+import type { ApiQuery } from './api-query.js';
+import type { FormQuery, ListQuery, ReportQuery } from './queries.js';
+import type { ConsoleSettings } from './schema/console-schema.js';
+import type {
+  Connection,
+  Language,
+  MysqlConnection,
+  Retention,
+  TemporalSettings,
+  Timing,
+  Webhook,
+} from './settings.js';
+
+export type * from './api-query.js';
+export type * from './queries.js';
+export type * from './settings.js';
 
 export interface Config {
   file: string;
@@ -7,6 +23,9 @@ export interface Config {
   /** The one MySQL connection. */
   hub: MysqlConnection;
   strategies: Record<string, Strategy>;
+  joinedViews: JoinedView[];
+  language: Language;
+  console: ConsoleSettings;
   retention: Retention;
   timing: Timing;
   metrics?: { listen: string };
@@ -15,123 +34,15 @@ export interface Config {
   secrets: string[];
 }
 
-export interface TemporalSettings {
-  /** Where these two are absent, the standard TEMPORAL_* variables decide. */
-  address?: string;
-  namespace?: string;
-  taskQueue: string;
-  /** The TEMPORAL_* variables of the environment and of `.env`; the environment wins. */
-  env: Record<string, string>;
-}
-
-export interface Retention {
-  runs: number;
-  closedLetters: number;
-  removedRows: number;
-  journal: number;
-}
-
-export interface Timing {
-  /** The owner's first wait after a transient fault; it doubles up to `longestRetry`. */
-  firstRetry: number;
-  longestRetry: number;
-  /** How long a worker may be silent before its work goes to another. */
-  workerTimeout: number;
-}
-
-export interface Webhook {
-  url: string;
-  format: 'json' | 'dingtalk' | 'wecom' | 'feishu';
-  /** The signing secret of a DingTalk or Feishu robot. */
-  secret?: string;
-}
-
-export type Connection = KingdeeConnection | MysqlConnection | SqlServerConnection | HttpConnection;
-export type KingdeeConnection = GalaxyConnection | CosmicConnection;
-
-interface KingdeeSettings {
+/** A view over the tables of several strategies. */
+export interface JoinedView {
   name: string;
-  /** Without a trailing slash. */
-  url: string;
-  username: string;
-  timeZone: string;
-  sessions: number;
-  callsPerMinute: number;
-  callsPerDay?: number;
-  timeout: number;
-  maxReplyBytes: number;
-  /** PEM text of a private certificate authority. */
-  ca?: string;
+  select: string;
+  /** Those whose tables it reads. */
+  strategies: string[];
 }
 
-export interface GalaxyConnection extends KingdeeSettings {
-  type: 'galaxy';
-  /** LoginBySign, LoginByAppSecret, ValidateUser, or signed headers on every request. */
-  auth: 'sign' | 'app-secret' | 'password' | 'headers';
-  acctId: string;
-  appId?: string;
-  appSecret?: string;
-  password?: string;
-  signHash: 'sha256' | 'sha1';
-  lcid: number;
-  orgNum: string;
-  pageSize: number;
-}
-
-export interface CosmicConnection extends KingdeeSettings {
-  type: 'cosmic';
-  auth: 'token' | 'two-step';
-  accountId: string;
-  appId: string;
-  appSecret: string;
-  /** The value of the x-acgw-identity header. */
-  gatewayIdentity?: string;
-  tenantId?: string;
-  userType: 'UserName' | 'Mobile' | 'Email';
-  language: string;
-}
-
-interface DatabaseSettings {
-  name: string;
-  host: string;
-  port: number;
-  user: string;
-  password: string;
-  database: string;
-  /** PEM text of a private certificate authority. */
-  ca?: string;
-}
-
-export interface MysqlConnection extends DatabaseSettings {
-  type: 'mysql';
-  tls: boolean;
-  /** The SHA-256 of each certificate that is accepted, as `AB:CD:…`. With these, no authority or name counts. */
-  fingerprint?: string[];
-}
-
-export interface SqlServerConnection extends DatabaseSettings {
-  type: 'sqlserver';
-  encrypt: boolean;
-  trustServerCertificate: boolean;
-  /** Allows TLS 1.0, for unpatched servers. */
-  legacyTls: boolean;
-  timeout: number;
-}
-
-/** The receiver of a push. */
-export interface HttpConnection {
-  type: 'http';
-  name: string;
-  url: string;
-  /** `whsec_`, and the signing key in base64. */
-  secret: string;
-  headers: Record<string, string>;
-  sessions: number;
-  callsPerMinute: number;
-  timeout: number;
-  /** PEM text of a private certificate authority. */
-  ca?: string;
-}
+export type SourceQuery = FormQuery | ApiQuery | ListQuery | ReportQuery;
 
 export type Strategy = Mover | KeepAlive;
 /** A strategy that has a source and a target. */
@@ -139,6 +50,10 @@ export type Mover = Mirror | Writeback | Push;
 
 interface StrategySettings {
   name: string;
+  /** The name in the config, where that stands for one strategy in each of several data centres. */
+  group?: string;
+  /** The name whose state it takes over. */
+  renamedFrom?: string;
   /** The Kingdee connection. For a push, that of its mirror. */
   from: string;
   /** Strategies whose first load must finish first: those under `after`, and those that its lookups read. */
@@ -161,15 +76,19 @@ export interface Schedule {
   days?: number;
 }
 
-/** Keeps one MySQL table equal to a Galaxy form or a Cosmic query API. */
+/** Keeps one MySQL table equal to a Galaxy form or report, or a Cosmic query API. */
 export interface Mirror extends StrategySettings {
   kind: 'mirror';
-  source: FormQuery | ApiQuery;
+  source: SourceQuery;
   table: string;
   /** The field that holds the organisation, if the config names one. */
   orgField?: string;
   /** The keys, the bill number and the change dates are always among them. */
   columns: Column[];
+  computed: ComputedColumn[];
+  /** The field that says which month a bill belongs to. It is stored as it is. */
+  businessDate?: string;
+  totals: Totals;
   /** The fields by whose values a sync counts. Each is stored as it is. */
   watch: string[];
   /** Which bills are read again hourly. */
@@ -184,6 +103,13 @@ export interface Mirror extends StrategySettings {
   /** The names of the columns that are the same on all lines of a bill. */
   header: string[];
   journal: boolean;
+}
+
+/** How a proof adds a table up. All are column names. */
+export interface Totals {
+  by: string[];
+  /** Each summed column, and those that must be equal for its values to be added: its unit, or its currency. */
+  sums: Record<string, string[]>;
 }
 
 /** Sends a mirror's bills to an HTTP receiver as they change. */
@@ -233,40 +159,11 @@ export interface WritebackStep {
   column: string;
 }
 
-/** Each field key is spelled one way throughout a strategy, so keys compare with `===`. */
-interface Query {
-  billKey: string;
-  lineKey?: string;
-  billNumber?: string;
-  changeDates: string[];
-  /** Every field to read, once each, including the keys, the bill number and the change dates. */
-  fields: string[];
-}
-
-export interface FormQuery extends Query {
-  type: 'galaxy';
-  form: string;
-  /** Whether a key is a whole number; the others are text. */
-  numericKeys: { bill: boolean; line: boolean };
-  /** Those of `fields` that a tenant may lack. */
-  optionalFields: string[];
-  /** Filter conditions that must all hold, in order. Each has balanced brackets and quotes, and no comment. */
-  conditions: string[];
-}
-
-export interface ApiQuery extends Query {
-  type: 'cosmic';
-  path: string;
-  method: 'POST' | 'GET';
-  data: Record<string, unknown>;
-  pageSize: number;
-  maxRows: number;
-}
-
 export type ColumnType = 'id' | 'text' | 'longtext' | 'integer' | 'decimal' | 'date' | 'datetime' | 'boolean';
 
 export interface Column {
   name: string;
+  /** Empty for a constant. */
   from: string;
   type: ColumnType;
   /** Characters, for text. */
@@ -276,6 +173,15 @@ export interface Column {
   scale?: number;
   codeMap?: CodeMap;
   lookup?: Lookup;
+  /** A constant's. */
+  value?: string;
+  /** What Kingdee calls the field. */
+  label?: string;
+}
+
+/** MySQL works it out from the row's other columns. */
+export interface ComputedColumn extends Column {
+  sql: string;
 }
 
 export interface CodeMap {

@@ -1,6 +1,6 @@
 // The one judge of a strategy's health: for `kdflow status`, the owner's details, the metrics and the notices.
-import type { Verdict } from './jobs.js';
 import { iso, type OwnerRecord, type ProblemKind } from './owner.js';
+import type { Verdict } from './verdict.js';
 import { duration, listed, plural } from './words.js';
 
 /** What the hub knows of a strategy. Times are epoch milliseconds, and limits are lengths of time. */

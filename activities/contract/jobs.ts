@@ -2,6 +2,7 @@
 import type { Timing } from '../../strategies/model.js';
 import { anyDifference, type Counts } from './counts.js';
 import type { Window } from './ranges.js';
+import type { Verdict } from './verdict.js';
 
 export const JOB_KINDS = ['backfill', 'sync', 'verify', 'reconcile', 'replay'] as const;
 export type JobKind = (typeof JOB_KINDS)[number];
@@ -17,6 +18,8 @@ export interface JobRequest extends Window {
   allowDeletes?: boolean;
   allowEmpty?: boolean;
   dryRun?: boolean;
+  /** Run outside the connection's heavy hours too. */
+  now?: boolean;
   /** Ignore the checkpoint of an earlier job that failed or was cancelled. */
   restart?: boolean;
   /** A reconcile after a config change, which expects most rows to differ and so writes at first sight. */
@@ -72,19 +75,6 @@ export interface Plan {
   searchable: boolean;
 }
 
-export interface Verdict {
-  outcome: 'equal' | 'differs' | 'unproven';
-  /** Which bills were compared, and by which dates. */
-  covered: string;
-  /** Whether that was all of them. */
-  whole: boolean;
-  /** When the comparison began and ended, in ISO 8601. */
-  startedAt: string;
-  at: string;
-  /** With the first bill numbers and columns, never a value. */
-  summary: string;
-}
-
 export interface JobResult {
   strategy: string;
   kind: JobKind;
@@ -109,11 +99,4 @@ export interface Run extends Omit<JobResult, 'kind'> {
   job: string;
   startedAt: number;
   endedAt: number;
-}
-
-export interface Notice {
-  strategy: string;
-  event: 'failing' | 'recovered' | 'dead-letters' | 'removed';
-  message: string;
-  at: number;
 }

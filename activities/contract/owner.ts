@@ -1,6 +1,7 @@
 // What a strategy's owner holds, and the record that it makes of it for everyone else.
 import type { FaultReport } from './faults.js';
-import { OWNER_VERSION, type JobKind, type JobRequest, type Notice, type Requester, type Run } from './jobs.js';
+import { OWNER_VERSION, type JobKind, type JobRequest, type Requester, type Run } from './jobs.js';
+import { type Notice } from './notices.js';
 import type { Checkpoint, HubPosition } from './passes.js';
 import { duration, grouped, plural } from './words.js';
 

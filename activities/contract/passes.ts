@@ -1,7 +1,8 @@
 // A pass is one step of a job: what it selects in Kingdee, how it writes that, and what it checks afterwards.
 import type { Counts } from './counts.js';
-import type { Clock, JobRequest, Verdict } from './jobs.js';
+import type { Clock, JobRequest } from './jobs.js';
 import type { KeyRange, Window } from './ranges.js';
+import type { Verdict } from './verdict.js';
 
 /**
  * - `write`: make the target equal to these bills.

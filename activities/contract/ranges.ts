@@ -7,6 +7,8 @@ export type WallTime = string;
 export interface Window {
   from?: WallTime;
   to?: WallTime;
+  /** The one field to select on, in place of the change dates. */
+  by?: string;
 }
 
 /** Bills with a key above `after`, up to and including `upTo`. */

@@ -4,11 +4,11 @@ import { countOf, type Database, type Sql } from '../mysql/database.js';
 import { runDdl } from '../mysql/ddl.js';
 import { MysqlFault, NO_SUCH_TABLE } from '../mysql/errors.js';
 import { Fault } from '../runtime/fault.js';
+import { CONSOLE_TABLES } from './console-tables.js';
+import { NOTICE_TABLES } from './notice-tables.js';
+import { PROOF_TABLES } from './proofs/tables.js';
+import { JOB, OPTIONS, STRATEGY } from './table-parts.js';
 
-const OPTIONS = 'ENGINE=InnoDB ROW_FORMAT=DYNAMIC DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_bin';
-/** `<taskQueue>-<strategy>`, the id of the strategy's workflow. */
-const STRATEGY = 'strategy VARCHAR(128) CHARACTER SET ascii COLLATE ascii_bin NOT NULL';
-const JOB = 'job CHAR(12) CHARACTER SET ascii COLLATE ascii_bin NOT NULL';
 /** Stands for a write-back's step, and the column that it fills. */
 const PLACE = 'place CHAR(24) CHARACTER SET ascii COLLATE ascii_bin NOT NULL';
 const ENTRY = 'strategy, position, job, seen_at, changed_at, bill, bill_number, row_key, cause, old_values, new_values';
@@ -277,6 +277,10 @@ const MIGRATIONS: string[][] = [
       KEY (strategy, bill_number)
     ) ${OPTIONS}`,
     'ALTER TABLE kdflow_ledger ADD COLUMN theirs BOOLEAN NOT NULL DEFAULT FALSE, ADD KEY (place, row_key), ADD KEY (job, row_key)',
+    'ALTER TABLE kdflow_object ADD COLUMN digest CHAR(16) CHARACTER SET ascii NULL',
+    ...PROOF_TABLES,
+    ...NOTICE_TABLES,
+    ...CONSOLE_TABLES,
   ],
 ];
 

@@ -1,5 +1,6 @@
 // What is true of a strategy's target. It lies beside the rows that it describes, so a backup restores both together.
-import type { Clock, Verdict } from '../contract/jobs.js';
+import type { Clock } from '../contract/jobs.js';
+import type { Verdict } from '../contract/verdict.js';
 import type { Session } from '../mysql/database.js';
 
 /** Times are epoch milliseconds. */

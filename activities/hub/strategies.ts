@@ -28,9 +28,15 @@ export function fingerprintOf(config: Config, strategy: Strategy): string {
   const connection = config.connections[strategy.from];
   const tenant =
     connection?.type === 'galaxy' ? connection.acctId : connection?.type === 'cosmic' && connection.accountId;
+  const periods =
+    strategy.kind === 'mirror' && strategy.source.type === 'report' ? strategy.source.periods?.since : undefined;
   const contents =
     strategy.kind === 'mirror'
-      ? [strategy.table, { ...strategy.source, pageSize: undefined, maxRows: undefined }, strategy.columns]
+      ? [
+          strategy.table,
+          { ...strategy.source, pageSize: undefined, maxRows: undefined, periods },
+          strategy.columns.map((column) => ({ ...column, label: undefined })),
+        ]
       : strategy.kind === 'writeback'
         ? [strategy.steps, strategy.overwrite, strategy.onWithdrawn]
         : strategy.kind === 'push'

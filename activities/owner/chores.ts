@@ -10,6 +10,7 @@ import { isLive, readFacts } from '../hub/facts.js';
 import { readOwnerState, saveOwnerCopy } from '../hub/owners.js';
 import { asApplied, requireApplied, strategyId, type AppliedStrategy } from '../hub/strategies.js';
 import { Fault } from '../runtime/fault.js';
+import { isIncremental } from '../sources/index.js';
 import { forgetRefusal } from '../sources/shared-budget.js';
 import { kingdeeOf, stepsOf, type Systems } from '../systems.js';
 import { readAcceptance } from './requests.js';
@@ -30,7 +31,7 @@ function planOf(config: Config, applied: AppliedStrategy): Plan {
   const { definition, revision, standing } = applied;
   return {
     steps: stepsOf(definition),
-    incremental: definition.kind !== 'mirror' || definition.source.type === 'galaxy',
+    incremental: definition.kind !== 'mirror' || isIncremental(definition.source),
     movesRows: definition.kind !== 'keep-alive',
     follows: definition.kind === 'push',
     live: isLive(applied),

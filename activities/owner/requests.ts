@@ -33,10 +33,10 @@ const window = { from: when, to: when, days: z.int('must be a whole number').min
 const allowances = { allowDeletes: flag, allowEmpty: flag };
 
 const OPTIONS = {
-  backfill: { restart: flag, ...allowances },
+  backfill: { restart: flag, now: flag, ...allowances },
   sync: allowances,
-  verify: { ...window, bills, bill: bills, restart: flag },
-  reconcile: { ...window, restart: flag, ...allowances, dryRun: flag },
+  verify: { ...window, bills, bill: bills, restart: flag, now: flag },
+  reconcile: { ...window, restart: flag, now: flag, ...allowances, dryRun: flag },
   replay: { ...window, bills, bill: bills, deadLetters: flag, allowDeletes: flag },
 } satisfies Record<JobKind, z.ZodRawShape>;
 

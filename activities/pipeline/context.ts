@@ -1,5 +1,5 @@
 // What an activity has to hand while it works for a pass.
-import type { ApiQuery, Config, FormQuery, KingdeeConnection, Mover } from '../../strategies/model.js';
+import type { Config, SourceQuery, KingdeeConnection, Mover } from '../../strategies/model.js';
 import type { PassInput } from '../contract/passes.js';
 import type { JobScope } from '../hub/bill-lists.js';
 import { fenced } from '../hub/epoch.js';
@@ -22,7 +22,7 @@ export interface PassContext {
   strategy: Mover;
   /** These two are a push's mirror's. */
   connection: KingdeeConnection;
-  query: FormQuery | ApiQuery;
+  query: SourceQuery;
   applied: AppliedStrategy;
   scope: JobScope;
   hub: Database;

@@ -36,6 +36,8 @@ interface Compared extends Checked {
 }
 
 export async function compareCounts(context: PassContext, tally: Tally): Promise<Checked> {
+  // A report's periods were read whole, and it has nothing to count.
+  if (context.query.type === 'report') return requireRows(context, { ...tally, rows: 0 });
   const { all = 0, ...found } = await chooseScan(context);
   // A count shows that Kingdee still gives rows, which saves a call.
   return { ...found, ...(await requireRows(context, { ...tally, rows: all })) };

@@ -1,9 +1,10 @@
 // A comparison ends equal, differs or unproven. `equal` means that everything in its scope was compared.
 import { anyDifference, describeCounts } from '../contract/counts.js';
 import { describeLostFields, NO_ROWS } from '../contract/health.js';
-import { hasWindow, type Verdict } from '../contract/jobs.js';
+import { hasWindow } from '../contract/jobs.js';
 import { iso } from '../contract/owner.js';
 import type { Checked, Tally } from '../contract/passes.js';
+import { type Verdict } from '../contract/verdict.js';
 import { duration, nameBill, plural } from '../contract/words.js';
 import { readDifferences } from '../hub/differences.js';
 import { summariseOpenDifferences } from '../hub/open-differences.js';
@@ -62,10 +63,11 @@ async function judge(context: PassContext, tally: Tally, differs: boolean, doubt
   return { verdict, notes: outcome === 'equal' && differing + unproven > 0 ? [elsewhere] : [] };
 }
 
-function describeScope({ pass, query, connection }: PassContext, { window: { from, to } }: Tally): string {
+function describeScope({ pass, query, connection }: PassContext, { window: { from, to, by } }: Tally): string {
   if (pass.request.billList) return 'the bills that were named';
   if (!from && !to) return 'every bill';
   const edges = [from && `from ${from}`, to && `before ${to}`].filter(Boolean).join(' and ');
+  if (by) return `bills dated ${edges} (by ${by})`;
   const dates = query.changeDates.join(', ');
   const ledger = hasWindow(pass.request) ? '' : ', and every bill in the ledger';
   return `bills changed ${edges} (${connection.timeZone}, by ${dates})${ledger}`;

@@ -2,7 +2,7 @@
 import { createHmac } from 'node:crypto';
 import axios, { isAxiosError } from 'axios';
 import type { Webhook } from '../../strategies/model.js';
-import type { Notice } from '../contract/jobs.js';
+import type { Notice } from '../contract/notices.js';
 import { Fault } from './fault.js';
 
 const HEADLINES: Record<Notice['event'], string> = {

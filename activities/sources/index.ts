@@ -1,14 +1,18 @@
 // The source of each step of a strategy. A new kind of source is added here, and no workflow changes.
 import { AUDIT_GATE } from '../../strategies/load/writeback.js';
-import type { ApiQuery, FormQuery, Mirror, Writeback } from '../../strategies/model.js';
+import type { Mirror, SourceQuery, Writeback } from '../../strategies/model.js';
 import type { Systems } from '../systems.js';
 import { cosmicSource } from './cosmic/source.js';
 import { galaxySource } from './galaxy/source.js';
 import type { Source, SourceContext } from './source.js';
 
-export function queryOf(strategy: Mirror | Writeback, step: number): FormQuery | ApiQuery {
+export function queryOf(strategy: Mirror | Writeback, step: number): SourceQuery {
   return strategy.kind === 'mirror' ? strategy.source : strategy.steps[step]!.source;
 }
+
+/** Whether a sync can ask for less than everything. */
+export const isIncremental = (query: SourceQuery): boolean =>
+  query.changeDates.length > 0 || (query.type === 'report' && query.periods !== undefined);
 
 /** Every bill that the Kingdee user may see. A Cosmic API has no filter apart from its own. */
 export function unfilteredSourceOf(
@@ -35,6 +39,7 @@ export function sourceOf(systems: Systems, strategy: Mirror | Writeback, step: n
     const ofAnyStatus = open(query.conditions.filter((condition) => !AUDIT_GATE.includes(condition)));
     return { ...open(query.conditions), isEmpty: () => ofAnyStatus.isEmpty() };
   }
+  if (query.type !== 'cosmic') throw new Error('To come.');
   const dates = strategy.kind === 'mirror' ? strategy.columns.filter(({ type }) => type.startsWith('date')) : [];
   return cosmicSource(systems.cosmic(strategy.from), query, context, { dates: dates.map(({ from }) => from), text });
 }

@@ -13,6 +13,12 @@ const window = (): Option[] => [
   new Option('--to <date>', 'bills changed before this; a bare date includes that day'),
   new Option('--days <n>', 'bills changed in the last n days').argParser(positiveInteger),
 ];
+const businessDates = (): Option[] => [
+  new Option('--month <month>', 'bills whose business date is in this month, such as 2026-03'),
+  new Option('--dated-from <date>', 'bills whose business date is this or later'),
+  new Option('--dated-to <date>', 'bills whose business date is this or earlier'),
+];
+const now = (): Option => new Option('--now', "do not wait for the connection's heavyHours");
 const bills = (): Option => new Option('--bill <numbers...>', 'these bill numbers');
 const restart = (): Option => new Option('--restart', 'start over, instead of going on from an unfinished one');
 const allowDeletes = (): Option =>
@@ -23,7 +29,7 @@ const allowEmpty = (): Option =>
 const JOBS: Record<JobKind, { description: string; options: () => Option[]; examples: string[] }> = {
   backfill: {
     description: 'Load everything, check the count, and go live',
-    options: () => [restart(), allowDeletes(), allowEmpty()],
+    options: () => [restart(), now(), allowDeletes(), allowEmpty()],
     examples: ['transfer-out', 'materials --detach'],
   },
   sync: {
@@ -33,14 +39,16 @@ const JOBS: Record<JobKind, { description: string; options: () => Option[]; exam
   },
   verify: {
     description: 'Compare every cell with Kingdee and change nothing. Exits 0 only if they are equal',
-    options: () => [...window(), bills(), restart()],
+    options: () => [...window(), ...businessDates(), bills(), restart(), now()],
     examples: ['transfer-out', 'transfer-out --bill FBDC000123', 'transfer-out --from 2026-03-01 --to 2026-03-31'],
   },
   reconcile: {
     description: 'Compare with Kingdee, then repair what differs',
     options: () => [
       ...window(),
+      ...businessDates(),
       restart(),
+      now(),
       allowDeletes(),
       allowEmpty(),
       new Option('--dry-run', 'change nothing, and say what would be repaired and removed'),

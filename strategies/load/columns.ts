@@ -1,6 +1,6 @@
 import type { CodeMap, Column, ColumnType, Lookup, Strategy } from '../model.js';
 import { sameName, suggest, under, type Report } from '../problems.js';
-import type { ColumnSettings } from '../schema/strategy-schema.js';
+import type { ColumnSettings } from '../schema/shared-keys.js';
 
 /** What a column may refer to. An entry without a value is declared, but has problems of its own. */
 export interface References {
@@ -11,15 +11,20 @@ export interface References {
 /** A field that the table must store as it is. */
 export interface StoredField {
   field: string;
-  role: 'key' | 'bill number' | 'change date';
+  role: keyof typeof TYPES_OF_ROLE;
 }
 
 /** The first type is the default. */
-const TYPES_OF_ROLE: Record<StoredField['role'], ColumnType[]> = {
+const TYPES_OF_ROLE = {
   key: ['id', 'integer', 'text'],
   'bill number': ['text', 'id', 'integer'],
   'change date': ['datetime'],
-};
+  'business date': ['datetime', 'date'],
+  'joined key': ['text'],
+  'part of the key': ['text', 'id', 'integer', 'decimal', 'date', 'datetime', 'boolean'],
+  period: ['text'],
+  "period's start": ['date'],
+} satisfies Record<string, ColumnType[]>;
 
 export function plainColumn(columns: Column[], field: string | undefined): Column | undefined {
   return columns.find((column) => column.from === field && !column.lookup && !column.codeMap);
@@ -50,7 +55,7 @@ export function buildColumns(
   }
 
   for (const { field, role } of stored) {
-    const types = TYPES_OF_ROLE[role];
+    const types: ColumnType[] = TYPES_OF_ROLE[role];
     const column = plainColumn(columns, field);
     if (column) {
       if (types.includes(column.type)) continue;
@@ -70,7 +75,8 @@ function buildColumn(name: string, settings: ColumnSettings, references: Referen
   const found = settings.lookup && resolveLookup(settings.lookup, references, under(report, 'lookup'));
   // A looked-up value fits a column like the one that it comes from.
   const like = settings.type ? undefined : found?.source;
-  const column: Column = { name, from: settings.from, type: settings.type ?? like?.type ?? 'text' };
+  const column: Column = { name, from: settings.from ?? '', type: settings.type ?? like?.type ?? 'text' };
+  checkOrigin(settings, report);
 
   if (column.type === 'text') column.length = settings.length ?? like?.length ?? 255;
   else if (settings.length !== undefined) report(['length'], 'Only text has a length. Remove it, or set type: text.');
@@ -92,7 +98,24 @@ function buildColumn(name: string, settings: ColumnSettings, references: Referen
     }
     if (settings.lookup) report(['codeMap'], 'A column takes a lookup or a codeMap. Remove one.');
   }
+  if (settings.value !== undefined) column.value = settings.value;
+  if (settings.label) column.label = settings.label;
   return column;
+}
+
+function checkOrigin(settings: ColumnSettings, report: Report): void {
+  const [origin, another] = (['from', 'value', 'sql'] as const).filter((key) => settings[key] !== undefined);
+  if (!origin)
+    report(
+      ['from'],
+      'This key is missing. Add it: The Kingdee field to read. A constant has value, and a computed column sql.',
+    );
+  if (another) report([another], `A column takes only one of from, value and sql. Remove this or ${origin}.`);
+  for (const key of origin && origin !== 'from' ? (['lookup', 'codeMap', 'optional'] as const) : []) {
+    if (settings[key]) report([key], `Only a column that reads a field has ${key}. Remove it.`);
+  }
+  if (origin === 'sql' && !settings.type)
+    report(['type'], 'This key is missing. Say what MySQL computes, as in type: decimal.');
 }
 
 function resolveLookup(

@@ -2,6 +2,7 @@ import { X509Certificate } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { BlockList, isIP } from 'node:net';
 import { resolve } from 'node:path';
+import { unescape } from 'node:querystring';
 import { z } from 'zod';
 import type { Connection, GalaxyConnection, MysqlConnection } from '../model.js';
 import type { Report } from '../problems.js';
@@ -115,8 +116,11 @@ function readCertificates(file: string, report: Report): string | undefined {
 }
 
 export function secretsOf(connection: Connection): (string | undefined)[] {
-  if (connection.type === 'galaxy') return [connection.appSecret, connection.password];
-  if (connection.type === 'cosmic') return [connection.appSecret, connection.gatewayIdentity];
+  if (connection.type === 'galaxy' || connection.type === 'cosmic') {
+    const own = connection.type === 'galaxy' ? connection.password : connection.gatewayIdentity;
+    const { password = '' } = connection.proxy ? new URL(connection.proxy) : {};
+    return [connection.appSecret, own, password, unescape(password)];
+  }
   if (connection.type !== 'http') return [connection.password];
   // Only the long ones can be tokens, and scrubbing a short one would garble other text.
   const { username, password, searchParams } = new URL(connection.url);

@@ -2,8 +2,9 @@ import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { z } from 'zod';
 import { ConfigError } from '../config-error.js';
-import type { Config, Connection, Webhook } from '../model.js';
+import type { Config, Connection } from '../model.js';
 import { isMapping, under, type Problem, type Report } from '../problems.js';
+import { secretsOfConsole } from '../schema/console-schema.js';
 import { sections } from '../schema/schema.js';
 import { connectionType, loadConnection, secretsOf } from './connections.js';
 import { readYaml, type YamlFile } from './document.js';
@@ -59,11 +60,16 @@ function build(file: string, written: unknown, variables: Environment, report: R
     }),
   );
   const writtenStrategies = isMapping(given.strategies) ? given.strategies : {};
-  const strategies = loadStrategies(writtenStrategies, declared, codeMaps, under(report, 'strategies'));
+  const { strategies, joinedViews } = loadStrategies(
+    writtenStrategies,
+    declared,
+    codeMaps,
+    under(report, 'strategies'),
+  );
 
   const hub = [...connections.values()].find((connection) => connection.type === 'mysql');
   if (!top || !hub) return undefined;
-  const { temporal, retention, timing, metrics, webhook } = top;
+  const { temporal, language, retention, timing, metrics, webhook } = top;
   if (timing.firstRetry > timing.longestRetry) report(['timing'], 'Make longestRetry at least as long as firstRetry.');
   const env = Object.fromEntries([...variables].filter(([name]) => name.startsWith('TEMPORAL_')));
   return {
@@ -72,22 +78,26 @@ function build(file: string, written: unknown, variables: Environment, report: R
     connections: Object.fromEntries(connections),
     hub,
     strategies,
+    joinedViews,
+    language,
+    console: top.console,
     retention,
     timing,
     metrics,
     webhook,
-    secrets: collectSecrets([...connections.values()], webhook, env),
+    secrets: collectSecrets([...connections.values()], top, env),
   };
 }
 
 /** Longest first, so that scrubbing one secret cannot leave the rest of another that contains it. */
 function collectSecrets(
   connections: Connection[],
-  webhook: Webhook | undefined,
+  { webhook, console: site }: Pick<Config, 'webhook' | 'console'>,
   env: Record<string, string>,
 ): string[] {
   const secrets = [
     ...connections.flatMap(secretsOf),
+    ...secretsOfConsole(site),
     // A robot's address is its password.
     webhook?.url,
     webhook?.secret,

@@ -1,123 +1,102 @@
-import type { ApiQuery, Column, FormQuery, Mirror } from '../model.js';
+import type { Column, ComputedColumn, Mirror } from '../model.js';
 import { sameName, under, type Report } from '../problems.js';
+import type { ApiMirrorSettings } from '../schema/api-schema.js';
 import { wordsOf } from '../schema/conditions.js';
-import type { ApiMirrorSettings, ColumnSettings, FormMirrorSettings } from '../schema/strategy-schema.js';
+import type { ListMirrorSettings, ReportMirrorSettings } from '../schema/snapshot-schema.js';
+import type { FormMirrorSettings } from '../schema/strategy-schema.js';
+import { planApi } from './api.js';
 import { buildColumns, findColumn, plainColumn, type References, type StoredField } from './columns.js';
-import { conditionsOf, createSpeller } from './selection.js';
+import { planForm, planList } from './form.js';
+import { planReport } from './report.js';
+import type { Keys, SourcePlan, Written } from './source.js';
+import { buildTotals } from './totals.js';
 import { buildWatching } from './watching.js';
 
-type Settings = FormMirrorSettings | ApiMirrorSettings;
-type Keys = Pick<FormQuery, 'billKey' | 'lineKey' | 'billNumber' | 'changeDates'>;
-type Written = [string, ColumnSettings][];
+export type MirrorSettings = FormMirrorSettings | ListMirrorSettings | ReportMirrorSettings | ApiMirrorSettings;
 
 /** InnoDB's 3,072 bytes, at four bytes a character. */
 const LONGEST_INDEXED_TEXT = 768;
 
 export function buildMirror(
-  settings: Settings,
+  settings: MirrorSettings,
   timeZone: string,
   references: References,
   report: Report,
 ): Omit<Mirror, 'name' | 'from' | 'after' | 'schedules' | 'lookBack'> {
-  const isForm = 'form' in settings;
-  const spell = isForm ? createSpeller() : (field: string): string => field;
-  const keys: Keys = {
-    billKey: spell(settings.billKey),
-    ...(isForm && settings.lineKey && { lineKey: spell(settings.lineKey) }),
-    ...(settings.billNumber && { billNumber: spell(settings.billNumber) }),
-    changeDates: isForm ? [...new Set(settings.changeDates.map(spell))] : [],
-  };
-  if (keys.lineKey === keys.billKey) report(['lineKey'], 'This is the billKey. Remove it if the form has no lines.');
-
+  const plan = planSource(settings, timeZone, report);
+  const { keys, spell } = plan;
   const written: Written = Object.entries(settings.columns).flatMap(([name, column]): Written => {
-    return column ? [[name, { ...column, from: spell(column.from) }]] : [];
+    return column ? [[name, { ...column, from: column.from && spell(column.from) }]] : [];
   });
-  const columns = buildColumns(written, storedFields(keys), references, under(report, 'columns'));
-  const query = { ...keys, fields: [...new Set(columns.map((column) => column.from))] };
-  const watching = isForm ? buildWatching(settings, columns, report) : { watch: [] };
+  const ownDate = settings.businessDate && spell(settings.businessDate);
+  const stored = storedFields(plan, ownDate);
+  const all = buildColumns(written, stored, references, under(report, 'columns'));
+  const formulas = new Map(written.map(([name, { sql }]) => [name, sql]));
+  const columns = all.filter(({ name }) => !formulas.get(name));
+  const computed = all.flatMap((column): ComputedColumn[] => {
+    const sql = formulas.get(column.name);
+    return sql ? [{ ...column, sql }] : [];
+  });
+
+  const fields = [...new Set(columns.flatMap(({ from }) => from || []))];
+  const optionalFields = fields.filter((field) => {
+    const readers = written.filter(([, column]) => column.from === field);
+    return readers.length > 0 && readers.every(([, column]) => column.optional);
+  });
+  const usualDate = plainColumn(columns, plan.businessDate && spell(plan.businessDate));
+  const watching =
+    'form' in settings && !('key' in settings) ? buildWatching(settings, columns, report) : { watch: [] };
   return {
     kind: 'mirror',
-    source: isForm ? formQuery(settings, query, written, columns, timeZone, report) : apiQuery(settings, query),
+    source: plan.query({ fields, optionalFields, columns }),
     table: settings.table,
-    ...(isForm && settings.orgField && { orgField: settings.orgField }),
+    ...('orgField' in settings && settings.orgField && { orgField: settings.orgField }),
     columns,
+    computed,
+    businessDate: ownDate ?? (usualDate?.type.startsWith('date') ? usualDate.from : undefined),
+    totals: buildTotals(settings.totals, columns, under(report, 'totals')),
     ...watching,
-    ...indexesOf(settings, keys, watching.watch, columns, report),
-    views: viewsOf(settings, columns, under(report, 'views')),
+    ...indexesOf(settings, keys, watching.watch, all, report),
+    views: viewsOf(settings, all, under(report, 'views')),
     write: settings.write,
     writeBatch: settings.writeBatch,
-    header: headerOf(isForm ? settings.header : [], keys, columns),
+    header: headerOf(settings.header, keys, columns),
     journal: settings.journal,
   };
+}
+
+function planSource(settings: MirrorSettings, timeZone: string, report: Report): SourcePlan {
+  if ('report' in settings) return planReport(settings, report);
+  if ('path' in settings) return planApi(settings, report);
+  return 'key' in settings ? planList(settings, timeZone, report) : planForm(settings, timeZone, report);
 }
 
 /** A reference stands for all that is read through it. */
 function headerOf(fields: string[], { billKey, billNumber = billKey, lineKey }: Keys, columns: Column[]): string[] {
   const isOnHeader = ({ from }: Column): boolean =>
-    [billKey, billNumber, ...fields].some((field) => sameName(field, from) || sameName(field, from.split('.')[0]!));
+    [billKey, billNumber, '', ...fields].some((field) => sameName(field, from) || sameName(field, from.split('.')[0]!));
   return columns.filter((column) => !lineKey || isOnHeader(column)).map(({ name }) => name);
 }
 
-function storedFields({ billKey, lineKey, billNumber, changeDates }: Keys): StoredField[] {
+/** A field's first role gives its column's type. */
+function storedFields({ keys, stored = [] }: SourcePlan, businessDate?: string): StoredField[] {
   const inRole = (role: StoredField['role'], fields: (string | undefined)[]): StoredField[] =>
     fields.flatMap((field) => (field ? [{ field, role }] : []));
   return [
-    ...inRole('key', [lineKey, billKey]),
-    ...inRole('bill number', [billNumber]),
-    ...inRole('change date', changeDates),
+    ...stored.filter(({ role }) => role !== 'part of the key'),
+    ...inRole('key', [keys.lineKey, keys.billKey]),
+    ...inRole('bill number', [keys.billNumber]),
+    ...inRole('change date', keys.changeDates),
+    ...inRole('business date', [businessDate]),
+    ...stored,
   ];
-}
-
-function formQuery(
-  settings: FormMirrorSettings,
-  query: Keys & { fields: string[] },
-  written: Written,
-  columns: Column[],
-  timeZone: string,
-  report: Report,
-): FormQuery {
-  const optionalFields = query.fields.filter((field) => {
-    const readers = written.filter(([, column]) => column.from === field);
-    return readers.length > 0 && readers.every(([, column]) => column.optional);
-  });
-  for (const key of ['billKey', 'lineKey', 'billNumber'] as const) {
-    if (optionalFields.includes(query[key] ?? '')) {
-      report([key], `${query[key]} cannot be optional. Remove optional from its column.`);
-    }
-  }
-  if (query.changeDates.every((date) => optionalFields.includes(date))) {
-    report(
-      ['changeDates'],
-      'A sync finds changes by date. Name at least one that is not optional, such as FModifyDate.',
-    );
-  }
-  if (settings.requireOrgs && !settings.orgs) {
-    report(
-      ['orgs'],
-      'This key is missing, and Kingdee holds a copy of each record for every organisation. Add orgs: [100, 101] with your codes, or orgs: all.',
-    );
-  }
-  const isNumeric = (key?: string): boolean => key !== undefined && plainColumn(columns, key)?.type !== 'text';
-  return {
-    type: 'galaxy',
-    form: settings.form,
-    ...query,
-    numericKeys: { bill: isNumeric(query.billKey), line: isNumeric(query.lineKey) },
-    optionalFields,
-    conditions: conditionsOf(settings, timeZone, report),
-  };
-}
-
-function apiQuery(settings: ApiMirrorSettings, query: Keys & { fields: string[] }): ApiQuery {
-  const { path, method, data, pageSize, maxRows } = settings;
-  return { type: 'cosmic', path, method, data, pageSize, maxRows, ...query };
 }
 
 const lengthOf = (columns: Column[]): number =>
   columns.reduce((sum, column) => sum + (column.type === 'longtext' ? Infinity : (column.length ?? 0)), 0);
 
 function indexesOf(
-  settings: Settings,
+  settings: MirrorSettings,
   keys: Keys,
   watch: string[],
   columns: Column[],
@@ -156,7 +135,7 @@ function indexesOf(
   return { indexes, uniqueKeys };
 }
 
-function viewsOf(settings: Settings, columns: Column[], report: Report): Mirror['views'] {
+function viewsOf(settings: MirrorSettings, columns: Column[], report: Report): Mirror['views'] {
   const dropped = Object.keys(settings.columns).filter((name) => !columns.some((kept) => sameName(kept.name, name)));
   const views = new Map<string, string>();
   for (const [template, condition] of Object.entries(settings.views)) {

@@ -2,6 +2,7 @@ import type { Push, PushedColumn, Strategy } from '../model.js';
 import { sameName, suggest, under, type Report } from '../problems.js';
 import type { PushSettings } from '../schema/strategy-schema.js';
 import { findColumn } from './columns.js';
+import { sharedName } from './data-centres.js';
 
 /** `mirror` is undefined if it has been reported. */
 export function buildPush(
@@ -15,7 +16,10 @@ export function buildPush(
   if (!mirror.journal) report(['from'], `A push follows the journal, and ${from} has none. Remove its journal: false.`);
 
   const views = Object.keys(mirror.views);
-  const followed = view === undefined ? undefined : views.find((name) => sameName(name, view));
+  const followed =
+    view === undefined
+      ? undefined
+      : views.find((name) => sameName(name, view) || (mirror.group && sameName(sharedName(mirror, name), view)));
   if (view !== undefined && !followed) report(['view'], `${from} has no view ${view}. ${suggest(view, views)}`);
 
   const chosen = Object.entries(settings.columns ?? Object.fromEntries(mirror.columns.map(({ name }) => [name, name])));

@@ -1,7 +1,7 @@
 import { parseWhen } from '../dates.js';
 import { sameName, type Report } from '../problems.js';
 import { isOneOf } from '../schema/conditions.js';
-import type { FilterSettings } from '../schema/strategy-schema.js';
+import type { FilterSettings } from '../schema/shared-keys.js';
 
 export const BILL_TYPE = 'FBillTypeID.FNumber';
 
@@ -14,7 +14,7 @@ export function conditionsOf(selection: FilterSettings, timeZone: string, report
     if (orgField) conditions.push(isOneOf(orgField, orgs));
     else report(['orgs'], 'Add orgField, the field that holds the organisation, such as FUseOrgId.FNumber.');
   }
-  if (restricts(billTypes)) conditions.push(isOneOf(BILL_TYPE, billTypes));
+  if (restricts(billTypes)) conditions.push(isOneOf(selection.billTypeField ?? BILL_TYPE, billTypes));
   try {
     if (since) conditions.push(`${sinceField} >= '${parseWhen(since, timeZone, 'from')}'`);
   } catch (error) {

@@ -1,13 +1,16 @@
 import { z } from 'zod';
 import { mergeWithBuiltIn } from '../built-ins.js';
-import type { Connection, Strategy } from '../model.js';
+import type { Config, Connection, Strategy } from '../model.js';
 import { sameName, suggest, under, type Path, type Report } from '../problems.js';
 import { createTimetable, planSchedules, type Timetable } from '../schedules.js';
 import { strategySchemas, type PushSettings } from '../schema/strategy-schema.js';
 import { idPart } from '../schema/values.js';
 import type { References } from './columns.js';
+import { expandGroups, groupViews, inDataCentre, resolveName } from './data-centres.js';
 import { buildMirror } from './mirror.js';
+import { checkOwnership } from './ownership.js';
 import { buildPush } from './push.js';
+import { transitViews } from './transit.js';
 import { validate, withoutNulls } from './validate.js';
 import { buildSteps } from './writeback.js';
 
@@ -25,8 +28,9 @@ export function loadStrategies(
   connections: Connections,
   codeMaps: References['codeMaps'],
   report: Report,
-): Record<string, Strategy> {
-  const names = Object.keys(written);
+): Pick<Config, 'strategies' | 'joinedViews'> {
+  const entries = expandGroups(written, report);
+  const names = [...entries.keys()];
   const strategies = new Map<string, Strategy | undefined>();
   const timetable = createTimetable();
 
@@ -34,12 +38,17 @@ export function loadStrategies(
   const load = (name: string, waiting: string[]): void => {
     if (strategies.has(name)) return;
     strategies.set(name, undefined);
-    const here = under(report, name);
+    const { written: own, member } = entries.get(name)!;
+    const here = under(report, member?.group ?? name);
     validate(idPart, name, (path, message) => here(path, `This name cannot be used. ${message}`));
     const twin = names.find((other) => sameName(other, name));
     if (twin !== name) here([], `This name differs from ${twin} only in letter case. Rename one.`);
-    const settings = readSettings(written[name], connections, here);
-    if (!settings) return;
+    const given = readSettings(own, connections, here);
+    if (!given) return;
+    if (member && 'steps' in given)
+      here(['from'], 'A write-back reads one connection. Write one for each data centre.');
+    const resolve = (other: string): string[] => resolveName(entries, other, member?.connection ?? given.from);
+    const settings = withMembers(member && 'table' in given ? inDataCentre(given, here) : given, resolve, here);
 
     const chain = [...waiting, name];
     for (const [other, path] of awaited(settings)) {
@@ -54,13 +63,35 @@ export function loadStrategies(
           here(path, `${other} has no first load to wait for. Remove it.`);
       }
     }
-    strategies.set(name, build(name, settings, connections, { codeMaps, strategies }, timetable, here));
+    const strategy = build(name, settings, connections, { codeMaps, strategies }, timetable, here);
+    strategies.set(name, { ...strategy, ...(member && { group: member.group }) });
   };
   for (const name of names) load(name, []);
 
   const loaded = names.flatMap((name) => strategies.get(name) ?? []);
-  checkOwnership(loaded, report);
-  return Object.fromEntries(loaded.map((strategy) => [strategy.name, strategy]));
+  const mirrors = loaded.filter((strategy) => strategy.kind === 'mirror');
+  const timeZoneOf = (connection: string): string => connections.get(connection)?.timeZone ?? 'UTC';
+  const joinedViews = [...groupViews(loaded), ...transitViews(mirrors, timeZoneOf)];
+  checkOwnership(mirrors, joinedViews, report);
+  return { strategies: Object.fromEntries(loaded.map((strategy) => [strategy.name, strategy])), joinedViews };
+}
+
+/** With each group that it waits for or looks in replaced by the members that are meant. */
+function withMembers(settings: Settings, resolve: (name: string) => string[], report: Report): Settings {
+  const after = settings.after.flatMap(resolve);
+  if (!('table' in settings)) return { ...settings, after };
+  const columns = Object.entries(settings.columns).map(([name, column]) => {
+    if (!column?.lookup) return [name, column] as const;
+    const [strategy = '', ...others] = resolve(column.lookup.strategy);
+    if (others.length > 0) {
+      report(
+        ['columns', name, 'lookup', 'strategy'],
+        `${column.lookup.strategy} does not read ${settings.from}. Name one of its data centres: ${[strategy, ...others].join(', ')}.`,
+      );
+    }
+    return [name, { ...column, lookup: { ...column.lookup, strategy } }] as const;
+  });
+  return { ...settings, after, columns: Object.fromEntries(columns) };
 }
 
 function readSettings(written: unknown, connections: Connections, report: Report): Settings | undefined {
@@ -78,6 +109,8 @@ function schemaOf(merged: Record<string, unknown>, connections: Connections): Sc
   if (kind === 'writeback') return strategySchemas.writeback;
   if (kind === 'push') return strategySchemas.push;
   if (kind === 'keep-alive') return strategySchemas.keepAlive;
+  if ('report' in merged) return strategySchemas.reportMirror;
+  if ('key' in merged) return strategySchemas.listMirror;
   const isApi = !('form' in merged) && ('path' in merged || connections.get(String(merged.from))?.type === 'cosmic');
   return isApi ? strategySchemas.apiMirror : strategySchemas.formMirror;
 }
@@ -115,7 +148,12 @@ function build(
   // Without a zone the connection has been reported, and the rest is only checked.
   const timeZone = connections.get(from)?.timeZone ?? 'UTC';
   const after = [...new Set(awaited(settings).map(([other]) => other))];
-  const shared = { name, from, after, lookBack, ...planSchedules(name, settings, timeZone, timetable) };
+  const { schedule, staleAfter, renamedFrom } = settings;
+  // The sync of a snapshot already reads and repairs everything.
+  const isSnapshot = 'model' in settings ? !settings.since : 'changeDates' in settings && !settings.changeDates?.length;
+  const reconcile = 'reconcile' in settings && !isSnapshot ? settings.reconcile : undefined;
+  const schedules = planSchedules(name, { schedule, staleAfter, reconcile }, timeZone, timetable);
+  const shared = { name, ...(renamedFrom && { renamedFrom }), from, after, lookBack, ...schedules };
 
   if (isPush(settings)) return { ...shared, ...buildPush(settings, mirror, report) };
   if ('table' in settings) return { ...shared, ...buildMirror(settings, timeZone, references, report) };
@@ -132,24 +170,4 @@ function checkConnection(name: string, wanted: Connection['type'], connections: 
   if (!found) report([], `There is no connection ${name}. ${fix}`);
   else if (found.type && found.type !== wanted)
     report([], `${name} is a ${found.type} connection, not ${wanted}. ${fix}`);
-}
-
-/** Each strategy removes the rows that it does not find in Kingdee, so two on one table would undo each other. */
-function checkOwnership(strategies: Strategy[], report: Report): void {
-  const owners = new Map<string, string>();
-  for (const strategy of strategies) {
-    if (strategy.kind !== 'mirror') continue;
-    const claim = (name: string, path: Path, fix: string): void => {
-      const here = under(report, strategy.name, ...path);
-      const owner = owners.get(name.toLowerCase());
-      if (/^kdflow_/i.test(name))
-        here([], `Names that start with kdflow_ are reserved for kdflow's own tables. ${fix}`);
-      if (owner) here([], `${name} already belongs to the strategy ${owner}. ${fix}`);
-      else owners.set(name.toLowerCase(), strategy.name);
-    };
-    claim(strategy.table, ['table'], 'Set another table.');
-    for (const view of Object.keys(strategy.views)) {
-      claim(view, ['views', view], `Name the view differently; views: { ${view}: null } drops a built-in's.`);
-    }
-  }
 }

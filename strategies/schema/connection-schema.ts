@@ -71,6 +71,9 @@ const kingdee = {
     .describe('The most calls a day, over all strategies. Syncs come first.'),
   timeout: duration().prefault('120s').describe('How long one call may take.'),
   maxReplyMegabytes: integer(1, 500).prefault(64).describe('A larger reply is refused.'),
+  proxy: scalar((typed) => readHttpUrl(typed).href)
+    .optional()
+    .describe('An HTTP proxy, as in http://proxy.example.com:3128.'),
   caFile,
 };
 

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { readHttpUrl } from './connection-schema.js';
+import { consoleSection } from './console-schema.js';
 import { choice, duration, idPart, matching, scalar, secret, text, verbatim } from './values.js';
 
 const hostAndPort = (example: string) =>
@@ -47,6 +48,8 @@ const webhook = z.strictObject({
 /** The top of the file. Which schema a connection or a strategy has depends on its content. */
 export const sections = {
   $schema: text.optional().describe("This file's JSON Schema, for editors."),
+  language: choice(['en', 'zh']).prefault('en').describe('The language of notices and workbooks.'),
+  console: consoleSection.prefault({}).describe('The web console.'),
   temporal: temporal.prefault({}).describe('The Temporal server.'),
   connections: z.record(z.string(), z.unknown()).describe('Kingdee and the databases, each under a name.'),
   strategies: z.record(z.string(), z.unknown()).prefault({}).describe('What to keep in step, each under a name.'),

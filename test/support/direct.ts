@@ -200,7 +200,7 @@ export function directEngine(file: string, env: object) {
 
 function readFlags(args) {
   const text = { type: 'string' } as const;
-  const options = { from: text, to: text, days: text, bill: text };
+  const options = { from: text, to: text, days: text, bill: text, month: text, 'dated-from': text, 'dated-to': text };
   const { values, positionals } = parseArgs({ args, options, strict: false, allowPositionals: true });
   const camel = (flag) => flag.replace(/-(\w)/g, (_, letter) => letter.toUpperCase());
   const flags = Object.fromEntries(Object.entries(values).map(([flag, value]) => [camel(flag), value]));

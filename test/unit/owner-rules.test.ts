@@ -1,9 +1,10 @@
 // The owner's queue, its commands, and what a job's end does to it.
 import { describe, expect, it } from 'vitest';
 import { newOwnerState } from '../../activities/contract/owner.js';
+import { covers } from '../../activities/contract/requests.js';
 import { cancelCommand, pause, resume, withdraw } from '../../workflows/owner/commands.js';
 import { newOutbox } from '../../workflows/owner/outbox.js';
-import { afterSlice, announceHealth, checkpointFor, covers } from '../../workflows/owner/outcomes.js';
+import { afterSlice, announceHealth, checkpointFor } from '../../workflows/owner/outcomes.js';
 import { enqueue, MOST_REQUESTS, nextAttemptAt, nextJob, takeRequest } from '../../workflows/owner/queue.js';
 
 const DOWN = { kind: 'Unavailable', message: 'down' };

@@ -1,5 +1,6 @@
 // What the owner has yet to hand out. Like its state, this survives continue-as-new.
-import type { JobResult, Notice, Plan, Requester, Run } from '../../activities/contract/jobs.js';
+import type { JobResult, Plan, Requester, Run } from '../../activities/contract/jobs.js';
+import type { Notice } from '../../activities/contract/notices.js';
 import type { OwnerState } from '../../activities/contract/owner.js';
 
 export interface Outbox {

@@ -5,9 +5,10 @@ import type { Problem } from '../../activities/contract/health.js';
 import { hasWindow, type JobRequest, type JobResult } from '../../activities/contract/jobs.js';
 import { iso, type OwnerState, type QueuedJob } from '../../activities/contract/owner.js';
 import { newCheckpoint, type Checkpoint } from '../../activities/contract/passes.js';
+import { covers, isStrategysOwn, sameSelection } from '../../activities/contract/requests.js';
 import { capitalised } from '../../activities/contract/words.js';
 import { answer, logRun, tell, type Desk } from './outbox.js';
-import { enqueue, owe, payOwed, sameSelection } from './queue.js';
+import { enqueue, owe, payOwed } from './queue.js';
 
 const MOST_PARKED = 5;
 const MOST_FAILURES = 10;
@@ -68,20 +69,6 @@ function succeed(desk: Desk, job: QueuedJob, { counts, verdict }: Checkpoint): v
   // What stopped the syncs has most likely stopped the reconciles too.
   if (request.kind === 'sync' && wasFailing) payOwed(desk);
 }
-
-/** Whether the first job's success shows that the second's failure is over. */
-export function covers(done: JobRequest, failed: JobRequest): boolean {
-  if (done.kind === 'backfill') return true;
-  if (done.kind === 'sync' || failed.kind === 'sync') return done.kind === failed.kind;
-  if (done.kind !== 'reconcile' || done.dryRun) return false;
-  if (!hasWindow(done)) return true;
-  if (done.days || !hasWindow(failed)) return (failed.days ?? Infinity) <= (done.days ?? 0);
-  const startsEarlier = !done.from || (failed.from !== undefined && done.from <= failed.from);
-  return startsEarlier && (!done.to || (failed.to !== undefined && done.to >= failed.to));
-}
-
-/** A verify, a replay and a dry run fail for whoever asked, not for the strategy. */
-const isStrategysOwn = ({ kind, dryRun }: JobRequest): boolean => kind !== 'verify' && kind !== 'replay' && !dryRun;
 
 function noteFailure(state: OwnerState, request: JobRequest, fault: FaultReport): void {
   const others = state.failures.filter((failure) => !sameSelection(failure.request, request));

@@ -1,6 +1,7 @@
 // The owner's rules for taking requests in, and for what runs next.
 import { hasWindow, type JobKind, type JobRequest, type Requester } from '../../activities/contract/jobs.js';
 import type { OwnerState, QueuedJob } from '../../activities/contract/owner.js';
+import { onlyCompares, sameSelection } from '../../activities/contract/requests.js';
 import { DAY } from '../../activities/contract/words.js';
 import { answer, type Desk } from './outbox.js';
 
@@ -58,9 +59,9 @@ export function whyRefused(desk: Desk, request: JobRequest, scheduled = false): 
   return state.jobs.some(isBackfill) ? undefined : whyNotYet(desk, request);
 }
 
-export function whyNotYet({ state, plan }: Desk, { kind }: JobRequest): string | undefined {
+export function whyNotYet({ state, plan }: Desk, request: JobRequest): string | undefined {
   if (!plan.movesRows) return `${state.strategy} is a keep-alive now.`;
-  if (plan.live || kind === 'backfill' || kind === 'verify') return undefined;
+  if (plan.live || request.kind === 'backfill' || onlyCompares(request)) return undefined;
   return `${state.strategy} is not live yet. Run its backfill first: kdflow backfill ${state.strategy}`;
 }
 
@@ -99,11 +100,6 @@ function canJoin(state: OwnerState, job: QueuedJob, request: JobRequest): boolea
   return !begun || (request.kind === 'backfill' && !request.restart);
 }
 
-export function sameSelection(a: JobRequest, b: JobRequest): boolean {
-  const keys = ['kind', 'from', 'to', 'days', 'billList', 'deadLetters', 'reload', 'dryRun'] as const;
-  return keys.every((key) => (a[key] || undefined) === (b[key] || undefined));
-}
-
 const isBackfill = ({ request }: QueuedJob): boolean => request.kind === 'backfill';
 const runsAlone = (job: QueuedJob): boolean => isBackfill(job) && job.startedAt !== undefined && !job.backOff;
 const isSync = ({ request }: QueuedJob): boolean => request.kind === 'sync';
@@ -130,7 +126,7 @@ function contenders({ state: { pauses, jobs }, plan }: Desk): QueuedJob[] {
   const backfill = plan.live ? -1 : jobs.findIndex(isBackfill);
   return backfill < 0
     ? jobs
-    : jobs.filter((job, index) => isBackfill(job) || (index < backfill && job.request.kind === 'verify'));
+    : jobs.filter((job, index) => isBackfill(job) || (index < backfill && onlyCompares(job.request)));
 }
 
 export function retryNow(state: OwnerState): void {

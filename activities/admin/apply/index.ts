@@ -9,6 +9,7 @@ import { ownerSignaller } from '../../owner/signal.js';
 import { Fault } from '../../runtime/fault.js';
 import type { Systems } from '../../systems.js';
 import { appliedAs, readHub, removedFrom, type Hub } from './hub.js';
+import { planJoinedViews } from './joined-views.js';
 import { foreseeLoss } from './losses.js';
 import { endOwner, hasOwner, idTaken, replaceOwner } from './owners.js';
 import { anotherHub, planSchedules } from './schedules.js';
@@ -79,7 +80,9 @@ export async function planHub(systems: Systems, options: HubOptions = {}): Promi
       plan.steps.push({ description, make: () => Promise.resolve() });
     }
   }
-  plan.steps.push(...removedFrom(hub).map((removed) => retireStrategy(hub, removed)));
+  const joined = await planJoinedViews(hub);
+  plan.problems.push(...joined.problems);
+  plan.steps.push(...joined.steps, ...removedFrom(hub).map((removed) => retireStrategy(hub, removed)));
   return plan;
 }
 

@@ -66,7 +66,7 @@ function namesOf(strategy: Strategy): string[] {
 /** A view holds no data. Those of a retired strategy stay, with its table. */
 export function staleViews({ db, config, objects }: Hub): ApplyStep[] {
   const strategies = Object.values(config.strategies);
-  const wanted = strategies.flatMap(namesOf);
+  const wanted = [...strategies.flatMap(namesOf), ...config.joinedViews.map(({ name }) => name.toLowerCase())];
   return objects
     .filter(({ kind, name }) => kind === 'view' && !wanted.includes(name.toLowerCase()))
     .filter(({ strategy }) => strategies.some(({ name }) => strategyId(config, name) === strategy))

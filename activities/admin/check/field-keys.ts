@@ -1,6 +1,6 @@
 // Finds a typed key in a form's metadata, or the one that was meant.
 import { closest, distance } from 'fastest-levenshtein';
-import type { ApiQuery, FormQuery } from '../../../strategies/model.js';
+import type { SourceQuery } from '../../../strategies/model.js';
 import { sameName } from '../../../strategies/problems.js';
 import { fieldBehind, isOnHeader, type FormMetadata } from '../../sources/galaxy/metadata.js';
 
@@ -58,7 +58,7 @@ export function adviceOn(metadata: FormMetadata, key: string): string {
 }
 
 /** The same, for a key that is read because of a setting, perhaps one left at its default. */
-export function adviceOnSetting(metadata: FormMetadata, query: FormQuery | ApiQuery, key: string): string | undefined {
+export function adviceOnSetting(metadata: FormMetadata, query: SourceQuery, key: string): string | undefined {
   const lineKeys = metadata.entities.flatMap(({ lineKey }) => lineKey ?? []);
   if (key === query.billKey) return `It is the billKey, and this form's is ${metadata.primaryKey}.`;
   if (key === query.lineKey) {

@@ -15,6 +15,7 @@ import { checkApi } from './api.js';
 import { checkConnection } from './connections.js';
 import { dailyCost, describeCost, judgeCost, type Cost } from './cost.js';
 import { checkForm } from './form.js';
+import { checkKeyed } from './keyed.js';
 import { checkPrivileges } from './privileges.js';
 import { checkBillTypes, checkMapping, checkRowCount } from './rows.js';
 
@@ -110,7 +111,9 @@ async function* checkMirror(checking: Checking, mirror: Mirror): Findings {
   const { readable, absentFields, rows } =
     source.type === 'galaxy'
       ? yield* checkForm(systems.galaxy(from), source, mirror)
-      : yield* checkApi(systems.cosmic(from), source);
+      : source.type === 'cosmic'
+        ? yield* checkApi(systems.cosmic(from), source)
+        : yield* checkKeyed(systems.galaxy(from), source);
   if (!readable) return;
 
   const sample = await readSample(systems, mirror, { absentFields });

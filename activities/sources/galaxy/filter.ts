@@ -52,7 +52,9 @@ export function realLines({ lineKey, numericKeys }: FormQuery): string[] {
   return [numericKeys.line ? `${lineKey} > 0` : `${lineKey} is not null and ${lineKey} <> '0'`];
 }
 
-export function inWindow({ form, changeDates }: FormQuery, { from, to }: Window): string[] {
+export function inWindow(query: FormQuery, { from, to, by }: Window): string[] {
+  const { form } = query;
+  const changeDates = by ? [by] : query.changeDates;
   const bounds = [
     ...(from === undefined ? [] : [`>= ${literal(from)}`]),
     ...(to === undefined ? [] : [`< ${literal(to)}`]),

@@ -14,8 +14,8 @@ export interface Reader {
   query(): FormQuery;
   /** Makes a call that is built from that query, and again if more of its fields turn out to be absent. */
   ask(build: (query: FormQuery) => Call): Promise<Answer & { query: FormQuery }>;
-  /** Those of its change dates that are known to lie on the header. */
-  headerDates(): Promise<string[]>;
+  /** Those of these dates, or else of its change dates, that are known to lie on the header. */
+  headerDates(dates?: string[]): Promise<string[]>;
 }
 
 /** Leaves out the optional fields that the tenant turns out to lack, and explains any other refusal. */
@@ -32,7 +32,7 @@ export function createReader(client: GalaxyClient, whole: FormQuery, context: So
 
   return {
     query: current,
-    headerDates: () => client.headerFields(whole.form, current().changeDates, signal),
+    headerDates: (dates = current().changeDates) => client.headerFields(whole.form, dates, signal),
     async ask(build) {
       for (;;) {
         const query = current();

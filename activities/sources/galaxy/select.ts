@@ -16,10 +16,11 @@ export async function* select(reader: Reader, selection: Selection, options: Opt
 }
 
 /** Whether the window, as a filter, could match only some lines of a bill: one of its dates may be a line's. */
-export async function canCutBills(reader: Reader, { from, to }: Window): Promise<boolean> {
+export async function canCutBills(reader: Reader, { from, to, by }: Window): Promise<boolean> {
   const { lineKey, changeDates } = reader.query();
+  const dates = by ? [by] : changeDates;
   if (!lineKey || (from === undefined && to === undefined)) return false;
-  return (await reader.headerDates()).length < changeDates.length;
+  return (await reader.headerDates(dates)).length < dates.length;
 }
 
 /** The keys are found without the strategy's filter, since the line that changed may thereby have left it. */

@@ -29,7 +29,9 @@ interface Session {
 }
 
 export interface Call<T> {
-  operation: 'ExecuteBillQuery' | 'QueryBusinessInfo';
+  operation: 'ExecuteBillQuery' | 'QueryBusinessInfo' | 'GetSysReportData';
+  /** For a call that takes the form's id before its argument. */
+  form?: string;
   argument: object;
   /** Throws the reply's fault, if it has one. */
   read: (reply: Reply) => T;
@@ -71,8 +73,14 @@ export function createSessions(connection: GalaxyConnection, budget: Budget, tra
     );
   }
 
-  function perform<T>(turn: Turn, session: Session, { operation, argument, read }: Call<T>): Promise<T> {
-    return post(turn, session, `DynamicFormService.${operation}`, () => [JSON.stringify(argument)], read);
+  function perform<T>(turn: Turn, session: Session, { operation, form, argument, read }: Call<T>): Promise<T> {
+    return post(
+      turn,
+      session,
+      `DynamicFormService.${operation}`,
+      () => [...(form ? [form] : []), JSON.stringify(argument)],
+      read,
+    );
   }
 
   async function callOn<T>(turn: Turn, session: Session, call: Call<T>): Promise<T> {

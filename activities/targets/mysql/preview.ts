@@ -40,7 +40,7 @@ export async function readSample(systems: Systems, mirror: Mirror, options: Samp
     absentFields,
     rememberAbsent: (fields) => Promise.resolve(void (absentFields = fields)),
   };
-  const pageSize = query.type === 'galaxy' ? systems.galaxy(from).connection.pageSize : query.pageSize;
+  const pageSize = query.type === 'cosmic' ? query.pageSize : systems.galaxy(from).connection.pageSize;
   const wanted = options.rows ?? 2 * pageSize;
   // A bill may be on any page of an API.
   const cosmic = (name: string) => firstRowsOnly(systems.cosmic(name), billNumber ? Infinity : wanted + 1);

@@ -35,9 +35,12 @@ export function tableQueries(tx: Session, mirror: Mirror, layout: Layout): Requi
   }
 
   /** One for each change date. A bill is in the window if any holds for any of its rows. */
-  function inWindow({ from, to }: Window): string[] {
-    return (from || to ? layout.changeDates : []).map((column) => {
-      const date = quoteName(layout.columns[column]!.name);
+  function inWindow({ from, to, by }: Window): string[] {
+    const columns = by
+      ? columnsHolding(layout.columns, by).slice(0, 1)
+      : layout.changeDates.map((at) => layout.columns[at]!);
+    return (from || to ? columns : []).map(({ name }) => {
+      const date = quoteName(name);
       return [from && `${date} >= ${literal(from)}`, to && `${date} < ${literal(to)}`].filter(Boolean).join(' AND ');
     });
   }

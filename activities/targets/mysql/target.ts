@@ -69,7 +69,7 @@ export async function mirrorTarget(mirror: Mirror, context: TargetContext): Prom
     },
 
     async map(page) {
-      const absent = layout.columns.flatMap(({ from }, column) => (page.fields.includes(from) ? [] : column));
+      const absent = layout.columns.flatMap(({ from }, column) => (!from || page.fields.includes(from) ? [] : column));
       return { columns, absent, bills: await mapPage(tx, layout, page) };
     },
 

@@ -1,0 +1,14 @@
+// What a comparison found.
+
+export interface Verdict {
+  outcome: 'equal' | 'differs' | 'unproven';
+  /** Which bills were compared, and by which dates. */
+  covered: string;
+  /** Whether that was all of them. */
+  whole: boolean;
+  /** When the comparison began and ended, in ISO 8601. */
+  startedAt: string;
+  at: string;
+  /** With the first bill numbers and columns, never a value. */
+  summary: string;
+}

@@ -1,0 +1,3 @@
+import type { Commands } from '../invocation.js';
+
+export const monthCommands: Commands = () => undefined;

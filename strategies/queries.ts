@@ -1,0 +1,58 @@
+// What a strategy asks of Galaxy.
+
+/** Each field key is spelled one way throughout a strategy, so keys compare with `===`. */
+export interface Query {
+  billKey: string;
+  lineKey?: string;
+  billNumber?: string;
+  changeDates: string[];
+  /** Every field to read, once each, including the keys, the bill number and the change dates. */
+  fields: string[];
+}
+
+export interface FormQuery extends Query {
+  type: 'galaxy';
+  form: string;
+  /** Whether a key is a whole number; the others are text. */
+  numericKeys: { bill: boolean; line: boolean };
+  /** Those of `fields` that a tenant may lack. */
+  optionalFields: string[];
+  /** Filter conditions that must all hold, in order. Each has balanced brackets and quotes, and no comment. */
+  conditions: string[];
+}
+
+/** The fields that kdflow adds to rows which have no id of their own, and to those of a report's period. */
+export const ADDED = { rowKey: 'row_key', period: 'period', periodStart: 'period_start' } as const;
+
+interface KeyedQuery extends Query {
+  /** The fields that tell one row from another. Their values, joined, are the added row key. */
+  key: string[];
+  optionalFields: string[];
+  /** The most rows that are read as one whole. */
+  maxRows: number;
+}
+
+/** A form that has no id of its own. It is read whole, and each row is a bill. */
+export interface ListQuery extends KeyedQuery {
+  type: 'list';
+  form: string;
+  conditions: string[];
+}
+
+/** With `periods`, each period is a bill and its rows are the lines. Without, each row is a bill. */
+export interface ReportQuery extends KeyedQuery {
+  type: 'report';
+  report: string;
+  /** The report's filter dialog, with its placeholders. */
+  model: Record<string, unknown>;
+  scheme?: string;
+  /** `since` is `YYYY-MM`. Each sync reads the `recent` latest again. */
+  periods?: { since: string; recent: number };
+  /** A row in which all of these are blank is a total. */
+  blankInTotals: string[];
+  /** The fields that must add up to the total row's. */
+  addsUp: string[];
+  /** The fields whose display text is a number, or a date. */
+  numbers: string[];
+  dates: string[];
+}

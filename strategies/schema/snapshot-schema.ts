@@ -1,0 +1,50 @@
+// Mirrors whose rows have no id of their own: a form with a compound key, and a report.
+import { z } from 'zod';
+import { common, formId, selection, target, when } from './shared-keys.js';
+import { fieldKey, flag, integer, list, text, withShorthand } from './values.js';
+
+const fields = list(fieldKey);
+const key = fields.refine((given) => given.length > 0, 'Name at least one field.');
+
+export const listMirror = z.strictObject({
+  ...common,
+  schedule: when.prefault('hourly').describe('When to read the whole form, or manual.'),
+  form: formId.describe("The Galaxy form's id, such as GL_BALANCE."),
+  key: key.describe('The fields that together tell one row from another.'),
+  changeDates: fields
+    .refine((given) => given.length === 0, 'A form with a compound key is read whole. Remove changeDates.')
+    .optional()
+    .describe('None.'),
+  maxRows: integer(1, 10_000_000).prefault(1_000_000).describe('A larger snapshot is refused.'),
+  ...selection,
+  requireOrgs: flag.prefault(false).describe('Refuses the strategy until orgs is set.'),
+  ...target,
+});
+
+export const reportMirror = z.strictObject({
+  ...common,
+  schedule: when.prefault('hourly').describe('When to read the recent periods again, or manual.'),
+  report: formId.describe("The Galaxy report's id, such as GL_RPT_AccountBalance."),
+  model: z
+    .record(z.string(), z.unknown())
+    .prefault({})
+    .describe("The report's filter dialog. It may hold {year}, {period}, {firstDay} and {lastDay}."),
+  scheme: text.optional().describe('The id of a saved filter scheme.'),
+  since: text.optional().describe('The first period, such as 2026-01.'),
+  recentPeriods: integer(1, 120).prefault(3).describe('How many periods each sync reads again, with the present one.'),
+  key: key.describe('The columns that together tell one row of a period from another.'),
+  blankInTotals: fields.optional().describe('The columns that are all blank in a total row; by default the key.'),
+  addsUp: fields.optional().describe("The columns whose rows must add up to the report's total row."),
+  maxRows: integer(1, 1_000_000).prefault(100_000).describe('A larger period is refused.'),
+  ...target,
+  reconcile: withShorthand(
+    z.strictObject({ all: when.prefault('weekly').describe('When to read every period again.') }),
+    when,
+    (all) => ({ all }),
+  )
+    .prefault({})
+    .describe('The scheduled reconcile.'),
+});
+
+export type ListMirrorSettings = z.output<typeof listMirror>;
+export type ReportMirrorSettings = z.output<typeof reportMirror>;
