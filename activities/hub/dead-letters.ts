@@ -45,7 +45,9 @@ export interface OpenLetter extends Letter {
   acceptedNote: string | null;
 }
 
-export type LetterGroup = Pick<OpenLetter, 'step' | 'kind' | 'column' | 'reason'> & { count: number; accepted: number };
+/** What letters are grouped by. */
+export type LetterCause = Pick<OpenLetter, 'step' | 'kind' | 'column' | 'reason'>;
+export type LetterGroup = LetterCause & { count: number; accepted: number };
 
 /** A key with no row yet is routine, and is tried again without anyone being told. */
 const ANNOUNCED_AS: Record<LetterKind, CountName | undefined> = {
@@ -173,12 +175,19 @@ export async function letterGroups(db: Sql, strategy: string): Promise<LetterGro
   return groups.map((group) => ({ ...group, count: Number(group.count), accepted: Number(group.accepted) }));
 }
 
-export function lettersInGroup(db: Sql, strategy: string, group: LetterGroup, limit: number): Promise<OpenLetter[]> {
+const withCause = ({ step, kind, column, reason }: LetterCause): string =>
+  `step = ${literal(step)} AND kind = ${literal(kind)} AND column_name <=> ${literal(column)} AND reason = ${literal(reason)}`;
+
+export function lettersInGroup(
+  db: Sql,
+  strategy: string,
+  cause: LetterCause,
+  limit: number,
+  skip = 0,
+): Promise<OpenLetter[]> {
   return db.rows(
-    `SELECT ${COLUMNS} FROM kdflow_dead_letter
-    WHERE strategy = ? AND closed_at IS NULL AND step = ? AND kind = ? AND column_name <=> ? AND reason = ?
-    ORDER BY accepted_at IS NOT NULL, opened_at DESC, bill, row_key LIMIT ?`,
-    [strategy, group.step, group.kind, group.column, group.reason, limit],
+    `SELECT ${COLUMNS} FROM kdflow_dead_letter WHERE strategy = ${literal(strategy)} AND closed_at IS NULL AND ${withCause(cause)}
+    ORDER BY accepted_at IS NOT NULL, opened_at DESC, bill, row_key LIMIT ${skip}, ${limit}`,
   );
 }
 
@@ -186,20 +195,27 @@ export interface Acceptance {
   /** Bill numbers, or the ids of bills that have none. With neither these nor a column, every open letter. */
   bills?: string[];
   column?: string;
+  /** Only those of one group. */
+  cause?: LetterCause;
   note?: string;
   /** Takes the acceptance back. */
   undo?: boolean;
 }
 
 /** Returns how many letters it changed. */
-export function acceptLetters(db: Sql, strategy: string, { bills, column, note, undo }: Acceptance): Promise<number> {
+export function acceptLetters(
+  db: Sql,
+  strategy: string,
+  { bills, column, cause, note, undo }: Acceptance,
+): Promise<number> {
   const numbers = bills && tuple(bills.map((number) => number.toLowerCase()));
   return db.run(
     `UPDATE kdflow_dead_letter SET accepted_at = ${undo ? 'NULL' : 'UTC_TIMESTAMP(3)'},
       accepted_note = ${literal(undo ? null : excerpt(note ?? null, 255))}
     WHERE strategy = ${literal(strategy)} AND closed_at IS NULL AND accepted_at IS ${undo ? 'NOT NULL' : 'NULL'}
       ${numbers ? `AND LOWER(COALESCE(bill_number, bill)) IN ${numbers}` : ''}
-      ${column ? `AND LOWER(column_name) = LOWER(${literal(column)})` : ''}`,
+      ${column ? `AND LOWER(column_name) = LOWER(${literal(column)})` : ''}
+      ${cause ? `AND ${withCause(cause)}` : ''}`,
   );
 }
 

@@ -1,10 +1,11 @@
 // The bills that are known to be unequal. Each stands until a job reads that very bill and finds it right.
 import type { Facts } from '../contract/health.js';
 import { excerpt, nameBill } from '../contract/words.js';
-import type { Session, Sql } from '../mysql/database.js';
-import { literal, runForLists } from '../mysql/statements.js';
+import { countOf, type Session, type Sql } from '../mysql/database.js';
+import { literal, runForLists, tuple } from '../mysql/statements.js';
 import { inStep, type JobScope } from './bill-lists.js';
 import type { DifferenceKind } from './differences.js';
+import { fromUtc } from './runs.js';
 
 export interface OpenDifference {
   bill: string;
@@ -55,4 +56,26 @@ export async function summariseOpenDifferences(db: Sql, strategy: string): Promi
   const select = `SELECT bill, bill_number AS number, COALESCE(column_names, kind) AS detail FROM ${open} LIMIT ${EXAMPLES}`;
   const first = differing + unproven > 0 ? await db.rows<Record<'bill' | 'number' | 'detail', string>>(select) : [];
   return { differing, unproven, examples: first.map(({ bill, number, detail }) => nameBill(bill, number, detail)) };
+}
+
+export interface OpenDifferences {
+  total: number;
+  first: (OpenDifference & { foundAt: number })[];
+}
+
+export async function readOpenDifferences(
+  db: Sql,
+  strategy: string,
+  kinds: DifferenceKind[],
+  limit: number,
+): Promise<OpenDifferences> {
+  const open = `kdflow_open_difference WHERE strategy = ${literal(strategy)} AND kind IN ${tuple(kinds)}`;
+  const rows = await db.rows<Omit<OpenDifference, 'columns'> & { columns: string | null; foundAt: string }>(
+    `SELECT bill, bill_number AS billNumber, kind, column_names AS \`columns\`, found_at AS foundAt FROM ${open}
+    ORDER BY step, bill LIMIT ${limit}`,
+  );
+  return {
+    total: rows.length < limit ? rows.length : await countOf(db, `SELECT COUNT(*) FROM ${open}`),
+    first: rows.map((row) => ({ ...row, columns: row.columns?.split(', ') ?? [], foundAt: fromUtc(row.foundAt) })),
+  };
 }

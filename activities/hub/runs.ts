@@ -5,6 +5,8 @@ import type { Sql } from '../mysql/database.js';
 
 const toUtc = (time: number): string => new Date(time).toISOString().slice(0, -1);
 
+const IDLE_SYNC = `kind = 'sync' AND outcome = 'done' AND counts NOT REGEXP 'written|removed|new'`;
+
 /** The hub's times are UTC. */
 export const fromUtc = (stored: string): number => Date.parse(`${stored.replace(' ', 'T')}Z`);
 
@@ -28,14 +30,19 @@ export async function logRun(db: Sql, strategy: string, run: Run): Promise<void>
   );
 }
 
-/** Newest first. */
-export async function readRuns(db: Sql, strategy: string, limit: number): Promise<Omit<Run, 'strategy'>[]> {
+/** Newest first. `eventful` leaves out the syncs that succeeded with nothing to change. */
+export async function readRuns(
+  db: Sql,
+  strategy: string,
+  limit: number,
+  { eventful = false, skip = 0 } = {},
+): Promise<Omit<Run, 'strategy'>[]> {
   type Logged = Pick<Run, 'job' | 'kind' | 'outcome' | 'summary'> &
     Record<'counts' | 'notes' | 'startedAt' | 'endedAt', string>;
   const rows = await db.rows<Logged>(
     `SELECT job, kind, outcome, summary, counts, notes, started_at AS startedAt, ended_at AS endedAt
-    FROM kdflow_run WHERE strategy = ? ORDER BY ended_at DESC LIMIT ?`,
-    [strategy, limit],
+    FROM kdflow_run WHERE strategy = ? ${eventful ? `AND NOT (${IDLE_SYNC})` : ''} ORDER BY ended_at DESC LIMIT ?, ?`,
+    [strategy, skip, limit],
   );
   return rows.map((row) => ({
     ...row,
@@ -44,4 +51,36 @@ export async function readRuns(db: Sql, strategy: string, limit: number): Promis
     startedAt: fromUtc(row.startedAt),
     endedAt: fromUtc(row.endedAt),
   }));
+}
+
+export interface RunTally {
+  endedAt: number;
+  written: number;
+  removed: number;
+  failed: boolean;
+  isGoodSync: boolean;
+}
+
+const GOOD_SYNC = `outcome = 'done' AND kind IN ('sync', 'backfill')`;
+
+/** Oldest first. */
+export async function readRunTallies(db: Sql, strategy: string, since: number): Promise<RunTally[]> {
+  const rows = await db.rows<{ endedAt: string; counts: string; failed: unknown; good: unknown }>(
+    `SELECT ended_at AS endedAt, counts, outcome = 'failed' AS failed, ${GOOD_SYNC} AS good
+    FROM kdflow_run WHERE strategy = ? AND ended_at >= ? ORDER BY ended_at`,
+    [strategy, toUtc(since)],
+  );
+  return rows.map(({ endedAt, counts, failed, good }) => {
+    const { written = 0, removed = 0 } = JSON.parse(counts) as Counts;
+    return { endedAt: fromUtc(endedAt), written, removed, failed: Number(failed) > 0, isGoodSync: Number(good) > 0 };
+  });
+}
+
+export async function lastGoodSyncBefore(db: Sql, strategy: string, time: number): Promise<number | undefined> {
+  const [row] = await db.rows<{ endedAt: string }>(
+    `SELECT ended_at AS endedAt FROM kdflow_run WHERE strategy = ? AND ended_at < ? AND ${GOOD_SYNC}
+    ORDER BY ended_at DESC LIMIT 1`,
+    [strategy, toUtc(time)],
+  );
+  return row && fromUtc(row.endedAt);
 }

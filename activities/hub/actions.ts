@@ -1,0 +1,61 @@
+// Who did what in the console. It is for audit, so no retention applies.
+import { excerpt } from '../contract/words.js';
+import { countOf, type Sql } from '../mysql/database.js';
+import { fromUtc } from './runs.js';
+
+export interface Action {
+  id: number;
+  /** Epoch milliseconds. */
+  at: number;
+  /** Null on a console with no logins. */
+  person: string | null;
+  address: string;
+  /** The strategy's name. Null for all of them. */
+  strategy: string | null;
+  kind: string;
+  /** What the person typed or chose. */
+  input: Record<string, string>;
+  /** `asked` until its end is known, and for good if the console stopped before then. */
+  outcome: 'asked' | 'done' | 'waiting' | 'refused' | 'failed';
+  answer: string | null;
+}
+
+/** Goes before the action itself, so that none is done unrecorded. Returns its id. */
+export async function recordAction(
+  session: Sql,
+  taskQueue: string,
+  { person, address, strategy, kind, input }: Omit<Action, 'id' | 'at' | 'outcome' | 'answer'>,
+): Promise<number> {
+  await session.run(
+    `INSERT INTO kdflow_action (at, outcome, task_queue, strategy, person, address, kind, input)
+    VALUES (UTC_TIMESTAMP(3), 'asked', ?)`,
+    [[taskQueue, strategy && `${taskQueue}-${strategy}`, person, excerpt(address, 64), kind, JSON.stringify(input)]],
+  );
+  return countOf(session, 'SELECT LAST_INSERT_ID()');
+}
+
+export async function recordOutcome(db: Sql, id: number, outcome: Action['outcome'], answer?: string): Promise<void> {
+  const values = [outcome, excerpt(answer ?? null, 2000), id];
+  await db.run('UPDATE kdflow_action SET outcome = ?, answer = ? WHERE id = ?', values);
+}
+
+/** Newest first, from the id `upTo` down. Those of a strategy include what was done to all. */
+export async function readActions(
+  db: Sql,
+  taskQueue: string,
+  { strategy, upTo = Number.MAX_SAFE_INTEGER, limit }: { strategy?: string; upTo?: number; limit: number },
+): Promise<Action[]> {
+  const prefix = `${taskQueue}-`;
+  const rows = await db.rows<Omit<Action, 'at' | 'input'> & Record<'at' | 'input', string>>(
+    `SELECT id, at, person, address, strategy, kind, input, outcome, answer FROM kdflow_action
+    WHERE task_queue = ? AND id <= ? AND (? OR strategy IS NULL OR strategy = ?) ORDER BY id DESC LIMIT ?`,
+    [taskQueue, upTo, strategy === undefined, prefix + strategy, limit],
+  );
+  return rows.map((row) => ({
+    ...row,
+    id: Number(row.id),
+    at: fromUtc(row.at),
+    strategy: row.strategy?.slice(prefix.length) ?? null,
+    input: JSON.parse(row.input) as Action['input'],
+  }));
+}
