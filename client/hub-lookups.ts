@@ -1,16 +1,16 @@
 // What several commands first ask the hub.
 import { requireApplied } from '../activities/hub/strategies.js';
 import { countWorkers } from '../activities/hub/upkeep.js';
-import { findStrategy } from '../activities/owner/requests.js';
-import type { Invocation } from './invocation.js';
+import { chooseOne } from './choose.js';
+import type { Connections } from './invocation.js';
 
 /** With the hub away there is no telling, and Temporal is left to answer. */
-export async function lacksWorker(invocation: Invocation): Promise<boolean> {
+export async function lacksWorker(invocation: Connections): Promise<boolean> {
   return (await countWorkers(invocation.hub(), invocation.config().temporal.taskQueue).catch(() => undefined)) === 0;
 }
 
 /** The name and hub id of the strategy that someone typed. It must have been applied. */
-export async function appliedStrategy(invocation: Invocation, typed: string): Promise<{ name: string; id: string }> {
-  const { name } = findStrategy(invocation.config(), typed);
+export async function appliedStrategy(invocation: Connections, typed: string): Promise<{ name: string; id: string }> {
+  const { name } = chooseOne(invocation.config(), typed);
   return { name, id: (await requireApplied(invocation.hub(), invocation.config(), name)).id };
 }

@@ -2,6 +2,7 @@
 import { resolve } from 'node:path';
 import { Client, Connection } from '@temporalio/client';
 import { InvalidArgumentError, type Command } from 'commander';
+import type { FaultReport } from '../activities/contract/faults.js';
 import type { Database } from '../activities/mysql/database.js';
 import { openHub } from '../activities/systems.js';
 import { loadConfig } from '../strategies/load/index.js';
@@ -16,9 +17,13 @@ export interface Environment extends Streams {
 
 export const EXIT = { done: 0, failed: 1, usage: 2 } as const;
 
+export const exitCodeOf = ({ kind }: FaultReport): number =>
+  kind === 'BadRequest' || kind === 'Config' ? EXIT.usage : EXIT.failed;
+
 export interface Invocation {
   terminal: Terminal;
   exitCode: number;
+  cwd: string;
   /** From `--config`, or else the environment. */
   configFile: string;
   config(): Config;
@@ -26,6 +31,9 @@ export interface Invocation {
   temporal(): Promise<Client>;
   close(): Promise<void>;
 }
+
+/** The part that a long-lived server also has. */
+export type Connections = Pick<Invocation, 'config' | 'hub' | 'temporal'>;
 
 /** Adds one or more commands to the program. */
 export type Commands = (program: Command, invocation: Invocation) => void;
@@ -43,6 +51,7 @@ export function beginInvocation({ env, cwd, ...streams }: Environment): Invocati
   const invocation: Invocation = {
     terminal: openTerminal(streams),
     exitCode: EXIT.done,
+    cwd,
     configFile: resolve(cwd, env.KDFLOW_CONFIG || 'kdflow.yaml'),
     config() {
       config ??= loadConfig(invocation.configFile, env);

@@ -25,7 +25,16 @@ import { statusCommand } from './commands/status.js';
 import { traceCommand } from './commands/trace.js';
 import { undoCommand } from './commands/undo.js';
 import { workerCommand } from './commands/worker.js';
-import { beginInvocation, examples, EXIT, type Commands, type Environment, type Invocation } from './invocation.js';
+import {
+  beginInvocation,
+  examples,
+  EXIT,
+  exitCodeOf,
+  type Commands,
+  type Environment,
+  type Invocation,
+} from './invocation.js';
+import { screenWidth } from './table.js';
 
 const COMMANDS: Commands[] = [
   demoCommand,
@@ -54,14 +63,17 @@ const COMMANDS: Commands[] = [
 const { version, description } = createRequire(import.meta.url)('kdflow/package.json') as Record<string, string>;
 
 /** Returns the exit status. */
-export async function runCommand(args: string[], environment: Environment): Promise<number> {
-  const invocation = beginInvocation(environment);
+export async function runCommand(
+  args: string[],
+  environment: Environment,
+  invocation = beginInvocation(environment),
+): Promise<number> {
   const program = new Command('kdflow')
     .description(description!)
     .version(version!)
     .option('-c, --config <file>', 'the config file (default: KDFLOW_CONFIG, or kdflow.yaml)')
     .on('option:config', (file: string) => (invocation.configFile = resolve(environment.cwd, file)))
-    .configureHelp({ showGlobalOptions: true })
+    .configureHelp({ showGlobalOptions: true, helpWidth: screenWidth(), subcommandTerm: (command) => command.name() })
     .configureOutput({
       writeOut: (text) => environment.stdout.write(text),
       writeErr: (text) => environment.stderr.write(text),
@@ -88,6 +100,6 @@ function report({ terminal }: Invocation, error: unknown): number {
   terminal.say(
     known ? message : [stack, cause instanceof Error && `Caused by: ${cause.message}`].filter(Boolean).join('\n'),
   );
-  const isUsage = error instanceof Fault ? error.kind === 'BadRequest' || error.kind === 'Config' : known;
-  return isUsage ? EXIT.usage : EXIT.failed;
+  if (error instanceof Fault) return exitCodeOf(error);
+  return known ? EXIT.usage : EXIT.failed;
 }

@@ -7,10 +7,10 @@ import { ownerSignaller } from '../activities/owner/signal.js';
 import { Fault } from '../activities/runtime/fault.js';
 import { answerUpdate, type Answer, type SignalForPeople } from '../workflows/messages.js';
 import { lacksWorker } from './hub-lookups.js';
-import type { Invocation } from './invocation.js';
+import type { Connections } from './invocation.js';
 
 export async function signalOwners(
-  invocation: Invocation,
+  invocation: Connections,
   signal: SignalForPeople,
   names: string[],
   input: object,
@@ -18,7 +18,7 @@ export async function signalOwners(
   const config = invocation.config();
   const client = await invocation.temporal();
   const origin: Origin = { command: randomUUID() };
-  for (const name of names) await ownerSignaller(client, config)(name, signal, input, origin);
+  await Promise.all(names.map((name) => ownerSignaller(client, config)(name, signal, input, origin)));
   if (await lacksWorker(invocation)) {
     return names.map((name) => ({
       text: `${name} has been signalled. No worker is running; the signal takes hold when one starts.`,

@@ -1,7 +1,8 @@
 // Everything that a command prints goes through here, where text from Kingdee or a database is kept from acting on the terminal.
-import Table from 'cli-table3';
-import { oneLine, withoutControls } from '../activities/contract/words.js';
+import { withoutControls } from '../activities/contract/words.js';
 import { withoutSecrets } from '../activities/runtime/secrets.js';
+
+export { table } from './table.js';
 
 export interface Streams {
   stdout: NodeJS.WritableStream;
@@ -32,17 +33,4 @@ export function openTerminal(streams: Streams): Terminal {
     say: (text) => streams.stderr.write(clean(text)),
   };
   return terminal;
-}
-
-const BORDERS = ['top', 'bottom'].flatMap((edge) => [edge, `${edge}-mid`, `${edge}-left`, `${edge}-right`]);
-const NO_BORDERS = Object.fromEntries(
-  [...BORDERS, 'left', 'left-mid', 'mid', 'mid-mid', 'right', 'right-mid'].map((name) => [name, '']),
-);
-
-/** Aligned columns, also where cells hold Chinese. */
-export function table(head: string[], rows: string[][], indent = ''): string {
-  const style = { head: [], border: [], 'padding-left': 0, 'padding-right': 0 };
-  const drawn = new Table({ head, style, chars: { ...NO_BORDERS, middle: '  ' } });
-  for (const row of rows) drawn.push(row.map((cell) => oneLine(cell)));
-  return drawn.toString().replace(/ +$/gm, '').replace(/^/gm, indent);
 }

@@ -1,12 +1,12 @@
 // backfill, sync, verify, reconcile and replay: each starts the workflow of the same name.
-import { randomBytes } from 'node:crypto';
 import { Option } from 'commander';
-import { JOB_KINDS, type JobKind } from '../../activities/contract/jobs.js';
-import { strategyId } from '../../activities/hub/strategies.js';
-import { readJobInput } from '../../activities/owner/requests.js';
-import { followJob } from '../follow-job.js';
-import { examples, positiveInteger, type Commands, type Invocation } from '../invocation.js';
-import { reportJob } from '../job-report.js';
+import type { JobKind } from '../../activities/contract/jobs.js';
+import { Fault } from '../../activities/runtime/fault.js';
+import type { Config } from '../../strategies/model.js';
+import { chooseStrategies, takingStrategies } from '../choose.js';
+import { examples, positiveInteger, type Commands } from '../invocation.js';
+import { reportJobs } from '../jobs/report.js';
+import { runJobs } from '../jobs/run.js';
 
 const window = (): Option[] => [
   new Option('--from <date>', "bills changed at or after this, in Kingdee's time unless it has an offset"),
@@ -19,28 +19,34 @@ const businessDates = (): Option[] => [
   new Option('--dated-to <date>', 'bills whose business date is this or earlier'),
 ];
 const now = (): Option => new Option('--now', "do not wait for the connection's heavyHours");
-const bills = (): Option => new Option('--bill <numbers...>', 'these bill numbers');
+const bills = (): Option => new Option('--bill <numbers...>', 'these bill numbers; put the strategies before it');
 const restart = (): Option => new Option('--restart', 'start over, instead of going on from an unfinished one');
 const allowDeletes = (): Option =>
   new Option('--allow-deletes', 'remove rows even if that looks like a lost permission');
 const allowEmpty = (): Option =>
   new Option('--allow-empty', 'Kingdee truly has no rows, so do not take that for a lost permission');
 
-const JOBS: Record<JobKind, { description: string; options: () => Option[]; examples: string[] }> = {
+interface JobCommand {
+  description: string;
+  options: () => Option[];
+  examples: string[];
+}
+
+const JOBS: Partial<Record<JobKind, JobCommand>> = {
   backfill: {
     description: 'Load everything, check the count, and go live',
     options: () => [restart(), now(), allowDeletes(), allowEmpty()],
-    examples: ['transfer-out', 'materials --detach'],
+    examples: ['transfer-out', '--all', 'materials users --detach'],
   },
   sync: {
     description: 'Run one incremental sync now',
     options: () => [allowDeletes(), allowEmpty()],
-    examples: ['transfer-out', 'users --json'],
+    examples: ['transfer-out', 'materials users --json'],
   },
   verify: {
     description: 'Compare every cell with Kingdee and change nothing. Exits 0 only if they are equal',
     options: () => [...window(), ...businessDates(), bills(), restart(), now()],
-    examples: ['transfer-out', 'transfer-out --bill FBDC000123', 'transfer-out --from 2026-03-01 --to 2026-03-31'],
+    examples: ['--all', 'transfer-out --bill FBDC000123', 'transfer-out transfer-in --month 2026-03'],
   },
   reconcile: {
     description: 'Compare with Kingdee, then repair what differs',
@@ -71,45 +77,29 @@ const JOBS: Record<JobKind, { description: string; options: () => Option[]; exam
   },
 };
 
-interface Options {
-  detach?: boolean;
-  json?: boolean;
-}
+type Options = { all?: boolean; bill?: string[]; detach?: boolean; json?: boolean };
 
 export const jobCommands: Commands = (program, invocation) => {
-  for (const kind of JOB_KINDS) {
-    const command = program.command(kind).description(JOBS[kind].description).argument('<strategy>');
-    for (const option of JOBS[kind].options()) command.addOption(option);
+  for (const [kind, job] of Object.entries(JOBS) as [JobKind, JobCommand][]) {
+    const which = kind === 'backfill' ? 'every strategy that is not live yet' : `every strategy that has a ${kind}`;
+    const command = takingStrategies(program.command(kind).description(job.description), which);
+    for (const option of job.options()) command.addOption(option);
     command
       .option('--detach', 'start the job and do not wait for it')
       .option('--json', 'print the result as JSON')
-      .addHelpText('after', examples(...JOBS[kind].examples.map((example) => `kdflow ${kind} ${example}`)))
-      .action((strategy: string, options: Options) => runJob(invocation, kind, strategy, options));
+      .addHelpText('after', examples(...job.examples.map((example) => `kdflow ${kind} ${example}`)))
+      .action(async (typed: string[], { all, json, ...flags }: Options) => {
+        refuseNameAmongBills(invocation.config(), flags.bill);
+        const choice = chooseStrategies(invocation.config(), typed, { all });
+        await reportJobs(invocation, choice, await runJobs(invocation, kind, choice, flags), json);
+      });
   }
 };
 
-async function runJob(
-  invocation: Invocation,
-  kind: JobKind,
-  typed: string,
-  { detach, json, ...flags }: Options,
-): Promise<void> {
-  const { terminal } = invocation;
-  const config = invocation.config();
-  const { strategy } = readJobInput(config, kind, { strategy: typed, ...flags });
-  const workflowId = `${strategyId(config, strategy)}-${kind}-${randomBytes(4).toString('hex')}`;
-  const handle = await (
-    await invocation.temporal()
-  ).workflow.start(kind, {
-    workflowId,
-    taskQueue: config.temporal.taskQueue,
-    args: [{ strategy, ...flags }],
-    staticSummary: `${kind} of ${strategy}, from the command line`,
-  });
-  if (detach)
-    return json
-      ? terminal.json({ workflowId })
-      : terminal.print(`Started ${workflowId}. Follow it with: kdflow status ${strategy}`);
-
-  await reportJob(invocation, await followJob(invocation, strategy, handle), json);
+/** --bill takes every word after it. Its first is a number, whatever it looks like. */
+function refuseNameAmongBills({ strategies }: Config, bills: string[] = []): void {
+  const names = Object.values(strategies).flatMap(({ name, group = name }) => [name, group]);
+  const name = bills.slice(1).find((bill) => names.includes(bill.trim().toLowerCase()) || names.includes(bill));
+  if (name)
+    throw new Fault('BadRequest', `${name} is a strategy, and --bill took it for a bill. Put it before --bill.`);
 }

@@ -1,8 +1,10 @@
 // Runs kdflow's jobs on the real activities and a real MySQL, without Temporal: the owner's own rules, in a plain loop.
 import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
-import { noopMetricMeter } from '@temporalio/common';
+import { WorkflowFailedError } from '@temporalio/client';
+import { ApplicationFailure, noopMetricMeter } from '@temporalio/common';
 import { MockActivityEnvironment } from '@temporalio/testing';
 import { DefaultLogger } from '@temporalio/worker';
 import { planHub, requireNoProblems } from '../../activities/admin/apply/index.js';
@@ -10,8 +12,9 @@ import { withLocalSystems } from '../../activities/admin/local-systems.js';
 import { overviewInHub } from '../../activities/admin/overview.js';
 import { judgeHealth } from '../../activities/contract/health.js';
 import { JOB_KINDS } from '../../activities/contract/jobs.js';
-import { newOwnerState, recordOf } from '../../activities/contract/owner.js';
+import { jobStatus, newOwnerState, recordOf } from '../../activities/contract/owner.js';
 import { ASK, FOLLOW } from '../../activities/contract/signals.js';
+import { strategyId } from '../../activities/hub/strategies.js';
 import { createActivities } from '../../activities/index.js';
 import { Fault } from '../../activities/runtime/fault.js';
 import { createMetrics } from '../../activities/runtime/metrics.js';
@@ -20,12 +23,12 @@ import { sharedBudget } from '../../activities/sources/shared-budget.js';
 import { openHub, openSystems } from '../../activities/systems.js';
 import { makeSteps } from '../../client/commands/apply.js';
 import { beginInvocation } from '../../client/invocation.js';
-import { reportJob } from '../../client/job-report.js';
 import { runCommand } from '../../client/program.js';
 import { loadConfig } from '../../strategies/load/index.js';
+import { cancelCommand, pause, resume, withdraw } from '../../workflows/owner/commands.js';
 import { newOutbox } from '../../workflows/owner/outbox.js';
 import * as outcomes from '../../workflows/owner/outcomes.js';
-import { enqueue, nextJob, takeRequest } from '../../workflows/owner/queue.js';
+import { enqueue, jobOfTicket, nextJob, takeRequest } from '../../workflows/owner/queue.js';
 import { runPasses } from '../../workflows/run-passes.js';
 
 const logger = new DefaultLogger((process.env.KDFLOW_TEST_LOG ?? 'ERROR') as 'ERROR');
@@ -76,9 +79,8 @@ export function directEngine(file: string, env: object) {
   }
 
   async function deskOf(name) {
-    const { plan } = await activities.brief(name, false);
-    if (!desks.has(name))
-      desks.set(name, { state: newOwnerState(name), outbox: newOutbox(), newId, turn: Promise.resolve() });
+    const { plan, state = newOwnerState(name) } = await activities.loadOwner(name, strategyId(systems.config, name));
+    if (!desks.has(name)) desks.set(name, { state, outbox: newOutbox(), newId, turn: Promise.resolve() });
     return Object.assign(desks.get(name), { plan });
   }
 
@@ -99,7 +101,7 @@ export function directEngine(file: string, env: object) {
     const { state } = desk;
     noteBriefing(desk, await activities.beginSlice(copyOf(desk)));
     const checkpoint = structuredClone(outcomes.checkpointFor(desk, job));
-    const shouldStop = () => closed || (job.cancelling ||= hooks.shouldStop?.(checkpoint));
+    const shouldStop = () => closed || state.pauses.length > 0 || (job.cancelling ||= hooks.shouldStop?.(checkpoint));
     const host = { written: 0, activities: () => activities, shouldStop, onProgress() {} };
     const input = {
       strategy: state.strategy,
@@ -138,15 +140,45 @@ export function directEngine(file: string, env: object) {
     }));
   }
 
-  async function runJob(kind, input) {
-    const requester = { ticket: newId(), workflowId: 'direct', scheduled: false };
-    const asked = await activities.askOwner(kind, input, requester).catch(faultOf);
-    if (!asked.owner) throw new Fault(asked.kind, asked.message);
+  /** What a requester does. */
+  async function request(kind, input, requester) {
+    const asked = await activities.askOwner(kind, input, requester);
     if (asked.keepAlive) return activities.keepAlive(asked.keepAlive.strategy, 1);
     const desk = desks.get(input.strategy);
     await drain(desk);
     return desk.outbox.results.find((answer) => answer.requester.ticket === requester.ticket)?.result;
   }
+
+  /** As much of Temporal's client as the commands that start jobs and send signals use. */
+  const client = {
+    connection: { close() {} },
+    withDeadline: (_, call) => call(),
+    withAbortSignal: (signal, call) =>
+      Promise.race([call(), once(signal, 'abort').then(() => Promise.reject(signal.reason))]),
+    workflow: {
+      async start(kind, { workflowId, args: [input] }) {
+        const ticket = newId();
+        const ending = request(kind, input, { ticket, workflowId, scheduled: false }).catch((error) => {
+          const cause = ApplicationFailure.create({ details: [faultOf(error)] });
+          throw new WorkflowFailedError('Workflow execution failed', cause, undefined);
+        });
+        ending.catch(() => undefined);
+        async function watch() {
+          const { state, plan } = desks.get(input.strategy);
+          const job = jobStatus(jobOfTicket(state, ticket), true, plan.steps);
+          return { seen: '', job, waiting: state.pauses.length > 0 ? 'It is paused.' : undefined };
+        }
+        const cancel = async () => withdraw(await deskOf(input.strategy), ticket);
+        return { workflowId, result: () => ending, executeUpdate: watch, cancel };
+      },
+      async signalWithStart(_, { args: [{ strategy }], signal, signalArgs: [input, origin] }) {
+        const desk = await deskOf(strategy);
+        ({ pause, resume, cancel: cancelCommand })[signal](desk, input, origin);
+        await attend(desk);
+        if (desk.state.pauses.length === 0) await drain(desk);
+      },
+    },
+  };
 
   /** What a restarted worker does unasked: the reloads that `apply` has made due. */
   async function reload() {
@@ -159,11 +191,12 @@ export function directEngine(file: string, env: object) {
     }
   }
 
-  /** The commands that need Temporal are stood in for; the others are the real ones. */
+  /** Jobs and signals get the client above. apply and status lose their part in Temporal. The rest are as they are. */
   async function command([name, ...args], environment) {
-    if (![...JOB_KINDS, 'apply', 'status'].includes(name)) return runCommand([name, ...args], environment);
-    const { strategy, json, check, ...flags } = readFlags(args);
     const invocation = beginInvocation(environment);
+    if ([...JOB_KINDS, 'close', 'pause', 'resume', 'cancel'].includes(name)) invocation.temporal = async () => client;
+    if (name !== 'apply' && name !== 'status') return runCommand([name, ...args], environment, invocation);
+    const { strategy, json, check, ...flags } = readFlags(args);
     const { terminal } = invocation;
     try {
       if (name === 'apply') {
@@ -172,14 +205,14 @@ export function directEngine(file: string, env: object) {
           requireNoProblems(plan);
           await makeSteps(terminal, plan.steps, { ...flags, json });
         });
-      } else if (name === 'status') {
+      } else {
         const config = invocation.config();
         const chosen = strategy ? [config.strategies[strategy]] : Object.values(config.strategies);
         const strategies = await Promise.all(chosen.map((one) => overviewInHub(config, invocation.hub(), one)));
         const problems = strategies.flatMap((one) => one.problems);
         terminal.print(json ? JSON.stringify({ strategies }) : problems.join('\n'));
         return check && problems.length > 0 ? 1 : 0;
-      } else await reportJob(invocation, await runJob(name, { strategy, ...flags }), json);
+      }
       return invocation.exitCode;
     } catch (error) {
       if (!(error instanceof Fault)) throw error;
@@ -195,16 +228,12 @@ export function directEngine(file: string, env: object) {
     await Promise.all([systems?.close(), budgetHub?.close()]);
   }
 
-  return { command, reload, close, notices, hooks };
+  return { command, reload, close, notices, hooks, client };
 }
 
 function readFlags(args) {
-  const text = { type: 'string' } as const;
-  const options = { from: text, to: text, days: text, bill: text, month: text, 'dated-from': text, 'dated-to': text };
-  const { values, positionals } = parseArgs({ args, options, strict: false, allowPositionals: true });
+  const { values, positionals } = parseArgs({ args, strict: false, allowPositionals: true });
   const camel = (flag) => flag.replace(/-(\w)/g, (_, letter) => letter.toUpperCase());
   const flags = Object.fromEntries(Object.entries(values).map(([flag, value]) => [camel(flag), value]));
-  if (flags.days) flags.days = Number(flags.days);
-  if (flags.bill) flags.bill = [flags.bill, ...positionals.slice(1)];
   return { strategy: positionals[0], ...flags };
 }

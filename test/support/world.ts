@@ -22,6 +22,9 @@ import { spawnWorker } from './processes.js';
 export const OUT = 'transfer-out';
 export const BUNDLE = resolve('dist/workflow-bundle.js');
 
+// Tests look for whole sentences in tables. The one that is about wrapping sets its own width.
+process.env.COLUMNS = '10000';
+
 export interface WorldOptions {
   /** Shorthand for that many seeded transfer-out bills. */
   bills?: number;
@@ -175,6 +178,8 @@ export async function startWorld(given: WorldOptions = {}) {
     /** Without Temporal: what people were told, and ways into the running job. */
     notices: direct?.notices,
     hooks: direct?.hooks,
+    /** Stands for Temporal's client in starting jobs, and in pause, resume and cancel. */
+    directClient: direct?.client,
     out: galaxy.form('STK_TRANSFEROUT'),
     owner: (name = OUT) => client.workflow.getHandle(`${queue}-${name}`),
     /** Runs a job that must succeed, and returns its result. */

@@ -1,0 +1,83 @@
+// Tables and lists that fit the terminal. No text is left out, and no id is broken.
+import stringWidth from 'string-width';
+import wrapAnsi from 'wrap-ansi';
+import { oneLine } from '../activities/contract/words.js';
+
+const NARROWEST_SCREEN = 80;
+const GAP = '  ';
+/** A cell up to this wide, such as a time, stays on one line; a longer one gets at least this much room. */
+const SHORT_CELL = 20;
+/** Prose in a narrower column than this is hard to read, so it goes under its row. */
+const PROSE = 32;
+
+/** COLUMNS also widens what goes to a pipe. */
+export const screenWidth = (): number =>
+  Math.max(Number(process.env.COLUMNS) || process.stdout.columns || 0, NARROWEST_SCREEN);
+
+/** Chinese may break anywhere; these may not. */
+const WORDS = /[!-~]+/g;
+const widest = (widths: number[]): number => widths.reduce((most, width) => Math.max(most, width), 0);
+const sum = (widths: number[]): number => widths.reduce((total, width) => total + width, 0);
+
+function wrap(text: string, width: number): string[] {
+  if (stringWidth(text) <= width) return [text];
+  // Chinese has no spaces, so an id inside a long run of it starts a line, where the cut cannot reach it.
+  const marked = text.replace(/\S+/g, (run) =>
+    stringWidth(run) > width ? run.replace(/(?<![!-~])(?=[!-~]{4})/g, '\n') : run,
+  );
+  return wrapAnsi(marked, width, { hard: true }).split('\n').filter(Boolean);
+}
+
+/** `text` after `label`, with its further lines under its first. */
+export function hanging(label: string, text: string): string {
+  const indent = stringWidth(label);
+  return label + wrap(oneLine(text), screenWidth() - indent).join(`\n${' '.repeat(indent)}`);
+}
+
+function leastWidth(cell: string): number {
+  const width = stringWidth(cell);
+  if (width <= SHORT_CELL) return width;
+  return widest([Math.min(width, PROSE), ...(cell.match(WORDS) ?? []).map(({ length }) => length)]);
+}
+
+/** The widths of as many columns, from the left, as there is room for. */
+function layOut(head: string[], rows: string[][], room: number): number[] {
+  const cellsOf = (column: number): string[] => rows.map((row) => row[column] ?? '');
+  const wanted = head.map((title, column) => widest([title, ...cellsOf(column)].map((cell) => stringWidth(cell))));
+  const widths = head.map((title, column) =>
+    widest([...title.split(' ').map((word) => stringWidth(word)), ...cellsOf(column).map(leastWidth)]),
+  );
+  const spare = (): number => room - sum(widths) - GAP.length * (widths.length - 1);
+  while (widths.length > 1 && spare() < 0) widths.pop();
+  if (spare() < 0) return [room];
+
+  // Those that lack the least are served first, and the others share what is left.
+  const lack = (column: number): number => wanted[column]! - widths[column]!;
+  const needy = [...widths.keys()].sort((a, b) => lack(a) - lack(b));
+  for (const [served, column] of needy.entries())
+    widths[column]! += Math.min(lack(column), Math.floor(spare() / (needy.length - served)));
+  return widths;
+}
+
+/** Long cells wrap. Columns that still find no room go under their row, so put the longest last. */
+export function table(head: string[], rows: string[][], indent = ''): string {
+  const [titles, ...cells] = [head, ...rows].map((row) => row.map((cell) => oneLine(cell))) as [
+    string[],
+    ...string[][],
+  ];
+  const widths = layOut(titles, cells, screenWidth() - indent.length);
+
+  function across(row: string[]): string[] {
+    const columns = widths.map((width, column) => wrap(row[column] ?? '', width));
+    return Array.from({ length: widest(columns.map(({ length }) => length)) }, (_, line) => {
+      const parts = columns.map((lines) => lines[line] ?? '');
+      const padded = parts.map((part, column) => part + ' '.repeat(Math.max(widths[column]! - stringWidth(part), 0)));
+      return (indent + padded.join(GAP)).trimEnd();
+    });
+  }
+  const under = (row: string[]): string[] =>
+    row.flatMap((cell, column) =>
+      column < widths.length || cell === '' ? [] : hanging(`${indent}${GAP}${titles[column]}: `, cell),
+    );
+  return [...across(titles), ...cells.flatMap((row) => [...across(row), ...under(row)])].join('\n');
+}
