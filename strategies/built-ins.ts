@@ -1,12 +1,17 @@
-import { readdirSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { distance } from 'fastest-levenshtein';
+import { parse } from 'yaml';
 import { readYaml } from './load/document.js';
 import { isMapping, sameName, suggest, under, type Report } from './problems.js';
 
 type Written = Record<string, unknown>;
 
 const FOLDER = fileURLToPath(new URL('./built-in', import.meta.url));
+const MOST_SUGGESTED = 4;
+
+const fileOf = (name: string): string => join(FOLDER, `${name}.yaml`);
 
 export function builtInNames(): string[] {
   return readdirSync(FOLDER)
@@ -15,16 +20,85 @@ export function builtInNames(): string[] {
     .sort();
 }
 
+/** The parts of the ERP, with their Chinese names. A built-in that needs more than a Galaxy connection is in none. */
+export const AREAS: Record<string, string> = {
+  sales: '销售',
+  purchasing: '采购',
+  stock: '库存',
+  finance: '财务',
+  production: '生产',
+  organisation: '组织',
+};
+
+export interface BuiltIn {
+  name: string;
+  title: string;
+  /** One of `AREAS`, or other. */
+  area: string;
+  summary: string;
+  notes: string[];
+  /** The keys that it cannot load without, as `kdflow init` writes them. */
+  firstKeys?: string;
+  /** The Galaxy form or report that it mirrors. */
+  form?: string;
+  lineKey?: string;
+  table?: string;
+  text: string;
+}
+
+/**
+ * In the order of the areas. Each file describes itself in its opening comment, so that it stays a strategy that can be
+ * copied out: `# TITLE (AREA): SUMMARY`, then notes, and perhaps `# init: KEYS`.
+ */
+export function builtIns(): BuiltIn[] {
+  const areas = [...Object.keys(AREAS), 'other'];
+  const all = builtInNames().map((name): BuiltIn => {
+    const text = readFileSync(fileOf(name), 'utf8').replaceAll('\r\n', '\n');
+    const [heading = '', ...comments] = /^(# .*\n)*/.exec(text)![0].match(/(?<=^# ).*/gm) ?? [];
+    const [, title = '', area = '', summary = ''] = /^(.+) \((\w+)\): (.+)$/.exec(heading) ?? [];
+    const init = comments.find((comment) => comment.startsWith('init: '));
+    const { form, report, lineKey, table } = parse(text) as Record<string, string | undefined>;
+    return {
+      ...{ name, title, area, summary, lineKey, table, text },
+      notes: comments.filter((comment) => comment !== init),
+      firstKeys: init?.slice('init: '.length).replaceAll('{this year}', String(new Date().getFullYear())),
+      form: table && (form ?? report),
+    };
+  });
+  return all.sort((a, b) => areas.indexOf(a.area) - areas.indexOf(b.area));
+}
+
+export const builtInOf = (form: string, among = builtIns()): BuiltIn | undefined =>
+  among.find((builtIn) => sameName(builtIn.form ?? '', form));
+
+/** There are too many built-ins to list in a message, so it names those that come close. */
+export function readBuiltInName(typed: string): string {
+  const wanted = typed
+    .trim()
+    .toLowerCase()
+    .replace(/[\s_]+/g, '-');
+  if (builtInNames().includes(wanted)) return wanted;
+  const all = builtIns();
+  const exact = all.filter(({ title, form = '' }) => [title, form].some((other) => sameName(other, typed.trim())));
+  const close = all.filter(
+    ({ name, title }) =>
+      distance(name, wanted) <= Math.max(2, wanted.length / 4) ||
+      (wanted.length > 1 && `${name} ${title}`.includes(wanted)),
+  );
+  const meant = (exact.length > 0 ? exact : close).slice(0, MOST_SUGGESTED).map(({ name }) => name);
+  const guess = meant.length > 0 ? ` Did you mean ${meant.join(' or ')}?` : '';
+  throw new Error(`There is no such built-in.${guess} To list them all: kdflow built-ins`);
+}
+
 /** Lays what the user wrote over a built-in, if one is named. Maps merge by name, and anything else replaces. */
 export function mergeWithBuiltIn(name: string | undefined, own: Written, report: Report): Written {
-  const base = name ? mapOf(readYaml(join(FOLDER, `${name}.yaml`)).value) : {};
+  const base = name ? mapOf(readYaml(fileOf(name)).value) : {};
   const merged = { ...base, ...own };
   const merge = (key: string, combine: (base: Written, own: Written, report: Report) => Written): void => {
     if (isMapping(base[key]) && isMapping(own[key])) merged[key] = combine(base[key], own[key], under(report, key));
   };
   const viewName = (view: string): string => view.replaceAll('{table}', String(merged.table));
   merge('reconcile', (a, b) => ({ ...a, ...b }));
-  merge('totals', (a, b) => ({ ...a, ...b }));
   merge('model', (a, b, report) => mergeByName(a, b, report, (_, value) => value));
   merge('steps', (a, b, report) => mergeByName(a, b, report, mergeStep));
   merge('views', (a, b, report) => mergeByName(a, b, report, (_, view) => view, viewName));
@@ -36,6 +110,27 @@ export function mergeWithBuiltIn(name: string | undefined, own: Written, report:
   for (const key of ['indexes', 'uniqueKeys']) {
     const lists = base[key];
     if (!(key in own) && Array.isArray(lists)) merged[key] = lists.filter((columns) => [columns].flat().every(isKept));
+  }
+
+  // What the built-in says of a column holds only while the user leaves that column as it is.
+  const columns = mapOf(merged.columns);
+  const isStored = (field: unknown): boolean =>
+    Object.values(columns).some((column) => {
+      const { from, lookup, codeMap } = isMapping(column) ? column : ({ from: column } as Written);
+      return sameName(String(from), String(field)) && !lookup && !codeMap;
+    });
+  if (!('watch' in own) && Array.isArray(base.watch)) merged.watch = base.watch.filter(isStored);
+  if (!('businessDate' in own) && base.businessDate && base.form && !isStored(base.businessDate))
+    delete merged.businessDate;
+  if (isMapping(base.totals) && (own.totals === undefined || isMapping(own.totals))) {
+    const { by = [], sums = {} } = base.totals as { by?: string[]; sums?: Record<string, string[]> };
+    const canAdd = ([name, within]: [string, string[]]): boolean =>
+      ['decimal', 'integer'].includes(String(mapOf(columns[name]).type)) && within.every(isKept);
+    merged.totals = {
+      by: by.filter(isKept),
+      sums: Object.fromEntries(Object.entries(sums).filter(canAdd)),
+      ...own.totals,
+    };
   }
   return merged;
 }

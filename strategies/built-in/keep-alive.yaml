@@ -1,4 +1,4 @@
-# Reads one row and writes nothing, for tenants whose API licence lapses when idle.
+# Keep-alive (other): reads one row and writes nothing, for tenants whose API licence lapses when idle.
 kind: keep-alive
 form: BD_MATERIAL
 field: FMATERIALID

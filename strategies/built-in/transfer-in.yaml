@@ -1,4 +1,5 @@
-# 分步式调入单: one row for each line, with the header repeated.
+# 分步式调入单 (stock): one row for each line, with the header repeated.
+# `FStockOrgID`, which `orgs` selects on, receives.
 form: STK_TRANSFERIN
 table: transfer_in
 billKey: FID
@@ -26,56 +27,61 @@ header:
     FNOTE,
   ]
 columns:
-  id: { from: FSTKTRSINENTRY_FEntryID, type: id }
-  FSTKTRSINENTRY_FEntryID: { from: FSTKTRSINENTRY_FEntryID, type: id }
-  FID: { from: FID, type: id }
-  FBillNo: { from: FBillNo, length: 100 }
-  FBillTypeID_FNumber: { from: FBillTypeID.FNumber, length: 100 }
-  FBillTypeID_FName: { from: FBillTypeID.FName, optional: true }
-  FDate: { from: FDate, type: datetime }
-  FDocumentStatus: { from: FDocumentStatus, length: 36 }
-  FCancelStatus: { from: FCancelStatus, length: 36, optional: true }
-  FCreateDate: { from: FCreateDate, type: datetime, optional: true }
-  FModifyDate: { from: FModifyDate, type: datetime }
-  FApproveDate: { from: FApproveDate, type: datetime }
-  FCancelDate: { from: FCancelDate, type: datetime, optional: true }
-  FTransferDirect: { from: FTransferDirect, length: 36 }
-  FTransferBizType: { from: FTransferBizType, length: 36 }
-  FBizType: { from: FBizType, length: 36 }
-  FVESTONWAY: { from: FVESTONWAY, length: 36 }
-  FIsGenForIOS: { from: FIsGenForIOS, type: boolean }
+  id: { from: FSTKTRSINENTRY_FEntryID, type: id, label: 分录内码 }
+  FSTKTRSINENTRY_FEntryID: { from: FSTKTRSINENTRY_FEntryID, type: id, label: 分录内码 }
+  FID: { from: FID, type: id, label: 单据内码 }
+  FBillNo: { from: FBillNo, length: 100, label: 单据编号 }
+  FBillTypeID_FNumber: { from: FBillTypeID.FNumber, length: 100, label: 单据类型编码 }
+  FBillTypeID_FName: { from: FBillTypeID.FName, optional: true, label: 单据类型名称 }
+  FDate: { from: FDate, type: datetime, label: 日期 }
+  FDocumentStatus: { from: FDocumentStatus, length: 36, label: 单据状态 }
+  FCancelStatus: { from: FCancelStatus, length: 36, optional: true, label: 作废状态 }
+  FCreateDate: { from: FCreateDate, type: datetime, optional: true, label: 创建日期 }
+  FModifyDate: { from: FModifyDate, type: datetime, label: 最后修改日期 }
+  FApproveDate: { from: FApproveDate, type: datetime, label: 审核日期 }
+  FCancelDate: { from: FCancelDate, type: datetime, optional: true, label: 作废日期 }
+  FTransferDirect: { from: FTransferDirect, length: 36, label: 调拨方向 }
+  FTransferBizType: { from: FTransferBizType, length: 36, label: 调拨类型 }
+  FBizType: { from: FBizType, length: 36, label: 业务类型 }
+  FVESTONWAY: { from: FVESTONWAY, length: 36, label: 在途归属 }
+  FIsGenForIOS: { from: FIsGenForIOS, type: boolean, label: 跨组织结算生成 }
   # FStockOrgID receives here, the opposite of transfer-out, and FStockOutOrgID sends.
-  FStockOrgID_FNumber: { from: FStockOrgID.FNumber, length: 100 }
-  FStockOrgID_FName: FStockOrgID.FName
-  FStockOutOrgID_FNumber: { from: FStockOutOrgID.FNumber, length: 100 }
-  FStockOutOrgID_FName: FStockOutOrgID.FName
-  FNOTE: { from: FNOTE, type: longtext, optional: true }
+  FStockOrgID_FNumber: { from: FStockOrgID.FNumber, length: 100, label: 调入库存组织编码 }
+  FStockOrgID_FName: { from: FStockOrgID.FName, label: 调入库存组织名称 }
+  FStockOutOrgID_FNumber: { from: FStockOutOrgID.FNumber, length: 100, label: 调出库存组织编码 }
+  FStockOutOrgID_FName: { from: FStockOutOrgID.FName, label: 调出库存组织名称 }
+  FNOTE: { from: FNOTE, type: longtext, optional: true, label: 备注 }
   # The line.
-  FSTKTRSINENTRY_FSeq: { from: FSTKTRSINENTRY_FSeq, type: integer, optional: true }
-  FMaterialID: { from: FMaterialID, type: id }
-  FMaterialID_FNumber: { from: FMaterialID.FNumber, length: 100 }
-  FMaterialID_FName: FMaterialID.FName
-  FMaterialID_FSpecification: { from: FMaterialID.FSpecification, type: longtext }
-  FUnitID_FNumber: { from: FUnitID.FNumber, length: 100 }
-  FUnitID_FName: { from: FUnitID.FName, optional: true }
-  FQty: { from: FQty, type: decimal }
-  FPlanTransferQty: { from: FPlanTransferQty, type: decimal }
-  FPathLossQty: { from: FPathLossQty, type: decimal }
-  FBaseUnitID_FNumber: { from: FBaseUnitID.FNumber, length: 100, optional: true }
-  FBaseUnitID_FName: { from: FBaseUnitID.FName, optional: true }
-  FBaseQty: { from: FBaseQty, type: decimal, optional: true }
-  FSrcMaterialId_FNumber: { from: FSrcMaterialId.FNumber, length: 100 }
-  FSrcStockID_FNumber: { from: FSrcStockID.FNumber, length: 100 }
-  FSrcStockID_FName: FSrcStockID.FName
-  FDestStockID_FNumber: { from: FDestStockID.FNumber, length: 100 }
-  FDestStockID_FName: FDestStockID.FName
-  FLOT_FNumber: { from: FLOT.FNumber, length: 100, optional: true }
-  FEntryNote: { from: FEntryNote, type: longtext, optional: true }
+  FSTKTRSINENTRY_FSeq: { from: FSTKTRSINENTRY_FSeq, type: integer, optional: true, label: 序号 }
+  FMaterialID: { from: FMaterialID, type: id, label: 物料内码 }
+  FMaterialID_FNumber: { from: FMaterialID.FNumber, length: 100, label: 物料编码 }
+  FMaterialID_FName: { from: FMaterialID.FName, label: 物料名称 }
+  FMaterialID_FSpecification: { from: FMaterialID.FSpecification, type: longtext, label: 规格型号 }
+  FUnitID_FNumber: { from: FUnitID.FNumber, length: 100, label: 单位编码 }
+  FUnitID_FName: { from: FUnitID.FName, optional: true, label: 单位名称 }
+  FQty: { from: FQty, type: decimal, label: 调入数量 }
+  FPlanTransferQty: { from: FPlanTransferQty, type: decimal, label: 计划调拨数量 }
+  FPathLossQty: { from: FPathLossQty, type: decimal, label: 途损数量 }
+  FBaseUnitID_FNumber: { from: FBaseUnitID.FNumber, length: 100, optional: true, label: 基本单位编码 }
+  FBaseUnitID_FName: { from: FBaseUnitID.FName, optional: true, label: 基本单位名称 }
+  FBaseQty: { from: FBaseQty, type: decimal, optional: true, label: 基本单位数量 }
+  FSrcMaterialId_FNumber: { from: FSrcMaterialId.FNumber, length: 100, label: 调出物料编码 }
+  FSrcStockID_FNumber: { from: FSrcStockID.FNumber, length: 100, label: 调出仓库编码 }
+  FSrcStockID_FName: { from: FSrcStockID.FName, label: 调出仓库名称 }
+  FDestStockID_FNumber: { from: FDestStockID.FNumber, length: 100, label: 调入仓库编码 }
+  FDestStockID_FName: { from: FDestStockID.FName, label: 调入仓库名称 }
+  FLOT_FNumber: { from: FLOT.FNumber, length: 100, optional: true, label: 批号 }
+  FEntryNote: { from: FEntryNote, type: longtext, optional: true, label: 行备注 }
   # The number of the transfer-out bill.
-  FSrcBillNo: { from: FSrcBillNo, length: 100 }
+  FSrcBillNo: { from: FSrcBillNo, length: 100, label: 源单编号 }
 uniqueKeys:
   - [FBillNo, FSTKTRSINENTRY_FEntryID]
 indexes: [FDate, FMaterialID_FNumber, FSrcBillNo]
 views:
   # What finance counts: audited, not voided, and not generated by inter-org settlement.
   '{table}_counted': FDocumentStatus = 'C' AND COALESCE(FCancelStatus, 'A') <> 'B' AND COALESCE(FIsGenForIOS, 0) = 0
+totals:
+  by: [FStockOrgID_FNumber, FDestStockID_FNumber, FTransferDirect]
+  sums:
+    FQty: [FUnitID_FNumber]
+    FPathLossQty: [FUnitID_FNumber]

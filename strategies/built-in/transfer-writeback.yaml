@@ -1,4 +1,5 @@
-# Writes the numbers of audited transfers into SQL Server. The user sets sId, which has no safe default.
+# Write-back (other): writes the numbers of audited transfers into SQL Server.
+# Set `sId`, which has no safe default.
 kind: writeback
 number: FBillNo
 orgField: FStockOrgID.FNumber
