@@ -1,0 +1,28 @@
+import { DateTime, Info } from 'luxon';
+
+const YEARS_AHEAD = 10;
+
+/** SQL for today's date in a zone. Most servers have no time zone tables, so changes of offset are spelled out. */
+export function todayIn(timeZone: string): string {
+  const zone = Info.normalizeZone(timeZone);
+  const start = DateTime.utc().startOf('year');
+  const changes: string[] = [];
+  let before = start.toMillis();
+  for (let month = 1; month <= 12 * YEARS_AHEAD; month++) {
+    const offset = zone.offset(before);
+    const end = start.plus({ months: month }).toMillis();
+    if (zone.offset(end) !== offset) {
+      let after = end;
+      while (after - before > 1) {
+        const middle = Math.floor((before + after) / 2);
+        if (zone.offset(middle) === offset) before = middle;
+        else after = middle;
+      }
+      changes.push(`WHEN UTC_TIMESTAMP() < '${new Date(after).toISOString().slice(0, 19)}' THEN ${offset}`);
+    }
+    before = end;
+  }
+  const minutes =
+    changes.length > 0 ? `CASE ${changes.join(' ')} ELSE ${zone.offset(before)} END` : zone.offset(before);
+  return `DATE(UTC_TIMESTAMP() + INTERVAL (${minutes}) MINUTE)`;
+}
