@@ -47,12 +47,11 @@ export interface ReportQuery extends KeyedQuery {
   model: Record<string, unknown>;
   scheme?: string;
   /** `since` is `YYYY-MM`. Each sync reads the `recent` latest again. */
-  periods?: { since: string; recent: number };
+  periods?: { since?: string; recent: number };
   /** A row in which all of these are blank is a total. */
-  blankInTotals: string[];
+  blankInTotals?: string[];
   /** The fields that must add up to the total row's. */
-  addsUp: string[];
-  /** The fields whose display text is a number, or a date. */
-  numbers: string[];
-  dates: string[];
+  addsUp?: string[];
+  /** The fields whose display text stands for something other than text. */
+  shownAs: Record<string, 'number' | 'date' | 'flag'>;
 }

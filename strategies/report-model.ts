@@ -1,6 +1,9 @@
 // A report's model, and the placeholders in it that stand for one period.
 import { DateTime } from 'luxon';
 
+/** Galaxy has no older books. */
+export const EARLIEST_PERIOD = '2010-01';
+
 export const PLACEHOLDERS = ['year', 'period', 'firstDay', 'lastDay'] as const;
 const PLACEHOLDER = /\{[A-Za-z]+\}/g;
 

@@ -1,6 +1,6 @@
 // A digest of each row as kdflow last left it. It tells an edit that someone made in MySQL from a change in Kingdee.
 import type { Session } from '../mysql/database.js';
-import { lists, literal, runForLists, tuple } from '../mysql/statements.js';
+import { fitsAlone, lists, literal, runForLists, tuple } from '../mysql/statements.js';
 
 export interface Imprint {
   /** Stands for the columns that the digests cover. */
@@ -26,18 +26,20 @@ export async function readImprints(tx: Session, strategy: string, bills: string[
   return found;
 }
 
-/** That of a bill with no rows is dropped. */
+/** That of a bill with no rows is dropped, as is that of a report's period with too many for one statement. */
 export async function saveImprints(tx: Session, strategy: string, imprints: [string, Imprint][]): Promise<void> {
-  const kept = imprints.flatMap(([bill, { layout, rows }]) =>
-    rows.size > 0 ? tuple([strategy, bill, layout, JSON.stringify([...rows])]) : [],
-  );
+  const [kept, gone]: [string[], string[]] = [[], []];
+  for (const [bill, { layout, rows }] of imprints) {
+    const piece = tuple([strategy, bill, layout, JSON.stringify([...rows])]);
+    if (rows.size > 0 && fitsAlone(tx, piece)) kept.push(piece);
+    else gone.push(literal(bill));
+  }
   await runForLists(
     tx,
     kept,
     (list) => `INSERT INTO kdflow_imprint (strategy, bill, layout, digests) VALUES ${list}
     ON DUPLICATE KEY UPDATE layout = VALUES(layout), digests = VALUES(digests)`,
   );
-  const gone = imprints.flatMap(([bill, { rows }]) => (rows.size > 0 ? [] : literal(bill)));
   await runForLists(tx, gone, (list) => `DELETE FROM ${of(strategy)} AND bill IN (${list})`);
 }
 

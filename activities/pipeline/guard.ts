@@ -137,6 +137,11 @@ async function objectionTo(context: PassContext, loss: LossTotal): Promise<strin
   if (await source.isEmpty()) return `Kingdee gives no rows at all, as after a lost permission, and ${wouldGo}`;
   if (isWithinAllowance(loss.rows, applied.standing.allowedLoss)) return undefined;
 
+  if (context.query.type === 'report' && context.query.periods && loss.wholeBills > 0) {
+    const periods = listed(await nameLosingBills(context.hub, context.scope, BILLS_NAMED, true), loss.wholeBills);
+    return `the report no longer gives any row for ${periods}, as with a wrong model, and ${wouldGo}`;
+  }
+
   const tooMany = whyTooMany(loss, held);
   const lost = await lostOrganisations(context, tooMany ? ORGANISATIONS_NAMED : MOST_ROWS);
   if (lost.length > 0)
@@ -189,7 +194,10 @@ export async function noRows(context: PassContext): Promise<Fault> {
   const [{ strategy }, { step }] = [context.pass, context.scope];
   const command = `kdflow ${commandFor(context)} ${strategy} --allow-empty${holdsSome ? ' --allow-deletes' : ''}`;
   const said = `${step && `${step}: `}${holdsSome ? 'Nothing was removed: ' : ''}${NO_ROWS}`;
-  return new Fault('NoRows', `${said}, and the filter. If there truly are none, run: ${command}`);
+  return new Fault(
+    'NoRows',
+    `${said}, and the ${context.query.type === 'report' ? 'model' : 'filter'}. If there truly are none, run: ${command}`,
+  );
 }
 
 /** Of the fields that Kingdee does not give, finds those whose columns hold values. The table has kept them. */
@@ -211,6 +219,13 @@ export const seeFields = (context: PassContext): Promise<Checked> => findLostFie
 export async function requireFields(context: PassContext, { counts }: Tally): Promise<Checked> {
   const lost = await findLostFields(context);
   if (lost.length > 0) throw new Fault('FieldLost', describeLostFields(lost));
+  if (counts.unread && context.query.type === 'report') {
+    const fix = "Check the strategy's model, or drop the column that it no longer fills.";
+    throw new Fault(
+      'FieldLost',
+      `The report no longer fills one of its amounts, so the table keeps the old values. ${fix}`,
+    );
+  }
   if (counts.unread) throw new Fault('FieldLost', 'Kingdee withheld a field during the job. Run it again.');
   return {};
 }

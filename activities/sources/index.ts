@@ -4,6 +4,8 @@ import type { Mirror, SourceQuery, Writeback } from '../../strategies/model.js';
 import type { Systems } from '../systems.js';
 import { cosmicSource } from './cosmic/source.js';
 import { galaxySource } from './galaxy/source.js';
+import { listSource } from './keyed/list.js';
+import { reportSource } from './keyed/report.js';
 import type { Source, SourceContext } from './source.js';
 
 export function queryOf(strategy: Mirror | Writeback, step: number): SourceQuery {
@@ -22,6 +24,8 @@ export function unfilteredSourceOf(
   context: SourceContext,
 ): Source {
   const query = queryOf(strategy, step);
+  if (query.type === 'list')
+    return listSource(systems.galaxy(strategy.from), { ...query, conditions: [] }, context, []);
   if (query.type !== 'galaxy') return sourceOf(systems, strategy, step, context);
   const client = systems.galaxy(strategy.from);
   return galaxySource(client, { ...query, conditions: [] }, client.connection.pageSize, context);
@@ -39,7 +43,8 @@ export function sourceOf(systems: Systems, strategy: Mirror | Writeback, step: n
     const ofAnyStatus = open(query.conditions.filter((condition) => !AUDIT_GATE.includes(condition)));
     return { ...open(query.conditions), isEmpty: () => ofAnyStatus.isEmpty() };
   }
-  if (query.type !== 'cosmic') throw new Error('To come.');
+  if (query.type === 'list') return listSource(systems.galaxy(strategy.from), query, context, text);
+  if (query.type === 'report') return reportSource(systems.galaxy(strategy.from), query, context, text);
   const dates = strategy.kind === 'mirror' ? strategy.columns.filter(({ type }) => type.startsWith('date')) : [];
   return cosmicSource(systems.cosmic(strategy.from), query, context, { dates: dates.map(({ from }) => from), text });
 }

@@ -1,13 +1,21 @@
 // The source of a mirror of a Galaxy report.
 import { parseMonth } from '../dates.js';
-import type { Column } from '../model.js';
+import type { ColumnType, ReportQuery } from '../model.js';
 import { suggest, type Report } from '../problems.js';
 import { ADDED } from '../queries.js';
-import { PLACEHOLDERS, placeholdersIn } from '../report-model.js';
+import { EARLIEST_PERIOD, PLACEHOLDERS, placeholdersIn } from '../report-model.js';
 import type { ReportMirrorSettings } from '../schema/snapshot-schema.js';
 import type { StoredField } from './columns.js';
 import { spellKey } from './form.js';
 import type { SourcePlan } from './source.js';
+
+const SHOWN_AS: Partial<Record<ColumnType, ReportQuery['shownAs'][string]>> = {
+  decimal: 'number',
+  integer: 'number',
+  date: 'date',
+  datetime: 'date',
+  boolean: 'flag',
+};
 
 export function planReport(settings: ReportMirrorSettings, report: Report): SourcePlan {
   const { model, scheme, maxRows } = settings;
@@ -26,22 +34,18 @@ export function planReport(settings: ReportMirrorSettings, report: Report): Sour
     stored: [...stored, ...key.map((field) => ({ field, role: 'part of the key' as const }))],
     businessDate: periods ? ADDED.periodStart : 'FDate',
     query({ fields, optionalFields, columns }) {
-      const read = (...types: Column['type'][]): string[] =>
-        fields.filter((field) =>
-          columns.some(
-            ({ from, type, lookup, codeMap }) => from === field && types.includes(type) && !lookup && !codeMap,
-          ),
-        );
-      const numbers = read('decimal', 'integer');
-      const addsUp = (settings.addsUp ?? []).map(spell).filter((field) => {
-        if (fields.includes(field) && !numbers.includes(field))
-          report(['addsUp'], `${field} is not read as a number. Give its column type: decimal.`);
-        return numbers.includes(field);
-      });
-      const blankInTotals = settings.blankInTotals?.map(spell) ?? key;
+      const shownAs: ReportQuery['shownAs'] = {};
+      for (const { from, type, lookup, codeMap } of columns) {
+        const shown = SHOWN_AS[type];
+        if (shown && from && !lookup && !codeMap) shownAs[from] = shown;
+      }
+      const addsUp = settings.addsUp?.map(spell).filter((field) => fields.includes(field));
+      for (const field of addsUp?.filter((field) => shownAs[field] !== 'number') ?? []) {
+        report(['addsUp'], `${field} is not read as a number. Give its column type: decimal.`);
+      }
       return {
         ...{ type: 'report', report: settings.report, model, scheme, periods, ...keys, key, maxRows },
-        ...{ fields, optionalFields, blankInTotals, addsUp, numbers, dates: read('date', 'datetime') },
+        ...{ fields, optionalFields, blankInTotals: settings.blankInTotals?.map(spell), addsUp, shownAs },
       };
     },
   };
@@ -62,10 +66,11 @@ function periodsOf({ model, since, recentPeriods }: ReportMirrorSettings, report
     report(['model'], 'A report is read a month at a time. Use both {year} and {period}, or {firstDay} and {lastDay}.');
   }
   try {
-    if (!since) throw new Error('This key is missing. Add the first period to load, such as 2026-01.');
-    return { since: parseMonth(since), recent: recentPeriods };
+    const first = since && parseMonth(since);
+    if (first && first < EARLIEST_PERIOD) throw new Error(`Give ${EARLIEST_PERIOD} or later.`);
+    return { since: first, recent: recentPeriods };
   } catch (error) {
     report(['since'], (error as Error).message);
-    return { since: '', recent: recentPeriods };
+    return { recent: recentPeriods };
   }
 }

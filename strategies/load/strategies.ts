@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { mergeWithBuiltIn } from '../built-ins.js';
 import type { Config, Connection, Strategy } from '../model.js';
 import { sameName, suggest, under, type Path, type Report } from '../problems.js';
+import { placeholdersIn } from '../report-model.js';
 import { createTimetable, planSchedules, type Timetable } from '../schedules.js';
 import { strategySchemas, type PushSettings } from '../schema/strategy-schema.js';
 import { idPart } from '../schema/values.js';
@@ -150,7 +151,10 @@ function build(
   const after = [...new Set(awaited(settings).map(([other]) => other))];
   const { schedule, staleAfter, renamedFrom } = settings;
   // The sync of a snapshot already reads and repairs everything.
-  const isSnapshot = 'model' in settings ? !settings.since : 'changeDates' in settings && !settings.changeDates?.length;
+  const isSnapshot =
+    'model' in settings
+      ? placeholdersIn(settings.model).length === 0
+      : 'changeDates' in settings && !settings.changeDates?.length;
   const reconcile = 'reconcile' in settings && !isSnapshot ? settings.reconcile : undefined;
   const schedules = planSchedules(name, { schedule, staleAfter, reconcile }, timeZone, timetable);
   const shared = { name, ...(renamedFrom && { renamedFrom }), from, after, lookBack, ...schedules };

@@ -30,10 +30,10 @@ export const reportMirror = z.strictObject({
     .prefault({})
     .describe("The report's filter dialog. It may hold {year}, {period}, {firstDay} and {lastDay}."),
   scheme: text.optional().describe('The id of a saved filter scheme.'),
-  since: text.optional().describe('The first period, such as 2026-01.'),
+  since: text.optional().describe('The first period, such as 2026-01. By default, the first that has rows.'),
   recentPeriods: integer(1, 120).prefault(3).describe('How many periods each sync reads again, with the present one.'),
   key: key.describe('The columns that together tell one row of a period from another.'),
-  blankInTotals: fields.optional().describe('The columns that are all blank in a total row; by default the key.'),
+  blankInTotals: fields.optional().describe('The columns that are all blank in a total row.'),
   addsUp: fields.optional().describe("The columns whose rows must add up to the report's total row."),
   maxRows: integer(1, 1_000_000).prefault(100_000).describe('A larger period is refused.'),
   ...target,

@@ -1,13 +1,13 @@
 import type { GalaxyConnection } from '../../../strategies/model.js';
 import type { Budget } from '../budget.js';
 import { connectionFault } from '../faults.js';
-import { isObject, valueAt } from '../json.js';
+import { isObject, textAt, valueAt } from '../json.js';
 import { createPageSizes } from '../page-sizes.js';
 import { type Reply } from '../reply.js';
 import { withRetries } from '../retry.js';
 import type { Cell } from '../source.js';
 import { createTransport, startOf, type OnCall } from '../transport.js';
-import { notGalaxy, readAnswer } from './errors.js';
+import { classifyCall, notGalaxy, readAnswer } from './errors.js';
 import { allOf } from './filter.js';
 import { createHeaderFields, type HeaderFields } from './header-fields.js';
 import { readMetadata, type FormMetadata } from './metadata.js';
@@ -34,9 +34,24 @@ export interface Answer {
   startedAt: number;
 }
 
+export interface ReportCall {
+  report: string;
+  fields: string[];
+  model: object;
+  scheme?: string;
+  startRow: number;
+  limit: number;
+}
+
+export interface ReportAnswer extends Omit<Answer, 'limit'> {
+  /** Of the whole report, or only of this page: servers may differ. */
+  rowCount: number;
+}
+
 export interface GalaxyClient {
   readonly connection: GalaxyConnection;
   query(query: BillQuery, signal?: AbortSignal): Promise<Answer>;
+  report(call: ReportCall, signal?: AbortSignal): Promise<ReportAnswer>;
   metadata(form: string, signal?: AbortSignal): Promise<FormMetadata>;
   headerFields: HeaderFields;
   /** The server's offset from UTC in minutes, once a login reply has given it. Signed headers get no such reply. */
@@ -57,9 +72,7 @@ export function createGalaxyClient(connection: GalaxyConnection, budget: Budget,
 
   function readRows(reply: Reply, { form, fields }: BillQuery): Cell[][] {
     const rows = readAnswer(connection, reply) as unknown[];
-    const isRow = (row: unknown): row is Cell[] =>
-      Array.isArray(row) && row.length === fields.length && row.every(isCell);
-    if (rows.every(isRow)) return rows;
+    if (rows.every((row) => isRow(row, fields))) return rows;
     const problem = `the rows of ${form} do not hold one plain value for each of the ${fields.length} fields asked for.`;
     throw connectionFault(connection, 'BadQuery', problem);
   }
@@ -85,6 +98,38 @@ export function createGalaxyClient(connection: GalaxyConnection, budget: Budget,
     return { rows: readRows(reply, query), limit: query.limit, startedAt: startOf(connection, reply) };
   }
 
+  function readReport(reply: Reply, { report, fields }: ReportCall): ReportAnswer {
+    const result = valueAt(readAnswer(connection, reply), 'Result');
+    if (!isObject(result)) throw notGalaxy(connection, reply);
+    if (textAt(result, 'IsSuccess').toLowerCase() !== 'true')
+      throw classifyCall(connection, reply, '', textAt(result, 'Message'));
+    const rows = result.Rows === null ? [] : result.Rows;
+    if (!Array.isArray(rows) || !rows.every((row) => isRow(row, fields))) {
+      const problem = `the layout of the report ${report} is not as expected: its rows do not hold one plain value for each of the ${fields.length} columns asked for.`;
+      throw connectionFault(
+        connection,
+        'BadData',
+        `${problem} Compare the strategy's columns with the report in Kingdee.`,
+      );
+    }
+    return { rows, rowCount: Number(textAt(result, 'RowCount')), startedAt: startOf(connection, reply) };
+  }
+
+  function report(call: ReportCall, signal?: AbortSignal): Promise<ReportAnswer> {
+    const argument = {
+      FieldKeys: call.fields.join(','),
+      SchemeId: call.scheme ?? '',
+      StartRow: call.startRow,
+      Limit: call.limit,
+      IsVerifyBaseDataField: 'true',
+      FilterString: [],
+      Model: call.model,
+    };
+    const read = (reply: Reply): ReportAnswer => readReport(reply, call);
+    const request = { operation: 'GetSysReportData', form: call.report, argument, read } as const;
+    return withRetries((attempt) => sessions.call(request, attempt, signal), signal);
+  }
+
   function metadata(form: string, signal?: AbortSignal): Promise<FormMetadata> {
     const call = { operation: 'QueryBusinessInfo', argument: { FormId: form }, read: readForm } as const;
     return withRetries((attempt) => sessions.call(call, attempt, signal), signal);
@@ -99,6 +144,7 @@ export function createGalaxyClient(connection: GalaxyConnection, budget: Budget,
         return size.watch(limit, attempt, queryOnce({ ...query, limit }, attempt, signal));
       }, signal);
     },
+    report,
     metadata,
     headerFields: createHeaderFields(metadata),
     utcOffset: () => sessions.utcOffset(),
@@ -112,6 +158,8 @@ function looksLikeRows({ status, body }: Reply): boolean {
   return status === 200 && /^\[\[[^{\s]/.test(start) && end === ']]';
 }
 
-function isCell(value: unknown): boolean {
-  return value === null || typeof value !== 'object';
+function isRow(row: unknown, fields: string[]): row is Cell[] {
+  return (
+    Array.isArray(row) && row.length === fields.length && row.every((cell) => cell === null || typeof cell !== 'object')
+  );
 }

@@ -28,7 +28,7 @@ export function blamesQuery(error: unknown): error is Fault {
 const CODE = { lost: '1', denied: '2', licence: '7', noField: '9', rateLimit: '14', administrator: '15' };
 const BAD_QUERY_CODES = ['3', '5', '8', '11'];
 const BAD_QUERY =
-  /字段[\w.]*不存在|业务对象不存在|GetRealExpress|无法解析|(对象|列)名.*无效|Invalid (object|column) name|语法错误|Incorrect syntax|转换.*(失败|出错)|Conversion failed|Error converting/i;
+  /字段[\w.]*不存在|业务对象不存在|只支持简单账表|GetRealExpress|无法解析|(对象|列)名.*无效|Invalid (object|column) name|语法错误|Incorrect syntax|转换.*(失败|出错)|Conversion failed|Error converting/i;
 const SESSION_LOST = /会话信息已丢失|未登录|ctx == null|ByRspRetStatusCode -- N001/;
 /** Signed headers name an account set or an app that Kingdee does not find, or are out of date. */
 const NO_PASSPORT = /Fail to (verify ?thirty ?passport|RestoreSessionByApi)/i;
@@ -111,7 +111,7 @@ function canLock(words: string): boolean {
   return (WRONG_SECRET.words.test(words) || NOT_ALLOWED.test(words)) && !OVERLOAD.test(words);
 }
 
-function classifyCall(connection: GalaxyConnection, reply: Reply, code: string, words: string): Fault {
+export function classifyCall(connection: GalaxyConnection, reply: Reply, code: string, words: string): Fault {
   const said = quoteKingdee(connection, words);
   const refused = about(connection, `Kingdee refused the query: ${said}.`);
   if (NO_PASSPORT.test(words)) return loginFailure(connection, 'Unavailable', words);

@@ -86,11 +86,12 @@ export async function mapPage(db: Session, layout: Layout, page: Page): Promise<
 }
 
 async function converterFor(db: Session, column: LaidColumn, cells: () => Cell[]): Promise<Convert> {
-  const { type, capacity, codeMap, lookup } = column;
+  const { type, capacity, codeMap, lookup, value: constant } = column;
   const store: Convert = (cell) => {
     const value = toValue(cell, type);
     return typeof value === 'string' ? checkFit(value, capacity) : value;
   };
+  if (constant !== undefined) return () => store(constant);
   const translate: Convert = codeMap ? (cell) => throughCodeMap(codeMap, cell, store) : store;
   if (!lookup) return translate;
 

@@ -1,14 +1,15 @@
 // The DDL that makes a table and its views match a strategy. It never drops or narrows anything that holds data.
-import type { Column, Mirror } from '../../../strategies/model.js';
+import type { Column, ComputedColumn, Mirror } from '../../../strategies/model.js';
+import { sameName } from '../../../strategies/problems.js';
 import type { OwnedObject } from '../../hub/objects.js';
 import type { Database, Sql } from '../../mysql/database.js';
 import { privilegesFor } from '../../mysql/ddl.js';
 import { MysqlFault } from '../../mysql/errors.js';
-import { quoteName } from '../../mysql/statements.js';
+import { literal, quoteName } from '../../mysql/statements.js';
 import { capacityFor, covers, sqlTypeOf, TEXT } from './column-types.js';
 import { columnsHolding, filledColumns, rowKeyField } from './layout.js';
 import { tableProblems } from './table-problems.js';
-import { readTableShape, type TableShape } from './table-shape.js';
+import { readTableShape, type ColumnShape, type TableShape } from './table-shape.js';
 import { trialProblems } from './table-trial.js';
 import { fitRow } from './table-width.js';
 
@@ -82,7 +83,10 @@ function mergingKeys(mirror: Mirror): string[] {
 
 /** Tries the condition on a row of the table's future columns, so that `apply` cannot fail on it half way. */
 async function viewProblems(db: Sql, mirror: Mirror, view: string, shape?: TableShape): Promise<string[]> {
-  const names = new Set([...mirror.columns.map(({ name }) => name.toLowerCase()), ...(shape?.columns.keys() ?? [])]);
+  const names = new Set([
+    ...[...mirror.columns, ...mirror.computed].map(({ name }) => name.toLowerCase()),
+    ...(shape?.columns.keys() ?? []),
+  ]);
   const row = [...names].map((name) => `NULL AS ${quoteName(name)}`).join(', ');
   try {
     await db.arrays(`SELECT 1 FROM (SELECT ${row}) AS ${quoteName(mirror.table)} WHERE (${mirror.views[view]}\n)`);
@@ -100,6 +104,7 @@ function tableDefinition(mirror: Mirror, asText: Column[]): string {
   const key = columnsHolding(mirror.columns, rowKeyField(mirror))[0]!;
   const parts = [
     ...mirror.columns.map((column) => definitionOf(mirror, column, column === key, asText)),
+    ...mirror.computed.map(computedDefinition),
     `PRIMARY KEY (${quoteName(key.name)})`,
     ...mirror.uniqueKeys.map((names) => `UNIQUE KEY ${indexOn(mirror, names)}`),
     ...mirror.indexes.map((names) => `KEY ${indexOn(mirror, names)}`),
@@ -112,10 +117,17 @@ function definitionOf(mirror: Mirror, column: Column, required: boolean, asText:
   const type = asText.includes(column) ? 'TEXT CHARACTER SET utf8mb4' : sqlTypeOf(column);
   // Under the usual collations, two keys that differ in case or accents would be one row.
   const exact = column.type === 'text' && column.from === rowKeyField(mirror) ? ' COLLATE utf8mb4_bin' : '';
-  return `${quoteName(column.name)} ${type}${exact} ${required ? 'NOT NULL' : 'NULL'}`;
+  return `${quoteName(column.name)} ${type}${exact} ${required ? 'NOT NULL' : 'NULL'}${commentOn(column)}`;
 }
 
-function indexOn({ columns }: Mirror, names: string[], shape?: TableShape): string {
+/** Stored, so that a value which does not fit refuses its row, and is never cut as it is read. */
+const computedDefinition = (column: ComputedColumn): string =>
+  `${quoteName(column.name)} ${sqlTypeOf(column)} GENERATED ALWAYS AS (${column.sql}\n) STORED${commentOn(column)}`;
+
+const commentOn = ({ label }: Column): string => (label ? ` COMMENT ${literal(label)}` : '');
+
+function indexOn(mirror: Mirror, names: string[], shape?: TableShape): string {
+  const columns = [...mirror.columns, ...mirror.computed];
   const parts = names.map((name) => {
     const capacity =
       shape?.columns.get(name.toLowerCase())?.capacity ?? capacityFor(columns.find((c) => c.name === name)!);
@@ -179,8 +191,10 @@ async function planChanges(
       return `MODIFY ${definitionOf(mirror, column, !actual.nullable, asText)}`;
     });
 
+  changes.push(...computedChanges(plan, { mirror, previous, shape, created }));
+
   const isMissing = (names: string[]): boolean =>
-    names.every((name) => filled.some((column) => column.name === name)) &&
+    names.every((name) => [...filled, ...mirror.computed].some((column) => column.name === name)) &&
     !shape.indexes.some(({ columns }) => names.every((name, i) => columns[i]?.split('(')[0] === name.toLowerCase()));
   for (const names of mirror.indexes.filter(isMissing)) changes.push(`ADD KEY ${indexOn(mirror, names, after)}`);
   for (const names of mirror.uniqueKeys.filter(isMissing))
@@ -193,7 +207,27 @@ async function planChanges(
   if (plan.problems.length === 0) plan.problems.push(...(await trialProblems(db, mirror.table, { alteration, fits })));
 }
 
+/** A computed column holds nothing of its own, so it follows the config freely. */
+function computedChanges(plan: TablePlan, { mirror, previous, shape }: Existing): string[] {
+  const before = previous?.computed ?? [];
+  const actual = ({ name }: Column): ColumnShape | undefined => shape.columns.get(name.toLowerCase());
+  const twinIn = (columns: ComputedColumn[], { name }: Column) => columns.find((other) => sameName(other.name, name));
+  const dropped = before.filter((column) => actual(column)?.generated && !twinIn(mirror.computed, column));
+  const changes = dropped.map(({ name }) => `DROP COLUMN ${quoteName(name)}`);
+  for (const column of mirror.computed) {
+    const [found, was, definition] = [actual(column), twinIn(before, column), computedDefinition(column)];
+    if (!found) changes.push(`ADD COLUMN ${definition}`);
+    else if (!found.generated) {
+      plan.problems.push(
+        `${quoteName(mirror.table)}.${quoteName(column.name)} holds values of its own, which computing it would replace. ` +
+          'Fix: give the computed column another name.',
+      );
+    } else if (!was || computedDefinition(was) !== definition) changes.push(`MODIFY ${definition}`);
+  }
+  return changes;
+}
+
 function identityOf({ source }: Mirror): string {
-  const keys = [source.billKey, source.lineKey].filter(Boolean).join(' and ');
-  return `${source.type === 'galaxy' ? source.form : 'an API'} keyed by ${keys}`;
+  const keys = [source.billKey, source.lineKey, ...('key' in source ? source.key : [])].filter(Boolean).join(' and ');
+  return `${'form' in source ? source.form : 'report' in source ? source.report : 'an API'} keyed by ${keys}`;
 }

@@ -15,7 +15,7 @@ export function fitRow(mirror: Mirror, changed: Column[], shape?: TableShape, al
   if (changed.length === 0) return { asText: [], fits: true };
   const nameOf = ({ name }: { name: string }): string => name.toLowerCase();
   const capacities = new Map([...(shape?.columns ?? [])].map(([name, { capacity }]) => [name, capacity]));
-  for (const column of changed) capacities.set(nameOf(column), capacityFor(column));
+  for (const column of [...changed, ...mirror.computed]) capacities.set(nameOf(column), capacityFor(column));
   // An index can hold only the start of a TEXT.
   const indexed = [
     ...columnsHolding(mirror.columns, rowKeyField(mirror)).map(nameOf),

@@ -1,0 +1,102 @@
+// A Galaxy form with a compound key, such as GL_BALANCE. It is read whole, in the key's order, and each row is a bill.
+import type { FormQuery, ListQuery } from '../../../strategies/model.js';
+import type { Window } from '../../contract/ranges.js';
+import { Fault } from '../../runtime/fault.js';
+import type { GalaxyClient } from '../galaxy/client.js';
+import { refusedAmong } from '../galaxy/diagnose.js';
+import { inWindow, isEqual } from '../galaxy/filter.js';
+import { createReader } from '../galaxy/reader.js';
+import type { Cell, Page, Source, SourceContext } from '../source.js';
+import { byOffset, Shifted, untilSteady } from './by-offset.js';
+import { isBlank, joinKey, repeatedKey } from './row-key.js';
+import { billOf, keysWanted, refuseChangeDates, tooManyRows } from './rows-as-bills.js';
+
+/** What Kingdee itself is asked: the key's fields first, and not the key that kdflow adds. */
+export function asFormQuery({ form, key, billKey, fields, optionalFields, conditions }: ListQuery): FormQuery {
+  return {
+    ...{
+      type: 'galaxy',
+      form,
+      billKey: key[0]!,
+      changeDates: [],
+      numericKeys: { bill: false, line: false },
+      conditions,
+    },
+    fields: [...new Set([...key, ...fields.filter((field) => field !== billKey)])],
+    optionalFields: optionalFields.filter((field) => !key.includes(field)),
+  };
+}
+
+export function listSource(
+  client: GalaxyClient,
+  query: ListQuery,
+  context: SourceContext,
+  textFields: string[],
+): Source {
+  const { form, key, maxRows } = query;
+  const reader = createReader(client, asFormQuery(query), context);
+  const keyOf = (row: Cell[]): string => joinKey(row.slice(0, key.length));
+
+  async function anyRow(conditions: string[], startRow = 0): Promise<boolean> {
+    return (await reader.ask(() => ({ fields: key, orderBy: key, conditions, startRow, limit: 1 }))).rows.length > 0;
+  }
+
+  /** Rows with one key are neighbours, and neighbours always share a page. */
+  function requireKeys(rows: Cell[][]): void {
+    if (rows.some((row) => row.slice(0, key.length).every(isBlank))) {
+      throw new Fault(
+        'BadData',
+        `The key [${key.join(', ')}] is blank in some rows of ${form}. Name fields that every row has.`,
+      );
+    }
+    if (new Set(rows.map(keyOf)).size < rows.length) throw repeatedKey(key, form);
+  }
+
+  return {
+    resumable: false,
+
+    read(selection) {
+      const wanted = keysWanted(form, selection);
+      const conditions = wanted ? [] : inWindow(reader.query(), selection as Window);
+      const seen = new Set<string>();
+      let startedAt: number | undefined;
+      let fields: string[] = [];
+
+      async function ask(startRow: number): Promise<Cell[][]> {
+        const limit = Math.max(client.connection.pageSize, 2);
+        const answer = await reader.ask(({ fields }) => ({ fields, conditions, orderBy: key, startRow, limit }));
+        startedAt ??= answer.startedAt;
+        ({ fields } = answer.query);
+        requireKeys(answer.rows);
+        // A server that gives one row at a time would seem to have no more.
+        if (startRow === 0 && answer.rows.length === 1 && (await anyRow(conditions, 1))) throw new Shifted();
+        return answer.rows;
+      }
+
+      async function* pages(): AsyncGenerator<Page> {
+        const find = (page: Cell[][], row: Cell[]): number => page.map(keyOf).indexOf(keyOf(row));
+        for await (const rows of byOffset(ask, find)) {
+          const page: Page = { fields: [...fields, query.billKey], bills: [] };
+          for (const row of rows) {
+            const id = keyOf(row);
+            const isNew = seen.size < seen.add(id).size;
+            if (isNew && (wanted?.has(id) ?? true))
+              page.bills.push(billOf(id, page.fields, [[...row, id]], textFields));
+          }
+          if (seen.size > maxRows) throw tooManyRows(form, maxRows);
+          if (page.bills.length > 0) yield page;
+        }
+      }
+      return { pages: untilSteady(form, pages), startedAt: () => startedAt };
+    },
+
+    split(window) {
+      refuseChangeDates(form, window);
+      return Promise.resolve({ ranges: [{}] });
+    },
+    count: () => Promise.resolve(undefined),
+    isEmpty: async () => !(await anyRow([])),
+    has: (field, value) => anyRow([isEqual(field, value)]),
+    stillAbsent: (fields) => refusedAmong(client, form, fields, context.signal),
+  };
+}

@@ -1,0 +1,139 @@
+// Reads one period of a report whole, and refuses it unless it is complete and adds up.
+import type { ReportQuery } from '../../../strategies/model.js';
+import { ADDED } from '../../../strategies/queries.js';
+import { fillModel } from '../../../strategies/report-model.js';
+import { capitalised } from '../../contract/words.js';
+import { Fault } from '../../runtime/fault.js';
+import { orFault } from '../../runtime/findings.js';
+import type { GalaxyClient, ReportAnswer } from '../galaxy/client.js';
+import type { Cell, SourceContext } from '../source.js';
+import { byOffset, Shifted, untilSteady } from './by-offset.js';
+import { readCell } from './display-text.js';
+import { isBlank, joinKey, repeatedKey } from './row-key.js';
+import { tooManyRows } from './rows-as-bills.js';
+import { findTotals, notAddingUp, type Shown } from './total-rows.js';
+
+export interface ReportRows {
+  /** The row's key comes first. */
+  fields: string[];
+  rows: Cell[][];
+  startedAt: number;
+}
+
+/** A report that is one snapshot has no period. */
+export interface ReportReader {
+  read(period?: string): Promise<ReportRows>;
+  hasRows(period?: string): Promise<boolean>;
+  /** Those of the fields that the report refuses. */
+  refused(fields: string[], period?: string): Promise<string[]>;
+}
+
+export function createReportReader(client: GalaxyClient, query: ReportQuery, context: SourceContext): ReportReader {
+  const { report, scheme, key, maxRows, optionalFields, blankInTotals = [] } = query;
+  const added: string[] = Object.values(ADDED);
+  const own = [...new Set([...query.fields, ...blankInTotals])].filter((field) => !added.includes(field));
+  const absent = new Set(context.absentFields);
+  const present = (): string[] => own.filter((field) => !absent.has(field));
+  const nameOf = (period?: string): string => `the report ${report}${period ? ` for ${period}` : ''}`;
+
+  function call(fields: string[], period: string | undefined, startRow: number, limit: number): Promise<ReportAnswer> {
+    const model = period ? fillModel(query.model, period) : query.model;
+    return client.report({ report, scheme, model, fields, startRow, limit }, context.signal);
+  }
+
+  async function refused(fields: string[], period?: string): Promise<string[]> {
+    const answer = await orFault(call(fields, period, 0, 1));
+    if (!(answer instanceof Fault)) return [];
+    if (answer.kind !== 'BadQuery') throw answer;
+    const half = fields.length >> 1;
+    return half === 0
+      ? fields
+      : [...(await refused(fields.slice(0, half), period)), ...(await refused(fields.slice(half), period))];
+  }
+
+  /** Leaves out the optional columns that the report turns out to lack, and explains any other refusal. */
+  async function ask(period: string | undefined, startRow: number, limit: number): Promise<ReportAnswer> {
+    const answer = await orFault(call(present(), period, startRow, limit));
+    if (!(answer instanceof Fault)) return answer;
+    if (answer.kind !== 'BadQuery') throw answer;
+    const bad = await refused(present(), period);
+    if (bad.length === 0 || bad.length === present().length) {
+      const advice = "Check the strategy's report and model. Kingdee's API serves only simple reports (简单账表).";
+      throw new Fault('BadQuery', `Kingdee refuses ${nameOf(period)}. ${advice} ${answer.message}`);
+    }
+    const needed = bad.filter((field) => !optionalFields.includes(field) || key.includes(field));
+    if (needed.length > 0) {
+      const cause = "Its layout may have changed. Kingdee's WebAPI test page shows its keys.";
+      throw new Fault('BadQuery', `The report ${report} has no column ${needed.join(', ')}. ${cause}`);
+    }
+    for (const field of bad) absent.add(field);
+    await context.rememberAbsent([...absent]);
+    return ask(period, startRow, limit);
+  }
+
+  async function* readOnce(period?: string): AsyncGenerator<ReportRows> {
+    const where = nameOf(period);
+    const answers: ReportAnswer[] = [];
+    async function page(startRow: number): Promise<Cell[][]> {
+      const answer = await ask(period, startRow, Math.max(client.connection.pageSize, 2));
+      if (Math.max(answer.rowCount, startRow + answer.rows.length) > maxRows)
+        throw tooManyRows(capitalised(where), maxRows);
+      answers.push(answer);
+      return answer.rows;
+    }
+    let rows: Cell[][] = [];
+    // Each page is computed anew, so a row that has changed or moved spoils the whole.
+    for await (const more of byOffset(page, ([first], row) => (String(first) === String(row) ? 0 : -1)))
+      rows = rows.concat(more);
+    if (answers.some(({ rowCount, rows: some }) => rowCount !== some.length && rowCount !== rows.length))
+      throw new Shifted();
+
+    const shown = { query, where, fields: present(), rows };
+    const totals = findTotals(shown);
+    const real = rows.filter((_, index) => !totals[index]);
+    const isOnePage = answers[0]!.rows.length === rows.length;
+    if (!isOnePage && new Set(real.map(String)).size < real.length) throw new Shifted();
+    const keyed = withKeys({ ...shown, rows: real }, period);
+    const wrong = notAddingUp(shown, totals);
+    if (wrong.length > 0) {
+      const advice = "If that column's total is no plain sum, name those that are under addsUp.";
+      // Over several pages, a posting in between is the likelier cause.
+      throw new Fault(
+        isOnePage ? 'BadData' : 'Unavailable',
+        `The rows of ${where} do not add up to its total row in ${wrong.join(', ')}. ${advice}`,
+      );
+    }
+    yield { ...keyed, startedAt: answers[0]!.startedAt };
+  }
+
+  return {
+    refused,
+    async read(period) {
+      const first = await untilSteady(nameOf(period), () => readOnce(period)).next();
+      return first.value as ReportRows;
+    },
+    async hasRows(period) {
+      const { rows } = await ask(period, 0, 3);
+      return rows.some((row) => !isBlank(row[present().indexOf(key[0]!)])) || rows.length === 3;
+    },
+  };
+}
+
+/** An amount that the model does not fill is null in every row. It is left out, so that it blanks nothing. */
+function withKeys({ query, where, fields, rows }: Shown, period?: string): Omit<ReportRows, 'startedAt'> {
+  const numbers = fields.filter((field) => query.shownAs[field] === 'number');
+  const unfilled = numbers.filter((field) => rows.every((row) => row[fields.indexOf(field)] === null));
+  if (rows.length > 0 && numbers.length > 0 && unfilled.length === numbers.length) {
+    const advice = "Check the strategy's model, such as its currency, and whether these columns belong to that choice.";
+    throw new Fault('BadData', `Kingdee fills none of the amounts in ${where}: ${numbers.join(', ')}. ${advice}`);
+  }
+  const given = fields.filter((field) => !unfilled.includes(field));
+  const places = given.map((field) => fields.indexOf(field));
+  const keyPlaces = query.key.map((field) => given.indexOf(field));
+  const keyed = rows.map((row) => {
+    const cells = given.map((field, at) => readCell(query, field, row[places[at]!]!));
+    return [joinKey([...(period ? [period] : []), ...keyPlaces.map((at) => cells[at])]), ...cells];
+  });
+  if (new Set(keyed.map(([key]) => key)).size < keyed.length) throw repeatedKey(query.key, where);
+  return { fields: [ADDED.rowKey, ...given], rows: keyed };
+}

@@ -1,0 +1,24 @@
+// The key of a row that has no id: the values of its key fields, joined.
+import { hash } from 'node:crypto';
+import { Fault } from '../../runtime/fault.js';
+import type { Cell } from '../source.js';
+
+const LONGEST_KEY = 255;
+
+export const isBlank = (cell: Cell | undefined): boolean => String(cell ?? '').trim() === '';
+
+/** Different values never give one key, also where MySQL ignores a space at the end. */
+export function joinKey(parts: (Cell | undefined)[]): string {
+  const key = parts.map((part) => (isBlank(part) ? '' : String(part).replace(/[\\|]/g, '\\$&'))).join('|');
+  const fits = key.length <= LONGEST_KEY && !key.endsWith(' ');
+  return fits ? key : `${key.slice(0, 200).toWellFormed()}\\#${hash('sha256', key).slice(0, 32)}`;
+}
+
+/** `where` names the form, or the report and its period. */
+export function repeatedKey(key: string[], where: string): Fault {
+  return new Fault(
+    'BadData',
+    `The key [${key.join(', ')}] is not unique in ${where}: two rows have the same values in it, and would overwrite ` +
+      'each other. Add the field that tells them apart to key, such as a currency or a dimension.',
+  );
+}

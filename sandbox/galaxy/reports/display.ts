@@ -1,0 +1,33 @@
+/** Numbers as a report shows them. Values are kept as whole hundredths. */
+
+export const exact = (hundredths: bigint): string =>
+  `${hundredths < 0n ? '-' : ''}${String(hundredths < 0n ? -hundredths : hundredths)
+    .padStart(3, '0')
+    .replace(/(..)$/, '.$1')}`;
+
+/** With thousands separators, and blank for zero. Some reports drop the zeros that end a fraction. */
+export function shown(hundredths: bigint, trimmed = false): string {
+  const text = exact(hundredths).replace(/\B(?=(\d{3})+\.)/g, ',');
+  return hundredths === 0n ? '' : trimmed ? text.replace(/\.?0+$/, '') : text;
+}
+
+/** A cell is text, a number in hundredths, or null where the model does not fill it. */
+export type ReportRow = Record<string, string | bigint | null>;
+
+export interface Report {
+  columns: string[];
+  trimsZeros?: boolean;
+  /** The rows for a filter dialog whose keys are in lower case: without totals, and as the report lays them out. */
+  run(model: Record<string, unknown>): { real: ReportRow[]; laidOut: ReportRow[] };
+}
+
+export const NO_ROWS = { real: [], laidOut: [] };
+
+export const numberIn = (reference: unknown): string | undefined =>
+  Object.entries(reference ?? {}).find(([key]) => key.toLowerCase() === 'fnumber')?.[1] as string | undefined;
+
+export const periodOf = (year: unknown, period: unknown): string =>
+  `${String(year)}-${String(period).padStart(2, '0')}`;
+
+export const sumOf = (rows: ReportRow[], columns: string[]): ReportRow =>
+  Object.fromEntries(columns.map((column) => [column, rows.reduce((sum, row) => sum + (row[column] as bigint), 0n)]));
