@@ -55,10 +55,12 @@ export function planList(settings: ListMirrorSettings, timeZone: string, report:
       ...key.map((field) => ({ field, role: 'part of the key' as const })),
     ],
     businessDate: 'FDate',
-    query: ({ fields, optionalFields, columns }) => ({
-      ...{ type: 'list', form, ...keys, fields, key, optionalFields, maxRows },
-      conditions: conditionsFor(settings, columns, timeZone, report),
-    }),
+    query({ fields, optionalFields, columns }) {
+      if (key.every((field) => optionalFields.includes(field)))
+        report(['key'], 'At least one of its fields must not be optional.');
+      const conditions = conditionsFor(settings, columns, timeZone, report);
+      return { type: 'list', form, ...keys, fields, key, optionalFields, maxRows, conditions };
+    },
   };
 }
 

@@ -44,6 +44,7 @@ export function buildMirror(
     return readers.length > 0 && readers.every(([, column]) => column.optional);
   });
   const usualDate = plainColumn(columns, plan.businessDate && spell(plan.businessDate));
+  const businessDate = ownDate ?? (usualDate?.type.startsWith('date') ? usualDate.from : undefined);
   const watching =
     'form' in settings && !('key' in settings) ? buildWatching(settings, columns, report) : { watch: [] };
   return {
@@ -53,10 +54,10 @@ export function buildMirror(
     ...('orgField' in settings && settings.orgField && { orgField: settings.orgField }),
     columns,
     computed,
-    businessDate: ownDate ?? (usualDate?.type.startsWith('date') ? usualDate.from : undefined),
+    businessDate,
     totals: buildTotals(settings.totals, columns, under(report, 'totals')),
     ...watching,
-    ...indexesOf(settings, keys, watching.watch, all, report),
+    ...indexesOf(settings, { ...keys, businessDate }, watching.watch, all, report),
     views: viewsOf(settings, all, under(report, 'views')),
     write: settings.write,
     writeBatch: settings.writeBatch,
@@ -97,7 +98,7 @@ const lengthOf = (columns: Column[]): number =>
 
 function indexesOf(
   settings: MirrorSettings,
-  keys: Keys,
+  keys: Keys & { businessDate?: string },
   watch: string[],
   columns: Column[],
   report: Report,
@@ -128,7 +129,7 @@ function indexesOf(
   // Every sync counts by these, and an index that holds them all spares it the rows.
   const counted = [...new Set([keys.billKey, ...watch])].flatMap((field) => plainColumn(columns, field) ?? []);
   if (counted.length > 1 && lengthOf(counted) <= LONGEST_INDEXED_TEXT) indexes.push(counted.map(({ name }) => name));
-  for (const index of [keys.billKey, keys.billNumber, ...keys.changeDates].map(indexOn)) {
+  for (const index of [keys.billKey, keys.billNumber, ...keys.changeDates, keys.businessDate].map(indexOn)) {
     const isLed = [primaryKey, ...indexes, ...uniqueKeys].some(([first]) => first === index[0]);
     if (index.length > 0 && !isLed) indexes.push(index);
   }

@@ -1,6 +1,6 @@
 // The keys that several kinds of strategy have.
 import { z } from 'zod';
-import { builtInNames } from '../built-ins.js';
+import { builtInNames, readBuiltInName } from '../built-ins.js';
 import { readWhen } from '../schedules.js';
 import { checkFilter, checkViewCondition } from './conditions.js';
 import { totals } from './totals-schema.js';
@@ -33,7 +33,9 @@ export const kingdeeFilter = scalar((typed) => checkFilter(filled(typed)));
 const strategyKind = choice(['mirror', 'keep-alive', 'writeback', 'push']);
 
 export const common = {
-  use: choice(builtInNames()).optional().describe('A built-in strategy; any of its keys can be overridden.'),
+  use: scalar(readBuiltInName, choice(builtInNames()).meta())
+    .optional()
+    .describe('A built-in strategy; any of its keys can be overridden.'),
   kind: strategyKind.optional().describe('What the strategy does: mirror, unless it has steps.'),
   from: text
     .meta({ shorthand: { type: 'array', items: { type: 'string' } } })

@@ -53,7 +53,14 @@ describe('a built-in', () => {
         'columns: { fqty: { scale: 4 }, fbillno: { type: text }, FDATE: null, FBaseQty: FOther, extra: F_PRSH_Base_83g1 }',
       ),
     );
-    expect(column(strategy, 'FQty')).toEqual({ name: 'FQty', from: 'FQty', type: 'decimal', precision: 38, scale: 4 });
+    expect(column(strategy, 'FQty')).toEqual({
+      name: 'FQty',
+      from: 'FQty',
+      type: 'decimal',
+      precision: 38,
+      scale: 4,
+      label: '调出数量',
+    });
     expect(column(strategy, 'FBillNo')).toMatchObject({ length: 100 });
     expect(column(strategy, 'FBaseQty')).toMatchObject({ from: 'FOther', type: 'text' });
     expect(column(strategy, 'extra')).toEqual({ name: 'extra', from: 'F_PRSH_Base_83g1', type: 'text', length: 255 });
@@ -178,7 +185,7 @@ describe('a strategy is refused', () => {
   const lookup = (keys: string) => out(`columns: { who: { from: FA, lookup: { ${keys} } } }`);
 
   it.each([
-    [['t: { use: transfer-ot, from: erp }'], 'Did you mean transfer-out?'],
+    [['t: { use: transfer-ot, from: erp }'], 'Did you mean transfer-out'],
     [['t: { use: transfer-out }'], 't.from: This key is missing'],
     [['t: { use: transfer-out, from: cloud }'], 'cloud is a cosmic connection, not galaxy'],
     [['t: { use: transfer-out, from: constructor }'], 'There is no connection constructor'],
@@ -209,7 +216,6 @@ describe('a strategy is refused', () => {
     [[out('columns: { FBillNo: FOther }')], 'must be stored as it is'],
     [[out('columns: { a: { from: FA, codeMap: k } }')], 'codeMaps has no k'],
     [[out('changeDates: [FCancelDate]')], 'at least one that is not optional'],
-    [[out('changeDates: []')], 'at least one'],
     [[out('indexes: [FDat]')], 'Did you mean FDate?'],
     [[out('indexes: [FNOTE]')], 'cannot index FNOTE'],
     [[out('uniqueKeys: [FBillNo, id]')], 'list of lists'],

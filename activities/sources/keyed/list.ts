@@ -17,13 +17,13 @@ export function asFormQuery({ form, key, billKey, fields, optionalFields, condit
     ...{
       type: 'galaxy',
       form,
-      billKey: key[0]!,
+      billKey: key.find((field) => !optionalFields.includes(field))!,
       changeDates: [],
       numericKeys: { bill: false, line: false },
       conditions,
     },
     fields: [...new Set([...key, ...fields.filter((field) => field !== billKey)])],
-    optionalFields: optionalFields.filter((field) => !key.includes(field)),
+    optionalFields,
   };
 }
 
@@ -35,21 +35,26 @@ export function listSource(
 ): Source {
   const { form, key, maxRows } = query;
   const reader = createReader(client, asFormQuery(query), context);
-  const keyOf = (row: Cell[]): string => joinKey(row.slice(0, key.length));
+  /** A part of the key that the tenant lacks counts as blank. */
+  const keyIn = ({ fields } = reader.query()): string[] => key.filter((field) => fields.includes(field));
+  let fields: string[] = [];
+  const partsOf = (row: Cell[]): (Cell | undefined)[] => key.map((field) => row[fields.indexOf(field)]);
+  const keyOf = (row: Cell[]): string => joinKey(partsOf(row));
 
   async function anyRow(conditions: string[], startRow = 0): Promise<boolean> {
-    return (await reader.ask(() => ({ fields: key, orderBy: key, conditions, startRow, limit: 1 }))).rows.length > 0;
+    const probe = { conditions, startRow, limit: 1 };
+    return (await reader.ask((now) => ({ ...probe, fields: keyIn(now), orderBy: keyIn(now) }))).rows.length > 0;
   }
 
   /** Rows with one key are neighbours, and neighbours always share a page. */
   function requireKeys(rows: Cell[][]): void {
-    if (rows.some((row) => row.slice(0, key.length).every(isBlank))) {
+    if (rows.some((row) => partsOf(row).every(isBlank))) {
       throw new Fault(
         'BadData',
         `The key [${key.join(', ')}] is blank in some rows of ${form}. Name fields that every row has.`,
       );
     }
-    if (new Set(rows.map(keyOf)).size < rows.length) throw repeatedKey(key, form);
+    if (new Set(rows.map(keyOf)).size < rows.length) throw repeatedKey(keyIn(), form);
   }
 
   return {
@@ -60,11 +65,16 @@ export function listSource(
       const conditions = wanted ? [] : inWindow(reader.query(), selection as Window);
       const seen = new Set<string>();
       let startedAt: number | undefined;
-      let fields: string[] = [];
 
       async function ask(startRow: number): Promise<Cell[][]> {
         const limit = Math.max(client.connection.pageSize, 2);
-        const answer = await reader.ask(({ fields }) => ({ fields, conditions, orderBy: key, startRow, limit }));
+        const answer = await reader.ask((now) => ({
+          fields: now.fields,
+          conditions,
+          orderBy: keyIn(now),
+          startRow,
+          limit,
+        }));
         startedAt ??= answer.startedAt;
         ({ fields } = answer.query);
         requireKeys(answer.rows);

@@ -61,7 +61,7 @@ export function createReportReader(client: GalaxyClient, query: ReportQuery, con
       const advice = "Check the strategy's report and model. Kingdee's API serves only simple reports (简单账表).";
       throw new Fault('BadQuery', `Kingdee refuses ${nameOf(period)}. ${advice} ${answer.message}`);
     }
-    const needed = bad.filter((field) => !optionalFields.includes(field) || key.includes(field));
+    const needed = bad.filter((field) => !optionalFields.includes(field) || field === key[0]);
     if (needed.length > 0) {
       const cause = "Its layout may have changed. Kingdee's WebAPI test page shows its keys.";
       throw new Fault('BadQuery', `The report ${report} has no column ${needed.join(', ')}. ${cause}`);
