@@ -26,6 +26,16 @@ const TYPES_OF_ROLE = {
   "period's start": ['date'],
 } satisfies Record<string, ColumnType[]>;
 
+const WHOLE: [RegExp, string] = [/^-?\d+$/, '100'];
+const CONSTANTS: Partial<Record<ColumnType, [RegExp, string]>> = {
+  id: WHOLE,
+  integer: WHOLE,
+  decimal: [/^-?\d+(\.\d+)?$/, '0.13'],
+  date: [/^\d{4}-\d\d-\d\d$/, '2026-03-01'],
+  datetime: [/^\d{4}-\d\d-\d\d([ T]\d\d:\d\d:\d\d)?$/, '2026-03-01 08:00:00'],
+  boolean: [/^(true|false|1|0)$/i, 'true'],
+};
+
 export function plainColumn(columns: Column[], field: string | undefined): Column | undefined {
   return columns.find((column) => column.from === field && !column.lookup && !column.codeMap);
 }
@@ -98,7 +108,12 @@ function buildColumn(name: string, settings: ColumnSettings, references: Referen
     }
     if (settings.lookup) report(['codeMap'], 'A column takes a lookup or a codeMap. Remove one.');
   }
-  if (settings.value !== undefined) column.value = settings.value;
+  if (settings.value !== undefined) {
+    column.value = settings.value;
+    const example = CONSTANTS[column.type];
+    if (example && !example[0].test(settings.value))
+      report(['value'], `This is no ${column.type}. Write it as in ${example[1]}.`);
+  }
   if (settings.label) column.label = settings.label;
   return column;
 }

@@ -21,8 +21,8 @@ export interface YamlFile {
   lineOf: (path: Path) => number;
 }
 
-// To YAML, the braces of ${NAME} and {{FField}} open a map. Two noncharacters stand in for them while it parses.
-const BRACED = /\$\{[^{}\n]*\}|\{ ?\{[^{}\n]*\} ?\}/g;
+// To YAML, the braces of ${NAME}, {{FField}} and {year} open a map. Two noncharacters stand in for them while it parses.
+const BRACED = /\$\{[^{}\n]*\}|\{ ?\{[^{}\n]*\} ?\}|\{[A-Za-z]+\}/g;
 const hideBraces = (text: string): string => text.replaceAll('{', '\uFDD0').replaceAll('}', '\uFDD1');
 const showBraces = (text: string): string => text.replaceAll('\uFDD0', '{').replaceAll('\uFDD1', '}');
 

@@ -185,7 +185,7 @@ describe('a strategy is refused', () => {
   const lookup = (keys: string) => out(`columns: { who: { from: FA, lookup: { ${keys} } } }`);
 
   it.each([
-    [['t: { use: transfer-ot, from: erp }'], 'Did you mean transfer-out'],
+    [['t: { use: transfer-ot, from: erp }'], 'transfer-out?'],
     [['t: { use: transfer-out }'], 't.from: This key is missing'],
     [['t: { use: transfer-out, from: cloud }'], 'cloud is a cosmic connection, not galaxy'],
     [['t: { use: transfer-out, from: constructor }'], 'There is no connection constructor'],
