@@ -3,9 +3,10 @@ import { activityInfo, log } from '@temporalio/activity';
 import type { Counts } from './contract/counts.js';
 import type { JobKind, JobRequest, JobResult, Plan, Requester, Run } from './contract/jobs.js';
 import type { Notice } from './contract/notices.js';
-import type { OwnerCopy, OwnerState } from './contract/owner.js';
+import type { OwnerCopy, OwnerState, PauseEnd } from './contract/owner.js';
 import type { ClosedPass, Fetched, HubPosition, OpenedPass, PassInput, Portion, Tally } from './contract/passes.js';
 import type { Window } from './contract/ranges.js';
+import { zoneOf } from './contract/times.js';
 import { askOwner, readReplay, type Asked } from './owner/asking.js';
 import {
   accept,
@@ -19,6 +20,8 @@ import {
 } from './owner/chores.js';
 import { wakeFollowers } from './owner/followers.js';
 import { keepAlive } from './owner/keep-alive.js';
+import { readPauseEnd } from './owner/pause-end.js';
+import { findStrategy } from './owner/requests.js';
 import type { SignalOwner } from './owner/signal.js';
 import { closePass } from './pipeline/close.js';
 import { passContext, type PassContext } from './pipeline/context.js';
@@ -27,10 +30,11 @@ import { mapBatch } from './pipeline/map.js';
 import { openPass } from './pipeline/open.js';
 import { writeBatch } from './pipeline/write.js';
 import { asActivity } from './runtime/activity.js';
-import { Fault } from './runtime/fault.js';
+import { Fault, Held } from './runtime/fault.js';
 import { orFault } from './runtime/findings.js';
 import type { Metrics } from './runtime/metrics.js';
 import { sendNotice } from './runtime/notices.js';
+import { requireHoursFor } from './sources/hours.js';
 import type { Systems } from './systems.js';
 
 export interface PassActivities {
@@ -50,6 +54,7 @@ export interface Activities extends PassActivities {
   beginSlice(copy: OwnerCopy): Promise<{ plan: Plan; fenced: Fence }>;
   saveOwner(copy: OwnerCopy): Promise<void>;
   readReplay(strategy: string, input: unknown): Promise<JobRequest>;
+  readPauseEnd(strategy: string, typed: string): Promise<PauseEnd>;
   accept(strategy: string, input: unknown): Promise<number>;
   allowLogin(strategy: string): Promise<void>;
   notify(notice: Notice): Promise<void>;
@@ -69,10 +74,16 @@ export function createActivities({ systems, metrics, signalOwner }: Dependencies
       try {
         return await work(await passContext(systems, pass, signal));
       } catch (error) {
-        if (error instanceof Fault && error.transient) metrics.countRetry(pass.strategy, error.kind);
+        if (error instanceof Fault && error.transient && !(error instanceof Held))
+          metrics.countRetry(pass.strategy, error.kind);
         throw error;
       }
     });
+  }
+
+  /** What has been read is still written when the hours end. */
+  function forReading<T>(pass: PassInput, work: (context: PassContext) => Promise<T>): Promise<T> {
+    return forPass(pass, (context) => (requireHoursFor(config, pass.strategy, pass.request), work(context)));
   }
 
   function counted({ strategy }: PassInput, counts: Counts = {}): Counts {
@@ -99,8 +110,8 @@ export function createActivities({ systems, metrics, signalOwner }: Dependencies
   }
 
   return {
-    openPass: (pass) => forPass(pass, openPass),
-    fetchBatch: (pass, window, portion) => forPass(pass, (context) => fetchBatch(context, window, portion)),
+    openPass: (pass) => forReading(pass, openPass),
+    fetchBatch: (pass, window, portion) => forReading(pass, (context) => fetchBatch(context, window, portion)),
     mapBatch: (pass, batch) => forPass(pass, (context) => mapBatch(context, batch)),
     writeBatch: (pass, batch) => forPass(pass, async (context) => counted(pass, await writeBatch(context, batch))),
     closePass: (pass, tally) =>
@@ -123,6 +134,8 @@ export function createActivities({ systems, metrics, signalOwner }: Dependencies
     beginSlice: (copy) => saving(copy, beginSlice),
     saveOwner: (copy) => saving(copy, saveOwner),
     readReplay: (strategy, input) => asActivity(config, () => readReplay(systems, strategy, input)),
+    readPauseEnd: (strategy, typed) =>
+      asActivity(config, () => readPauseEnd(typed, zoneOf(config, [findStrategy(config, strategy)]))),
     accept: (strategy, input) => asActivity(config, () => accept(systems, strategy, input)),
     allowLogin: (strategy) => asActivity(config, () => allowLogin(systems, strategy)),
     notify: (notice) =>

@@ -1,4 +1,5 @@
 // The loaded connections, and the sections that hold for a whole config. Durations are milliseconds.
+import type { Hours } from './hours.js';
 
 export type Language = 'en' | 'zh';
 
@@ -31,17 +32,18 @@ export interface Webhook {
   format: 'json' | 'dingtalk' | 'wecom' | 'feishu';
   /** The signing secret of a DingTalk or Feishu robot. */
   secret?: string;
+  /** When the daily summary is sent, in minutes after midnight. */
+  summaryAt?: number;
 }
 
 export type Connection = KingdeeConnection | MysqlConnection | SqlServerConnection | HttpConnection;
 export type KingdeeConnection = GalaxyConnection | CosmicConnection;
 
-interface KingdeeSettings {
+interface KingdeeSettings extends Hours {
   name: string;
   /** Without a trailing slash. */
   url: string;
   username: string;
-  timeZone: string;
   sessions: number;
   callsPerMinute: number;
   callsPerDay?: number;

@@ -2,6 +2,7 @@
 import type { StrategyStatus } from '../activities/contract/health.js';
 import type { JobKind } from '../activities/contract/jobs.js';
 import { describeProgress, type JobStatus, type Progress } from '../activities/contract/owner.js';
+import { showZonedTime } from '../activities/contract/times.js';
 import { grouped } from '../activities/contract/words.js';
 import type { News } from './messages.js';
 
@@ -15,8 +16,6 @@ export function plain(text: string): string {
   return `${fence} ${text.replace(/\s+/g, ' ').trim()} ${fence}`;
 }
 
-const time = (iso: string): string => `${iso.slice(0, 10)} ${iso.slice(11, 19)} UTC`;
-
 type Line = string | false | undefined;
 
 const list = (lines: Line[]): string => lines.flatMap((line) => (line ? `- ${line}` : [])).join('\n');
@@ -25,16 +24,19 @@ const JOBS_SHOWN = 5;
 
 export function ownerDetails(status: StrategyStatus): string {
   const { phase, paused, failing, jobs, watermark, lastGoodSync, lastVerification, lastReplay } = status;
-  const { openDeadLetters, acceptedDeadLetters } = status;
+  const { openDeadLetters, acceptedDeadLetters, timeZone } = status;
+  const time = (iso: string): string => showZonedTime(iso, timeZone);
   const reason = paused?.reason ? `: ${plain(paused.reason)}` : '';
+  const until = paused?.until ? `, until ${time(paused.until)}` : '';
+  const by = paused?.by ? `, by ${plain(paused.by)}` : '';
   return list([
     `**Phase:** ${phase}${failing ? ', failing' : ''}`,
     phase === 'new' && `**Next:** start a \`backfill\` workflow with the input \`{"strategy":"${status.strategy}"}\``,
-    paused && `**${paused.holding ? 'Paused' : 'Pausing'}** since ${time(paused.since)}${reason}`,
+    paused && `**${paused.holding ? 'Paused' : 'Pausing'}** since ${time(paused.since)}${until}${by}${reason}`,
     ...status.problems.map((problem) => `**Problem:** ${plain(problem)}`),
-    ...status.remarks.map(plain),
+    ...status.remarks.map(({ en }) => plain(en)),
     status.pausedSchedules.length > 0 && `**Paused schedules:** ${status.pausedSchedules.join(', ')}`,
-    ...jobs.slice(0, JOBS_SHOWN).flatMap((job) => jobLines(job, paused && 'waiting for `resume`', failing)),
+    ...jobs.slice(0, JOBS_SHOWN).flatMap((job) => jobLines(job, timeZone, paused && 'waiting for `resume`', failing)),
     jobs.length > JOBS_SHOWN && `**More jobs:** ${jobs.length - JOBS_SHOWN}`,
     openDeadLetters > 0 &&
       `**Open dead letters:** ${grouped(openDeadLetters)}, ${grouped(acceptedDeadLetters)} accepted`,
@@ -46,8 +48,15 @@ export function ownerDetails(status: StrategyStatus): string {
   ]);
 }
 
-/** `waiting` stands in for the state of a job that is not running. An error that is `shown` already is left out. */
-function jobLines({ kind, state, progress, retrying }: JobStatus, waiting?: string, shown?: string): Line[] {
+/** `paused` stands in for the state of a job that is not running. An error that is `shown` already is left out. */
+function jobLines(
+  { kind, state, progress, retrying, held }: JobStatus,
+  timeZone: string,
+  paused?: string,
+  shown?: string,
+): Line[] {
+  const time = (iso: string): string => showZonedTime(iso, timeZone);
+  const waiting = paused ?? (held && `waiting until ${time(held.until)}`);
   const backingOff = retrying && retrying.attempts > 0 && !waiting;
   return [
     `**Job:** ${kind}, ${(state === 'queued' || state === 'retrying') && waiting ? waiting : state}`,
@@ -69,11 +78,11 @@ function progressLines(progress?: Progress): Line[] {
 
 const ENDINGS = { done: 'is done', failed: 'failed', cancelled: 'was cancelled', skipped: 'was skipped' };
 
-export function requesterDetails(kind: JobKind, { job, waiting, result }: Partial<News>): string {
+export function requesterDetails(kind: JobKind, { job, waiting, result, timeZone = 'UTC' }: Partial<News>): string {
   if (result)
     return list([`**The ${kind} ${ENDINGS[result.outcome]}:** ${plain(result.summary)}`, ...result.notes.map(plain)]);
   return list([
-    ...(job ? jobLines(job) : [`**Job:** ${kind}, asked for`]),
+    ...(job ? jobLines(job, timeZone) : [`**Job:** ${kind}, asked for`]),
     waiting && `**Waiting:** ${plain(waiting)}`,
   ]);
 }

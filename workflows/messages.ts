@@ -6,7 +6,8 @@ import type { Checkpoint } from '../activities/contract/passes.js';
 
 /** Their input is whatever was typed into the Temporal UI, so it is `unknown` until checked. */
 export const SIGNALS_FOR_PEOPLE = {
-  pause: 'Pause the strategy at the next batch boundary. Optional input: {"reason":"month-end close"}',
+  pause:
+    'Pause the strategy at the next batch boundary. Optional input: {"reason":"month-end close","until":"2026-04-01 08:00","by":"your name"}',
   resume:
     'Lift the latest pause, retry at once, and allow another login after a refused one. Optional input: {"reason":"month-end close"} for that pause, or {"force":true} for all',
   replay:
@@ -52,6 +53,7 @@ export interface News {
   job?: JobStatus;
   /** Why nothing is happening. */
   waiting?: string;
+  timeZone?: string;
   result?: JobResult;
 }
 

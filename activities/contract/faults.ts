@@ -4,7 +4,7 @@ const TRANSIENT = [
   'RateLimited',
   'Deadlock',
   'Superseded',
-  /** For another strategy's first load, or for the next day's calls. */
+  /** For another strategy's first load, for the connection's hours, or for the next day's calls. */
   'Waiting',
   /** This worker's config or version is not the applied one, as between `apply` and the workers' restart. */
   'Outdated',
@@ -31,11 +31,37 @@ type PermanentKind =
 
 export type FaultKind = (typeof TRANSIENT)[number] | PermanentKind;
 
+/** Why work must wait, and until when, in epoch milliseconds. */
+export interface Hold {
+  why: 'quiet' | 'heavy' | 'calls';
+  until: number;
+}
+
 /** The first of a failed activity's details. */
 export interface FaultReport {
   kind: FaultKind;
   message: string;
   retryAfter?: number;
+  hold?: Hold;
 }
 
 export const isTransient = ({ kind }: { kind: FaultKind }): boolean => TRANSIENT.some((known) => known === kind);
+
+const OPENINGS = {
+  Connection: 'kingdee',
+  MySQL: 'hub',
+  'SQL Server': 'sqlserver',
+  'The receiver': 'receiver',
+} as const;
+
+export interface System {
+  type: (typeof OPENINGS)[keyof typeof OPENINGS];
+  /** Of its connection. */
+  name: string;
+}
+
+/** A fault that comes from another system begins by naming that system's connection. */
+export function systemOf(message: string): System | undefined {
+  const [, opening, name] = /^(Connection|MySQL|SQL Server|The receiver) "([^"]+)"/.exec(message) ?? [];
+  return name === undefined ? undefined : { type: OPENINGS[opening as keyof typeof OPENINGS], name };
+}

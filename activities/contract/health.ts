@@ -1,112 +1,137 @@
 // The one judge of a strategy's health: for `kdflow status`, the owner's details, the metrics and the notices.
-import { iso, type OwnerRecord, type ProblemKind } from './owner.js';
+import { lineFor, type Message } from './catalogue/problems.js';
+import type { Text } from './catalogue/text.js';
+import { verdicts } from './catalogue/verdicts.js';
+import type { FaultReport } from './faults.js';
+import { iso, type OwnerRecord, type Phase, type ProblemKind } from './owner.js';
 import type { Verdict } from './verdict.js';
-import { duration, listed, plural } from './words.js';
+
+export { NO_ROWS } from './catalogue/problems.js';
 
 /** What the hub knows of a strategy. Times are epoch milliseconds, and limits are lengths of time. */
 export interface Facts {
+  /** The zone in which people are shown its times. */
+  timeZone: string;
   movesRows: boolean;
   live: boolean;
   watermark?: number;
   lastGoodSync?: number;
+  /** The strategy's own, and longer where quiet hours kept the next sync back. */
   staleAfter?: number;
   /** For each reconcile that has a schedule. */
-  reconciles: { name: string; lastGood?: number; within: number }[];
+  reconciles: { whole: boolean; lastGood?: number; within: number }[];
+  /** A full reconcile may then take several nights. */
+  keepsHeavyHours: boolean;
   verdict?: Verdict;
   /** Bills that a job found unequal, or could not prove, and no job has found right since. */
   differences: { differing: number; unproven: number; examples: string[] };
   /** `alarming` leaves out those that were accepted, and rows that are only just late. */
   letters: { open: number; accepted: number; alarming: number; examples: string[] };
+  /** Changes to closed months that nobody has acknowledged. */
+  lateChanges: { month: string; changes: number; examples: string[] }[];
   /** The steps for which Kingdee gives no rows at all. */
   noRows: string[];
   absentFields: string[];
   /** Those of them whose columns hold values. */
   lostFields: string[];
   /** What is worth knowing, and no problem. */
-  remarks: string[];
+  remarks: Text[];
   /** Why a keep-alive's last call failed. */
-  callFault?: string;
+  callFault?: Pick<FaultReport, 'kind' | 'message'> & { at?: number };
   pausedSchedules: string[];
   /** How long a worker may take to be restarted with a new config. */
   restartWithin: number;
 }
 
-export interface Problem {
+export type Problem = Message & {
   kind: ProblemKind;
+  /** One line of English. */
   message: string;
   /** Nobody needs a notice: it is expected, is being seen to, or follows from another problem. */
   quiet?: boolean;
-}
-
-export type Phase = 'new' | 'backfilling' | 'verifying' | 'live';
+  /** When a job failed with this fault, in epoch milliseconds. Absent while one is still trying. */
+  failedAt?: number;
+};
 
 /** Times are ISO 8601 in UTC. */
 export interface StrategyStatus extends Omit<OwnerRecord, 'backfill' | 'failures' | 'shown'> {
   phase: Phase;
+  timeZone: string;
   watermark?: string;
   lastGoodSync?: string;
+  /** When it is stale, unless a sync succeeds first. */
+  staleAt?: string;
   /** The last verdict, but never better than what is known to be wrong now. */
   lastVerification?: Verdict;
   /** The gravest problem, if the strategy's work or its table is wrong. */
   failing?: string;
   problems: string[];
+  /** The same problems, for `explain` to put in any language. */
+  problemDetails: Problem[];
   openDeadLetters: number;
   acceptedDeadLetters: number;
   /** Temporal Schedules that someone paused, which is not the same as pausing the strategy. */
   pausedSchedules: string[];
   /** Optional fields that the tenant lacks. */
   absentFields: string[];
-  remarks: string[];
+  remarks: Text[];
 }
 
 /** A job that has backed off this often in a row is an outage, not a blip. */
-const ATTEMPTS_BEFORE_FAILING = 3;
+export const ATTEMPTS_BEFORE_FAILING = 3;
 const FAILING: ProblemKind[] = ['failing', 'differs', 'overdue'];
 
-export const NO_ROWS = "Kingdee gives no rows at all, as after a lost permission. Check the Kingdee user's rights";
+export const describeLostFields = (fields: string[]): string => lineFor({ key: 'lostFields', args: { fields } });
 
-export const describeLostFields = (fields: string[]): string =>
-  `Kingdee no longer gives ${fields.join(', ')}, so the table keeps the old values. ` +
-  "Restore the field or the Kingdee user's right to it, or drop its column from the config.";
+export function problemOf(kind: ProblemKind, said: Message, more?: Pick<Problem, 'quiet' | 'failedAt'>): Problem {
+  return { kind, ...said, message: lineFor(said), ...more };
+}
+
+export const faultProblem = ({ kind, message }: Pick<FaultReport, 'kind' | 'message'>, failedAt?: number): Problem =>
+  problemOf('failing', { key: 'fault', args: { kind, message } }, { failedAt });
 
 /** Gravest first. With none, the strategy is healthy. */
 export function judgeHealth(record: OwnerRecord, facts: Facts, now: number): Problem[] {
-  const failing = whatFails(record, facts, now).map((message): Problem => ({ kind: 'failing', message }));
+  const failing = whatFails(record, facts, now);
   return [...failing, ...whatIsUnequal(record, facts), ...whatIsLate(record, facts, now, failing.length > 0)];
 }
 
-function whatFails({ jobs, failures }: OwnerRecord, facts: Facts, now: number): string[] {
+function whatFails({ jobs, failures }: OwnerRecord, facts: Facts, now: number): Problem[] {
+  const { callFault, noRows, lostFields: fields } = facts;
   const stuck = jobs.flatMap(({ retrying }) => {
     const overdue = retrying?.fault === 'Outdated' && now - Date.parse(retrying.since) > facts.restartWithin;
-    return retrying && (overdue || retrying.attempts >= ATTEMPTS_BEFORE_FAILING) ? retrying.error : [];
+    if (!retrying || !(overdue || retrying.attempts >= ATTEMPTS_BEFORE_FAILING)) return [];
+    return faultProblem({ kind: retrying.fault, message: retrying.error });
   });
   const unsaid = (kind: string): boolean => failures.every((failure) => failure.kind !== kind);
-  const messages = [
+  const problems = [
     ...stuck,
-    ...failures.map(({ message }) => message),
-    facts.callFault,
-    facts.noRows.length > 0 && unsaid('NoRows') && `${NO_ROWS}. If it is truly empty, sync with --allow-empty.`,
-    facts.lostFields.length > 0 && unsaid('FieldLost') && describeLostFields(facts.lostFields),
-  ];
-  return [...new Set(messages.flatMap((message) => message || []))];
+    ...failures.map((failure) => faultProblem(failure, Date.parse(failure.at))),
+    callFault && faultProblem(callFault, callFault.at ?? 0),
+    noRows.length > 0 && unsaid('NoRows') && problemOf('failing', { key: 'noRows', args: undefined }),
+    fields.length > 0 && unsaid('FieldLost') && problemOf('failing', { key: 'lostFields', args: { fields } }),
+  ].flatMap((problem) => problem || []);
+  return problems.filter((problem) => problems.find(({ message }) => message === problem.message) === problem);
 }
 
-function whatIsUnequal({ strategy, failures }: OwnerRecord, { differences, letters, live }: Facts): Problem[] {
+function whatIsUnequal(
+  { strategy, failures }: OwnerRecord,
+  { differences, letters, lateChanges, live }: Facts,
+): Problem[] {
   const problems: Problem[] = [];
-  const bills = differences.differing + differences.unproven;
-  if (bills > 0) {
-    const what = differences.differing > 0 ? 'Differs from Kingdee' : 'Unproven';
-    problems.push({
-      kind: 'differs',
-      message: `${what} in ${plural(bills, 'bill')}: ${listed(differences.examples, bills)}. Run: kdflow reconcile ${strategy}`,
-      quiet: !live || failures.some(({ kind }) => kind === 'RemovalRefused'),
-    });
+  const count = differences.differing + differences.unproven;
+  if (count > 0) {
+    const key = differences.differing > 0 ? 'differs' : 'unproven';
+    const quiet = !live || failures.some(({ kind }) => kind === 'RemovalRefused');
+    problems.push(problemOf('differs', { key, args: { strategy, count, examples: differences.examples } }, { quiet }));
   }
   if (letters.alarming > 0) {
-    const message = `${plural(letters.alarming, 'dead letter')}: ${listed(letters.examples, letters.alarming)}. See: kdflow dead-letters ${strategy}`;
-    // Each job announces its own new ones.
-    problems.push({ kind: 'dead-letters', message, quiet: true });
+    const args = { strategy, count: letters.alarming, examples: letters.examples };
+    // New ones have a notice of their own.
+    problems.push(problemOf('dead-letters', { key: 'deadLetters', args }, { quiet: true }));
   }
+  for (const late of lateChanges)
+    problems.push(problemOf('closed-month', { key: 'lateChanges', args: { strategy, ...late } }, { quiet: true }));
   return problems;
 }
 
@@ -117,19 +142,22 @@ function whatIsLate({ strategy, paused, jobs, backfill }: OwnerRecord, facts: Fa
     failing ||
     paused !== undefined ||
     jobs.some((job) => (job.kind === kind || job.kind === 'backfill') && job.retrying?.fault !== 'Waiting');
-  for (const { name, lastGood = now, within } of live ? facts.reconciles : []) {
-    if (now - lastGood <= within) continue;
-    const message = `No ${name} has succeeded for ${duration(now - lastGood)}. Run: kdflow reconcile ${strategy}`;
-    problems.push({ kind: 'overdue', message, quiet: quietWhile('reconcile') });
+  const takesItsTime = facts.keepsHeavyHours && !paused && jobs.some(({ heavy, kind }) => heavy && kind !== 'verify');
+  for (const { whole, lastGood = now, within } of live ? facts.reconciles : []) {
+    if (now - lastGood <= within || (whole && takesItsTime)) continue;
+    const args = { strategy, whole, age: now - lastGood };
+    problems.push(problemOf('overdue', { key: 'overdue', args }, { quiet: quietWhile('reconcile') }));
   }
   if (!live && (staleAfter !== undefined || lastGoodSync !== undefined)) {
-    const message = backfill?.begun
-      ? 'Its backfill has not finished yet.'
-      : `It ${lastGoodSync ? 'needs a new backfill' : 'has never been loaded'}. Run: kdflow backfill ${strategy}`;
-    problems.push({ kind: 'never-loaded', message, quiet: true });
+    const said: Message =
+      backfill?.begun || jobs.some(({ kind }) => kind === 'backfill')
+        ? { key: 'backfilling', args: undefined }
+        : { key: lastGoodSync ? 'needsBackfill' : 'neverLoaded', args: { strategy } };
+    problems.push(problemOf('never-loaded', said, { quiet: true }));
   } else if (staleAfter !== undefined && lastGoodSync !== undefined && now - lastGoodSync > staleAfter) {
-    const message = `Stale: no good sync for ${duration(now - lastGoodSync)}.`;
-    problems.push({ kind: 'stale', message, quiet: quietWhile('sync') });
+    problems.push(
+      problemOf('stale', { key: 'stale', args: { age: now - lastGoodSync } }, { quiet: quietWhile('sync') }),
+    );
   }
   return problems;
 }
@@ -138,18 +166,21 @@ export const isFailing = ({ kind }: Problem): boolean => FAILING.includes(kind);
 
 export function statusOf(record: OwnerRecord, facts: Facts, now: number): StrategyStatus {
   const { strategy, paused, jobs, backfill, lastReplay, ignoredSignals } = record;
-  const { live, watermark, lastGoodSync, letters, pausedSchedules, absentFields, remarks } = facts;
+  const { live, watermark, lastGoodSync, staleAfter, letters, pausedSchedules, absentFields, remarks } = facts;
   const problems = judgeHealth(record, facts, now);
   return {
     strategy,
     phase: backfill && (backfill.begun || !live) ? backfill.phase : live ? 'live' : 'new',
+    timeZone: facts.timeZone,
     paused,
     jobs,
     watermark: watermark === undefined ? undefined : iso(watermark),
     lastGoodSync: lastGoodSync === undefined ? undefined : iso(lastGoodSync),
+    staleAt: lastGoodSync && staleAfter ? iso(lastGoodSync + staleAfter) : undefined,
     lastVerification: standingVerdict(facts),
     failing: problems.find(isFailing)?.message,
     problems: problems.map(({ kind, message }) => (kind === 'failing' ? `Failing: ${message}` : message)),
+    problemDetails: problems,
     openDeadLetters: letters.open,
     acceptedDeadLetters: letters.accepted,
     ...{ pausedSchedules, absentFields, remarks, lastReplay, ignoredSignals },
@@ -161,12 +192,13 @@ function standingVerdict({ verdict, differences, letters, noRows, lostFields }: 
   const doubts = differences.unproven + letters.alarming + noRows.length + lostFields.length;
   const outcome = differences.differing > 0 ? 'differs' : doubts > 0 ? 'unproven' : undefined;
   if (!verdict || !outcome || verdict.outcome === outcome || verdict.outcome === 'differs') return verdict;
-  const summary = `It ${outcome === 'differs' ? 'differs' : 'is unproven'}, for reasons outside its last comparison.`;
-  return { ...verdict, outcome, summary };
+  const summary = verdicts.since[outcome];
+  return { ...verdict, outcome, summary: summary.en, text: { ...verdict.text, summary } };
 }
 
-/** Changes when the owner has something new to show or tell that none of its own jobs caused. */
+/** Changes when the owner has something new to show or do that none of its own jobs caused. */
 export function outlookOf(record: OwnerRecord, facts: Facts, now: number): string {
   const problems = judgeHealth(record, facts, now).map(({ kind, quiet }) => (quiet ? `(${kind})` : kind));
-  return [...problems, facts.letters.open, facts.letters.accepted, ...facts.pausedSchedules].join();
+  const pauseIsOver = Date.parse(record.paused?.until ?? '') <= now;
+  return [...problems, pauseIsOver, facts.letters.open, facts.letters.accepted, ...facts.pausedSchedules].join();
 }

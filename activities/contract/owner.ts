@@ -1,6 +1,6 @@
 // What a strategy's owner holds, and the record that it makes of it for everyone else.
-import type { FaultReport } from './faults.js';
-import { OWNER_VERSION, type JobKind, type JobRequest, type Requester, type Run } from './jobs.js';
+import type { FaultReport, Hold } from './faults.js';
+import { hasWindow, OWNER_VERSION, type JobKind, type JobRequest, type Requester, type Run } from './jobs.js';
 import { type Notice } from './notices.js';
 import type { Checkpoint, HubPosition } from './passes.js';
 import { duration, grouped, plural } from './words.js';
@@ -15,7 +15,14 @@ export interface QueuedJob {
   startedAt?: number;
   checkpoint?: Checkpoint;
   /** The transient fault that the job is waiting out. */
-  backOff?: { fault: FaultReport; since: number; attempts: number; until: number };
+  backOff?: {
+    fault: FaultReport;
+    since: number;
+    attempts: number;
+    until: number;
+    /** What it met last was a hold. That ends no outage, so `fault` may be from before it. */
+    held?: FaultReport;
+  };
   cancelling?: boolean;
 }
 
@@ -24,7 +31,22 @@ export interface Pause {
   reason?: string;
   /** It came with `--all`. */
   all?: boolean;
+  /** When it lifts itself. */
+  until?: number;
+  /** Who asked, in their own words. */
+  by?: string;
 }
+
+/** The end of a pause: in epoch milliseconds, and as people read it. */
+export interface PauseEnd {
+  at: number;
+  shown: string;
+}
+
+/** Whether the job reads every bill, and so keeps to the heavy hours. */
+export const isHeavy = (request: JobRequest): boolean =>
+  request.kind === 'backfill' ||
+  ((request.kind === 'reconcile' || request.kind === 'verify') && !hasWindow(request) && !request.billList);
 
 /** It stands until a job that covers its request succeeds. */
 export interface Failure {
@@ -33,7 +55,10 @@ export interface Failure {
   at: number;
 }
 
-export type ProblemKind = 'failing' | 'differs' | 'overdue' | 'stale' | 'dead-letters' | 'never-loaded';
+export type Phase = 'new' | 'backfilling' | 'verifying' | 'live';
+
+export type ProblemKind =
+  'failing' | 'differs' | 'overdue' | 'stale' | 'dead-letters' | 'closed-month' | 'never-loaded' | 'setup';
 
 /** Private to the owner. Every list in it is bounded. What is true of the target itself is in the hub, not here. */
 export interface OwnerState {
@@ -65,14 +90,17 @@ export function newOwnerState(strategy: string): OwnerState {
 
 /** Times are ISO 8601 in UTC. */
 export interface OwnerRecord extends Pick<OwnerState, 'strategy' | 'lastReplay' | 'ignoredSignals'> {
-  /** `holding` is false until the batches under way have stopped. `reason` joins those of all the pauses. */
-  paused?: { since: string; reason?: string; holding: boolean };
+  /**
+   * `holding` is false until the batches under way have stopped. `reason` and `by` join those of all the pauses, and
+   * there is an `until` if each of them has an end.
+   */
+  paused?: { since: string; reason?: string; by?: string; until?: string; holding: boolean };
   /** The running job first, then those that wait. */
   jobs: JobStatus[];
   /** How far a backfill has come that is under way, or has stopped before the strategy went live. */
   backfill?: { phase: 'backfilling' | 'verifying'; begun: boolean };
   /** Newest first. */
-  failures: (FaultReport & { job: JobKind })[];
+  failures: (FaultReport & { job: JobKind; at: string })[];
   /** What the owner last showed of the strategy's health, so that a worker can tell when that is out of date. */
   shown?: string;
 }
@@ -82,8 +110,12 @@ export interface JobStatus {
   kind: JobKind;
   state: 'running' | 'queued' | 'retrying' | 'cancelling';
   requesters: string[];
+  heavy?: boolean;
   progress?: Progress;
+  /** With no attempts, it only waits. */
   retrying?: { error: string; fault: FaultReport['kind']; since: string; attempts: number; nextAttempt: string };
+  /** It goes on by itself at that time. */
+  held?: { why: Hold['why']; until: string };
 }
 
 export interface Progress {
@@ -109,19 +141,29 @@ export const iso = (time: number): string => new Date(time).toISOString();
 
 export function recordOf(state: OwnerState, steps: string[]): OwnerRecord {
   const { strategy, pauses, running, lastReplay, ignoredSignals } = state;
-  const reason = pauses.flatMap((pause) => pause.reason ?? []).join('; ') || undefined;
   const jobs = state.jobs.toSorted((a, b) => Number(b.id === running) - Number(a.id === running));
   const backfill = [...jobs, ...state.parked].find(({ request }) => request.kind === 'backfill');
   const loads = (backfill?.checkpoint?.pass?.write ?? 'write') === 'write' && !isChecking(backfill?.checkpoint);
   return {
     strategy,
-    paused: pauses[0] && { since: iso(pauses[0].at), reason, holding: running === undefined },
+    paused: pauseOf(pauses, running === undefined),
     jobs: jobs.map((job) => jobStatus(job, job.id === running, steps)),
     backfill: backfill && { phase: loads ? 'backfilling' : 'verifying', begun: 'startedAt' in backfill },
-    failures: state.failures.toReversed().map(({ request, fault }) => ({ ...fault, job: request.kind })),
+    failures: state.failures
+      .toReversed()
+      .map(({ request, fault, at }) => ({ ...fault, job: request.kind, at: iso(at) })),
     lastReplay,
     ignoredSignals,
   };
+}
+
+function pauseOf(pauses: Pause[], holding: boolean): OwnerRecord['paused'] {
+  if (!pauses[0]) return undefined;
+  const joined = (key: 'reason' | 'by'): string | undefined =>
+    [...new Set(pauses.flatMap((pause) => pause[key] ?? []))].join('; ') || undefined;
+  const end = Math.max(...pauses.map(({ until = Infinity }) => until));
+  const until = end === Infinity ? undefined : iso(end);
+  return { since: iso(pauses[0].at), reason: joined('reason'), by: joined('by'), until, holding };
 }
 
 const isChecking = (checkpoint?: Checkpoint): boolean =>
@@ -130,11 +172,13 @@ const isChecking = (checkpoint?: Checkpoint): boolean =>
 export function jobStatus(job: QueuedJob, running: boolean, steps: string[]): JobStatus {
   const { id, request, backOff, checkpoint } = job;
   const progress = checkpoint && progressOf(checkpoint, steps);
+  const hold = backOff?.held?.hold;
   return {
     id,
     kind: request.kind,
     state: job.cancelling ? 'cancelling' : backOff ? 'retrying' : running ? 'running' : 'queued',
     requesters: job.requesters.map(({ workflowId }) => workflowId),
+    heavy: isHeavy(request) || undefined,
     progress:
       progress && (running && !backOff ? progress : { ...progress, rowsPerSecond: undefined, secondsLeft: undefined }),
     retrying: backOff && {
@@ -142,8 +186,9 @@ export function jobStatus(job: QueuedJob, running: boolean, steps: string[]): Jo
       fault: backOff.fault.kind,
       since: iso(backOff.since),
       attempts: backOff.attempts,
-      nextAttempt: iso(backOff.until),
+      nextAttempt: iso(hold?.until ?? backOff.until),
     },
+    held: hold && { why: hold.why, until: iso(hold.until) },
   };
 }
 

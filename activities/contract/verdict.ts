@@ -1,4 +1,5 @@
 // What a comparison found.
+import type { Text } from './catalogue/text.js';
 
 export interface Verdict {
   outcome: 'equal' | 'differs' | 'unproven';
@@ -11,4 +12,6 @@ export interface Verdict {
   at: string;
   /** With the first bill numbers and columns, never a value. */
   summary: string;
+  /** `covered` and `summary` in every language. */
+  text: { covered: Text; summary: Text };
 }

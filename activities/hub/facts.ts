@@ -1,7 +1,9 @@
 // The read model: everything that a strategy's health is judged from.
-import type { Config, Schedule } from '../../strategies/model.js';
+import { afterAllowed, type Hours, type Load } from '../../strategies/hours.js';
+import type { Config, KingdeeConnection, Schedule, Strategy } from '../../strategies/model.js';
 import { longestGap } from '../../strategies/next-runs.js';
 import type { Facts } from '../contract/health.js';
+import { zoneOf } from '../contract/times.js';
 import { DAY } from '../contract/words.js';
 import type { Sql } from '../mysql/database.js';
 import { summariseLetters } from './dead-letters.js';
@@ -11,37 +13,55 @@ import type { AppliedStrategy } from './strategies.js';
 
 const WORKER_TIMEOUTS_TO_RESTART = 10;
 const SHORTEST_GRACE = 5 * 60_000;
+const LAST_CHANCE = 2 * 60 * 60_000;
 
 export const isLive = ({ definition, standing }: AppliedStrategy): boolean =>
   standing.watermark !== undefined || definition.kind === 'keep-alive';
 
-export async function readFacts(db: Sql, { timing }: Config, applied: AppliedStrategy): Promise<Facts> {
+/** A push does not call Kingdee, and so keeps no hours. */
+export const hoursOf = ({ connections }: Config, { kind, from }: Strategy): KingdeeConnection | undefined =>
+  kind === 'push' ? undefined : (connections[from] as KingdeeConnection | undefined);
+
+/** No job is late for a time in which it may not run: the end of a limit is counted in the hours that allow it. */
+export function stretched(hours: Hours | undefined, load: Load, since: number | undefined, limit: number): number {
+  if (!hours || since === undefined) return limit;
+  const chance = Math.min(limit, LAST_CHANCE);
+  return afterAllowed(hours, load, since + limit - chance, chance) - since;
+}
+
+export async function readFacts(db: Sql, config: Config, applied: AppliedStrategy): Promise<Facts> {
   const { id, definition, standing } = applied;
-  const { all, recent } = standing.reconciled ?? {};
+  const { lastGoodSync, callFault, callFailed, reconciled: { all, recent } = {} } = standing;
+  const hours = hoursOf(config, definition);
+  const remarks = Object.values(standing.counting ?? {}).flatMap(({ remark }) =>
+    typeof remark === 'string' ? { en: remark, zh: remark } : (remark ?? []),
+  );
   return {
+    timeZone: zoneOf(config, [definition]),
     movesRows: definition.kind !== 'keep-alive',
     live: isLive(applied),
     watermark: standing.watermark?.at,
-    lastGoodSync: standing.lastGoodSync,
-    staleAfter: definition.staleAfter,
+    lastGoodSync,
+    staleAfter: definition.staleAfter && stretched(hours, 'light', lastGoodSync, definition.staleAfter),
     reconciles: definition.schedules
       .filter(({ job }) => job === 'reconcile')
-      .map(({ name, when }) => ({
-        ...(name === 'reconcile-all'
-          ? { name: 'full reconcile', lastGood: all }
-          : { name: 'reconcile of recent bills', lastGood: recent }),
-        within: dueWithin(when),
-      })),
+      .map(({ name, when }) => {
+        const whole = name === 'reconcile-all';
+        const lastGood = whole ? all : recent;
+        return { whole, lastGood, within: stretched(hours, whole ? 'heavy' : 'light', lastGood, dueWithin(when)) };
+      }),
+    keepsHeavyHours: hours?.heavyHours !== undefined,
     verdict: standing.verdict,
     differences: await summariseOpenDifferences(db, id),
     letters: await summariseLetters(db, id),
+    lateChanges: [],
     noRows: stepsWithNoRows(standing),
     absentFields: Object.keys(standing.absent ?? {}),
     lostFields: lostFields(standing),
-    remarks: [...new Set(Object.values(standing.counting ?? {}).flatMap(({ remark }) => remark ?? []))],
-    callFault: standing.callFault,
+    remarks: [...new Map(remarks.map((remark) => [remark.en, remark])).values()],
+    callFault: callFault === undefined ? undefined : { kind: 'Unavailable', ...callFailed, message: callFault },
     pausedSchedules: standing.pausedSchedules ?? [],
-    restartWithin: WORKER_TIMEOUTS_TO_RESTART * timing.workerTimeout,
+    restartWithin: WORKER_TIMEOUTS_TO_RESTART * config.timing.workerTimeout,
   };
 }
 

@@ -1,4 +1,6 @@
 // What is true of a strategy's target. It lies beside the rows that it describes, so a backup restores both together.
+import type { Text } from '../contract/catalogue/text.js';
+import type { FaultKind } from '../contract/faults.js';
 import type { Clock } from '../contract/jobs.js';
 import type { Verdict } from '../contract/verdict.js';
 import type { Session } from '../mysql/database.js';
@@ -29,8 +31,11 @@ export interface Standing {
   counting?: Record<string, Counting>;
   /** Why a keep-alive's last call failed. */
   callFault?: string;
+  callFailed?: { kind: FaultKind; at: number };
   pausedSchedules?: string[];
   searchable?: boolean;
+  /** While `apply` renames the strategy: its former name, and whether all its rows in the hub have the new one. */
+  renaming?: { from: string; moved?: boolean };
   /** Each column that a write-back's steps have filled, and the name of its pages in the ledger. */
   places?: Place[];
 }
@@ -47,7 +52,7 @@ export interface Counting {
   scannedAt?: number;
   openReadAt?: number;
   /** Why deletions are found later than by the next sync. */
-  remark?: string;
+  remark?: string | Text;
 }
 
 export interface Place {

@@ -5,6 +5,7 @@ import { ASK } from '../contract/signals.js';
 import { saveBillNumbers } from '../hub/bill-numbers.js';
 import { readApplied, requireApplied, strategyId } from '../hub/strategies.js';
 import { Fault } from '../runtime/fault.js';
+import { requireHoursFor } from '../sources/hours.js';
 import type { Systems } from '../systems.js';
 import { asJobInput, readJobInput, readReplaySignal, type TypedRequest } from './requests.js';
 import type { SignalOwner } from './signal.js';
@@ -36,8 +37,11 @@ export async function askOwner(
     askAgainAfter: 2 * config.timing.workerTimeout,
     searchAs: applied?.standing.searchable ? strategy : undefined,
   };
-  if (config.strategies[strategy]!.kind === 'keep-alive')
+  if (config.strategies[strategy]!.kind === 'keep-alive') {
+    // Whoever asked is shown why it waits. A schedule's call waits unseen, in its activity.
+    if (!requester.scheduled) requireHoursFor(config, strategy, request);
     return { ...asked, keepAlive: { strategy, timing: config.timing } };
+  }
   const ask: Ask = { version: OWNER_VERSION, request: await withBillList(systems, request), requester };
   await signalOwner(strategy, ASK, ask);
   return asked;

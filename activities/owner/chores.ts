@@ -10,6 +10,7 @@ import { isLive, readFacts } from '../hub/facts.js';
 import { readOwnerState, saveOwnerCopy } from '../hub/owners.js';
 import { asApplied, requireApplied, strategyId, type AppliedStrategy } from '../hub/strategies.js';
 import { Fault } from '../runtime/fault.js';
+import { requireHoursFor } from '../sources/hours.js';
 import { isIncremental } from '../sources/index.js';
 import { forgetRefusal } from '../sources/shared-budget.js';
 import { kingdeeOf, stepsOf, type Systems } from '../systems.js';
@@ -79,11 +80,16 @@ export async function loadOwner(
 
 export async function beginSlice(systems: Systems, copy: OwnerCopy): Promise<{ plan: Plan; fenced: Fence }> {
   const { config, hub } = systems;
-  const { strategy, position } = copy.state;
-  for (const name of asApplied(config, await requireApplied(hub, config, strategy)).after) {
+  const { strategy, position, jobs, running } = copy.state;
+  const applied = await requireApplied(hub, config, strategy);
+  asApplied(config, applied);
+  // As applied, since this worker may know one of them by a former name.
+  for (const name of applied.definition.after) {
     if (isLive(await requireApplied(hub, config, name))) continue;
     throw new Fault('Waiting', `Waiting for the first load of ${name}. Start it with: kdflow backfill ${name}`);
   }
+  const job = jobs.find(({ id }) => id === running);
+  if (job) requireHoursFor(config, strategy, job.request);
   await saveOwner(systems, copy);
   return epochLane(hub, strategy).transaction(async (tx) => {
     const fenced = await raiseEpoch(tx, strategyId(config, strategy), position);

@@ -4,9 +4,9 @@ import type { JobResult, Run } from '../contract/jobs.js';
 import { REFRESH } from '../contract/signals.js';
 import { readOwnerRecord } from '../hub/owners.js';
 import { logRun } from '../hub/runs.js';
-import { changeStanding } from '../hub/standing.js';
+import { changeStanding, type Standing } from '../hub/standing.js';
 import { asApplied, requireApplied } from '../hub/strategies.js';
-import { Fault } from '../runtime/fault.js';
+import { Fault, Held } from '../runtime/fault.js';
 import { withoutSecrets } from '../runtime/secrets.js';
 import type { Systems } from '../systems.js';
 import type { SignalOwner } from './signal.js';
@@ -43,24 +43,31 @@ export async function keepAlive(
   if ((await readOwnerRecord(hub, applied)).paused) return ended('skipped', `${name} is paused.`);
 
   let callFault: string | undefined;
+  let callFailed: Standing['callFailed'];
   try {
     const strategy = asApplied(config, applied);
     if (strategy.kind !== 'keep-alive') return ended('skipped', `${name} is no longer a keep-alive.`);
     await systems.galaxy(strategy.from).query({ form: strategy.form, fields: [strategy.field], limit: 1 }, signal);
   } catch (error) {
     if (error instanceof Fault && error.kind === 'Outdated') return ended('skipped', error.message);
+    if (error instanceof Held && error.hold.why === 'quiet') {
+      if (isLast) return ended('skipped', error.message);
+      // Temporal retries this kind after its wait. A daily call in the quiet hours would otherwise never be made.
+      throw new Fault('RateLimited', error.message, error.retryAfter);
+    }
     if (!(error instanceof Fault) || (error.transient && !isLast)) throw error;
     callFault = withoutSecrets(error.message, config.secrets);
+    callFailed = { kind: error.kind, at: Date.now() };
   }
 
   const run = callFault ? ended('failed', callFault) : ended('done', 'Kingdee answered.');
   await hub.transaction(async (tx) => {
     await changeStanding(tx, applied.id, (standing) =>
-      Object.assign(standing, { callFault }, !callFault && { lastGoodSync: run.endedAt }),
+      Object.assign(standing, { callFault, callFailed }, !callFault && { lastGoodSync: run.endedAt }),
     );
     await logRun(tx, applied.id, run);
   });
-  // The owner only tells people, so it hears only of a change.
+  // The owner only shows it, so it hears only of a change.
   if (callFault !== applied.standing.callFault) await signalOwner(name, REFRESH);
   return run;
 }

@@ -1,12 +1,15 @@
 // A comparison ends equal, differs or unproven. `equal` means that everything in its scope was compared.
-import { anyDifference, describeCounts } from '../contract/counts.js';
-import { describeLostFields, NO_ROWS } from '../contract/health.js';
+import { problems } from '../contract/catalogue/problems.js';
+import { sentences, type Text } from '../contract/catalogue/text.js';
+import { scopes, verdicts } from '../contract/catalogue/verdicts.js';
+import { anyDifference } from '../contract/counts.js';
 import { hasWindow } from '../contract/jobs.js';
 import { iso } from '../contract/owner.js';
 import type { Checked, Tally } from '../contract/passes.js';
 import { type Verdict } from '../contract/verdict.js';
-import { duration, nameBill, plural } from '../contract/words.js';
+import { nameBill, plural } from '../contract/words.js';
 import { readDifferences } from '../hub/differences.js';
+import { hoursOf, stretched } from '../hub/facts.js';
 import { summariseOpenDifferences } from '../hub/open-differences.js';
 import { stepsWithNoRows } from '../hub/standing.js';
 import type { PassContext } from './context.js';
@@ -17,31 +20,33 @@ import { listUnmatched } from './suspects.js';
 /** For a strategy with no schedule: how long a change may wait for a sync without spoiling a verdict. */
 const FRESH_FOR = 60 * 60 * 1000;
 const BILLS_NAMED = 5;
-const HEADLINES = { equal: 'Equal to Kingdee', differs: 'Differs from Kingdee', unproven: 'Unproven' };
 
 /** For a job that changed nothing. */
-export function judgeAsFound(context: PassContext, tally: Tally): Promise<Checked> {
+export function judgeAsFound(context: PassContext, tally: Tally, moreDoubts: Text[] = []): Promise<Checked> {
   const { lastGoodSync = 0 } = context.applied.standing;
   const age = Date.now() - lastGoodSync;
-  const isBehind = tally.counts.unsynced && age > (context.strategy.staleAfter ?? FRESH_FOR);
-  const doubts = isBehind ? [`The last good sync was ${duration(age)} ago, so those changes are overdue.`] : [];
-  return judge(context, tally, anyDifference(tally.counts), doubts);
+  const { config, strategy } = context;
+  const freshFor = stretched(hoursOf(config, strategy), 'light', lastGoodSync, strategy.staleAfter ?? FRESH_FOR);
+  const isBehind = tally.counts.unsynced && age > freshFor;
+  const doubts = isBehind ? [verdicts.behind(age)] : [];
+  return judge(context, tally, anyDifference(tally.counts), [...doubts, ...moreDoubts]);
 }
 
 /** For a job that has put right whatever it could. */
 export const judgeAsRepaired = (context: PassContext, tally: Tally): Promise<Checked> =>
   judge(context, tally, false, []);
 
-async function judge(context: PassContext, tally: Tally, differs: boolean, doubts: string[]): Promise<Checked> {
+async function judge(context: PassContext, tally: Tally, differs: boolean, doubts: Text[]): Promise<Checked> {
   const { pass, hub, scope, applied } = context;
   const { counts } = tally;
   const lost = await findLostFields(context);
-  if (lost.length > 0) doubts.push(describeLostFields(lost));
-  else if (counts.unread) doubts.push('Kingdee withheld a field during the job.');
-  if (stepsWithNoRows(applied.standing).length > 0) doubts.push(`${NO_ROWS}.`);
+  const { what, remedy } = problems.lostFields({ fields: lost });
+  if (lost.length > 0) doubts.push(what, remedy);
+  else if (counts.unread) doubts.push(verdicts.withheld);
+  if (stepsWithNoRows(applied.standing).length > 0) doubts.push(verdicts.noRows);
 
   const { notes: unmatched = [] } = await listUnmatched(context);
-  doubts.push(...unmatched);
+  if (unmatched.length > 0) doubts.push(verdicts.unmatched(unmatched));
 
   const outcome = differs ? 'differs' : counts.unproven || doubts.length > 0 ? 'unproven' : 'equal';
   const covered = describeScope(context, tally);
@@ -49,13 +54,21 @@ async function judge(context: PassContext, tally: Tally, differs: boolean, doubt
   const bills = new Set(
     found.map(({ billNumber, rowKey, column, kind }) => nameBill(rowKey, billNumber, column ?? kind)),
   );
-  const summary = [
-    `${HEADLINES[outcome]}, for ${covered}: ${describeCounts(counts) || 'no rows to read'}.`,
-    ...(outcome !== 'equal' && bills.size > 0 ? [`First: ${[...bills].slice(0, BILLS_NAMED).join(', ')}.`] : []),
+  const summary = sentences(
+    verdicts.found(outcome, covered, counts),
+    outcome !== 'equal' && bills.size > 0 && verdicts.first([...bills].slice(0, BILLS_NAMED)),
     ...doubts,
-  ].join(' ');
+  );
   const whole = !hasWindow(pass.request) && !pass.request.billList;
-  const verdict: Verdict = { outcome, covered, whole, startedAt: iso(tally.startedAt), at: iso(Date.now()), summary };
+  const verdict: Verdict = {
+    outcome,
+    covered: covered.en,
+    whole,
+    startedAt: iso(tally.startedAt),
+    at: iso(Date.now()),
+    summary: summary.en,
+    text: { covered, summary },
+  };
   await context.changeStanding((standing) => (standing.verdict = verdict));
 
   const { differing, unproven } = await summariseOpenDifferences(hub, scope.strategy);
@@ -63,14 +76,12 @@ async function judge(context: PassContext, tally: Tally, differs: boolean, doubt
   return { verdict, notes: outcome === 'equal' && differing + unproven > 0 ? [elsewhere] : [] };
 }
 
-function describeScope({ pass, query, connection }: PassContext, { window: { from, to, by } }: Tally): string {
-  if (pass.request.billList) return 'the bills that were named';
-  if (!from && !to) return 'every bill';
-  const edges = [from && `from ${from}`, to && `before ${to}`].filter(Boolean).join(' and ');
-  if (by) return `bills dated ${edges} (by ${by})`;
-  const dates = query.changeDates.join(', ');
-  const ledger = hasWindow(pass.request) ? '' : ', and every bill in the ledger';
-  return `bills changed ${edges} (${connection.timeZone}, by ${dates})${ledger}`;
+function describeScope({ pass, query, connection }: PassContext, { window }: Tally): Text {
+  if (pass.request.billList) return scopes.named;
+  if (!window.from && !window.to) return scopes.every;
+  const { month } = pass.request as { month?: string };
+  if (window.by) return month ? scopes.month(month, window.by) : scopes.dated(window);
+  return scopes.changed(window, connection.timeZone, query.changeDates, !hasWindow(pass.request));
 }
 
 /** The job has repaired all that it covered. */

@@ -1,4 +1,4 @@
-import { isTransient, type FaultKind } from '../contract/faults.js';
+import { isTransient, type FaultKind, type Hold } from '../contract/faults.js';
 
 /** An error whose message is fit for workflow history: it names the cause and the fix, but no secret or row value. */
 export class Fault extends Error {
@@ -15,5 +15,15 @@ export class Fault extends Error {
 
   get transient(): boolean {
     return isTransient(this);
+  }
+}
+
+/** Nothing is wrong, but the work may not be done before a time that is known. */
+export class Held extends Fault {
+  constructor(
+    message: string,
+    readonly hold: Hold,
+  ) {
+    super('Waiting', message, Math.max(hold.until - Date.now(), 1));
   }
 }

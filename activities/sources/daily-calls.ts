@@ -2,8 +2,9 @@
 import { DateTime } from 'luxon';
 import type { Config, KingdeeConnection, Strategy } from '../../strategies/model.js';
 import { runsPerDay } from '../../strategies/next-runs.js';
-import { DAY, duration, grouped } from '../contract/words.js';
-import { Fault } from '../runtime/fault.js';
+import { showZonedTime } from '../contract/times.js';
+import { DAY, grouped } from '../contract/words.js';
+import { Held } from '../runtime/fault.js';
 
 /** With nothing to do: one for the changes, and four counts. */
 const CALLS_OF_AN_IDLE_SYNC = 5;
@@ -29,10 +30,14 @@ export function callsOfIdleSyncs(strategy: Strategy): number {
   return syncsPerDay(strategy) * each;
 }
 
-export function spent(connection: KingdeeConnection, said: string): Fault {
-  const { endsIn } = dayOf(connection);
+export function spent(connection: KingdeeConnection, said: string): Held {
+  const now = Date.now();
+  const { endsIn } = dayOf(connection, now);
   const limit = `Connection "${connection.name}" may make ${grouped(connection.callsPerDay!)} calls a day`;
-  return new Fault('Waiting', `${limit}, and ${said}. The job goes on in ${duration(endsIn)}.`, endsIn);
+  return new Held(`${limit}, and ${said}. The job goes on at ${showZonedTime(now + endsIn, connection.timeZone)}.`, {
+    why: 'calls',
+    until: now + endsIn,
+  });
 }
 
 /** Fails, until the day is over, once no more calls are left than its syncs will need. */

@@ -1,13 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import PQueue from 'p-queue';
-import type { KingdeeConnection } from '../../strategies/model.js';
-import type { Budget } from './budget.js';
+import type { Budget, Budgeted } from './budget.js';
 import { Refusal } from './faults.js';
+import { requireNotQuiet } from './hours.js';
 
 const MINUTE = 60_000;
 
 /** A budget kept in this process alone, for commands that run without the hub. */
-export function localBudget(connection: Pick<KingdeeConnection, 'sessions' | 'callsPerMinute'>): Budget {
+export function localBudget(connection: Budgeted): Budget {
   const sessions = new PQueue({ concurrency: connection.sessions });
   const logins = new PQueue({ concurrency: 1 });
   /** When the latest calls began, oldest first. */
@@ -15,9 +15,12 @@ export function localBudget(connection: Pick<KingdeeConnection, 'sessions' | 'ca
   let heldUntil = 0;
   let refusal: Refusal | undefined;
 
+  const keepQuiet = (): void => void (connection.type !== 'http' && requireNotQuiet(connection));
+
   async function pace(signal?: AbortSignal): Promise<void> {
     for (;;) {
       signal?.throwIfAborted();
+      keepQuiet();
       const now = performance.now();
       while (calls[0] !== undefined && calls[0] + MINUTE <= now) calls.shift();
       const oldest = calls.length >= connection.callsPerMinute ? calls[0] : undefined;
@@ -31,7 +34,7 @@ export function localBudget(connection: Pick<KingdeeConnection, 'sessions' | 'ca
   }
 
   return {
-    withSession: (work, signal) => sessions.add(() => work(() => pace(signal)), { signal }),
+    withSession: (work, signal) => sessions.add(async () => (keepQuiet(), work(() => pace(signal))), { signal }),
     login: (attempt) =>
       logins.add(async () => {
         if (refusal) throw refusal;

@@ -2,6 +2,7 @@
 import { createHash, scryptSync } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { KingdeeConnection } from '../../strategies/model.js';
+import { keepCallsOfEarlierDay } from '../hub/call-history.js';
 import { countOf, type Database, type Session, type Sql } from '../mysql/database.js';
 import { lockName, takeLock, withLock } from '../mysql/locks.js';
 import { MICROSECONDS_NOW as NOW } from '../mysql/statements.js';
@@ -19,7 +20,7 @@ export const connectionsForBudget = ({ sessions }: Budgeted): number => 2 * sess
 
 export function sharedBudget(db: Database, connection: Budgeted): Budget {
   // Keeps this worker's callers in line. One more than can call is let in, to have its turn booked when a slot frees.
-  const local = localBudget({ sessions: connection.sessions + 1, callsPerMinute: connection.callsPerMinute });
+  const local = localBudget({ ...connection, sessions: connection.sessions + 1 });
   const account = accountOf(connection);
   const kingdee = connection.type === 'http' ? undefined : connection;
   const credentials = kingdee ? credentialsOf(kingdee) : '';
@@ -28,6 +29,7 @@ export function sharedBudget(db: Database, connection: Budgeted): Budget {
   // A few calls may bunch up, and the steady rate is lowered by as many, so that no minute holds too many.
   const burst = Math.floor(connection.callsPerMinute / 40);
   const interval = Math.ceil(60_000_000 / (connection.callsPerMinute - burst));
+  let keptBefore = '';
   let onSlotFreed: (() => void) | undefined;
 
   /** Whoever is next holds the turnstile, so a worker that has just freed a slot queues behind them. */
@@ -49,6 +51,8 @@ export function sharedBudget(db: Database, connection: Budgeted): Budget {
     // The call is counted only if one is left, in one statement, so that workers cannot both take the last.
     const callsPerDay = kingdee?.callsPerDay ?? Number.MAX_SAFE_INTEGER;
     const { date } = dayOf(kingdee ?? { timeZone: 'UTC' });
+    if (date !== keptBefore) await keepCallsOfEarlierDay(session, account, date);
+    keptBefore = date;
     const book = (): Promise<number> =>
       session.run(
         `UPDATE kdflow_connection SET next_call_micros = LAST_INSERT_ID(GREATEST(next_call_micros, ${NOW})) + ${interval},
@@ -138,7 +142,7 @@ export async function forgetRefusal(db: Sql, connection: KingdeeConnection): Pro
 }
 
 /** Budgets and lock-outs belong to the Kingdee account, whatever a config calls the connection. */
-function accountOf(connection: Budgeted): string {
+export function accountOf(connection: Budgeted): string {
   if (connection.type === 'http') return createHash('sha256').update(connection.url).digest('hex');
   const tenant = connection.type === 'galaxy' ? connection.acctId : connection.accountId;
   return createHash('sha256')

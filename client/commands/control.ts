@@ -1,59 +1,80 @@
 // pause, resume and cancel.
-import { findStrategy } from '../../activities/owner/requests.js';
-import { Fault } from '../../activities/runtime/fault.js';
+import { userInfo } from 'node:os';
+import { iso } from '../../activities/contract/owner.js';
+import { zoneOf } from '../../activities/contract/times.js';
+import { readPauseEnd } from '../../activities/owner/pause-end.js';
+import type { Fault } from '../../activities/runtime/fault.js';
 import type { SignalForPeople } from '../../workflows/messages.js';
+import { chooseStrategies, takingStrategies } from '../choose.js';
 import { appliedStrategy } from '../hub-lookups.js';
 import { examples, EXIT, type Commands, type Invocation } from '../invocation.js';
 import { signalOwners } from '../signal-owners.js';
+import { hanging } from '../table.js';
 
 interface Options {
   all?: boolean;
   reason?: string;
+  until?: string;
+  by?: string;
   force?: boolean;
 }
 
 export const controlCommands: Commands = (program, invocation) => {
-  program
-    .command('pause')
+  takingStrategies(program.command('pause'))
     .description('Stop calling Kingdee and writing, at the next batch boundary, until resumed')
-    .argument('[strategy]')
-    .option('--all', 'every strategy')
     .option('--reason <text>', 'shown in the status. Pauses with different reasons nest')
-    .addHelpText('after', examples('kdflow pause transfer-out --reason "month-end close"', 'kdflow pause --all'))
-    .action((typed: string | undefined, options: Options) => send(invocation, 'pause', typed, options));
+    .option(
+      '--until <time>',
+      "resume by itself then: 18:00 or 2026-03-01 08:00 in Kingdee's zone, or a length such as 2h",
+    )
+    .option('--by <name>', 'who asks, for the status; by default, your user name')
+    .addHelpText(
+      'after',
+      examples('kdflow pause transfer-out --reason "month-end close"', 'kdflow pause --all --until 18:00'),
+    )
+    .action((typed: string[], options: Options) => send(invocation, 'pause', typed, { by: userName(), ...options }));
 
-  program
-    .command('resume')
+  takingStrategies(
+    program.command('resume'),
+    'lift the latest pause --all from every strategy, and leave their own pauses',
+  )
     .description('Lift the latest pause. Also retries at once, and allows another login after a refused one')
-    .argument('[strategy]')
-    .option('--all', 'lift the latest pause --all from every strategy, and leave their own pauses')
     .option('--reason <text>', 'lift the pause that has this reason')
     .option('--force', 'lift every pause')
     .addHelpText('after', examples('kdflow resume transfer-out', 'kdflow resume --all', 'kdflow resume --all --force'))
-    .action((typed: string | undefined, options: Options) => send(invocation, 'resume', typed, options));
+    .action((typed: string[], options: Options) => send(invocation, 'resume', typed, options));
 
-  program
-    .command('cancel')
+  takingStrategies(program.command('cancel'))
     .description('End the running job. A backfill, verify or reconcile goes on from its checkpoint when started again')
-    .argument('<strategy>')
-    .addHelpText('after', examples('kdflow cancel transfer-out'))
-    .action((typed: string) => send(invocation, 'cancel', typed, {}));
+    .addHelpText('after', examples('kdflow cancel transfer-out', 'kdflow cancel transfer-out transfer-in'))
+    .action((typed: string[], options: Options) => send(invocation, 'cancel', typed, options));
 };
 
-async function send(invocation: Invocation, signal: SignalForPeople, typed: string | undefined, options: Options) {
-  const { terminal } = invocation;
+/** A container may run as a user that has no name. */
+function userName(): string | undefined {
+  try {
+    return userInfo().username;
+  } catch {
+    return undefined;
+  }
+}
+
+async function send(invocation: Invocation, signal: SignalForPeople, typed: string[], options: Options) {
   const config = invocation.config();
-  if (Boolean(options.all) === (typed !== undefined))
-    throw new Fault('BadRequest', 'Name one strategy, or give --all.');
-  const names = options.all ? Object.keys(config.strategies) : [findStrategy(config, typed).name];
+  const { strategies } = chooseStrategies(config, typed, options);
+  const names = strategies.map(({ name }) => name);
+  // Settled here, so that "2h" does not count from when a worker takes the signal.
+  const until =
+    options.until === undefined ? undefined : iso(readPauseEnd(options.until, zoneOf(config, strategies)).at);
   // A pause must work when the hub is away.
   const tolerate = (error: Fault): void => {
     if (!error.transient) throw error;
   };
   await Promise.all(names.map((name) => appliedStrategy(invocation, name).catch(tolerate)));
 
-  for (const { text, refused } of await signalOwners(invocation, signal, names, options)) {
-    terminal.print(text);
+  const input = signal === 'cancel' ? {} : { ...options, ...(until && { until }) };
+  for (const { text, refused } of await signalOwners(invocation, signal, names, input)) {
+    invocation.terminal.print(hanging('', text));
     // Having nothing to cancel is no failure.
     if (refused && signal !== 'cancel') invocation.exitCode = EXIT.failed;
   }

@@ -69,7 +69,7 @@ function remarksOn({
 }: StrategyOverview): string[] {
   return [
     ...problems,
-    ...remarks,
+    ...remarks.map(({ en }) => en),
     ...ignoredSignals.map(({ at, message }) => `Ignored a signal ${ago(at)}: ${message}`),
     ...(absentFields.length > 0 ? [`The tenant lacks these optional fields: ${absentFields.join(', ')}.`] : []),
   ].map((remark) => `${strategy}: ${remark}`);

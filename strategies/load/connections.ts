@@ -4,6 +4,7 @@ import { BlockList, isIP } from 'node:net';
 import { resolve } from 'node:path';
 import { unescape } from 'node:querystring';
 import { z } from 'zod';
+import { minutesAllowed } from '../hours.js';
 import type { Connection, GalaxyConnection, MysqlConnection } from '../model.js';
 import type { Report } from '../problems.js';
 import { connectionSchemas, type ConnectionSettings } from '../schema/connection-schema.js';
@@ -63,6 +64,17 @@ export function loadConnection(name: string, written: unknown, folder: string, r
     };
   }
 
+  if (minutesAllowed(own, 'light') === 0) {
+    report(
+      ['quietHours'],
+      'These cover the whole day, so nothing would ever sync. To stop for a while, use kdflow pause.',
+    );
+  } else if (minutesAllowed(own, 'heavy') === 0) {
+    report(
+      ['heavyHours'],
+      'These leave no time outside quietHours, so no backfill could run. Add some, or remove the key.',
+    );
+  }
   const { maxReplyMegabytes, ...keys } = own;
   const kingdee = { ...shared, maxReplyBytes: maxReplyMegabytes * MEGABYTE };
   if (keys.type === 'cosmic') return { ...keys, ...kingdee };

@@ -1,5 +1,6 @@
 import { IANAZone } from 'luxon';
 import { z } from 'zod';
+import { readDayRanges } from '../hours.js';
 import { choice, duration, filled, flag, integer, list, matching, scalar, secret, text, verbatim } from './values.js';
 
 // No message here repeats the value, since a URL may hold a password or a token.
@@ -60,6 +61,8 @@ function decode(part: string | undefined): string | undefined {
 
 const caFile = text.optional().describe('A PEM file with a private certificate authority, relative to this file.');
 
+const dayRanges = list(scalar(readDayRanges, { type: 'string' })).transform((ranges) => ranges.flat());
+
 const kingdee = {
   url: kingdeeUrl.describe("Kingdee's base address. Galaxy's ends in /k3cloud."),
   username: text.describe('The Kingdee user whose permissions apply.'),
@@ -69,6 +72,10 @@ const kingdee = {
   callsPerDay: integer(1, 1_000_000_000)
     .optional()
     .describe('The most calls a day, over all strategies. Syncs come first.'),
+  quietHours: dayRanges.optional().describe('When Kingdee gets no calls at all, such as [22:00-23:00].'),
+  heavyHours: dayRanges
+    .optional()
+    .describe('When jobs that read everything may run, such as [20:00-06:00]. By default, at any time.'),
   timeout: duration().prefault('120s').describe('How long one call may take.'),
   maxReplyMegabytes: integer(1, 500).prefault(64).describe('A larger reply is refused.'),
   proxy: scalar((typed) => readHttpUrl(typed).href)

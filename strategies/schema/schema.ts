@@ -1,15 +1,9 @@
 import { z } from 'zod';
+import { readClock } from '../hours.js';
+import { hostAndPort } from './addresses.js';
 import { readHttpUrl } from './connection-schema.js';
 import { consoleSection } from './console-schema.js';
-import { choice, duration, idPart, matching, scalar, secret, text, verbatim } from './values.js';
-
-const hostAndPort = (example: string) =>
-  scalar((typed) => {
-    const advice = `Give a host and a port, as in ${example}.`;
-    const address = matching(/^([\w.-]+|\[[\da-f:.]+\]):\d+$/i, advice)(typed);
-    if (Number(address.split(':').at(-1)) > 65535) throw new Error(advice);
-    return address;
-  });
+import { choice, duration, idPart, scalar, secret, text, verbatim } from './values.js';
 
 const temporal = z.strictObject({
   address: hostAndPort('localhost:7233').optional().describe('By default TEMPORAL_ADDRESS, or localhost:7233.'),
@@ -43,6 +37,9 @@ const webhook = z.strictObject({
   url: scalar((typed) => readHttpUrl(typed).href).describe('The address to post to.'),
   format: choice(['json', 'dingtalk', 'wecom', 'feishu']).prefault('json').describe('The shape of the message.'),
   secret: secret.optional().describe('The signing secret of a DingTalk or Feishu robot.'),
+  summaryAt: scalar((typed) => readClock(typed) % (24 * 60))
+    .optional()
+    .describe('When to send a summary each day, such as 08:30. None by default.'),
 });
 
 /** The top of the file. Which schema a connection or a strategy has depends on its content. */

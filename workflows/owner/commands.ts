@@ -1,5 +1,5 @@
 // What people's pause, resume and cancel do to the owner's state. Each says what it did.
-import type { OwnerState, Pause, QueuedJob } from '../../activities/contract/owner.js';
+import type { OwnerState, Pause, PauseEnd, QueuedJob } from '../../activities/contract/owner.js';
 import type { Origin } from '../../activities/contract/signals.js';
 import type { Answer } from '../messages.js';
 import type { Desk } from './outbox.js';
@@ -27,25 +27,45 @@ const describe = (pauses: Pause[]): string =>
     .map(({ reason, all }) => `${reason ? JSON.stringify(reason) : 'one with no reason'}${all ? ' (--all)' : ''}`)
     .join(', ');
 
-export function pause({ state }: Desk, input: unknown): Answer {
+/** `end` is what the input's `until` has been read as. */
+export function pause({ state }: Desk, input: unknown, end?: PauseEnd): Answer {
   const { strategy, pauses } = state;
-  const options = read<Pause>(state, input, { reason: 'string', all: 'boolean', at: 'never' });
+  const options = read<{ reason: string; all: boolean; until: string; by: string }>(state, input, {
+    reason: 'string',
+    all: 'boolean',
+    until: 'string',
+    by: 'string',
+  });
   if (!options)
     return refused(
-      `pause takes no input, a reason in quotes, or {"reason":"..."}, for ${strategy} alone. It did not pause.`,
+      `pause takes no input, a reason in quotes, or {"reason":"...","until":"..."}, for ${strategy} alone. It did not pause.`,
     );
-  const [reason, all] = [reasonOf(options.reason), options.all || undefined];
-  const others = pauses.filter((other) => other.reason !== reason || other.all !== all);
+  const [reason, all, by] = [reasonOf(options.reason), options.all || undefined, reasonOf(options.by)];
+  // A new end moves the end of the same pause, but never gives one to a pause that has none.
+  const same = pauses.find((other) => other.reason === reason && other.all === all && !other.until === !end);
+  const others = pauses.filter((other) => other !== same);
   if (others.length >= MOST_PAUSES)
     return refused(`${strategy} has ${MOST_PAUSES} pauses, which is its limit. It stays paused.`);
-  if (others.length === pauses.length) pauses.push({ at: Date.now(), reason, all });
-  return {
-    text: `${strategy} is paused.${others.length > 0 ? ` It was paused already, by ${describe(others)}.` : ''}`,
-  };
+  if (same) same.until = end?.at;
+  else pauses.push({ at: Date.now(), reason, all, until: end?.at, by });
+  const already = others.length > 0 ? ` It was paused already, by ${describe(others)}.` : '';
+  return { text: `${strategy} is paused${end ? ` until ${end.shown}` : ''}.${already}` };
+}
+
+/** When a pause next lifts itself. */
+export const nextPauseEnd = ({ pauses }: OwnerState): number =>
+  Math.min(...pauses.map(({ until = Infinity }) => until));
+
+/** Nobody has looked at the account meanwhile, so this allows no login after a refused one. */
+export function liftEndedPauses(desk: Desk): void {
+  const { state } = desk;
+  if (nextPauseEnd(state) > Date.now()) return;
+  state.pauses = state.pauses.filter(({ until = Infinity }) => until > Date.now());
+  if (state.pauses.length === 0) goOn(desk, true);
 }
 
 export function resume(desk: Desk, input: unknown): Answer {
-  const { state, outbox, plan } = desk;
+  const { state, outbox } = desk;
   const { strategy, pauses } = state;
   const options = read<{ reason: string; all: boolean; force: boolean }>(state, input, {
     reason: 'string',
@@ -69,16 +89,22 @@ export function resume(desk: Desk, input: unknown): Answer {
 
   state.ignoredSignals = [];
   outbox.allowLogin = true;
+  goOn(desk, lifted.length > 0);
+  return { text: lifted.length > 0 ? `${did}${strategy} goes on.` : `${strategy} was not paused. It retries at once.` };
+}
+
+function goOn(desk: Desk, wasPaused: boolean): void {
+  const { state, plan } = desk;
   retryNow(state);
-  const missedSyncs = lifted.length > 0 || state.failures.some(({ request }) => request.kind === 'sync');
-  if (missedSyncs && plan.live && plan.movesRows && !state.jobs.some(({ request }) => request.kind === 'backfill')) {
+  const missedSyncs = wasPaused || state.failures.some(({ request }) => request.kind === 'sync');
+  const loads = state.jobs.some(({ request, backOff }) => request.kind === 'backfill' && !backOff?.held);
+  if (missedSyncs && plan.live && plan.movesRows && !loads) {
     // A sync that the pause interrupted starts over, so that one run covers all that was missed.
     const interrupted = state.jobs.find((job) => job.request.kind === 'sync' && job.id !== state.running);
     if (interrupted) startOver(interrupted);
     else enqueue(desk, { kind: 'sync' });
   }
   payOwed(desk);
-  return { text: lifted.length > 0 ? `${did}${strategy} goes on.` : `${strategy} was not paused. It retries at once.` };
 }
 
 /** Sent to a job's own page, it ends that job and no other. */

@@ -1,7 +1,7 @@
 // Every signal waits here, and the owner takes them one at a time, in the order sent.
 import { ApplicationFailure, condition, setHandler } from '@temporalio/workflow';
 import { JOB_KINDS, OWNER_VERSION, type Ask } from '../../activities/contract/jobs.js';
-import { iso } from '../../activities/contract/owner.js';
+import { iso, type PauseEnd } from '../../activities/contract/owner.js';
 import { ASK, FOLLOW, type Origin } from '../../activities/contract/signals.js';
 import { plural } from '../../activities/contract/words.js';
 import { answerUpdate, withdrawSignal, type Answer } from '../messages.js';
@@ -65,7 +65,7 @@ export class Inbox {
 async function act(desk: Desk, { name, input, origin }: Signal): Promise<Answer | undefined> {
   switch (name) {
     case 'pause':
-      return pause(desk, input);
+      return withChore(name, async () => pause(desk, input, await endOf(desk, input)));
     case 'resume':
       return resume(desk, input);
     case 'cancel':
@@ -94,6 +94,11 @@ async function withChore(name: string, work: () => Promise<Answer>): Promise<Ans
   let answer: Answer | undefined;
   const fault = await attempt(async () => (answer = await work()));
   return fault ? { text: `${name}: ${fault.message}`, refused: true } : answer;
+}
+
+async function endOf({ state }: Desk, input: unknown): Promise<PauseEnd | undefined> {
+  const { until } = (input ?? {}) as { until?: unknown };
+  return typeof until === 'string' ? chores().readPauseEnd(state.strategy, until) : undefined;
 }
 
 async function replay(desk: Desk, input: unknown): Promise<Answer> {

@@ -14,7 +14,10 @@ export class Newsroom {
   /** By ticket. */
   private lastSent = new Map<string, string>();
 
-  constructor(private readonly desk: Desk) {}
+  constructor(
+    private readonly desk: Desk,
+    private readonly timeZone: () => string,
+  ) {}
 
   /** A requester that asks again may have continued as new. */
   forget(ticket: string): void {
@@ -50,9 +53,14 @@ export class Newsroom {
   private newsOf(job: QueuedJob): Omit<News, 'ticket'> {
     const { state, plan } = this.desk;
     const status = { ...jobStatus(job, job.id === state.running, plan.steps), requesters: [] };
+    const ends = state.pauses.every(({ until }) => until) ? 'It goes on by itself, or' : 'Go on';
     const paused =
-      state.pauses.length > 0 && `${state.strategy} is paused. Go on with: kdflow resume ${state.strategy}`;
-    return { job: status, waiting: paused || (status.state === 'queued' ? 'Another job is ahead of it.' : undefined) };
+      state.pauses.length > 0 && `${state.strategy} is paused. ${ends} with: kdflow resume ${state.strategy}`;
+    return {
+      job: status,
+      timeZone: this.timeZone(),
+      waiting: paused || (status.state === 'queued' ? 'Another job is ahead of it.' : undefined),
+    };
   }
 }
 

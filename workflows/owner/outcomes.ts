@@ -1,7 +1,7 @@
 // What the start and the end of a slice, or of a job, do to the owner's state.
 import { describeCounts } from '../../activities/contract/counts.js';
-import { isTransient, type FaultReport } from '../../activities/contract/faults.js';
-import type { Problem } from '../../activities/contract/health.js';
+import { isTransient, type FaultReport, type Hold } from '../../activities/contract/faults.js';
+import { ATTEMPTS_BEFORE_FAILING, type Problem } from '../../activities/contract/health.js';
 import { hasWindow, type JobRequest, type JobResult } from '../../activities/contract/jobs.js';
 import { iso, type OwnerState, type QueuedJob } from '../../activities/contract/owner.js';
 import { newCheckpoint, type Checkpoint } from '../../activities/contract/passes.js';
@@ -44,16 +44,28 @@ export function afterSlice(desk: Desk, job: QueuedJob, fault?: FaultReport): voi
   if (job.checkpoint?.finished) return succeed(desk, job, job.checkpoint);
   if (job.cancelling) return cancel(desk, job);
   if (!fault) return;
-  if (isTransient(fault)) backOff(desk, job, fault);
+  if (fault.hold) wait(desk, job, fault, fault.hold);
+  else if (isTransient(fault)) backOff(desk, job, fault);
   else fail(desk, job, fault);
+}
+
+/** An outage that the job was in stays known, since waiting does not show that it is over. */
+function wait({ plan }: Desk, job: QueuedJob, held: FaultReport, hold: Hold): void {
+  const now = Date.now();
+  const outage = job.backOff && job.backOff.attempts >= ATTEMPTS_BEFORE_FAILING ? job.backOff : undefined;
+  // The hours are looked at again now and then, since the workers may be given others.
+  const latest = hold.why === 'calls' ? Infinity : now + plan.timing.longestRetry;
+  const until = hold.why === 'heavy' && job.request.now ? now : Math.min(now + (held.retryAfter ?? 0), latest);
+  job.backOff = { fault: held, attempts: 0, since: job.backOff?.since ?? now, ...outage, until, held };
 }
 
 function backOff({ plan }: Desk, job: QueuedJob, fault: FaultReport): void {
   const { firstRetry, longestRetry } = plan.timing;
   const attempts = fault.kind === 'Waiting' || fault.kind === 'Outdated' ? 0 : (job.backOff?.attempts ?? 0) + 1;
-  const wait = Math.min(firstRetry * 2 ** Math.max(attempts - 1, 0), longestRetry);
-  const until = Date.now() + Math.max(wait, fault.retryAfter ?? 0);
-  job.backOff = { fault, attempts, until, since: job.backOff?.since ?? Date.now() };
+  const delay = Math.min(firstRetry * 2 ** Math.max(attempts - 1, 0), longestRetry);
+  const until = Date.now() + Math.max(delay, fault.retryAfter ?? 0);
+  const since = job.backOff && (job.backOff.attempts || !job.backOff.held) ? job.backOff.since : Date.now();
+  job.backOff = { fault, attempts, until, since };
 }
 
 function succeed(desk: Desk, job: QueuedJob, { counts, verdict }: Checkpoint): void {
@@ -62,6 +74,9 @@ function succeed(desk: Desk, job: QueuedJob, { counts, verdict }: Checkpoint): v
   // Other jobs may meet one bad row twice, and count their new dead letters instead.
   const described = describeCounts({ ...counts, unproven: 0, accepted: 0 }) || 'no rows to read';
   end(desk, job, 'done', verdict?.summary ?? `${capitalised(described)}.`);
+
+  // A job that waits for its hours cannot find out for itself that an outage is over.
+  for (const { backOff } of state.jobs) if (backOff?.held) Object.assign(backOff, { fault: backOff.held, attempts: 0 });
 
   const wasFailing = state.failures.some((failure) => failure.request.kind === 'sync');
   state.failures = state.failures.filter((failure) => !covers(request, failure.request));

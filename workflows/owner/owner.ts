@@ -26,6 +26,7 @@ import { ownerDetails, plain } from '../details.js';
 import { progressSignal, statusQuery, stopSignal, type SliceProgress, type Stop } from '../messages.js';
 import { attempt, chores, failure, faultOf, patiently } from '../proxies.js';
 import { jobSlice } from '../slice.js';
+import { liftEndedPauses, nextPauseEnd } from './commands.js';
 import { Inbox, type Answers, type Signal } from './inbox.js';
 import { Newsroom } from './news.js';
 import { newOutbox, type Desk } from './outbox.js';
@@ -78,7 +79,7 @@ class Owner {
     private readonly inbox: Inbox,
   ) {
     this.desk = { state, outbox, plan, newId: () => uuid4().replaceAll('-', '').slice(0, 12) };
-    this.newsroom = new Newsroom(this.desk);
+    this.newsroom = new Newsroom(this.desk, () => this.facts.timeZone);
     [this.facts, this.fence] = [facts, fence];
     const description = 'Phase, running job, progress, watermark and problems';
     setHandler(statusQuery, () => statusOf(recordOf(state, this.desk.plan.steps), this.facts, Date.now()), {
@@ -122,7 +123,7 @@ class Owner {
   }
 
   private async waitForWork(or: () => boolean, until?: number): Promise<void> {
-    const deadline = Math.min(until ?? Infinity, this.retrySaveAt ?? Infinity);
+    const deadline = Math.min(until ?? Infinity, this.retrySaveAt ?? Infinity, nextPauseEnd(this.desk.state));
     const done = (): boolean => this.hasWork() || or();
     await (deadline === Infinity ? condition(done) : condition(done, Math.max(deadline - Date.now(), 1)));
   }
@@ -134,6 +135,7 @@ class Owner {
     [this.changed, this.attending] = [false, true];
     const hasCommands = inbox.signals.some(({ origin }) => origin.command);
     await inbox.takeAll(desk, (signal) => this.onSignal(signal));
+    liftEndedPauses(desk);
 
     let fault = this.fence || this.outdated ? await attempt(() => this.catchUpWithHub()) : undefined;
     if (this.reloadIsDue && !fault) reloadIfConfigChanged(desk);

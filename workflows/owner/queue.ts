@@ -68,7 +68,7 @@ export function whyNotYet({ state, plan }: Desk, request: JobRequest): string | 
 /** A scheduled reconcile may not come round again for a week, so one that was missed is made up. */
 export function owe(state: OwnerState, request: JobRequest): void {
   if (request.kind !== 'reconcile') return;
-  state.owed = [...state.owed.filter((owed) => hasWindow(owed) !== hasWindow(request)), request];
+  state.owed = [...state.owed.filter((owed) => hasWindow(owed) !== hasWindow(request)), { ...request, now: undefined }];
 }
 
 export function payOwed(desk: Desk): void {
@@ -80,6 +80,7 @@ export function payOwed(desk: Desk): void {
 function join(desk: Desk, request: JobRequest): QueuedJob {
   const { state } = desk;
   const queued = state.jobs.find((job) => canJoin(state, job, request));
+  if (queued && request.now) queued.request = { ...queued.request, now: true };
   if (queued) return queued;
   const parked = state.parked.find((job) => sameSelection(job.request, request));
   state.parked = state.parked.filter((job) => job !== parked);
@@ -93,11 +94,14 @@ function join(desk: Desk, request: JobRequest): QueuedJob {
 
 function canJoin(state: OwnerState, job: QueuedJob, request: JobRequest): boolean {
   const allowances = ({ allowDeletes, allowEmpty }: JobRequest): string => String([!allowDeletes, !allowEmpty]);
-  if (job.cancelling || !sameSelection(job.request, request) || allowances(job.request) !== allowances(request))
+  // Nobody asks for a reload, so a full reconcile hurries it.
+  const hurries = request.now && !request.restart && job.backOff?.held?.hold?.why === 'heavy';
+  const wanted = hurries ? { ...request, reload: job.request.reload } : request;
+  if (job.cancelling || !sameSelection(job.request, wanted) || allowances(job.request) !== allowances(request))
     return false;
   const begun = job.id === state.running || Boolean(job.checkpoint?.batches);
   // A backfill under way ends with a catch-up, so it also serves whoever asks later.
-  return !begun || (request.kind === 'backfill' && !request.restart);
+  return !begun || hurries || (request.kind === 'backfill' && !request.restart);
 }
 
 const isBackfill = ({ request }: QueuedJob): boolean => request.kind === 'backfill';

@@ -1,0 +1,204 @@
+// What can be wrong with a strategy, or with the whole installation. A problem travels as a key and its arguments.
+import type { FaultReport } from '../faults.js';
+import { grouped, plural } from '../words.js';
+import { effects, explainFault, faults } from './faults.js';
+import { lengthOfTime, names, type Explanation, type Text } from './text.js';
+import { verdicts } from './verdicts.js';
+
+interface Examples {
+  strategy: string;
+  count: number;
+  examples: string[];
+}
+
+const KINGDEE: Text = { en: 'Kingdee', zh: '金蝶' };
+const INCOMPLETE: Text = {
+  en: 'The table is not complete. Do not use it for reports yet.',
+  zh: '表中数据不完整，暂时不要用于报表。',
+};
+const NO_SYNCS: Text = {
+  en: 'Nothing is synced, so reports fall behind. kdflow catches up afterwards.',
+  zh: '同步全部停止，报表会逐渐落后。恢复后会自动补齐。',
+};
+const RECONCILE: Text = { en: 'Have an engineer run a reconcile.', zh: '请工程师运行一次对账修复。' };
+const APPLY = {
+  remedy: { en: 'Have an engineer apply the config.', zh: '请工程师应用配置。' },
+  command: 'kdflow apply',
+};
+
+const unloaded = (what: Text, strategy: string): Explanation => ({
+  what,
+  means: INCOMPLETE,
+  remedy: { en: 'Have an engineer start its backfill.', zh: '请工程师发起全量加载。' },
+  command: `kdflow backfill ${strategy}`,
+});
+
+export const problems = {
+  fault: (fault: Pick<FaultReport, 'kind' | 'message'>) => explainFault(fault),
+  noRows: () => faults.NoRows(KINGDEE),
+  lostFields: ({ fields }: { fields: string[] }) => ({
+    ...faults.FieldLost(KINGDEE),
+    what: {
+      en: `Kingdee no longer gives ${fields.join(', ')}, so the table keeps the old values.`,
+      zh: `金蝶不再返回字段 ${fields.join('、')}，表中保留的是旧值。`,
+    },
+  }),
+  differs: ({ strategy, count, examples }: Examples) => ({
+    what: {
+      en: `Differs from Kingdee in ${plural(count, 'bill')}: ${names(examples, count).en}.`,
+      zh: `有 ${grouped(count)} 张单据与金蝶不一致：${names(examples, count).zh}。`,
+    },
+    means: { en: 'Reports are wrong for these bills.', zh: '报表中这些单据的数据有误。' },
+    remedy: RECONCILE,
+    command: `kdflow reconcile ${strategy}`,
+  }),
+  unproven: ({ strategy, count, examples }: Examples) => ({
+    what: {
+      en: `Unproven in ${plural(count, 'bill')}: ${names(examples, count).en}.`,
+      zh: `有 ${grouped(count)} 张单据无法确认是否与金蝶一致：${names(examples, count).zh}。`,
+    },
+    means: { en: 'Reports may be wrong for these bills.', zh: '报表中这些单据的数据可能有误。' },
+    remedy: RECONCILE,
+    command: `kdflow reconcile ${strategy}`,
+  }),
+  deadLetters: ({ strategy, count, examples }: Examples) => ({
+    what: {
+      en: `${plural(count, 'dead letter')}: ${names(examples, count).en}.`,
+      zh: `有 ${grouped(count)} 行异常数据（死信）：${names(examples, count).zh}。`,
+    },
+    means: {
+      en: 'These rows are missing from reports, or are not up to date. The rest keeps syncing.',
+      zh: '报表缺少这些行，或这些行不是最新的。其余数据照常同步。',
+    },
+    remedy: {
+      en: 'Read the reason. Correct the bill in Kingdee and replay it, or accept the row as it is.',
+      zh: '请查看原因：在金蝶中改正单据后重新拉取，或确认接受现状。',
+    },
+    command: `kdflow dead-letters ${strategy}`,
+  }),
+  lateChanges: ({
+    strategy,
+    month,
+    changes,
+    examples,
+  }: Omit<Examples, 'count'> & { month: string; changes: number }) => ({
+    what: {
+      en: `${month} is closed, and has ${plural(changes, 'change')} that nobody has acknowledged: ${names(examples).en}.`,
+      zh: `${month} 已结账，之后有 ${grouped(changes)} 处变动尚未确认：${names(examples).zh}。`,
+    },
+    means: {
+      en: 'Reports follow Kingdee, so they may no longer match the proof that was signed.',
+      zh: '报表已随金蝶更新，可能与已签字的核对结果不符。',
+    },
+    remedy: {
+      en: 'Have finance look at the changes, and acknowledge them or reopen the month.',
+      zh: '请财务查看这些变动，然后确认，或者反结账。',
+    },
+    command: `kdflow months ${strategy} --month ${month}`,
+  }),
+  overdue: ({ strategy, whole, age }: { strategy: string; whole: boolean; age: number }) => ({
+    what: {
+      en: `No ${whole ? 'full reconcile' : 'reconcile of recent bills'} has succeeded for ${lengthOfTime(age).en}.`,
+      zh: `已有 ${lengthOfTime(age).zh}没有成功完成${whole ? '全量' : '近期单据的'}对账修复。`,
+    },
+    means: {
+      en: 'A change that the syncs cannot see may be missing from reports.',
+      zh: '增量同步发现不了的变动可能还没有反映到报表中。',
+    },
+    remedy: RECONCILE,
+    command: `kdflow reconcile ${strategy}`,
+  }),
+  stale: ({ age }: { age: number }) => ({
+    what: {
+      en: `Stale: no good sync for ${lengthOfTime(age).en}.`,
+      zh: `数据已过期：${lengthOfTime(age).zh}没有成功同步。`,
+    },
+    means: effects.behind,
+    remedy: {
+      en: 'If it is paused, resume it. If not, have an engineer check the workers, Temporal and the schedule.',
+      zh: '如果策略已暂停，请恢复；否则请工程师检查同步服务、Temporal 和定时计划。',
+    },
+  }),
+  neverLoaded: ({ strategy }: { strategy: string }) =>
+    unloaded({ en: 'It has never been loaded.', zh: '还没有做过全量加载。' }, strategy),
+  needsBackfill: ({ strategy }: { strategy: string }) =>
+    unloaded({ en: 'It needs a new backfill.', zh: '需要重新全量加载。' }, strategy),
+  backfilling: () => ({
+    what: { en: 'Its backfill has not finished yet.', zh: '全量加载尚未完成。' },
+    means: INCOMPLETE,
+    remedy: { en: 'Wait for it to finish.', zh: '请等待加载完成。' },
+  }),
+
+  notApplied: () => ({
+    what: { en: 'It has not been applied.', zh: '该策略的配置尚未应用。' },
+    means: { en: 'Nothing is synced for it yet.', zh: '该策略还没有开始同步。' },
+    ...APPLY,
+  }),
+  configDiffers: () => ({
+    what: { en: 'This config differs from the one that was applied.', zh: '当前配置与已应用的配置不一致。' },
+    means: { en: 'Reports follow the config that was applied.', zh: '报表仍以已应用的配置为准。' },
+    remedy: APPLY.remedy,
+  }),
+  noSchedule: () => ({
+    what: { en: 'Temporal has no schedule for it.', zh: 'Temporal 中没有该策略的定时计划。' },
+    means: effects.stopped,
+    ...APPLY,
+  }),
+  noWorker: () => ({
+    what: { en: 'No worker is running.', zh: '同步服务（worker）没有运行。' },
+    means: NO_SYNCS,
+    remedy: { en: 'Have an engineer start one.', zh: '请工程师启动同步服务。' },
+    command: 'kdflow worker',
+  }),
+  hubAway: ({ detail }: { detail: string }) => ({
+    what: { en: 'kdflow cannot use the MySQL database.', zh: 'kdflow 无法使用 MySQL 中间库。' },
+    means: NO_SYNCS,
+    remedy: {
+      en: "Ask the database's administrator whether it is up, and check the network and the account.",
+      zh: '请数据库管理员确认 MySQL、网络和账号是否正常。',
+    },
+    detail,
+  }),
+  hubNotReady: ({ detail }: { detail: string }) => ({
+    what: {
+      en: 'The MySQL database is not set up for this version of kdflow.',
+      zh: 'MySQL 中间库尚未按当前版本的 kdflow 初始化。',
+    },
+    means: NO_SYNCS,
+    ...APPLY,
+    detail,
+  }),
+  temporalAway: ({ detail }: { detail: string }) => ({
+    what: { en: 'Temporal, which runs the jobs, does not answer.', zh: '调度服务 Temporal 没有响应。' },
+    means: NO_SYNCS,
+    remedy: { en: 'Have an engineer check Temporal and the network.', zh: '请工程师检查 Temporal 和网络。' },
+    detail,
+  }),
+} satisfies Record<string, (args: never) => Explanation>;
+
+type Entries = typeof problems;
+
+export type Message = { [Key in keyof Entries]: { key: Key; args: Parameters<Entries[Key]>[0] } }[keyof Entries];
+
+export const explain = ({ key, args }: Message): Explanation => (problems[key] as (args: unknown) => Explanation)(args);
+
+export const NO_ROWS = verdicts.noRows.en.replace(/\.$/, '');
+export const NO_WORKER = 'No worker is running. Start one: kdflow worker';
+
+/** One line of English for engineers and their monitors, which match on its words. */
+export function lineFor(message: Message): string {
+  const { what, remedy, command, detail } = explain(message);
+  switch (message.key) {
+    case 'noRows':
+      return `${NO_ROWS}. If it is truly empty, sync with --allow-empty.`;
+    case 'lostFields':
+      return `${what.en} ${remedy.en}`;
+    case 'deadLetters':
+    case 'lateChanges':
+      return `${what.en} See: ${command}`;
+    case 'noWorker':
+      return `${NO_WORKER}. This is the last state that one saved.`;
+    default:
+      return detail ?? (command ? `${what.en} Run: ${command}` : what.en);
+  }
+}

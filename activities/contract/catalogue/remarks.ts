@@ -1,0 +1,17 @@
+// What is worth knowing about a strategy, and is no problem.
+import { lengthOfTime, names, type Text } from './text.js';
+
+export const remarks = {
+  noCount: (days: number): Text => ({
+    en: `Kingdee gives no count to go by, so the keys of the last ${days} days are read hourly. Older deletions wait for the full reconcile.`,
+    zh: `金蝶不提供行数，因此每小时读取一次最近 ${days} 天的单据内码。更早单据的删除要到全量对账修复时才会发现。`,
+  }),
+  slowCount: (took: number, wait: number): Text => ({
+    en: `Kingdee takes ${lengthOfTime(took).en} to count, so counts are compared only every ${lengthOfTime(wait).en}.`,
+    zh: `金蝶统计行数需要 ${lengthOfTime(took).zh}，因此每 ${lengthOfTime(wait).zh}才核对一次行数。`,
+  }),
+  absentFields: (fields: string[]): Text => ({
+    en: `The tenant lacks these optional fields: ${names(fields).en}.`,
+    zh: `该账套没有这些可选字段：${names(fields).zh}。`,
+  }),
+};
