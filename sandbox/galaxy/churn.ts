@@ -1,8 +1,13 @@
 /** Random changes, as the users of a busy tenant would make them. */
+import { postToBalances } from './balances.js';
 import { MATERIALS_ON_BILLS, material } from './base-data.js';
 import { formControls } from './controls.js';
-import type { FormId } from './forms.js';
-import { randomQuantity } from './seed.js';
+import { addSubRows, isDone, isLive } from './details.js';
+import { CATALOGUE } from './forms/catalogue.js';
+import type { FormId } from './forms/index.js';
+import { BALANCES } from './forms/ledger.js';
+import { randomQuantity } from './scene.js';
+import { holdsBills } from './seed.js';
 import type { Bill, Table } from './table.js';
 import type { Tenant } from './tenant.js';
 
@@ -12,12 +17,14 @@ export const ALL_CHANGES = [
   ...DATED_CHANGES,
   ...(['submit', 'unaudit', 'void', 'forbid', 'enable', 'delete', 'renameMaterial'] as const),
 ] as const;
-export type ChangeKind = (typeof ALL_CHANGES)[number];
+/** `writeBack` and `close` are made only when they are named. */
+export type ChangeKind = (typeof ALL_CHANGES)[number] | 'writeBack' | 'close';
 
 export interface ChurnOptions {
   /** Default: those that hold bills, or transfer-out if none does. */
   forms?: readonly FormId[];
-  /** Default: all. Name a kind twice to make it twice as likely. When no bill suits any, one is created. */
+  /** Default: all. Name a kind twice to make it twice as likely. When no bill suits any, one is created.
+   * An edit of inventory changes a quantity, and every change of GL_BALANCE is an edit that posts a voucher. */
   kinds?: readonly ChangeKind[];
 }
 
@@ -37,24 +44,45 @@ export function churner(tenant: Tenant): (options?: ChurnOptions) => Change {
   /** Makes the change and returns true, if it suits the bill. */
   function change(kind: ChangeKind, table: Table, bill: Bill): boolean {
     const controls = formControls(tenant, table);
-    const { id, lines } = bill;
+    const { id } = bill;
+    const lines = table.linesOf(bill, 0);
+    const { measure = 'FQty', rows: [fewest] = [0] } = table.form.entries[0] ?? {};
     const status = table.get(bill, 'FDocumentStatus');
     const forbidden = table.get(bill, 'FForbidStatus');
-    const noteKey = ['FRemarks', 'FDescription'].find((key) => table.slot(key)) ?? 'FNote';
+    const noteKey = table.headerKey('FRemarks', 'FDescription', 'FNote', 'FREMARK');
+    const edited = (): Record<string, string> => {
+      if (noteKey) return { [noteKey]: `第${++edits}次修改` };
+      return table.headerKey('FBaseQty') ? { FBaseQty: randomQuantity(random) } : {};
+    };
+    // A line with serial numbers has as many as its quantity, and a voucher's last line holds the credit.
+    const measured = lines.filter(
+      (line) =>
+        table.slot(measure) &&
+        !line.subRows?.some(({ entry }) => table.subEntries[entry]?.serials) &&
+        table.get(bill, 'FDC', line) !== -1,
+    );
+    function audit(): void {
+      controls.audit(id);
+      // It stays a change that moves a date, also where the tenant shows no date of audit.
+      const dateKey = table.headerKey('FApproveDate', 'FAuditDate') ?? '';
+      if (tenant.lacks(table, dateKey)) controls.edit(id, {});
+    }
     const changes: Partial<Record<ChangeKind, [suits: boolean, make: () => unknown]>> = {
-      edit: [true, () => controls.edit(id, { [noteKey]: `第${++edits}次修改` })],
+      edit: [true, () => controls.edit(id, edited())],
       editLine: [
-        lines.length > 0,
-        () => controls.editLine(id, random.pick(lines).id, { FQty: randomQuantity(random) }),
+        measured.length > 0,
+        () => controls.editLine(id, random.pick(measured).id, { [measure]: randomQuantity(random) }),
       ],
       addLine: [table.form.entries.length > 0, () => controls.addLine(id)],
-      removeLine: [lines.length > 0, () => controls.removeLines(id, [random.pick(lines).id])],
-      submit: [status !== 'B' && status !== 'C', () => controls.submit(id)],
-      audit: [status !== 'C', () => controls.audit(id)],
+      removeLine: [lines.length > fewest, () => controls.removeLines(id, [random.pick(lines).id])],
+      submit: [status !== null && status !== 'B' && status !== 'C', () => controls.submit(id)],
+      audit: [status !== null && status !== 'C', audit],
       unaudit: [status === 'C', () => controls.unaudit(id)],
-      void: [table.get(bill, 'FCancelStatus') === 'A', () => controls.void(id)],
+      void: [table.get(bill, 'FCancelStatus') === 'A' || table.get(bill, 'FInvalid') === '0', () => controls.void(id)],
       forbid: [forbidden === 'A', () => controls.forbid(id)],
       enable: [forbidden === 'B', () => controls.enable(id)],
+      writeBack: [isLive(table, bill) && !isDone(table, bill), () => controls.writeBack(id)],
+      close: [!!table.slot('FCloseDate') && table.get(bill, 'FCloseStatus') === 'A', () => controls.close(id)],
       delete: [true, () => controls.delete(id)],
     };
     const [suits = false, make] = changes[kind] ?? [];
@@ -63,9 +91,12 @@ export function churner(tenant: Tenant): (options?: ChurnOptions) => Change {
   }
 
   return ({ forms, kinds = ALL_CHANGES } = {}) => {
-    const tables = forms?.map((id) => tenant.table(id)) ?? tenant.tables.filter(({ bills }) => bills.length > 0);
+    const tables =
+      forms?.map((id) => tenant.table(id)) ??
+      tenant.tables.filter(({ bills, form }) => bills.length > 0 && !CATALOGUE.includes(form));
     const table = tables.length > 0 ? random.pick(tables) : tenant.table('STK_TRANSFEROUT');
     const form = table.form.id;
+    if (table.form === BALANCES) return { kind: 'edit', form, id: String(postToBalances(tenant, table).id) };
     for (let tries = 0; tries < TRIES && table.bills.length > 0; tries++) {
       const kind = random.pick(kinds);
       if (kind === 'create') break;
@@ -77,8 +108,11 @@ export function churner(tenant: Tenant): (options?: ChurnOptions) => Change {
       const bill = random.pick(table.bills);
       if (change(kind, table, bill)) return { kind, form, id: String(bill.id) };
     }
-    const lines = table.form.entries.length > 0 ? random.between(1, 5) : 0;
-    const status = random.pick(table.form.entries.length > 0 ? (['Z', 'A', 'B', 'C'] as const) : (['A', 'C'] as const));
-    return { kind: 'create', form, id: formControls(tenant, table).create({ status, lines }).id };
+    const [first] = table.form.entries;
+    const lines = first ? random.between(...(first.rows ?? [1, 5])) : 0;
+    const status = random.pick(holdsBills(table) ? (['Z', 'A', 'B', 'C'] as const) : (['A', 'C'] as const));
+    const { id } = formControls(tenant, table).create({ status, lines });
+    addSubRows(tenant, table, table.find(table.toId(id)) as Bill);
+    return { kind: 'create', form, id };
   };
 }

@@ -1,6 +1,7 @@
 /** Turns a field key into a way to read it. */
-import type { Bill, Line, Table } from './table.js';
-import type { Tenant } from './tenant.js';
+import { hasTextId, isAuxiliary, type BaseKind } from './base-data.js';
+import type { Bill, Line, Slot, Table } from './table.js';
+import { isAmong, type Tenant } from './tenant.js';
 import { Refusal } from './types.js';
 import type { Cell, ValueType } from './values.js';
 
@@ -11,6 +12,8 @@ export interface Column {
   onLine: boolean;
   /** Which of the form's entries, if it is on a line. */
   entry?: number;
+  /** Which of the table's sub-entries, if it is on a sub-row. */
+  sub?: number;
   role?: 'billKey' | 'lineKey';
   /** Whether most bills have a value that no other has. */
   distinct: boolean;
@@ -26,7 +29,7 @@ export function readerOf({ stored, follow }: Column): Reader<Cell> {
 
 /** The column as a caller sees it: hidden fields do not exist. */
 export function visibleColumn(tenant: Tenant, table: Table, key: string): Column {
-  if (isAmong(table.hidden, key)) throw unknownField(key);
+  if (tenant.lacks(table, key)) throw unknownField(key);
   return column(tenant, table, key);
 }
 
@@ -34,62 +37,112 @@ export function visibleColumn(tenant: Tenant, table: Table, key: string): Column
 export function shownColumn(tenant: Tenant, table: Table, key: string): Column {
   const found = visibleColumn(tenant, table, key);
   if (!isAmong(table.masked, key)) return found;
-  const { onLine, entry } = found;
-  return { type: 'text', onLine, entry, distinct: false, stored: (_, line) => (onLine && !line ? null : '***') };
-}
-
-/** A reference stands for the keys that follow it too. */
-function isAmong(keys: Set<string>, key: string): boolean {
-  const lower = key.toLowerCase();
-  return keys.has(lower) || keys.has(lower.split('.')[0] ?? '');
+  const { onLine, entry, sub } = found;
+  const isBlank = (line?: Line): boolean => onLine && !(sub === undefined ? line : line?.subRow);
+  return { type: 'text', onLine, entry, sub, distinct: false, stored: (_, line) => (isBlank(line) ? null : '***') };
 }
 
 export function column(tenant: Tenant, table: Table, key: string): Column {
   const lower = key.toLowerCase();
-  const { billKey, entries } = table.form;
-  const numeric = { type: 'integer', distinct: true, onLine: true } as const;
-  if (lower === billKey.toLowerCase()) return { ...numeric, onLine: false, role: 'billKey', stored: (bill) => bill.id };
-  for (const [entry, { key: prefix, idKey, seqKey }] of entries.entries()) {
-    if (lower === `${prefix}_${idKey}`.toLowerCase()) {
-      return {
-        ...numeric,
-        entry,
-        role: 'lineKey',
-        stored: (_, line) => (line ? line.id : tenant.settings.emptyEntryId),
-      };
-    }
-    if (seqKey && lower === `${prefix}_${seqKey}`.toLowerCase()) {
-      return { ...numeric, entry, distinct: false, stored: (_, line) => line?.seq ?? null };
-    }
-  }
+  const id = idColumn(tenant, table, lower);
+  if (id) return id;
 
-  const [head = '', attribute, ...deeper] = lower.split('.');
+  const [head = '', ...path] = lower.split('.');
   const slot = table.slot(head);
-  if (!slot || deeper.length > 0) throw unknownField(key);
-  const { field, place, index } = slot;
-  const readers: Record<typeof place, Reader<Cell>> = {
-    own: (bill) => bill.own[index] ?? null,
-    shared: (bill) => bill.shared[index] ?? null,
-    line: (_, line) => line?.shared[index] ?? null,
+  if (!slot) throw unknownField(key);
+  const { field, place, entry, sub } = slot;
+  const distinct = place === 'own' && !field.base && !field.captions;
+  const plain = {
+    type: field.type,
+    onLine: entry !== undefined,
+    entry,
+    sub,
+    distinct,
+    stored: reader(tenant, table, slot),
   };
-  const { base, type } = field;
-  const distinct = place === 'own' && !base && !field.captions;
-  const onLine = place === 'line';
-  const plain = { type, onLine, entry: onLine ? table.entryOf(field) : undefined, distinct, stored: readers[place] };
-  if (attribute === undefined) return plain;
+  if (path.length === 0) return plain;
+  const { base, dimensions } = field;
+  if (!base) throw unknownField(key);
+  if (!dimensions) return { ...plain, ...followed(tenant, base, path, key) };
 
-  const name = base === 'auxiliary' ? 'fdatavalue' : 'fname';
-  const attributes = ['fnumber', name, ...(base === 'material' ? ['fspecification', 'fmasterid'] : [])];
-  if (!base || !attributes.includes(attribute)) throw unknownField(key);
-  const followed = attribute === 'fmasterid' ? 'integer' : 'text';
-  return { ...plain, type: followed, follow: (id) => tenant.attribute(base, id, attribute) };
+  const [name = '', ...rest] = path;
+  const dimension = dimensions[name.toUpperCase()];
+  if (!dimension) throw unknownField(key);
+  const isText = hasTextId(dimension.base);
+  const valueOf = (set: Cell): Cell => (set ? (tenant.attribute(base, set, name) ?? (isText ? ' ' : 0)) : null);
+  if (rest.length === 0) return { ...plain, type: isText ? 'text' : 'integer', follow: valueOf };
+  const { type, follow } = followed(tenant, dimension.base, rest, key);
+  return { ...plain, type, follow: (set) => follow(valueOf(set)) };
 }
 
-/** The entry whose lines the columns join. What a real server does with two at once is not known. */
-export function entryOf(columns: Column[]): number {
-  const [entry = 0, another] = new Set(columns.flatMap(({ entry }) => entry ?? []));
-  if (another !== undefined) throw new Refusal(8, '不能同时查询多个单据体的字段。');
-  return entry;
+/** The id of a bill, a line or a sub-row, or the number of one of the last two. */
+function idColumn(tenant: Tenant, table: Table, lower: string): Column | undefined {
+  const { billKey, textKey, entries } = table.form;
+  if (billKey && lower === billKey.toLowerCase()) {
+    return {
+      type: textKey ? 'text' : 'integer',
+      distinct: true,
+      onLine: false,
+      role: 'billKey',
+      stored: (bill) => bill.id,
+    };
+  }
+  const { settings } = tenant;
+  const is = (prefix: string, key?: string): boolean => !!key && lower === `${prefix}_${key}`.toLowerCase();
+  for (const [entry, { key, idKey, seqKey, subEntries = [] }] of entries.entries()) {
+    const numeric = { type: 'integer', distinct: true, onLine: true, entry } as const;
+    if (is(key, idKey))
+      return { ...numeric, role: 'lineKey', stored: (_, line) => (line ? line.id : settings.emptyEntryId) };
+    if (is(key, seqKey)) return { ...numeric, distinct: false, stored: (_, line) => line?.seq ?? null };
+    for (const subEntry of subEntries) {
+      const sub = table.subEntries.indexOf(subEntry);
+      if (is(subEntry.key, subEntry.idKey)) {
+        return { ...numeric, sub, stored: (_, line) => line?.subRow?.id ?? settings.emptySubEntryId };
+      }
+      if (is(subEntry.key, subEntry.seqKey)) return { ...numeric, sub, stored: (_, line) => line?.subRow?.seq ?? null };
+    }
+  }
+  return undefined;
+}
+
+/** The commonest cases are read directly, since the benchmark shares its processor with this. */
+function reader(tenant: Tenant, table: Table, slot: Slot): Reader<Cell> {
+  const { field, place, index, sub = -1 } = slot;
+  if (table.subEntries[sub]?.link && field.type === 'integer') {
+    return (bill, line) => (line?.subRow ? table.read(slot, bill, line) : tenant.settings.emptySubEntryId);
+  }
+  if (field.derive || place === 'sub') return (bill, line) => table.read(slot, bill, line);
+  if (place === 'own') return (bill) => bill.own[index] ?? null;
+  return place === 'shared' ? (bill) => bill.shared[index] ?? null : (_, line) => line?.shared[index] ?? null;
+}
+
+function followed(
+  tenant: Tenant,
+  base: BaseKind,
+  path: string[],
+  key: string,
+): Required<Pick<Column, 'type' | 'follow'>> {
+  const [attribute = ''] = path;
+  const name = isAuxiliary(base) ? 'fdatavalue' : 'fname';
+  const attributes = ['fnumber', name, ...(base === 'material' ? ['fspecification', 'fmasterid'] : [])];
+  if (path.length > 1 || !attributes.includes(attribute)) throw unknownField(key);
+  return {
+    type: attribute === 'fmasterid' ? 'integer' : 'text',
+    follow: (id) => tenant.attribute(base, id, attribute),
+  };
+}
+
+export interface Join {
+  entry: number;
+  sub?: number;
+}
+
+/** The entry, and the sub-entry, whose rows the columns join. What a real server does with two at once is not known. */
+export function joinOf(columns: Column[]): Join {
+  const [entry = 0, anotherEntry] = new Set(columns.flatMap(({ entry }) => entry ?? []));
+  const [sub, anotherSub] = new Set(columns.flatMap(({ sub }) => sub ?? []));
+  if (anotherEntry !== undefined || anotherSub !== undefined) throw new Refusal(8, '不能同时查询多个单据体的字段。');
+  return { entry, sub };
 }
 
 export function unknownField(key: string): Refusal {

@@ -133,8 +133,8 @@ function spansOf(condition: Condition, table: Table, resolve: Resolve): Span[] {
   const isKey = ({ kind, text }: Operand): boolean => kind === 'field' && resolve(text).role === 'billKey';
   const around = (operator: Operator, operand: Operand): Span[] => {
     if (operand.kind === 'field' || operator === '<>') return everything;
-    const id = literal(operand, 'integer');
-    if (id === null || typeof id === 'string') return [];
+    const id = literal(operand, table.form.textKey ? 'text' : 'integer');
+    if (id === null) return [];
     const from = operator.includes('<') ? 0 : table.seek(id, operator === '>');
     return [[from, operator.includes('>') ? table.bills.length : table.seek(id, operator !== '<')]];
   };

@@ -10,15 +10,17 @@
  *     await galaxy.stop();
  *
  * Settings, faults and the call log are described in types.ts, the controls of a form in controls.ts, and the
- * field keys in forms.ts.
+ * field keys in forms/.
  */
 import { Faults, listen, Stats, type FaultScope, type ListenOptions, type PlantedFault } from '../http.js';
 import { Gate } from './auth.js';
 import type { BaseKind } from './base-data.js';
+import { fillCatalogue } from './catalogue.js';
 import { churner, type Change, type ChurnOptions } from './churn.js';
 import { formControls, type FormControls } from './controls.js';
 import { describedForm } from './described-form.js';
-import type { FormId } from './forms.js';
+import { BUSINESS_FORMS, type FormId } from './forms/index.js';
+import { lackFields } from './lacking.js';
 import { plainRows, type PlainRow } from './query.js';
 import type { SeedOptions } from './seed.js';
 import { handler } from './server.js';
@@ -28,12 +30,15 @@ import type { GalaxyCall, GalaxyCredentials, GalaxyFault, GalaxySettings } from 
 import { formatStamp } from './values.js';
 
 export { ALL_CHANGES, DATED_CHANGES, type Change, type ChangeKind, type ChurnOptions } from './churn.js';
-export type { BillIds, FormControls, NewBill, Values } from './controls.js';
+export type { BillIds, FormControls, NewBill, SourceLine, Values } from './controls.js';
 export type { FormId } from './forms.js';
 export type { PlainRow } from './query.js';
 export type { SeedOptions } from './seed.js';
 export type { GalaxyCall, GalaxyCredentials, GalaxyFault, GalaxySettings } from './types.js';
 export { raw, type PlainValue } from './values.js';
+
+/** Every form that can be seeded. BOS_ObjectType and BOS_SubSystem, which list them, are always filled. */
+export const FORM_IDS: FormId[] = BUSINESS_FORMS.map(({ id }) => id);
 
 export interface GalaxyOptions extends ListenOptions, Partial<GalaxySettings> {
   /** More forms, each as the parsed reply of QueryBusinessInfo. */
@@ -42,6 +47,8 @@ export interface GalaxyOptions extends ListenOptions, Partial<GalaxySettings> {
   data?: Partial<Record<FormId, SeedOptions>>;
   /** Seeds the data, the churn and the scrambling. Default 1. */
   seed?: number;
+  /** Makes each form lack this share of its optional fields, as `lackFields` does. */
+  lacking?: number;
   credentials?: Partial<GalaxyCredentials>;
 }
 
@@ -62,6 +69,11 @@ export interface Galaxy {
   renameMaterial: (number: string, name: string) => void;
   /** The same for other base data, such as a warehouse. */
   rename: (kind: BaseKind, number: string, name: string) => void;
+  /**
+   * Makes each form lack this share of its optional fields, chosen by the seed, in place of those hidden before. Ids,
+   * the number and the modify date are not optional. Returns the keys by form.
+   */
+  lackFields: (share: number) => Record<FormId, string[]>;
   /** Makes one random change, and says which. */
   churn: (options?: ChurnOptions) => Change;
 
@@ -69,7 +81,8 @@ export interface Galaxy {
    * The simulator's own data, read without HTTP or the filter parser, in key order: one object for each line (for
    * each bill, if no key names a line field), under the keys as given. Numbers are exact strings, dates are spelled as
    * on the wire, blank text stays `' '`, and an empty reference is `'0'` with null for its `.FNumber`. When a key names
-   * a line field, a bill with no lines gives no row.
+   * a line field, a bill with no lines gives no row; when one names a field of a sub-entry or a link, there is
+   * one object for each sub-row, and a line with none gives no row.
    */
   rows: <Key extends string>(form: FormId, keys: readonly Key[], keep?: Keep<Key>) => PlainRow<Key>[];
   /** The same, one row at a time. */
@@ -88,12 +101,16 @@ export interface Galaxy {
 type Keep<Key extends string> = (row: PlainRow<Key>) => boolean;
 
 export async function startGalaxy(options: GalaxyOptions = {}): Promise<Galaxy> {
-  const { host, port, forms = [], data = {}, seed = 1, credentials: given, ...overrides } = options;
+  const { host, port, forms = [], data = {}, seed = 1, lacking = 0, credentials: given, ...overrides } = options;
   const settings = { ...DEFAULT_SETTINGS, ...overrides };
   const credentials = { ...DEFAULT_CREDENTIALS, ...given };
   const tenant = new Tenant(settings, seed, forms.map(describedForm));
   const form = (id: string): FormControls => formControls(tenant, tenant.table(id));
-  for (const [id, contents] of Object.entries(data)) form(id).seed(contents ?? {});
+  fillCatalogue(tenant);
+  // A form whose bills are drawn from another's comes after it.
+  const turn = (id: string): number => (tenant.table(id).form.source ? FORM_IDS.indexOf(tenant.table(id).form.id) : 0);
+  for (const id of Object.keys(data).sort((a, b) => turn(a) - turn(b))) form(id).seed(data[id] ?? {});
+  lackFields(tenant, lacking, seed);
 
   const stats = new Stats<GalaxyCall>();
   const faults = new Faults<GalaxyFault, GalaxyCall>();
@@ -109,6 +126,7 @@ export async function startGalaxy(options: GalaxyOptions = {}): Promise<Galaxy> 
     form,
     renameMaterial: (number, name) => tenant.rename('material', number, name),
     rename: (kind, number, name) => tenant.rename(kind, number, name),
+    lackFields: (share) => lackFields(tenant, share, seed),
     churn: churner(tenant),
     rows: (id, keys, keep) => [...plainRows(tenant, id, keys, keep)],
     iterateRows: (id, keys, keep) => plainRows(tenant, id, keys, keep),

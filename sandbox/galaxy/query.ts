@@ -1,5 +1,14 @@
 /** ExecuteBillQuery and BillQuery: which rows, in which order. */
-import { column, entryOf, readerOf, shownColumn, unknownField, visibleColumn, type Column } from './columns.js';
+import {
+  column,
+  joinOf,
+  readerOf,
+  shownColumn,
+  unknownField,
+  visibleColumn,
+  type Column,
+  type Join,
+} from './columns.js';
 import { encodeRows, type Row } from './encode.js';
 import { parseFilter } from './filter-parser.js';
 import { comparableOf, compileFilter, type Filter as Conditions } from './filter.js';
@@ -32,7 +41,8 @@ export function runQuery(tenant: Tenant, call: GalaxyCall, seesNothing: boolean)
   const resolve = (key: string): Column => named.set(key, visibleColumn(tenant, table, key)).get(key) as Column;
   const conditions = compileFilter(parseFilter(call.filter), table, resolve);
   const order = parseOrder(call.order, resolve);
-  const filter = { ...conditions, permitted: permission(tenant, table, entryOf([...columns, ...named.values()])) };
+  const join = joinOf([...columns, ...named.values()]);
+  const filter = { ...conditions, permitted: permission(tenant, table, join) };
   if (seesNothing) filter.spans = [];
 
   if (counting) {
@@ -43,7 +53,7 @@ export function runQuery(tenant: Tenant, call: GalaxyCall, seesNothing: boolean)
 
   const joinsLines = !!filter.lineTest || [...columns, ...order.map((key) => key.column)].some((c) => c.onLine);
   const size = Math.min(call.limit || Infinity, settings.pageCap, (call.topRowCount || Infinity) - call.startRow);
-  const rows = select({ table, filter, order, joinsLines, skip: call.startRow, size }, tenant.scrambler);
+  const rows = select({ table, filter, order, joinsLines, join, skip: call.startRow, size }, tenant.scrambler);
   const names = call.operation.toLowerCase() === 'billquery' ? call.fields : undefined;
   return { body: encodeRows(rows, columns, names), rows: rows.length };
 }
@@ -56,9 +66,9 @@ function parseOrder(order: string, resolve: (key: string) => Column): OrderKey[]
   });
 }
 
-function permission(tenant: Tenant, table: Table, entry: number): Filter['permitted'] {
+function permission(tenant: Tenant, table: Table, { entry, sub }: Join): Filter['permitted'] {
   const { hiddenBills, hiddenLines } = table;
-  if (!hiddenBills) return (bill) => (hiddenLines ? [] : table.linesOf(bill, entry));
+  if (!hiddenBills) return (bill) => (hiddenLines ? [] : table.joined(table.linesOf(bill, entry), sub));
   const hidden = column(tenant, table, hiddenBills.field);
   const read = readerOf(hidden);
   const isHidden = (bill: Bill, line?: Line): boolean => toPlain(hidden.type, read(bill, line)) === hiddenBills.value;
@@ -66,7 +76,7 @@ function permission(tenant: Tenant, table: Table, entry: number): Filter['permit
     const all = table.linesOf(bill, entry);
     const lines = all.filter((line) => !isHidden(bill, line));
     if (lines.length === 0 && isHidden(bill, all[0])) return undefined;
-    return hiddenLines ? [] : lines;
+    return hiddenLines ? [] : table.joined(lines, sub);
   };
 }
 
@@ -94,15 +104,16 @@ interface Selection {
   filter: Filter;
   order: OrderKey[];
   joinsLines: boolean;
+  join: Join;
   skip: number;
   size: number;
 }
 
 /** Rows that the order leaves tied come in a different order each time. */
-function select({ table, filter, order, joinsLines, skip, size }: Selection, random: Random): Row[] {
+function select({ table, filter, order, joinsLines, join, skip, size }: Selection, random: Random): Row[] {
   const [first, second] = order;
   const byKey = first?.column.role === 'billKey';
-  const linesInOrder = byKey && second?.column.role === 'lineKey' && !second.descending;
+  const linesInOrder = byKey && second?.column.role === 'lineKey' && !second.descending && join.sub === undefined;
   const sortsEverything = first !== undefined && !byKey;
   const compare = comparator(order);
   const { length, at } = candidates(table, filter);
@@ -173,9 +184,10 @@ export function* plainRows<Key extends string>(
     return { ...found, key, read: readerOf(found) };
   });
   const joinsLines = columns.some(({ onLine }) => onLine);
-  const entry = entryOf(columns);
+  const { entry, sub } = joinOf(columns);
   for (const bill of table.bills) {
-    for (const line of joinsLines ? table.linesOf(bill, entry) : NO_LINES) {
+    for (const line of joinsLines ? table.joined(table.linesOf(bill, entry), sub) : NO_LINES) {
+      if (sub !== undefined && !line?.subRow) continue;
       const row = {} as PlainRow<Key>;
       for (const { key, type, read } of columns) row[key] = toPlain(type, read(bill, line));
       if (keep?.(row) ?? true) yield row;

@@ -1,17 +1,23 @@
 /** Makes up bills: single ones for the controls, and whole forms. */
-import { BASE_DATA, MATERIALS_ON_BILLS, material, padded } from './base-data.js';
-import { idAt, type Field, type Scene } from './fields.js';
+import { seedBalances, type BalanceOptions } from './balances.js';
+import { MATERIALS_ON_BILLS, material, materialIndex, padded, recordsOf } from './base-data.js';
+import { padCatalogue } from './catalogue.js';
+import { addHistory } from './details.js';
+import { idAt, type Scene } from './fields.js';
+import { OBJECT_TYPES } from './forms/catalogue.js';
+import { BALANCES } from './forms/ledger.js';
 import type { Random } from './random.js';
-import type { Bill, Line, Table } from './table.js';
+import { lineCells, newScene, ORGS, randomQuantity, sampled } from './scene.js';
+import type { Bill, Cells, Line, Table } from './table.js';
 import type { Tenant } from './tenant.js';
-import { addToId, DAY, HOUR, type Cell, type Id } from './values.js';
+import { addToId, DAY, guid, HOUR, type BillId, type Cell, type Id } from './values.js';
 
-export interface SeedOptions {
-  /** Exactly this many bills (for BD_MATERIAL, records)... */
+export interface SeedOptions extends BalanceOptions {
+  /** Exactly this many bills (for base data, records; for inventory and balances, rows)... */
   bills?: number;
-  /** ...or exactly this many lines, in each entry. */
+  /** ...or exactly this many lines, in each entry but those that hold a few rows, such as bank accounts. */
   lines?: number;
-  /** The fewest and the most lines in a bill. Default [1, 7]. */
+  /** The fewest and the most lines in a bill. Default [1, 7], or what suits the form. */
   linesPerBill?: [number, number];
   /** Bunches the keys into this many clumps, a hundred million ids apart. */
   clumps?: number;
@@ -20,31 +26,9 @@ export interface SeedOptions {
   toDaysAgo?: number;
 }
 
-const ORGS = BASE_DATA.org.records.length;
 const CLUMP_GAP = 100_000_000;
 /** Once this many sets of values have been made up for a pair of organisations, further rows share them. */
 const POOL_SIZE = 250;
-
-export function randomQuantity(random: Random): string {
-  return `${random.between(1, 500)}.${random.pick(['0', '0', '0', '0', '5', '25', '125', '0625'])}`;
-}
-
-export function newScene(random: Random, stamp: number, withOddities = false): Scene {
-  const from = random.between(0, ORGS - 1);
-  const to = random.chance(0.4) ? from : random.between(0, ORGS - 1);
-  const odd = (probability: number): boolean => withOddities && random.chance(probability);
-  return { random, from, to, material: 0, quantity: '0.0', day: stamp - (stamp % DAY), odd };
-}
-
-function sampled(fields: Field[], scene: Scene): Cell[] {
-  return fields.map((field) => field.sample?.(scene) ?? null);
-}
-
-export function lineCells(table: Table, scene: Scene): Cell[] {
-  const { random } = scene;
-  const line = { ...scene, material: random.between(0, MATERIALS_ON_BILLS - 1), quantity: randomQuantity(random) };
-  return sampled(table.fields.line, line);
-}
 
 export function nextNumber(table: Table): string {
   return table.form.numberPrefix + padded(++table.lastSerial, 6);
@@ -60,7 +44,7 @@ export interface Life {
 }
 
 interface Facts extends Life {
-  id: Id;
+  id: BillId;
   number: string;
   scene: Scene;
 }
@@ -84,7 +68,10 @@ const OWN: Record<string, (facts: Facts) => Cell> = {
   fforbidstatus: ({ withdrawn }) => (withdrawn ? 'B' : 'A'),
   fforbiddate: ({ withdrawn }) => withdrawn ?? null,
   // Unlike FID, so that mistaking one for the other shows.
-  f_cdps_sid: ({ id }) => String(addToId(id, 7_000_000)),
+  f_cdps_sid: ({ id }) => String(addToId(id as Id, 7_000_000)),
+  fupdatetime: ({ modified }) => modified,
+  finvalid: ({ withdrawn }) => (withdrawn ? '1' : '0'),
+  fposterid: (facts) => (facts.withdrawn || facts.approved % 4 === 0 ? 0 : approver(facts)),
   fmasterid: ({ id }) => id,
   fnumber: ({ number }) => number,
   fname: () => '新物料',
@@ -93,29 +80,58 @@ const OWN: Record<string, (facts: Facts) => Cell> = {
 export const OWN_KEYS: string[] = Object.keys(OWN);
 
 /** A bill with no lines yet. */
-export function newBill(table: Table, id: Id, scene: Scene, life: Life, shared?: readonly Cell[]): Bill {
+export function newBill(table: Table, id: BillId, scene: Scene, life: Life, shared?: Cells): Bill {
   const facts = { ...life, id, scene, number: life.status === 'Z' ? ' ' : nextNumber(table) };
   shared ??= sampled(table.fields.shared, scene);
   return { id, own: table.fields.own.map(({ key }) => OWN[key.toLowerCase()]?.(facts) ?? null), shared, lines: [] };
 }
 
+/** Those of a bill have a date and pass through review; a record of base data is created, and may be forbidden. */
+export const holdsBills = ({ form }: Table): boolean => form.entries.length > 0 && !form.lists;
+
+/** An id that was never given out, and is not that of a record that bills already refer to. */
+export function nextBillId(tenant: Tenant, table: Table, gap = 0): BillId {
+  const { lists, textKey } = table.form;
+  const reserved =
+    table === tenant.materials ? material(MATERIALS_ON_BILLS, 0).id : lists && recordsOf(lists.base).at(-1)?.id;
+  const id = addToId(table.lastBillId > Number(reserved ?? 0) ? table.lastBillId : Number(reserved), gap + 1);
+  return textKey ? guid((table.lastBillId = id)) : id;
+}
+
+/** A scene for the next record of base data, or the next row of inventory. */
+export function recordScene(table: Table, scene: Scene): Scene {
+  const serial = table.lastSerial;
+  const goods = { serial, material: serial % MATERIALS_ON_BILLS, quantity: randomQuantity(scene.random) };
+  return { ...scene, ...goods, ...(table.form.lists && { from: 0, to: 0 }) };
+}
+
 /** Adds bills above the form's highest id, oldest first. */
 export function seed(tenant: Tenant, table: Table, options: SeedOptions): void {
   const { random } = tenant;
-  const { linesPerBill = [1, 7], clumps = 1, fromDaysAgo = 180, toDaysAgo = 0 } = options;
+  if (table.form === BALANCES) return seedBalances(tenant, table, options);
+  if (table.form === OBJECT_TYPES) return padCatalogue(table, options.bills ?? 0);
+  const {
+    linesPerBill = table.form.entries[0]?.rows ?? [1, 7],
+    clumps = 1,
+    fromDaysAgo = 180,
+    toDaysAgo = 0,
+  } = options;
   const total = options.lines ?? options.bills ?? 0;
   const end = tenant.wallClock() - Math.max(HOUR, Math.round(toDaysAgo * DAY));
   const start = Math.min(end, tenant.wallClock() - Math.round(fromDaysAgo * DAY));
   const soonAfter = (stamp: number): number => random.between(stamp, Math.min(end, stamp + 2 * HOUR));
   const hasLines = table.form.entries.length > 0;
-  const add = table === tenant.materials ? materialAdder(table, random) : billAdder(table, random);
+  const isBill = holdsBills(table);
+  const { lists, textKey } = table.form;
+  const add = (table === tenant.materials ? materialAdder : lists || textKey ? recordAdder : billAdder)(tenant, table);
+  const before = table.bills.length;
 
   for (let made = 0, clump = 0; made < total;) {
     const created = start + Math.floor(((made + random.fraction()) / total) * (end - start));
     const modified = soonAfter(created);
     const approved = soonAfter(modified);
-    const status = random.chance(0.8) ? 'C' : random.pick(hasLines ? 'ZABD'.split('') : 'ABD'.split(''));
-    const withdrawn = status !== 'Z' && random.chance(hasLines ? 0.04 : 0.1) ? soonAfter(approved) : undefined;
+    const status = random.chance(0.8) ? 'C' : random.pick(isBill ? 'ZABD'.split('') : 'ABD'.split(''));
+    const withdrawn = status !== 'Z' && random.chance(isBill ? 0.04 : 0.1) ? soonAfter(approved) : undefined;
 
     const nextClump = Math.floor((made / total) * clumps);
     const lines = Math.min(random.between(...linesPerBill), options.lines === undefined ? Infinity : total - made);
@@ -123,14 +139,27 @@ export function seed(tenant: Tenant, table: Table, options: SeedOptions): void {
     clump = nextClump;
     made += options.lines === undefined || !hasLines ? 1 : lines;
   }
+  if (isBill) addHistory(tenant, table, table.bills.slice(before));
 }
 
 /** Adds one bill, leaving `gap` ids unused before it. */
 type Adder = (life: Life, gap: number, lines: number) => void;
 
-function billAdder(table: Table, random: Random): Adder {
-  const pools: Cell[][][] = [];
-  function pooled(key: number, make: () => Cell[]): Cell[] {
+function addLines(table: Table, random: Random, bill: Bill, lines: number, cells: () => Cells): void {
+  const counts = table.form.entries.map(({ rows }, entry) => (rows && entry > 0 ? random.between(...rows) : lines));
+  bill.lines = new Array<Line>(counts.reduce((all, count) => all + count, 0));
+  let index = 0;
+  for (const [entry, count] of counts.entries()) {
+    for (let seq = 1; seq <= count; seq++) {
+      table.lastLineId = addToId(table.lastLineId, 1);
+      bill.lines[index++] = { id: table.lastLineId, entry, seq, shared: cells() };
+    }
+  }
+}
+
+function billAdder({ random }: Tenant, table: Table): Adder {
+  const pools: Cells[][] = [];
+  function pooled(key: number, make: () => Cells): Cells {
     const pool = (pools[key] ??= []);
     return pool.length < POOL_SIZE ? (pool[pool.length] = make()) : random.pick(pool);
   }
@@ -142,20 +171,35 @@ function billAdder(table: Table, random: Random): Adder {
     const header = pooled(pair, () => sampled(table.fields.shared, scene));
     const bill = newBill(table, id, scene, life, header);
     table.lastLineId = addToId(table.lastLineId, gap);
-    const { length: entries } = table.form.entries;
-    bill.lines = new Array<Line>(lines * entries);
-    for (let index = 0; index < bill.lines.length; index++) {
-      table.lastLineId = addToId(table.lastLineId, 1);
-      const shared = pooled(pair + 1, () => lineCells(table, scene));
-      bill.lines[index] = { id: table.lastLineId, entry: Math.floor(index / lines), seq: (index % lines) + 1, shared };
-    }
+    addLines(table, random, bill, lines, () => pooled(pair + 1, () => lineCells(table, scene)));
     table.insert(bill);
   };
 }
 
+/** First the records that bills refer to, and then others. Some of those are copies for another organisation. */
+function recordAdder(tenant: Tenant, table: Table): Adder {
+  const { random } = tenant;
+  const { lists } = table.form;
+  let copyOf: { cells: Record<string, Cell>; org: number } | undefined;
+  return (life, gap, lines) => {
+    const scene = recordScene(table, newScene(random, life.created, true));
+    const known = lists && recordsOf(lists.base)[scene.serial];
+    const cells =
+      copyOf?.cells ?? (known ? { FNumber: known.fnumber, FName: known.fname } : (lists?.more(scene.serial) ?? {}));
+    if (copyOf) scene.to = copyOf.org;
+    const id = known?.id ?? nextBillId(tenant, table, gap);
+    const record = newBill(table, id, scene, known ? { ...life, status: 'C', withdrawn: undefined } : life);
+    for (const [key, cell] of Object.entries(cells)) if (table.slot(key)) table.set(record, key, cell);
+    addLines(table, random, record, lines, () => lineCells(table, scene));
+    table.insert(record);
+    copyOf =
+      lists?.copied && !known && scene.to + 1 < ORGS && random.chance(0.25) ? { cells, org: scene.to + 1 } : undefined;
+  };
+}
+
 /** Each material is created in the first organisation, and then copied to others. */
-function materialAdder(table: Table, random: Random): Adder {
-  let index = Math.max(0, Math.floor((Number(table.lastBillId) - Number(material(0, 0).id)) / 10) + 1);
+function materialAdder({ random }: Tenant, table: Table): Adder {
+  let index = table.lastBillId < material(0, 0).id ? 0 : materialIndex(table.lastBillId) + 1;
   let org = 0;
   return (life, gap) => {
     if (gap > 0) [index, org] = [index + gap / 10, 0];

@@ -78,7 +78,7 @@ export function handler(
   function read(call: GalaxyCall, empty: boolean): Reply {
     if (!call.form)
       throw call.fields.length > 0 ? new Refusal(5, '表单标识不能为空') : new Refusal(8, '接口参数 data 不能为空');
-    if (call.kind === 'metadata') return json(businessInfo(tenant.table(call.form)));
+    if (call.kind === 'metadata') return json(businessInfo(tenant, call.form));
     if (![call.startRow, call.topRowCount, call.limit].every((number) => Number.isInteger(number) && number >= 0)) {
       throw new Refusal(8, 'StartRow、Limit、TopRowCount 必须是非负整数。');
     }

@@ -41,6 +41,10 @@ export interface GalaxySettings {
   count: 'lines' | 'headersOnly' | 'unsupported';
   /** The entry id in the one row of a bill that has no lines. */
   emptyEntryId: null | 0;
+  /** The sub-row's id in the one row of a line that has none, and the source ids of a line with no link. */
+  emptySubEntryId: null | 0;
+  /** What becomes of the keys that no source has seen on a form, a link's own id (`<entry>_Link_FLinkId`) among them. */
+  unknownKeys: 'refused' | 'accepted';
   auditMovesModifyDate: boolean;
   /** Awaited before each authenticated query reads its rows: change data here, or hold the call. */
   beforeQuery?: (call: GalaxyCall) => unknown;
@@ -58,6 +62,8 @@ export const DEFAULT_SETTINGS: GalaxySettings = {
   dataCenterList: 'plain',
   count: 'lines',
   emptyEntryId: null,
+  emptySubEntryId: null,
+  unknownKeys: 'refused',
   auditMovesModifyDate: false,
 };
 

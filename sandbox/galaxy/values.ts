@@ -1,7 +1,11 @@
 /** How cells are stored, compared and written on the wire. */
+import { createHash } from 'node:crypto';
 
 /** A number while that is exact and a bigint beyond, so that `===` and `<` both work. */
 export type Id = number | bigint;
+
+/** A few forms have text ids. */
+export type BillId = Id | string;
 
 export class Raw {
   constructor(readonly json: string) {}
@@ -29,6 +33,12 @@ export function toId(value: string | number | bigint): Id {
 
 export function addToId(id: Id, step: number): Id {
   return typeof id === 'number' && Number.isSafeInteger(id + step) ? id + step : toId(BigInt(id) + BigInt(step));
+}
+
+/** The same for the same serial, and in no order. */
+export function guid(serial: Id): string {
+  const hex = createHash('sha256').update(String(serial)).digest('hex');
+  return hex.replace(/^(.{8})(.{4})(.{4})(.{4})(.{12}).*/, '$1-$2-$3-$4-$5');
 }
 
 export function parseStamp(text: string): number | undefined {
