@@ -1,7 +1,8 @@
+import { AREAS, builtIns } from './built-ins.js';
+
 export const SCHEMA_FILE = 'kdflow.schema.json';
 
-/** The kdflow.yaml that `kdflow init` writes. */
-export const starterConfig: string = `# yaml-language-server: $schema=${SCHEMA_FILE}
+const OPENING = `# yaml-language-server: $schema=${SCHEMA_FILE}
 # \${NAME} comes from the environment, or from .env beside this file. Try your changes with: kdflow check
 
 # temporal: { address: 'localhost:7233', namespace: default, taskQueue: kdflow }
@@ -19,13 +20,36 @@ connections:
     url: \${MYSQL_URL}
 
 strategies:
-  # A built-in. Any of its keys can be overridden here, such as table, since, schedule or columns.
-  transfer-out: { use: transfer-out, from: erp, to: warehouse }
+  # Any key of a built-in can be overridden here, such as table, since, orgs, schedule or columns.
+`;
+
+const CLOSING = `
+  # To list the built-ins: kdflow built-ins
+  # For any other form, find its id with kdflow forms 收料, and print a strategy with kdflow fields FORM --strategy
+`;
+
+/** The kdflow.yaml that `kdflow init` writes when no area is chosen. */
+export const starterConfig: string = `${OPENING}  transfer-out: { use: transfer-out, from: erp, to: warehouse }
   # transfer-in: { use: transfer-in, from: erp, to: warehouse }
   # materials: { use: materials, from: erp, to: warehouse, orgs: [100] }
+${CLOSING}`;
 
-  # For any other form, print a strategy to paste here: kdflow fields SAL_SaleOrder --strategy
-`;
+/** The built-ins of these areas, as lines to go under `strategies`. */
+export function strategiesOfAreas(areas: string[]): string {
+  const all = builtIns();
+  const sections = areas.map((area) => {
+    const lines = all
+      .filter((builtIn) => builtIn.area === area)
+      .map(({ name, title, firstKeys }) => {
+        const keys = [`use: ${name}`, 'from: erp', ...(firstKeys ? [firstKeys] : [])];
+        return `  ${name}: { ${keys.join(', ')} } # ${title}\n`;
+      });
+    return `  # ${area} (${AREAS[area]})\n${lines.join('')}`;
+  });
+  return sections.join('\n');
+}
+
+export const configOfAreas = (areas: string[]): string => `${OPENING}\n${strategiesOfAreas(areas)}${CLOSING}`;
 
 /** The .env.example that `kdflow init` writes. */
 export const starterEnv: string = `# Copy this file to .env, fill it in, and keep that copy out of version control.

@@ -1,33 +1,68 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { Fault } from '../../activities/runtime/fault.js';
+import { AREAS } from '../../strategies/built-ins.js';
+import { sameName, suggest } from '../../strategies/problems.js';
 import { configJsonSchema } from '../../strategies/schema/json-schema.js';
-import { SCHEMA_FILE, starterConfig, starterEnv } from '../../strategies/starter.js';
+import { configOfAreas, SCHEMA_FILE, starterConfig, starterEnv, strategiesOfAreas } from '../../strategies/starter.js';
 import { examples, type Commands } from '../invocation.js';
+
+const EVERY_AREA = Object.keys(AREAS);
 
 export const initCommand: Commands = (program, invocation) => {
   program
     .command('init')
     .description('Write a first config, .env.example and the JSON Schema for editors. Overwrites nothing')
-    .addHelpText('after', examples('kdflow init', 'kdflow init --config /etc/kdflow/kdflow.yaml'))
-    .action(() => {
+    .option('--area <areas...>', `start with the built-ins of these: ${EVERY_AREA.join(', ')}, or all`)
+    .addHelpText(
+      'after',
+      examples(
+        'kdflow init --area sales stock',
+        'kdflow init --area all',
+        'kdflow init --config /etc/kdflow/kdflow.yaml',
+      ),
+    )
+    .action(({ area }: { area?: string[] }) => {
       const { terminal, configFile } = invocation;
+      const areas = area && readAreas(area);
       const folder = dirname(configFile);
       const files: [string, string][] = [
-        [configFile, starterConfig],
+        [configFile, areas ? configOfAreas(areas) : starterConfig],
         [join(folder, '.env.example'), starterEnv],
         [join(folder, SCHEMA_FILE), `${JSON.stringify(configJsonSchema(), null, 2)}\n`],
       ];
-      for (const [file, content] of files) {
-        terminal.print(writeNew(file, content) ? `Wrote ${file}` : `Kept ${file}, which was already there`);
+      const kept = files.flatMap(([file, content]) => (writeNew(file, content) ? [] : file));
+      for (const [file] of files) {
+        terminal.print(kept.includes(file) ? `Kept ${file}, which was already there` : `Wrote ${file}`);
       }
+      const name = basename(configFile);
+      if (areas && kept.includes(configFile)) {
+        return terminal.print(`\nAdd these under strategies in ${name}:\n\n${strategiesOfAreas(areas).trimEnd()}`);
+      }
+      const choose = areas
+        ? `In ${name}, remove the strategies of forms that you do not use.`
+        : `Choose your strategies in ${name}. To list them: kdflow built-ins`;
       terminal.print(`
 Next:
-  1. Copy .env.example to .env, and fill it in.
-  2. Choose your strategies in ${basename(configFile)}.
-  3. Try it all, writing nothing: kdflow check`);
+  1. Copy .env.example to .env, and fill it in. To practise: kdflow simulate
+  2. ${choose}
+  3. Try it all, writing nothing: kdflow check
+  4. Create the tables with kdflow apply, and start kdflow worker
+  5. Load them: kdflow backfill --all`);
     });
 };
+
+/** By their English or their Chinese names, with spaces or commas between. */
+function readAreas(given: string[]): string[] {
+  const words = given.flatMap((text) => text.split(/[\s,，、]+/)).filter(Boolean);
+  const chosen = (words.length > 0 ? words : ['']).flatMap((word) => {
+    if (sameName(word, 'all') || word === '全部') return EVERY_AREA;
+    const area = EVERY_AREA.find((name) => sameName(name, word) || AREAS[name] === word);
+    if (!area) throw new Fault('BadRequest', `There is no area "${word}". ${suggest(word, [...EVERY_AREA, 'all'])}`);
+    return area;
+  });
+  return EVERY_AREA.filter((area) => chosen.includes(area));
+}
 
 function writeNew(file: string, content: string): boolean {
   try {

@@ -67,7 +67,7 @@ test('from init to a loaded table, with a strategy that fields printed and files
 
   for (const [args, code, message] of [
     [['SAL_Nothing'], 1, 'SAL_Nothing'],
-    [['销售订单'], 2, "the form's id"],
+    [['没有的单'], 2, 'No form is named 没有的单'],
     [['SAL_SaleOrder', '--from', 'warehouse'], 2, '--from: erp'],
     [['SAL_SaleOrder', '--entry', 'FPlan'], 2, 'FSaleOrderEntry (明细信息)'],
   ]) {
@@ -118,7 +118,7 @@ test('a form with several entries, hundreds of fields and odd labels still gives
   const columns = (await world.sql('SHOW COLUMNS FROM big_bill_fentity')).map(({ Field }) => Field);
   expect(columns).toEqual(expect.arrayContaining(['FID', 'FModifyDate', 'FEntity_FEntryID', 'FText39']));
   expect(columns).not.toContain('FPlanQty');
-  expect(printed).toContain('# FRef119_FName: FRef119.FName');
+  expect(printed).toContain('# FRef119_FName: { from: FRef119.FName');
 });
 
 test('preview shows mapped rows and rejects, explains an unloaded lookup, and writes nothing', async () => {

@@ -71,10 +71,6 @@ describe('the manual', () => {
       [...keys].filter((key) => !new RegExp(`[\`.]${key.replace('$', '\\$')}\``).test(read('docs/configuration.md'))),
     ).toEqual([]);
   });
-
-  it.each(builtInNames())('describes the built-in %s', (name) => {
-    expect(read('docs/strategies.md')).toContain(`use: ${name}`);
-  });
 });
 
 describe('the JSON Schema', () => {

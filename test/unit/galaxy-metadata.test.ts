@@ -68,7 +68,10 @@ test('base data is drafted as one row for each record, with its master id and au
     ),
   );
   expect(text).toMatch(/will not query them: FFleets\.FNumber.*add --entry: FLicences .*, FTrucks/s);
-  expect(await draft('FLicences')).toMatchObject({ lineKey: 'FLicences_FLicenceId', columns: { FClass: 'FClass' } });
+  expect(await draft('FLicences')).toMatchObject({
+    lineKey: 'FLicences_FLicenceId',
+    columns: { FClass: { from: 'FClass', label: '字段' } },
+  });
   expect(adviceOn(metadata, 'FRegion.FName')).toContain('FRegion.FDataValue');
 });
 
@@ -78,7 +81,8 @@ test("a bill is drafted with long text, its header's stamps as change dates, and
   const { text, changeDates, columns } = await draft();
   expect(changeDates).toEqual(['FModifyDate', 'FCLOSEDATE']);
   expect(columns).toMatchObject({ FPurpose: { type: 'longtext' }, FDate: { type: 'datetime' } });
-  expect(text).toContain('# FEntity_Link_FSId: { from: FEntity_Link_FSId, type: id }');
+  expect(text).toContain('add --entry: FEntity_Link (关联关系表)');
+  expect(columns).not.toHaveProperty('FEntity_Link_FSId');
   expect(text).not.toContain('One MySQL row');
 
   const source = { billKey: 'FID', lineKey: 'FEntity_FEntryID' };

@@ -1,8 +1,9 @@
 // Compares a strategy's keys and column types with what Kingdee's metadata says of their fields.
 import type { Column, ColumnType, Mirror } from '../../../strategies/model.js';
 import { sameName } from '../../../strategies/problems.js';
+import { wordsOf } from '../../../strategies/schema/conditions.js';
 import { notice, problem, type Finding } from '../../runtime/findings.js';
-import { fieldBehind, type FormField, type FormMetadata } from '../../sources/galaxy/metadata.js';
+import { entityOf, fieldBehind, lineageOf, type FormField, type FormMetadata } from '../../sources/galaxy/metadata.js';
 
 /** For each type of field: the column types that suit it, and those that can hold at least some of its values. */
 const FITS: Record<ColumnType, { suit: ColumnType[]; hold: ColumnType[] }> = {
@@ -24,7 +25,7 @@ export function checkColumns(metadata: FormMetadata, { columns }: Mirror, fields
     const field = fieldBehind(metadata, column.from);
     if (!field || !fields.includes(column.from) || column.lookup || column.codeMap) return [];
     if (/\.F(Number|Name|DataValue)$/i.test(column.from)) return checkType(column, field, 'text');
-    if (column.from.includes('.')) return [];
+    if (!sameName(column.from, field.key)) return [];
     return field.reference && isText(column.type) ? checkReference(column, field, fields) : checkType(column, field);
   });
 }
@@ -49,6 +50,8 @@ function checkType({ name, from, type }: Column, field: FormField, given = field
 
 /** A sample shows only the repeats that it happens to hold; the metadata tells which keys can never repeat. */
 export function checkKeys(metadata: FormMetadata, { source }: Mirror, fields: string[]): Finding[] {
+  // A compound key is judged by its rows alone.
+  if (source.type === 'list') return [];
   const { billKey, lineKey } = source;
   const findings: Finding[] = [];
   if (fields.includes(billKey) && !sameName(billKey, metadata.primaryKey)) {
@@ -56,26 +59,54 @@ export function checkKeys(metadata: FormMetadata, { source }: Mirror, fields: st
     findings.push(notice(`The billKey ${billKey} is not the primary key. ${risk}, so prefer ${metadata.primaryKey}.`));
   }
 
-  const link = fields.find((key) => fieldBehind(metadata, key)?.link);
-  if (link) {
-    const risk = 'a line that was made from several source lines comes once for each, which stops the strategy';
-    findings.push(notice(`With ${link}, ${risk}. Keep it only if these bills never merge lines.`));
-  }
+  if (lineKey && !fields.includes(lineKey)) return findings;
 
-  const entries = metadata.entities.filter((entity) => entity.lineKey);
-  if (lineKey && (!fields.includes(lineKey) || entries.some((entry) => sameName(entry.lineKey!, lineKey)))) {
-    return findings;
-  }
-  for (const entry of entries) {
-    const read = fields.find((key) => fieldBehind(metadata, key)?.entity === entry.key);
-    if (!read) continue;
-    const said = `${read} belongs to the lines of ${entry.key} (${entry.label})`;
-    const fix = `Set lineKey: ${entry.lineKey}.`;
+  // Each entity that is read multiplies the rows, unless it is the lineKey's own or lies above that.
+  const own = metadata.entities.find((entity) => sameName(entity.lineKey ?? '', lineKey ?? '-'));
+  const firstReadOf = (entity: string) => fields.find((key) => fieldBehind(metadata, key)?.entity === entity);
+  const beyond = metadata.entities.filter(
+    (entity) => entity.lineKey && firstReadOf(entity.key) && !lineageOf(metadata, own).includes(entity),
+  );
+  for (const entity of beyond) {
+    const read = firstReadOf(entity.key)!;
+    if (entity.kind === 'link') {
+      const risk = 'a line that was made from several source lines comes once for each, which stops the strategy';
+      const fix = `Keep it only if these bills never merge lines. For a table of links: kdflow fields ${metadata.form} --entry ${entity.key}`;
+      findings.push(notice(`With ${read}, ${risk}. ${fix}`));
+      continue;
+    }
+    if (beyond.some((other) => other.kind !== 'link' && entityOf(metadata, other.parent) === entity)) continue;
+    const said = `${read} belongs to the lines of ${entity.key} (${entity.label})`;
+    const fix = `Set lineKey: ${entity.lineKey}${own ? ', or read it with a strategy of its own' : ''}.`;
     findings.push(
-      lineKey
+      lineKey && !own
         ? notice(`${said}, but the lineKey ${lineKey} is not their id, and may repeat. ${fix}`)
-        : problem(`${said}, so ${billKey} is not unique among the rows. ${fix}`),
+        : problem(`${said}, so ${lineKey ?? billKey} is not unique among the rows. ${fix}`),
     );
   }
   return findings;
+}
+
+/** What else changes where the tenant lacks optional fields. */
+export function checkAbsent({ columns, views, open, businessDate, totals }: Mirror, absentFields: string[]): Finding[] {
+  const empty = columns.filter(({ from }) => absentFields.includes(from));
+  const among = (names: string[]): string =>
+    empty.flatMap(({ name }) => (names.some((other) => sameName(other, name)) ? name : [])).join(', ');
+  const uses: [string[], (names: string) => string][] = [
+    ...Object.entries(views).map(([view, condition]): (typeof uses)[number] => [
+      wordsOf(condition),
+      (names) => `The view ${view} cannot tell rows apart by ${names}.`,
+    ]),
+    [
+      wordsOf(open?.inTable ?? ''),
+      (names) =>
+        `Without ${names}, open may miss bills, and what later bills write back to those waits for a reconcile.`,
+    ],
+    [
+      empty.flatMap(({ name, from }) => (from === businessDate ? name : [])),
+      (names) => `Without ${names}, no month can be selected. Set businessDate to a date that the tenant has.`,
+    ],
+    [Object.values(totals.sums).flat(), (names) => `Totals cannot keep units or currencies apart by ${names}.`],
+  ];
+  return uses.flatMap(([names, say]) => (among(names) ? notice(say(among(names))) : []));
 }

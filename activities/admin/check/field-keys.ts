@@ -2,10 +2,11 @@
 import { closest, distance } from 'fastest-levenshtein';
 import type { SourceQuery } from '../../../strategies/model.js';
 import { sameName } from '../../../strategies/problems.js';
+import { keysIn } from '../../sources/galaxy/filter.js';
 import { fieldBehind, isOnHeader, type FormMetadata } from '../../sources/galaxy/metadata.js';
 
 /** Dates that Kingdee stamps when it changes a record, unlike those that people type, which may lie in the future. */
-export const CHANGE_DATES: string[] = [
+const CHANGE_DATES = [
   'FModifyDate',
   'FApproveDate',
   'FAuditDate',
@@ -35,7 +36,12 @@ export function nearestOf(typed: string, keys: string[]): string | undefined {
 /** What to do about a key that Kingdee refuses. */
 export function adviceOn(metadata: FormMetadata, key: string): string {
   const own = fieldBehind(metadata, key);
-  const tail = key.slice(key.split('.')[0]!.length);
+  const tail = key.slice((own?.key ?? key.split('.')[0]!).length);
+  const flex = metadata.fields.filter(({ container }) => container && container === own?.key);
+  if (flex.length > 0 && tail) {
+    const keys = flex.map(({ key, nameKey, label }) => `${key}${nameKey ? '.FNumber' : ''} (${label})`);
+    return `${own!.key} holds flex fields, and this tenant's are ${keys.join(', ')}.`;
+  }
   if (own && !tail) return `Its metadata lists the key (${own.label}), but Kingdee will not query it. Drop it.`;
   if (own?.nameKey === 'FDataValue' && sameName(tail, '.FName')) {
     return `Auxiliary data has its name in ${own.key}.FDataValue (${own.label}).`;
@@ -59,7 +65,9 @@ export function adviceOn(metadata: FormMetadata, key: string): string {
 
 /** The same, for a key that is read because of a setting, perhaps one left at its default. */
 export function adviceOnSetting(metadata: FormMetadata, query: SourceQuery, key: string): string | undefined {
-  const lineKeys = metadata.entities.flatMap(({ lineKey }) => lineKey ?? []);
+  const lineKeys = metadata.entities.flatMap(({ kind, lineKey }) => (kind !== 'link' && lineKey) || []);
+  const link = metadata.entities.find(({ kind, lineKey }) => kind === 'link' && sameName(lineKey!, key));
+  if (link) return `This prints a strategy that does without it: kdflow fields ${metadata.form} --entry ${link.key}`;
   if (key === query.billKey) return `It is the billKey, and this form's is ${metadata.primaryKey}.`;
   if (key === query.lineKey) {
     return lineKeys.length > 0
@@ -69,13 +77,12 @@ export function adviceOnSetting(metadata: FormMetadata, query: SourceQuery, key:
   if (key === query.billNumber) return 'It is the billNumber: set that to another field, such as FNumber, or to null.';
   if (!query.changeDates.includes(key)) return undefined;
   const dates = changeDatesOf(metadata);
-  const fix = dates.length > 0 ? `[${dates.join(', ')}]` : 'dates that Kingdee stamps when a row changes';
+  const isEnough = dates.some((date) => sameName(date, 'FModifyDate'));
+  const fix = isEnough ? `[${dates.join(', ')}]` : '[], so that each sync reads the whole form';
   return `It is among the changeDates: set those to ${fix}.`;
 }
 
 /** The keys in a filter that the metadata does not list. */
 export function unknownKeysIn(metadata: FormMetadata, conditions: string[]): string[] {
-  const code = conditions.join(' ').replace(/'[^']*'/g, ' ');
-  const keys = new Set(code.match(/(?<![\w.])F[\w.]+(?![\w.]|\s*\()/gi));
-  return [...keys].filter((key) => !fieldBehind(metadata, key));
+  return keysIn(conditions).filter((key) => !fieldBehind(metadata, key));
 }

@@ -6,7 +6,7 @@ import { notice, ok, orFault, problem, type Finding, type Findings } from '../..
 import type { GalaxyClient } from '../../sources/galaxy/client.js';
 import { diagnose, diagnosisFault } from '../../sources/galaxy/diagnose.js';
 import { fieldBehind, type FormMetadata } from '../../sources/galaxy/metadata.js';
-import { checkColumns, checkKeys } from './columns.js';
+import { checkAbsent, checkColumns, checkKeys } from './columns.js';
 import { adviceOn, adviceOnSetting, unknownKeysIn } from './field-keys.js';
 
 export interface SourceVerdict {
@@ -52,6 +52,7 @@ export async function* checkForm(client: GalaxyClient, query: Query, mirror?: Mi
   }
   if (absentFields.length > 0) {
     yield notice(`The tenant lacks these optional fields, so their columns stay empty: ${absentFields.join(', ')}.`);
+    if (mirror) yield* checkAbsent(mirror, absentFields);
   }
   if (metadata) {
     const good = fields.filter((field) => !badFields.includes(field));
@@ -65,8 +66,12 @@ function filterAdvice(metadata: FormMetadata, conditions: string[]): string[] {
   return unknownKeysIn(metadata, conditions).map((key) => `The form has no ${key}. ${adviceOn(metadata, key)}`);
 }
 
-/** The same extension key means different things on different tenants. */
+/** The same key of an extension or a flex field means different things on different tenants. */
 function describeExtensions(metadata: FormMetadata, fields: string[]): Finding[] {
-  const extensions = new Set(fields.flatMap((key) => (/^F_/i.test(key) && fieldBehind(metadata, key)) || []));
-  return [...extensions].map(({ key, label }) => ok(`The extension field ${key} is "${label}" on this tenant.`));
+  const read = new Set(fields.flatMap((key) => fieldBehind(metadata, key) ?? []));
+  return [...read]
+    .filter(({ key, container }) => container || /^F_/i.test(key))
+    .map(({ key, label, container }) =>
+      ok(`The ${container ? 'flex' : 'extension'} field ${key} is "${label}" on this tenant.`),
+    );
 }

@@ -7,10 +7,13 @@ import type { Database } from '../../mysql/database.js';
 import { Fault } from '../../runtime/fault.js';
 import { notice, ok, orFault, problem, type Findings } from '../../runtime/findings.js';
 import type { GalaxyClient } from '../../sources/galaxy/client.js';
+import { keysIn } from '../../sources/galaxy/filter.js';
 import { rowKeyField } from '../../targets/mysql/layout.js';
 import { mapSample, type Sample } from '../../targets/mysql/preview.js';
 
 const MOST_BILL_TYPES = 30;
+/** Manufacturing forms have FBillType. */
+const ANY_BILL_TYPE = /^FBillType(ID)?\.FNumber$/i;
 
 export async function* checkRowCount(mirror: Mirror, sample: Sample, counted?: number): Findings {
   if (sample.rows === 0) {
@@ -57,24 +60,27 @@ export async function* checkMapping(hub: Database, mirror: Mirror, sample: Sampl
 }
 
 export async function* checkBillTypes(client: GalaxyClient, query: FormQuery): Findings {
-  const kept = await billTypesOf(client, query.form, query.conditions);
+  const field = [...keysIn(query.conditions), ...query.fields].find((key) => ANY_BILL_TYPE.test(key)) ?? BILL_TYPE;
+  const kept = await billTypesOf(client, query.form, field, query.conditions);
   if (kept.length > 0) yield ok(`Bill types: ${kept.join(', ')}.`);
-  const others = query.conditions.filter((condition) => !condition.startsWith(`${BILL_TYPE} in `));
+  const others = query.conditions.filter((condition) => !condition.startsWith(`${field} in `));
   if (others.length === query.conditions.length) return;
-  const leftOut = (await billTypesOf(client, query.form, others)).filter((type) => !kept.includes(type));
+  const leftOut = (await billTypesOf(client, query.form, field, others)).filter((type) => !kept.includes(type));
   if (leftOut.length > 0) yield notice(`Bills of these types are left out: ${leftOut.join(', ')}.`);
 }
 
 /** Kingdee has no DISTINCT, so each call asks for a bill of a type not yet seen. A form without types gives none. */
-async function billTypesOf(client: GalaxyClient, form: string, conditions: string[]): Promise<string[]> {
+async function billTypesOf(client: GalaxyClient, form: string, field: string, conditions: string[]): Promise<string[]> {
   const types = new Map<string, string>();
+  const fields = [field, field.replace(/FNumber$/i, 'FName')];
   while (types.size < MOST_BILL_TYPES) {
-    const unseen = types.size > 0 ? isOneOf(`${BILL_TYPE} not`, [...types.keys()]) : `${BILL_TYPE} is not null`;
-    const fields = [BILL_TYPE, 'FBillTypeID.FName'];
+    const unseen = types.size > 0 ? isOneOf(`${field} not`, [...types.keys()]) : `${field} is not null`;
     const answer = await orFault(client.query({ form, fields, conditions: [...conditions, unseen], limit: 1 }));
+    // The type's name is optional.
+    if (answer instanceof Fault && fields.length > 1 && fields.pop()) continue;
     const [code, name] = answer instanceof Fault ? [] : (answer.rows[0] ?? []);
     if (typeof code !== 'string' || types.has(code)) break;
-    types.set(code, `${code} (${name})`);
+    types.set(code, name ? `${code} (${name})` : code);
   }
   return [...types.values()].sort();
 }

@@ -2,7 +2,7 @@
 import type { FormQuery } from '../../../strategies/model.js';
 import { Fault } from '../../runtime/fault.js';
 import type { Bill, Cell } from '../source.js';
-import { compareNumbers, isWholeNumber } from './filter.js';
+import { compareNumbers, isNested, isWholeNumber, realLines } from './filter.js';
 
 /** The last bill that was read, and its last line if more of them may follow. */
 export interface Position {
@@ -15,6 +15,7 @@ export function groupBills(query: FormQuery, fields: string[], rows: Cell[][], f
   const { billKey, lineKey, numericKeys } = query;
   const billAt = fields.indexOf(billKey);
   const lineAt = lineKey === undefined ? -1 : fields.indexOf(lineKey);
+  const nested = isNested(query);
   const bills: Bill[] = [];
   const billKeys = new Set<string>();
   // A line's key is its key in the table, so it must not come up in another bill either.
@@ -24,11 +25,12 @@ export function groupBills(query: FormQuery, fields: string[], rows: Cell[][], f
 
   for (const row of rows) {
     const key = readKey(query, 'bill', row[billAt]);
+    const isBlank = lineAt >= 0 && (row[lineAt] === null || row[lineAt] === '0');
     if (key !== lastBill) {
       if (billKeys.has(key) || !follows(key, lastBill, numericKeys.bill)) throw notUnique(query, 'bill');
       [lastBill, lastLine] = [key, undefined];
-    } else if (lastLine === undefined) {
-      throw notUnique(query, bill && lineAt >= 0 ? 'line' : 'bill');
+    } else if (lastLine === undefined && !(bill && nested)) {
+      throw bill?.header ? blankKey(query, 'line') : notUnique(query, 'bill');
     }
     if (bill?.key !== key) {
       bill = { key, lines: [] };
@@ -37,11 +39,12 @@ export function groupBills(query: FormQuery, fields: string[], rows: Cell[][], f
     }
 
     if (lineAt >= 0) {
-      const headerAlone = lastLine === undefined && (row[lineAt] === null || row[lineAt] === '0');
-      if (headerAlone) {
-        bill.header = row;
+      // Blanks sort first in SQL Server, and last in other databases.
+      if (isBlank && (nested || lastLine === undefined)) {
+        if (lastLine === undefined) bill.header = row;
         continue;
       }
+      if (bill.header) delete bill.header;
       const line = readKey(query, 'line', row[lineAt]);
       if (lineKeys.has(line) || !follows(line, lastLine, numericKeys.line)) throw notUnique(query, 'line');
       lineKeys.add(line);
@@ -62,12 +65,18 @@ type Level = 'bill' | 'line';
 export function readKey(query: FormQuery, level: Level, cell: Cell | undefined): string {
   const numeric = query.numericKeys[level];
   if (typeof cell !== 'string' || cell.trim() === '' || (numeric && cell === '0')) {
-    throw keyFault(query, level, `is blank in some rows, so it is not a unique key. ${betterKey(query, level)}`);
+    throw blankKey(query, level);
   }
   if (numeric && !isWholeNumber(cell)) {
     throw keyFault(query, level, 'is not a whole number in every row. Give its column the type text.');
   }
   return cell;
+}
+
+function blankKey(query: FormQuery, level: Level): Fault {
+  const nested = level === 'line' ? ` If it is a sub-entry's id, add filter: ${realLines(query).join()}.` : '';
+  const problem = 'is blank in some rows, so it is not a unique key.';
+  return keyFault(query, level, `${problem} ${betterKey(query, level)}${nested}`);
 }
 
 function notUnique(query: FormQuery, level: Level): Fault {

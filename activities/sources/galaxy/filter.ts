@@ -47,9 +47,20 @@ export function afterLine({ billKey, lineKey, numericKeys }: FormQuery, bill: st
 }
 
 /** Leaves out the row that stands for a header with no lines. Naming a line field also makes count(1) count lines. */
-export function realLines({ lineKey, numericKeys }: FormQuery): string[] {
+export function realLines({ lineKey, numericKeys }: { lineKey?: string; numericKeys: { line: boolean } }): string[] {
   if (!lineKey) return [];
   return [numericKeys.line ? `${lineKey} > 0` : `${lineKey} is not null and ${lineKey} <> '0'`];
+}
+
+/** Whether the rows are those of a sub-entry or a link. Each line that has none then gives a row with a blank key. */
+export function isNested({ lineKey = '' }: Pick<FormQuery, 'lineKey'>): boolean {
+  return /_(FDetailID|Link_FLinkId)$/i.test(lineKey);
+}
+
+/** The field keys that the conditions name. */
+export function keysIn(conditions: string[]): string[] {
+  const code = conditions.join(' ').replace(/'[^']*'/g, ' ');
+  return [...new Set(code.match(/(?<![\w.])F[\w.]+(?![\w.]|\s*\()/gi))];
 }
 
 export function inWindow(query: FormQuery, { from, to, by }: Window): string[] {

@@ -7,16 +7,18 @@ export interface FormMetadata {
   label: string;
   primaryKey: string;
   entities: FormEntity[];
-  /** Every key to query by, including the primary key, the master id, and each entry's id, line number and links. */
+  /** Every key to query by, including the primary key, the master id, and each entry's id and line number, links and flex fields. */
   fields: FormField[];
 }
 
 export interface FormEntity {
   key: string;
   label: string;
-  kind: 'head' | 'sub-head' | 'entry' | 'sub-entry';
-  /** The field key of a line's id, for an entry or a sub-entry. */
+  kind: 'head' | 'sub-head' | 'entry' | 'sub-entry' | 'link';
+  /** The field key of a row's id, for all but the header. A link's may not be open to queries. */
   lineKey?: string;
+  /** The key of the entity that a sub-entry or a link lies under. */
+  parent?: string;
 }
 
 export interface FormField {
@@ -30,8 +32,8 @@ export interface FormField {
   reference?: string;
   /** What follows a reference's key for its name. */
   nameKey?: 'FName' | 'FDataValue';
-  /** Whether it names the line that this one was made from. A line with several sources then comes once for each. */
-  link?: boolean;
+  /** For a flex field, such as a bin or a voucher's dimension: the key of the field that holds it. */
+  container?: string;
 }
 
 const ENTITY_KINDS: Record<string, FormEntity['kind']> = {
@@ -45,12 +47,28 @@ const ENTITY_KINDS: Record<string, FormEntity['kind']> = {
  */
 const ELEMENT_TYPES: Record<string, ColumnType> = { 6: 'longtext', 8: 'boolean' };
 const AUXILIARY_DATA = '30';
+/** What people type in, and do not pick: text, numbers and dates. */
+const TYPED_ELEMENTS = ['1', '2', '3', '4', '5', '6'];
 /** The metadata names a link, and none of these. */
-const LINK_FIELDS: [ending: string, label: string, type: ColumnType][] = [
-  ['FSBillId', 'Source bill id', 'id'],
-  ['FSId', 'Source line id', 'id'],
-  ['FSTableName', 'Source table', 'text'],
+const LINK_FIELDS: [ending: string, label: keyof typeof LABELS, type: ColumnType][] = [
+  ['FLinkId', 'linkId', 'id'],
+  ['FSTableName', 'sourceTable', 'text'],
+  ['FSBillId', 'sourceBill', 'id'],
+  ['FSId', 'sourceLine', 'id'],
 ];
+const CHINESE = [2052, 3076];
+/** Labels that the metadata does not give: in English, and in Chinese. */
+const LABELS = {
+  primaryKey: ['Primary key', '内码'],
+  masterId: ['Master id', '主数据内码'],
+  lineId: ['Line id', '分录内码'],
+  lineNumber: ['Line number', '序号'],
+  link: ['Links to source bills', '关联关系表'],
+  linkId: ['Link id', '关联内码'],
+  sourceTable: ['Source table', '源单表'],
+  sourceBill: ['Source bill id', '源单内码'],
+  sourceLine: ['Source line id', '源单分录内码'],
+} as const;
 /** By SQL Server's type ids. */
 const FIELD_TYPES: Record<string, ColumnType> = {
   35: 'longtext',
@@ -64,9 +82,21 @@ const FIELD_TYPES: Record<string, ColumnType> = {
   127: 'id',
 };
 
-/** The form's own field behind a key: `FCustId` for `FCustId.FName`. */
+/** The form's own field behind a key: `FCustId` for `FCustId.FName`. A flex field counts as one. */
 export function fieldBehind(metadata: FormMetadata, key: string): FormField | undefined {
-  return metadata.fields.find((field) => sameName(field.key, key.split('.')[0]!));
+  const named = (parts: number) =>
+    metadata.fields.find((field) => sameName(field.key, key.split('.', parts).join('.')));
+  return named(2) ?? named(1);
+}
+
+export const entityOf = (metadata: FormMetadata, key: string | undefined): FormEntity | undefined =>
+  metadata.entities.find((entity) => sameName(entity.key, key ?? ''));
+
+/** The entity, and those that it lies under, nearest first. */
+export function lineageOf(metadata: FormMetadata, entity: FormEntity | undefined): FormEntity[] {
+  const lineage: FormEntity[] = [];
+  for (let next = entity; next && !lineage.includes(next); next = entityOf(metadata, next.parent)) lineage.push(next);
+  return lineage;
 }
 
 /** Whether the form has this key, with one value for a whole bill. */
@@ -81,7 +111,8 @@ export function readMetadata(data: unknown, lcid: number): FormMetadata {
     const names = listAt(item, 'Name');
     return textAt(names.find((name) => textAt(name, 'Key') === String(lcid)) ?? names[0], 'Value');
   };
-  const primaryKey = textAt(data, 'PkFieldName');
+  const own = (label: keyof typeof LABELS): string => LABELS[label][CHINESE.includes(lcid) ? 1 : 0];
+  const primaryKey = textAt(data, 'PkFieldName').trim();
   const masterKey = textAt(data, 'MasterPKFieldName');
   const keyTypeOf = (item: unknown) => (textAt(item, 'PkFieldType').includes('String') ? 'text' : 'id');
   const entities: FormEntity[] = [];
@@ -92,20 +123,29 @@ export function readMetadata(data: unknown, lcid: number): FormMetadata {
     const kind = ENTITY_KINDS[textAt(item, 'EntityType')] ?? 'entry';
     const lineId = textAt(item, 'EntryPkFieldName');
     const lineKey = lineId && (kind === 'entry' || kind === 'sub-entry') ? `${entity}_${lineId}` : undefined;
-    entities.push({ key: entity, label: labelOf(item), kind, lineKey });
+    const parent = kind === 'sub-entry' && textAt(item, 'ParentKey');
+    entities.push({ key: entity, label: labelOf(item), kind, lineKey, ...(parent && { parent }) });
 
     if (kind === 'head') {
-      fields.push({ key: primaryKey, label: 'Primary key', type: keyTypeOf(data), entity });
-      if (masterKey) fields.push({ key: masterKey, label: 'Master id', type: keyTypeOf(data), entity });
+      if (primaryKey) fields.push({ key: primaryKey, label: own('primaryKey'), type: keyTypeOf(data), entity });
+      if (masterKey) fields.push({ key: masterKey, label: own('masterId'), type: keyTypeOf(data), entity });
     }
     if (lineKey) {
       const type = keyTypeOf(textAt(item, 'PkFieldType') ? item : data);
-      fields.push({ key: lineKey, label: 'Line id', type, entity });
+      fields.push({ key: lineKey, label: own('lineId'), type, entity });
       const seqKey = textAt(item, 'SeqFieldKey').replace(/^FSEQ$/i, 'FSeq');
-      if (seqKey) fields.push({ key: `${entity}_${seqKey}`, label: 'Line number', type: 'integer', entity });
+      if (seqKey) fields.push({ key: `${entity}_${seqKey}`, label: own('lineNumber'), type: 'integer', entity });
     }
-    for (const field of listAt(item, 'Fields')) fields.push({ ...readField(field), label: labelOf(field), entity });
-    fields.push(...linkFields(data, entity));
+    for (const field of listAt(item, 'Fields')) {
+      fields.push(...withFlexFields(field, labelOf).map((found) => ({ ...found, entity })));
+    }
+  }
+  for (const link of listAt(data, 'LinkSet', 'LinkEntitys')) {
+    const [entity, parent] = [textAt(link, 'Key'), textAt(link, 'ParentEntityKey')];
+    entities.push({ key: entity, label: own('link'), kind: 'link', lineKey: `${entity}_FLinkId`, parent });
+    for (const [ending, label, type] of LINK_FIELDS) {
+      fields.push({ key: `${entity}_${ending}`, label: own(label), type, entity });
+    }
   }
   const distinct = fields.filter(({ key }, index) => fields.findIndex((other) => sameName(other.key, key)) === index);
   return { form: textAt(data, 'Id'), label: labelOf(data), primaryKey, entities, fields: distinct };
@@ -121,16 +161,22 @@ function readField(field: unknown): Omit<FormField, 'label' | 'entity'> {
   return { key, type: type === 'integer' ? 'id' : type, reference, nameKey };
 }
 
-function linkFields(data: unknown, entity: string): FormField[] {
-  return listAt(data, 'LinkSet', 'LinkEntitys')
-    .filter((link) => sameName(textAt(link, 'ParentEntityKey'), entity))
-    .flatMap((link) =>
-      LINK_FIELDS.map(([ending, label, type]) => ({
-        key: `${textAt(link, 'Key')}_${ending}`,
-        label,
-        type,
-        entity,
-        link: true,
-      })),
-    );
+/** A container has no code or name of its own. A flex field that says nothing of its type is taken for a reference. */
+function withFlexFields(field: unknown, labelOf: (item: unknown) => string): Omit<FormField, 'entity'>[] {
+  const [read, label] = [readField(field), labelOf(field)];
+  const flex = listAt(field, 'FlexFields').filter((item) => textAt(item, 'FieldName'));
+  if (flex.length === 0) return [{ ...read, label }];
+  const container = read.key;
+  return [
+    { key: container, label, type: 'id' },
+    ...flex.map((item) => {
+      const name = textAt(item, 'FieldName');
+      const described = readField(item);
+      const element = textAt(item, 'ElementType');
+      const isValue = !described.reference && TYPED_ELEMENTS.includes(element);
+      const nameKey = element === AUXILIARY_DATA ? ('FDataValue' as const) : ('FName' as const);
+      const key = `${container}.${name}`;
+      return { ...described, ...(!isValue && { nameKey }), key, label: `${label}.${labelOf(item) || name}`, container };
+    }),
+  ];
 }

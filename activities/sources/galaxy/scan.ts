@@ -4,7 +4,7 @@ import type { KeyRange } from '../../contract/ranges.js';
 import { Fault } from '../../runtime/fault.js';
 import type { Bill, Cell, Page } from '../source.js';
 import { groupBills, readKey } from './bills.js';
-import { afterLine, inRange } from './filter.js';
+import { afterLine, inRange, isNested } from './filter.js';
 import { keysOf, type Reader } from './reader.js';
 
 const READS_OF_A_LONG_BILL = 4;
@@ -63,7 +63,8 @@ export async function* scan(
         long = undefined;
         continue;
       }
-      bills.unshift({ key: long.key, lines: long.lines.concat(rest ?? []) });
+      const lines = long.lines.concat(rest ?? []);
+      bills.unshift({ key: long.key, lines, ...(lines.length === 0 && { header: long.header }) });
       long = undefined;
     }
 
@@ -108,6 +109,8 @@ async function highestKey(reader: Reader, conditions: ScanOptions['conditions'])
  * that shows a line key that repeats across the boundary, and a bill that has left the selection meanwhile.
  */
 function asLongBill(query: FormQuery, fields: string[], bill: Bill | undefined, full: boolean): LongBill | undefined {
+  // The blank rows of lines without sub-rows may have filled the page. Every real key comes after 0.
+  if (bill?.header && isNested(query)) return { ...bill, line: '0', lastRow: bill.header, overlaps: false };
   const lastRow = bill?.lines.at(-1);
   if (!bill || !lastRow || !query.lineKey) return undefined;
   const overlaps = full && bill.lines.length > 1;

@@ -3,7 +3,7 @@ import type { FormQuery } from '../../../strategies/model.js';
 import type { Window } from '../../contract/ranges.js';
 import { Fault } from '../../runtime/fault.js';
 import type { Page, Selection } from '../source.js';
-import { inLists, inWindow } from './filter.js';
+import { inLists, inWindow, isNested, realLines } from './filter.js';
 import { keysOf, type Reader } from './reader.js';
 import { scan, type ScanOptions } from './scan.js';
 
@@ -12,7 +12,16 @@ type Options = Omit<ScanOptions, 'conditions'>;
 export async function* select(reader: Reader, selection: Selection, options: Options): AsyncGenerator<Page> {
   if ('keys' in selection || 'numbers' in selection) yield* listed(reader, selection, options);
   else if (await canCutBills(reader, selection)) yield* byKeysIn(reader, selection, options);
-  else yield* scan(reader, { ...options, conditions: (query) => inWindow(query, selection) });
+  else yield* scan(reader, { ...options, conditions: (query) => inWindowOrAll(query, selection) });
+}
+
+/**
+ * Most lines may have no sub-rows, so a reading of everything leaves their blank rows out. A window keeps them: they
+ * show that a bill which changed has lost all of its sub-rows.
+ */
+function inWindowOrAll(query: FormQuery, window: Window): string[] {
+  const conditions = inWindow(query, window);
+  return conditions.length === 0 && isNested(query) ? realLines(query) : conditions;
 }
 
 /** Whether the window, as a filter, could match only some lines of a bill: one of its dates may be a line's. */

@@ -16,14 +16,30 @@ export function galaxySource(
   context: SourceContext,
   textFields: string[] = [],
 ): Source {
-  const { signal } = context;
-  const reader = createReader(client, query, context);
+  return sourceOn(createReader(client, query, context), {
+    client,
+    query,
+    pageSize,
+    signal: context.signal,
+    textFields,
+  });
+}
+
+interface Setting {
+  client: GalaxyClient;
+  query: FormQuery;
+  pageSize: number;
+  signal?: AbortSignal;
+  textFields: string[];
+}
+
+function sourceOn(reader: Reader, setting: Setting): Source {
+  const { client, query, pageSize, signal, textFields } = setting;
   const measure = createMeasure(reader, pageSize);
   const keys = keysOf(query);
 
-  async function anyLine(...conditions: string[]): Promise<boolean> {
-    const probe = { fields: keys, conditions: [...realLines(query), ...conditions], limit: 1 };
-    return (await reader.ask(() => probe)).rows.length > 0;
+  async function anyLine(among: Reader): Promise<boolean> {
+    return (await among.ask(() => ({ fields: keys, conditions: realLines(query), limit: 1 }))).rows.length > 0;
   }
 
   return {
@@ -55,10 +71,9 @@ export function galaxySource(
     split: (window, parts) => measure.split(window, parts),
     count: (window, range) => measure.count(window, range),
     counter: measure.counter,
-    where: (condition) =>
-      galaxySource(client, { ...query, conditions: [...query.conditions, condition] }, pageSize, context, textFields),
-    isEmpty: async () => !(await anyLine()),
-    has: (field, value) => anyLine(isEqual(field, value)),
+    where: (condition) => sourceOn(reader.where(condition), setting),
+    isEmpty: async () => !(await anyLine(reader)),
+    has: (field, value) => anyLine(reader.where(isEqual(field, value))),
     stillAbsent: (fields) => refusedAmong(client, query.form, fields, signal),
   };
 }

@@ -1,0 +1,80 @@
+// Searches the forms of a tenant, which Galaxy lists in a form of their own.
+import type { FormQuery } from '../../../strategies/model.js';
+import { Fault } from '../../runtime/fault.js';
+import { LoginFailure, Refusal } from '../faults.js';
+import type { GalaxyClient } from './client.js';
+import { blamesQuery } from './errors.js';
+import { isLike } from './filter.js';
+import { createReader } from './reader.js';
+import { scan } from './scan.js';
+
+export interface ListedForm {
+  form: string;
+  name: string;
+  /** `other` is a dialog, a list or the like, or an extension of another form. */
+  kind: 'bill' | 'base data' | 'report' | 'other' | 'unknown';
+  /** The part of the ERP, which tells apart forms of one name. */
+  module: string;
+}
+
+const KINDS: Record<string, ListedForm['kind']> = { 100: 'bill', 400: 'base data', 900: 'report' };
+const GUID = /^[\da-f]{8}(-?[\da-f]{4}){3}-?[\da-f]{12}$/i;
+
+export const hasEveryWord = (words: string[], ...texts: string[]): boolean =>
+  words.every((word) => texts.some((text) => text.toLowerCase().includes(word.toLowerCase())));
+
+/** Those with every word in their id or their name. Undefined if the tenant lists none at all. */
+export async function searchForms(client: GalaxyClient, words: string[]): Promise<ListedForm[] | undefined> {
+  const list = (conditions: string[]) =>
+    readAll(client, 'BOS_ObjectType', ['FModelTypeId', 'FSubSystemId'], conditions);
+  // The whole list takes tens of seconds, so the server is asked to search first. It may refuse, or find nothing where
+  // there is something. Only Chinese words are sent, since its database may or may not ignore letter case.
+  const likes = words.filter((word) => /^\p{Script=Han}+$/u.test(word)).map((word) => isLike('FName', `%${word}%`));
+  const narrowed = likes.length > 0 ? await list(likes).catch(noneIfRefused) : [];
+  const all = narrowed.length > 0 ? narrowed : await list([]);
+  if (all.length === 0) return undefined;
+
+  const found = all.filter(({ FID = '', FName = '' }) => hasEveryWord(words, FID, FName));
+  const modules = found.length > 0 ? await readAll(client, 'BOS_SubSystem', []).catch(noneIfRefused) : [];
+  const moduleNames = new Map(modules.map(({ FID, FName }) => [FID, FName]));
+  return found.map(({ FID: form = '', FName: name = '', FModelTypeId: model, FSubSystemId: module }) => ({
+    ...{ form, name },
+    kind: GUID.test(form) ? 'other' : model === undefined ? 'unknown' : (KINDS[model] ?? 'other'),
+    module: moduleNames.get(module) ?? '',
+  }));
+}
+
+type Row = Partial<Record<string, string>>;
+
+async function readAll(client: GalaxyClient, form: string, optionalFields: string[], conditions: string[] = []) {
+  const query: FormQuery = {
+    ...{ type: 'galaxy', form, billKey: 'FID', changeDates: [], numericKeys: { bill: false, line: false } },
+    ...{ fields: ['FID', 'FName', ...optionalFields], optionalFields, conditions },
+  };
+  const reader = createReader(client, query, { absentFields: [], rememberAbsent: () => Promise.resolve() });
+  const { pageSize } = client.connection;
+  const rows: Row[] = [];
+  for await (const page of scan(reader, {
+    fields: ({ fields }) => fields,
+    conditions: () => [],
+    range: {},
+    pageSize,
+  })) {
+    for (const { lines } of page.bills) {
+      rows.push(Object.fromEntries(page.fields.map((field, at) => [field, String(lines[0]![at] ?? '').trim()])));
+    }
+  }
+  return rows;
+}
+
+function noneIfRefused(error: unknown): Row[] {
+  if (isRefusal(error)) return [];
+  throw error;
+}
+
+/** Kingdee will not answer this query, or not for this user. A refused login is another matter. */
+export const isRefusal = (error: unknown): error is Fault =>
+  blamesQuery(error) ||
+  (error instanceof Fault &&
+    error.kind === 'Credentials' &&
+    !(error instanceof LoginFailure || error instanceof Refusal));
