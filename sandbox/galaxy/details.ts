@@ -50,7 +50,8 @@ export function writeBack(table: Table, bill: Bill, share: string): void {
   const { progress, id } = table.form;
   if (!progress) throw new Error(`Nothing is written back to ${id}`);
   for (const line of table.linesOf(bill, 0)) {
-    table.setOn(line, progress.done, times(table.get(bill, progress.of, line), share, 4));
+    const all = table.get(bill, progress.of, line);
+    table.setOn(line, progress.done, share === '1' ? all : times(all, share, 2));
   }
   closeIfDone(table, bill);
 }

@@ -22,6 +22,7 @@ import { describedForm } from './described-form.js';
 import { BUSINESS_FORMS, type FormId } from './forms/index.js';
 import { lackFields } from './lacking.js';
 import { plainRows, type PlainRow } from './query.js';
+import { createReports, type Reports } from './reports/index.js';
 import type { SeedOptions } from './seed.js';
 import { handler } from './server.js';
 import { Tenant } from './tenant.js';
@@ -31,7 +32,7 @@ import { formatStamp } from './values.js';
 
 export { ALL_CHANGES, DATED_CHANGES, type Change, type ChangeKind, type ChurnOptions } from './churn.js';
 export type { BillIds, FormControls, NewBill, SourceLine, Values } from './controls.js';
-export type { FormId } from './forms.js';
+export type { FormId } from './forms/index.js';
 export type { PlainRow } from './query.js';
 export type { SeedOptions } from './seed.js';
 export type { GalaxyCall, GalaxyCredentials, GalaxyFault, GalaxySettings } from './types.js';
@@ -65,6 +66,8 @@ export interface Galaxy {
 
   /** Creates, edits, audits and deletes the form's bills. */
   form: (form: FormId) => FormControls;
+  /** What GetSysReportData reads. */
+  reports: Reports;
   /** Renames a material in every organisation. Old lines show the new name, and none of their dates move. */
   renameMaterial: (number: string, name: string) => void;
   /** The same for other base data, such as a warehouse. */
@@ -115,7 +118,9 @@ export async function startGalaxy(options: GalaxyOptions = {}): Promise<Galaxy> 
   const stats = new Stats<GalaxyCall>();
   const faults = new Faults<GalaxyFault, GalaxyCall>();
   const gate = new Gate(tenant, credentials, stats);
-  const { origin, stop } = await listen({ host, port }, () => tenant.instant(), handler(tenant, gate, faults, stats));
+  const reports = createReports(seed, settings.timeZone);
+  const handle = handler(tenant, reports, gate, faults, stats);
+  const { origin, stop } = await listen({ host, port }, () => tenant.instant(), handle);
 
   return {
     url: `${origin}/k3cloud`,
@@ -124,6 +129,7 @@ export async function startGalaxy(options: GalaxyOptions = {}): Promise<Galaxy> 
     stats,
     now: (shiftMs = 0) => formatStamp(tenant.wallClock(tenant.instant() + shiftMs)),
     form,
+    reports,
     renameMaterial: (number, name) => tenant.rename('material', number, name),
     rename: (kind, number, name) => tenant.rename(kind, number, name),
     lackFields: (share) => lackFields(tenant, share, seed),

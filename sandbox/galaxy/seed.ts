@@ -199,7 +199,7 @@ function recordAdder(tenant: Tenant, table: Table): Adder {
 
 /** Each material is created in the first organisation, and then copied to others. */
 function materialAdder({ random }: Tenant, table: Table): Adder {
-  let index = table.lastBillId < material(0, 0).id ? 0 : materialIndex(table.lastBillId) + 1;
+  let index = table.lastBillId < Number(material(0, 0).id) ? 0 : materialIndex(table.lastBillId) + 1;
   let org = 0;
   return (life, gap) => {
     if (gap > 0) [index, org] = [index + gap / 10, 0];

@@ -5,6 +5,7 @@ import { LOGINS, type Gate, type Session } from './auth.js';
 import { readArguments } from './envelope.js';
 import { businessInfo } from './metadata.js';
 import { runQuery } from './query.js';
+import type { Reports } from './reports/index.js';
 import type { Tenant } from './tenant.js';
 import { Refusal, type GalaxyCall, type GalaxyFault } from './types.js';
 import { formatStamp } from './values.js';
@@ -15,12 +16,14 @@ const KINDS: Record<string, GalaxyCall['kind'] | undefined> = {
   ...Object.fromEntries(Object.keys(LOGINS).map((login) => [`${WEB_API}.authservice.${login}`, 'login'])),
   [`${WEB_API}.dynamicformservice.executebillquery`]: 'query',
   [`${WEB_API}.dynamicformservice.billquery`]: 'query',
+  [`${WEB_API}.dynamicformservice.getsysreportdata`]: 'report',
   [`${WEB_API}.dynamicformservice.querybusinessinfo`]: 'metadata',
   'servicefacade.servicesstub.account.accountservice.getdatacenterlist': 'dataCenters',
 };
 
 export function handler(
   tenant: Tenant,
+  reports: Reports,
   gate: Gate,
   faults: Faults<GalaxyFault, GalaxyCall>,
   stats: Stats<GalaxyCall>,
@@ -87,13 +90,17 @@ export function handler(
     return { body };
   }
 
-  async function onSession(call: GalaxyCall, session: Session): Promise<Reply> {
+  async function onSession(call: GalaxyCall, session: Session, body: string): Promise<Reply> {
     call.session = session.id;
     const waitSeconds = minute.admit(tenant.instant(), settings.callsPerMinute);
     if (waitSeconds > 0) return rateLimited(call, waitSeconds);
     const reply = session.turn.then(async () => {
       if (call.kind === 'query') await settings.beforeQuery?.(call);
-      return serve(call, (empty) => read(call, empty), session);
+      return serve(
+        call,
+        (empty) => (call.kind === 'report' ? reports.answer(body, call, empty) : read(call, empty)),
+        session,
+      );
     });
     session.turn = reply.catch(() => undefined);
     return reply;
@@ -115,7 +122,10 @@ export function handler(
 
     const { session, headers, reply } = gate.admit(request);
     return (
-      reply ?? { ...(session ? await onSession(call, session) : (settings.deadSession ?? sessionLost(call))), headers }
+      reply ?? {
+        ...(session ? await onSession(call, session, request.body) : (settings.deadSession ?? sessionLost(call))),
+        headers,
+      }
     );
   };
 }

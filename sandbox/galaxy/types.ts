@@ -93,7 +93,7 @@ export type GalaxyFault =
 export interface GalaxyCall {
   /** Real time of arrival, in epoch milliseconds. */
   time: number;
-  kind: 'login' | 'query' | 'metadata' | 'dataCenters' | 'other';
+  kind: 'login' | 'query' | 'report' | 'metadata' | 'dataCenters' | 'other';
   /** Such as `ExecuteBillQuery` or `LoginBySign`. */
   operation: string;
   /** As the caller wrote them; empty where the call has none. */

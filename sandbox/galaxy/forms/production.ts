@@ -1,4 +1,4 @@
-import { material, MATERIALS_ON_BILLS, padded } from '../base-data.js';
+import { material, materialIndex, MATERIALS_ON_BILLS } from '../base-data.js';
 import { exceeds } from '../decimals.js';
 import { billType, choice, decimal, derived, entry, idAt, integer, materialOf, ofMaterial, org } from '../fields.js';
 import { reference, text, unknown, type Form } from '../fields.js';
@@ -49,7 +49,7 @@ const bom: Form = {
   lists: {
     base: 'bom',
     more: (serial) => ({
-      FNumber: `${material(serial % MATERIALS_ON_BILLS, 0).fnumber}_V1.${padded(Math.floor(serial / MATERIALS_ON_BILLS), 1)}`,
+      FNumber: `${material(serial % MATERIALS_ON_BILLS, 0).fnumber}_V1.${Math.floor(serial / MATERIALS_ON_BILLS)}`,
     }),
   },
   header: [
@@ -66,11 +66,10 @@ const bom: Form = {
       'FTreeEntity',
       'T_ENG_BOMCHILD',
       [
-        // A child comes later in the list of materials than its parent, so that no bill of materials holds itself.
-        derived(materialOf('FMaterialIdChild', '子项物料编码', 'to'), ({ get, seq }) => {
-          const child = Number(get('FMaterialId')) + 10 * seq;
-          return child < Number(material(MATERIALS_ON_BILLS, 0).id) ? child : material(MATERIALS_ON_BILLS - 1, 1).id;
-        }),
+        derived(
+          materialOf('FMaterialIdChild', '子项物料编码', 'to'),
+          ({ get, seq }) => material((materialIndex(get('FMaterialId')) + seq) % MATERIALS_ON_BILLS, 0).id,
+        ),
         decimal('FNumerator', '用量:分子', ({ random }) => `${random.between(1, 8)}.0`),
         decimal('FDenominator', '用量:分母', (scene) => (scene.odd(0.2) ? '100.0' : '1.0')),
         choice('FIssueType', '发料方式', { 1: '直接领料', 2: '直接倒冲', 3: '调拨领料' }),
