@@ -2,7 +2,6 @@
 import { activityInfo, log } from '@temporalio/activity';
 import type { Counts } from './contract/counts.js';
 import type { JobKind, JobRequest, JobResult, Plan, Requester, Run } from './contract/jobs.js';
-import type { Notice } from './contract/notices.js';
 import type { OwnerCopy, OwnerState, PauseEnd } from './contract/owner.js';
 import type { ClosedPass, Fetched, HubPosition, OpenedPass, PassInput, Portion, Tally } from './contract/passes.js';
 import type { Window } from './contract/ranges.js';
@@ -33,7 +32,6 @@ import { asActivity } from './runtime/activity.js';
 import { Fault, Held } from './runtime/fault.js';
 import { orFault } from './runtime/findings.js';
 import type { Metrics } from './runtime/metrics.js';
-import { sendNotice } from './runtime/notices.js';
 import { requireHoursFor } from './sources/hours.js';
 import type { Systems } from './systems.js';
 
@@ -57,7 +55,6 @@ export interface Activities extends PassActivities {
   readPauseEnd(strategy: string, typed: string): Promise<PauseEnd>;
   accept(strategy: string, input: unknown): Promise<number>;
   allowLogin(strategy: string): Promise<void>;
-  notify(notice: Notice): Promise<void>;
 }
 
 export interface Dependencies {
@@ -138,7 +135,5 @@ export function createActivities({ systems, metrics, signalOwner }: Dependencies
       asActivity(config, () => readPauseEnd(typed, zoneOf(config, [findStrategy(config, strategy)]))),
     accept: (strategy, input) => asActivity(config, () => accept(systems, strategy, input)),
     allowLogin: (strategy) => asActivity(config, () => allowLogin(systems, strategy)),
-    notify: (notice) =>
-      asActivity(config, () => config.webhook && sendNotice(config.webhook, config.temporal.taskQueue, notice)),
   };
 }

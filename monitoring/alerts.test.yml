@@ -31,6 +31,14 @@ tests:
       - { series: 'kdflow_paused_timestamp_seconds{task_queue="a",strategy="new"}', values: 0x1500 }
       - { series: 'kdflow_last_success_timestamp_seconds{task_queue="a",strategy="manual"}', values: 0x1500 }
       - { series: 'kdflow_paused_timestamp_seconds{task_queue="a",strategy="s"}', values: 3600x1500 }
+      # A backfill that waits for each night's heavy hours, and a pause that has an end.
+      - { series: 'kdflow_last_success_timestamp_seconds{task_queue="a",strategy="big"}', values: 0x1500 }
+      - { series: 'kdflow_stale_after_seconds{task_queue="a",strategy="big"}', values: 1800x1500 }
+      - { series: 'kdflow_waiting_until_timestamp_seconds{task_queue="a",strategy="big"}', values: 72000x1200 0x300 }
+      - { series: 'kdflow_paused_timestamp_seconds{task_queue="a",strategy="timed"}', values: 3600x1500 }
+      - { series: 'kdflow_paused_until_timestamp_seconds{task_queue="a",strategy="timed"}', values: 86400x1500 }
+      - { series: 'kdflow_paused_until_timestamp_seconds{task_queue="a",strategy="s"}', values: 0x1500 }
+      - { series: 'kdflow_waiting_until_timestamp_seconds{task_queue="a",strategy="new"}', values: 0x1500 }
     alert_rule_test:
       - { eval_time: 23h, alertname: KdflowStale }
       - { eval_time: 23h, alertname: KdflowNeverLoaded }

@@ -17,6 +17,7 @@ groups:
         expr: |
           max by (job, namespace, task_queue, strategy) (max_over_time(kdflow_last_success_timestamp_seconds[5m])) == 0
           and on (job, namespace, task_queue, strategy) last_over_time(kdflow_stale_after_seconds[5m])
+          unless on (job, namespace, task_queue, strategy) max_over_time(kdflow_waiting_until_timestamp_seconds[1d]) > 0
         for: 1d
         labels: { severity: warning }
         annotations:
@@ -54,7 +55,9 @@ groups:
           summary: '{{ $labels.task_queue }}-{{ $labels.strategy }} has open dead letters: {{ $value }}.'
 
       - alert: KdflowForgottenPause
-        expr: time() - max by (job, namespace, task_queue, strategy) (kdflow_paused_timestamp_seconds > 0) > 4 * 3600
+        expr: |
+          time() - max by (job, namespace, task_queue, strategy) (kdflow_paused_timestamp_seconds > 0) > 4 * 3600
+          unless on (job, namespace, task_queue, strategy) kdflow_paused_until_timestamp_seconds > time()
         labels: { severity: warning }
         annotations:
           summary: '{{ $labels.task_queue }}-{{ $labels.strategy }} has been paused for {{ $value | humanizeDuration }}.'

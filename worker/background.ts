@@ -1,10 +1,15 @@
-// What a worker does beside Temporal's tasks: it shows that it is alive, watches the strategies' health, and tidies the hub.
+// What a worker does beside Temporal's tasks: it shows that it is alive, watches the strategies' health, sends notices,
+// and tidies the hub.
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client } from '@temporalio/client';
 import type { Logger, MetricMeter } from '@temporalio/common';
-import { watchStrategies, type Watched } from '../activities/admin/watch.js';
-import { isFailing, judgeHealth } from '../activities/contract/health.js';
+import { deliverNotices } from '../activities/admin/notices/deliver.js';
+import { watchHub } from '../activities/admin/notices/hub-outage.js';
+import { raiseNotices, type Judged } from '../activities/admin/notices/raise.js';
+import { refreshOwners } from '../activities/admin/watch.js';
+import { systemOf } from '../activities/contract/faults.js';
+import { isFailing } from '../activities/contract/health.js';
 import { requireCurrentHub } from '../activities/hub/migrations.js';
 import { announceWorker, tidyHub, withdrawWorker } from '../activities/hub/upkeep.js';
 import type { Systems } from '../activities/systems.js';
@@ -16,19 +21,27 @@ interface Dependencies {
   logger: Logger;
 }
 
+const seconds = (time?: string): number => (time ? Date.parse(time) / 1000 : 0);
+
 /** Returns the function that stops it. */
 export function startBackground({ systems, client, meter, logger }: Dependencies): () => Promise<void> {
   const { config, hub } = systems;
-  const { workerTimeout } = config.timing;
+  const { workerTimeout, longestRetry } = config.timing;
   const id = randomUUID();
   const stopping = new AbortController();
+  const outage = watchHub(config, client);
   const gauge = (name: string, description: string) =>
     meter.createGauge(`kdflow_${name}`, 'float', undefined, description);
   const hubUp = gauge('hub_up', 'Whether this worker can use the hub');
   const lastSuccess = gauge('last_success_timestamp_seconds', "When the strategy's last good sync ended; 0 if never");
-  const staleAfter = gauge('stale_after_seconds', 'How long without a good sync counts as stale');
+  const staleAfter = gauge('stale_after_seconds', 'How long without a good sync counts as stale, with any quiet hours');
   const failing = gauge('failing', 'Whether a job is failing, the table differs, or a reconcile is overdue');
   const pausedAt = gauge('paused_timestamp_seconds', 'When the strategy was paused; 0 if it is not paused');
+  const pausedUntil = gauge('paused_until_timestamp_seconds', 'When the pause ends by itself; 0 if it does not');
+  const heldUntil = gauge(
+    'waiting_until_timestamp_seconds',
+    'When a job that waits for its hours or calls goes on; 0 if none',
+  );
   const openLetters = gauge('open_dead_letters', 'Dead letters that are open');
   const alarmingLetters = gauge('unaccepted_dead_letters', 'Open dead letters that need a person');
 
@@ -37,38 +50,62 @@ export function startBackground({ systems, client, meter, logger }: Dependencies
       await requireCurrentHub(hub);
       await announceWorker(hub, id, config.temporal.taskQueue, workerTimeout / 2);
       hubUp.set(1);
+      await outage.note();
     } catch (error) {
       hubUp.set(0);
+      await outage.note(error as Error);
       throw error;
     }
   }
 
   /** From the hub, so that every worker reports the same, also straight after a restart. */
-  function setGauges({ record, facts }: Watched): void {
+  function setGauges({ record, facts, problems }: Judged): void {
     const tags = { strategy: record.strategy };
     lastSuccess.set((facts.lastGoodSync ?? 0) / 1000, tags);
     if (facts.staleAfter) staleAfter.set(facts.staleAfter / 1000, tags);
-    failing.set(judgeHealth(record, facts, Date.now()).some(isFailing) ? 1 : 0, tags);
-    pausedAt.set(record.paused ? Date.parse(record.paused.since) / 1000 : 0, tags);
+    failing.set(problems.some(isFailing) ? 1 : 0, tags);
+    pausedAt.set(seconds(record.paused?.since), tags);
+    pausedUntil.set(seconds(record.paused?.until), tags);
+    heldUntil.set(seconds(record.jobs.find(({ held }) => held)?.held?.until), tags);
     openLetters.set(facts.letters.open, tags);
     alarmingLetters.set(facts.letters.alarming, tags);
   }
 
-  async function every(interval: number, doing: string, chore: () => Promise<void>): Promise<void> {
+  async function watch(): Promise<void> {
+    const judged = await raiseNotices(systems, outage, stopping.signal);
+    judged.forEach(setGauges);
+    await refreshOwners(systems, client, judged);
+  }
+
+  async function deliver(): Promise<void> {
+    // That the hub is away is logged already, and must not slow the notices that follow its return.
+    const refusals = await deliverNotices(systems, stopping.signal).catch((error: Error) => {
+      if (systemOf(error.message)) return [];
+      throw error;
+    });
+    for (const error of refusals) logger.warn('The webhook refused a notice, which is dropped', { error });
+  }
+
+  /** While the chore fails, the interval doubles up to `longest`. */
+  async function every(interval: number, doing: string, chore: () => Promise<void>, longest = interval): Promise<void> {
     let lastProblem: string | undefined;
+    let wait = interval;
     while (!stopping.signal.aborted) {
       const problem = await chore().then(undefined, (error: Error) => error.message);
+      if (stopping.signal.aborted) return;
+      wait = problem && lastProblem ? Math.max(Math.min(2 * wait, longest), interval) : interval;
       if (problem && problem !== lastProblem) logger.warn(`Could not ${doing}`, { error: problem });
       if (!problem && lastProblem) logger.info(`Can ${doing} again`);
       lastProblem = problem ?? undefined;
-      await sleep(interval, undefined, { signal: stopping.signal }).catch(() => undefined);
+      await sleep(wait, undefined, { signal: stopping.signal }).catch(() => undefined);
     }
   }
 
   const loops = [
     every(workerTimeout / 6, 'reach the hub', announce),
     every(workerTimeout * 2, 'tidy the hub', () => tidyHub(hub, config)),
-    every(workerTimeout / 2, 'watch the strategies', () => watchStrategies(systems, client, setGauges)),
+    every(workerTimeout / 2, 'watch the strategies', watch),
+    every(workerTimeout / 6, 'send notices', deliver, longestRetry),
   ];
   return async () => {
     stopping.abort();

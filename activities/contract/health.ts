@@ -49,7 +49,7 @@ export type Problem = Message & {
   message: string;
   /** Nobody needs a notice: it is expected, is being seen to, or follows from another problem. */
   quiet?: boolean;
-  /** When a job failed with this fault, in epoch milliseconds. Absent while one is still trying. */
+  /** When a job last met this fault, in epoch milliseconds. */
   failedAt?: number;
 };
 
@@ -101,7 +101,7 @@ function whatFails({ jobs, failures }: OwnerRecord, facts: Facts, now: number): 
   const stuck = jobs.flatMap(({ retrying }) => {
     const overdue = retrying?.fault === 'Outdated' && now - Date.parse(retrying.since) > facts.restartWithin;
     if (!retrying || !(overdue || retrying.attempts >= ATTEMPTS_BEFORE_FAILING)) return [];
-    return faultProblem({ kind: retrying.fault, message: retrying.error });
+    return faultProblem({ kind: retrying.fault, message: retrying.error }, Date.parse(retrying.lastAttempt));
   });
   const unsaid = (kind: string): boolean => failures.every((failure) => failure.kind !== kind);
   const problems = [
@@ -196,9 +196,8 @@ function standingVerdict({ verdict, differences, letters, noRows, lostFields }: 
   return { ...verdict, outcome, summary: summary.en, text: { ...verdict.text, summary } };
 }
 
-/** Changes when the owner has something new to show or do that none of its own jobs caused. */
+/** Changes when the owner has something new to show that none of its own jobs caused. */
 export function outlookOf(record: OwnerRecord, facts: Facts, now: number): string {
   const problems = judgeHealth(record, facts, now).map(({ kind, quiet }) => (quiet ? `(${kind})` : kind));
-  const pauseIsOver = Date.parse(record.paused?.until ?? '') <= now;
-  return [...problems, pauseIsOver, facts.letters.open, facts.letters.accepted, ...facts.pausedSchedules].join();
+  return [...problems, facts.letters.open, facts.letters.accepted, ...facts.pausedSchedules].join();
 }

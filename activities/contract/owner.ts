@@ -1,7 +1,6 @@
 // What a strategy's owner holds, and the record that it makes of it for everyone else.
 import type { FaultReport, Hold } from './faults.js';
 import { hasWindow, OWNER_VERSION, type JobKind, type JobRequest, type Requester, type Run } from './jobs.js';
-import { type Notice } from './notices.js';
 import type { Checkpoint, HubPosition } from './passes.js';
 import { duration, grouped, plural } from './words.js';
 
@@ -17,7 +16,9 @@ export interface QueuedJob {
   /** The transient fault that the job is waiting out. */
   backOff?: {
     fault: FaultReport;
+    /** When it first met a fault, and when last. */
     since: number;
+    at: number;
     attempts: number;
     until: number;
     /** What it met last was a hold. That ends no outage, so `fault` may be from before it. */
@@ -76,15 +77,13 @@ export interface OwnerState {
   /** Scheduled reconciles that were skipped or failed, to run when the pause or the outage ends. */
   owed: JobRequest[];
   position?: HubPosition;
-  /** The problems that people have been told of, and what they have yet to be told. */
-  told: ProblemKind[];
-  notices: Notice[];
+  told: string[];
   lastReplay?: { at: string; summary: string };
   ignoredSignals: { at: string; message: string }[];
 }
 
 export function newOwnerState(strategy: string): OwnerState {
-  const lists = { pauses: [], jobs: [], parked: [], failures: [], owed: [], told: [], notices: [], ignoredSignals: [] };
+  const lists = { pauses: [], jobs: [], parked: [], failures: [], owed: [], told: [], ignoredSignals: [] };
   return { version: OWNER_VERSION, strategy, ...lists };
 }
 
@@ -113,7 +112,14 @@ export interface JobStatus {
   heavy?: boolean;
   progress?: Progress;
   /** With no attempts, it only waits. */
-  retrying?: { error: string; fault: FaultReport['kind']; since: string; attempts: number; nextAttempt: string };
+  retrying?: {
+    error: string;
+    fault: FaultReport['kind'];
+    since: string;
+    attempts: number;
+    lastAttempt: string;
+    nextAttempt: string;
+  };
   /** It goes on by itself at that time. */
   held?: { why: Hold['why']; until: string };
 }
@@ -186,6 +192,7 @@ export function jobStatus(job: QueuedJob, running: boolean, steps: string[]): Jo
       fault: backOff.fault.kind,
       since: iso(backOff.since),
       attempts: backOff.attempts,
+      lastAttempt: iso(backOff.at),
       nextAttempt: iso(hold?.until ?? backOff.until),
     },
     held: hold && { why: hold.why, until: iso(hold.until) },

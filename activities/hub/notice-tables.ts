@@ -10,6 +10,7 @@ export const NOTICE_TABLES: string[] = [
     notice MEDIUMTEXT NOT NULL,
     raised_at DATETIME(3) NOT NULL,
     settled_at DATETIME(3) NULL,
+    posted BOOLEAN NOT NULL DEFAULT FALSE,
     UNIQUE KEY (once),
     KEY (task_queue, settled_at)
   ) ${OPTIONS}`,

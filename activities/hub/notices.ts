@@ -1,7 +1,12 @@
 // Notices wait in the hub until a worker has sent them, so they outlive owners, workers and a webhook that is away.
 import { hash } from 'node:crypto';
-import type { News } from '../contract/notices.js';
-import type { Sql } from '../mysql/database.js';
+import { sumCounts, type Counts } from '../contract/counts.js';
+import type { Incident } from '../contract/incidents.js';
+import type { News, Notice } from '../contract/notices.js';
+import { countOf, type Session, type Sql } from '../mysql/database.js';
+import type { JobScope } from './bill-lists.js';
+import { fromUtc } from './runs.js';
+import { changeStanding } from './standing.js';
 
 /**
  * Tells people of something about a strategy, given by its id. In a transaction, they are told only if that commits.
@@ -15,16 +20,68 @@ export async function raiseNotice(tx: Sql, strategy: string, news: News, once?: 
   await queueNotice(tx, row!.taskQueue, { ...news, strategies: [row!.name] }, { strategy, once });
 }
 
+const keyOf = (...parts: string[]): string => hash('sha256', JSON.stringify(parts));
+
+/** Without `at`, it happened now. */
 export async function queueNotice(
   tx: Sql,
   taskQueue: string,
-  notice: News & { strategies: string[] },
+  notice: Omit<Notice, 'at'> & { at?: number },
   { strategy = '', once }: { strategy?: string; once?: string } = {},
 ): Promise<void> {
-  const key = once === undefined ? null : hash('sha256', JSON.stringify([taskQueue, strategy, once]));
+  const key = once === undefined ? null : keyOf(taskQueue, strategy, once);
   await tx.run(
     `INSERT INTO kdflow_notice (task_queue, strategy, once, notice, raised_at) VALUES (?, UTC_TIMESTAMP(3))
     ON DUPLICATE KEY UPDATE id = id`,
     [[taskQueue, strategy, key, JSON.stringify(notice)]],
   );
+}
+
+export async function wasQueued(db: Sql, taskQueue: string, once: string): Promise<boolean> {
+  return (await countOf(db, 'SELECT COUNT(*) FROM kdflow_notice WHERE once = ?', [keyOf(taskQueue, '', once)])) > 0;
+}
+
+/** In the transaction that files them. They are told together, when their job ends or has to wait. */
+export async function noteNewLetters(tx: Session, { strategy, job }: JobScope, news: Counts): Promise<void> {
+  if (Object.keys(news).length === 0) return;
+  await changeStanding(tx, strategy, (standing) => {
+    standing.untold = { job, ...standing.untold, counts: sumCounts(standing.untold?.counts, news) };
+  });
+}
+
+/** Oldest first. */
+export async function readUnsent(db: Sql, taskQueue: string, most: number): Promise<(Notice & { id: string })[]> {
+  const rows = await db.rows<Record<'id' | 'notice' | 'raisedAt', string>>(
+    `SELECT id, notice, raised_at AS raisedAt FROM kdflow_notice WHERE task_queue = ? AND settled_at IS NULL
+    ORDER BY id LIMIT ?`,
+    [taskQueue, most],
+  );
+  return rows.map(({ id, notice, raisedAt }) => ({
+    at: fromUtc(raisedAt),
+    ...(JSON.parse(notice) as News & Pick<Notice, 'strategies'>),
+    id,
+  }));
+}
+
+/** It was sent, or never will be. */
+export async function settleNotice(db: Sql, id: string, posted: boolean): Promise<void> {
+  await db.run('UPDATE kdflow_notice SET settled_at = UTC_TIMESTAMP(3), posted = ? WHERE id = ?', [posted, id]);
+}
+
+export function postedInLastMinute(db: Sql, taskQueue: string): Promise<number> {
+  const recent = 'task_queue = ? AND posted AND settled_at > UTC_TIMESTAMP(3) - INTERVAL 1 MINUTE';
+  return countOf(db, `SELECT COUNT(*) FROM kdflow_notice WHERE ${recent}`, [taskQueue]);
+}
+
+export async function readIncidents(db: Sql, taskQueue: string): Promise<Incident[]> {
+  const [row] = await db.rows<{ incidents: string }>('SELECT incidents FROM kdflow_incident WHERE task_queue = ?', [
+    taskQueue,
+  ]);
+  return JSON.parse(row?.incidents ?? '[]') as Incident[];
+}
+
+export async function saveIncidents(tx: Sql, taskQueue: string, incidents: Incident[]): Promise<void> {
+  await tx.run('REPLACE INTO kdflow_incident (task_queue, incidents) VALUES (?)', [
+    [taskQueue, JSON.stringify(incidents)],
+  ]);
 }

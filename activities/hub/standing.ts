@@ -1,5 +1,6 @@
 // What is true of a strategy's target. It lies beside the rows that it describes, so a backup restores both together.
 import type { Text } from '../contract/catalogue/text.js';
+import type { Counts } from '../contract/counts.js';
 import type { FaultKind } from '../contract/faults.js';
 import type { Clock } from '../contract/jobs.js';
 import type { Verdict } from '../contract/verdict.js';
@@ -32,6 +33,8 @@ export interface Standing {
   /** Why a keep-alive's last call failed. */
   callFault?: string;
   callFailed?: { kind: FaultKind; at: number };
+  /** New dead letters that no notice has told of yet, and the job that filed the first. */
+  untold?: { job: string; counts: Counts };
   pausedSchedules?: string[];
   searchable?: boolean;
   /** While `apply` renames the strategy: its former name, and whether all its rows in the hub have the new one. */

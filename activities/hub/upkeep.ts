@@ -1,6 +1,7 @@
 // What each worker does for the hub in the background: show that it is alive, and keep the hub from growing.
 import { hostname } from 'node:os';
 import type { Config } from '../../strategies/model.js';
+import { DAY } from '../contract/words.js';
 import { countOf, type Database, type Sql } from '../mysql/database.js';
 import { pruneJournal } from './journal.js';
 import { pushesOf, readOwnApplied, strategyId } from './strategies.js';
@@ -27,6 +28,9 @@ export async function tidyHub(db: Database, config: Config): Promise<void> {
   await deleteAll(db, 'kdflow_worker WHERE expires_at < UTC_TIMESTAMP(3)', []);
 
   const { runs, closedLetters, removedRows } = config.retention;
+  // A day's summary must be remembered until that day is over.
+  const oldNotices = 'kdflow_notice WHERE task_queue = ? AND settled_at < UTC_TIMESTAMP(3) - INTERVAL ? SECOND';
+  await deleteAll(db, oldNotices, [config.temporal.taskQueue, Math.ceil(Math.max(runs, 2 * DAY) / 1000)]);
   const ages = [
     ['kdflow_run', 'ended_at', runs],
     ['kdflow_difference', 'found_at', runs],

@@ -1,24 +1,20 @@
 // Tells people about a strategy, in plain JSON or as a chat robot's text message.
 import { createHmac } from 'node:crypto';
 import axios, { isAxiosError } from 'axios';
-import type { Webhook } from '../../strategies/model.js';
+import type { Config, Webhook } from '../../strategies/model.js';
 import type { Notice } from '../contract/notices.js';
 import { Fault } from './fault.js';
-
-const HEADLINES: Record<Notice['event'], string> = {
-  failing: 'is failing',
-  recovered: 'has recovered',
-  'dead-letters': 'needs a look',
-  removed: 'has removed bills',
-};
+import { chatText, linesOf, linkOf, type Voice } from './notice-text.js';
 
 /** The robots' codes for "busy" and "too many messages". */
 const TRANSIENT_CODES = [-1, 130101, 410100, 660026, 45009, 9499, 11232];
 /** A proxy may answer 404 while what is behind it is away. */
 const TRANSIENT_STATUSES = [404, 408, 429];
 
-export async function sendNotice(webhook: Webhook, taskQueue: string, notice: Notice): Promise<void> {
-  const { body, params } = requestFor(webhook, taskQueue, notice);
+export async function sendNotice(config: Voice & Pick<Config, 'webhook'>, notice: Notice): Promise<undefined> {
+  const { webhook } = config;
+  if (!webhook) return;
+  const { body, params } = requestFor(webhook, config, notice);
   const reply = await axios
     .post<{ errcode?: number; code?: number } | undefined>(webhook.url, body, {
       params,
@@ -41,14 +37,15 @@ export async function sendNotice(webhook: Webhook, taskQueue: string, notice: No
   throw new Fault(transient ? 'Unavailable' : 'Config', `${answer} Check its url, format and secret.`);
 }
 
-function requestFor({ format, secret }: Webhook, taskQueue: string, notice: Notice): { body: object; params?: object } {
-  const { strategy, event, message, at } = notice;
-  // Text messages render no Markdown, but do act on <at> tags and @all. WeCom takes 2,048 bytes.
-  const inert = message.replaceAll('<', '＜').replaceAll('@', '＠').slice(0, 600).toWellFormed();
-  const text = `kdflow: ${taskQueue}-${strategy} ${HEADLINES[event]}. ${inert}`;
+function requestFor({ format, secret }: Webhook, voice: Voice, notice: Notice): { body: object; params?: object } {
+  const text = chatText(voice, notice);
   switch (format) {
-    case 'json':
-      return { body: { taskQueue, strategy, event, message, at: new Date(at).toISOString() } };
+    case 'json': {
+      const { strategies, event, at } = notice;
+      const about = { taskQueue: voice.temporal.taskQueue, strategy: strategies[0] ?? '', strategies };
+      const message = linesOf(voice, notice).join('\n');
+      return { body: { ...about, event, message, url: linkOf(voice, notice), at: new Date(at).toISOString() } };
+    }
     case 'wecom':
       return { body: { msgtype: 'text', text: { content: text } } };
     case 'dingtalk': {

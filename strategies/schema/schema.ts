@@ -54,5 +54,5 @@ export const sections = {
   retention: retention.prefault({}).describe("How long the hub keeps kdflow's own records."),
   timing: timing.prefault({}).describe('Retries and time-outs.'),
   metrics: metrics.optional().describe('Prometheus metrics; off unless given.'),
-  webhook: webhook.optional().describe('Tells people of failures, recoveries and new dead letters.'),
+  webhook: webhook.optional().describe('Tells people of failures, recoveries, new dead letters and removed bills.'),
 };

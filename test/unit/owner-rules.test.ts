@@ -4,7 +4,7 @@ import { newOwnerState } from '../../activities/contract/owner.js';
 import { covers } from '../../activities/contract/requests.js';
 import { cancelCommand, pause, resume, withdraw } from '../../workflows/owner/commands.js';
 import { newOutbox } from '../../workflows/owner/outbox.js';
-import { afterSlice, announceHealth, checkpointFor } from '../../workflows/owner/outcomes.js';
+import { afterSlice, checkpointFor } from '../../workflows/owner/outcomes.js';
 import { enqueue, MOST_REQUESTS, nextAttemptAt, nextJob, takeRequest } from '../../workflows/owner/queue.js';
 
 const DOWN = { kind: 'Unavailable', message: 'down' };
@@ -16,7 +16,7 @@ function owner(plan = {}) {
   const desk = {
     state: newOwnerState('s'),
     outbox: newOutbox(),
-    plan: { steps: [''], movesRows: true, live: true, filled: true, revision: 'r', notifies: true, timing, ...plan },
+    plan: { steps: [''], movesRows: true, live: true, filled: true, revision: 'r', timing, ...plan },
     newId: () => `job${++ids}`,
   };
   return Object.assign(desk, {
@@ -34,7 +34,6 @@ function owner(plan = {}) {
     },
     kinds: () => desk.state.jobs.map(({ request }) => request.kind),
     results: () => desk.outbox.results.map(({ result }) => result.outcome),
-    events: () => desk.state.notices.map(({ event }) => event),
   });
 }
 
@@ -178,24 +177,5 @@ describe('a failure', () => {
     desk.ask('reconcile', { days: 30 });
     desk.run();
     expect(desk.state.failures).toHaveLength(1);
-  });
-});
-
-describe('notices', () => {
-  const problem = (kind, quiet = false) => ({ kind, message: kind, quiet });
-  it('come once for each kind of problem, and recovery only after the last', () => {
-    const desk = owner();
-    const [failing, differs] = [problem('failing'), problem('differs')];
-    for (const problems of [[failing], [failing], [failing, differs], [differs], [problem('stale', true)]])
-      announceHealth(desk, problems);
-    expect(desk.events()).toEqual(['failing', 'failing']);
-    for (const problems of [[problem('dead-letters', true)], []]) announceHealth(desk, problems);
-    expect(desk.events()).toEqual(['failing', 'failing', 'recovered']);
-  });
-
-  it('do not come for a quiet problem, nor for its end', () => {
-    const desk = owner();
-    for (const problems of [[problem('stale', true)], []]) announceHealth(desk, problems);
-    expect(desk.events()).toEqual([]);
   });
 });

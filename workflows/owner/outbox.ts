@@ -1,6 +1,5 @@
 // What the owner has yet to hand out. Like its state, this survives continue-as-new.
 import type { JobResult, Plan, Requester, Run } from '../../activities/contract/jobs.js';
-import type { Notice } from '../../activities/contract/notices.js';
 import type { OwnerState } from '../../activities/contract/owner.js';
 
 export interface Outbox {
@@ -21,9 +20,8 @@ export interface Desk {
   newId(): string;
 }
 
-/** Bounds on what waits for a hub or a webhook that is away. */
-const MOST = { runs: 50, notices: 20, tickets: 100 };
-const LONGEST_NOTICE = 1000;
+/** Bounds on what waits for a hub that is away. */
+const MOST = { runs: 50, tickets: 100 };
 
 export const newOutbox = (): Outbox => ({ results: [], runs: [], allowLogin: false, answered: [] });
 
@@ -34,11 +32,4 @@ export function answer({ outbox }: Desk, requester: Requester, result: JobResult
 
 export function logRun({ outbox }: Desk, run: Run): void {
   outbox.runs = [...outbox.runs, run].slice(-MOST.runs);
-}
-
-/** Notices wait in the state, which the hub has a copy of, so they outlive an owner that is terminated. */
-export function tell({ state, plan }: Desk, event: Notice['event'], text: string): void {
-  if (!plan.notifies) return;
-  const message = text.slice(0, LONGEST_NOTICE).toWellFormed();
-  state.notices = [...state.notices, { strategy: state.strategy, event, message, at: Date.now() }].slice(-MOST.notices);
 }

@@ -1,13 +1,13 @@
 // What the start and the end of a slice, or of a job, do to the owner's state.
 import { describeCounts } from '../../activities/contract/counts.js';
 import { isTransient, type FaultReport, type Hold } from '../../activities/contract/faults.js';
-import { ATTEMPTS_BEFORE_FAILING, type Problem } from '../../activities/contract/health.js';
+import { ATTEMPTS_BEFORE_FAILING } from '../../activities/contract/health.js';
 import { hasWindow, type JobRequest, type JobResult } from '../../activities/contract/jobs.js';
 import { iso, type OwnerState, type QueuedJob } from '../../activities/contract/owner.js';
 import { newCheckpoint, type Checkpoint } from '../../activities/contract/passes.js';
 import { covers, isStrategysOwn, sameSelection } from '../../activities/contract/requests.js';
 import { capitalised } from '../../activities/contract/words.js';
-import { answer, logRun, tell, type Desk } from './outbox.js';
+import { answer, logRun, type Desk } from './outbox.js';
 import { enqueue, owe, payOwed } from './queue.js';
 
 const MOST_PARKED = 5;
@@ -40,7 +40,6 @@ export function noteProgress(job: QueuedJob, checkpoint: Checkpoint): void {
 }
 
 export function afterSlice(desk: Desk, job: QueuedJob, fault?: FaultReport): void {
-  for (const removed of job.checkpoint?.removed.splice(0) ?? []) tell(desk, 'removed', removed);
   if (job.checkpoint?.finished) return succeed(desk, job, job.checkpoint);
   if (job.cancelling) return cancel(desk, job);
   if (!fault) return;
@@ -56,7 +55,7 @@ function wait({ plan }: Desk, job: QueuedJob, held: FaultReport, hold: Hold): vo
   // The hours are looked at again now and then, since the workers may be given others.
   const latest = hold.why === 'calls' ? Infinity : now + plan.timing.longestRetry;
   const until = hold.why === 'heavy' && job.request.now ? now : Math.min(now + (held.retryAfter ?? 0), latest);
-  job.backOff = { fault: held, attempts: 0, since: job.backOff?.since ?? now, ...outage, until, held };
+  job.backOff = { fault: held, attempts: 0, since: job.backOff?.since ?? now, at: now, ...outage, until, held };
 }
 
 function backOff({ plan }: Desk, job: QueuedJob, fault: FaultReport): void {
@@ -65,7 +64,7 @@ function backOff({ plan }: Desk, job: QueuedJob, fault: FaultReport): void {
   const delay = Math.min(firstRetry * 2 ** Math.max(attempts - 1, 0), longestRetry);
   const until = Date.now() + Math.max(delay, fault.retryAfter ?? 0);
   const since = job.backOff && (job.backOff.attempts || !job.backOff.held) ? job.backOff.since : Date.now();
-  job.backOff = { fault, attempts, until, since };
+  job.backOff = { fault, attempts, until, since, at: Date.now() };
 }
 
 function succeed(desk: Desk, job: QueuedJob, { counts, verdict }: Checkpoint): void {
@@ -127,7 +126,7 @@ function keepLasting(checkpoint: Checkpoint): Checkpoint | undefined {
 export function cancel(desk: Desk, job: QueuedJob): void {
   const { state } = desk;
   // Giving up on a job does not end the outage that it was waiting out: a later success does.
-  if (job.backOff && state.told.includes('failing')) {
+  if (job.backOff && job.backOff.attempts >= ATTEMPTS_BEFORE_FAILING) {
     noteFailure(state, isStrategysOwn(job.request) ? job.request : { kind: 'sync' }, job.backOff.fault);
   }
   end(desk, job, 'cancelled', `The ${job.request.kind} was cancelled.`);
@@ -149,12 +148,6 @@ function end(desk: Desk, job: QueuedJob, outcome: JobResult['outcome'], summary:
   if (result.kind === 'replay') {
     state.lastReplay = { at: iso(Date.now()), summary: [summary, ...notes].join(' ').slice(0, 2000).toWellFormed() };
   }
-
-  const { newDeadLetters, newConflicts, newWithdrawn, ...otherCounts } = counts;
-  const news = describeCounts({ newDeadLetters, newConflicts, newWithdrawn });
-  if (news) tell(desk, 'dead-letters', `${news}. List them with: kdflow dead-letters ${strategy}`);
-  // A job that goes on from this checkpoint must not announce them again.
-  if (job.checkpoint) job.checkpoint = { ...job.checkpoint, counts: otherCounts };
 }
 
 function park(state: OwnerState, { id, request, checkpoint }: QueuedJob): void {
@@ -171,20 +164,6 @@ export function reloadIfConfigChanged(desk: Desk): void {
   enqueue(desk, { kind: 'reconcile', reload: true });
 }
 
-/** Tells people once of each kind of problem, and once when the last has ended. */
-export function announceHealth(desk: Desk, problems: Problem[]): void {
-  const { state } = desk;
-  const news = problems.filter(({ kind, quiet }) => !quiet && !state.told.includes(kind));
-  if (news[0]) tell(desk, 'failing', news[0].message);
-  const told = [...new Set([...state.told, ...news.map(({ kind }) => kind)])];
-  // Between two faults of one outage the strategy is not failing, but it has not recovered either.
-  if (state.jobs.some((job) => job.backOff?.attempts)) return void (state.told = told);
-
-  const standing = problems
-    .filter(({ kind }) => kind !== 'dead-letters' && kind !== 'never-loaded')
-    .map(({ kind }) => kind);
-  if (told.length > 0 && standing.length === 0) tell(desk, 'recovered', 'It is working again.');
-  const stillTold = told.filter((kind) => standing.includes(kind));
-  // A problem that was kept quiet behind one that has ended still keeps the recovery from being announced.
-  state.told = stillTold.length > 0 || told.length === 0 ? stillTold : [...new Set(standing)];
+export function announceHealth({ state }: Desk): void {
+  Object.assign(state, { notices: [] });
 }

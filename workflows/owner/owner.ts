@@ -17,7 +17,7 @@ import {
   type ChildWorkflowHandle,
 } from '@temporalio/workflow';
 import { isTransient, type FaultReport } from '../../activities/contract/faults.js';
-import { judgeHealth, outlookOf, statusOf, type Facts } from '../../activities/contract/health.js';
+import { outlookOf, statusOf, type Facts } from '../../activities/contract/health.js';
 import type { Ask, JobKind } from '../../activities/contract/jobs.js';
 import { newOwnerState, recordOf, type OwnerCopy, type QueuedJob } from '../../activities/contract/owner.js';
 import { PHASE_ATTRIBUTE, STRATEGY_ATTRIBUTE } from '../../activities/contract/search-attributes.js';
@@ -30,15 +30,7 @@ import { liftEndedPauses, nextPauseEnd } from './commands.js';
 import { Inbox, type Answers, type Signal } from './inbox.js';
 import { Newsroom } from './news.js';
 import { newOutbox, type Desk } from './outbox.js';
-import {
-  afterRestore,
-  afterSlice,
-  announceHealth,
-  checkpointFor,
-  noteProgress,
-  refuse,
-  reloadIfConfigChanged,
-} from './outcomes.js';
+import { afterRestore, afterSlice, checkpointFor, noteProgress, refuse, reloadIfConfigChanged } from './outcomes.js';
 import { nextAttemptAt, nextJob, whyNotYet } from './queue.js';
 
 /** Passed on by continue-as-new. Without it, the owner starts from its copy in the hub. */
@@ -89,7 +81,6 @@ class Owner {
 
   async run(): Promise<never> {
     const { desk, inbox } = this;
-    void this.sendNotices();
     try {
       for (;;) {
         await this.attend();
@@ -140,9 +131,6 @@ class Owner {
     let fault = this.fence || this.outdated ? await attempt(() => this.catchUpWithHub()) : undefined;
     if (this.reloadIsDue && !fault) reloadIfConfigChanged(desk);
     if (!fault) this.reloadIsDue = false;
-    // With facts from before a job's end, a failure that it cleared could pass for a recovery.
-    const problems = judgeHealth(recordOf(state, desk.plan.steps), this.facts, Date.now());
-    if (!fault || problems.some(({ kind }) => kind === 'failing')) announceHealth(desk, problems);
 
     // A job that is about to run is saved as its slice begins.
     const next = state.running || hasCommands || outbox.results.length > 0 ? undefined : nextJob(desk, this.lastRun);
@@ -296,22 +284,6 @@ class Owner {
       { key: STRATEGY_ATTRIBUTE, value: this.desk.state.strategy },
       { key: PHASE_ATTRIBUTE, value: phase ?? null },
     ]);
-  }
-
-  /** Runs beside the loop for as long as the owner does, and sends the notices in order. */
-  private async sendNotices(): Promise<void> {
-    const { desk } = this;
-    try {
-      for (;;) {
-        await condition(() => desk.state.notices.length > 0);
-        const notice = desk.state.notices[0]!;
-        await attempt(() => patiently(desk.plan.timing, `Tell the webhook: ${notice.event}`).notify(notice));
-        desk.state.notices = desk.state.notices.filter((unsent) => unsent !== notice);
-        this.changed = true;
-      }
-    } catch (error) {
-      if (!isCancellation(error)) throw error;
-    }
   }
 }
 

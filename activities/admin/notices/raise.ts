@@ -1,0 +1,85 @@
+// Judges every strategy, and raises the notices that are due. Workers take turns at it, so each is raised once.
+import type { Config } from '../../../strategies/model.js';
+import { notices } from '../../contract/catalogue/notices.js';
+import { judgeHealth, type Facts, type Problem } from '../../contract/health.js';
+import { followIncidents, noteHubOutage, type Observed } from '../../contract/incidents.js';
+import type { OwnerRecord } from '../../contract/owner.js';
+import { readFacts } from '../../hub/facts.js';
+import { queueNotice, raiseNotice, readIncidents, saveIncidents } from '../../hub/notices.js';
+import { readOwnerRecord } from '../../hub/owners.js';
+import { changeStanding } from '../../hub/standing.js';
+import { readOwnApplied, type AppliedStrategy } from '../../hub/strategies.js';
+import type { Database } from '../../mysql/database.js';
+import { lockName, withLock } from '../../mysql/locks.js';
+import type { Systems } from '../../systems.js';
+import type { HubOutage } from './hub-outage.js';
+import { raiseSummary } from './summary.js';
+
+export interface Judged {
+  applied: AppliedStrategy;
+  record: OwnerRecord;
+  facts: Facts;
+  problems: Problem[];
+}
+
+export function raiseNotices(
+  { config, hub }: Pick<Systems, 'config' | 'hub'>,
+  outage?: HubOutage,
+  signal?: AbortSignal,
+): Promise<Judged[]> {
+  async function round(): Promise<Judged[]> {
+    const judged: Judged[] = [];
+    for (const applied of await readOwnApplied(hub, config)) {
+      if (applied.retired || !applied.upgraded) continue;
+      const [record, facts] = [await readOwnerRecord(hub, applied), await readFacts(hub, config, applied)];
+      judged.push({ applied, record, facts, problems: judgeHealth(record, facts, Date.now()) });
+    }
+    // Before `apply`, or an upgrade's, the tables for the rest are not there.
+    if (judged.length === 0) return judged;
+    for (const one of judged) await raiseNewLetters(hub, one);
+    await raiseIncidents(hub, config, judged, outage);
+    await raiseSummary(hub, config, judged, Date.now());
+    return judged;
+  }
+  return withLock(hub, lockName(hub, config.temporal.taskQueue, 'raise notices'), round, signal);
+}
+
+async function raiseNewLetters(hub: Database, { applied, record }: Judged): Promise<void> {
+  const { id, definition, standing } = applied;
+  const goesOn = record.jobs.some((job) => job.id === standing.untold?.job && !job.retrying && !record.paused);
+  if (!standing.untold || goesOn) return;
+  await hub.transaction(async (tx) => {
+    const { untold } = await changeStanding(tx, id, () => undefined);
+    if (untold) await raiseNotice(tx, id, notices.newLetters(definition.name, untold.counts));
+    await changeStanding(tx, id, (latest) => delete latest.untold);
+  });
+}
+
+async function raiseIncidents(hub: Database, config: Config, judged: Judged[], outage?: HubOutage): Promise<void> {
+  const { taskQueue } = config.temporal;
+  const { firstRetry, workerTimeout } = config.timing;
+  const stored = await readIncidents(hub, taskQueue);
+  const known = JSON.stringify(stored);
+  const ended = await outage?.ended();
+  // An owner that could not save tries again after six first retries.
+  if (ended)
+    noteHubOutage(stored, ended.notice.strategies, ended.notice.at, Date.now() + 6 * firstRetry + workerTimeout / 2);
+
+  const { incidents, told } = followIncidents(stored, judged.map(observe), Date.now());
+  if (ended?.unsent) told.unshift(ended.notice);
+  if (told.length > 0 || JSON.stringify(incidents) !== known) {
+    await hub.transaction(async (tx) => {
+      await saveIncidents(tx, taskQueue, incidents);
+      for (const notice of told) await queueNotice(tx, taskQueue, notice);
+    });
+  }
+  ended?.forget();
+}
+
+const observe = ({ applied: { definition }, record, facts, problems }: Judged): Observed => ({
+  strategy: definition.name,
+  from: definition.from,
+  problems,
+  lastGoodSync: facts.lastGoodSync,
+  retrying: !record.paused && record.jobs.some(({ retrying, held }) => retrying?.attempts && !held),
+});

@@ -1,0 +1,113 @@
+// The notices' own words.
+import type { Counts } from '../counts.js';
+import type { News } from '../notices.js';
+import { grouped, plural } from '../words.js';
+import { counted } from './jobs.js';
+import { problems } from './problems.js';
+import { lengthOfTime, names, sentences, type Text } from './text.js';
+
+const NAMED = 5;
+const some = (strategies: string[]): Text => names(strategies.slice(0, NAMED), strategies.length);
+
+const EVENTS: Record<News['event'], (several: boolean) => Text> = {
+  failing: (several) => ({ en: `${several ? 'are' : 'is'} failing`, zh: '出现故障' }),
+  recovered: (several) => ({ en: `${several ? 'have' : 'has'} recovered`, zh: '已恢复' }),
+  'dead-letters': () => ({ en: 'needs a look', zh: '有异常数据待处理' }),
+  removed: () => ({ en: 'has removed bills', zh: '已删除单据' }),
+  'closed-month': () => ({ en: 'has changes in a closed month', zh: '已结账的月份有变动' }),
+  summary: () => ({ en: 'has its daily summary', zh: '每日汇总' }),
+};
+
+export const frame = {
+  /** It starts with kdflow, which can be a robot's keyword. */
+  headline(event: News['event'], subject: string, others: number): Text {
+    const { en, zh } = EVENTS[event](others > 0);
+    return {
+      en: `kdflow: ${subject}${others > 0 ? ` and ${others} more` : ''} ${en}.`,
+      zh: `kdflow：${subject} ${others > 0 ? `等 ${others + 1} 个策略` : ''}${zh}。`,
+    };
+  },
+  means: { en: 'Reports: ', zh: '对报表的影响：' },
+  remedy: { en: 'To do: ', zh: '处理办法：' },
+  detail: { en: 'Detail: ', zh: '技术详情：' },
+  time: { en: 'Time: ', zh: '时间：' },
+};
+
+export const notices = {
+  othersToo: {
+    en: 'Other strategies that meet the same cause get no notice of their own.',
+    zh: '其他策略遇到同一原因时不再另行通知。',
+  },
+  recovered: (lasted: number, behind: string[]): News => ({
+    event: 'recovered',
+    what: {
+      en: `It is working again. The problem was reported ${lengthOfTime(lasted).en} ago.`,
+      zh: `${lengthOfTime(lasted).zh}前通知的问题已经解除。`,
+    },
+    means:
+      behind.length === 0
+        ? { en: 'Reports follow Kingdee again.', zh: '报表已恢复正常更新。' }
+        : {
+            en: `Reports follow Kingdee again, except for these, which catch up with their next job: ${some(behind).en}.`,
+            zh: `报表已恢复正常更新。以下策略将在下一次作业时补齐：${some(behind).zh}。`,
+          },
+  }),
+  newLetters: (strategy: string, counts: Counts): News => {
+    const { means, remedy } = problems.deadLetters({ strategy, count: 0, examples: [] });
+    const what = {
+      en: `${counted(counts).en}. List them with: kdflow dead-letters ${strategy}`,
+      zh: `${counted(counts).zh}。`,
+    };
+    return { event: 'dead-letters', what, means, remedy, path: `/strategies/${strategy}#letters` };
+  },
+  /** `numbers` are the first few of `count`. */
+  removed: (count: number, numbers: string[]): News => ({
+    event: 'removed',
+    what: {
+      en: `Removed ${plural(count, 'bill')} that Kingdee no longer gives: ${names(numbers, count).en}.`,
+      zh: `金蝶中已查不到 ${grouped(count)} 张单据，已同步删除：${names(numbers, count).zh}。`,
+    },
+    means: { en: 'Reports no longer count them.', zh: '报表不再包含这些单据。' },
+    remedy: {
+      en: "Nothing, if they were deleted or no longer match the filter. Otherwise check the sync user's permissions.",
+      zh: '如果这些单据确已删除或不再符合过滤条件，无需处理；否则请检查同步用户的权限。',
+    },
+  }),
+};
+
+export interface Day {
+  strategies: number;
+  unhealthy: string[];
+  paused: string[];
+  /** In the last 24 hours. */
+  jobs: number;
+  failedJobs: number;
+  counts: Counts;
+}
+
+export const summary = ({ strategies, unhealthy, paused, jobs, failedJobs, counts }: Day): News => ({
+  event: 'summary',
+  what: sentences(
+    unhealthy.length === 0
+      ? {
+          en: `No problems in ${strategies === 1 ? 'the one strategy' : `any of ${strategies} strategies`}.`,
+          zh: `${strategies} 个策略均未发现问题。`,
+        }
+      : {
+          en: `Problems in ${unhealthy.length} of ${strategies}: ${some(unhealthy).en}.`,
+          zh: `${strategies} 个策略中有 ${unhealthy.length} 个需要关注：${some(unhealthy).zh}。`,
+        },
+    paused.length > 0 && { en: `Paused: ${some(paused).en}.`, zh: `已暂停：${some(paused).zh}。` },
+    {
+      en: `In the last 24 hours: ${plural(jobs, 'job')}, ${grouped(failedJobs)} failed; ${counted(counts).en || 'no rows changed'}.`,
+      zh: `过去 24 小时运行作业 ${grouped(jobs)} 次，失败 ${grouped(failedJobs)} 次；${counted(counts).zh || '数据没有变动'}。`,
+    },
+  ),
+  means:
+    unhealthy.length + paused.length === 0
+      ? { en: 'Nothing is known to be wrong with them.', zh: '未发现影响报表的问题。' }
+      : {
+          en: 'Those that rest on the strategies named may be behind or incomplete.',
+          zh: '用到上述策略的报表可能不是最新的，或者不完整。',
+        },
+});
