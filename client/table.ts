@@ -34,6 +34,9 @@ export function hanging(label: string, text: string): string {
   return label + wrap(oneLine(text), screenWidth() - indent).join(`\n${' '.repeat(indent)}`);
 }
 
+/** Its further lines are indented. */
+export const paragraph = (text: string): string => hanging(GAP, text).slice(GAP.length);
+
 function leastWidth(cell: string): number {
   const width = stringWidth(cell);
   if (width <= SHORT_CELL) return width;
@@ -80,4 +83,21 @@ export function table(head: string[], rows: string[][], indent = ''): string {
       column < widths.length || cell === '' ? [] : hanging(`${indent}${GAP}${titles[column]}: `, cell),
     );
   return [...across(titles), ...cells.flatMap((row) => [...across(row), ...under(row)])].join('\n');
+}
+
+/** Records side by side, a line for each field. Those with no room get further tables, which leave out unset lines. */
+export function upright(head: string[], rows: (string | undefined)[][], indent = ''): string {
+  const part = (from: number, to: number): [string[], string[][]] => {
+    const cellsOf = (row: (string | undefined)[]): string[] =>
+      [row[0], ...row.slice(from, to)].map((cell) => cell ?? '');
+    return [cellsOf(head), rows.filter((row) => row.slice(from, to).some((cell) => cell !== undefined)).map(cellsOf)];
+  };
+  const fits = (from: number, to: number): boolean =>
+    layOut(...part(from, to), screenWidth() - indent.length).length > to - from;
+  const tables: string[] = [];
+  for (let from = 1, to = 2; from < head.length; from = to++) {
+    while (to < head.length && fits(from, to + 1)) to++;
+    tables.push(table(...part(from, to), indent));
+  }
+  return tables.join('\n\n');
 }

@@ -26,6 +26,11 @@ export async function saveObject(
   ]);
 }
 
+export async function renameObject(db: Sql, from: string, to: string): Promise<void> {
+  await forgetObject(db, to);
+  await db.run('UPDATE kdflow_object SET name = ? WHERE name = ?', [to, from]);
+}
+
 export async function forgetObject(db: Sql, name: string): Promise<void> {
   await db.run('DELETE FROM kdflow_object WHERE name = ?', [name]);
 }

@@ -85,13 +85,21 @@ export async function readApplied(db: Sql, config: Config, name: string): Promis
   const values = [config.temporal.taskQueue, name];
   const [applied] = await selectApplied(db, STANDING, 'task_queue = ? AND name = ? AND NOT retired', values);
   if (applied?.upgraded === false) throw notUpgraded();
+  if (applied?.standing.renaming && !applied.standing.renaming.moved)
+    throw new Fault('Outdated', `${name} is being renamed. If no apply is at work, finish it with: kdflow apply`);
   return applied;
 }
 
 export async function requireApplied(db: Sql, config: Config, name: string): Promise<AppliedStrategy> {
   const applied = await readApplied(db, config, name);
-  if (!applied) throw new Fault('Config', `${name} has not been applied. Run: kdflow apply`);
-  return applied;
+  if (applied) return applied;
+  const heir = (await readOwnApplied(db, config)).find(
+    ({ definition, standing }) => definition.renamedFrom === name || standing.renaming?.from === name,
+  );
+  const why = heir
+    ? `has been renamed to ${heir.definition.name}. Use the applied config here, and restart the workers with it.`
+    : 'has not been applied. Run: kdflow apply';
+  throw new Fault('Config', `${name} ${why}`);
 }
 
 /** The strategy in this process's config, which must be the one that was applied. */
@@ -142,6 +150,11 @@ export async function saveApplied(db: Sql, config: Config, strategy: Strategy, r
       ],
     ],
   );
+}
+
+export async function redefine(db: Sql, { id, definition, fingerprint }: AppliedStrategy): Promise<void> {
+  const values = [JSON.stringify(definition), fingerprint, id];
+  await db.run('UPDATE kdflow_strategy SET definition = ?, fingerprint = ? WHERE strategy = ?', values);
 }
 
 export async function retire(db: Sql, id: string): Promise<void> {

@@ -1,10 +1,11 @@
 import { planApply, type ApplyOptions } from '../../activities/admin/apply/index.js';
 import { ATTRIBUTE_NAMES } from '../../activities/admin/apply/search-attributes.js';
-import type { ApplyStep } from '../../activities/admin/apply/step.js';
+import { makeAll, repeatsIn, type ApplyStep } from '../../activities/admin/apply/step.js';
 import { withLocalSystems } from '../../activities/admin/local-systems.js';
 import { lockName, withLock } from '../../activities/mysql/locks.js';
 import type { Systems } from '../../activities/systems.js';
 import { examples, type Commands, type Invocation } from '../invocation.js';
+import { paragraph } from '../table.js';
 import type { Terminal } from '../terminal.js';
 
 type Options = ApplyOptions & { json?: boolean };
@@ -39,10 +40,19 @@ export async function makeSteps(
   steps: ApplyStep[],
   { dryRun = false, json }: Options,
 ): Promise<void> {
-  for (const step of steps) {
-    if (!dryRun) await step.make();
-    if (json || !step.description) continue;
-    terminal.print(dryRun ? `-- ${step.description}${step.sql ? `\n${step.sql};` : ''}` : step.description);
+  const { isRepeat, sumUp } = repeatsIn(steps);
+  const made: ApplyStep[] = [];
+  function tell(step: ApplyStep): void {
+    made.push(step);
+    if (json || !step.description) return;
+    if (dryRun) terminal.print(`-- ${step.description}${step.sql ? `\n${step.sql};` : ''}`);
+    else if (!isRepeat(step)) terminal.print(step.description);
+  }
+  if (dryRun) steps.forEach(tell);
+  else {
+    await makeAll(steps, tell).finally(() => {
+      for (const line of json ? [] : sumUp(made)) terminal.print(paragraph(line));
+    });
   }
   const changes = steps.filter(({ description }) => description).map(({ description, sql }) => ({ description, sql }));
   if (json) terminal.json({ dryRun, changes });

@@ -1,9 +1,11 @@
 import { checkConfig, type Section } from '../../activities/admin/check/index.js';
 import { withLocalSystems } from '../../activities/admin/local-systems.js';
-import { oneLine, plural } from '../../activities/contract/words.js';
-import { findStrategy } from '../../activities/owner/requests.js';
-import type { Finding } from '../../activities/runtime/findings.js';
+import { plural } from '../../activities/contract/words.js';
+import { ok, type Finding } from '../../activities/runtime/findings.js';
+import { chooseStrategies, takingStrategies } from '../choose.js';
 import { examples, EXIT, type Commands, type Invocation } from '../invocation.js';
+import { progressDisplay } from '../progress.js';
+import { hanging, paragraph } from '../table.js';
 
 const HEADINGS: Record<Section['kind'], string> = {
   connection: 'Connection',
@@ -13,29 +15,76 @@ const HEADINGS: Record<Section['kind'], string> = {
 };
 const MARKS: Record<Finding['level'], string> = { ok: 'ok     ', notice: 'notice ', problem: 'PROBLEM' };
 
+/** Past this many strategies, all that is in order would fill pages, and hide what is not. */
+const MOST_IN_FULL = 6;
+
+interface Options {
+  all?: boolean;
+  verbose?: boolean;
+  json?: boolean;
+}
+
 export const checkCommand: Commands = (program, invocation) => {
-  program
-    .command('check')
-    .description('Try the connections, fields, filters and tables. Needs no Temporal, and writes nothing')
-    .argument('[strategy]')
+  const description = 'Try the connections, fields, filters and tables. Needs no Temporal, and writes nothing';
+  takingStrategies(program.command('check').description(description), 'every strategy, as when none is named')
+    .option('--verbose', `show every finding, also for more than ${MOST_IN_FULL} strategies`)
     .option('--json', 'print the findings as JSON')
     .addHelpText('after', examples('kdflow check', 'kdflow check materials', 'kdflow check --json'))
-    .action((typed: string | undefined, { json }: { json?: boolean }) => check(invocation, typed, json));
+    .action((typed: string[], options: Options) => check(invocation, typed, options));
 };
 
-async function check(invocation: Invocation, typed?: string, json?: boolean): Promise<void> {
+function describe(heading: string, findings: Finding[]): string {
+  return [
+    paragraph(heading),
+    ...findings.map(({ level, message }) => hanging(`  ${MARKS[level]}  `, message)),
+    '',
+  ].join('\n');
+}
+
+/** What is not in order, said once for the strategies that share it. */
+function sumUp(sections: Section[]): string[] {
+  const namesBy = new Map<string, string[]>();
+  for (const { name, findings } of sections) {
+    const key = JSON.stringify(findings.filter(({ level }) => level !== 'ok'));
+    namesBy.set(key, [...(namesBy.get(key) ?? []), name]);
+  }
+  const fine = ok('Nothing to remark on. For rows, costs and schedules: kdflow check --verbose');
+  return [...namesBy].map(([key, names]) => {
+    const findings = JSON.parse(key) as Finding[];
+    return describe(
+      `${names.length > 1 ? 'Strategies' : 'Strategy'} ${names.join(', ')}`,
+      findings.length > 0 ? findings : [fine],
+    );
+  });
+}
+
+async function check(invocation: Invocation, typed: string[], { all, verbose, json }: Options): Promise<void> {
   const { terminal } = invocation;
   const config = invocation.config();
-  const only = typed === undefined ? undefined : findStrategy(config, typed);
+  const choice = chooseStrategies(config, typed, { all: all ?? typed.length === 0 });
+  const { strategies, only } = choice;
+  const isBrief = strategies.length > MOST_IN_FULL && !verbose;
+  const display = progressDisplay(terminal);
   const sections: Section[] = [];
   await withLocalSystems(config, async (systems) => {
-    for await (const section of checkConfig(systems, only)) {
+    for await (const section of checkConfig(systems, choice.all ? undefined : strategies)) {
+      const { kind, name, findings } = section;
       sections.push(section);
       if (json) continue;
-      const lines = section.findings.map(({ level, message }) => `  ${MARKS[level]}  ${oneLine(message)}\n`);
-      terminal.print(`${HEADINGS[section.kind]} ${oneLine(section.name)}\n${lines.join('')}`);
+      const checked = sections.filter((one) => one.kind === 'strategy');
+      if (!isBrief || kind !== 'strategy') terminal.print(describe(`${HEADINGS[kind]} ${name}`, findings));
+      else if (checked.length < strategies.length)
+        display.show(
+          'check',
+          `Checked ${checked.length} of ${strategies.length} strategies`,
+          checked.length / strategies.length,
+        );
+      else {
+        display.stop();
+        terminal.print(sumUp(checked).join('\n'));
+      }
     }
-  });
+  }).finally(() => display.stop());
 
   const count = (wanted: Finding['level']): number =>
     sections.flatMap(({ findings }) => findings).filter(({ level }) => level === wanted).length;
@@ -43,7 +92,7 @@ async function check(invocation: Invocation, typed?: string, json?: boolean): Pr
   if (problems > 0) invocation.exitCode = EXIT.failed;
   if (json) return terminal.json({ problems, notices, sections });
 
-  const first = only ?? Object.values(config.strategies).find(({ kind }) => kind === 'mirror' || kind === 'writeback');
+  const first = only ?? strategies.find(({ kind }) => kind === 'mirror' || kind === 'writeback');
   const next = first
     ? `Next: kdflow preview ${first.name}, then kdflow apply`
     : 'Next, add a strategy. For any form, kdflow fields FORM --strategy prints one.';

@@ -1,48 +1,49 @@
-import { grouped, oneLine, showValue } from '../../activities/contract/words.js';
+import { showTime, zoneOf } from '../../activities/contract/times.js';
+import { grouped, showValue } from '../../activities/contract/words.js';
 import { letterGroups, lettersInGroup } from '../../activities/hub/dead-letters.js';
+import { fromUtc } from '../../activities/hub/runs.js';
+import { chooseStrategies, takingStrategies } from '../choose.js';
 import { appliedStrategy } from '../hub-lookups.js';
 import { examples, positiveInteger, type Commands } from '../invocation.js';
-import { table } from '../terminal.js';
+import { paragraph, table } from '../table.js';
 
 export const deadLettersCommand: Commands = (program, invocation) => {
-  program
-    .command('dead-letters')
-    .description('List the rows that could not be written as they are, by reason')
-    .argument('<strategy>')
+  const description = 'List the rows that could not be written as they are, by reason';
+  takingStrategies(program.command('dead-letters').description(description))
     .option('--limit <n>', 'how many rows to show for each reason', positiveInteger, 10)
     .option('--json', 'print the dead letters as JSON')
-    .addHelpText(
-      'after',
-      examples('kdflow dead-letters transfer-out', 'kdflow dead-letters transfer-out --limit 1000 --json'),
-    )
-    .action(async (typed: string, { limit, json }: { limit: number; json?: boolean }) => {
+    .addHelpText('after', examples('kdflow dead-letters transfer-out', 'kdflow dead-letters --all --limit 1000 --json'))
+    .action(async (typed: string[], { all, limit, json }: { all?: boolean; limit: number; json?: boolean }) => {
       const { terminal } = invocation;
-      const { name, id } = await appliedStrategy(invocation, typed);
+      const { strategies, only } = chooseStrategies(invocation.config(), typed, { all });
       const reasons = [];
-      for (const group of await letterGroups(invocation.hub(), id)) {
-        reasons.push({ ...group, letters: await lettersInGroup(invocation.hub(), id, group, limit) });
+      for (const { name } of strategies) {
+        const { id } = await appliedStrategy(invocation, name);
+        for (const group of await letterGroups(invocation.hub(), id)) {
+          const letters = await lettersInGroup(invocation.hub(), id, group, limit);
+          reasons.push({ strategy: only ? undefined : name, ...group, letters });
+        }
       }
       if (json) return terminal.json(reasons);
-      if (reasons.length === 0) return terminal.print(`${name} has no open dead letters.`);
+      if (reasons.length === 0)
+        return terminal.print(`${only ? `${only.name} has` : 'There are'} no open dead letters.`);
 
-      for (const { count, accepted, kind, step, column, reason, letters } of reasons) {
-        terminal.print(
-          oneLine(
-            `${grouped(count)} ${kind}${accepted ? ` (${grouped(accepted)} accepted)` : ''}: ${[step, column, reason].filter(Boolean).join(': ')}`,
-          ),
-        );
+      const zone = zoneOf(invocation.config(), strategies);
+      for (const { strategy, count, accepted, kind, step, column, reason, letters } of reasons) {
+        const tally = `${grouped(count)} ${kind}${accepted ? ` (${grouped(accepted)} accepted)` : ''}`;
+        terminal.print(paragraph([strategy, tally, step, column, reason].filter(Boolean).join(': ')));
         const rows = letters.map((l) => [
           l.billNumber ?? `(id ${l.bill})`,
           l.rowKey,
+          showTime(fromUtc(l.openedAt), zone),
           showValue(l.value),
-          l.openedAt.slice(0, 19),
           l.acceptedAt ? (l.acceptedNote ?? 'yes') : '',
         ]);
-        terminal.print(table(['Bill', 'Key', 'Value', 'Since (UTC)', 'Accepted'], rows, '  '));
+        terminal.print(table(['Bill', 'Key', `Since (${zone})`, 'Value', 'Accepted'], rows, '  '));
         terminal.print(count > letters.length ? `  and ${grouped(count - letters.length)} more\n` : '');
       }
-      terminal.print(
-        `Once the cause is repaired: kdflow replay ${name} --dead-letters\nTo live with some: kdflow accept ${name} --bill NUMBER`,
-      );
+      const names = only ? [only.name] : [...new Set(reasons.map(({ strategy }) => strategy!))];
+      terminal.print(`Once the cause is repaired: kdflow replay ${names.join(' ')} --dead-letters`);
+      terminal.print(`To live with some: kdflow accept ${names[0]} --bill NUMBER`);
     });
 };

@@ -1,14 +1,15 @@
 import { withLocalSystems } from '../../activities/admin/local-systems.js';
 import { oneLine, plural, showValue } from '../../activities/contract/words.js';
-import { findStrategy } from '../../activities/owner/requests.js';
 import { Fault } from '../../activities/runtime/fault.js';
 import type { Systems } from '../../activities/systems.js';
 import { mapSample, readSample } from '../../activities/targets/mysql/preview.js';
 import { previewWriteback } from '../../activities/targets/sqlserver/inspect.js';
 import type { Mirror, Writeback } from '../../strategies/model.js';
 import { isOneOf } from '../../strategies/schema/conditions.js';
+import { chooseOne } from '../choose.js';
 import { examples, positiveInteger, type Commands } from '../invocation.js';
-import { table, type Terminal } from '../terminal.js';
+import { table, upright } from '../table.js';
+import type { Terminal } from '../terminal.js';
 
 /** A table has more columns than a screen, so its rows are shown upright, a few side by side. */
 const SIDE_BY_SIDE = 3;
@@ -44,7 +45,7 @@ export const previewCommand: Commands = (program, invocation) => {
     .action((typed: string, options: Options) => {
       const { terminal } = invocation;
       const config = invocation.config();
-      const strategy = findStrategy(config, typed);
+      const strategy = chooseOne(config, typed);
       if (strategy.kind === 'keep-alive')
         throw refuse(`${strategy.name} writes nothing. Try it with: kdflow check ${strategy.name}`);
       if (strategy.kind === 'push') throw refuse(`Preview its mirror: kdflow preview ${strategy.mirror}`);
@@ -84,7 +85,7 @@ async function showMirror(terminal: Terminal, systems: Systems, mirror: Mirror, 
     const head = [mirror.table, ...some.map((_, index) => `Row ${first + index + 1}`)];
     const cells = (index: number): string[] => some.map((row) => oneLine(row[index] ?? 'NULL', WIDEST_VALUE));
     terminal.print(
-      `${table(
+      `${upright(
         head,
         columns.map((name, index) => [name, ...cells(index)]),
       )}\n`,

@@ -1,38 +1,42 @@
+import { showTime, zoneOf } from '../../activities/contract/times.js';
 import { duration } from '../../activities/contract/words.js';
 import { readRuns } from '../../activities/hub/runs.js';
-import { toWallTime } from '../../activities/sources/wall-time.js';
-import { kingdeeOf } from '../../activities/systems.js';
+import { chooseStrategies, takingStrategies } from '../choose.js';
 import { appliedStrategy } from '../hub-lookups.js';
 import { examples, positiveInteger, type Commands } from '../invocation.js';
-import { table } from '../terminal.js';
+import { table } from '../table.js';
 
 export const runsCommand: Commands = (program, invocation) => {
-  program
-    .command('runs')
-    .description("Show a strategy's recent jobs, newest first")
-    .argument('<strategy>')
+  takingStrategies(program.command('runs').description('Show recent jobs, newest first'))
     .option('--limit <n>', 'how many', positiveInteger, 20)
     .option('--json', 'print the jobs as JSON')
-    .addHelpText('after', examples('kdflow runs transfer-out', 'kdflow runs transfer-out --limit 100 --json'))
-    .action(async (typed: string, { limit, json }: { limit: number; json?: boolean }) => {
+    .addHelpText('after', examples('kdflow runs transfer-out', 'kdflow runs --all --limit 100 --json'))
+    .action(async (typed: string[], { all, limit, json }: { all?: boolean; limit: number; json?: boolean }) => {
       const { terminal } = invocation;
-      const { name, id } = await appliedStrategy(invocation, typed);
-      const runs = await readRuns(invocation.hub(), id, limit);
+      const { strategies, only } = chooseStrategies(invocation.config(), typed, { all });
+      const runsOf = async ({ name }: { name: string }) => {
+        const runs = await readRuns(invocation.hub(), (await appliedStrategy(invocation, name)).id, limit);
+        return runs.map((run) => ({ ...(!only && { strategy: name }), ...run }));
+      };
+      const runs = (await Promise.all(strategies.map(runsOf)))
+        .flat()
+        .sort((a, b) => b.endedAt - a.endedAt)
+        .slice(0, limit);
       if (json) {
         return terminal.json(
           runs.map((run) => ({ ...run, startedAt: new Date(run.startedAt), endedAt: new Date(run.endedAt) })),
         );
       }
-      if (runs.length === 0) return terminal.print(`${name} has run no job yet.`);
-      const { timeZone } = kingdeeOf(invocation.config(), invocation.config().strategies[name]!);
-      const rows = runs.map(({ job, startedAt, endedAt, kind, outcome, summary, notes }) => [
-        toWallTime(startedAt, timeZone),
+      if (runs.length === 0) return terminal.print(only ? `${only.name} has run no job yet.` : 'No job has run yet.');
+      const zone = zoneOf(invocation.config(), strategies);
+      const rows = runs.map(({ strategy, job, startedAt, endedAt, kind, outcome, summary, notes }) => [
+        showTime(startedAt, zone),
         job,
         kind,
         outcome,
         duration(endedAt - startedAt),
-        [summary, ...notes].join(' '),
+        [...(only ? [] : [`${strategy}:`]), summary, ...notes].join(' '),
       ]);
-      terminal.print(table([`Started (${timeZone})`, 'Job', 'Kind', 'Outcome', 'Took', 'Result'], rows));
+      terminal.print(table([`Started (${zone})`, 'Job', 'Kind', 'Outcome', 'Took', 'Result'], rows));
     });
 };

@@ -1,16 +1,15 @@
 import { DateTime } from 'luxon';
 import { withLocalSystems } from '../../activities/admin/local-systems.js';
 import { traceBill, type TracedBill } from '../../activities/admin/trace/index.js';
+import { showTime, zoneOf } from '../../activities/contract/times.js';
 import { nameBill, oneLine, plural, showValue } from '../../activities/contract/words.js';
 import type { Cause, Cells } from '../../activities/hub/journal.js';
-import { findStrategy } from '../../activities/owner/requests.js';
 import { Fault } from '../../activities/runtime/fault.js';
-import { toWallTime } from '../../activities/sources/wall-time.js';
-import { kingdeeOf } from '../../activities/systems.js';
 import { parseWhen } from '../../strategies/dates.js';
+import { chooseStrategies } from '../choose.js';
 import { describeChange } from '../describe-change.js';
 import { examples, EXIT, type Commands } from '../invocation.js';
-import { table } from '../terminal.js';
+import { table, upright } from '../table.js';
 
 const CAUSES: Record<Cause, string> = {
   kingdee: 'Kingdee',
@@ -25,7 +24,7 @@ export const traceCommand: Commands = (program, invocation) => {
   program
     .command('trace')
     .description('Show a bill in Kingdee and in the target, why they differ, and its past')
-    .argument('<strategy>')
+    .argument('<strategy>', 'or a group, to look in each of its data centres')
     .argument('<bill>', 'a number that it has or had, or its id')
     .option('--as-of <time>', "show its rows as they were then, in Kingdee's time; a bare date is that day's end")
     .option('--json', 'print everything as JSON, with whole values')
@@ -39,24 +38,56 @@ export const traceCommand: Commands = (program, invocation) => {
     .action((typed: string, bill: string, options: { asOf?: string; json?: boolean }) => {
       const { terminal } = invocation;
       const config = invocation.config();
-      const strategy = findStrategy(config, typed);
-      const { timeZone } = kingdeeOf(config, strategy);
-      const asOf = options.asOf === undefined ? undefined : readInstant(options.asOf, timeZone);
+      const { strategies, only } = chooseStrategies(config, [typed]);
+      const zone = zoneOf(config, strategies);
+      const asOf = options.asOf === undefined ? undefined : readInstant(options.asOf, zone);
       if (!/^.{1,255}$/.test(bill.trim())) throw new Fault('BadRequest', 'Give one bill number.');
 
       return withLocalSystems(config, async (systems) => {
-        const { bills, journalFrom, unasked } = await traceBill(systems, strategy, bill.trim(), asOf);
-        const at = (time: number): string => toWallTime(time, timeZone).slice(0, 19);
-        if (bills.length === 0 || unasked) invocation.exitCode = EXIT.failed;
-        if (unasked) terminal.say(`Kingdee could not be asked. ${unasked}`);
-        if (bills.length === 0) terminal.say(`${strategy.name} knows no bill ${oneLine(bill)}.`);
-        if (options.json) return terminal.data({ journalFrom, bills });
-        for (const one of bills) terminal.print(describeBill(one, bill, at, asOf));
-        if (journalFrom && bills.length > 0)
-          terminal.print(`Times are in ${timeZone}. The journal has what each sync saw since ${at(journalFrom)}.`);
+        const traces = await Promise.all(
+          strategies.map(async (strategy) => ({
+            strategy,
+            ...(await traceBill(systems, strategy, bill.trim(), asOf)),
+          })),
+        );
+        const found = traces.filter(({ bills }) => bills.length > 0);
+        const unasked = traces.flatMap((trace) => trace.unasked ?? []);
+        if (found.length === 0 || unasked.length > 0) invocation.exitCode = EXIT.failed;
+        for (const why of unasked) terminal.say(`Kingdee could not be asked. ${why}`);
+        if (found.length === 0) terminal.say(`${only?.name ?? oneLine(typed)} knows no bill ${oneLine(bill)}.`);
+        if (options.json) {
+          const all = traces.map(({ strategy, journalFrom, bills }) => ({
+            strategy: strategy.name,
+            journalFrom,
+            bills,
+          }));
+          return terminal.data(only ? { ...all[0], strategy: undefined } : { strategies: all });
+        }
+        for (const { strategy, bills, journalFrom } of found) {
+          const clock = clockOf(zone, zoneOf(config, [strategy]));
+          if (!only) terminal.print(`In ${strategy.name}:`);
+          for (const one of bills) terminal.print(describeBill(one, bill, clock, asOf));
+          if (journalFrom) terminal.print(`The journal has what each sync saw since ${clock.at(journalFrom)}.`);
+        }
+        if (found.length > 0) terminal.print(`Times are in ${zone}.`);
       });
     });
 };
+
+interface Clock {
+  at: (time: number) => string;
+  /** For a time that Kingdee stamped. */
+  stamped: (time: string) => string;
+}
+
+/** The data centres of a group may be in several zones. */
+function clockOf(zone: string, kingdeeZone: string): Clock {
+  const at = (time: number): string => showTime(time, zone);
+  return {
+    at,
+    stamped: (time) => (zone === kingdeeZone ? time : at(DateTime.fromSQL(time, { zone: kingdeeZone }).toMillis())),
+  };
+}
 
 function readInstant(text: string, zone: string): number {
   try {
@@ -66,7 +97,7 @@ function readInstant(text: string, zone: string): number {
   }
 }
 
-function describeBill(bill: TracedBill, typed: string, at: (time: number) => string, asOf?: number): string {
+function describeBill(bill: TracedBill, typed: string, { at, stamped }: Clock, asOf?: number): string {
   const { id, step, number = typed, inKingdee, kingdee = [], rows, differences, past, writebacks } = bill;
   const section = (title: string, head: string[], cells: string[][]): string[] =>
     cells.length > 0 ? [`${title}:`, table(head, cells, '  ')] : [];
@@ -97,7 +128,7 @@ function describeBill(bill: TracedBill, typed: string, at: (time: number) => str
       ['Seen', "Kingdee's date", 'Job', 'Cause', 'Row', 'Change'],
       past.map((entry) => [
         at(entry.seenAt),
-        entry.changedAt ?? '',
+        entry.changedAt ? stamped(entry.changedAt) : '',
         entry.job,
         CAUSES[entry.cause],
         entry.rowKey,
@@ -125,8 +156,8 @@ function sideBySide(rows: Cells[]): string[] {
   const shown = rows.slice(0, 5);
   const lines = Object.keys(rows[0] ?? {}).map((column) => {
     const values = shown.map((row) => oneLine(showValue(row[column]!), 30));
-    return [column, ...values.map((value, index) => (index > 0 && new Set(values).size === 1 ? '' : value))];
+    return [column, ...values.map((value, index) => (index > 0 && new Set(values).size === 1 ? undefined : value))];
   });
   const more = rows.length > shown.length ? [`  --json shows all ${rows.length}.`] : [];
-  return rows.length > 0 ? [table(['', ...shown.map((_, index) => `${index + 1}`)], lines, '  '), ...more] : [];
+  return rows.length > 0 ? [upright(['', ...shown.map((_, index) => `${index + 1}`)], lines, '  '), ...more] : [];
 }

@@ -2,13 +2,13 @@ import { withLocalSystems } from '../../activities/admin/local-systems.js';
 import { undoJob, type UndoReport } from '../../activities/admin/undo/index.js';
 import { nameBill, plural } from '../../activities/contract/words.js';
 import { wakeFollowers } from '../../activities/owner/followers.js';
-import { findStrategy } from '../../activities/owner/requests.js';
 import { ownerSignaller } from '../../activities/owner/signal.js';
 import { Fault } from '../../activities/runtime/fault.js';
+import { chooseOne } from '../choose.js';
 import { describeChange } from '../describe-change.js';
 import { examples, EXIT, type Commands } from '../invocation.js';
 import { signalOwners } from '../signal-owners.js';
-import { table } from '../terminal.js';
+import { table } from '../table.js';
 
 export const undoCommand: Commands = (program, invocation) => {
   program
@@ -24,7 +24,7 @@ export const undoCommand: Commands = (program, invocation) => {
     )
     .action((typed: string, typedJob: string, { yes, json }: { yes?: boolean; json?: boolean }) => {
       const { terminal } = invocation;
-      const strategy = findStrategy(invocation.config(), typed);
+      const strategy = chooseOne(invocation.config(), typed);
       const { name } = strategy;
       const job = typedJob.trim().toLowerCase();
       if (!/^[\da-f]{12}$/.test(job))

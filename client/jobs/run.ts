@@ -7,8 +7,9 @@ import { Fault } from '../../activities/runtime/fault.js';
 import type { Choice } from '../choose.js';
 import { lacksWorker } from '../hub-lookups.js';
 import type { Invocation } from '../invocation.js';
+import { progressDisplay } from '../progress.js';
 import { followJob, startJob } from './follow.js';
-import { progressDisplay, showTurns } from './progress.js';
+import { showTurns } from './progress.js';
 import { endingOf, neverLoaded, planTurns, readLoad, type Ending, type Turn } from './turns.js';
 
 const LOOK_EVERY = 1000;

@@ -43,26 +43,33 @@ test('another server gets a backfill and a ledger of its own', async () => {
   expect((await other.rows(TABLES.out)).map((row) => row[COLUMN])).toEqual([kept.number, withdrawn.number]);
 });
 
-test('a renamed strategy keeps its warnings and its own values, and finds a withdrawal of any age', async () => {
-  const world = await startWriteback(await standInFixture(), { numbers: ONLY_OUT });
-  const { out, galaxy } = world;
-  await world.addRows([1, 2]);
-  await world.addRows([3], 'THEIRS');
-  const stamp = galaxy.now(-60 * 24 * HOUR);
-  const [renumbered, withdrawn] = [world.bill(1), world.bill(2, { stamp }), world.bill(3, { stamp })];
-  await world.job('backfill');
-  await world.job('replay', '--days', '90');
-  out.edit(renumbered.id, { FBillNo: 'RENUMBERED' });
+test.each(['renamed', 'added afresh'])(
+  'a strategy that is %s keeps its warnings and its own values, and finds a withdrawal of any age',
+  async (how) => {
+    const world = await startWriteback(await standInFixture(), { numbers: ONLY_OUT });
+    const { out, galaxy } = world;
+    await world.addRows([1, 2]);
+    await world.addRows([3], 'THEIRS');
+    const stamp = galaxy.now(-60 * 24 * HOUR);
+    const [renumbered, withdrawn] = [world.bill(1), world.bill(2, { stamp }), world.bill(3, { stamp })];
+    await world.job('backfill');
+    await world.job('replay', '--days', '90');
+    out.edit(renumbered.id, { FBillNo: 'RENUMBERED' });
 
-  await world.reconfigure({ strategies: { renamed: WRITEBACK } });
-  expect(await world.status('renamed')).toMatchObject({ openDeadLetters: 1 });
-  await world.ok('backfill', 'renamed');
-  expect(await world.filled()).toEqual({ 1: 'RENUMBERED', 2: withdrawn.number, 3: 'THEIRS' });
+    world.configure({ strategies: { renamed: WRITEBACK } });
+    expect((await world.kdflow('apply')).stderr).toContain(`renamedFrom: ${NUMBERS}`);
+    if (how === 'added afresh') await world.reconfigure({ strategies: {} });
+    const renamedFrom = how === 'renamed' ? NUMBERS : undefined;
+    await world.reconfigure({ strategies: { renamed: { ...WRITEBACK, renamedFrom } } });
+    expect(await world.status('renamed')).toMatchObject({ openDeadLetters: 1 });
+    await world.kdflow(renamedFrom ? 'reconcile' : 'backfill', 'renamed');
+    expect(await world.filled()).toEqual({ 1: 'RENUMBERED', 2: withdrawn.number, 3: 'THEIRS' });
 
-  out.unaudit(withdrawn.id);
-  await world.kdflow('reconcile', 'renamed');
-  expect(await world.letters()).toEqual([letter('2 withdrawn'), letter('3 conflict')]);
-});
+    out.unaudit(withdrawn.id);
+    await world.kdflow('reconcile', 'renamed');
+    expect(await world.letters()).toEqual([letter('2 withdrawn'), letter('3 conflict')]);
+  },
+);
 
 test('a masked sId is no withdrawal', async () => {
   const world = await startWriteback(await standInFixture(), { numbers: { ...ONLY_OUT, onWithdrawn: 'clear' } });

@@ -7,7 +7,7 @@ import { WorkflowFailedError } from '@temporalio/client';
 import { ApplicationFailure, noopMetricMeter } from '@temporalio/common';
 import { MockActivityEnvironment } from '@temporalio/testing';
 import { DefaultLogger } from '@temporalio/worker';
-import { planHub, requireNoProblems } from '../../activities/admin/apply/index.js';
+import { finishRenames, planHub, requireNoProblems } from '../../activities/admin/apply/index.js';
 import { withLocalSystems } from '../../activities/admin/local-systems.js';
 import { overviewInHub } from '../../activities/admin/overview.js';
 import { judgeHealth } from '../../activities/contract/health.js';
@@ -173,7 +173,8 @@ export function directEngine(file: string, env: object) {
       },
       async signalWithStart(_, { args: [{ strategy }], signal, signalArgs: [input, origin] }) {
         const desk = await deskOf(strategy);
-        ({ pause, resume, cancel: cancelCommand })[signal](desk, input, origin);
+        const end = input.until && (await activities.readPauseEnd(strategy, input.until));
+        ({ pause, resume, cancel: cancelCommand })[signal](desk, input, signal === 'pause' ? end : origin);
         await attend(desk);
         if (desk.state.pauses.length === 0) await drain(desk);
       },
@@ -183,12 +184,20 @@ export function directEngine(file: string, env: object) {
   /** What a restarted worker does unasked: the reloads that `apply` has made due. */
   async function reload() {
     await restart();
-    for (const name of desks.keys()) {
+    // A renamed strategy has no desk yet.
+    const renamed = Object.values(systems.config.strategies).filter(({ renamedFrom, group }) => renamedFrom ?? group);
+    for (const name of new Set([...desks.keys(), ...renamed.map(({ name }) => name)])) {
       const desk = await deskOf(name).catch(() => undefined);
       if (!desk) continue;
       outcomes.reloadIfConfigChanged(desk);
       await drain(desk);
     }
+  }
+
+  async function endOldOwner(name) {
+    await hooks.beforeActivity?.('endOldOwner', [name]);
+    desks.get(name)?.state.jobs.splice(0);
+    desks.delete(name);
   }
 
   /** Jobs and signals get the client above. apply and status lose their part in Temporal. The rest are as they are. */
@@ -201,9 +210,9 @@ export function directEngine(file: string, env: object) {
     try {
       if (name === 'apply') {
         await withLocalSystems(invocation.config(), async (local) => {
-          const plan = await planHub(local, { ...flags, countLosses: true });
+          const plan = await planHub(local, { ...flags, countLosses: true, endOldOwner });
           requireNoProblems(plan);
-          await makeSteps(terminal, plan.steps, { ...flags, json });
+          await makeSteps(terminal, [...plan.steps, ...finishRenames(plan.hub)], { ...flags, json });
         });
       } else {
         const config = invocation.config();

@@ -1,12 +1,13 @@
-// What `apply` finds in the hub before it changes anything.
+// What `apply` finds in the hub before it changes anything, with the new names of the strategies that it renames.
 import type { Config, Mirror } from '../../../strategies/model.js';
 import { pendingMigrations } from '../../hub/migrations.js';
 import { readObjects, type OwnedObject } from '../../hub/objects.js';
-import { readAllApplied, type AppliedStrategy } from '../../hub/strategies.js';
+import { readAllApplied, strategyId, type AppliedStrategy } from '../../hub/strategies.js';
 import type { Database } from '../../mysql/database.js';
+import { afterRenames, findRenames, type Renames } from './renames.js';
 import { standingAfterUpgrade } from './upgrade.js';
 
-export interface Hub {
+export interface Hub extends Renames {
   db: Database;
   config: Config;
   migrations: { done: number; left: number };
@@ -14,15 +15,28 @@ export interface Hub {
   ours: AppliedStrategy[];
   theirs: AppliedStrategy[];
   objects: OwnedObject[];
+  /** Those of ours that an older kdflow applied, under the names that they have now. */
+  toUpgrade: AppliedStrategy[];
 }
 
 export async function readHub(db: Database, config: Config): Promise<Hub> {
   const migrations = await pendingMigrations(db);
   const applied = await readAllApplied(db);
   const ours = applied.filter(({ taskQueue }) => taskQueue === config.temporal.taskQueue);
-  for (const old of ours) if (!old.upgraded) old.standing = await standingAfterUpgrade(db, config, old);
+  const theirs = applied.filter((other) => !ours.includes(other));
+  const toUpgrade = ours.filter(({ upgraded }) => !upgraded);
+  for (const old of toUpgrade) old.standing = await standingAfterUpgrade(db, config, old);
   const objects = migrations.done > 0 ? await readObjects(db) : [];
-  return { db, config, migrations, ours, theirs: applied.filter((other) => !ours.includes(other)), objects };
+
+  const { renames, problems } = await findRenames(db, config, ours);
+  for (const { from, to, table } of renames) {
+    for (const object of objects.filter(({ strategy }) => strategy === strategyId(config, from))) {
+      object.strategy = strategyId(config, to);
+      if (object.name === table?.from) object.name = table.to;
+    }
+  }
+  const renamed = ours.map((one) => afterRenames(config, one, renames));
+  return { db, config, migrations, ours: renamed, theirs, objects, toUpgrade, renames, problems };
 }
 
 export const appliedAs = ({ ours }: Hub, name: string): AppliedStrategy | undefined =>

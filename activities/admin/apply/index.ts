@@ -10,11 +10,13 @@ import { Fault } from '../../runtime/fault.js';
 import type { Systems } from '../../systems.js';
 import { appliedAs, readHub, removedFrom, type Hub } from './hub.js';
 import { planJoinedViews } from './joined-views.js';
+import { unstatedRenames } from './lookalikes.js';
 import { foreseeLoss } from './losses.js';
-import { endOwner, hasOwner, idTaken, replaceOwner } from './owners.js';
+import { endOwner, handOver, hasOwner, idTaken, replaceOwner } from './owners.js';
+import { renameSteps } from './renames.js';
 import { anotherHub, planSchedules } from './schedules.js';
 import { confirmSearchAttributes } from './search-attributes.js';
-import type { ApplyStep } from './step.js';
+import { sideBySide, type ApplyStep, type Problem } from './step.js';
 import { recordStrategy, retireStrategy } from './strategies.js';
 import { planMirror, staleViews } from './tables.js';
 import { upgradeStrategy } from './upgrade.js';
@@ -29,14 +31,14 @@ export interface ApplyOptions {
 export interface HubPlan {
   hub: Hub;
   steps: ApplyStep[];
-  /** Each names a strategy, the cause and the fix. With any, nothing may be changed. */
-  problems: { strategy: string; message: string }[];
+  /** With any, nothing may be changed. */
+  problems: Problem[];
 }
 
 interface HubOptions extends ApplyOptions {
   /** Whether to ask Kingdee what a changed filter would remove. */
   countLosses?: boolean;
-  /** Ends a strategy's owner of an older release, before its state is converted. */
+  /** Ends a strategy's owner of an older release or a former name, whose state is converted. */
   endOldOwner?: (name: string) => Promise<void>;
 }
 
@@ -44,12 +46,15 @@ interface HubOptions extends ApplyOptions {
 export async function planHub(systems: Systems, options: HubOptions = {}): Promise<HubPlan> {
   const { config, hub: db } = systems;
   const hub = await readHub(db, config);
-  const plan: HubPlan = { hub, steps: [], problems: [] };
+  const plan: HubPlan = { hub, steps: [], problems: [...hub.problems] };
+  if (plan.problems.length === 0) plan.problems.push(...unstatedRenames(hub));
+  // The rest would be planned for the wrong tables, and give advice that loses state.
+  if (plan.problems.length > 0) return plan;
   if (hub.migrations.left > 0) {
     const description = `${hub.migrations.done === 0 ? 'Create' : 'Upgrade'} the hub's own tables (kdflow_*)`;
     plan.steps.push({ description, needs: ['CREATE', 'ALTER'], make: () => migrate(db) });
   }
-  for (const old of hub.ours.filter(({ upgraded }) => !upgraded)) {
+  for (const old of hub.toUpgrade) {
     const { name } = old.definition;
     plan.steps.push({
       description: old.retired ? undefined : `Upgrade the state of ${name}. Restart the workers`,
@@ -57,7 +62,7 @@ export async function planHub(systems: Systems, options: HubOptions = {}): Promi
     });
   }
 
-  plan.steps.push(...staleViews(hub));
+  plan.steps.push(...renameSteps(db, config, hub.renames, options.endOldOwner), ...staleViews(hub));
   for (const strategy of Object.values(config.strategies)) {
     const { name } = strategy;
     const problems: string[] = [];
@@ -91,6 +96,19 @@ export function requireNoProblems({ problems }: HubPlan): void {
   if (lines.length > 0) throw new Fault('Config', [...lines, 'Nothing was changed.'].join('\n'));
 }
 
+/** Last of all, since an `apply` that is killed before this must find its renames again. */
+export function finishRenames(
+  { db, config, renames }: Hub,
+  first?: (from: string, to: string) => Promise<void>,
+): ApplyStep[] {
+  return renames.map(({ from, to }) => ({
+    async make() {
+      await first?.(from, to);
+      await db.transaction((tx) => changeStanding(tx, strategyId(config, to), (standing) => delete standing.renaming));
+    },
+  }));
+}
+
 export interface ApplyPlan {
   steps: ApplyStep[];
   /** Once the steps are made: whether the search attributes can be used. */
@@ -111,11 +129,11 @@ export async function planApply(
   requireNoProblems(plan);
 
   const client = await temporal();
-  for (const name of names) {
+  await sideBySide(names, async (name) => {
     // An owner is started only after its strategy is in the hub.
     const isAnothers = (await hasOwner(client, config, name)) && !appliedAs(plan.hub, name);
     if (isAnothers && !options.takeOver) throw anotherHub(config, `the workflow ${strategyId(config, name)}`);
-  }
+  });
   let searchable = false;
   const schedules = await planSchedules(client, plan.hub, { takeOver: options.takeOver, searchable: () => searchable });
 
@@ -129,9 +147,13 @@ export async function planApply(
   const steps: ApplyStep[] = [
     ...plan.steps,
     { make: async () => (searchable = await confirmSearchAttributes(client)) },
-    ...names.map((name) => ({ make: () => refreshOwner(name) })),
-    ...removedFrom(plan.hub).map(({ definition }) => ({ make: () => endOwner(client, config, definition.name) })),
+    ...names.map((name) => ({ wave: 'owners', make: () => refreshOwner(name) })),
+    ...removedFrom(plan.hub).map(({ definition }) => ({
+      wave: 'owners',
+      make: () => endOwner(client, config, definition.name),
+    })),
     ...schedules,
+    ...finishRenames(plan.hub, (from, to) => handOver(client, config, from, to)),
   ];
   return { steps, searchable: () => searchable };
 }

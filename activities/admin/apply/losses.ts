@@ -1,5 +1,5 @@
 // How many rows a changed filter would take out of a table. Only Kingdee can say, so its keys are read.
-import type { Mirror } from '../../../strategies/model.js';
+import type { Mirror, SourceQuery } from '../../../strategies/model.js';
 import { fingerprintOf } from '../../hub/strategies.js';
 import { countOf } from '../../mysql/database.js';
 import { quoteName } from '../../mysql/statements.js';
@@ -43,11 +43,12 @@ function mayNarrow(hub: Hub, previous: Mirror, { source, from }: Mirror): boolea
   const otherTenant = applied && fingerprintOf(hub.config, { ...previous, from }) !== applied.fingerprint;
   const old = previous.source;
   if (otherTenant) return true;
-  if (source.type === 'galaxy' && old.type === 'galaxy')
+  if ('conditions' in source && 'conditions' in old)
     return source.conditions.some((one) => !old.conditions.includes(one));
-  return (
-    source.type === 'cosmic' &&
-    old.type === 'cosmic' &&
-    JSON.stringify([source.path, source.data]) !== JSON.stringify([old.path, old.data])
-  );
+  return source.type === old.type && JSON.stringify(whatIsAsked(source)) !== JSON.stringify(whatIsAsked(old));
 }
+
+const whatIsAsked = (query: SourceQuery): unknown =>
+  query.type === 'report'
+    ? [query.model, query.scheme, query.periods?.since]
+    : 'path' in query && [query.path, query.data];

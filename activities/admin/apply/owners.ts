@@ -1,5 +1,11 @@
 // This config's owner workflows.
-import { defaultPayloadConverter, WorkflowNotFoundError, type Client, type Workflow } from '@temporalio/client';
+import {
+  defaultPayloadConverter,
+  WorkflowNotFoundError,
+  type Client,
+  type Workflow,
+  type WorkflowHandle,
+} from '@temporalio/client';
 import type { Config } from '../../../strategies/model.js';
 import { OWNER_TYPE } from '../../contract/signals.js';
 import { strategyId } from '../../hub/strategies.js';
@@ -40,9 +46,18 @@ export async function replaceOwner(client: Client, config: Config, name: string,
     ...ownerOptions(config, name),
     workflowIdConflictPolicy: 'TERMINATE_EXISTING',
   });
-  if (!old || always) return;
+  if (old && !always) await passOnSignals(client, config, client.workflow.getHandle(old.workflowId, old.runId), name);
+}
 
-  const events = (await client.workflow.getHandle(old.workflowId, old.runId).fetchHistory()).events ?? [];
+/** Ends the owner of a former name, which an old worker may have started again, as `replaceOwner` would. */
+export async function handOver(client: Client, config: Config, from: string, to: string): Promise<void> {
+  await endOwner(client, config, from);
+  if (!Object.hasOwn(config.strategies, to)) return;
+  await passOnSignals(client, config, client.workflow.getHandle(strategyId(config, from)), to).catch(ignoreMissing);
+}
+
+async function passOnSignals(client: Client, config: Config, old: WorkflowHandle, name: string): Promise<void> {
+  const events = (await old.fetchHistory()).events ?? [];
   const lastTask = events.findLast((event) => event.workflowTaskCompletedEventAttributes);
   const takenUpTo = Number(lastTask?.workflowTaskCompletedEventAttributes?.startedEventId ?? 0);
   for (const { workflowExecutionSignaledEventAttributes: signal } of events.slice(takenUpTo)) {
@@ -59,6 +74,6 @@ export async function replaceOwner(client: Client, config: Config, name: string,
 export async function endOwner(client: Client, config: Config, name: string): Promise<void> {
   await client.workflow
     .getHandle(strategyId(config, name))
-    .terminate('The strategy left the config')
+    .terminate('The strategy left the config, or was renamed')
     .catch(ignoreMissing);
 }

@@ -9,7 +9,7 @@ import { strategyId } from '../../hub/strategies.js';
 import { Fault } from '../../runtime/fault.js';
 import { appliedAs, removedFrom, type Hub } from './hub.js';
 import { timingOf } from './schedule-timing.js';
-import type { ApplyStep } from './step.js';
+import { sideBySide, type ApplyStep } from './step.js';
 
 const NAMES: Schedule['name'][] = ['sync', 'reconcile-recent', 'reconcile-all'];
 
@@ -43,11 +43,13 @@ interface Options {
 /** Only reads. */
 export async function planSchedules(client: Client, hub: Hub, { takeOver, searchable }: Options): Promise<ApplyStep[]> {
   const { config, db } = hub;
-  const removed = removedFrom(hub).map(({ definition }) => definition.name);
+  const formers = hub.renames.map(({ from }) => from);
+  const removed = [...removedFrom(hub).map(({ definition }) => definition.name), ...formers];
   const identity = await hubIdentity(db);
   const isOurs = ({ memo }: { memo?: Record<string, unknown> }): boolean => memo?.kdflow === config.temporal.taskQueue;
+  const isKnown = (name: string): boolean => appliedAs(hub, name) !== undefined || formers.includes(name);
   const isOfThisHub = ({ action: { memo, args } }: ScheduleDescription): boolean =>
-    (memo?.hub ?? identity) === identity && appliedAs(hub, (args?.[0] as { strategy: string }).strategy) !== undefined;
+    (memo?.hub ?? identity) === identity && isKnown((args?.[0] as { strategy: string }).strategy);
   const wanted = new Map(
     Object.values(config.strategies).flatMap(({ name, schedules }) =>
       schedules.map((schedule) => [scheduleId(config, name, schedule.name), { strategy: name, schedule }] as const),
@@ -59,32 +61,35 @@ export async function planSchedules(client: Client, hub: Hub, { takeOver, search
   );
   for await (const listed of client.schedule.list()) if (isOurs(listed)) ids.add(listed.scheduleId);
 
+  const found = new Map(await sideBySide([...ids], async (id) => [id, await describeSchedule(client, id)] as const));
   const steps: ApplyStep[] = [];
-  for (const [id, existing] of await Promise.all(
-    [...ids].map(async (id) => [id, await describeSchedule(client, id)] as const),
-  )) {
+  // An old name's schedules go last, so that whether they were paused is not lost if `apply` is killed.
+  const deletions: ApplyStep[] = [];
+  const wave = 'schedules';
+  for (const [id, existing] of found) {
     const handle = client.schedule.getHandle(id);
     const want = wanted.get(id);
     if (existing && isOurs(existing) && !isOfThisHub(existing) && !takeOver)
       throw anotherHub(config, `the schedule ${id}`);
     if (!want) {
       if (existing && isOurs(existing))
-        steps.push({ description: `Delete the schedule ${id}`, make: () => handle.delete() });
+        deletions.push({ description: `Delete the schedule ${id}`, wave: 'deletions', make: () => handle.delete() });
       continue;
     }
     const options = async (): Promise<ScheduleOptions> =>
       optionsFor(config, id, { ...want, searchable: searchable(), hub: await hubIdentity(db) });
     const when = describeWhen(want.schedule);
     if (!existing) {
-      steps.push({
-        description: `Create the schedule ${id}: ${when}`,
-        make: async () => client.schedule.create(await options()),
-      });
+      const former = hub.renames.find(({ to }) => to === want.strategy)?.from;
+      const { paused } = (former && found.get(scheduleId(config, former, want.schedule.name))?.state) || {};
+      const make = (): Promise<unknown> =>
+        options().then((fresh) => client.schedule.create({ ...fresh, state: { ...fresh.state, paused } }));
+      steps.push({ description: `Create the schedule ${id}: ${when}`, wave, make });
     } else if (isOurs(existing)) {
       const same = existing.action.memo?.settings === digest(want.schedule);
       // Always written, which undoes edits made by hand. Whether it is paused is left as people set it.
       const make = (): Promise<void> => options().then((fresh) => handle.update(({ state }) => ({ ...fresh, state })));
-      steps.push({ description: same ? undefined : `Update the schedule ${id}: ${when}`, make });
+      steps.push({ description: same ? undefined : `Update the schedule ${id}: ${when}`, wave, make });
     } else {
       throw new Fault(
         'Config',
@@ -92,7 +97,7 @@ export async function planSchedules(client: Client, hub: Hub, { takeOver, search
       );
     }
   }
-  return steps;
+  return [...steps, ...deletions];
 }
 
 function describeWhen({ when, timeZone }: Schedule): string {

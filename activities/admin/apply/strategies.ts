@@ -60,8 +60,8 @@ function newColumns(strategy: Strategy, before?: AppliedStrategy): string[] {
 
 /** Whether a field is optional changes what a worker does, but not what the table should hold. */
 function changesContents({ config }: Hub, strategy: Strategy, { definition, fingerprint }: AppliedStrategy): boolean {
-  if (strategy.kind !== 'mirror' || strategy.source.type !== 'galaxy') return true;
-  if (definition.kind !== 'mirror' || definition.source.type !== 'galaxy') return true;
+  if (strategy.kind !== 'mirror' || !('optionalFields' in strategy.source)) return true;
+  if (definition.kind !== 'mirror' || !('optionalFields' in definition.source)) return true;
   const source = { ...strategy.source, optionalFields: definition.source.optionalFields };
   return fingerprintOf(config, { ...strategy, source }) !== fingerprint;
 }

@@ -1,16 +1,17 @@
 // What `kdflow check` tries: each connection, then each strategy, then the hub's tables. Nothing is changed.
+import PQueue from 'p-queue';
 import type { Mirror, Strategy } from '../../../strategies/model.js';
 import { nextRuns } from '../../../strategies/next-runs.js';
+import { showTime, zoneOf } from '../../contract/times.js';
 import { privilegesFor } from '../../mysql/ddl.js';
 import { Fault } from '../../runtime/fault.js';
 import { collect, notice, ok, orFault, problem, type Finding, type Findings } from '../../runtime/findings.js';
 import { callsOfIdleSyncs } from '../../sources/daily-calls.js';
-import { toWallTime } from '../../sources/wall-time.js';
 import { kingdeeOf, type Systems } from '../../systems.js';
 import { readSample } from '../../targets/mysql/preview.js';
 import { checkWriteback } from '../../targets/sqlserver/inspect.js';
 import { planHub, type HubPlan } from '../apply/index.js';
-import type { ApplyStep } from '../apply/step.js';
+import { repeatsIn, type ApplyStep } from '../apply/step.js';
 import { checkApi } from './api.js';
 import { checkConnection } from './connections.js';
 import { dailyCost, describeCost, judgeCost, type Cost } from './cost.js';
@@ -34,33 +35,53 @@ interface Checking {
   costs: Map<Strategy, Cost>;
 }
 
-/** Checks the whole config, or one strategy and the connections that it uses. */
-export async function* checkConfig(systems: Systems, only?: Strategy): AsyncGenerator<Section> {
+/** Enough to keep a connection's sessions busy. */
+const AT_ONCE = 4;
+
+/** Checks the whole config, or some strategies and the connections that they use. */
+export async function* checkConfig(systems: Systems, only?: Strategy[]): AsyncGenerator<Section> {
   const { config } = systems;
-  const strategies = only ? [only] : Object.values(config.strategies);
+  const strategies = only ?? Object.values(config.strategies);
+  const used = only ? [config.hub.name, ...only.flatMap(connectionsOf)] : Object.keys(config.connections);
   const open = new Set<string>();
-  for (const [name, connection] of Object.entries(config.connections)) {
-    if (only && name !== config.hub.name && !connectionsOf(only).includes(name)) continue;
+  const connections = Object.values(config.connections).filter(({ name }) => used.includes(name));
+  yield* inOrder(connections, async (connection) => {
     const findings = await collect(checkConnection(systems, connection, strategies));
-    if (findings[0]?.level === 'ok') open.add(name);
-    yield { kind: 'connection', name, findings };
-  }
+    if (findings[0]?.level === 'ok') open.add(connection.name);
+    return { kind: 'connection', name: connection.name, findings };
+  });
 
   const plan = open.has(config.hub.name) ? await orFault(planHub(systems)) : undefined;
   const checking: Checking = { systems, open, costs: new Map(), plan: plan instanceof Fault ? undefined : plan };
-  for (const strategy of strategies) {
+  const zone = zoneOf(config, strategies);
+  yield* inOrder(strategies, async (strategy) => {
     const source = await collect(checkSource(checking, strategy));
     const table = checking.plan?.problems.filter((found) => found.strategy === strategy.name) ?? [];
-    const findings = [...source, ...table.map(({ message }) => problem(message)), ...describeSchedules(strategy)];
-    yield { kind: 'strategy', name: strategy.name, findings };
-  }
+    const findings = [...source, ...table.map(({ message }) => problem(message)), describeSchedules(strategy, zone)];
+    return { kind: 'strategy', name: strategy.name, findings };
+  });
   if (!only) yield* describeCalls(checking);
   if (plan) yield { kind: 'tables', name: config.hub.name, findings: await collect(checkTables(systems, plan)) };
 }
 
+/** Checks several side by side. */
+async function* inOrder<Item>(items: Item[], check: (item: Item) => Promise<Section>): AsyncGenerator<Section> {
+  const queue = new PQueue({ concurrency: AT_ONCE });
+  const sections = items.map((item) => queue.add(() => check(item)));
+  // An error is thrown in its turn.
+  void Promise.allSettled(sections);
+  try {
+    for (const section of sections) yield await section;
+  } finally {
+    queue.clear();
+    await queue.onIdle();
+  }
+}
+
 function* describeCalls({ systems, costs }: Checking): Generator<Section> {
-  for (const name of new Set([...costs.keys()].map(({ from }) => from))) {
+  for (const name of Object.keys(systems.config.connections)) {
     const own = [...costs].filter(([{ from }]) => from === name);
+    if (own.length === 0) continue;
     const sum = (of: (strategy: Strategy, cost: Cost) => number): number =>
       own.reduce((total, one) => total + of(...one), 0);
     const total = { calls: sum((_, { calls }) => calls), rows: sum((_, { rows }) => rows) };
@@ -125,15 +146,13 @@ async function* checkMirror(checking: Checking, mirror: Mirror): Findings {
   if (source.type === 'galaxy') yield* checkBillTypes(systems.galaxy(from), source);
 }
 
-function describeSchedules({ schedules }: Strategy): Finding[] {
-  const timeZone = schedules[0]?.timeZone;
-  if (!timeZone) return [ok('It has no schedule, and runs only when asked.')];
+function describeSchedules({ schedules }: Strategy, zone: string): Finding {
+  if (schedules.length === 0) return ok('It has no schedule, and runs only when asked.');
   const next = schedules.map((schedule) => {
     const times = nextRuns(schedule, schedule.job === 'sync' ? 2 : 1);
-    const shown = times.map((time) => toWallTime(time.getTime(), timeZone).replace(/:00$/, ''));
-    return `${schedule.name} at ${shown.join(' and ')}`;
+    return `${schedule.name} at ${times.map((time) => showTime(time, zone).replace(/:00$/, '')).join(' and ')}`;
   });
-  return [ok(`Next scheduled (${timeZone}): ${next.join('; ')}.`)];
+  return ok(`Next scheduled (${zone}): ${next.join('; ')}.`);
 }
 
 const privilegesOf = ({ needs, sql }: ApplyStep): string[] => needs ?? privilegesFor(sql);
@@ -148,5 +167,12 @@ async function* checkTables({ hub }: Systems, plan: HubPlan | Fault): Findings {
   const refused = [...new Set(plan.problems.map(({ strategy }) => strategy))];
   if (refused.length > 0) yield notice(`kdflow apply will refuse, because of the table of ${refused.join(', ')}.`);
   else if (changes.length === 0) yield ok('The tables match the config.');
-  else yield ok(`kdflow apply would do this: ${changes.map(({ description }) => description).join('; ')}.`);
+  else {
+    const { isRepeat, sumUp } = repeatsIn(changes);
+    const lines = [
+      ...changes.filter((step) => !isRepeat(step)).map(({ description }) => description),
+      ...sumUp(changes),
+    ];
+    yield ok(`kdflow apply would do this: ${lines.join('; ')}.`);
+  }
 }

@@ -1,5 +1,6 @@
 // `kdflow trace`: one bill in Kingdee now, in the target now, why they differ, and its past.
 import type { Mirror, Strategy, Writeback } from '../../../strategies/model.js';
+import { showZonedTime, zoneOf } from '../../contract/times.js';
 import { billsOnceNumbered, entriesOfBills, latestGap, type Cells, type Entry } from '../../hub/journal.js';
 import { asApplied, requireApplied, type AppliedStrategy } from '../../hub/strategies.js';
 import type { Session } from '../../mysql/database.js';
@@ -53,7 +54,8 @@ export async function traceBill(systems: Systems, { name }: Strategy, typed: str
     if (asOf) await tx.rows('SELECT 1 FROM kdflow_journal_end WHERE strategy = ? LOCK IN SHARE MODE', [applied.id]);
     const journalFrom = strategy.kind === 'mirror' ? (await latestGap(tx, applied.id))?.seenAt : undefined;
     if (asOf && journalFrom && asOf <= journalFrom) {
-      throw new Fault('BadRequest', `The journal of ${name} goes back only to ${new Date(journalFrom).toISOString()}.`);
+      const start = showZonedTime(journalFrom, zoneOf(systems.config, [strategy]));
+      throw new Fault('BadRequest', `The journal of ${name} goes back only to ${start}.`);
     }
     let unasked: string | undefined;
     async function ask<T>(question: () => Promise<T>): Promise<T | undefined> {

@@ -4,11 +4,28 @@ import { lettersOfBills, rowId, type OpenLetter } from '../../hub/dead-letters.j
 import type { Cells } from '../../hub/journal.js';
 import type { AppliedStrategy } from '../../hub/strategies.js';
 import type { Session } from '../../mysql/database.js';
-import { queryOf, sourceOf, unfilteredSourceOf } from '../../sources/index.js';
+import { isIncremental, queryOf, sourceOf, unfilteredSourceOf } from '../../sources/index.js';
 import type { Page, Selection, Source } from '../../sources/source.js';
 import { toWallTime } from '../../sources/wall-time.js';
 import { kingdeeOf, stepsOf, type Systems } from '../../systems.js';
 import type { Mismatch, Target } from '../../targets/target.js';
+
+const WHY = {
+  letter: 'a dead letter',
+  'will-be-letter': 'it will be a dead letter',
+  'not-given': 'deleted in Kingdee, or hidden from its user, and not removed yet',
+  'outside-filter': 'outside the filter now, and not removed yet',
+  'not-loaded': 'not loaded yet',
+  'not-synced': 'not synced yet',
+  undated: 'changed on either side with no new date; a replay of the bill repairs it',
+};
+
+export interface Explanation {
+  cause: keyof typeof WHY;
+  /** Of a dead letter. */
+  obstacle?: { column: string | null; reason: string };
+  why: string;
+}
 
 export interface Now {
   number?: string;
@@ -16,14 +33,13 @@ export interface Now {
   inKingdee?: 'within the filter' | 'outside the filter' | 'not given';
   /** Its lines, by field. */
   kingdee?: Cells[];
-  differences: {
+  differences: (Explanation & {
     rowKey: string;
     difference?: string;
     columns: string[];
     kingdee: string | null;
     target: string | null;
-    why: string;
-  }[];
+  })[];
 }
 
 interface Asking {
@@ -82,7 +98,7 @@ export async function compareNow(asking: Asking, id: string): Promise<Now> {
     .map((mismatch) => {
       const { columns, kingdee, target } = mismatch.details();
       const why = explain(asking, mismatch, inKingdee, letters.get(rowId(mismatch)));
-      return { rowKey: mismatch.rowKey, difference: mismatch.difference, columns, kingdee, target, why };
+      return { rowKey: mismatch.rowKey, difference: mismatch.difference, columns, kingdee, target, ...why };
     });
   return { number: kingdee[0]?.[query.billNumber!] ?? undefined, inKingdee, kingdee, differences };
 }
@@ -92,16 +108,18 @@ function explain(
   mismatch: Mismatch,
   inKingdee: Now['inKingdee'],
   letter?: OpenLetter,
-): string {
+): Explanation {
   const obstacle = letter ?? mismatch.obstacle;
-  if (obstacle)
-    return `${letter ? 'a' : 'it will be a'} dead letter: ${obstacle.column ? `${obstacle.column}: ` : ''}${obstacle.reason}`;
-  if (inKingdee === 'not given') return 'deleted in Kingdee, or hidden from its user, and not removed yet';
-  if (inKingdee === 'outside the filter') return 'outside the filter now, and not removed yet';
+  if (obstacle) {
+    const [cause, { column, reason }] = [letter ? 'letter' : 'will-be-letter', obstacle] as const;
+    return { cause, obstacle: { column, reason }, why: `${WHY[cause]}: ${column ? `${column}: ` : ''}${reason}` };
+  }
+  const because = (cause: keyof typeof WHY): Explanation => ({ cause, why: WHY[cause] });
+  if (inKingdee === 'not given') return because('not-given');
+  if (inKingdee === 'outside the filter') return because('outside-filter');
   const { watermark } = applied.standing;
-  if (!watermark) return 'not loaded yet';
+  if (!watermark) return because('not-loaded');
   const { changedAt = '' } = mismatch.details();
   const isNew = changedAt >= toWallTime(watermark.at, kingdeeOf(systems.config, strategy).timeZone);
-  if (isNew || queryOf(strategy, 0).type === 'cosmic') return 'not synced yet';
-  return 'changed on either side with no new date; a replay of the bill repairs it';
+  return because(isNew || !isIncremental(queryOf(strategy, 0)) ? 'not-synced' : 'undated');
 }
