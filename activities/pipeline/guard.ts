@@ -1,5 +1,7 @@
 // The loss guard. A lost permission looks like no rows, fewer rows, no lines or a missing field, so in every job every
 // loss comes through here.
+import { notices } from '../contract/catalogue/notices.js';
+import { raiseNotice } from '../hub/notices.js';
 import { sumCounts, type Counts } from '../contract/counts.js';
 import { describeLostFields, NO_ROWS } from '../contract/health.js';
 import type { Checked, Tally } from '../contract/passes.js';
@@ -93,8 +95,9 @@ export async function removeCollected(context: PassContext): Promise<Checked> {
   }
   const { wholeBills } = await totalLoss(hub, scope);
   if (wholeBills === 0) return { counts };
-  const bills = listed(await nameLosingBills(hub, scope, BILLS_NAMED, true), wholeBills);
-  return { counts, removed: `Removed ${plural(wholeBills, 'bill')} that Kingdee no longer gives: ${bills}.` };
+  const news = notices.removed(wholeBills, await nameLosingBills(hub, scope, BILLS_NAMED, true));
+  await fenced((tx) => raiseNotice(tx, scope.strategy, news, `removed ${scope.job} ${scope.round} ${wholeBills}`));
+  return { counts, notes: [news.what.en] };
 }
 
 /** Undefined when none is left. */

@@ -155,6 +155,7 @@ describe('a report', () => {
       ['2026-02-02 00:00:00.000', '合计', '0.0000000000', null],
     ]);
     laidOut.splice(2, 1);
+    world.galaxy.reports.settings.tamper = (_, call) => (call.startRow = 0);
     expect((await world.ok('sync', 'cash', '--json')).counts).toMatchObject({ read: 2, removed: 1 });
     expect((await world.status('cash')).absentFields).toEqual(['FMissing']);
   });

@@ -79,7 +79,9 @@ export function createReportReader(client: GalaxyClient, query: ReportQuery, con
       if (Math.max(answer.rowCount, startRow + answer.rows.length) > maxRows)
         throw tooManyRows(capitalised(where), maxRows);
       answers.push(answer);
-      return answer.rows;
+      // A report that does not page gives all of itself again.
+      const isWhole = startRow > 0 && answer.rowCount === startRow + 1 && String(answer.rows) === String(answers[0]!.rows);
+      return isWhole ? answer.rows.slice(startRow) : answer.rows;
     }
     let rows: Cell[][] = [];
     // Each page is computed anew, so a row that has changed or moved spoils the whole.
@@ -132,7 +134,7 @@ function withKeys({ query, where, fields, rows }: Shown, period?: string): Omit<
   const keyPlaces = query.key.map((field) => given.indexOf(field));
   const keyed = rows.map((row) => {
     const cells = given.map((field, at) => readCell(query, field, row[places[at]!]!));
-    return [joinKey([...(period ? [period] : []), ...keyPlaces.map((at) => cells[at])]), ...cells];
+    return [joinKey([...(period ? [period] : []), ...keyPlaces.map((at) => cells[at]?.toString().replace(/ 00:00:00$/, ''))]), ...cells];
   });
   if (new Set(keyed.map(([key]) => key)).size < keyed.length) throw repeatedKey(query.key, where);
   return { fields: [ADDED.rowKey, ...given], rows: keyed };
