@@ -1,3 +1,93 @@
-import type { Commands } from '../invocation.js';
+import { once } from 'node:events';
+import { InvalidArgumentError, Option } from 'commander';
+import { Fault } from '../../activities/runtime/fault.js';
+import type { Practice, PracticeOptions } from '../../sandbox/practice/index.js';
+import { examples, type Commands } from '../invocation.js';
 
-export const simulateCommand: Commands = () => undefined;
+type Flags = Omit<PracticeOptions, 'lacking'> & { lacking?: number; print: 'env' | 'config' };
+
+const MOST_BILLS = 20_000;
+
+export const simulateCommand: Commands = (program, { terminal }) => {
+  program
+    .command('simulate')
+    .description('Serve a made-up Kingdee tenant on this machine to practise on, and print the settings for it')
+    .option('--services', 'also start an empty MySQL and Temporal, which end with it')
+    .addOption(new Option('--print <what>', 'what goes to standard output').choices(['env', 'config']).default('env'))
+    .option(
+      '--port <port>',
+      "Galaxy's port; Cosmic takes the next. 0 takes any that are free",
+      between(0, 65_534),
+      8480,
+    )
+    .option('--bills <count>', `how many bills each form starts with, up to ${MOST_BILLS}`, between(1, MOST_BILLS), 200)
+    .option('--seed <number>', 'another number gives other data', between(0, 2 ** 31 - 1), 1)
+    .option('--changes-per-minute <count>', 'how busy its users are; 0 changes nothing', between(0, 6000), 30)
+    .option('--all-changes', 'also delete and un-audit bills, write back to them, and move stock and balances')
+    .addOption(
+      new Option('--lacking [share]', 'lack this share of the optional fields, as real tenants do')
+        .preset('1/3')
+        .argParser(share),
+    )
+    .addHelpText(
+      'after',
+      examples(
+        'kdflow simulate --services > .env',
+        'kdflow simulate --print config > kdflow.yaml',
+        'kdflow simulate --all-changes --lacking',
+      ),
+    )
+    .action(async ({ lacking = 0, ...flags }: Flags) => {
+      const { startPractice } = await import('../../sandbox/practice/index.js');
+      if (flags.services) terminal.say('Starting MySQL and Temporal…');
+      const practice = await startPractice({ ...flags, lacking }).catch(explain);
+      const listening = new AbortController();
+      const stopped = ['SIGINT', 'SIGTERM'].map((name) => once(process, name, { signal: listening.signal }));
+      terminal.print(practice[flags.print]);
+      terminal.say(invitation(practice, flags));
+      await Promise.any(stopped);
+      listening.abort();
+      await practice.stop();
+    });
+};
+
+const between =
+  (least: number, most: number) =>
+  (text: string): number => {
+    if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
+    throw new InvalidArgumentError(`It must be a whole number from ${least} to ${most}.`);
+  };
+
+function share(text: string): number {
+  const [, above, below = 1, percent] = /^(\d*\.?\d+)(?:\/(\d+)|(%))?$/.exec(text) ?? [];
+  const value = Number(above) / (percent ? 100 : Number(below));
+  if (value <= 1) return value;
+  throw new InvalidArgumentError('It must be from 0 to 1, such as 0.5, 1/3 or 25%.');
+}
+
+function explain({ code, port, message }: NodeJS.ErrnoException & { port?: number }): never {
+  if (code === 'EADDRINUSE') {
+    const advice = 'Stop what uses it, or choose two other ports with --port.';
+    throw new Fault('Unavailable', `Port ${port} is in use, perhaps by another kdflow simulate.\n${advice}`);
+  }
+  throw new Fault('Unavailable', `The practice tenant did not start: ${message}`);
+}
+
+function invitation({ galaxyUrl, cosmicUrl, services, connections }: Practice, flags: Flags): string {
+  const { print, changesPerMinute: pace } = flags;
+  const env = `Standard output has the .env for the config that kdflow init writes.
+To use Cosmic too, or to do without a .env, put this in kdflow.yaml:
+
+${connections}`;
+  const own =
+    'It needs a MySQL and a Temporal of your own: set MYSQL_URL to an empty database.\nOr add --services, which starts both.';
+  return `
+${print === 'env' ? env : 'Standard output has a whole kdflow.yaml.'}
+
+Galaxy       ${galaxyUrl}
+Cosmic       ${cosmicUrl}
+${services ? `MySQL        ${services.mysqlUrl}\nTemporal UI  ${services.temporalUi}` : `\n${own}`}
+
+Next, in another terminal: ${print === 'env' ? 'kdflow init --area all, and then ' : ''}kdflow check
+The practice tenant is ready, and ${pace > 0 ? `makes ${pace} changes a minute` : 'changes nothing'}. Ctrl-C stops it.`;
+}

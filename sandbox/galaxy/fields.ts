@@ -52,8 +52,6 @@ export interface Field {
   dimensions?: Record<string, { label: string; base: BaseKind }>;
   /** No source says whether real tenants have it: see the setting `unknownKeys`. */
   unknown?: boolean;
-  /** Part of what tells the form's rows apart, so that no tenant lacks it. */
-  identifies?: boolean;
 }
 
 export interface Form {
@@ -70,6 +68,8 @@ export interface Form {
   numberPrefix: string;
   header: Field[];
   entries: Entry[];
+  /** The keys that some tenant may lack. Default: all but the ids, the number and the modify date. */
+  optional?: string[];
   /** Base data: the records that references of this kind point at, and how to make up more. */
   lists?: { base: BaseKind; more: (serial: number) => Record<string, Cell>; copied?: boolean };
   /** Later bills raise the line field `done`, until it reaches the line field `of`. */
@@ -111,8 +111,8 @@ export function subEntry(key: string, label: string, table: string, fields: Fiel
 }
 
 /** Unlike a sub-entry's keys, a link's keep their prefix. */
-export function link(entryKey: string, entryTable: string, source: SubEntry['link'] = {}): SubEntry {
-  const key = `${entryKey}_Link`;
+export function link(prefix: string, entryTable: string, source: SubEntry['link']): SubEntry {
+  const key = `${prefix}_Link`;
   const fields = [
     integer(`${key}_FSBillId`, '源单内码'),
     integer(`${key}_FSId`, '源单分录内码'),

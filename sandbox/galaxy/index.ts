@@ -74,7 +74,8 @@ export interface Galaxy {
   rename: (kind: BaseKind, number: string, name: string) => void;
   /**
    * Makes each form lack this share of its optional fields, chosen by the seed, in place of those hidden before. Ids,
-   * the number and the modify date are not optional. Returns the keys by form.
+   * the number and the modify date are not optional, nor are the well-attested keys of transfers and materials.
+   * Returns the keys by form.
    */
   lackFields: (share: number) => Record<FormId, string[]>;
   /** Makes one random change, and says which. */

@@ -1,15 +1,15 @@
 /** Tenants differ: versions, modules and customisation all take fields away. */
-import type { Field } from './fields.js';
 import { CATALOGUE } from './forms/catalogue.js';
 import { Random } from './random.js';
 import type { Table } from './table.js';
 import type { Tenant } from './tenant.js';
 
 function optionalKeys({ form, modifyKey, subEntries }: Table): string[] {
-  const needed = [form.numberKey, modifyKey].map((key) => key?.toLowerCase());
-  const isOptional = ({ key, identifies }: Field): boolean => !identifies && !needed.includes(key.toLowerCase());
   const parts = [...form.entries, ...subEntries.filter(({ link }) => !link)];
-  return [...form.header, ...parts.flatMap(({ fields }) => fields)].filter(isOptional).map(({ key }) => key);
+  const keys = [...form.header, ...parts.flatMap(({ fields }) => fields)].map(({ key }) => key);
+  const among = (list: (string | undefined)[], key: string): boolean =>
+    list.some((listed) => listed?.toLowerCase() === key.toLowerCase());
+  return keys.filter((key) => (form.optional ? among(form.optional, key) : !among([form.numberKey, modifyKey], key)));
 }
 
 /** Hides this share of each form's optional fields, and returns their keys by form. */

@@ -36,7 +36,7 @@ export class Tenant {
 
   /** The server's time, in epoch milliseconds. */
   instant(): number {
-    return Date.now() + this.settings.clockOffsetMs;
+    return this.settings.clockStoppedAt ?? Date.now() + this.settings.clockOffsetMs;
   }
 
   /** What the server's wall clock shows at an instant. */

@@ -26,6 +26,8 @@ export interface GalaxySettings {
   callsPerMinute: number;
   /** How far the server's clock is ahead of real time. */
   clockOffsetMs: number;
+  /** Stops the server's clock at this instant, so that the same seed gives the same dates too. */
+  clockStoppedAt?: number;
   timeZone: string;
   /** What LoginBySign must be signed with: old servers take only SHA-1. */
   signHash: 'sha256' | 'sha1';

@@ -85,7 +85,7 @@ const voucher: Form = {
   ],
 };
 
-export const BALANCE_AMOUNTS = {
+const BALANCE_AMOUNTS = {
   FBeginBalance: '期初余额',
   FDebit: '本期借方',
   FCredit: '本期贷方',
@@ -102,16 +102,15 @@ export const BALANCES: Form = {
   billKey: '',
   numberKey: '',
   numberPrefix: '',
+  optional: Object.keys(BALANCE_AMOUNTS).flatMap((key) => [key, `${key}For`]),
   header: [
-    ...[
-      reference('FACCOUNTBOOKID', '账簿', 'book', () => idAt('book', 0)),
-      integer('FYear', '会计年度', ({ day }) => new Date(day).getUTCFullYear()),
-      integer('FPeriod', '期间', ({ day }) => new Date(day).getUTCMonth() + 1),
-      integer('FAdjustPeriod', '调整期间', () => 0),
-      reference('FAccountID', '科目', 'account', () => idAt('account', 0)),
-      reference('FCurrencyID', '币别', 'currency', () => idAt('currency', 0)),
-      { ...dimensions('FDetailID'), sample: () => 0 },
-    ].map((field) => ({ ...field, identifies: true })),
+    reference('FACCOUNTBOOKID', '账簿', 'book', () => idAt('book', 0)),
+    integer('FYear', '会计年度', ({ day }) => new Date(day).getUTCFullYear()),
+    integer('FPeriod', '期间', ({ day }) => new Date(day).getUTCMonth() + 1),
+    integer('FAdjustPeriod', '调整期间', () => 0),
+    reference('FAccountID', '科目', 'account', () => idAt('account', 0)),
+    reference('FCurrencyID', '币别', 'currency', () => idAt('currency', 0)),
+    { ...dimensions('FDetailID'), sample: () => 0 },
     ...Object.entries(BALANCE_AMOUNTS).flatMap(([key, label]) => [
       zero(key, `${label}(本位币)`),
       { ...zero(`${key}For`, `${label}(原币)`), unknown: true },

@@ -12,6 +12,11 @@ export const MATERIALS: Form = {
   billKey: 'FMATERIALID',
   numberKey: 'FNumber',
   numberPrefix: 'M-',
+  // Several sources agree on the others.
+  optional: [
+    ...['FStoreUnitID', 'FSaleUnitId', 'FPurchaseUnitId', 'FIsSubContract', 'FIsAsset', 'FSafeStock'],
+    ...['FApproveDate', 'FForbidDate', 'FCreatorId', 'FModifierId', 'FApproverId'],
+  ],
   header: [
     integer('FMasterId', '主数据内码'),
     text('FNumber', '编码'),

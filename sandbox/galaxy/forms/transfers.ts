@@ -19,6 +19,13 @@ const ownerType = (key: string, label: string): Field =>
 const sourceType = text('FSrcBillTypeId', '源单类型', ({ random }) => (random.fraction(), ' '));
 const sourceNumber = text('FSrcBillNo', '源单编号', ({ random }) => (random.chance(0.3) || random.fraction(), ' '));
 
+/** Several sources agree on the other keys of these forms. */
+const LESS_SURE = [
+  ...['FCreateDate', 'FCancelStatus', 'FCancelDate', 'FCreatorId', 'FModifierId', 'FApproverId'],
+  ...['FNote', 'FRemarks', 'FEntryNote', 'FBusinessType', 'FCloseStatus', 'FBusinessClose', 'FBusinessEnd'],
+  ...['FBaseUnitID', 'FBaseQty', 'FLot', 'FProduceDate', 'FExpiryDate', 'FSrcBillTypeId'],
+];
+
 const transferHeader = [
   direction,
   transferType('FTransferBizType'),
@@ -44,6 +51,7 @@ const transferOut: Form = {
   billKey: 'FID',
   numberKey: 'FBillNo',
   numberPrefix: 'FBDC',
+  optional: [...LESS_SURE, 'FSrcBillNo'],
   header: [
     ...billHeader('FBDC'),
     ...transferHeader,
@@ -85,6 +93,7 @@ const transferIn: Form = {
   billKey: 'FID',
   numberKey: 'FBillNo',
   numberPrefix: 'FBDR',
+  optional: LESS_SURE,
   header: [
     ...billHeader('FBDR'),
     ...transferHeader,
@@ -112,7 +121,8 @@ const transferIn: Form = {
         org('FOwnerOutID', '调出货主', 'from'),
         sourceNumber,
       ],
-      { subEntries: [link('FSTKTRSINENTRY', 'T_STK_STKTRANSFERINENTRY', { numberKey: 'FSrcBillNo' })] },
+      // Kingdee spells the link's key so.
+      { subEntries: [link('FSTKTSTKRANSFERINENTRY', 'T_STK_STKTRANSFERINENTRY', { numberKey: 'FSrcBillNo' })] },
     ),
   ],
 };
@@ -124,6 +134,7 @@ const requisition: Form = {
   billKey: 'FID',
   numberKey: 'FBillNo',
   numberPrefix: 'DBSQ',
+  optional: LESS_SURE,
   header: [
     ...billHeader('DBSQD'),
     direction,
