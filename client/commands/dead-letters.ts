@@ -1,3 +1,4 @@
+import { iso } from '../../activities/contract/owner.js';
 import { showTime, zoneOf } from '../../activities/contract/times.js';
 import { grouped, showValue } from '../../activities/contract/words.js';
 import { letterGroups, lettersInGroup } from '../../activities/hub/dead-letters.js';
@@ -20,7 +21,11 @@ export const deadLettersCommand: Commands = (program, invocation) => {
       for (const { name } of strategies) {
         const { id } = await appliedStrategy(invocation, name);
         for (const group of await letterGroups(invocation.hub(), id)) {
-          const letters = await lettersInGroup(invocation.hub(), id, group, limit);
+          const letters = (await lettersInGroup(invocation.hub(), id, group, limit)).map((letter) => ({
+            ...letter,
+            openedAt: iso(fromUtc(letter.openedAt)),
+            acceptedAt: letter.acceptedAt && iso(fromUtc(letter.acceptedAt)),
+          }));
           reasons.push({ strategy: only ? undefined : name, ...group, letters });
         }
       }
@@ -35,7 +40,7 @@ export const deadLettersCommand: Commands = (program, invocation) => {
         const rows = letters.map((l) => [
           l.billNumber ?? `(id ${l.bill})`,
           l.rowKey,
-          showTime(fromUtc(l.openedAt), zone),
+          showTime(l.openedAt, zone),
           showValue(l.value),
           l.acceptedAt ? (l.acceptedNote ?? 'yes') : '',
         ]);

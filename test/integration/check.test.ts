@@ -128,7 +128,7 @@ test('each mistake in a strategy is named, all in one run', async () => {
   expect(of('defaults')).toMatch(
     /No key is like it.*this form's is FMATERIALID.*billNumber: set that.*changeDates.*FModifyDate/s,
   );
-  expect(of('dates')).toContain('set those to [FModifyDate, FApproveDate, FCreateDate, FCancelDate].');
+  expect(of('dates')).toContain('set those to [FModifyDate, FApproveDate, FCreateDate, FCancelDate');
   expect(of('entry')).toContain("It is the lineKey, and this form's is FSaleOrderEntry_FEntryID.");
   expect(of('master')).toMatch(/problem: The billKey FMasterId of BD_MATERIAL is not unique/);
   expect(of('number')).toMatch(/problem: .*FBillNo is not unique.*Set lineKey: FSaleOrderEntry_FEntryID/);

@@ -36,7 +36,7 @@ test('a renamed mirror and its push keep all their state and reload nothing, als
   const { kdflow, ok, sql, out, queue } = world;
   const applying = (strategies) => (world.configure({ strategies }), kdflow('apply'));
   await ok('backfill', '--all');
-  const { cursor } = await ok('changes', OUT).then(JSON.parse);
+  const cursor = String(JSON.parse(await ok('changes', OUT)).cursor);
   await ok('pause', 'wms', '--reason', 'stocktaking');
   const unsent = out.create({ header: { FNOTE: 'short' } });
   out.create({ header: { FNOTE: 'a note that is too long for its column' } });

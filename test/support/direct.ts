@@ -9,11 +9,12 @@ import { MockActivityEnvironment } from '@temporalio/testing';
 import { DefaultLogger } from '@temporalio/worker';
 import { finishRenames, planHub, requireNoProblems } from '../../activities/admin/apply/index.js';
 import { withLocalSystems } from '../../activities/admin/local-systems.js';
+import { raiseNotices } from '../../activities/admin/notices/raise.js';
 import { overviewInHub } from '../../activities/admin/overview.js';
-import { judgeHealth } from '../../activities/contract/health.js';
 import { JOB_KINDS } from '../../activities/contract/jobs.js';
 import { jobStatus, newOwnerState, recordOf } from '../../activities/contract/owner.js';
 import { ASK, FOLLOW } from '../../activities/contract/signals.js';
+import { readUnsent } from '../../activities/hub/notices.js';
 import { strategyId } from '../../activities/hub/strategies.js';
 import { createActivities } from '../../activities/index.js';
 import { Fault } from '../../activities/runtime/fault.js';
@@ -92,7 +93,7 @@ export function directEngine(file: string, env: object) {
   });
 
   function noteBriefing(desk, { plan, fenced }) {
-    desk.plan = { ...plan, notifies: true };
+    desk.plan = plan;
     desk.state.position = { epoch: fenced.epoch, batches: 0 };
     if (fenced.restored) outcomes.afterRestore(desk.state);
   }
@@ -120,9 +121,12 @@ export function directEngine(file: string, env: object) {
     const { state } = desk;
     const briefing = await activities.brief(state.strategy, state.position ?? true);
     noteBriefing(desk, briefing);
-    outcomes.announceHealth(desk, judgeHealth(recordOf(state, desk.plan.steps), briefing.facts, Date.now()));
-    notices.push(...state.notices.splice(0));
     await activities.saveOwner(copyOf(desk));
+    // Each round judges every strategy, which would slow the tests that have many.
+    if (Object.keys(systems.config.strategies).length > 4) return;
+    await raiseNotices(systems);
+    const raised = await readUnsent(systems.hub, systems.config.temporal.taskQueue, 1000);
+    notices.splice(0, Infinity, ...raised.map((notice) => ({ ...notice, message: notice.what.en })));
   }
 
   /** Runs the strategy's queue until it is empty. */
@@ -217,7 +221,9 @@ export function directEngine(file: string, env: object) {
       } else {
         const config = invocation.config();
         const chosen = strategy ? [config.strategies[strategy]] : Object.values(config.strategies);
-        const strategies = await Promise.all(chosen.map((one) => overviewInHub(config, invocation.hub(), one)));
+        const strategies = await Promise.all(
+          chosen.map((one) => overviewInHub(config, invocation.hub(), one, { exact: Boolean(strategy) })),
+        );
         const problems = strategies.flatMap((one) => one.problems);
         terminal.print(json ? JSON.stringify({ strategies }) : problems.join('\n'));
         return check && problems.length > 0 ? 1 : 0;

@@ -40,12 +40,11 @@ interface OldState {
   jobs: OldJob[];
   parked: (OldJob & { parkedAt: number })[];
   failures: Record<string, { fault: FaultReport; at: number }>;
-  toldFailing: boolean;
   lastGoodSync?: number;
   lastVerification?: { at: number; outcome: string; summary: string };
 }
 
-const NEVER_SAVED: OldState = { jobs: [], parked: [], failures: {}, toldFailing: false };
+const NEVER_SAVED: OldState = { jobs: [], parked: [], failures: {} };
 
 export async function standingAfterUpgrade(db: Sql, config: Config, applied: AppliedStrategy): Promise<Standing> {
   const { watermark, filledRevision, lastGoodSync, failures } =
@@ -76,7 +75,6 @@ export function upgradeStrategy(db: Database, config: Config, applied: AppliedSt
 async function stateFrom(tx: Session, definition: Strategy, old: OldState): Promise<OwnerState> {
   const state = newOwnerState(definition.name);
   if (old.paused) state.pauses.push(old.paused);
-  if (old.toldFailing) state.told.push('failing');
   if (definition.kind === 'keep-alive') return state;
 
   for (const job of old.jobs) {
