@@ -5,6 +5,7 @@ import { excerpt, nameBill } from '../contract/words.js';
 import type { Session, Sql } from '../mysql/database.js';
 import { lists, literal, runForLists, tuple } from '../mysql/statements.js';
 import { inStep, type JobScope } from './bill-lists.js';
+import { noteNewLetters } from './notices.js';
 
 export type LetterKind =
   /** The row was not written, or not removed. */
@@ -122,6 +123,7 @@ export async function fileLetters(
     (list) => `INSERT INTO kdflow_dead_letter (strategy, step, bill, row_key, ${renewed.join(', ')}) VALUES ${list}
       ON DUPLICATE KEY UPDATE ${renewed.map((name) => `${name} = VALUES(${name})`).join(', ')}`,
   );
+  await noteNewLetters(tx, scope, news);
   return { news, accepted };
 }
 
