@@ -1,0 +1,131 @@
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { compareTable } from '../../sandbox/compare.js';
+import { FORM_IDS } from '../../sandbox/galaxy/index.js';
+import { builtIns } from '../../strategies/built-ins.js';
+import { loadConfig } from '../../strategies/load/index.js';
+import { startWorld } from '../support/world.js';
+
+/** An installation from `init --area all` and a filled-in .env. */
+async function everyBuiltIn(options: object) {
+  const data = Object.fromEntries(FORM_IDS.map((form) => [form, { bills: 16 }]));
+  const world = await startWorld({ galaxy: { data, ...options }, apply: false, worker: false });
+  const { galaxy, file, folder, servers, queue } = world;
+  rmSync(file);
+  await world.ok('init', '--area', 'all');
+  const { acctId, username, appId, appSecret } = galaxy.credentials;
+  const values = [galaxy.url, acctId, username, appId, appSecret, `${servers.mysql}/${queue}`];
+  const env = readFileSync(join(folder, '.env.example'), 'utf8');
+  writeFileSync(
+    join(folder, '.env'),
+    env.replace(/^(\w+)=.*/gm, (_, name) => `${name}=${values.shift()}`),
+  );
+  const written = readFileSync(file, 'utf8').replace('type: galaxy', '$&\n    callsPerMinute: 60000');
+  writeFileSync(file, `${written}temporal: { address: '${servers.temporal}', taskQueue: ${queue} }\n`);
+  const { strategies } = loadConfig(file, world.env);
+  const mirrors = Object.values(strategies).filter(({ source }) => source.type !== 'report');
+
+  /** The table equals the simulator's rows, and is NULL in the fields that the tenant lacks. */
+  async function expectEqual({ table, source, columns: all }, lacking: string[] = []) {
+    const isLacking = (field) => lacking.some((key) => key.toLowerCase() === field.split('.')[0].toLowerCase());
+    const columns = all.filter(({ from }) => from !== 'row_key');
+    const rows = galaxy.rows(source.form, [...new Set(columns.map(({ from }) => from))]);
+    for (const row of rows) for (const field of Object.keys(row).filter(isLacking)) row[field] = null;
+    expect(rows.length, table).toBeGreaterThan(0);
+    if (source.key) {
+      const held = await world.sql(`SELECT ${columns.map(({ name }) => name).join()} FROM ${table}`);
+      const spell = (row) => String(Object.values(row).map((cell) => (/^-?\d+\.\d+$/.test(cell) ? +cell : cell)));
+      return expect(held.map(spell).sort()).toEqual(rows.map(spell).sort());
+    }
+    const key = columns.findLast(({ from }) => from === (source.lineKey ?? source.billKey)).name;
+    expect((await compareTable(world.db, { table, columns, key }, rows)).differences.slice(0, 5)).toEqual([]);
+  }
+
+  await world.ok('apply');
+  await world.work();
+  return { world, strategies, mirrors, expectEqual };
+}
+
+const cell = (row, field) => Object.entries(row).find(([key]) => key.toLowerCase() === field.toLowerCase())?.[1];
+const counts = (row) =>
+  (cell(row, 'FDocumentStatus') ?? 'C') === 'C' &&
+  ![cell(row, 'FCancelStatus'), cell(row, 'FForbidStatus')].includes('B') &&
+  !Number(cell(row, 'FIsGenForIOS') ?? 0) &&
+  !Number(cell(row, 'FInvalid') ?? 0) &&
+  Number(cell(row, 'FUpdateTime') === undefined || cell(row, 'FBaseQty')) !== 0 &&
+  !Number(cell(row, 'FAdjustPeriod') ?? 0) &&
+  !Number(cell(row, 'FDetailID') ?? 0);
+
+test('init --area all brings up every built-in, each equal to Kingdee', async () => {
+  const { world, strategies, mirrors, expectEqual } = await everyBuiltIn({ unknownKeys: 'accepted' });
+  const { galaxy, ok, sql, count } = world;
+  const left = builtIns().filter(({ name }) => !(name in strategies));
+  expect(left.map(({ name }) => name)).toEqual(['keep-alive', 'transfer-writeback', 'users']);
+
+  const { sections } = await ok('check', '--json');
+  const remarks = sections.flatMap(({ kind, name, findings }) =>
+    findings.flatMap(({ level, message }) => (kind === 'strategy' && level !== 'ok' ? `${name}: ${message}` : [])),
+  );
+  expect(remarks).toEqual([]);
+  await ok('backfill', '--all');
+
+  for (const mirror of mirrors) {
+    await expectEqual(mirror);
+    const view = `${mirror.table}_counted`;
+    if (!(view in mirror.views)) continue;
+    const fields = mirror.source.fields.filter((field) => field !== 'row_key');
+    expect(await count(view), view).toBe(galaxy.rows(mirror.source.form, fields, counts).length);
+  }
+  expect([await count('account_balance'), await count('stock_summary')]).not.toContain(0);
+  expect((await sql("SHOW FULL COLUMNS FROM sales_order LIKE 'FQty'"))[0].Comment).toBe('销售数量');
+
+  // Later bills write back, and move no date.
+  for (const mirror of mirrors.filter(({ open, source }) => open && source.form !== 'GL_VOUCHER')) {
+    const { form } = mirror.source;
+    const before = galaxy.rows(form, mirror.source.fields);
+    const { id } = galaxy.form(form).create({ status: 'C', lines: 2, stamp: galaxy.now(-86_400_000) });
+    await ok('replay', mirror.name, '--bill', galaxy.form(form).bill(id).number);
+    const created = galaxy.rows(form, mirror.source.fields);
+    galaxy.form(form).writeBack(id, '0.5');
+    expect([before, created]).not.toContainEqual(galaxy.rows(form, mirror.source.fields));
+    await ok('sync', mirror.name);
+    await expectEqual(mirror);
+  }
+});
+
+test('so it does on a tenant that lacks a third of the optional fields', async () => {
+  const { world, strategies, mirrors, expectEqual } = await everyBuiltIn({ unknownKeys: 'accepted' });
+  const { galaxy, ok, count } = world;
+  const lacking = {};
+  for (const [index, { name, source }] of mirrors.entries()) {
+    const own = (fields) => [...new Set(fields.map((field) => field.split('.')[0].toLowerCase()))];
+    const needed = own([
+      ...source.fields.filter((field) => !source.optionalFields.includes(field)),
+      ...(source.key ?? []),
+    ]);
+    lacking[name] = own(source.optionalFields).filter((key, at) => !needed.includes(key) && (at + index) % 3 === 0);
+  }
+  // Those that `open`, `watch`, `orgField` and the views name.
+  lacking['sales-orders'] = ['FCancelStatus', 'FCancelDate', 'FDocumentStatus', 'FSaleOrgId', 'FDate'];
+  lacking['purchase-orders'] = ['FCloseStatus', 'FMrpCloseStatus'];
+  for (const { name, source } of mirrors) galaxy.form(source.form).hideFields(lacking[name]);
+
+  const told = (await ok('check', 'sales-orders')).replace(/\s+/g, ' ');
+  expect(told).toContain('The view sales_order_counted cannot tell rows apart by FDocumentStatus, FCancelStatus.');
+  expect(told).toMatch(/Without FCancelStatus, open may miss bills.*Without FDate, no month can be selected/);
+  const orders = galaxy.form('SAL_SaleOrder');
+  const open = orders.create({ status: 'C', stamp: galaxy.now(-86_400_000) });
+  await ok('backfill', '--all');
+
+  orders.writeBack(open.id, '0.5');
+  await ok('sync', ...mirrors.filter((mirror) => mirror.open).map(({ name }) => name));
+  for (const mirror of mirrors) {
+    await expectEqual(mirror, lacking[mirror.name]);
+    for (const view of Object.keys(mirror.views)) expect(await count(view), view).toBeGreaterThan(0);
+  }
+  expect(await count('sales_order_counted')).toBe(await count(strategies['sales-orders'].table));
+
+  const month = await world.kdflow('verify', 'sales-orders', '--month', galaxy.now().slice(0, 7));
+  expect(month.stdout + month.stderr).toContain('has no field FDate to select bills by');
+});
