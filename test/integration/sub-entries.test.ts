@@ -43,6 +43,8 @@ test('drafts of sub-entries, links, flex fields and undated forms load, and foll
   expect([strategies.links.lineKey, strategies.stock.changeDates]).toEqual([`${LINK}_FLinkId`, []]);
   expect(Object.keys(strategies.vouchers.columns).join()).toMatch(/FDETAILID_FFLEX6_FNumber/i);
 
+  expect(strategies.stock.columns.FAuxPropId_FF100001_FDataValue.label).toBe('辅助属性.颜色名称');
+
   const type = 'FBillType.FNumber';
   const [{ [type]: kept }] = galaxy.rows('PRD_MO', [type]);
   galaxy.form('PRD_MO').create({ header: { [type]: 'OTHER' } });

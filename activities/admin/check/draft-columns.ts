@@ -22,7 +22,7 @@ export interface Drafted extends Column {
   isName?: boolean;
 }
 
-export function columnsFor({ key, label, type, nameKey }: FormField, onLine: boolean): Drafted[] {
+export function columnsFor({ key, label, type, reference, nameKey }: FormField, onLine: boolean): Drafted[] {
   const column = (from: string, type: Column['type'], label: string, length = TEXT_LENGTH): Drafted => {
     const name = from.replaceAll('.', '_').slice(-64);
     return { name, from, type, label, onLine, ...(type === 'text' && { length }) };
@@ -30,9 +30,11 @@ export function columnsFor({ key, label, type, nameKey }: FormField, onLine: boo
   if (!nameKey) return [column(key, type === 'text' && PROSE.test(key) ? 'longtext' : type, label)];
   const thing = label.replace(/(?<=.)(编码| code)$/i, '');
   const [code, name] = /\p{Script=Han}/u.test(label) ? ['编码', '名称'] : [' code', ' name'];
+  // A flex field may not say what it refers to. Then the tenant refuses the name that is wrong.
+  const nameKeys = reference ? [nameKey] : ['FName', 'FDataValue'];
   return [
     column(`${key}.FNumber`, 'text', thing + code, CODE_LENGTH),
-    { ...column(`${key}.${nameKey}`, 'text', thing + name), isName: true },
+    ...nameKeys.map((ending) => ({ ...column(`${key}.${ending}`, 'text', thing + name), isName: true })),
   ];
 }
 

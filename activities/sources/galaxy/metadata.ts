@@ -157,7 +157,7 @@ function readField(field: unknown): Omit<FormField, 'label' | 'entity'> {
   const type = ELEMENT_TYPES[element] ?? FIELD_TYPES[textAt(field, 'FieldType')] ?? 'text';
   const reference = textAt(field, 'LookUpObjectFormId').trim();
   if (!reference) return { key, type };
-  const nameKey = element === AUXILIARY_DATA ? 'FDataValue' : 'FName';
+  const nameKey = element === AUXILIARY_DATA || /^BOS_ASSISTANTDATA/i.test(reference) ? 'FDataValue' : 'FName';
   return { key, type: type === 'integer' ? 'id' : type, reference, nameKey };
 }
 
@@ -174,7 +174,7 @@ function withFlexFields(field: unknown, labelOf: (item: unknown) => string): Omi
       const described = readField(item);
       const element = textAt(item, 'ElementType');
       const isValue = !described.reference && TYPED_ELEMENTS.includes(element);
-      const nameKey = element === AUXILIARY_DATA ? ('FDataValue' as const) : ('FName' as const);
+      const nameKey = described.nameKey ?? (element === AUXILIARY_DATA ? 'FDataValue' : 'FName');
       const key = `${container}.${name}`;
       return { ...described, ...(!isValue && { nameKey }), key, label: `${label}.${labelOf(item) || name}`, container };
     }),
