@@ -16,7 +16,7 @@ export interface Action {
   /** What the person typed or chose. */
   input: Record<string, string>;
   /** `asked` until its end is known, and for good if the console stopped before then. */
-  outcome: 'asked' | 'done' | 'waiting' | 'refused' | 'failed';
+  outcome: 'asked' | 'done' | 'started' | 'waiting' | 'refused' | 'failed';
   answer: string | null;
 }
 
@@ -39,17 +39,17 @@ export async function recordOutcome(db: Sql, id: number, outcome: Action['outcom
   await db.run('UPDATE kdflow_action SET outcome = ?, answer = ? WHERE id = ?', values);
 }
 
-/** Newest first, from the id `upTo` down. Those of a strategy include what was done to all. */
+/** Newest first. Those of a strategy include what was done to all. */
 export async function readActions(
   db: Sql,
   taskQueue: string,
-  { strategy, upTo = Number.MAX_SAFE_INTEGER, limit }: { strategy?: string; upTo?: number; limit: number },
+  { id, strategy, limit = 1, skip = 0 }: { id?: number; strategy?: string; limit?: number; skip?: number },
 ): Promise<Action[]> {
   const prefix = `${taskQueue}-`;
   const rows = await db.rows<Omit<Action, 'at' | 'input'> & Record<'at' | 'input', string>>(
     `SELECT id, at, person, address, strategy, kind, input, outcome, answer FROM kdflow_action
-    WHERE task_queue = ? AND id <= ? AND (? OR strategy IS NULL OR strategy = ?) ORDER BY id DESC LIMIT ?`,
-    [taskQueue, upTo, strategy === undefined, prefix + strategy, limit],
+    WHERE task_queue = ? AND (? OR id = ?) AND (? OR strategy IS NULL OR strategy = ?) ORDER BY id DESC LIMIT ?, ?`,
+    [taskQueue, id === undefined, id ?? 0, strategy === undefined, prefix + strategy, skip, limit],
   );
   return rows.map((row) => ({
     ...row,

@@ -1,0 +1,98 @@
+// Who may use the console: anyone on this machine, or those who have a login.
+import { hash, randomBytes, timingSafeEqual } from 'node:crypto';
+import { BlockList, isIP } from 'node:net';
+import type { Request, RequestHandler, Response } from 'express';
+import { ipKeyGenerator, rateLimit } from 'express-rate-limit';
+import session from 'express-session';
+import memoryStore from 'memorystore';
+import { Fault } from '../../activities/runtime/fault.js';
+import { loginName, type ConsoleSettings } from '../../strategies/schema/console-schema.js';
+import { field } from './fields.js';
+
+export interface Person {
+  /** Null on a console with no logins. */
+  name: string | null;
+  mayAct: boolean;
+}
+
+declare module 'express-session' {
+  interface SessionData {
+    login: { name: string; until: number };
+  }
+}
+
+const MINUTE = 60_000;
+/** An open page keeps asking, so a login ends by the clock and not by idleness. */
+const LOGIN_LASTS = 12 * 60 * MINUTE;
+
+const LOOPBACK = new BlockList();
+LOOPBACK.addSubnet('127.0.0.0', 8);
+LOOPBACK.addAddress('::1', 'ipv6');
+
+export function isLoopback(host: string): boolean {
+  const address = host.replace(/^\[|\]$/g, '');
+  return /^localhost$/i.test(host) || LOOPBACK.check(address, isIP(address) === 6 ? 'ipv6' : 'ipv4');
+}
+
+export const hasLogins = ({ users }: ConsoleSettings): boolean => Object.keys(users).length > 0;
+
+export function requireLoginsUnlessLocal(settings: ConsoleSettings): void {
+  const { listen, url, proxies } = settings;
+  const exposure =
+    (!isLoopback(listen.replace(/:\d+$/, '')) && `listen at ${listen}`) ||
+    (url && !isLoopback(new URL(url).hostname) && `be reached at ${url}`) ||
+    (proxies.length > 0 && 'stand behind a proxy');
+  if (!exposure || hasLogins(settings)) return;
+  const fix = 'Add console.users to the config, or set KDFLOW_CONSOLE_PASSWORD for one user named admin.';
+  throw new Fault('Config', `The console shows business data, so it needs logins to ${exposure}. ${fix}`);
+}
+
+/** They are kept in memory, so a restart, as after a change of password, ends them all. */
+export function sessions({ url }: ConsoleSettings, taskQueue: string): RequestHandler {
+  const secure = url?.startsWith('https:') ?? false;
+  return session({
+    // Cookies do not tell ports apart, and a machine may run a console for each config.
+    name: `${secure ? '__Host-' : ''}kdflow-${taskQueue}`,
+    secret: randomBytes(32).toString('hex'),
+    store: new (memoryStore(session))({ checkPeriod: 10 * MINUTE, max: 10_000 }),
+    resave: false,
+    saveUninitialized: false,
+    // Lax, so that a link in a notice opens its page.
+    cookie: { httpOnly: true, sameSite: 'lax', secure, maxAge: LOGIN_LASTS },
+  });
+}
+
+export function personOf(settings: ConsoleSettings, request: Request): Person | undefined {
+  if (!hasLogins(settings)) return { name: null, mayAct: true };
+  const { name, until = 0 } = request.session?.login ?? {};
+  return name && until > Date.now() ? { name, mayAct: settings.users[name]!.role === 'operator' } : undefined;
+}
+
+const typedName = (request: Request): string => loginName(field(request.body, 'name'));
+
+/** Returns the user's name, if the password was right. */
+export async function logIn({ users }: ConsoleSettings, request: Request): Promise<string | undefined> {
+  const name = Object.keys(users).find((known) => loginName(known) === typedName(request));
+  const digest = (text: string): Buffer => hash('sha256', text, 'buffer');
+  const typed = (request.body as { password?: unknown } | undefined)?.password;
+  const isRight = timingSafeEqual(digest(typeof typed === 'string' ? typed : ''), digest(users[name!]?.password ?? ''));
+  if (name === undefined || !isRight) return undefined;
+  await new Promise((resolve) => request.session.regenerate(resolve));
+  request.session.login = { name, until: Date.now() + LOGIN_LASTS };
+  return name;
+}
+
+/**
+ * Counts wrong passwords for a name from one address, then from the address, then for the name. One address is stopped
+ * by the first before it can reach the last, so it cannot lock a user out.
+ */
+export function slowWrongPasswords(refuse: (request: Request, response: Response) => unknown): RequestHandler[] {
+  const address = (request: Request): string => ipKeyGenerator(request.ip ?? '');
+  const name = (request: Request): string => hash('sha256', typedName(request));
+  const limits = [
+    { limit: 5, windowMs: 5 * MINUTE, keyGenerator: (request: Request) => `${address(request)} ${name(request)}` },
+    { limit: 30, windowMs: 15 * MINUTE, keyGenerator: address },
+    { limit: 30, windowMs: 15 * MINUTE, keyGenerator: name },
+  ];
+  return limits.map((limit) => rateLimit({ ...limit, skipSuccessfulRequests: true, handler: refuse, validate: false }));
+}

@@ -1,0 +1,28 @@
+// Puts what the judge of health has found into one word and one colour.
+import type { Overview, StrategyOverview } from '../../activities/admin/overview.js';
+import type { Text } from '../../activities/contract/catalogue/text.js';
+import { isFailing, type Problem } from '../../activities/contract/health.js';
+import { states } from './words.js';
+
+/** Gravest first. */
+export const TONES = ['bad', 'warn', 'busy', 'idle', 'good'] as const;
+export type Tone = (typeof TONES)[number];
+
+export function toneOf(problem: Problem): Tone {
+  if (problem.key === 'backfilling') return 'busy';
+  return isFailing(problem) || problem.kind === 'stale' ? 'bad' : 'warn';
+}
+
+export function healthOf(overview: Overview, seen: StrategyOverview): { tone: Tone; label: Text } {
+  const { phase, paused, jobs, problemDetails, pausedSchedules = [] } = seen;
+  const [problem] = problemDetails.toSorted((a, b) => TONES.indexOf(toneOf(a)) - TONES.indexOf(toneOf(b)));
+  if (phase === 'unknown') return { tone: 'idle', label: states.unknown };
+  if (problem && problem.key !== 'backfilling') return { tone: toneOf(problem), label: states[problem.kind] };
+  if (paused) return { tone: 'idle', label: paused.holding ? states.paused : states.pausing };
+  // With anything away, the hub has only what was true before.
+  if (overview.problemDetails.length > 0) return { tone: 'idle', label: states.unknown };
+  if (jobs.some(({ retrying }) => retrying?.attempts)) return { tone: 'warn', label: states.retrying };
+  if (pausedSchedules.length > 0) return { tone: 'warn', label: states.schedulePaused };
+  if (phase === 'new' && jobs.length === 0) return { tone: 'idle', label: states['never-loaded'] };
+  return phase === 'live' ? { tone: 'good', label: states.healthy } : { tone: 'busy', label: states.loading };
+}

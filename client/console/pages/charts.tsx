@@ -1,0 +1,78 @@
+// A strategy's last days. `console.js` draws the charts, and the table has the same figures.
+import type { VNode } from 'preact';
+import type { Day } from '../../../activities/admin/console/days.js';
+import type { Text } from '../../../activities/contract/catalogue/text.js';
+import { grouped } from '../../../activities/contract/words.js';
+import { kingdeeOf } from '../../../activities/systems.js';
+import type { Strategy } from '../../../strategies/model.js';
+import { useVisit } from '../visit.js';
+import { heads, strategy as words } from '../words.js';
+import { Card, Grid } from './parts.js';
+
+interface Chart {
+  title: Text;
+  series: { label: Text; tone: string; of: (day: Day) => number | undefined }[];
+  limit?: { label: Text; value: number };
+}
+
+const minutes = (time?: number): number | undefined => time && Math.round(time / 6000) / 10;
+const limit = (label: Text, value?: number): Chart['limit'] => (value ? { label, value } : undefined);
+
+export function Charts({ strategy, days }: { strategy: Strategy; days: Day[] }): VNode {
+  const { t, config } = useVisit();
+  const { name, callsPerDay } = kingdeeOf(config, strategy);
+  const rows: Chart = {
+    title: words.rowsChart,
+    series: [
+      { label: words.written, tone: 'bar', of: ({ written }) => written },
+      { label: words.removed, tone: 'ink', of: ({ removed }) => removed },
+    ],
+  };
+  const charts: Chart[] = [
+    ...(strategy.kind === 'keep-alive' ? [] : [rows]),
+    { title: words.failuresChart, series: [{ label: words.failedJobs, tone: 'bad', of: ({ failures }) => failures }] },
+    {
+      title: words.freshnessChart,
+      series: [{ label: words.oldest, tone: 'bar', of: ({ oldest }) => minutes(oldest) }],
+      limit: limit(words.staleAfter, minutes(strategy.staleAfter)),
+    },
+    {
+      title: words.callsChart(name),
+      series: [{ label: words.calls, tone: 'bar', of: ({ calls }) => calls }],
+      limit: limit(words.budget, callsPerDay),
+    },
+  ];
+  const dataOf = ({ series, limit }: Chart): object => ({
+    labels: days.map(({ date }) => date.slice(5)),
+    series: series.map(({ label, tone, of }) => ({ label: t(label), tone, values: days.map(of) })),
+    limit: limit && { ...limit, label: t(limit.label) },
+  });
+  const everySeries = charts.flatMap(({ series }) => series);
+  return (
+    <Card id="days" title={words.days(days.length)}>
+      <div class="charts">
+        {charts.map((chart) => (
+          <figure>
+            <figcaption>{t(chart.title)}</figcaption>
+            <div data-chart={JSON.stringify(dataOf(chart))}>
+              <canvas role="img" aria-label={t(chart.title)} />
+            </div>
+          </figure>
+        ))}
+      </div>
+      <details>
+        <summary>{t(words.figures)}</summary>
+        <Grid
+          label={t(words.days(days.length))}
+          head={[heads.day, ...everySeries.map(({ label }) => label)].map(t)}
+          rows={days
+            .toReversed()
+            .map((day) => [
+              <time>{day.date}</time>,
+              ...everySeries.map(({ of }) => (of(day) === undefined ? '' : grouped(of(day)!))),
+            ])}
+        />
+      </details>
+    </Card>
+  );
+}

@@ -1,0 +1,66 @@
+// The pages that only ask something.
+import type { Text } from '../../../activities/contract/catalogue/text.js';
+import { paths, type Visit } from '../visit.js';
+import { acting, actions, frame, login } from '../words.js';
+import type { Page } from './layout.js';
+import { Hidden, Notice } from './parts.js';
+
+export function loginPage({ t, here }: Visit, name = '', error?: Text): Page {
+  const content = (
+    <form method="post" action={here()} class="card narrow">
+      <h1>{t(login.title)}</h1>
+      {error && (
+        <div role="alert">
+          <Notice tone="bad" title={error} />
+        </div>
+      )}
+      <label class="field">
+        {t(login.name)}
+        <input name="name" value={name} autoComplete="username" autoCapitalize="none" required autoFocus={!name} />
+      </label>
+      <label class="field">
+        {t(login.password)}
+        <input name="password" type="password" autoComplete="current-password" required autoFocus={Boolean(name)} />
+      </label>
+      <button class="primary">{t(login.title)}</button>
+    </form>
+  );
+  return { title: login.title, content };
+}
+
+/** With no strategy, it pauses all. */
+export function pausePage(
+  { t, zone, here }: Visit,
+  strategy?: string,
+  typed?: { reason: string; until: string; error: Text },
+): Page {
+  const back = strategy ? paths.strategy(strategy) : '/';
+  const title = `${t(actions.pause)} ${strategy ?? t(acting.allStrategies)}`;
+  const content = (
+    <form method="post" action={here()} class="card narrow">
+      <h1>{title}</h1>
+      <p class="muted">{t(acting.pauseMeans)}</p>
+      {typed && (
+        <div role="alert">
+          <Notice tone="bad" title={typed.error} />
+        </div>
+      )}
+      <Hidden fields={{ back }} />
+      <label class="field">
+        {t(acting.reason)}
+        <input name="reason" value={typed?.reason} maxLength={200} required autoFocus />
+      </label>
+      <label class="field">
+        {t(acting.until(zone))}
+        <input name="until" value={typed?.until} type="datetime-local" />
+      </label>
+      <div class="row">
+        <button class="primary">{t(actions.pause)}</button>
+        <a class="button" href={back}>
+          {t(frame.cancel)}
+        </a>
+      </div>
+    </form>
+  );
+  return { title, section: 'overview', content };
+}

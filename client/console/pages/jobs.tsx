@@ -1,0 +1,52 @@
+// The run log.
+import type { VNode } from 'preact';
+import { counted, jobKinds, jobOutcomes } from '../../../activities/contract/catalogue/jobs.js';
+import { lengthOfTime } from '../../../activities/contract/catalogue/text.js';
+import type { Run } from '../../../activities/contract/jobs.js';
+import type { Tone } from '../health.js';
+import { paths, useVisit } from '../visit.js';
+import { heads, strategy as words } from '../words.js';
+import { Badge, Detail, Table, Time } from './parts.js';
+
+type Logged = Omit<Run, 'strategy'>;
+
+/** A job that is done may still have found differences, so none is green. */
+const TONES: Record<Run['outcome'], Tone> = { done: 'idle', failed: 'bad', cancelled: 'warn', skipped: 'idle' };
+
+function Result({ run: { outcome, summary, counts, notes } }: { run: Logged }): VNode {
+  const { t, language } = useVisit();
+  // The log has its summaries in English only.
+  if (language === 'en') return <span class="value">{[summary, ...notes].join(' ')}</span>;
+  const hasMore = outcome !== 'done' || notes.length > 0;
+  return (
+    <>
+      {t(counted(counts)) || (outcome === 'done' && t(words.nothingToChange))}
+      {hasMore && <Detail lines={[summary, ...notes]} />}
+    </>
+  );
+}
+
+export function Jobs({ strategy, runs }: { strategy: string; runs: Logged[] }): VNode {
+  const { t } = useVisit();
+  if (runs.length === 0) return <p class="muted">{t(words.noJobs)}</p>;
+  return (
+    <Table
+      rows={runs}
+      idOf={({ job, endedAt }) => `job-${job}-${endedAt}`}
+      columns={[
+        { head: heads.when, cell: ({ startedAt }) => <Time at={startedAt} /> },
+        {
+          head: heads.job,
+          cell: ({ job, kind }) => (
+            <a class="whole" href={paths.strategy(strategy, `/jobs/${job}`)} title={t(words.inTemporal)}>
+              {t(jobKinds[kind])} ↗
+            </a>
+          ),
+        },
+        { head: heads.outcome, cell: ({ outcome }) => <Badge tone={TONES[outcome]} label={jobOutcomes[outcome]} /> },
+        { head: heads.took, number: true, cell: ({ startedAt, endedAt }) => t(lengthOfTime(endedAt - startedAt)) },
+        { head: heads.result, cell: (run) => <Result run={run} /> },
+      ]}
+    />
+  );
+}

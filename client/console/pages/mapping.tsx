@@ -1,0 +1,162 @@
+// Which field goes where: a page to print for a handover.
+import type { ComponentChildren, VNode } from 'preact';
+import { jobKinds } from '../../../activities/contract/catalogue/jobs.js';
+import { phrases, type Text } from '../../../activities/contract/catalogue/text.js';
+import { sqlTypeOf } from '../../../activities/targets/mysql/column-types.js';
+import type { Column, Mirror, Mover, Push, PushedColumn, Writeback } from '../../../strategies/model.js';
+import { sourceName, subtitleOf } from '../subtitles.js';
+import { useVisit, type Visit } from '../visit.js';
+import { heads, mapping as words } from '../words.js';
+import type { Page } from './layout.js';
+import { Card, Facts, Heading, Table, Value } from './parts.js';
+
+const code = (text?: string): ComponentChildren => text && <code>{text}</code>;
+
+export function mappingPage({ t }: Visit, strategy: Mover): Page {
+  const content = (
+    <>
+      <Heading title={`${t(words.title)} · ${strategy.name}`} strategy={strategy.name}>
+        <button type="button" data-print>
+          {t(words.print)}
+        </button>
+      </Heading>
+      <Settings strategy={strategy} />
+      {strategy.kind === 'mirror' && <MirrorColumns mirror={strategy} />}
+      {strategy.kind === 'writeback' && <Steps writeback={strategy} />}
+      {strategy.kind === 'push' && <Message push={strategy} />}
+    </>
+  );
+  return { title: `${t(words.title)} · ${strategy.name}`, section: 'overview', content };
+}
+
+function Settings({ strategy }: { strategy: Mover }): VNode {
+  const { t, config } = useVisit();
+  const schedules = strategy.schedules.map(({ job, when, days }) => {
+    const often = 'every' in when ? words.every(when.every) : { en: `cron ${when.cron}`, zh: `定时 ${when.cron}` };
+    return <div>{t(phrases(jobKinds[job], days && words.lastDays(days), often))}</div>;
+  });
+  const [source, target] =
+    strategy.kind === 'mirror'
+      ? [sourceName(strategy), `${config.hub.database}.${strategy.table}`]
+      : [
+          strategy.kind === 'push' ? strategy.mirror : strategy.steps.map(({ source }) => source.form).join(', '),
+          strategy.to,
+        ];
+  const conditions =
+    strategy.kind === 'push'
+      ? [strategy.condition ?? []].flat()
+      : strategy.kind === 'mirror' && 'conditions' in strategy.source
+        ? strategy.source.conditions
+        : [];
+  const views = strategy.kind === 'mirror' ? Object.entries(strategy.views) : [];
+  return (
+    <Card title={subtitleOf(strategy)}>
+      <Facts
+        list
+        of={[
+          [words.connection, strategy.from],
+          [words.source, code(source)],
+          conditions.length > 0 && [words.filter, conditions.map((condition) => <div>{code(condition)}</div>)],
+          [heads.target, code(target)],
+          views.length > 0 && [
+            words.views,
+            views.map(([name, condition]) => <div>{code(`${name}: ${condition}`)}</div>),
+          ],
+          [words.schedule, schedules.length > 0 ? schedules : t(words.manual)],
+        ]}
+      />
+    </Card>
+  );
+}
+
+function ruleOf({ source, businessDate }: Mirror, column: Column & { sql?: string }): Text {
+  const { from, value, sql, codeMap, lookup } = column;
+  const isPlain = !codeMap && !lookup;
+  return phrases(
+    isPlain && from === source.billKey && words.billKey,
+    isPlain && from === source.lineKey && words.lineKey,
+    isPlain && from === source.billNumber && words.billNumber,
+    isPlain && source.changeDates.includes(from) && words.changeDate,
+    isPlain && from === businessDate && words.businessDate,
+    value !== undefined && words.constant(value),
+    sql && words.computed(sql),
+    codeMap && words.codes(Object.entries(codeMap.codes).map((pair) => pair.join(' → '))),
+    lookup && words.lookup(lookup.table, lookup.match, lookup.value),
+  );
+}
+
+function MirrorColumns({ mirror }: { mirror: Mirror }): VNode {
+  const { t } = useVisit();
+  const columns = [...mirror.columns, ...mirror.computed];
+  return (
+    <Card>
+      <Table
+        rows={columns}
+        columns={[
+          { head: heads.column, cell: ({ name }) => code(name) },
+          columns.some(({ label }) => label) && {
+            head: words.label,
+            cell: ({ label }) => label && <Value of={label} />,
+          },
+          { head: words.field, cell: ({ from }) => code(from) },
+          { head: words.type, cell: (column) => code(sqlTypeOf(column).split(' CHARACTER')[0]) },
+          { head: words.rule, cell: (column) => t(ruleOf(mirror, column)) },
+        ]}
+      />
+    </Card>
+  );
+}
+
+function Steps({ writeback }: { writeback: Writeback }): VNode {
+  const { t } = useVisit();
+  return (
+    <>
+      {writeback.steps.map(({ name, source, sId, number, table, keyColumn, column }) => (
+        <Card>
+          <h2>{name}</h2>
+          <Facts
+            list
+            of={[
+              [words.source, code(source.form)],
+              [words.filter, source.conditions.map((condition) => <div>{code(condition)}</div>)],
+              [heads.target, code(table)],
+            ]}
+          />
+          <Table
+            rows={[
+              { column: keyColumn, field: sId, rule: words.findsTheRow },
+              { column, field: number, rule: words.isWritten },
+            ]}
+            columns={[
+              { head: heads.column, cell: (row) => code(row.column) },
+              { head: words.field, cell: ({ field }) => code(field) },
+              { head: words.rule, cell: ({ rule }) => t(rule) },
+            ]}
+          />
+        </Card>
+      ))}
+    </>
+  );
+}
+
+function Message({ push }: { push: Push }): VNode {
+  const { columns } = useVisit().config.strategies[push.mirror] as Mirror;
+  const part = (title: Text, rows: PushedColumn[]): VNode => (
+    <Card title={title}>
+      <Table
+        rows={rows}
+        columns={[
+          { head: words.inMessage, cell: ({ name }) => code(name) },
+          { head: heads.column, cell: ({ column }) => code(column) },
+          { head: words.field, cell: ({ column }) => code(columns.find(({ name }) => name === column)?.from) },
+        ]}
+      />
+    </Card>
+  );
+  return (
+    <>
+      {part(words.header, push.header)}
+      {push.lines && part(words.lines, push.lines)}
+    </>
+  );
+}

@@ -1,0 +1,113 @@
+// "Is everything fine?"
+import type { VNode } from 'preact';
+import { isTraceable } from '../../../activities/admin/console/search.js';
+import type { Overview, StrategyOverview } from '../../../activities/admin/overview.js';
+import { names, type Text } from '../../../activities/contract/catalogue/text.js';
+import { healthOf, TONES, type Tone } from '../health.js';
+import { subtitleOf } from '../subtitles.js';
+import { paths, useVisit, type Visit } from '../visit.js';
+import { acting, answers, frame, heads } from '../words.js';
+import { Systems, type Page } from './layout.js';
+import { Act, Ago, Card, Table } from './parts.js';
+import { hasTroubles, Health, LastVerdict, Now, Troubles } from './status.js';
+
+const NAMED = 5;
+const MARKS: Record<Tone, string> = {
+  good: 'M7.5 12.5l3 3 6-6.5',
+  bad: 'M12 7v6m0 3.5v.5',
+  warn: 'M12 7v6m0 3.5v.5',
+  busy: 'M12 7v5l3 2',
+  idle: 'M9.5 8.5v7m5-7v7',
+};
+
+function answerOf(overview: Overview): { tone: Tone; line: Text; more?: Text } {
+  const { strategies, problemDetails, workers } = overview;
+  if (workers === undefined) return { tone: 'bad', line: answers.cannotTell };
+  if (workers === 0) return { tone: 'bad', line: answers.stopped, more: answers.lastKnown };
+  if (problemDetails.length > 0 || strategies.some(({ phase }) => phase === 'unknown'))
+    return { tone: 'bad', line: answers.cannotTell, more: answers.lastKnown };
+  if (strategies.length === 0) return { tone: 'idle', line: answers.none };
+
+  const toned = (...tones: Tone[]): string[] =>
+    tones.flatMap((tone) =>
+      strategies.flatMap((seen) => (healthOf(overview, seen).tone === tone ? seen.strategy : [])),
+    );
+  for (const [say, ...tones] of [
+    [answers.attention, 'bad', 'warn'],
+    [answers.held, 'busy', 'idle'],
+  ] as const) {
+    const some = toned(...tones);
+    const tone = tones.find((each) => toned(each).length > 0);
+    if (tone)
+      return { tone, line: say(some.length, strategies.length), more: names(some.slice(0, NAMED), some.length) };
+  }
+  return { tone: 'good', line: answers.fine, more: answers.allHealthy(strategies.length) };
+}
+
+export function overviewPage({ overview, t }: Visit): Page {
+  const { tone, line, more } = answerOf(overview!);
+  const content = (
+    <>
+      <div class={`answer ${tone}`} role="status">
+        <svg viewBox="0 0 24 24" aria-hidden="true">
+          <circle cx="12" cy="12" r="11" fill="currentColor" />
+          <path
+            d={MARKS[tone]}
+            fill="none"
+            stroke="#fff"
+            stroke-width="2"
+            stroke-linecap="round"
+            stroke-linejoin="round"
+          />
+        </svg>
+        <div>
+          <h1>{t(line)}</h1>
+          {more && <p>{t(more)}</p>}
+        </div>
+      </div>
+      <Systems />
+      {overview!.workers !== undefined && overview!.strategies.length > 0 && <Strategies overview={overview!} />}
+    </>
+  );
+  return { title: frame.overview, section: 'overview', live: true, ownsSystems: true, content };
+}
+
+function Strategies({ overview }: { overview: Overview }): VNode {
+  const { t, config, person } = useVisit();
+  const rank = (seen: StrategyOverview): number => TONES.indexOf(healthOf(overview, seen).tone);
+  const buttons = person!.mayAct && (
+    <div class="row">
+      {overview.strategies.some(({ paused }) => paused) && <Act kind="resume" label={acting.resumeAll} />}
+      <a class="button" href="/pause">
+        {t(acting.pauseAll)}
+      </a>
+    </div>
+  );
+  return (
+    <Card title={heads.strategies} aside={buttons}>
+      <Table
+        rows={overview.strategies.toSorted((a, b) => rank(a) - rank(b))}
+        idOf={({ strategy }) => `strategy-${strategy}`}
+        columns={[
+          {
+            head: heads.strategy,
+            cell: ({ strategy }) => (
+              <>
+                <a href={paths.strategy(strategy)}>{strategy}</a>
+                <small>{t(subtitleOf(config.strategies[strategy]!))}</small>
+              </>
+            ),
+          },
+          { head: heads.health, cell: (seen) => <Health seen={seen} /> },
+          { head: heads.lastGoodSync, cell: (seen) => <Ago at={seen.lastGoodSync} /> },
+          {
+            head: heads.verdict,
+            cell: (seen) => isTraceable(config.strategies[seen.strategy]!) && <LastVerdict seen={seen} />,
+          },
+          { head: heads.now, cell: (seen) => <Now seen={seen} /> },
+        ]}
+        more={(seen) => hasTroubles(seen) && <Troubles seen={seen} />}
+      />
+    </Card>
+  );
+}

@@ -1,0 +1,111 @@
+// How one strategy is doing, for the overview and for its own page.
+import type { VNode } from 'preact';
+import type { StrategyOverview } from '../../../activities/admin/overview.js';
+import { explainFault } from '../../../activities/contract/catalogue/faults.js';
+import { holds, jobKinds, jobStates, progress } from '../../../activities/contract/catalogue/jobs.js';
+import { explain } from '../../../activities/contract/catalogue/problems.js';
+import { phrases, sentences } from '../../../activities/contract/catalogue/text.js';
+import { outcomes } from '../../../activities/contract/catalogue/verdicts.js';
+import type { Problem } from '../../../activities/contract/health.js';
+import type { Verdict } from '../../../activities/contract/verdict.js';
+import { healthOf, toneOf, type Tone } from '../health.js';
+import { paths, useVisit } from '../visit.js';
+import { status } from '../words.js';
+import { Ago, Badge, Explained, Notice, Value } from './parts.js';
+
+interface Seen {
+  seen: StrategyOverview;
+}
+
+export const VERDICT_TONES: Record<Verdict['outcome'], Tone> = { equal: 'good', differs: 'bad', unproven: 'warn' };
+
+export const Health = ({ seen }: Seen): VNode => <Badge {...healthOf(useVisit().overview!, seen)} />;
+
+export function LastVerdict({ seen: { lastVerification: verdict } }: Seen): VNode {
+  const { t } = useVisit();
+  if (!verdict) return <span class="muted">{t(status.notCompared)}</span>;
+  const { outcome, whole, at } = verdict;
+  return (
+    <>
+      <span class={`toned ${VERDICT_TONES[outcome]}`}>
+        {t(phrases(outcomes[outcome], outcome === 'equal' && !whole && status.inPart))}
+      </span>{' '}
+      <span class="aside">
+        <Ago at={at} />
+      </span>
+    </>
+  );
+}
+
+export function Now({ seen: { strategy, jobs, paused, quietUntil } }: Seen): VNode {
+  const { t, time, overview } = useVisit();
+  const job = jobs.find(({ retrying }) => retrying?.attempts) ?? jobs[0];
+  if (!job) return <span class="muted">{t(quietUntil ? status.quietUntil(time(quietUntil)) : status.idle)}</span>;
+  const { id, kind, state, held, retrying, progress: done } = job;
+  const stands = paused?.holding || overview!.problemDetails.length > 0 || retrying?.attempts === 0;
+  const detail = held
+    ? holds[held.why](time(held.until))
+    : retrying?.attempts
+      ? status.nextTry(time(retrying.nextAttempt))
+      : done && progress(stands ? { ...done, rowsPerSecond: 0, secondsLeft: 0 } : done);
+  return (
+    <>
+      <a href={paths.strategy(strategy, `/jobs/${id}`)}>{t(jobKinds[kind])}</a> ·{' '}
+      {t(stands || held ? status.waiting : jobStates[state])}
+      {done?.expectedRows ? (
+        <progress value={done.rows} max={done.expectedRows} aria-label={t(jobKinds[kind])} />
+      ) : null}
+      {detail && <small>{t(detail)}</small>}
+      {jobs.length > 1 && <small>{t(status.moreJobs(jobs.length - 1))}</small>}
+    </>
+  );
+}
+
+function linkFor(strategy: string, problem: Problem): string | undefined {
+  if (problem.kind === 'closed-month') return `/months/${strategy}`;
+  if (problem.kind === 'dead-letters') return paths.strategy(strategy, '#letters');
+  return problem.kind === 'differs' ? paths.strategy(strategy, '#differences') : undefined;
+}
+
+/** A job that waits for something other than a time, or has failed too seldom to be a problem. */
+const setbacksOf = ({ jobs, problemDetails }: StrategyOverview) =>
+  jobs
+    .flatMap(({ retrying, held }) =>
+      retrying && !held && problemDetails.every(({ message }) => message !== retrying.error) ? retrying : [],
+    )
+    .slice(0, 1);
+
+export const hasTroubles = (seen: StrategyOverview): boolean =>
+  Boolean(seen.paused || seen.problemDetails.length || seen.pausedSchedules?.length || setbacksOf(seen).length);
+
+/** What is wrong, with what to do about it. */
+export function Troubles({ seen }: Seen): VNode {
+  const { t, time } = useVisit();
+  const { strategy, paused, problemDetails, pausedSchedules = [] } = seen;
+  return (
+    <div class="stack">
+      {paused && (
+        <Notice
+          tone="idle"
+          title={sentences(
+            status.pausedSince(time(paused.since), paused.by),
+            paused.until ? status.pausedUntil(time(paused.until)) : status.pausedUntilResumed,
+          )}
+        >
+          {paused.reason && (
+            <p>
+              <Value of={paused.reason} />
+            </p>
+          )}
+        </Notice>
+      )}
+      {problemDetails.map((problem) => (
+        <Explained tone={toneOf(problem)} said={explain(problem)} link={linkFor(strategy, problem)} />
+      ))}
+      {setbacksOf(seen).map(({ fault, error, attempts }) => (
+        <Explained tone={attempts ? 'warn' : 'idle'} said={explainFault({ kind: fault, message: error })} />
+      ))}
+      {pausedSchedules.length > 0 && <p class="notice warn">{t(status.schedulesPaused(pausedSchedules))}</p>}
+    </div>
+  );
+}

@@ -1,0 +1,160 @@
+// One strategy.
+import type { VNode } from 'preact';
+import type { Day } from '../../../activities/admin/console/days.js';
+import { isTraceable } from '../../../activities/admin/console/search.js';
+import type { StrategyDetails } from '../../../activities/admin/console/strategy.js';
+import type { StrategyOverview } from '../../../activities/admin/overview.js';
+import { differenceKinds } from '../../../activities/contract/catalogue/letters.js';
+import { remarks } from '../../../activities/contract/catalogue/remarks.js';
+import { grouped } from '../../../activities/contract/words.js';
+import type { LetterGroup } from '../../../activities/hub/dead-letters.js';
+import type { OpenDifferences } from '../../../activities/hub/open-differences.js';
+import { kingdeeOf } from '../../../activities/systems.js';
+import type { Strategy } from '../../../strategies/model.js';
+import { subtitleOf } from '../subtitles.js';
+import { paths, useVisit, type Visit } from '../visit.js';
+import { actions, frame, heads, mapping, status, strategy as words } from '../words.js';
+import { Actions } from './activity.js';
+import { Charts } from './charts.js';
+import { Jobs } from './jobs.js';
+import type { Page } from './layout.js';
+import { LetterGroups, tracedIn } from './letters.js';
+import { Act, Ago, BillLink, Card, Facts, Table, Time } from './parts.js';
+import { hasTroubles, Health, LastVerdict, Now, Troubles } from './status.js';
+
+interface StrategyProps extends StrategyDetails {
+  strategy: Strategy;
+  seen: StrategyOverview;
+  days: Day[];
+  groups: LetterGroup[];
+}
+
+export function strategyPage({ t }: Visit, props: StrategyProps): Page {
+  const { strategy, seen, days, groups, differences, removals, runs } = props;
+  const { name } = strategy;
+  const content = (
+    <>
+      <div class="heading">
+        <div>
+          <div class="row">
+            <h1>{name}</h1>
+            <Health seen={seen} />
+          </div>
+          <p class="muted">{t(subtitleOf(strategy))}</p>
+        </div>
+        <Buttons {...props} />
+      </div>
+      {hasTroubles(seen) && <Troubles seen={seen} />}
+      <Summary {...props} />
+      {groups.length > 0 && <LetterGroups strategy={name} groups={groups} />}
+      <div id="differences" class="stack">
+        {removals && removals.total > 0 && (
+          <Card id="removals" title={words.removals}>
+            <p>{t(words.removalsMean)}</p>
+            <Bills strategy={strategy} open={removals} />
+          </Card>
+        )}
+        {differences.total > 0 && (
+          <Card title={words.differences}>
+            <Bills strategy={strategy} open={differences} />
+          </Card>
+        )}
+      </div>
+      <Charts strategy={strategy} days={days} />
+      <Card id="jobs" title={words.jobs} aside={<a href={paths.strategy(name, '/jobs')}>{t(words.allJobs)}</a>}>
+        <Jobs strategy={name} runs={runs} />
+        <small>{t(words.onlyEventful)}</small>
+      </Card>
+      {props.actions.length > 0 && (
+        <Card id="activity" title={frame.activity}>
+          <Actions rows={props.actions} />
+        </Card>
+      )}
+    </>
+  );
+  return { title: name, section: 'overview', live: true, content };
+}
+
+function Buttons({ strategy: { name, kind }, seen: { paused, failing } }: StrategyProps): VNode {
+  const { t, person } = useVisit();
+  return (
+    <div class="row" id="buttons">
+      {/* Resuming also allows another login after a refused one. */}
+      {(paused || failing) && <Act kind="resume" strategy={name} primary={Boolean(paused)} />}
+      {!paused && <Act kind="sync" strategy={name} />}
+      {person!.mayAct && (
+        <a class="button" href={paths.strategy(name, '/pause')}>
+          {t(actions.pause)}
+        </a>
+      )}
+      {kind !== 'keep-alive' && (
+        <a class="button" href={paths.strategy(name, '/mapping')}>
+          {t(mapping.title)}
+        </a>
+      )}
+    </div>
+  );
+}
+
+function Summary({ strategy, seen, days, groups, differences, removals }: StrategyProps): VNode {
+  const { t, time, config } = useVisit();
+  const { lastGoodSync, staleAt, lastVerification, absentFields = [] } = seen;
+  const { callsPerDay } = kingdeeOf(config, strategy);
+  const notes = [
+    lastVerification?.text.summary,
+    strategy.kind !== 'keep-alive' &&
+      groups.length + differences.total + (removals?.total ?? 0) === 0 &&
+      words.nothingOpen,
+    ...(seen.remarks ?? []),
+    absentFields.length > 0 && remarks.absentFields(absentFields),
+  ];
+  return (
+    <Card id="summary">
+      <Facts
+        of={[
+          [
+            heads.lastGoodSync,
+            <>
+              <Ago at={lastGoodSync} />
+              {staleAt && <small>{t(status.staleAt(time(staleAt)))}</small>}
+            </>,
+          ],
+          isTraceable(strategy) && [heads.verdict, <LastVerdict seen={seen} />],
+          [
+            words.callsToday,
+            <>
+              {grouped(days.at(-1)!.calls)}
+              <small>{t(callsPerDay ? words.ofBudget(callsPerDay) : words.noBudget)}</small>
+            </>,
+          ],
+          [heads.now, <Now seen={seen} />],
+        ]}
+      />
+      <div class="muted notes">{notes.map((note) => note && <p>{t(note)}</p>)}</div>
+    </Card>
+  );
+}
+
+function Bills({ strategy, open: { first, total } }: { strategy: Strategy; open: OpenDifferences }): VNode {
+  const { t } = useVisit();
+  return (
+    <>
+      <Table
+        rows={first}
+        columns={[
+          {
+            head: heads.bill,
+            cell: ({ bill, billNumber }) => <BillLink strategy={tracedIn(strategy)} id={bill} number={billNumber} />,
+          },
+          { head: heads.difference, cell: ({ kind }) => t(differenceKinds[kind]) },
+          first.some(({ columns }) => columns.length > 0) && {
+            head: heads.column,
+            cell: ({ columns }) => columns.length > 0 && <code>{columns.join(', ')}</code>,
+          },
+          { head: heads.since, cell: ({ foundAt }) => <Time at={foundAt} /> },
+        ]}
+      />
+      {total > first.length && <p class="muted">{t(frame.firstOf(first.length, total))}</p>}
+    </>
+  );
+}

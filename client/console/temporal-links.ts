@@ -1,0 +1,25 @@
+// Where a job is in the Temporal UI.
+import { JOB_KINDS } from '../../activities/contract/jobs.js';
+import { strategyId } from '../../activities/hub/strategies.js';
+import { stepsOf } from '../../activities/systems.js';
+import type { Strategy } from '../../strategies/model.js';
+import type { Backend } from './backend.js';
+import { Refused } from './refused.js';
+
+const LIST_TIME = 10_000;
+
+/** The page of its latest slice. For a job that had none, or whose history has expired, that of the owner. */
+export async function jobInTemporal(backend: Backend, strategy: Strategy, job: string): Promise<string> {
+  if (!/^\w{1,12}$/.test(job)) throw new Refused('notFound');
+  const config = backend.config();
+  const owner = strategyId(config, strategy.name);
+  const steps = stepsOf(strategy).length > 1 ? stepsOf(strategy) : [[]];
+  const starts = JOB_KINDS.flatMap((kind) => steps.map((step) => [owner, kind, step, job].flat().join('-')));
+  const query = starts.map((start) => `WorkflowId STARTS_WITH ${JSON.stringify(start)}`).join(' OR ');
+  const client = await backend.temporal();
+  const { executions } = await client.withDeadline(Date.now() + LIST_TIME, () =>
+    client.workflowService.listWorkflowExecutions({ namespace: backend.namespace, query, pageSize: 1 }),
+  );
+  const id = executions[0]?.execution?.workflowId ?? owner;
+  return `${config.console.temporalUi}/namespaces/${encodeURIComponent(backend.namespace)}/workflows/${encodeURIComponent(id)}`;
+}
