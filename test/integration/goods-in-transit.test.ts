@@ -146,6 +146,11 @@ test('what is in transit is what the goods did, and each odd case is right or sh
   vi.useRealTimers();
   const session = await world.db.getConnection();
   onTestFinished(() => session.destroy());
+  await session.query('SET NAMES utf8mb4 COLLATE utf8mb4_unicode_ci');
+  const [returning] = await session.query(
+    "SELECT * FROM transfer_out_in_transit WHERE state = 'returning' AND connection = 'erp' AND unit <> '个'",
+  );
+  expect(returning).toEqual(expect.arrayContaining(of(sentBack)));
   const days = [];
   for (const instant of ['2027-01-10T22:30Z', '2027-07-10T22:30Z', '2027-07-10T15:59Z', '2027-07-10T16:00Z']) {
     await session.query(`SET time_zone = '-05:00', timestamp = ${Date.parse(instant) / 1000}`);

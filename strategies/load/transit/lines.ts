@@ -70,9 +70,9 @@ export const REQUISITION: TransferForm = {
 
 export const quoted = (name: string): string => `\`${name.replaceAll('`', '``')}\``;
 
-/** Means the same in every sql_mode and character set. */
+/** Means the same in every sql_mode, and compares with a reader's text in any collation. */
 export const text = (value: string): string =>
-  /^[\w .:-]*$/.test(value) ? `_utf8mb4'${value}'` : `_utf8mb4 X'${Buffer.from(value).toString('hex')}'`;
+  `_utf8mb4 ${/^[\w-]*$/.test(value) ? `'${value}'` : `X'${Buffer.from(value).toString('hex')}'`} COLLATE utf8mb4_bin`;
 
 function columnOf({ columns, source }: Mirror, field: string | undefined): string | undefined {
   const spelled = source.fields.find((each) => sameName(each, field ?? ''));

@@ -12,19 +12,32 @@ export interface Transfers {
   requisitions: Mirror[];
 }
 
+/**
+ * A number to join sums by. MySQL will not index long texts in a derived table, and then compares every pair of rows.
+ * The texts must still be compared, inside `IS TRUE`, which keeps them out of the index.
+ */
+const slot = (billNo: string, material: string): string => `CRC32(CONCAT_WS(' ', ${billNo}, ${material}))`;
+
 /** Each transfer-out's materials, with what was received and lost of them. */
 function receipts({ outs, ins }: Transfers, marks: Record<string, string> = {}): string {
-  const keys = { direction: 'l.direction', material: 'l.material' };
+  // A bill that has no number to be matched by stays apart from all others.
+  const keys = (outNo: string, own: string): Record<string, string> => ({
+    slot: slot(outNo, 'l.material'),
+    out_no: outNo,
+    lone_bill: `IF(${outNo} IS NULL, ${own}, 0)`,
+    direction: 'l.direction',
+    material: 'l.material',
+  });
   return balance(
     {
       from: `${linesOf(TRANSFER_OUT, outs)} l`,
-      keys: { out_no: 'l.bill_no', lone_bill: 'IF(l.bill_no IS NULL, -l.bill, 0)', ...keys },
+      keys: keys('l.bill_no', '-l.bill'),
       amounts: { sent: 'l.qty' },
       marks: { out_id: 'l.id', ...marks },
     },
     {
       from: `${linesOf(TRANSFER_IN, ins)} l`,
-      keys: { out_no: 'l.source_no', lone_bill: 'IF(l.source_no IS NULL, l.bill, 0)', ...keys },
+      keys: keys('l.source_no', 'l.bill'),
       amounts: { received: 'l.qty', lost: 'l.lost_qty' },
       marks: { in_id: 'l.id' },
     },
@@ -94,7 +107,11 @@ WHERE t.rest <> 0`;
 /** Each requisition's materials, with the transfer-outs that name it and their share of the receipts. */
 function shipments(transfers: Transfers): string {
   const requisitions = linesOf(REQUISITION, transfers.requisitions);
-  const asked = `(SELECT DISTINCT bill_no, material FROM ${requisitions} a)`;
+  // A requisition may have the material under the receiver's code.
+  const asked = (name: string, material: string): string =>
+    `LEFT JOIN (SELECT DISTINCT ${slot('a.bill_no', 'a.material')} AS slot, a.bill_no, a.material FROM ${requisitions} a) ${name}
+      ON l.receivers_material <> l.material AND ${name}.slot = ${slot('l.source_no', material)}
+      AND (${name}.bill_no = l.source_no AND ${name}.material = ${material}) IS TRUE`;
   // A receipt names the transfer-out, not its line. So it cannot be divided between two requisitions for one material.
   const isShared = `t.min_source <> t.max_source AND NOT (t.received + t.lost = 0 OR t.rest = 0 AND t.received * t.lost = 0)`;
   const share = (amount: string): string => `IF(${isShared}, 0, l.qty * ${amount} / NULLIF(t.sent, 0))`;
@@ -110,11 +127,11 @@ function shipments(transfers: Transfers): string {
     },
     {
       from: `${linesOf(TRANSFER_OUT, transfers.outs)} l
-        JOIN ${receipts(transfers, { source: `COALESCE(l.source_no, '')` })} t
-          ON t.out_no = l.bill_no AND t.direction <=> l.direction AND t.material <=> l.material AND t.unit <=> ${UNIT_OF_LINE}
-        LEFT JOIN ${asked} by_receiver ON l.receivers_material <> l.material
-          AND by_receiver.bill_no = l.source_no AND by_receiver.material = l.receivers_material
-        LEFT JOIN ${asked} by_sender ON by_sender.bill_no = by_receiver.bill_no AND by_sender.material = l.material
+        LEFT JOIN ${receipts(transfers, { source: `COALESCE(l.source_no, '')` })} t
+          ON t.slot = ${slot('l.bill_no', 'l.material')} AND (t.out_no <=> l.bill_no AND t.direction <=> l.direction
+            AND t.material <=> l.material AND t.unit <=> ${UNIT_OF_LINE} AND t.lone_bill IN (0, -l.bill)) IS TRUE
+        ${asked('by_sender', 'l.material')}
+        ${asked('by_receiver', 'l.receivers_material')}
         WHERE l.source_no IS NOT NULL`,
       keys: {
         requisition_no: 'l.source_no',
