@@ -18,7 +18,9 @@ const SHOWN_AS: Partial<Record<ColumnType, ReportQuery['shownAs'][string]>> = {
 };
 
 export function planReport(settings: ReportMirrorSettings, report: Report): SourcePlan {
-  const { model, scheme, maxRows } = settings;
+  const { scheme, maxRows } = settings;
+  // null drops a built-in's key.
+  const model = Object.fromEntries(Object.entries(settings.model).filter(([, value]) => value !== null));
   const periods = periodsOf(settings, report);
   const { spell, key } = spellKey(settings.key, Object.values(ADDED));
   const keys = periods
