@@ -8,9 +8,11 @@ import { loadConfig } from '../../strategies/load/index.js';
 import { startWorld } from '../support/world.js';
 
 /** An installation from `init --area all` and a filled-in .env. */
-async function everyBuiltIn(options: object) {
-  const data = Object.fromEntries(FORM_IDS.map((form) => [form, { bills: 16 }]));
-  const world = await startWorld({ galaxy: { data, ...options }, apply: false, worker: false });
+async function everyBuiltIn() {
+  const data = Object.fromEntries(
+    FORM_IDS.map((form) => [form, form === 'GL_BALANCE' ? { periods: 1 } : { bills: 16 }]),
+  );
+  const world = await startWorld({ galaxy: { data, unknownKeys: 'accepted' }, apply: false, worker: false });
   const { galaxy, file, folder, servers, queue } = world;
   rmSync(file);
   await world.ok('init', '--area', 'all');
@@ -58,12 +60,12 @@ const counts = (row) =>
   !Number(cell(row, 'FDetailID') ?? 0);
 
 test('init --area all brings up every built-in, each equal to Kingdee', async () => {
-  const { world, strategies, mirrors, expectEqual } = await everyBuiltIn({ unknownKeys: 'accepted' });
+  const { world, strategies, mirrors, expectEqual } = await everyBuiltIn();
   const { galaxy, ok, sql, count } = world;
   const left = builtIns().filter(({ name }) => !(name in strategies));
   expect(left.map(({ name }) => name)).toEqual(['keep-alive', 'transfer-writeback', 'users']);
 
-  const { sections } = await ok('check', '--json');
+  const { sections } = (await world.kdflow('check', '--json')).json;
   const remarks = sections.flatMap(({ kind, name, findings }) =>
     findings.flatMap(({ level, message }) => (kind === 'strategy' && level !== 'ok' ? `${name}: ${message}` : [])),
   );
@@ -95,21 +97,13 @@ test('init --area all brings up every built-in, each equal to Kingdee', async ()
 });
 
 test('so it does on a tenant that lacks a third of the optional fields', async () => {
-  const { world, strategies, mirrors, expectEqual } = await everyBuiltIn({ unknownKeys: 'accepted' });
+  const { world, strategies, mirrors, expectEqual } = await everyBuiltIn();
   const { galaxy, ok, count } = world;
-  const lacking = {};
-  for (const [index, { name, source }] of mirrors.entries()) {
-    const own = (fields) => [...new Set(fields.map((field) => field.split('.')[0].toLowerCase()))];
-    const needed = own([
-      ...source.fields.filter((field) => !source.optionalFields.includes(field)),
-      ...(source.key ?? []),
-    ]);
-    lacking[name] = own(source.optionalFields).filter((key, at) => !needed.includes(key) && (at + index) % 3 === 0);
-  }
+  const lacking = galaxy.lackFields(1 / 3);
   // Those that `open`, `watch`, `orgField` and the views name.
-  lacking['sales-orders'] = ['FCancelStatus', 'FCancelDate', 'FDocumentStatus', 'FSaleOrgId', 'FDate'];
-  lacking['purchase-orders'] = ['FCloseStatus', 'FMrpCloseStatus'];
-  for (const { name, source } of mirrors) galaxy.form(source.form).hideFields(lacking[name]);
+  lacking.SAL_SaleOrder = ['FCancelStatus', 'FCancelDate', 'FDocumentStatus', 'FSaleOrgId', 'FDate'];
+  lacking.PUR_PurchaseOrder = ['FCloseStatus', 'FMrpCloseStatus'];
+  for (const form of ['SAL_SaleOrder', 'PUR_PurchaseOrder']) galaxy.form(form).hideFields(lacking[form]);
 
   const told = (await ok('check', 'sales-orders')).replace(/\s+/g, ' ');
   expect(told).toContain('The view sales_order_counted cannot tell rows apart by FDocumentStatus, FCancelStatus.');
@@ -121,7 +115,7 @@ test('so it does on a tenant that lacks a third of the optional fields', async (
   orders.writeBack(open.id, '0.5');
   await ok('sync', ...mirrors.filter((mirror) => mirror.open).map(({ name }) => name));
   for (const mirror of mirrors) {
-    await expectEqual(mirror, lacking[mirror.name]);
+    await expectEqual(mirror, lacking[mirror.source.form]);
     for (const view of Object.keys(mirror.views)) expect(await count(view), view).toBeGreaterThan(0);
   }
   expect(await count('sales_order_counted')).toBe(await count(strategies['sales-orders'].table));
