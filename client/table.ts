@@ -5,10 +5,10 @@ import { oneLine } from '../activities/contract/words.js';
 
 const NARROWEST_SCREEN = 80;
 const GAP = '  ';
-/** A cell up to this wide, such as a time, stays on one line; a longer one gets at least this much room. */
-const SHORT_CELL = 20;
-/** Prose in a narrower column than this is hard to read, so it goes under its row. */
-const PROSE = 32;
+/** A cell up to this wide stays on one line. Prose in a narrower column is hard to read, so it goes under its row. */
+const LEAST_FOR_PROSE = 32;
+/** Records are worth more side by side than unwrapped. */
+const LEAST_FOR_A_RECORD = 12;
 
 /** COLUMNS also widens what goes to a pipe. */
 export const screenWidth = (): number =>
@@ -37,14 +37,10 @@ export function hanging(label: string, text: string): string {
 /** Its further lines are indented. */
 export const paragraph = (text: string): string => hanging(GAP, text).slice(GAP.length);
 
-function leastWidth(cell: string): number {
-  const width = stringWidth(cell);
-  if (width <= SHORT_CELL) return width;
-  return widest([Math.min(width, PROSE), ...(cell.match(WORDS) ?? []).map(({ length }) => length)]);
-}
-
 /** The widths of as many columns, from the left, as there is room for. */
-function layOut(head: string[], rows: string[][], room: number): number[] {
+function layOut(head: string[], rows: string[][], room: number, least: number): number[] {
+  const leastWidth = (cell: string): number =>
+    widest([Math.min(stringWidth(cell), least), ...(cell.match(WORDS) ?? []).map(({ length }) => length)]);
   const cellsOf = (column: number): string[] => rows.map((row) => row[column] ?? '');
   const wanted = head.map((title, column) => widest([title, ...cellsOf(column)].map((cell) => stringWidth(cell))));
   const widths = head.map((title, column) =>
@@ -63,12 +59,12 @@ function layOut(head: string[], rows: string[][], room: number): number[] {
 }
 
 /** Long cells wrap. Columns that still find no room go under their row, so put the longest last. */
-export function table(head: string[], rows: string[][], indent = ''): string {
+export function table(head: string[], rows: string[][], indent = '', least = LEAST_FOR_PROSE): string {
   const [titles, ...cells] = [head, ...rows].map((row) => row.map((cell) => oneLine(cell))) as [
     string[],
     ...string[][],
   ];
-  const widths = layOut(titles, cells, screenWidth() - indent.length);
+  const widths = layOut(titles, cells, screenWidth() - indent.length, least);
 
   function across(row: string[]): string[] {
     const columns = widths.map((width, column) => wrap(row[column] ?? '', width));
@@ -93,11 +89,11 @@ export function upright(head: string[], rows: (string | undefined)[][], indent =
     return [cellsOf(head), rows.filter((row) => row.slice(from, to).some((cell) => cell !== undefined)).map(cellsOf)];
   };
   const fits = (from: number, to: number): boolean =>
-    layOut(...part(from, to), screenWidth() - indent.length).length > to - from;
+    layOut(...part(from, to), screenWidth() - indent.length, LEAST_FOR_A_RECORD).length > to - from;
   const tables: string[] = [];
   for (let from = 1, to = 2; from < head.length; from = to++) {
     while (to < head.length && fits(from, to + 1)) to++;
-    tables.push(table(...part(from, to), indent));
+    tables.push(table(...part(from, to), indent, LEAST_FOR_A_RECORD));
   }
   return tables.join('\n\n');
 }

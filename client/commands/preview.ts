@@ -1,4 +1,5 @@
 import { withLocalSystems } from '../../activities/admin/local-systems.js';
+import { zoneOf } from '../../activities/contract/times.js';
 import { oneLine, plural, showValue } from '../../activities/contract/words.js';
 import { Fault } from '../../activities/runtime/fault.js';
 import type { Systems } from '../../activities/systems.js';
@@ -98,6 +99,8 @@ async function showMirror(terminal: Terminal, systems: Systems, mirror: Mirror, 
     terminal.print(`${table(['Dead letter', 'Bill', 'Key', 'Column', 'Value', 'Reason'], lines)}\n`);
   }
   for (const note of notes) terminal.print(oneLine(note));
+  if (rows.length > 0 && mirror.columns.some(({ type }) => type === 'datetime'))
+    terminal.print(`Times are in ${zoneOf(systems.config, [mirror])}.`);
   terminal.print(`${plural(sample.rows, 'row')} read. Nothing was written.`);
 }
 

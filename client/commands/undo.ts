@@ -1,5 +1,6 @@
 import { withLocalSystems } from '../../activities/admin/local-systems.js';
 import { undoJob, type UndoReport } from '../../activities/admin/undo/index.js';
+import { zoneOf } from '../../activities/contract/times.js';
 import { nameBill, plural } from '../../activities/contract/words.js';
 import { wakeFollowers } from '../../activities/owner/followers.js';
 import { ownerSignaller } from '../../activities/owner/signal.js';
@@ -43,12 +44,17 @@ export const undoCommand: Commands = (program, invocation) => {
         }
         if (yes && report.leftAlone.length > 0) invocation.exitCode = EXIT.failed;
         if (json) terminal.data(report);
-        else terminal.print(describe(report, name, job));
+        else terminal.print(describe(report, name, job, zoneOf(systems.config, [strategy])));
       });
     });
 };
 
-function describe({ job, bills, rows, examples, leftAlone }: UndoReport, name: string, undone: string): string {
+function describe(
+  { job, bills, rows, examples, leftAlone }: UndoReport,
+  name: string,
+  undone: string,
+  zone: string,
+): string {
   const changes = examples.flatMap(({ bill, billNumber, rows }) =>
     rows.map((row) => [nameBill(bill, billNumber), row.rowKey, describeChange(row)]),
   );
@@ -58,7 +64,7 @@ function describe({ job, bills, rows, examples, leftAlone }: UndoReport, name: s
     : `Nothing was changed. To pause ${name} and put them back: kdflow undo ${name} ${undone} --yes`;
   return [
     `${job ? 'Put' : 'It would put'} back ${plural(rows, 'row')} of ${plural(bills, 'bill')}${bills > examples.length ? '. The first:' : '.'}`,
-    ...(changes.length > 0 ? [table(['Bill', 'Row', 'Undo'], changes, '  ')] : []),
+    ...(changes.length > 0 ? [table(['Bill', 'Row', 'Undo'], changes, '  '), `Times are in ${zone}.`] : []),
     ...(left.length > 0 ? ['Left alone:', table(['Bill', 'Why'], left, '  ')] : []),
     ...(bills > 0 ? [next] : []),
   ].join('\n');

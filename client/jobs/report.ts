@@ -44,10 +44,7 @@ const asJson = ({ ending, differences, letters }: Report): object => ({
   openDeadLetters: letters?.open,
 });
 
-function aboutLetters({ ending, letters }: Report): string[] {
-  const count = letters ? letters.open - letters.accepted : 0;
-  return count > 0 ? [`${plural(count, 'open dead letter')}: kdflow dead-letters ${ending.strategy}`] : [];
-}
+const unaccepted = ({ letters }: Report): number => (letters ? letters.open - letters.accepted : 0);
 
 function reportOne(invocation: Invocation, report: Report, json?: boolean): void {
   const { terminal } = invocation;
@@ -76,7 +73,8 @@ function reportOne(invocation: Invocation, report: Report, json?: boolean): void
   }
   for (const note of notes) terminal.print(oneLine(note));
   if (verdict?.outcome === 'differs') terminal.print(`Repair them with: kdflow reconcile ${strategy}`);
-  for (const line of aboutLetters(report)) terminal.print(line);
+  if (unaccepted(report) > 0)
+    terminal.print(`${plural(unaccepted(report), 'open dead letter')}: kdflow dead-letters ${strategy}`);
 }
 
 /** A comparison goes by its verdict, since "done" would pass for "equal". */
@@ -88,14 +86,17 @@ function describeSeveral(reports: Report[]): string {
     endings.filter((ending) => wordFor(ending) === word).map(({ strategy }) => strategy);
   const rows = reports.map((report) => {
     const { strategy, summary, notes } = report.ending;
-    return [strategy, wordFor(report.ending), [summary, ...notes, ...aboutLetters(report)].join(' ')];
+    const letters = unaccepted(report) > 0 ? [`${plural(unaccepted(report), 'open dead letter')}.`] : [];
+    return [strategy, wordFor(report.ending), [summary, ...notes, ...letters].join(' ')];
   });
   const tally = [...new Set(endings.map(wordFor))].map((word) => `${named(word).length} ${word}`);
+  const withLetters = reports.filter(unaccepted).map(({ ending }) => ending.strategy);
   const goingOn = [...named('started'), ...named('unfinished')];
   return [
     table(['Strategy', 'Outcome', 'Result'], rows),
     `\n${endings[0]!.kind} of ${endings.length} ${endings.length === 1 ? 'strategy' : 'strategies'}: ${tally.join(', ')}.`,
     ...(named('differs').length > 0 ? [`Repair them with: kdflow reconcile ${named('differs').join(' ')}`] : []),
+    ...(withLetters.length > 0 ? [`List the dead letters with: kdflow dead-letters ${withLetters.join(' ')}`] : []),
     ...(goingOn.length > 0 ? ['Follow those that go on with: kdflow status'] : []),
   ].join('\n');
 }

@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { PassThrough } from 'node:stream';
 import { text } from 'node:stream/consumers';
-import { expect, test } from 'vitest';
+import stringWidth from 'string-width';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { runCommand } from '../../client/program.js';
 
 async function printedBy(...args: string[]) {
@@ -27,4 +28,16 @@ test("every command's --help has examples, which use only options that it lists"
     expect(examples).toContain(`  kdflow ${command}`);
     for (const option of examples.match(/(?<= )--[a-z-]+/g) ?? []) expect(usage, command).toContain(option);
   }
+});
+
+test('every --help fits 80 columns', async () => {
+  vi.stubEnv('COLUMNS', '80');
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const top = await printedBy('--help');
+  const commands = top
+    .split('Commands:')[1]!
+    .split('Examples:')[0]!
+    .match(/(?<=^ {2})(?!help)[a-z-]+/gm)!;
+  const pages = [top, ...(await Promise.all(commands.map((command) => printedBy(command, '--help'))))];
+  expect(pages.flatMap((page) => page.split('\n')).filter((line) => stringWidth(line) > 80)).toEqual([]);
 });

@@ -6,7 +6,6 @@ import { showTime, zoneOf } from '../../contract/times.js';
 import { privilegesFor } from '../../mysql/ddl.js';
 import { Fault } from '../../runtime/fault.js';
 import { collect, notice, ok, orFault, problem, type Finding, type Findings } from '../../runtime/findings.js';
-import { callsOfIdleSyncs } from '../../sources/daily-calls.js';
 import { kingdeeOf, type Systems } from '../../systems.js';
 import { readSample } from '../../targets/mysql/preview.js';
 import { checkWriteback } from '../../targets/sqlserver/inspect.js';
@@ -14,7 +13,7 @@ import { planHub, type HubPlan } from '../apply/index.js';
 import { repeatsIn, type ApplyStep } from '../apply/step.js';
 import { checkApi } from './api.js';
 import { checkConnection } from './connections.js';
-import { dailyCost, describeCost, judgeCost, type Cost } from './cost.js';
+import { dailyCost, describeCost, judgeCost, type Cost, type Known } from './cost.js';
 import { checkForm } from './form.js';
 import { checkKeyed } from './keyed.js';
 import { checkPrivileges } from './privileges.js';
@@ -82,20 +81,15 @@ function* describeCalls({ systems, costs }: Checking): Generator<Section> {
   for (const name of Object.keys(systems.config.connections)) {
     const own = [...costs].filter(([{ from }]) => from === name);
     if (own.length === 0) continue;
-    const sum = (of: (strategy: Strategy, cost: Cost) => number): number =>
-      own.reduce((total, one) => total + of(...one), 0);
-    const total = { calls: sum((_, { calls }) => calls), rows: sum((_, { rows }) => rows) };
-    yield {
-      kind: 'calls',
-      name,
-      findings: [judgeCost(kingdeeOf(systems.config, own[0]![0]), total, sum(callsOfIdleSyncs))],
-    };
+    const sum = (part: keyof Cost): number => own.reduce((total, [, cost]) => total + cost[part], 0);
+    const total = { calls: sum('calls'), rows: sum('rows'), idleCalls: sum('idleCalls') };
+    yield { kind: 'calls', name, findings: [judgeCost(kingdeeOf(systems.config, own[0]![0]), total)] };
   }
 }
 
-async function* checkCost({ systems, costs }: Checking, strategy: Strategy, apiRows?: number): Findings {
+async function* checkCost({ systems, costs }: Checking, strategy: Strategy, known?: Known): Findings {
   if (strategy.kind === 'push' || strategy.schedules.length === 0) return;
-  costs.set(strategy, await dailyCost(systems, strategy, apiRows));
+  costs.set(strategy, await dailyCost(systems, strategy, known));
   yield ok(`A day of its schedules costs ${describeCost(costs.get(strategy)!)}.`);
 }
 
@@ -139,7 +133,10 @@ async function* checkMirror(checking: Checking, mirror: Mirror): Findings {
 
   const sample = await readSample(systems, mirror, { absentFields });
   yield* checkRowCount(mirror, sample, rows);
-  yield* checkCost(checking, mirror, rows ?? sample.rows);
+  yield* checkCost(checking, mirror, {
+    absentFields,
+    rows: source.type === 'cosmic' ? (rows ?? sample.rows) : undefined,
+  });
   if (sample.rows === 0) return;
   if (open.has(systems.config.hub.name)) yield* checkMapping(systems.hub, mirror, sample);
   else yield notice(`No rows were mapped, since the connection ${systems.config.hub.name} failed.`);

@@ -1,0 +1,40 @@
+import { expect, test } from 'vitest';
+import { cosmicConnection } from '../support/cosmic.js';
+import { startWorld } from '../support/world.js';
+
+test("check's cost of a day is near what the jobs then ask, for every kind of source that is read whole", async () => {
+  const { cosmic, connection } = await cosmicConnection();
+  const daily = { schedule: '0 3 * * *' };
+  const strategies = {
+    stock: { use: 'inventory', ...daily },
+    balances: { use: 'gl-balances', ...daily },
+    report: { use: 'account-balances', ...daily, reconcile: 'manual' },
+    reconciled: { use: 'stock-summary', ...daily, reconcile: { all: 'nightly' } },
+    users: { use: 'users', from: 'cloud', ...daily, pageSize: 10 },
+  };
+  const data = { STK_Inventory: { bills: 300 }, GL_BALANCE: { bills: 300 } };
+  const world = await startWorld({
+    galaxy: { data },
+    erp: { pageSize: 30 },
+    connections: { cloud: connection },
+    strategies,
+  });
+  await world.ok('backfill', '--all');
+  const { sections } = await world.ok('check', '--json');
+  const calls = () => world.galaxy.stats.calls.length + cosmic.stats.calls.length;
+
+  for (const name of Object.keys(strategies)) {
+    const said = sections.find((section) => section.name === name).findings.map(({ message }) => message);
+    const [, ...estimate] = said
+      .join()
+      .replaceAll(',', '')
+      .match(/costs about (\d+) calls? and (\d+) rows/)
+      .map(Number);
+    const made = [-calls(), 0];
+    for (const kind of name === 'reconciled' ? ['sync', 'reconcile'] : ['sync'])
+      made[1] += (await world.ok(kind, name, '--json')).counts.read;
+    made[0] += calls();
+    for (const [index, real] of made.entries())
+      expect.soft(Math.abs(estimate[index] - real), `${name}: ${estimate} for ${made}`).toBeLessThanOrEqual(real / 4);
+  }
+});
