@@ -50,7 +50,11 @@ export interface BuiltIn {
  * In the order of the areas. Each file describes itself in its opening comment, so that it stays a strategy that can be
  * copied out: `# TITLE (AREA): SUMMARY`, then notes, and perhaps `# init: KEYS`.
  */
-export function builtIns(): BuiltIn[] {
+export const builtIns = (): readonly BuiltIn[] => (described ??= describeAll());
+
+let described: BuiltIn[] | undefined;
+
+function describeAll(): BuiltIn[] {
   const areas = [...Object.keys(AREAS), 'other'];
   const all = builtInNames().map((name): BuiltIn => {
     const text = readFileSync(fileOf(name), 'utf8').replaceAll('\r\n', '\n');
@@ -68,8 +72,8 @@ export function builtIns(): BuiltIn[] {
   return all.sort((a, b) => areas.indexOf(a.area) - areas.indexOf(b.area));
 }
 
-export const builtInOf = (form: string, among = builtIns()): BuiltIn | undefined =>
-  among.find((builtIn) => sameName(builtIn.form ?? '', form));
+export const builtInOf = (form: string): BuiltIn | undefined =>
+  builtIns().find((builtIn) => sameName(builtIn.form ?? '', form));
 
 /** There are too many built-ins to list in a message, so it names those that come close. */
 export function readBuiltInName(typed: string): string {

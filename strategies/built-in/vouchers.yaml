@@ -37,7 +37,7 @@ columns:
   FAccountBookID_FName: { from: FAccountBookID.FName, optional: true, label: 账簿名称 }
   FVoucherGroupID_FNumber: { from: FVoucherGroupID.FNumber, length: 100, optional: true, label: 凭证字编码 }
   FVoucherGroupID_FName: { from: FVoucherGroupID.FName, optional: true, label: 凭证字名称 }
-  FVoucherGroupNo: { from: FVoucherGroupNo, length: 100, optional: true, label: 凭证号 }
+  FVoucherGroupNo: { from: FVoucherGroupNo, type: integer, optional: true, label: 凭证号 }
   FDocumentStatus: { from: FDocumentStatus, length: 36, optional: true, label: 审核状态 }
   FInvalid: { from: FInvalid, type: boolean, optional: true, label: 作废状态 }
   FPosterID: { from: FPosterID, type: integer, optional: true, label: 过账人内码 }

@@ -70,7 +70,23 @@ test('init --area all brings up every built-in, each equal to Kingdee', async ()
     findings.flatMap(({ level, message }) => (kind === 'strategy' && level !== 'ok' ? `${name}: ${message}` : [])),
   );
   expect(remarks).toEqual([]);
+  const written = mirrors.filter(({ open, source }) => open && source.form !== 'GL_VOUCHER');
+  const create = (form) => galaxy.form(form).create({ status: 'C', lines: 2, stamp: galaxy.now(-86_400_000) }).id;
+  const open = written.map(({ source }) => create(source.form));
+  const voucher = galaxy
+    .form('GL_VOUCHER')
+    .create({ status: 'C', header: { FPosterID: null }, stamp: galaxy.now(-86_400_000) });
   await ok('backfill', '--all');
+
+  // Later bills write back, and a voucher is posted. None of it moves a date.
+  for (const [index, { source }] of written.entries()) {
+    const before = galaxy.rows(source.form, source.fields);
+    galaxy.form(source.form).writeBack(open[index], '0.5');
+    expect(galaxy.rows(source.form, source.fields), source.form).not.toEqual(before);
+  }
+  const [{ FPosterID }] = galaxy.rows('GL_VOUCHER', ['FPosterID'], (row) => row.FPosterID !== '0');
+  galaxy.form('GL_VOUCHER').edit(voucher.id, { FPosterID }, null);
+  await ok('sync', 'vouchers', ...written.map(({ name }) => name));
 
   for (const mirror of mirrors) {
     await expectEqual(mirror);
@@ -81,19 +97,6 @@ test('init --area all brings up every built-in, each equal to Kingdee', async ()
   }
   expect([await count('account_balance'), await count('stock_summary')]).not.toContain(0);
   expect((await sql("SHOW FULL COLUMNS FROM sales_order LIKE 'FQty'"))[0].Comment).toBe('销售数量');
-
-  // Later bills write back, and move no date.
-  for (const mirror of mirrors.filter(({ open, source }) => open && source.form !== 'GL_VOUCHER')) {
-    const { form } = mirror.source;
-    const before = galaxy.rows(form, mirror.source.fields);
-    const { id } = galaxy.form(form).create({ status: 'C', lines: 2, stamp: galaxy.now(-86_400_000) });
-    await ok('replay', mirror.name, '--bill', galaxy.form(form).bill(id).number);
-    const created = galaxy.rows(form, mirror.source.fields);
-    galaxy.form(form).writeBack(id, '0.5');
-    expect([before, created]).not.toContainEqual(galaxy.rows(form, mirror.source.fields));
-    await ok('sync', mirror.name);
-    await expectEqual(mirror);
-  }
 });
 
 test('so it does on a tenant that lacks a third of the optional fields', async () => {

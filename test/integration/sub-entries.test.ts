@@ -52,8 +52,8 @@ test('drafts of sub-entries, links, flex fields and undated forms load, and foll
   strategies.orders = { use: 'production-orders', billTypes: [kept] };
   await world.reconfigure({ strategies });
   const checked = (await ok('check')).replace(/\s+/g, ' ');
-  expect(checked).toMatch(/The flex field FDETAILID.FFLEX6 is "核算维度.客户"/i);
-  expect(checked.match(/Bills of these types are left out: [^.]*OTHER/g)).toHaveLength(2);
+  expect(await ok('check', 'vouchers')).toMatch(/The flex field FDETAILID.FFLEX6 is "核算维度.客户"/i);
+  expect(checked).toMatch(/made, orders notice Bills of these types are left out: OTHER/);
   await ok('backfill', '--all');
 
   const linkKeys = ['FEntity_FEntryID', `${LINK}_FSBillId`, `${LINK}_FSId`];

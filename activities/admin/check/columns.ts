@@ -13,7 +13,8 @@ const FITS: Record<ColumnType, { suit: ColumnType[]; hold: ColumnType[] }> = {
   date: { suit: ['datetime', 'date'], hold: [] },
   datetime: { suit: ['datetime'], hold: ['date'] },
   boolean: { suit: ['boolean'], hold: [] },
-  text: { suit: ['text', 'longtext'], hold: ['id', 'integer', 'decimal', 'date', 'datetime', 'boolean'] },
+  // Kingdee keeps some flags as the text 0 or 1.
+  text: { suit: ['text', 'longtext', 'boolean'], hold: ['id', 'integer', 'decimal', 'date', 'datetime'] },
   longtext: { suit: ['longtext'], hold: [] },
 };
 

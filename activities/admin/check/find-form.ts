@@ -25,13 +25,12 @@ const KINDS_IN_ORDER: ListedForm['kind'][] = ['bill', 'base data', 'unknown', 'r
 /** The likeliest come first: an exact name, then those with a built-in, then bills. */
 export async function findForms(client: GalaxyClient, typed: string): Promise<Search> {
   const words = typed.split(/\s+/).filter(Boolean);
-  const known = builtIns();
   const answer = await searchForms(client, words).catch((error: unknown) => {
     if (isRefusal(error)) return error;
     throw error;
   });
   if (!Array.isArray(answer)) {
-    const forms = known.flatMap(({ form, title, name }): FoundForm[] =>
+    const forms = builtIns().flatMap(({ form, title, name }): FoundForm[] =>
       form && hasEveryWord(words, form, title)
         ? [{ form, name: title, kind: 'unknown', module: '', builtIn: name }]
         : [],
@@ -46,7 +45,7 @@ export async function findForms(client: GalaxyClient, typed: string): Promise<Se
     ([form, name].some((text) => sameName(text, words.join(' '))) ? 0 : 100) +
     (builtIn ? 0 : 10) +
     KINDS_IN_ORDER.indexOf(kind);
-  const forms = answer.map((found) => ({ ...found, builtIn: builtInOf(found.form, known)?.name }));
+  const forms = answer.map((found) => ({ ...found, builtIn: builtInOf(found.form)?.name }));
   return { forms: forms.sort((a, b) => rank(a) - rank(b)) };
 }
 
