@@ -24,6 +24,22 @@ export async function gapsOf({ census }: Target, mapped: unknown, bills: string[
   return new Map(bills.map((bill) => [bill, { kingdee: kingdee.get(bill) ?? {}, target: target.get(bill) ?? {} }]));
 }
 
+/** Where the bills with no lines are listed, as gaps that stay although nothing is wrong. */
+export const withoutLines = (scope: JobScope): JobScope => ({ ...scope, step: `${scope.step}(no lines)` });
+
+/** An API's total includes them, and they have no row in the table. */
+export async function noteBillsWithoutLines(
+  tx: Session,
+  { query, pass, scope }: PassContext,
+  bills: { key: string; lines: number }[],
+): Promise<void> {
+  if (query.type !== 'cosmic' || !query.lineKey) return;
+  // A suspect that has gone is staged with no lines too.
+  const told = pass.select === 'suspects' ? bills.filter(({ lines }) => lines > 0) : bills;
+  const gaps = told.map(({ key, lines }): [string, Gap] => [key, { kingdee: { '': lines > 0 ? 0 : 1 }, target: {} }]);
+  await saveGaps(tx, withoutLines(scope), new Map(gaps));
+}
+
 /** After rows of these bills have gone from the target. */
 export async function recountGaps(tx: Session, scope: JobScope, { census }: Target, bills: string[]): Promise<void> {
   const [gaps, byBill] = [await readGaps(tx, scope, bills), await census!.countsOf(bills)];
