@@ -30,8 +30,8 @@ export function requireHoursFor(config: Config, name: string, request: JobReques
   const strategy = config.strategies[name];
   const connection = strategy && hoursOf(config, strategy);
   if (!connection) return;
-  const until =
-    connection.heavyHours && isHeavy(request) && !request.now && barredUntil(connection, 'heavy', Date.now());
-  if (until) throw waitFor(connection, { why: 'heavy', until });
+  const now = Date.now();
+  const until = isHeavy(request) && !request.now && barredUntil(connection, 'heavy', now);
+  if (until && until !== barredUntil(connection, 'light', now)) throw waitFor(connection, { why: 'heavy', until });
   requireNotQuiet(connection);
 }

@@ -83,7 +83,7 @@ test('an idle pause survives the loss of its owner, skips ticks, and ends with o
       summary: `${OUT} is paused.`,
     });
   });
-  expect(await world.ok('status', OUT)).toMatch(/live .* paused: stocktaking/);
+  expect(await world.ok('status', OUT)).toMatch(/transfer-out +paused .* paused, by .*: stocktaking/);
 
   await world.owner().signal('resume');
   await until(async () => (await world.runs()).length === 2 && (await world.status()).jobs.length === 0);

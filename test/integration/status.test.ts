@@ -21,12 +21,13 @@ test('status and runs tell how each strategy stands, with whatever is still up',
   world.out.delete(gone.id);
   await world.job('reconcile');
   expect((await world.ok('status', '--check')).trimEnd().split('\n')).toEqual([
-    expect.stringMatching(/^Strategy +Phase +Last good sync +Rows +Dead letters +Last verified +Next run +Now$/),
-    expect.stringMatching(
-      `^transfer-out +live +\\d+ seconds? ago +${rows} +0 +\\d+ seconds? ago, equal +in \\d+ \\w+ +idle$`,
-    ),
+    expect.stringMatching(/^Strategy +State +Synced +Rows +Dead letters +Verdict$/),
+    expect.stringMatching(`^transfer-out +live +\\d+s ago +${rows} +0 +equal \\d+s$`),
     expect.stringMatching(/^ping +live +never /),
+    '',
+    'No problems. Times are in Asia/Shanghai.',
   ]);
+  expect(await world.ok('status', OUT)).toMatch(/^Next run: \d{4}-02-29 00:00:00\nLast verified: .* Equal to Kingdee/m);
   expect(await world.ok('runs', OUT)).toMatch(
     new RegExp(`reconcile +done .* 1 extra, 1 removed.*\n.* backfill +done .* ${rows + 1} written`),
   );
@@ -48,13 +49,13 @@ test('status and runs tell how each strategy stands, with whatever is still up',
 
   const away = `127.0.0.1:${await freePort()}`;
   world.configure({ connections: { warehouse: { type: 'mysql', url: `mysql://kdflow@${away}/gone` } } });
-  await expectUnhealthy(new RegExp(`transfer-out +live .* paused: stocktaking[^]*${away}`));
+  await expectUnhealthy(new RegExp(`transfer-out +paused .*: stocktaking[^]*${away}`));
 
   await world.stopWorkers();
   world.configure({ connections: {}, strategies: { ...strategies, [OUT]: { ...out, staleAfter: '1s' } } });
   await world.ok('apply');
   await pauseSchedule(world.client.schedule.getHandle(`${world.queue}-${OUT}-sync`));
-  await expectUnhealthy(/live .* schedule paused +paused: stocktaking[^]*No worker is running[^]*transfer-out: Stale/);
+  await expectUnhealthy(/: stocktaking; schedule paused[^]*No worker is running[^]*transfer-out: Stale/);
 
   world.configure({ sections: { temporal: { address: away, taskQueue: world.queue } } });
   expect(await world.ok('status', '--json')).toMatchObject({

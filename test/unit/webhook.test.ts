@@ -1,22 +1,45 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { sendNotice } from '../../activities/runtime/notices.js';
 import { startWebhook } from '../support/webhook.js';
+import { load, withStrategies } from './config-files.js';
 
 const AT = Date.parse('2026-03-01T08:00:00Z');
-const NOTICE = { strategy: 'transfer-out', event: 'failing', message: '服务器忙', at: AT } as const;
-const TEXT = 'kdflow: erp-transfer-out is failing. 服务器忙';
+const NOTICE = {
+  ...{ strategies: ['out'], event: 'failing', at: AT, detail: '服务器忙' },
+  what: { en: 'It broke.', zh: '坏了。' },
+  means: { en: 'Old numbers.', zh: '数字是旧的。' },
+} as const;
+const MESSAGE = 'It broke.\nReports: Old numbers.\nDetail: 服务器忙';
+const TEXT = `kdflow: erp-out is failing.\n${MESSAGE}\nTime: 2026-03-01 16:00:00 Asia/Shanghai`;
 const SECRET = 'SEC-made-up';
+const CONFIG = { ...load(withStrategies('out: { use: transfer-out, from: erp }')), temporal: { taskQueue: 'erp' } };
+const CONSOLE = { console: { url: 'https://kdflow.example.com' } };
 
-async function sent(format, answer, { secret = undefined, message = NOTICE.message } = {}) {
+async function sent(format, answer, { secret = undefined, notice = {}, config = {} } = {}) {
   vi.setSystemTime(AT);
   onTestFinished(() => void vi.useRealTimers());
   const hook = Object.assign(await startWebhook(), { answer });
-  await sendNotice({ url: hook.url, format, secret }, 'erp', { ...NOTICE, message });
+  await sendNotice({ ...CONFIG, ...config, webhook: { url: hook.url, format, secret } }, { ...NOTICE, ...notice });
   return { query: Object.fromEntries(hook.received[0].query), body: hook.received[0].body };
 }
 
-test('plain JSON names the task queue, the strategy and the event', async () => {
-  expect((await sent('json', 'thanks')).body).toEqual({ ...NOTICE, taskQueue: 'erp', at: '2026-03-01T08:00:00.000Z' });
+test('plain JSON names the task queue, the strategy and the event, and links to the console', async () => {
+  expect((await sent('json', 'thanks', { config: CONSOLE })).body).toEqual({
+    ...{ taskQueue: 'erp', strategy: 'out', event: 'failing', message: MESSAGE, at: '2026-03-01T08:00:00.000Z' },
+    ...{ strategies: ['out'], url: 'https://kdflow.example.com/strategies/out?lang=en' },
+  });
+});
+
+test.each([
+  'If the rows should go, run: kdflow reconcile out --allow-deletes',
+  'If it is truly empty, sync with --allow-empty.',
+  'Put it back with kdflow undo out 0123456789ab.',
+  'Start it with {"allowDeletes":true}.',
+  'To make room: DROP TABLE out_old;',
+])('a notice leaves out the sentence: %s', async (advice) => {
+  const notice = { detail: `Nothing was removed. ${advice}`, remedy: { en: advice, zh: advice } };
+  const { message } = (await sent('json', {}, { notice })).body;
+  expect(message).toBe('It broke.\nReports: Old numbers.\nDetail: Nothing was removed.');
 });
 
 // The signatures were worked out with Python's hmac, by each vendor's recipe.
@@ -41,8 +64,12 @@ test('Feishu is signed in the body, in seconds', async () => {
 
 test("a message fits WeCom's 2,048 bytes, and mentions nobody", async () => {
   expect((await sent('wecom', { errcode: 0 })).body).toEqual({ msgtype: 'text', text: { content: TEXT } });
-  const message = `<at user_id="all"></at> @all ${'长'.repeat(4000)}`;
-  const { content } = (await sent('wecom', { errcode: 0 }, { message })).body.text;
+  const long = `<at user_id="all"></at> @all ${'长😀'.repeat(4000)}`;
+  const notice = { what: { zh: long }, detail: long, strategies: ['out', 'in'], path: '/#top' };
+  const config = { ...CONSOLE, language: 'zh' };
+  const { content } = (await sent('wecom', { errcode: 0 }, { notice, config })).body.text;
+  expect(content).toMatch(/^kdflow：erp-out 等 2 个策略出现故障。\n.*…\n时间：.*\nhttps:.*\/\?lang=zh#top$/);
+  expect(content.isWellFormed()).toBe(true);
   expect(Buffer.byteLength(content)).toBeLessThanOrEqual(2048);
   expect(content).not.toMatch(/[<@]/);
 });
@@ -60,13 +87,13 @@ test.each([
 ] as const)('%s answering %i %j is a fault of kind %s', async (format, status, answer, kind, words) => {
   const { url } = Object.assign(await startWebhook(), { status, answer });
   const message = expect.stringContaining(words);
-  await expect(sendNotice({ url, format }, 'erp', NOTICE)).rejects.toMatchObject({ kind, message });
+  await expect(sendNotice({ ...CONFIG, webhook: { url, format } }, NOTICE)).rejects.toMatchObject({ kind, message });
 });
 
 test('a webhook that is away is a transient fault, which does not quote its address', async () => {
   const { url, stop } = await startWebhook();
   await stop();
-  await expect(sendNotice({ url, format: 'json' }, 'erp', NOTICE)).rejects.toMatchObject({
+  await expect(sendNotice({ ...CONFIG, webhook: { url, format: 'json' } }, NOTICE)).rejects.toMatchObject({
     transient: true,
     message: 'The webhook did not answer (ECONNREFUSED).',
   });

@@ -1,6 +1,6 @@
 // The owner's rules for taking requests in, and for what runs next.
 import { hasWindow, type JobKind, type JobRequest, type Requester } from '../../activities/contract/jobs.js';
-import type { OwnerState, QueuedJob } from '../../activities/contract/owner.js';
+import { isHeavy, type OwnerState, type QueuedJob } from '../../activities/contract/owner.js';
 import { onlyCompares, sameSelection } from '../../activities/contract/requests.js';
 import { DAY } from '../../activities/contract/words.js';
 import { answer, type Desk } from './outbox.js';
@@ -95,7 +95,7 @@ function join(desk: Desk, request: JobRequest): QueuedJob {
 function canJoin(state: OwnerState, job: QueuedJob, request: JobRequest): boolean {
   const allowances = ({ allowDeletes, allowEmpty }: JobRequest): string => String([!allowDeletes, !allowEmpty]);
   // Nobody asks for a reload, so a full reconcile hurries it.
-  const hurries = request.now && !request.restart && job.backOff?.held?.hold?.why === 'heavy';
+  const hurries = request.now && !request.restart && job.backOff?.held !== undefined && isHeavy(job.request);
   const wanted = hurries ? { ...request, reload: job.request.reload } : request;
   if (job.cancelling || !sameSelection(job.request, wanted) || allowances(job.request) !== allowances(request))
     return false;
