@@ -77,13 +77,12 @@ export interface OwnerState {
   /** Scheduled reconciles that were skipped or failed, to run when the pause or the outage ends. */
   owed: JobRequest[];
   position?: HubPosition;
-  told: string[];
   lastReplay?: { at: string; summary: string };
   ignoredSignals: { at: string; message: string }[];
 }
 
 export function newOwnerState(strategy: string): OwnerState {
-  const lists = { pauses: [], jobs: [], parked: [], failures: [], owed: [], told: [], ignoredSignals: [] };
+  const lists = { pauses: [], jobs: [], parked: [], failures: [], owed: [], ignoredSignals: [] };
   return { version: OWNER_VERSION, strategy, ...lists };
 }
 

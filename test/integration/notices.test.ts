@@ -39,15 +39,12 @@ test('a robot is told in Chinese, once, within its limits, and of no command tha
   );
   expect(letters + held).not.toMatch(/--|kdflow reconcile|secret-cell/);
 
-  await world.job('reconcile', '--allow-deletes').catch(() => undefined);
+  await world.kdflow('reconcile', OUT, '--allow-deletes');
   config.webhook.summaryAt = 0;
   expect(await round()).toEqual([
     expect.stringContaining('金蝶中已查不到 9 张单据'),
-    ...[
-      expect.stringMatching(
-        /每日汇总。\n1 个策略中有 1 个需要关注：transfer-out。过去 24 小时运行作业 3 次，失败 1 次/,
-      ),
-    ],
+    expect.stringContaining('已恢复。'),
+    expect.stringMatching(/每日汇总。\n1 个策略中有 1 个需要关注：transfer-out。过去 24 小时运行作业 3 次，失败 1 次/),
   ]);
   expect(await round()).toEqual([]);
 

@@ -52,7 +52,8 @@ function inspect(file: string, code: string): (string | undefined)[] {
       const isWritten = ts.isPropertyAssignment(zh) && (chinese !== '' || ts.isStringLiteral(zh.initializer));
       const prose = chinese.replace(/kdflow( [\w-]+)+/g, '');
       const isName = english === chinese && /^[A-Z]\w*( [A-Z]\w*)+$|^[A-Z]+$|^kdflow$/.test(english);
-      const untranslated = (/[a-z]{3}/i.test(english) && !CHINESE.test(chinese)) || ENGLISH_PROSE.test(prose);
+      const isChinese = CHINESE.test(chinese) || /\.zh\b/.test(zh.getText());
+      const untranslated = (/[a-z]{3}/i.test(english) && !isChinese) || ENGLISH_PROSE.test(prose);
       return isWritten && untranslated && !isName ? `${where} is not translated` : [undefined];
     });
 }

@@ -163,7 +163,3 @@ export function reloadIfConfigChanged(desk: Desk): void {
   if (state.jobs.some(({ request }) => request.reload || request.kind === 'backfill')) return;
   enqueue(desk, { kind: 'reconcile', reload: true });
 }
-
-export function announceHealth({ state }: Desk): void {
-  Object.assign(state, { notices: [] });
-}
