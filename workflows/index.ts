@@ -1,3 +1,3 @@
 export { owner } from './owner/owner.js';
-export { backfill, reconcile, replay, sync, verify } from './requester.js';
+export { backfill, prove, reconcile, replay, sync, verify } from './requester.js';
 export { jobSlice } from './slice.js';

@@ -27,6 +27,7 @@ export const sync = (input?: unknown): Promise<JobResult> => new Request('sync',
 export const verify = (input?: unknown): Promise<JobResult> => new Request('verify', input).run();
 export const reconcile = (input?: unknown): Promise<JobResult> => new Request('reconcile', input).run();
 export const replay = (input?: unknown): Promise<JobResult> => new Request('replay', input).run();
+export const prove = (input?: unknown): Promise<JobResult> => new Request('prove', input).run();
 
 const LONGEST_HISTORY = 2000;
 /** With their waits, about as long as a job backs off before it is failing. */

@@ -4,7 +4,7 @@ import { anyDifference, type Counts } from './counts.js';
 import type { Window } from './ranges.js';
 import type { Verdict } from './verdict.js';
 
-export const JOB_KINDS = ['backfill', 'sync', 'verify', 'reconcile', 'replay'] as const;
+export const JOB_KINDS = ['backfill', 'sync', 'verify', 'reconcile', 'replay', 'prove'] as const;
 export type JobKind = (typeof JOB_KINDS)[number];
 
 /** What someone asked for, checked, with dates in Kingdee's time. */
@@ -12,6 +12,10 @@ export interface JobRequest extends Window {
   kind: JobKind;
   /** A window of the last so many days. */
   days?: number;
+  /** `YYYY-MM`, where the window is that month of business dates. */
+  month?: string;
+  /** The columns that a proof groups its totals by, in place of the strategy's. */
+  groupBy?: string[];
   /** Names a list of bill numbers in the hub. */
   billList?: string;
   deadLetters?: boolean;
@@ -82,7 +86,7 @@ export interface JobResult {
   job?: string;
   outcome: 'done' | 'failed' | 'cancelled' | 'skipped';
   summary: string;
-  /** Of a verify or a reconcile that is done. */
+  /** Of a verify, a reconcile or a proof that is done. */
   verdict?: Verdict;
   counts: Counts;
   notes: string[];

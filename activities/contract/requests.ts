@@ -2,8 +2,10 @@
 import { hasWindow, type JobRequest } from './jobs.js';
 
 export function sameSelection(a: JobRequest, b: JobRequest): boolean {
-  const keys = ['kind', 'from', 'to', 'days', 'billList', 'deadLetters', 'reload', 'dryRun'] as const;
-  return keys.every((key) => (a[key] || undefined) === (b[key] || undefined));
+  const keys = ['kind', 'from', 'to', 'by', 'month', 'days', 'billList', 'deadLetters', 'reload', 'dryRun'] as const;
+  return (
+    keys.every((key) => (a[key] || undefined) === (b[key] || undefined)) && String(a.groupBy) === String(b.groupBy)
+  );
 }
 
 /** Whether the first job's success shows that the second's failure is over. */
@@ -13,13 +15,15 @@ export function covers(done: JobRequest, failed: JobRequest): boolean {
   if (done.kind !== 'reconcile' || done.dryRun) return false;
   if (!hasWindow(done)) return true;
   if (done.days || !hasWindow(failed)) return (failed.days ?? Infinity) <= (done.days ?? 0);
+  // A range of business dates says nothing of a range of change dates.
+  if (done.by !== failed.by) return false;
   const startsEarlier = !done.from || (failed.from !== undefined && done.from <= failed.from);
   return startsEarlier && (!done.to || (failed.to !== undefined && done.to >= failed.to));
 }
 
-/** A verify, a replay and a dry run fail for whoever asked, not for the strategy. */
+/** A verify, a proof, a replay and a dry run fail for whoever asked, not for the strategy. */
 export const isStrategysOwn = ({ kind, dryRun }: JobRequest): boolean =>
-  kind !== 'verify' && kind !== 'replay' && !dryRun;
+  kind !== 'verify' && kind !== 'prove' && kind !== 'replay' && !dryRun;
 
 /** Whether it changes nothing in the target, and so may run before the first load. */
 export const onlyCompares = ({ kind }: JobRequest): boolean => kind === 'verify';

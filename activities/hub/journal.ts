@@ -50,11 +50,7 @@ const PRUNED_AT_ONCE = 5000;
  * has passed one has missed none below it. It should be a transaction's last work.
  */
 async function takePositions(tx: Session, strategy: string, count: number): Promise<{ first: number; last: number }> {
-  await tx.run(
-    `INSERT INTO kdflow_journal_end (strategy, position) VALUES (?, 0) ON DUPLICATE KEY UPDATE position = position`,
-    [strategy],
-  );
-  const last = await countOf(tx, 'SELECT position FROM kdflow_journal_end WHERE strategy = ? FOR UPDATE', [strategy]);
+  const last = await holdJournal(tx, strategy);
   // Positions are microseconds, so they go on rising after the hub is restored from a backup.
   const first = Math.max(last + 1, await countOf(tx, `SELECT ${MICROSECONDS_NOW}`));
   await tx.run('UPDATE kdflow_journal_end SET position = ? WHERE strategy = ?', [first + count - 1, strategy]);
@@ -105,6 +101,15 @@ export async function appendGap(tx: Session, strategy: string): Promise<void> {
 export const journalEnd = (db: Sql, strategy: string): Promise<number> =>
   countOf(db, 'SELECT position FROM kdflow_journal_end WHERE strategy = ?', [strategy]);
 
+/** The same, and no more can commit until the transaction ends. So the table is as the journal leaves it. */
+export async function holdJournal(tx: Session, strategy: string): Promise<number> {
+  await tx.run(
+    `INSERT INTO kdflow_journal_end (strategy, position) VALUES (?, 0) ON DUPLICATE KEY UPDATE position = position`,
+    [strategy],
+  );
+  return countOf(tx, 'SELECT position FROM kdflow_journal_end WHERE strategy = ? FOR UPDATE', [strategy]);
+}
+
 export async function latestGap(db: Sql, strategy: string): Promise<Gap | undefined> {
   const [gap] = await db.arrays(
     `SELECT position, seen_at FROM ${of(strategy)} AND job = '' ORDER BY position DESC LIMIT 1`,
@@ -112,7 +117,9 @@ export async function latestGap(db: Sql, strategy: string): Promise<Gap | undefi
   return gap && { position: Number(gap[0]), seenAt: fromUtc(String(gap[1])) };
 }
 
-async function select(db: Sql, strategy: string, rest: string): Promise<(Entry | (Gap & { action: 'gap' }))[]> {
+type EntryOrGap = Entry | (Gap & { action: 'gap' });
+
+async function select(db: Sql, strategy: string, rest: string): Promise<EntryOrGap[]> {
   const rows = await db.rows<Record<keyof Entry, string>>(
     `SELECT position, job, seen_at AS seenAt, changed_at AS changedAt, bill, bill_number AS billNumber,
       former_number AS formerNumber, row_key AS rowKey,
@@ -127,6 +134,9 @@ async function select(db: Sql, strategy: string, rest: string): Promise<(Entry |
   }));
 }
 
+export const journalAfter = (db: Sql, strategy: string, cursor: number, limit: number): Promise<EntryOrGap[]> =>
+  select(db, strategy, `position > ${cursor} ORDER BY position LIMIT ${limit}`);
+
 /** Undefined if changes after the cursor are missing. */
 export async function entriesAfter(
   db: Sql,
@@ -134,7 +144,7 @@ export async function entriesAfter(
   cursor: number,
   limit: number,
 ): Promise<Entry[] | undefined> {
-  const entries = await select(db, strategy, `position > ${cursor} ORDER BY position LIMIT ${limit}`);
+  const entries = await journalAfter(db, strategy, cursor, limit);
   return entries.every((entry) => entry.action !== 'gap') ? entries : undefined;
 }
 
@@ -190,12 +200,17 @@ export async function billsOfJob(
   return rows.map(([bill]) => String(bill));
 }
 
-/** Drops the entries that are older than `age`, up to the position `most`, and leaves a gap in place of the last. */
+/**
+ * Drops the entries that are older than `age`, up to the position `most`, and leaves a gap in place of the last. Those
+ * that a closed month has yet to read stay.
+ */
 export async function pruneJournal(db: Database, strategy: string, age: number, most: number): Promise<void> {
+  const unread = `SELECT 1 FROM kdflow_close WHERE strategy = ${literal(strategy)} AND reopened_at IS NULL AND position < oldest.position`;
   for (;;) {
     const [last] = await db.arrays(
       `SELECT position, seen_at FROM (SELECT position, seen_at, action FROM ${of(strategy)} ORDER BY position LIMIT ${PRUNED_AT_ONCE}) oldest
-      WHERE action <> 'gap' AND position <= ${most} AND seen_at < UTC_TIMESTAMP(3) - INTERVAL ${Math.ceil(age / 1000)} SECOND
+      WHERE action <> 'gap' AND position <= ${most} AND NOT EXISTS (${unread})
+        AND seen_at < UTC_TIMESTAMP(3) - INTERVAL ${Math.ceil(age / 1000)} SECOND
       ORDER BY position DESC LIMIT 1`,
     );
     if (!last) return;

@@ -3,9 +3,11 @@ import { z } from 'zod';
 import { parseWhen } from '../../strategies/dates.js';
 import type { Config, Strategy } from '../../strategies/model.js';
 import type { JobKind, JobRequest } from '../contract/jobs.js';
+import type { Window } from '../contract/ranges.js';
 import type { Acceptance } from '../hub/dead-letters.js';
 import { Fault } from '../runtime/fault.js';
 import { kingdeeOf } from '../systems.js';
+import { readGrouping, readMonth, requireDated, windowOfMonth } from './months.js';
 
 const MOST_BILLS = 10_000;
 
@@ -29,18 +31,26 @@ const bills = z
   )
   .optional();
 const window = { from: when, to: when, days: z.int('must be a whole number').min(1).max(36_500).optional() };
+const month = z
+  .union([z.string(), z.int().transform(String)], 'must be a month in quotes, such as "2026-03"')
+  .optional();
+const dated = { month, datedFrom: when, datedTo: when };
+const columns = z.union([z.string(), z.array(z.string()).max(100)], 'must be column names in quotes').optional();
 
 const allowances = { allowDeletes: flag, allowEmpty: flag };
 
 const OPTIONS = {
   backfill: { restart: flag, now: flag, ...allowances },
   sync: allowances,
-  verify: { ...window, bills, bill: bills, restart: flag, now: flag },
-  reconcile: { ...window, restart: flag, now: flag, ...allowances, dryRun: flag },
+  verify: { ...window, ...dated, bills, bill: bills, restart: flag, now: flag },
+  reconcile: { ...window, ...dated, restart: flag, now: flag, ...allowances, dryRun: flag },
   replay: { ...window, bills, bill: bills, deadLetters: flag, allowDeletes: flag },
+  prove: { month, by: columns, restart: flag, now: flag, allowEmpty: flag },
 } satisfies Record<JobKind, z.ZodRawShape>;
 
-type Options = Partial<z.infer<z.ZodObject<typeof OPTIONS.replay & typeof OPTIONS.reconcile>>>;
+type Options = Partial<z.infer<z.ZodObject<typeof OPTIONS.replay & typeof OPTIONS.reconcile & typeof OPTIONS.prove>>>;
+
+type Dates = Pick<Options, 'from' | 'to' | 'month' | 'datedFrom' | 'datedTo'>;
 
 /** The numbers go to the hub before the request goes to the owner. */
 export type TypedRequest = Omit<JobRequest, 'billList'> & { bills?: string[] };
@@ -94,6 +104,16 @@ export function findStrategy({ strategies }: Config, name: unknown): Strategy {
   const found =
     names.find((known) => known === typed) ?? names.find((known) => known.toLowerCase() === typed?.toLowerCase());
   if (found) return strategies[found]!;
+  const members = Object.values(strategies).filter(
+    ({ group }) => group && group.toLowerCase() === typed?.toLowerCase(),
+  );
+  if (members.length > 0) {
+    throw refuse(
+      `${typed} stands for one strategy in each data centre: ${members.map(({ name }) => name).join(', ')}. Name one.`,
+    );
+  }
+  const renamed = Object.values(strategies).find(({ renamedFrom }) => typed && renamedFrom === typed);
+  if (renamed) throw refuse(`${typed} has been renamed to ${renamed.name}.`);
   const problem =
     typed === undefined
       ? `The input must name a strategy, as in {"strategy":"${names[0] ?? 'transfer-out'}"}.`
@@ -119,7 +139,7 @@ function readOptions(config: Config, strategy: Strategy, kind: JobKind, input: o
     throw refuse(`${strategy.name} writes nothing, so it has no ${kind}. Its only job is sync.`);
   }
 
-  const { bill, bills, from, to, ...rest } = parsed.data as Options;
+  const { bill, bills, by, from, to, month, datedFrom, datedTo, ...rest } = parsed.data as Options;
   if (strategy.kind === 'push' && (kind === 'verify' || rest.dryRun)) {
     throw refuse(`${strategy.name} cannot ask its receiver what it holds. A backfill sends every bill again.`);
   }
@@ -127,13 +147,12 @@ function readOptions(config: Config, strategy: Strategy, kind: JobKind, input: o
   const request: TypedRequest = {
     kind,
     ...rest,
-    from: readDate(config, strategy, from, 'from'),
-    to: readDate(config, strategy, to, 'to'),
+    ...readWindow(config, strategy, kind, { from, to, month, datedFrom, datedTo }),
+    groupBy: by === undefined ? undefined : readGrouping(requireDated(strategy), by),
     bills: numbers.length > 0 ? numbers : undefined,
     deadLetters: rest.deadLetters || undefined,
   };
   const hasRange = Boolean(request.from || request.to);
-  if (request.from && request.to && request.from >= request.to) throw refuse('"from" must come before "to".');
   if (hasRange && request.days) throw refuse('Give either "days" or a time range, not both.');
   if (kind === 'verify' && request.bills && (hasRange || request.days))
     throw refuse('Give either bills or a time, not both.');
@@ -149,15 +168,29 @@ function readOptions(config: Config, strategy: Strategy, kind: JobKind, input: o
   return request;
 }
 
-function readDate(
-  config: Config,
-  strategy: Strategy,
-  text: string | undefined,
-  edge: 'from' | 'to',
-): string | undefined {
-  try {
-    return text === undefined ? undefined : parseWhen(text.slice(0, 100), kingdeeOf(config, strategy).timeZone, edge);
-  } catch (error) {
-    throw refuse(`"${edge}": ${(error as Error).message}`);
+/** `from` and `to` are change dates. The others are business dates. */
+function readWindow(config: Config, strategy: Strategy, kind: JobKind, given: Dates): Window & { month?: string } {
+  function readRange(first: keyof Dates, last: keyof Dates): Window {
+    const [from, to] = [readDate(first, 'from'), readDate(last, 'to')];
+    if (from && to && from >= to) throw refuse(`"${first}" must come before "${last}".`);
+    return { from, to };
   }
+  function readDate(key: keyof Dates, edge: 'from' | 'to'): string | undefined {
+    const text = given[key]?.slice(0, 100);
+    try {
+      return text === undefined ? undefined : parseWhen(text, kingdeeOf(config, strategy).timeZone, edge);
+    } catch (error) {
+      throw refuse(`"${key}": ${(error as Error).message}`);
+    }
+  }
+
+  const ways = [given.month, given.datedFrom ?? given.datedTo, given.from ?? given.to];
+  if (ways.filter((way) => way !== undefined).length > 1) {
+    throw refuse('Give only one of a month, a range of business dates, and a range of change dates.');
+  }
+  if (kind !== 'prove' && (ways[0] ?? ways[1]) === undefined) return readRange('from', 'to');
+  const by = requireDated(strategy).businessDate;
+  if (ways[1] !== undefined) return { ...readRange('datedFrom', 'datedTo'), by };
+  const month = readMonth(given.month);
+  return { ...windowOfMonth(month), by, month };
 }

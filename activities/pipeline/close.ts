@@ -4,12 +4,14 @@ import type { Checked, ClosedPass, Tally } from '../contract/passes.js';
 import { countSuspects } from '../hub/bill-lists.js';
 import { countWritten, overtaken } from '../hub/epoch.js';
 import { countWaitingRemovals } from '../hub/removals.js';
+import { followClosedMonths } from './closed-months.js';
 import { named, type PassContext } from './context.js';
 import { compareCounts } from './counting.js';
 import { stopIfMostlyRejected } from './dead-letters.js';
 import { moveCursor, suspectUnsent } from './following.js';
 import { foreseeRemovals, removeCollected, requireFields, requireRows, seeFields, seeRows } from './guard.js';
 import { suspectVanished } from './keys.js';
+import { beginProof, judgeProof } from './proof.js';
 import { requestedWindow } from './selections.js';
 import {
   count,
@@ -38,9 +40,14 @@ const CHECKS = {
   ...{ suspectUnsent, moveCursor },
   ...{ checkClock, moveWatermark, noteFilled },
   ...{ judgeAsFound, judgeAsRepaired, noteReconciled },
+  ...{ beginProof, judgeProof },
 } satisfies Record<string, (context: PassContext, tally: Tally) => Checked | Promise<Checked>>;
 
 export type CheckName = keyof typeof CHECKS;
+
+async function noteLateChanges({ strategy, scope, hub }: PassContext): Promise<void> {
+  if (strategy.kind === 'mirror') await followClosedMonths(hub, strategy, scope.strategy);
+}
 
 export async function closePass(context: PassContext, tally: Tally): Promise<ClosedPass> {
   const { pass, hub, scope, fenced } = context;
@@ -48,6 +55,8 @@ export async function closePass(context: PassContext, tally: Tally): Promise<Clo
   if ((await fenced((tx) => countWritten(tx, scope.strategy))) < tally.batches) throw overtaken();
   if (pass.select) await stopIfMostlyRejected(hub, context, FEWEST_ROWS_TO_JUDGE);
 
+  // Before the checks, since one of them may fail the job.
+  await noteLateChanges(context);
   let found: Checked = {};
   for (const name of pass.checks ?? []) {
     const more = await named(CHECKS, name)(context, tally);
@@ -56,5 +65,6 @@ export async function closePass(context: PassContext, tally: Tally): Promise<Clo
     // With nothing to go by, the others would suspect every bill.
     if (found.empty && !pass.request.allowDeletes) break;
   }
+  if (found.counts?.removed) await noteLateChanges(context);
   return { ...found, suspects: await countSuspects(hub, scope), removals: await countWaitingRemovals(hub, scope) };
 }

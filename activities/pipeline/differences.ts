@@ -8,22 +8,16 @@ import { toWallTime } from '../sources/wall-time.js';
 import type { Mismatch } from '../targets/target.js';
 import type { PassContext } from './context.js';
 
-interface Weighed {
+export interface Weighed {
   mismatch: Mismatch;
   as: DifferenceKind | 'accepted' | 'unsynced';
   /** The dead letter that stands for it. */
-  letter?: Obstacle;
+  letter?: Obstacle & Partial<Pick<OpenLetter, 'acceptedNote'>>;
 }
 
-/** For a comparison that changes nothing. Its findings stand until a later job finds those bills right. */
-export async function reportMismatches(
-  tx: Session,
-  context: PassContext,
-  bills: string[],
-  mismatches: Mismatch[],
-  filed: Map<string, OpenLetter>,
-): Promise<Counts> {
-  const weighed = mismatches.flatMap((mismatch): Weighed[] => {
+/** For a comparison that changes nothing. */
+export function weigh(context: PassContext, mismatches: Mismatch[], filed: Map<string, OpenLetter>): Weighed[] {
+  return mismatches.flatMap((mismatch): Weighed[] => {
     const { difference, obstacle } = mismatch;
     if (!difference && !obstacle) return [];
     const letter = filed.get(rowId(mismatch));
@@ -36,7 +30,15 @@ export async function reportMismatches(
       return [{ mismatch, as: obstacle?.kind === 'rejected' ? 'unproven' : 'unsynced' }];
     return [{ mismatch, as: difference ?? 'unproven' }];
   });
+}
 
+/** They stand until a later job finds those bills right. */
+export async function reportMismatches(
+  tx: Session,
+  context: PassContext,
+  bills: string[],
+  weighed: Weighed[],
+): Promise<Counts> {
   const open = new Map<string, OpenDifference>();
   for (const { mismatch, as: kind, letter } of weighed) {
     const { bill, billNumber } = mismatch;

@@ -77,7 +77,7 @@ export function changesSince({ strategy, connection }: PassContext, since?: Cloc
 }
 
 export function requestedWindow({ pass: { request }, strategy, connection, applied }: PassContext): Window {
-  if (request.from || request.to) return { from: request.from, to: request.to };
+  if (request.from || request.to) return { from: request.from, to: request.to, by: request.by };
   const days = request.days ?? (strategy.kind === 'writeback' ? strategy.days : undefined);
   // Neither a watermark that has fallen behind nor a clock that ran ahead may shorten the window.
   const end = Math.min(applied.standing.watermark?.at ?? Infinity, applied.readAt);

@@ -11,10 +11,11 @@ import type { Session } from '../mysql/database.js';
 import type { Mismatch, Target } from '../targets/target.js';
 import type { PassContext } from './context.js';
 import { fileObstacles, stopIfMostlyRejected } from './dead-letters.js';
-import { noteRepairs, reportMismatches } from './differences.js';
+import { noteRepairs, reportMismatches, weigh } from './differences.js';
 import { collectLosses, takeLosses } from './guard.js';
 import { gapsOf } from './keys.js';
 import type { MappedPart } from './map.js';
+import { keepForProof } from './proof.js';
 
 const FIRST_ROWS = 1000;
 
@@ -50,8 +51,11 @@ export function writeBatch(context: PassContext, batch: string): Promise<Counts>
 }
 
 const MODES: Record<WriteMode, (work: Work) => Promise<Counts>> = {
-  async compare({ context: { scope }, target, tx, mapped, bills, filed }) {
-    const { mismatches, unread } = await target.compare(mapped);
+  async compare({ context, target, tx, mapped, bills, filed }) {
+    const { scope } = context;
+    const comparison = await target.compare(mapped);
+    const { mismatches, unread } = comparison;
+    await keepForProof(tx, context, comparison);
     const suspects = new Set([...mismatches, ...filed.values()].map(({ bill }) => bill));
     await addSuspects(tx, scope, [...suspects]);
     await closeDifferences(tx, scope, without(bills, suspects));
@@ -59,10 +63,13 @@ const MODES: Record<WriteMode, (work: Work) => Promise<Counts>> = {
   },
 
   async report({ context, target, tx, mapped, bills, filed }) {
-    const { mismatches, unread } = await target.compare(mapped);
+    const comparison = await target.compare(mapped);
+    const { mismatches, unread } = comparison;
+    const weighed = weigh(context, mismatches, filed);
+    await keepForProof(tx, context, comparison, weighed);
     // Noted, so that a dry run can say what the guard would do.
     await collectLosses(tx, context, mismatches);
-    return { unread, ...(await reportMismatches(tx, context, bills, mismatches, filed)) };
+    return { unread, ...(await reportMismatches(tx, context, bills, weighed)) };
   },
 
   write: async (work) => (await makeEqual(work)).counts,

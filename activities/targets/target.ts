@@ -2,6 +2,9 @@
 import type { KeyRange, WallTime, Window } from '../contract/ranges.js';
 import type { Obstacle, RowRef } from '../hub/dead-letters.js';
 import type { RowCounts } from '../hub/gaps.js';
+import type { Cells } from '../hub/journal.js';
+import type { TotalsPlan } from '../hub/proofs/model.js';
+import type { TalliedBill } from '../hub/proofs/proofs.js';
 import type { Removal } from '../hub/removals.js';
 import type { Session } from '../mysql/database.js';
 import type { Page } from '../sources/source.js';
@@ -36,6 +39,13 @@ export interface Comparison {
   mismatches: Mismatch[];
   /** How many rows hold a value that could not be compared, since Kingdee did not give its field. */
   unread?: number;
+  /** For a proof, from a target that holds whole rows: the bills that were compared. */
+  tally?(plan: TotalsPlan): Promise<ProvenBill[]>;
+}
+
+export interface ProvenBill extends TalliedBill {
+  /** Each side's rows, by their keys. */
+  cells(): Record<'kingdee' | 'table', Map<string, Cells>>;
 }
 
 /** The mismatches are those found before the write, with an obstacle on each that it could not put right. */

@@ -1,6 +1,7 @@
 import type { JobRequest, Plan } from '../../activities/contract/jobs.js';
 import { backfill } from './backfill.js';
 import type { Job } from './job.js';
+import { prove } from './prove.js';
 import { push } from './push.js';
 import { reconcile } from './reconcile.js';
 import { reload } from './reload.js';
@@ -11,5 +12,5 @@ import { verify } from './verify.js';
 export function jobFor(request: JobRequest, plan: Plan): (job: Job) => Promise<void> {
   if (plan.follows) return push;
   if (request.reload) return reload;
-  return request.dryRun ? verify : { backfill, sync, verify, reconcile, replay }[request.kind];
+  return request.dryRun ? verify : { backfill, sync, verify, reconcile, replay, prove }[request.kind];
 }

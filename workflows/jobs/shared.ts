@@ -20,6 +20,10 @@ export const compare: JobPass = {
   afresh: true,
 };
 
+/** These two change nothing: what differs at first sight is read again by id before it is reported. */
+export const look: JobPass = { ...compare, checks: ['seeRows', 'seeFields', 'suspectUnmatched', 'suspectOverlooked'] };
+export const confirm: JobPass = { title: 'confirm', select: 'suspects', write: 'report' };
+
 const changes: JobPass = {
   title: 'catch up',
   select: 'changes',

@@ -1,9 +1,7 @@
 import type { Job, JobPass } from './job.js';
-import { compare } from './shared.js';
+import { confirm, look } from './shared.js';
 
-const look: JobPass = { ...compare, checks: ['seeRows', 'seeFields', 'suspectUnmatched', 'suspectOverlooked'] };
 const find: JobPass = { title: 'find the bills', checks: ['seeFields', 'suspectNamed'] };
-const confirm: JobPass = { title: 'confirm', select: 'suspects', write: 'report' };
 const foresee: JobPass = { title: 'ask the guard', checks: ['foreseeRemovals'] };
 const judge: JobPass = { title: 'judge', checks: ['judgeAsFound'], quick: true };
 

@@ -56,7 +56,9 @@ export const holds: Record<Hold['why'], (until: string) => Text> = {
 
 /** In Chinese, by their titles. */
 export const PASSES: Record<string, string> = {
+  'add up and judge': '汇总并得出结论',
   'ask the guard': '评估删除',
+  'begin the proof': '开始月度核对',
   'catch up': '读取变动',
   'check the target': '检查目标表',
   compare: '比对',

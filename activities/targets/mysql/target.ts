@@ -5,23 +5,17 @@ import { overtaken } from '../../hub/epoch.js';
 import { allowRemovals, readObjects } from '../../hub/objects.js';
 import { quoteName } from '../../mysql/statements.js';
 import { Fault } from '../../runtime/fault.js';
-import type { Target, TargetContext } from '../target.js';
+import type { Comparison, Target, TargetContext } from '../target.js';
 import { mirrorCensus } from './census.js';
 import { compareBill, type RowMismatch } from './compare.js';
 import { requireShape, rowKeyField } from './layout.js';
-import { mapPage, type MappedBill } from './map-page.js';
+import { mapPage } from './map-page.js';
 import { createRecorder } from './recorder.js';
+import { tallySides, unfitCells, type MappedPage } from './sides.js';
 import { tableProblems } from './table-problems.js';
 import { tableQueries } from './table-queries.js';
 import { keyOf, openTable, type Refusal } from './table.js';
 import { wholeRows } from './whole-rows.js';
-
-interface MappedPage {
-  columns: string[];
-  /** The columns whose fields Kingdee did not give. */
-  absent: number[];
-  bills: MappedBill[];
-}
 
 export async function mirrorTarget(mirror: Mirror, context: TargetContext): Promise<Target<MappedPage>> {
   const { tx } = context;
@@ -32,7 +26,7 @@ export async function mirrorTarget(mirror: Mirror, context: TargetContext): Prom
   const rowKeys = new Set<string>();
   const recorder = createRecorder(layout, wholeRows(tx, mirror, shape, layout), context, mirror.journal);
 
-  async function compare(page: MappedPage): Promise<{ mismatches: RowMismatch[]; unread: number }> {
+  async function compare(page: MappedPage): Promise<Omit<Comparison, 'mismatches'> & { mismatches: RowMismatch[] }> {
     if (String(page.columns) !== String(columns)) throw overtaken();
     const stored = await table.readBills(page.bills.map(({ key }) => key));
     const compared = page.bills.map((bill) => {
@@ -42,7 +36,11 @@ export async function mirrorTarget(mirror: Mirror, context: TargetContext): Prom
       return compareBill(layout, bill, stored.get(bill.key)!, page.absent);
     });
     const unread = compared.reduce((sum, bill) => sum + bill.unread, 0);
-    return { mismatches: compared.flatMap(({ mismatches }) => mismatches), unread };
+    return {
+      mismatches: compared.flatMap(({ mismatches }) => mismatches),
+      unread,
+      tally: (plan) => tallySides({ tx, mirror, shape, layout }, plan, page, stored),
+    };
   }
 
   const queries = tableQueries(tx, mirror, layout);
@@ -70,7 +68,8 @@ export async function mirrorTarget(mirror: Mirror, context: TargetContext): Prom
 
     async map(page) {
       const absent = layout.columns.flatMap(({ from }, column) => (!from || page.fields.includes(from) ? [] : column));
-      return { columns, absent, bills: await mapPage(tx, layout, page) };
+      const bills = await mapPage(tx, layout, page);
+      return { columns, absent, bills, unfit: unfitCells(layout, page, bills) };
     },
 
     async write(page) {

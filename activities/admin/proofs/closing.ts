@@ -1,0 +1,106 @@
+// Closing a month, acknowledging its changes, and reopening it. Each records who did it.
+import type { Mirror } from '../../../strategies/model.js';
+import { listed } from '../../contract/words.js';
+import { holdJournal } from '../../hub/journal.js';
+import { closedMonths, saveClose, saveReopening, type Signer } from '../../hub/proofs/closes.js';
+import { acknowledgeLateChanges, type ChosenChanges } from '../../hub/proofs/late-changes.js';
+import type { Close, Proof } from '../../hub/proofs/model.js';
+import { proofsOfMonth } from '../../hub/proofs/proofs.js';
+import type { Session } from '../../mysql/database.js';
+import { readMonth } from '../../owner/months.js';
+import { billsOf, changesTo, followStretch, readStretch } from '../../pipeline/closed-months.js';
+import { Fault } from '../../runtime/fault.js';
+import { openMonths, type Hub } from './months.js';
+
+export interface MonthRequest extends Signer {
+  strategy: string;
+  /** As someone typed it. */
+  month: string;
+}
+
+interface Held {
+  tx: Session;
+  mirror: Mirror;
+  id: string;
+  revision: string;
+  month: string;
+  /** The journal's end, which every closed month has reached. */
+  end: number;
+  close?: Close;
+}
+
+const BILLS_NAMED = 5;
+
+/** No change can commit meanwhile, so each falls on one side of what `work` does. */
+async function holdingMonth<T>(systems: Hub, request: MonthRequest, work: (held: Held) => Promise<T>): Promise<T> {
+  const month = readMonth(request.month);
+  if (request.by.trim() === '') throw new Fault('BadRequest', 'Say who is doing this.');
+  const { mirror, id, revision } = await openMonths(systems, request.strategy);
+  return systems.hub.lane(mirror.name).transaction(async (tx) => {
+    const end = await holdJournal(tx, id);
+    while (await followStretch(tx, mirror, id, -end));
+    const close = (await closedMonths(tx, id)).find((closed) => closed.month === month);
+    return work({ tx, mirror, id, revision, month, end, close });
+  });
+}
+
+/** On its latest proof, which must be equal and still true. `already` if it was closed before, and nothing was done. */
+export function closeMonth(systems: Hub, request: MonthRequest): Promise<Close & { already: boolean }> {
+  return holdingMonth(systems, request, async (held) => {
+    const { tx, mirror, id, month, end, close } = held;
+    if (close) return { ...close, already: true };
+    const refuse = (why: string): Fault => new Fault('BadData', `${month} of ${mirror.name} cannot be closed: ${why}`);
+    if (!mirror.journal) throw refuse('it keeps no journal, so a later change would go unseen. Remove journal: false.');
+
+    const [proof] = await proofsOfMonth(tx, id, month, 1);
+    const objection = proof ? await objectionTo(proof, held) : 'it has no proof';
+    if (objection) throw refuse(`${objection}. Run: kdflow prove ${mirror.name} --month ${month}`);
+    await saveClose(tx, id, proof!, end, request);
+    return { ...(await closedMonths(tx, id)).at(-1)!, already: false };
+  });
+}
+
+async function objectionTo(proof: Proof, { tx, mirror, id, revision }: Held): Promise<string | undefined> {
+  if (proof.outcome !== 'equal') return `its last proof ${proof.outcome === 'differs' ? 'differs' : 'is unproven'}`;
+  if (
+    proof.revision !== revision ||
+    !mirror.columns.some(({ name, from }) => name === proof.plan.date && from === mirror.businessDate)
+  ) {
+    return 'its config has changed since its last proof';
+  }
+  for (
+    let stretch, after = proof.position;
+    (stretch = await readStretch(tx, mirror, id, after));
+    after = stretch.upTo
+  ) {
+    if (!stretch.edits) return 'the journal does not go back to its last proof';
+    const bills = billsOf(await changesTo({ month: proof.month, by: [] }, stretch));
+    if (bills.length > 0) return `${listed(bills.slice(0, BILLS_NAMED), bills.length)} changed after its last proof`;
+  }
+  // Such a bill is not in the journal, and the table cannot say in which month Kingdee has it.
+  const [unequal] = await tx.rows<{ bill: string }>(
+    `SELECT COALESCE(bill_number, bill) AS bill FROM (
+      SELECT bill, bill_number, found_at FROM kdflow_open_difference WHERE strategy = ?
+      UNION ALL SELECT bill, bill_number, opened_at FROM kdflow_dead_letter WHERE strategy = ? AND closed_at IS NULL
+    ) known WHERE found_at > (SELECT begun_at FROM kdflow_proof WHERE job = ?) LIMIT 1`,
+    [id, id, proof.id],
+  );
+  return unequal && `${unequal.bill} was found to differ from Kingdee after its last proof`;
+}
+
+function requireClosed({ mirror, month, close }: Held): Close {
+  if (close) return close;
+  throw new Fault('BadRequest', `${month} of ${mirror.name} is not closed.`);
+}
+
+/** Its changes so far stay on record, and wait for nobody any more. */
+export function reopenMonth(systems: Hub, request: MonthRequest): Promise<void> {
+  return holdingMonth(systems, request, (held) => saveReopening(held.tx, requireClosed(held), request));
+}
+
+/** Returns how many it acknowledged. */
+export function acknowledgeChanges(systems: Hub, request: MonthRequest & ChosenChanges): Promise<number> {
+  return holdingMonth(systems, request, (held) =>
+    acknowledgeLateChanges(held.tx, held.id, requireClosed(held).month, request, request),
+  );
+}

@@ -1,0 +1,101 @@
+// Values as a spreadsheet's cells. Whatever Excel would round, shorten or compute stays text.
+import type { CellValue, Style } from 'exceljs';
+import type { ColumnType } from '../../../../strategies/model.js';
+
+export interface Cell {
+  value: CellValue;
+  format?: string;
+  look?: Look;
+  right?: boolean;
+}
+
+export type Look = keyof typeof LOOKS;
+
+const fill = (argb: string): Style['fill'] => ({ type: 'pattern', pattern: 'solid', fgColor: { argb } });
+const verdict = (text: string, ground: string): Partial<Style> => ({
+  font: { size: 14, bold: true, color: { argb: text } },
+  fill: fill(ground),
+  alignment: { horizontal: 'center' },
+});
+const line = { style: 'thin', color: { argb: 'FFBFBFBF' } } as const;
+
+const LOOKS = {
+  plain: {},
+  heading: { font: { bold: true }, fill: fill('FFE7ECF2'), alignment: { wrapText: true } },
+  wrapped: { alignment: { wrapText: true } },
+  faint: { font: { color: { argb: 'FF7F7F7F' } } },
+  wrong: { font: { bold: true, color: { argb: 'FF9C0006' } }, fill: fill('FFFFE3E3') },
+  title: { font: { size: 18, bold: true }, alignment: { horizontal: 'center' }, border: {} },
+  note: { font: { size: 9, color: { argb: 'FF595959' } }, alignment: { wrapText: true }, border: {} },
+  signer: { alignment: { vertical: 'bottom', horizontal: 'right' }, border: {} },
+  signature: { border: { bottom: { style: 'thin' } } },
+  equal: verdict('FF006100', 'FFDFF3E0'),
+  differs: verdict('FF9C0006', 'FFFFE3E3'),
+  unproven: verdict('FF7F6000', 'FFFFF2CC'),
+} satisfies Record<string, Partial<Style>>;
+
+const LONGEST_TEXT = 32_767;
+const MOST_DIGITS = 15;
+/** Excel's calendar has a 29 February 1900, and nothing before that year. */
+const FIRST_DAY = '1900-03-01';
+
+/** XML cannot hold these, so the format spells them `_x0001_`. Text that looks like that is spelled so too. */
+const UNWRITABLE = /(?![\t\n])[\p{Cc}\uFFFE\uFFFF]|_(?=x[\da-f]{4}_)/giu;
+
+export function text(given: string | null | undefined, look?: Look): Cell {
+  if (given === null || given === undefined) return { value: null, look };
+  const spelled = given
+    .slice(0, LONGEST_TEXT)
+    .toWellFormed()
+    .replace(UNWRITABLE, (character) => `_x${character.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')}_`);
+  // The library keeps white space only in rich text. Excel shows a long text in the text format as ###.
+  const value = /^\s|\n|\s$/.test(spelled) ? { richText: [{ text: spelled }] } : spelled;
+  return { value, look, format: spelled.length > 255 ? undefined : '@' };
+}
+
+export function number(given: string, { decimals = 0, look }: { decimals?: number; look?: Look } = {}): Cell {
+  const [, whole, fraction = ''] = /^-?(\d+)(?:\.(\d+))?$/.exec(given) ?? [];
+  const digits = (whole + fraction).replace(/^0+/, '').length;
+  if (whole === undefined || digits > MOST_DIGITS) return { ...text(given, look), right: true };
+  const shown = Math.max(fraction.length, decimals);
+  return { value: Number(given), look, right: true, format: shown > 0 ? `#,##0.${'0'.repeat(shown)}` : '#,##0' };
+}
+
+/** Of a wall time. A cell has no zone, and the library reads a Date as UTC. */
+export function date(given: string | null): Cell {
+  const [, day, time = '00:00:00', fraction] =
+    /^(\d{4}-\d\d-\d\d)(?: (\d\d:\d\d:\d\d(\.\d{1,3})?))?$/.exec(given ?? '') ?? [];
+  const value = new Date(`${day}T${time}Z`);
+  if (!day || day < FIRST_DAY || Number.isNaN(value.getTime())) return text(given);
+  return { value, format: `yyyy-mm-dd${time === '00:00:00' ? '' : ' hh:mm:ss'}${fraction ? '.000' : ''}` };
+}
+
+/** Ids and codes are text, whatever they look like. */
+export function typed(value: string, type: ColumnType | undefined): Cell {
+  if (type === 'decimal') return number(value, { decimals: 2 });
+  if (type === 'date' || type === 'datetime') return date(value);
+  const cell = type === 'integer' ? number(value) : text(value);
+  // A year, or a line's number, takes no comma.
+  return typeof cell.value === 'number' ? { ...cell, format: '0' } : cell;
+}
+
+/** The library knows a style again by its identity, which saves it most of its work. */
+export function createStyles(font: string): (cell: Cell) => Partial<Style> {
+  const styles = new Map<string, Partial<Style>>();
+  return ({ value, format, look = 'plain', right }) => {
+    // A number that does not fit its column would show as ###.
+    const shrinkToFit = typeof value === 'number' || value instanceof Date;
+    const key = [format, look, right, shrinkToFit].join();
+    const own: Partial<Style> = LOOKS[look];
+    if (!styles.has(key)) {
+      styles.set(key, {
+        border: { top: line, bottom: line, left: line, right: line },
+        ...own,
+        numFmt: format,
+        font: { name: font, size: 10, ...own.font },
+        alignment: { vertical: 'middle', horizontal: right ? 'right' : 'left', shrinkToFit, ...own.alignment },
+      });
+    }
+    return styles.get(key)!;
+  };
+}

@@ -1,0 +1,83 @@
+// The workbook of one month's stored proofs.
+import type { Writable } from 'node:stream';
+import type { Language } from '../../../../strategies/model.js';
+import { headings, sheets } from '../../../contract/catalogue/workbook.js';
+import { closesOfMonth } from '../../../hub/proofs/closes.js';
+import { countLateChanges } from '../../../hub/proofs/late-changes.js';
+import type { Proof } from '../../../hub/proofs/model.js';
+import { firstTotals } from '../../../hub/proofs/proofs.js';
+import { strategyId } from '../../../hub/strategies.js';
+import type { Hub } from '../months.js';
+import { writeBook } from './book.js';
+import { text, type Cell } from './cells.js';
+import { addCover, addSummary, TOTALS_ON_COVER, type Covered } from './cover.js';
+import {
+  addGroups,
+  changesList,
+  differencesList,
+  effectsList,
+  notComparedList,
+  totalsList,
+  type List,
+} from './lists.js';
+
+export interface WorkbookOptions {
+  /** The config's by default. */
+  language?: Language;
+  /** Strategies that were asked for too, and have no proof. The first sheet names them. */
+  unfinished?: string[];
+  /** In a sheet. Excel's limit by default. */
+  mostRows?: number;
+}
+
+const EXCELS_ROWS = 1_048_576;
+
+/** Ends `out`, or destroys it on a failure. */
+export async function writeWorkbook(
+  systems: Hub,
+  proofs: Proof[],
+  out: Writable,
+  { language = systems.config.language, unfinished = [], mostRows = EXCELS_ROWS }: WorkbookOptions = {},
+): Promise<void> {
+  const isOne = proofs.length + unfinished.length === 1;
+  const footer = `kdflow ${proofs[0]!.month}${isOne ? ` ${proofs[0]!.id}` : ''}`;
+
+  await writeBook(out, { language, footer, mostRows }, async (book) => {
+    async function* rowsOf(list: List): AsyncGenerator<Cell[]> {
+      for (const proof of proofs) {
+        for await (const row of list.rows(proof)) yield isOne ? row : [text(proof.strategy), ...row];
+      }
+    }
+    const whose = isOne ? [] : [text(book.say(headings.strategy), 'heading')];
+    const add = (list: List): Promise<void> =>
+      book.list(book.say(list.name), [...whose, ...list.heading], rowsOf(list));
+
+    if (!isOne) addSummary(book, proofs, unfinished);
+    let wasClosed = false;
+    for (const [index, proof] of proofs.entries()) {
+      const covered = await readCovered(systems, proof);
+      wasClosed ||= covered.close !== undefined;
+      addCover(book, isOne ? book.say(sheets.proof) : `${index + 1}. ${proof.strategy}`, covered);
+    }
+    await add(totalsList(book, systems));
+    for (const [index, proof] of proofs.entries()) {
+      const name = `${isOne ? '' : `${index + 1}. `}${book.say(sheets.groups)}`;
+      if (proof.plan.by.length > 0) await addGroups(book, systems, name, proof);
+    }
+    for (const list of [differencesList, notComparedList, ...(wasClosed ? [changesList, effectsList] : [])]) {
+      await add(list(book, systems));
+    }
+  });
+}
+
+async function readCovered({ config, hub }: Hub, proof: Proof): Promise<Covered> {
+  const { month, provedAt } = proof;
+  const id = strategyId(config, proof.strategy);
+  const close = (await closesOfMonth(hub, id, month)).findLast(({ closed }) => closed.at <= provedAt);
+  return {
+    proof,
+    totals: await firstTotals(hub, proof.id, TOTALS_ON_COVER + 1),
+    close: close && { ...close, reopened: (close.reopened?.at ?? Infinity) <= provedAt ? close.reopened : undefined },
+    ...(await countLateChanges(hub, id, month, provedAt)),
+  };
+}

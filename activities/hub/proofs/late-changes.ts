@@ -1,0 +1,179 @@
+// The changes that were made to closed months. They are kept for good, acknowledged or not.
+import { excerpt, nameBill } from '../../contract/words.js';
+import type { Session, Sql } from '../../mysql/database.js';
+import { lists, literal, runForLists, tuple } from '../../mysql/statements.js';
+import type { Cells } from '../journal.js';
+import { fromUtc } from '../runs.js';
+import { signatureIn, signing, type Signer } from './closes.js';
+import type { Effect, LateChange, LateEntry } from './model.js';
+
+/** One that has just been read from the journal. It goes by the position of its last entry. */
+export interface FoundChange extends Pick<LateChange, 'job' | 'seenAt' | 'bill' | 'billNumber' | 'effects'> {
+  position: number;
+  entries: { position: number; line: string | null }[];
+}
+
+const EXAMPLES = 5;
+const WITH_CLOSE = 'kdflow_late_change c JOIN kdflow_close m ON m.id = c.close_id';
+const WAITING = 'm.reopened_at IS NULL AND c.acknowledged_at IS NULL';
+const ofMonth = (strategy: string, month: string): string =>
+  `m.strategy = ${literal(strategy)} AND m.month = ${literal(month)}`;
+
+export async function saveLateChanges(
+  tx: Session,
+  strategy: string,
+  close: number,
+  changes: FoundChange[],
+): Promise<void> {
+  await runForLists(
+    tx,
+    changes.map(({ position, job, seenAt, bill, billNumber, effects }) =>
+      tuple([
+        ...[close, position, job, new Date(seenAt).toISOString().slice(0, -1)],
+        ...[bill, billNumber, JSON.stringify(effects)],
+      ]),
+    ),
+    (list) =>
+      `INSERT INTO kdflow_late_change (close_id, position, job, seen_at, bill, bill_number, effects) VALUES ${list}`,
+  );
+  const entries = changes.flatMap((change) =>
+    change.entries.map(({ position, line }) =>
+      tuple([close, change.position, position, excerpt(line, 32), '', '', '']),
+    ),
+  );
+  const keys = 'close_id, change_position, position, line_number, row_key, action, cause';
+  await runForLists(tx, entries, (list) => `INSERT INTO kdflow_late_entry (${keys}) VALUES ${list}`);
+  // Inside MySQL, since an entry can be larger than a statement.
+  const copied = ['changed_at', 'row_key', 'action', 'cause', 'old_values', 'new_values'];
+  await runForLists(
+    tx,
+    changes.map(({ position }) => String(position)),
+    (
+      list,
+    ) => `UPDATE kdflow_late_entry e JOIN kdflow_journal j ON j.strategy = ${literal(strategy)} AND j.position = e.position
+      SET ${copied.map((column) => `e.${column} = j.${column}`).join(', ')}
+      WHERE e.close_id = ${close} AND e.change_position IN (${list})`,
+  );
+}
+
+/** Those of these bills that have changed since the close. */
+export async function billsChangedLate(tx: Session, close: number, bills: string[]): Promise<Set<string>> {
+  const found = new Set<string>();
+  for (const list of lists(tx, bills.map(literal))) {
+    const select = `SELECT DISTINCT bill FROM kdflow_late_change WHERE close_id = ${close} AND bill IN (${list})`;
+    for (const [bill] of await tx.arrays(select)) found.add(String(bill));
+  }
+  return found;
+}
+
+export async function hasWaitingGap(db: Sql, close: number): Promise<boolean> {
+  const gap = `close_id = ${close} AND bill IS NULL AND acknowledged_at IS NULL`;
+  return (await db.arrays(`SELECT 1 FROM kdflow_late_change WHERE ${gap} LIMIT 1`)).length > 0;
+}
+
+export interface ChangeFilter {
+  /** The id of the last change of the page before. */
+  after?: number;
+  limit: number;
+  /** Only those that wait for someone to acknowledge them. */
+  waiting?: boolean;
+}
+
+/** Oldest first, over every time that the month was closed. */
+export async function readLateChanges(
+  db: Sql,
+  strategy: string,
+  month: string,
+  { after = 0, limit, waiting }: ChangeFilter,
+): Promise<LateChange[]> {
+  const rows = await db.rows<Record<string, string>>(
+    `SELECT c.*, m.reopened_at, m.reopened_by, m.reopened_note FROM ${WITH_CLOSE}
+    WHERE ${ofMonth(strategy, month)} AND c.id > ${literal(after)} AND ${waiting ? WAITING : 'TRUE'}
+    ORDER BY c.id LIMIT ${literal(limit)}`,
+  );
+  const changes = new Map(
+    rows.map((row): [string, LateChange] => [
+      String(row.id),
+      {
+        ...{ id: Number(row.id), month, job: row.job!, seenAt: fromUtc(row.seen_at!) },
+        ...{ bill: row.bill ?? null, billNumber: row.bill_number ?? null, entries: [] },
+        effects: JSON.parse(row.effects!) as Effect[],
+        acknowledged: signatureIn(row, 'acknowledged'),
+        reopened: signatureIn(row, 'reopened'),
+      },
+    ]),
+  );
+  if (changes.size === 0) return [];
+  const entries = await db.rows<Omit<LateEntry, 'old' | 'new'> & Record<'id' | 'old' | 'new', string>>(
+    `SELECT c.id, e.row_key AS rowKey, e.line_number AS line, e.action, e.cause, e.changed_at AS changedAt,
+      e.old_values AS \`old\`, e.new_values AS \`new\`
+    FROM kdflow_late_change c JOIN kdflow_late_entry e ON e.close_id = c.close_id AND e.change_position = c.position
+    WHERE c.id IN (${[...changes.keys()].join()}) ORDER BY e.position`,
+  );
+  for (const { id, ...entry } of entries) {
+    const cells = { old: JSON.parse(entry.old) as Cells | null, new: JSON.parse(entry.new) as Cells | null };
+    changes.get(String(id))!.entries.push({ ...entry, ...cells });
+  }
+  return [...changes.values()];
+}
+
+export interface ChangeCounts {
+  changes: number;
+  /** Those that nobody has acknowledged, while the month is still closed. */
+  waiting: number;
+}
+
+/** With `at`, as things stood at that time. */
+export async function countLateChanges(db: Sql, strategy: string, month: string, at?: number): Promise<ChangeCounts> {
+  const then = literal(at === undefined ? '9999-01-01' : new Date(at).toISOString().slice(0, -1));
+  const notYet = (column: string): string => `(${column} IS NULL OR ${column} > ${then})`;
+  const [[changes, waiting] = []] = await db.arrays(
+    `SELECT COUNT(*), SUM(${notYet('m.reopened_at')} AND ${notYet('c.acknowledged_at')})
+    FROM ${WITH_CLOSE} WHERE ${ofMonth(strategy, month)} AND c.seen_at <= ${then}`,
+  );
+  return { changes: Number(changes), waiting: Number(waiting) };
+}
+
+/** For each closed month that has changes which nobody has acknowledged. */
+export async function summariseLateChanges(
+  db: Sql,
+  strategy: string,
+): Promise<{ month: string; changes: number; examples: string[] }[]> {
+  const waiting = `${WITH_CLOSE} WHERE m.strategy = ${literal(strategy)} AND ${WAITING}`;
+  const months = [];
+  for (const [month, changes] of await db.arrays(`SELECT m.month, COUNT(*) FROM ${waiting} GROUP BY 1 ORDER BY 1`)) {
+    const first = await db.rows<{ bill: string; number: string | null }>(
+      `SELECT DISTINCT bill, bill_number AS number FROM ${waiting} AND m.month = ${literal(month!)} AND bill IS NOT NULL
+      LIMIT ${EXAMPLES}`,
+    );
+    const examples = first.map(({ bill, number }) => nameBill(bill, number));
+    months.push({ month: String(month), changes: Number(changes), examples });
+  }
+  return months;
+}
+
+/** With none of these, every change that waits. */
+export interface ChosenChanges {
+  ids?: number[];
+  /** The last that the person has seen, so that one which has just come is not acknowledged unseen. */
+  upTo?: number;
+  /** Bill numbers, or the ids of bills that have none. */
+  bills?: string[];
+}
+
+/** Returns how many it acknowledged. */
+export function acknowledgeLateChanges(
+  db: Sql,
+  strategy: string,
+  month: string,
+  { ids, upTo, bills }: ChosenChanges,
+  signer: Signer,
+): Promise<number> {
+  const numbers = bills?.map((number) => number.trim().toLowerCase());
+  return db.run(
+    `UPDATE ${WITH_CLOSE} SET ${signing('acknowledged', signer)} WHERE ${ofMonth(strategy, month)} AND ${WAITING}
+      ${ids ? `AND c.id IN ${tuple([null, ...ids])}` : ''}
+      ${upTo === undefined ? '' : `AND c.id <= ${literal(upTo)}`}
+      ${numbers ? `AND LOWER(COALESCE(c.bill_number, c.bill)) IN ${tuple([null, ...numbers])}` : ''}`,
+  );
+}

@@ -1,0 +1,162 @@
+// What a proof and a closed month consist of. These hold cell values, so they stay in the hub and out of Temporal.
+import type { ColumnType } from '../../../strategies/model.js';
+import type { Text } from '../../contract/catalogue/text.js';
+import type { Verdict } from '../../contract/verdict.js';
+import type { DifferenceKind } from '../differences.js';
+import type { Cause, Cells, Change } from '../journal.js';
+
+type Value = string | null;
+
+/** How a month is added up. Everything is named by its column. */
+export interface TotalsPlan {
+  /** `YYYY-MM`, and the business date. */
+  month: string;
+  date: string;
+  by: string[];
+  /** `header`: it counts once a bill. */
+  sums: { column: string; units: string[]; header: boolean }[];
+  /** The SQL condition of the rows that count. Without one, all do. */
+  counted?: string;
+  /** For a column of codes, the one that holds their names. No total goes by a name, since names change. */
+  names: Record<string, string>;
+  /** For each field that names the organisation, its code and its name. */
+  organisations: string[][];
+  /** Holds a line's number in its bill. */
+  line?: string;
+}
+
+/** One side of one bill. Each part has the lines that agree in everything that a total goes by. */
+export type BillTally = [key: string, lines: number, sums: Value[]][];
+
+export interface Measure {
+  counted: boolean;
+  /** The values of the plan's `by` columns. Absent for the whole month. */
+  group?: Cells;
+  of: 'bills' | 'lines' | 'sum';
+  /** For a sum: its column, and its unit or its currency. */
+  column?: string;
+  unit?: Cells;
+  /** The names of the codes in `group` and `unit`, by the same columns. */
+  names: Cells;
+}
+
+/** The numbers are exact decimals. */
+export interface Total extends Measure {
+  kingdee: string;
+  table: string;
+  /** The table's less Kingdee's. */
+  difference: string;
+}
+
+export interface Effect extends Measure {
+  /** What the change added to the total. */
+  change: string;
+}
+
+export type FindingKind = DifferenceKind | 'accepted' | 'unsynced';
+
+/** One cell that differs, or that could not be compared. */
+export interface Finding {
+  kind: FindingKind;
+  difference: 'missing' | 'extra' | 'different' | null;
+  bill: string;
+  billNumber: Value;
+  dated: Value;
+  rowKey: string;
+  line: Value;
+  column: Value;
+  kingdee: Value;
+  table: Value;
+  /** Of a dead letter. */
+  reason: Value;
+  acceptedNote: Value;
+}
+
+export interface ColumnFacts {
+  label?: string;
+  type: ColumnType;
+}
+
+/** Who did something and when, in epoch milliseconds. */
+export interface Signature {
+  by: string;
+  at: number;
+  note?: string;
+}
+
+/** What the first sheet says. Times are epoch milliseconds. */
+export interface ProofFacts {
+  /** The form, the report or the API's path, and what limits it. */
+  source: string;
+  filter: string[];
+  connection: string;
+  server: string;
+  dataCentre: string;
+  user: string;
+  timeZone: string;
+  database: string;
+  table: string;
+  revision: string;
+  columns: Record<string, ColumnFacts>;
+  /** The code and the name of each organisation in Kingdee's replies. */
+  organisations: Value[][];
+  rows: number;
+  /** SHA-256 of what Kingdee gave for the month. */
+  digest: string;
+  /** How many rows there are of each kind. */
+  found: Partial<Record<FindingKind, number>>;
+  /** What keeps it from being equal, apart from differences. */
+  doubts: Text[];
+  /** Columns whose fields Kingdee did not give: those that hold values in the table, and those that hold none. */
+  lostColumns: string[];
+  absentColumns: string[];
+  /** How many of the table's bills have a row with no business date, and so in no month. */
+  undated: number;
+}
+
+export interface Proof extends ProofFacts {
+  /** The id of its job. */
+  id: string;
+  strategy: string;
+  month: string;
+  outcome: Verdict['outcome'];
+  /** By the hub's clock, as the times of closes and changes are. */
+  begunAt: number;
+  provedAt: number;
+  /** The journal's end when it began. */
+  position: number;
+  plan: TotalsPlan;
+}
+
+export interface Close {
+  id: number;
+  month: string;
+  proof: string;
+  by: string[];
+  position: number;
+  closed: Signature;
+  reopened?: Signature;
+}
+
+/** One journal entry of a late change. */
+export interface LateEntry extends Pick<Change, 'rowKey' | 'action' | 'old' | 'new' | 'changedAt'> {
+  line: Value;
+  cause: Cause;
+}
+
+/** What one job did to one bill of a closed month. */
+export interface LateChange {
+  id: number;
+  month: string;
+  job: string;
+  seenAt: number;
+  /** Null where the journal has a gap: the table changed, and nobody knows how. */
+  bill: Value;
+  billNumber: Value;
+  entries: LateEntry[];
+  /** On the totals by group. */
+  effects: Effect[];
+  acknowledged?: Signature;
+  /** The month has been reopened since. */
+  reopened?: Signature;
+}

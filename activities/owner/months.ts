@@ -1,0 +1,58 @@
+// Reads what a request says about months: which one, of which strategy, and how it is grouped.
+import { DateTime } from 'luxon';
+import { parseMonth } from '../../strategies/dates.js';
+import type { Mirror, Strategy } from '../../strategies/model.js';
+import { sameName, suggest } from '../../strategies/problems.js';
+import type { Window } from '../contract/ranges.js';
+import { Fault } from '../runtime/fault.js';
+
+export type DatedMirror = Mirror & { businessDate: string };
+
+export const isDated = (strategy: Strategy): strategy is DatedMirror =>
+  strategy.kind === 'mirror' && strategy.businessDate !== undefined;
+
+export function requireDated(strategy: Strategy): DatedMirror {
+  if (isDated(strategy)) return strategy;
+  const why =
+    strategy.kind === 'mirror'
+      ? 'has no business date. Name the field in its config, as in businessDate: FDate'
+      : 'keeps no table, so it has no months';
+  throw new Fault('BadRequest', `${strategy.name} ${why}.`);
+}
+
+export function readMonth(text: string | undefined): string {
+  if (text === undefined) throw new Fault('BadRequest', 'Say which month, as in {"month":"2026-03"}.');
+  try {
+    return parseMonth(text.slice(0, 100));
+  } catch (error) {
+    throw new Fault('BadRequest', (error as Error).message);
+  }
+}
+
+export function windowOfMonth(month: string): Window {
+  const start = DateTime.fromISO(`${month}-01`, { zone: 'utc' });
+  const [from, to] = [start, start.plus({ months: 1 })].map((day) => `${day.toISODate()} 00:00:00`);
+  return { from, to };
+}
+
+/** A column goes by its name, its label or its field. */
+export function readGrouping({ name, columns }: Mirror, typed: string | string[]): string[] {
+  const words = [typed].flat().flatMap((list) => list.split(/[,，、]/));
+  const found = words
+    .map((word) => word.trim())
+    .filter(Boolean)
+    .map((word) => {
+      const column = (['name', 'label', 'from'] as const)
+        .map((key) => columns.find((known) => sameName(known[key] ?? '', word)))
+        .find(Boolean);
+      if (column) return column.name;
+      const names = columns.map((known) => known.name);
+      const quoted = JSON.stringify(word.slice(0, 100));
+      throw new Fault(
+        'BadRequest',
+        `${name} has no column ${quoted} to group by. ${suggest(word.slice(0, 100), names)}`,
+      );
+    });
+  if (found.length === 0) throw new Fault('BadRequest', '"by" names no column.');
+  return [...new Set(found)];
+}

@@ -1,0 +1,159 @@
+// Reads the journal for changes to closed months: to any bill that is dated in one, or has been since it was closed.
+import type { Mirror } from '../../strategies/model.js';
+import { lateNews } from '../contract/catalogue/proofs.js';
+import { nameBill } from '../contract/words.js';
+import { entriesOfBills, holdJournal, journalAfter, journalEnd, type Entry } from '../hub/journal.js';
+import { raiseNotice } from '../hub/notices.js';
+import { closedMonths, moveCloses } from '../hub/proofs/closes.js';
+import { billsChangedLate, hasWaitingGap, saveLateChanges, type FoundChange } from '../hub/proofs/late-changes.js';
+import type { Close, TotalsPlan } from '../hub/proofs/model.js';
+import type { Database, Session } from '../mysql/database.js';
+import type { LaidTable } from '../targets/mysql/counted.js';
+import { layoutOf, requireShape } from '../targets/mysql/layout.js';
+import { rewind, rowsOf, withoutRepairs, type Rows } from '../targets/mysql/rewind.js';
+import { inKeyOrder, tallyBills } from '../targets/mysql/tally.js';
+import { byBill, wholeRows } from '../targets/mysql/whole-rows.js';
+import { createAdder, planTotals } from './totals.js';
+
+const ENTRIES_AT_ONCE = 2000;
+const BILLS_NAMED = 10;
+
+/** What one job did to one bill. */
+interface Edit {
+  entries: Entry[];
+  before: Rows;
+  after: Rows;
+}
+
+/** The journal's next stretch, up to a position. Without edits it is a gap. */
+export interface Stretch {
+  upTo: number;
+  seenAt: number;
+  table: LaidTable;
+  edits?: Edit[];
+}
+
+/** Notes the changes up to the journal's end, and tells people. `strategy` is the mirror's id. */
+export async function followClosedMonths(hub: Database, mirror: Mirror, strategy: string): Promise<void> {
+  const [closed] = await closedMonths(hub, strategy);
+  if (!closed || closed.position >= (await journalEnd(hub, strategy))) return;
+  while (await hub.transaction((tx) => followStretch(tx, mirror, strategy, closed.position)));
+}
+
+/** False at the journal's end. A month gets one notice for all the stretches since `began`. */
+export async function followStretch(tx: Session, mirror: Mirror, strategy: string, began: number): Promise<boolean> {
+  await holdJournal(tx, strategy);
+  const closes = await closedMonths(tx, strategy);
+  const stretch = closes[0] && (await readStretch(tx, mirror, strategy, closes[0].position));
+  if (!stretch) return false;
+  for (const close of closes) {
+    if (!stretch.edits && (await hasWaitingGap(tx, close.id))) continue;
+    const changes = await changesTo(close, stretch);
+    if (changes.length === 0) continue;
+    await saveLateChanges(tx, strategy, close.id, changes);
+    const bills = billsOf(changes);
+    const news = lateNews(close.month, bills.slice(0, BILLS_NAMED), bills.length);
+    const path = `/months/${mirror.name}`;
+    await raiseNotice(tx, strategy, { event: 'closed-month', ...news, path }, `close ${close.id} ${began}`);
+  }
+  await moveCloses(tx, strategy, stretch.upTo);
+  return true;
+}
+
+export const billsOf = (changes: FoundChange[]): string[] => [
+  ...new Set(changes.flatMap(({ bill, billNumber }) => (bill === null ? [] : nameBill(bill, billNumber)))),
+];
+
+/** The caller holds the journal. Undefined at its end. */
+export async function readStretch(
+  tx: Session,
+  mirror: Mirror,
+  strategy: string,
+  after: number,
+): Promise<Stretch | undefined> {
+  const next = await journalAfter(tx, strategy, after, ENTRIES_AT_ONCE);
+  if (!next[0]) return undefined;
+  const shape = await requireShape(tx, mirror);
+  const table = { tx, mirror, shape, layout: layoutOf(mirror, shape) };
+  const gap = next.findIndex(({ action }) => action === 'gap');
+  const entries = next.slice(0, gap < 0 ? undefined : gap) as Entry[];
+  if (entries.length === ENTRIES_AT_ONCE) {
+    // The last bill's edit may go on, so it is left to the next stretch.
+    entries.length = entries.findLastIndex(({ bill }) => bill !== entries.at(-1)!.bill) + 1 || entries.length;
+  }
+  const { position: upTo, seenAt } = entries.at(-1) ?? next[0];
+  if (entries.length === 0 || mirror.businessDate === undefined) return { upTo, seenAt, table };
+
+  const bills = [...new Set(entries.map(({ bill }) => bill))];
+  const now = byBill(await wholeRows(tx, mirror, shape, table.layout).ofBills(bills));
+  const edits = [...(await entriesOfBills(tx, strategy, bills, after))].flatMap(([bill, all]) =>
+    editsOf(rowsOf(now.get(bill)), all, upTo),
+  );
+  return { upTo, seenAt, table, edits: edits.sort((a, b) => a.entries[0]!.position - b.entries[0]!.position) };
+}
+
+/** A repair puts back what was signed for, so it is listed, and moves no total. */
+function editsOf(now: Rows, entries: Entry[], upTo: number): Edit[] {
+  const runs: Entry[][] = [];
+  for (const entry of entries.filter(({ position }) => position <= upTo)) {
+    if (runs.at(-1)?.[0]!.job === entry.job) runs.at(-1)!.push(entry);
+    else runs.push([entry]);
+  }
+  let before = rewind(now, withoutRepairs(entries.filter(({ position }) => position > upTo)));
+  return runs.toReversed().map((run) => {
+    const after = before;
+    before = rewind(after, withoutRepairs(run));
+    return { entries: run, before, after };
+  });
+}
+
+/** A month that is not closed yet has no id. */
+export async function changesTo(
+  { id, month, by }: Pick<Close, 'month' | 'by'> & { id?: number },
+  { upTo, seenAt, table, edits }: Stretch,
+): Promise<FoundChange[]> {
+  if (!edits) return [{ position: upTo, seenAt, job: '', bill: null, billNumber: null, entries: [], effects: [] }];
+  const plan = planTotals(table.mirror, month, by);
+  const billOf = ({ entries }: Edit): string => entries[0]!.bill;
+  const known = id === undefined ? new Set() : await billsChangedLate(table.tx, id, edits.map(billOf));
+  const late = edits.filter((edit) => {
+    if (isDatedIn(plan, edit)) known.add(billOf(edit));
+    return known.has(billOf(edit));
+  });
+
+  const laid = (rows: Rows) =>
+    inKeyOrder(
+      table.layout,
+      Array.from(rows.values(), (cells) => table.layout.columns.map(({ name }) => cells[name] ?? null)),
+    );
+  const tallies = await tallyBills(
+    table,
+    plan,
+    late.flatMap(({ before, after }) => [laid(before), laid(after)]),
+  );
+  return late.map(({ entries, before, after }, index) => {
+    const adder = createAdder(plan);
+    adder.add(tallies[2 * index]!, tallies[2 * index + 1]!);
+    const { position, job, seenAt, bill } = entries.at(-1)!;
+    return {
+      ...{ position, job, seenAt, bill },
+      billNumber: entries.findLast(({ billNumber }) => billNumber !== null)?.billNumber ?? null,
+      entries: entries.map(({ position, rowKey, old }) => ({
+        position,
+        line: (after.get(rowKey) ?? before.get(rowKey) ?? old)?.[plan.line ?? ''] ?? null,
+      })),
+      effects: adder
+        .totals()
+        .filter(({ group, difference }) => group && difference !== '0')
+        .map(({ counted, group, of, column, unit, names, difference }) => ({
+          ...{ counted, group, of, column, unit, names },
+          change: difference,
+        })),
+    };
+  });
+}
+
+function isDatedIn({ date, month }: TotalsPlan, { entries, before, after }: Edit): boolean {
+  const rows = [...before.values(), ...after.values(), ...entries.map(({ old }) => old)];
+  return rows.some((cells) => cells?.[date]?.startsWith(`${month}-`));
+}

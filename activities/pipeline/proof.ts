@@ -1,0 +1,148 @@
+// What a proof adds to a verify: it keeps each bill's tally and every finding, and judges more strictly.
+import { createHash } from 'node:crypto';
+import type { KingdeeConnection, Mirror, SourceQuery } from '../../strategies/model.js';
+import { doubts } from '../contract/catalogue/proofs.js';
+import type { Text } from '../contract/catalogue/text.js';
+import { verdicts } from '../contract/catalogue/verdicts.js';
+import type { Checked, Tally } from '../contract/passes.js';
+import type { Finding, ProofFacts, Total, TotalsPlan } from '../hub/proofs/model.js';
+import * as proofs from '../hub/proofs/proofs.js';
+import { lostFields, stepsWithNoRows } from '../hub/standing.js';
+import { countOf, type Session } from '../mysql/database.js';
+import { quoteName } from '../mysql/statements.js';
+import { columnsHolding } from '../targets/mysql/layout.js';
+import type { Comparison, ProvenBill } from '../targets/target.js';
+import type { PassContext } from './context.js';
+import type { Weighed } from './differences.js';
+import { findLostFields } from './guard.js';
+import { createAdder, planTotals } from './totals.js';
+import { judgeAsFound } from './verdict.js';
+
+export async function beginProof({ strategy, pass: { request }, scope, fenced }: PassContext): Promise<Checked> {
+  const plan = planTotals(strategy as Mirror, request.month!, request.groupBy);
+  await fenced((tx) => proofs.beginProof(tx, scope.strategy, scope.job, plan));
+  return {};
+}
+
+/** `weighed` is given once the bills have been read a second time, and so their mismatches are believed. */
+export async function keepForProof(
+  tx: Session,
+  { pass: { request, job } }: PassContext,
+  comparison: Comparison,
+  weighed?: Weighed[],
+): Promise<void> {
+  if (request.kind !== 'prove') return;
+  const plan = await proofs.readPlan(tx, job);
+  const bills = await comparison.tally!(plan);
+  await proofs.saveTallies(tx, job, bills);
+  if (!weighed) return;
+  const cells = new Map(bills.map((bill) => [bill.key, bill.cells()]));
+  const findings = weighed.flatMap((one) => findingsOf(plan, one, cells.get(one.mismatch.bill)!));
+  await proofs.saveFindings(tx, job, [...cells.keys()], findings);
+}
+
+function findingsOf(plan: TotalsPlan, weighed: Weighed, sides: ReturnType<ProvenBill['cells']>): Finding[] {
+  const { mismatch, as: kind, letter } = weighed;
+  const { bill, billNumber, rowKey, difference = null } = mismatch;
+  const [kingdee, table] = [sides.kingdee.get(rowKey), sides.table.get(rowKey)];
+  const row = kingdee ?? table ?? {};
+  const obstacle = letter ?? mismatch.obstacle;
+  // A row that one side lacks is shown by what it adds to the totals.
+  const differing =
+    kingdee && table ? mismatch.details().columns : plan.sums.flatMap(({ column }) => (row[column] ? column : []));
+  const columns = [...new Set([...(obstacle?.column ? [obstacle.column] : []), ...differing])];
+  return (columns.length > 0 ? columns : [null]).map((column) => ({
+    ...{ kind, difference, bill, billNumber, rowKey, column },
+    ...{ dated: row[plan.date] ?? null, line: row[plan.line ?? ''] ?? null },
+    kingdee: kingdee?.[column ?? ''] ?? (column === obstacle?.column ? obstacle.value : null),
+    table: table?.[column ?? ''] ?? null,
+    reason: obstacle?.reason ?? null,
+    acceptedNote: letter?.acceptedNote ?? null,
+  }));
+}
+
+/**
+ * Someone signs this verdict. So what a verify lets pass keeps it from being equal: a change that waits for a sync, a
+ * dead letter that was accepted, and a month with no bills.
+ */
+export async function judgeProof(context: PassContext, tally: Tally): Promise<Checked> {
+  const { pass, hub, scope, applied, connection, config, fenced } = context;
+  const mirror = context.strategy as Mirror;
+  const plan = await proofs.readPlan(hub, scope.job);
+  await findLostFields(context);
+  const columnsOf = (fields: string[]): string[] =>
+    mirror.columns.filter(({ from }) => fields.includes(from)).map(({ name }) => name);
+  const lostColumns = columnsOf(lostFields(applied.standing));
+  const absent = columnsOf(Object.keys(applied.standing.absent ?? {}));
+  const { totals, ...sums } = await addUp(context, plan, absent);
+  const found = await proofs.countFindings(hub, scope.job);
+
+  const unexplained = Object.keys(found).length === 0 && lostColumns.length === 0;
+  const own = present([
+    found.unsynced && doubts.unsynced(found.unsynced),
+    (found.unproven ?? found.accepted) && doubts.notCompared((found.unproven ?? 0) + (found.accepted ?? 0)),
+    totals.length === 0 && !pass.request.allowEmpty && doubts.empty,
+    unexplained && totals.some(({ difference }) => difference !== '0') && doubts.totals,
+  ]);
+  const judged = await judgeAsFound(context, tally, own);
+  const facts: ProofFacts = {
+    ...describeSource(mirror.source, connection),
+    ...sums,
+    ...{ database: config.hub.database, table: mirror.table, revision: applied.revision },
+    columns: Object.fromEntries(mirror.columns.map(({ name, label, type }) => [name, { label, type }])),
+    ...{ found, lostColumns },
+    absentColumns: absent.filter((column) => !lostColumns.includes(column)),
+    doubts: present([
+      ...own,
+      lostColumns.length > 0 ? doubts.lostColumns(lostColumns) : tally.counts.unread && verdicts.withheld,
+      stepsWithNoRows(applied.standing).length > 0 && verdicts.noRows,
+    ]),
+    undated: await countUndated(context, mirror, plan),
+  };
+  await fenced((tx) => proofs.finishProof(tx, scope.job, { outcome: judged.verdict!.outcome, facts, totals }));
+  return judged;
+}
+
+const present = (texts: (Text | false | 0 | undefined)[]): Text[] => texts.flatMap((text) => text || []);
+
+/** `absent` are the columns whose fields Kingdee did not give. Without its unit, a column has no sum. */
+async function addUp(
+  { hub, scope }: PassContext,
+  plan: TotalsPlan,
+  absent: string[],
+): Promise<Pick<ProofFacts, 'rows' | 'digest' | 'organisations'> & { totals: Total[] }> {
+  const adder = createAdder(plan);
+  const digest = createHash('sha256').update(plan.month);
+  let rows = 0;
+  for await (const bills of proofs.readTallies(hub, scope.job)) {
+    for (const bill of bills) {
+      adder.add(bill.kingdee, bill.table);
+      rows += bill.rows;
+    }
+    digest.update(bills.map((bill) => bill.digest ?? '').join(''));
+  }
+  const totals = adder.totals().filter(({ unit = {} }) => absent.every((column) => !Object.hasOwn(unit, column)));
+  return { rows, digest: digest.digest('hex'), totals, organisations: adder.organisations() };
+}
+
+function describeSource(query: SourceQuery, connection: KingdeeConnection) {
+  const settings = (keys: object): string[] =>
+    Object.entries(keys).map(([key, value]) => `${key} = ${JSON.stringify(value)}`);
+  return {
+    ...(query.type === 'cosmic'
+      ? { source: query.path, filter: settings(query.data) }
+      : query.type === 'report'
+        ? { source: query.report, filter: settings(query.model) }
+        : { source: query.form, filter: query.conditions }),
+    connection: connection.name,
+    server: new URL(connection.url).host,
+    dataCentre: connection.type === 'galaxy' ? connection.acctId : connection.accountId,
+    user: connection.username,
+    timeZone: connection.timeZone,
+  };
+}
+
+function countUndated({ hub }: PassContext, { table, columns, source }: Mirror, { date }: TotalsPlan): Promise<number> {
+  const bill = quoteName(columnsHolding(columns, source.billKey)[0]!.name);
+  return countOf(hub, `SELECT COUNT(DISTINCT ${bill}) FROM ${quoteName(table)} WHERE ${quoteName(date)} IS NULL`);
+}

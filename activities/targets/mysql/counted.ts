@@ -1,0 +1,86 @@
+// Asks MySQL which rows meet a view's condition, by their own values: they need not be in the table.
+import type { Mirror } from '../../../strategies/model.js';
+import { wordsOf } from '../../../strategies/schema/conditions.js';
+import type { Session, Stored } from '../../mysql/database.js';
+import { inGroups, literal, quoteName } from '../../mysql/statements.js';
+import type { LaidColumn, Layout } from './layout.js';
+import type { TableShape } from './table-shape.js';
+import { keyLiteral } from './table.js';
+
+export interface LaidTable {
+  tx: Session;
+  mirror: Mirror;
+  shape: TableShape;
+  layout: Layout;
+}
+
+/** The parser of MySQL 5.7 runs out of stack on a longer UNION. */
+const ROWS_IN_A_UNION = 250;
+
+export async function rowsMeeting(table: LaidTable, condition: string, rows: Stored[][]): Promise<Set<Stored[]>> {
+  const { columns, around } = inputsOf(table, condition);
+  const { tx, mirror, layout } = table;
+  // A condition reads a few codes, so a page has only a few different cases.
+  const cases = new Map<string, Stored[][]>();
+  for (const row of rows) {
+    const key = JSON.stringify(columns.map((column) => row[column]));
+    (cases.get(key) ?? cases.set(key, []).get(key)!).push(row);
+  }
+  const alike = [...cases.values()];
+  const selects = alike.map(([row], index) =>
+    [`SELECT ${index}`, ...columns.map((column) => typedLiteral(layout.columns[column]!, row![column]!))].join(),
+  );
+  // No row comes from the table, but its columns give the values their names, types and collations.
+  const names = columns.map((column) => quoteName(layout.columns[column]!.name));
+  const head = `${['SELECT 0 AS kdflow_case', ...names].join()} FROM ${quoteName(mirror.table)} WHERE FALSE`;
+
+  const meeting = new Set<Stored[]>();
+  for (const some of inGroups(tx, selects, (select) => ` UNION ALL ${select}`, ROWS_IN_A_UNION)) {
+    const inputs = around([head, ...some].join(' UNION ALL '));
+    const answers = await tx.arrays(
+      `SELECT kdflow_case, (${condition}) IS TRUE FROM (${inputs}) ${quoteName(mirror.table)}`,
+    );
+    for (const [index, holds] of answers) if (Number(holds)) for (const row of alike[Number(index)]!) meeting.add(row);
+  }
+  return meeting;
+}
+
+/** The filled columns that a condition depends on, and what adds its other columns to a query of those. */
+function inputsOf({ mirror, shape, layout }: LaidTable, condition: string) {
+  const table = quoteName(mirror.table);
+  let read = condition;
+  const isRead = (name: string): boolean =>
+    read.toLowerCase().includes(quoteName(name).toLowerCase()) ||
+    wordsOf(read).some((word) => word.toLowerCase() === name.toLowerCase());
+
+  // A computed column may read those before it.
+  const added: string[] = [];
+  for (const { name, sql } of mirror.computed.toReversed()) {
+    if (!isRead(name)) continue;
+    added.unshift(`(${sql}) AS ${quoteName(name)}`);
+    read += ` ${sql}`;
+  }
+  // Kingdee has no value for a column of the user's own, so both sides go by the table's.
+  const known = new Set([...layout.columns, ...mirror.computed].map(({ name }) => name.toLowerCase()));
+  const key = quoteName(layout.columns[layout.rowKey]!.name);
+  const own = [...shape.columns].filter(([lower, { name }]) => !known.has(lower) && isRead(name));
+  for (const name of own.map(([, column]) => quoteName(column.name))) {
+    added.unshift(`(SELECT ${name} FROM ${table} kdflow_own WHERE ${key} = ${table}.${key}) AS ${name}`);
+  }
+  return {
+    columns: layout.columns.flatMap(({ name }, at) =>
+      isRead(name) || (own.length > 0 && at === layout.rowKey) ? at : [],
+    ),
+    around: (query: string) =>
+      added.reduce((inner, column) => `SELECT ${table}.*, ${column} FROM (${inner}) ${table}`, query),
+  };
+}
+
+function typedLiteral(column: LaidColumn, value: Stored): string {
+  const { family } = column.capacity;
+  if (value === null) return 'NULL';
+  if (family === 'date') return `CAST(${literal(value)} AS DATE)`;
+  return family === 'datetime'
+    ? `CAST(${literal(value)} AS DATETIME(6))`
+    : (keyLiteral(column, String(value)) ?? 'NULL');
+}
