@@ -104,11 +104,10 @@ async function run(pass: PassInput, checkpoint: Checkpoint, host: Host): Promise
     batches: host.written,
   };
   const closer = host.activities(pass.select ? `${title}: check` : title, pass.quick ?? !pass.checks);
-  const { counts, notes = [], verdict, removed, ...result } = await closer.closePass(pass, tally);
+  const { counts, notes = [], verdict, ...result } = await closer.closePass(pass, tally);
   checkpoint.counts = sumCounts(checkpoint.counts, counts);
-  checkpoint.notes = [...new Set([...checkpoint.notes, ...notes, ...(removed ? [removed] : [])])];
+  checkpoint.notes = [...new Set([...checkpoint.notes, ...notes])];
   checkpoint.verdict = verdict;
-  if (removed) checkpoint.removed.push(removed);
   return { ...result, window, clock };
 }
 

@@ -74,7 +74,6 @@ export interface Plan {
   /** Whether the whole target has been written under this revision. */
   filled: boolean;
   timing: Timing;
-  notifies: boolean;
   /** Whether the search attributes are registered. */
   searchable: boolean;
 }

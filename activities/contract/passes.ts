@@ -114,8 +114,6 @@ export interface Checked {
   verdict?: Verdict;
   counts?: Counts;
   notes?: string[];
-  /** Names the bills that were removed whole. */
-  removed?: string;
 }
 
 export interface ClosedPass extends Checked {
@@ -150,8 +148,6 @@ export interface Checkpoint {
   counts: Counts;
   notes: string[];
   verdict?: Verdict;
-  /** What people have yet to be told of removals. */
-  removed: string[];
   finished: boolean;
 }
 
@@ -179,5 +175,5 @@ export interface HubPosition {
 
 export function newCheckpoint(revision: string, watermark?: Clock, round = 0): Checkpoint {
   const progress = { done: [], step: 0, round, rounds: round, batches: 0, finished: false };
-  return { revision, startedAt: Date.now(), watermark, ...progress, counts: {}, notes: [], removed: [] };
+  return { revision, startedAt: Date.now(), watermark, ...progress, counts: {}, notes: [] };
 }

@@ -40,7 +40,6 @@ function planOf(config: Config, applied: AppliedStrategy): Plan {
     revision,
     filled: standing.filledRevision === revision,
     timing: config.timing,
-    notifies: config.webhook !== undefined,
     searchable: standing.searchable ?? false,
   };
 }
