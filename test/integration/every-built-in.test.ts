@@ -122,7 +122,4 @@ test('so it does on a tenant that lacks a third of the optional fields', async (
     for (const view of Object.keys(mirror.views)) expect(await count(view), view).toBeGreaterThan(0);
   }
   expect(await count('sales_order_counted')).toBe(await count(strategies['sales-orders'].table));
-
-  const month = await world.kdflow('verify', 'sales-orders', '--month', galaxy.now().slice(0, 7));
-  expect(month.stdout + month.stderr).toContain('has no field FDate to select bills by');
 });

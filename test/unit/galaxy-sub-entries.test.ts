@@ -60,9 +60,9 @@ test("blank values of a lineKey that is no sub-entry's id are refused, and no li
 
 test('a further condition on a field that the tenant lacks matches nothing, but the filter must be right', async () => {
   const { galaxy, source, context } = await setUp({ data: { [form]: { bills: 3 } } });
-  galaxy.form(form).hideFields(['FCancelStatus']);
-  const optionalFields = ['FCancelStatus'];
-  const query = { ...serials, lineKey: undefined, fields: ['FID', 'FCancelStatus'], optionalFields };
+  galaxy.form(form).hideFields(['FCancelStatus', 'FDate']);
+  const optionalFields = ['FCancelStatus', 'FDate'];
+  const query = { ...serials, lineKey: undefined, fields: ['FID', ...optionalFields], optionalFields };
   const matching = (condition) => billsOf(source(10, query).where(condition).read({}, {}, []));
   expect(await matching("fcancelstatus = 'A'")).toEqual([]);
   expect(context.absentFields).toEqual(optionalFields);
@@ -70,4 +70,6 @@ test('a further condition on a field that the tenant lacks matches nothing, but 
   expect((await faultOf(matching('FNothing = 1'))).message).toContain('refuses the filter');
   const filtered = source(10, { ...query, conditions: ["FCancelStatus = 'A'"] });
   expect((await faultOf(billsOf(filtered.read({}, {})))).message).toContain('no field FCancelStatus to select bills');
+  const month = source(10, query).read({ by: 'FDate', from: '2026-03-01 00:00:00' }, {});
+  expect((await faultOf(billsOf(month))).message).toContain('no field FDate to select bills');
 });
