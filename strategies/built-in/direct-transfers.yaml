@@ -73,6 +73,6 @@ indexes: [FDate, FMaterialId_FNumber]
 views:
   '{table}_counted': COALESCE(FDocumentStatus, 'C') = 'C' AND COALESCE(FCancelStatus, 'A') <> 'B' AND COALESCE(FIsGenForIOS, 0) = 0
 totals:
-  by: [FStockOrgId_FNumber, FDestStockId_FNumber, FTransferDirect]
+  by: [FStockOrgId_FNumber, FDestStockId_FNumber]
   sums:
-    FQty: [FUnitID_FNumber]
+    FQty: [FUnitID_FNumber, FTransferDirect]

@@ -66,7 +66,7 @@ indexes: [FDate, FMaterialId_FNumber]
 views:
   '{table}_counted': COALESCE(FDocumentStatus, 'C') = 'C' AND COALESCE(FCancelStatus, 'A') <> 'B'
 totals:
-  by: [FStockOrgId_FNumber, FStockId_FNumber, FStockDirect]
+  by: [FStockOrgId_FNumber, FStockId_FNumber]
   sums:
-    FQty: [FUnitID_FNumber]
-    FAmount: [FBaseCurrId_FNumber]
+    FQty: [FUnitID_FNumber, FStockDirect]
+    FAmount: [FBaseCurrId_FNumber, FStockDirect]

@@ -74,9 +74,9 @@ indexes: [FDate, FCustomerID_FNumber, FSourceBillNo]
 views:
   '{table}_counted': COALESCE(FDocumentStatus, 'C') = 'C' AND COALESCE(FCancelStatus, 'A') <> 'B'
 totals:
-  by: [FSettleOrgId_FNumber, FSetAccountType]
+  by: [FSettleOrgId_FNumber]
   sums:
-    FPriceQty: [FPriceUnitId_FNumber]
-    FNoTaxAmountFor_D: [FCurrencyID_FNumber]
-    FTaxAmountFor_D: [FCurrencyID_FNumber]
-    FAllAmountFor_D: [FCurrencyID_FNumber]
+    FPriceQty: [FPriceUnitId_FNumber, FSetAccountType]
+    FNoTaxAmountFor_D: [FCurrencyID_FNumber, FSetAccountType]
+    FTaxAmountFor_D: [FCurrencyID_FNumber, FSetAccountType]
+    FAllAmountFor_D: [FCurrencyID_FNumber, FSetAccountType]

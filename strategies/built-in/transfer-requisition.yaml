@@ -73,6 +73,6 @@ indexes: [FDate, FMATERIALID_FNumber]
 views:
   '{table}_counted': FDocumentStatus = 'C' AND COALESCE(FCancelStatus, 'A') <> 'B'
 totals:
-  by: [FAPPORGID_FNumber, FStockInId_FNumber, FTransferDirect]
+  by: [FAPPORGID_FNumber, FStockInId_FNumber]
   sums:
-    FQty: [FUNITID_FNumber]
+    FQty: [FUNITID_FNumber, FTransferDirect]

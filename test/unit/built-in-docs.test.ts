@@ -24,7 +24,7 @@ function sectionOf({ name, title, summary, notes, text, form }) {
   const strategy = config.strategies[name];
   if (strategy.kind !== 'mirror') return opening;
   const { source, table, columns, views, watch, open, orgField, totals } = strategy;
-  const inUnits = ([column, units]) => code(column) + (units.length > 0 ? ` in ${code(...units)}` : '');
+  const inUnits = ([column, units]) => code(column) + (units.length > 0 ? ` for each ${code(...units)}` : '');
   const sums = Object.entries(totals.sums).map(inUnits);
   const facts = [
     `Reads ${code(form ?? source.path)} into ${code(table)}, keyed by ${code(...(source.key ?? [source.lineKey ?? source.billKey]))}.`,
