@@ -13,7 +13,7 @@ import type { PassContext } from './context.js';
 import { fileObstacles, stopIfMostlyRejected } from './dead-letters.js';
 import { noteRepairs, reportMismatches, weigh } from './differences.js';
 import { collectLosses, takeLosses } from './guard.js';
-import { gapsOf } from './keys.js';
+import { gapsOf, noteBillsWithoutLines } from './keys.js';
 import type { MappedPart } from './map.js';
 import { keepForProof } from './proof.js';
 
@@ -41,6 +41,7 @@ export function writeBatch(context: PassContext, batch: string): Promise<Counts>
         // Suspects are rows that the job has counted already, unless they are all that it reads.
         const rereads = pass.select === 'suspects' && !pass.first;
         if (!rereads) await noteSeen(tx, scope, seen);
+        await noteBillsWithoutLines(tx, context, seen);
         const read = rereads ? 0 : seen.reduce((sum, { lines }) => sum + lines, 0);
         counts = sumCounts(counts, { read }, await MODES[pass.write!](work));
       }
