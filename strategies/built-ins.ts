@@ -4,6 +4,7 @@ import { fileURLToPath } from 'node:url';
 import { distance } from 'fastest-levenshtein';
 import { parse } from 'yaml';
 import { readYaml } from './load/document.js';
+import type { Totals } from './model.js';
 import { isMapping, sameName, suggest, under, type Report } from './problems.js';
 
 type Written = Record<string, unknown>;
@@ -124,19 +125,21 @@ export function mergeWithBuiltIn(name: string | undefined, own: Written, report:
       return sameName(String(from), String(field)) && !lookup && !codeMap;
     });
   if (!('watch' in own) && Array.isArray(base.watch)) merged.watch = base.watch.filter(isStored);
-  if (!('businessDate' in own) && base.businessDate && base.form && !isStored(base.businessDate))
-    delete merged.businessDate;
+  if (!('businessDate' in own) && base.form && !isStored(base.businessDate)) delete merged.businessDate;
   if (isMapping(base.totals) && (own.totals === undefined || isMapping(own.totals))) {
-    const { by = [], sums = {} } = base.totals as { by?: string[]; sums?: Record<string, string[]> };
-    const canAdd = ([name, within]: [string, string[]]): boolean =>
-      ['decimal', 'integer'].includes(String(mapOf(columns[name]).type)) && within.every(isKept);
-    merged.totals = {
-      by: by.filter(isKept),
-      sums: Object.fromEntries(Object.entries(sums).filter(canAdd)),
-      ...own.totals,
-    };
+    merged.totals = mergeTotals(base.totals, own.totals ?? {}, columns, under(report, 'totals', 'sums'));
   }
   return merged;
+}
+
+function mergeTotals(base: Written, own: Written, columns: Written, report: Report): Written {
+  const { by = [], sums = {} } = base as Partial<Totals>;
+  const isKept = (name: string): boolean => columns[name] !== null;
+  const canAdd = (name: string): boolean =>
+    ['decimal', 'integer'].includes(String(mapOf(columns[name]).type)) && sums[name]!.every(isKept);
+  const left = Object.fromEntries(Object.entries(sums).map(([name, within]) => [name, canAdd(name) ? within : null]));
+  const merged = { by: by.filter(isKept), sums: left, ...own };
+  return isMapping(own.sums) ? { ...merged, sums: mergeByName(left, own.sums, report, (_, within) => within) } : merged;
 }
 
 function mapOf(value: unknown): Written {

@@ -4,6 +4,7 @@ import { describeForm } from '../../activities/admin/check/find-form.js';
 import { withLocalSystems } from '../../activities/admin/local-systems.js';
 import { oneLine } from '../../activities/contract/words.js';
 import type { FormMetadata } from '../../activities/sources/galaxy/metadata.js';
+import { builtInOf } from '../../strategies/built-ins.js';
 import { examples, type Commands } from '../invocation.js';
 import { table } from '../terminal.js';
 import { chooseConnection } from './forms.js';
@@ -31,8 +32,8 @@ export const fieldsCommand: Commands = (program, invocation) => {
     .addHelpText(
       'after',
       examples(
-        'kdflow fields SAL_SaleOrder',
-        'kdflow fields 客户 --strategy',
+        'kdflow fields 销售订单',
+        'kdflow fields BD_Customer --strategy',
         'kdflow fields SAL_SaleOrder --strategy --entry FSaleOrderEntry',
         'kdflow fields SAL_OUTSTOCK --entry FSerialSubEntity',
       ),
@@ -51,6 +52,11 @@ export const fieldsCommand: Commands = (program, invocation) => {
 };
 
 function describe({ form, label, entities, fields }: FormMetadata): string {
+  if (fields.length === 0) {
+    const builtIn = builtInOf(form);
+    const advice = builtIn ? `Its built-in lists some: kdflow built-ins ${builtIn.name}` : '';
+    return `${oneLine(`${form} (${label})`)}\nKingdee describes no fields of it, as it may for a report.\n${advice}`.trim();
+  }
   const parts = entities.map((entity) => {
     const rows = fields
       .filter((field) => field.entity === entity.key)

@@ -110,7 +110,8 @@ test('a column that is dropped or changed leaves the totals, the watch and the b
     ['FCustId_FNumber'],
     ['FQty', 'FAmount', 'FAllAmount'],
   ]);
-  expect(mirror('o: { use: sales-orders, from: erp, totals: null }').totals).toEqual({ by: [], sums: {} });
+  const { sums } = mirror('o: { use: sales-orders, from: erp, totals: { sums: { fqty: null, FARQty: [] } } }').totals;
+  expect(Object.keys(sums)).toEqual(['FAmount', 'FAllAmount', 'FARQty']);
 });
 
 test('a name that is not known gets the few that come close', () => {

@@ -35,7 +35,9 @@ export async function draftStrategy(client: GalaxyClient, metadata: FormMetadata
   const builtIn = builtInOf(form);
   const hasBuiltIn = builtIn && `kdflow has a built-in for this form: use: ${builtIn.name}`;
   if (!primaryKey) {
-    const advice = hasBuiltIn ?? 'Write the strategy yourself, with key set to the fields that tell its rows apart.';
+    const advice =
+      hasBuiltIn ??
+      'Write the strategy yourself: with report if it is one, and with key set to the fields that tell its rows apart.';
     throw new Fault('BadQuery', `${form} has no primary key. ${advice}`);
   }
   const entry = chooseEntry(metadata, entryKey, builtIn?.lineKey);

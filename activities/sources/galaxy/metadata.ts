@@ -63,6 +63,8 @@ const LABELS = {
   masterId: ['Master id', '主数据内码'],
   lineId: ['Line id', '分录内码'],
   lineNumber: ['Line number', '序号'],
+  subRowId: ['Sub-row id', '子分录内码'],
+  subRowNumber: ['Sub-row number', '子分录序号'],
   link: ['Links to source bills', '关联关系表'],
   linkId: ['Link id', '关联内码'],
   sourceTable: ['Source table', '源单表'],
@@ -132,9 +134,15 @@ export function readMetadata(data: unknown, lcid: number): FormMetadata {
     }
     if (lineKey) {
       const type = keyTypeOf(textAt(item, 'PkFieldType') ? item : data);
-      fields.push({ key: lineKey, label: own('lineId'), type, entity });
+      fields.push({ key: lineKey, label: own(parent ? 'subRowId' : 'lineId'), type, entity });
       const seqKey = textAt(item, 'SeqFieldKey').replace(/^FSEQ$/i, 'FSeq');
-      if (seqKey) fields.push({ key: `${entity}_${seqKey}`, label: own('lineNumber'), type: 'integer', entity });
+      if (seqKey)
+        fields.push({
+          key: `${entity}_${seqKey}`,
+          label: own(parent ? 'subRowNumber' : 'lineNumber'),
+          type: 'integer',
+          entity,
+        });
     }
     for (const field of listAt(item, 'Fields')) {
       fields.push(...withFlexFields(field, labelOf).map((found) => ({ ...found, entity })));
