@@ -25,7 +25,7 @@ export interface Page {
 export type Selection = Window | { keys: string[] } | { numbers: string[] };
 
 export interface Reading {
-  /** Pages in key order, read on demand. They end only when the source has shown that nothing is left. */
+  /** Read on demand, in key order if the source is resumable. They end only when the source has shown that nothing is left. */
   pages: AsyncIterable<Page>;
   /** Kingdee's clock, in epoch milliseconds, no later than the start of the first call. Known once that call is answered. */
   startedAt(): number | undefined;
@@ -44,6 +44,11 @@ export interface SourceCounter {
   count(range: KeyRange, state?: State): Promise<number | undefined>;
   /** What it counts. */
   unit(): Promise<Unit | undefined>;
+  /** For a source that cannot count by key or by state. `countFrom` counts those whose `date` is at or after a time. */
+  byDate?: {
+    countFrom(date: string, from: string): Promise<number | undefined>;
+    ignored(dates: string[]): Promise<string[]>;
+  };
 }
 
 export interface Source {

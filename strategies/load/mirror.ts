@@ -61,7 +61,7 @@ export function buildMirror(
     views: viewsOf(settings, all, under(report, 'views')),
     write: settings.write,
     writeBatch: settings.writeBatch,
-    header: headerOf(settings.header, keys, columns),
+    header: headerOf([...settings.header, ...fields.filter((field) => plan.isOnHeader?.(field))], keys, columns),
     journal: settings.journal,
   };
 }

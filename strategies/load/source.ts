@@ -11,6 +11,8 @@ export interface SourcePlan {
   spell: (field: string) => string;
   /** More fields that the table must store as they are. */
   stored?: StoredField[];
+  /** Tells the fields that are the same on all lines, where the source can. */
+  isOnHeader?: (field: string) => boolean;
   /** Unless the config names another. */
   businessDate?: string;
   /** Called once the columns are known. `optionalFields` are those that only optional columns read. */

@@ -35,7 +35,11 @@ export const rowKeyField = ({ source }: Mirror): string => source.lineKey ?? sou
 
 /** Kingdee grants data by organisation. Each is taken by its code where that is stored, since people know it by that. */
 function organisationFields({ source, orgField }: Mirror): string[] {
-  if (source.type !== 'galaxy' && source.type !== 'list') return [];
+  if (source.type === 'report') return [];
+  if (source.type === 'cosmic') {
+    const holdsBills = source.changeDates.length > 0 || source.lineKey;
+    return holdsBills ? source.fields.filter((field) => /^\w*org_number$/i.test(field)) : [];
+  }
   const own = (field: string): string => field.split('.')[0]!.toLowerCase();
   const isCode = (field: string): number => Number(/\.FNumber$/i.test(field));
   const named = source.fields
