@@ -55,7 +55,7 @@ export function buildMirror(
     columns,
     computed,
     businessDate,
-    totals: buildTotals(settings.totals, columns, under(report, 'totals')),
+    totals: buildTotals(settings.totals, columns, under(report, 'totals'), settings),
     ...watching,
     ...indexesOf(settings, { ...keys, businessDate }, watching.watch, all, report),
     views: viewsOf(settings, all, under(report, 'views')),

@@ -13,7 +13,8 @@ export const isRatio = (field: string): boolean => /price|rate|ratio|percent/i.t
 /** Undefined unless the text is a number beyond doubt: `1.234,50` and `1,23` are not. */
 export function readAmount(text: string): string | undefined {
   const signed = text
-    .normalize('NFKC')
+    // Only full-width forms, since a footnote's mark or a power would become a digit too.
+    .replace(/[！-～￥￡]/g, (wide) => wide.normalize('NFKC'))
     .trim()
     .replace(/^([-−(]?)[¥$€£]\s?/, '$1');
   const negated = NEGATIVE.exec(signed)?.slice(1).join('');
