@@ -120,14 +120,25 @@ services:
     depends_on:
       apply: { condition: service_completed_successfully }
 
+  # Its user is admin. Those under console.users in the config can log in too.
+  console:
+    <<: *kdflow
+    command: [console, --listen, '0.0.0.0:8234', --temporal-ui, 'http://127.0.0.1:${TEMPORAL_UI_PORT:-8233}']
+    environment:
+      <<: *kdflow-environment
+      KDFLOW_CONSOLE_PASSWORD: ${CONSOLE_PASSWORD:?run docker/write-env.sh}
+    ports: ['127.0.0.1:${CONSOLE_PORT:-8234}:8234']
+    healthcheck:
+      test: [CMD, node, --eval, "fetch('http://127.0.0.1:8234/login').then(({ ok }) => process.exit(ok ? 0 : 1))"]
+      interval: 30s
+    depends_on:
+      apply: { condition: service_completed_successfully }
+
   galaxy-simulator:
     <<: *kdflow
     profiles: [simulators]
     entrypoint: [node, /app/dist/sandbox/galaxy/serve.js]
-    command:
-      - >-
-        {"host": "0.0.0.0", "port": 8080, "churnEveryMs": 2000,
-        "data": {"STK_TRANSFEROUT": {"lines": 40000}, "STK_TRANSFERIN": {"lines": 8000}}}
+    command: ['{"host": "0.0.0.0", "port": 8080, "churnEveryMs": 2000, "transfers": 5000}']
 
   cosmic-simulator:
     <<: *kdflow

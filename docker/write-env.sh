@@ -18,7 +18,7 @@ add() {
 
 add CONFIG_FILE simulators.yaml
 add CONFIG_GROUP "$(id -g)"
-for account in MYSQL_ROOT MYSQL_APPLY MYSQL_WORKER MYSQL_TEMPORAL MSSQL_SA; do
+for account in MYSQL_ROOT MYSQL_APPLY MYSQL_WORKER MYSQL_TEMPORAL MSSQL_SA CONSOLE; do
   # SQL Server insists on three kinds of character.
   add "${account}_PASSWORD" "Kd0$(od -An -N16 -tx1 /dev/urandom | tr -d ' \n')"
 done

@@ -30,19 +30,28 @@ export async function logRun(db: Sql, strategy: string, run: Run): Promise<void>
   );
 }
 
-/** Newest first. `eventful` leaves out the syncs that succeeded with nothing to change. */
+export interface RunFilter {
+  /** Leaves out the syncs that succeeded with nothing to change. */
+  eventful?: boolean;
+  kind?: Run['kind'];
+  since?: number;
+  skip?: number;
+}
+
+/** Newest first. */
 export async function readRuns(
   db: Sql,
   strategy: string,
   limit: number,
-  { eventful = false, skip = 0 } = {},
+  { eventful, kind, since = 0, skip = 0 }: RunFilter = {},
 ): Promise<Omit<Run, 'strategy'>[]> {
   type Logged = Pick<Run, 'job' | 'kind' | 'outcome' | 'summary'> &
     Record<'counts' | 'notes' | 'startedAt' | 'endedAt', string>;
   const rows = await db.rows<Logged>(
     `SELECT job, kind, outcome, summary, counts, notes, started_at AS startedAt, ended_at AS endedAt
-    FROM kdflow_run WHERE strategy = ? ${eventful ? `AND NOT (${IDLE_SYNC})` : ''} ORDER BY ended_at DESC LIMIT ?, ?`,
-    [strategy, skip, limit],
+    FROM kdflow_run WHERE strategy = ? AND ended_at >= ? AND kind = COALESCE(?, kind)
+      ${eventful ? `AND NOT (${IDLE_SYNC})` : ''} ORDER BY ended_at DESC LIMIT ?, ?`,
+    [strategy, toUtc(since), kind ?? null, skip, limit],
   );
   return rows.map((row) => ({
     ...row,

@@ -1,13 +1,23 @@
 // What an operator can do. Each is what the command of the same name does, and each is recorded first.
 import type { Logger } from '@temporalio/common';
 import { Router, type Request, type RequestHandler, type Response } from 'express';
+import type { MonthRequest } from '../../activities/admin/proofs/closing.js';
+import {
+  acknowledgeChanges,
+  closeMonth,
+  provableStrategies,
+  reopenMonth,
+} from '../../activities/admin/proofs/index.js';
+import type { Hub } from '../../activities/admin/proofs/months.js';
 import type { JobKind } from '../../activities/contract/jobs.js';
 import { iso } from '../../activities/contract/owner.js';
 import { recordAction, recordOutcome, type Action } from '../../activities/hub/actions.js';
 import { acceptLetters } from '../../activities/hub/dead-letters.js';
 import { strategyId } from '../../activities/hub/strategies.js';
+import { readMonth } from '../../activities/owner/months.js';
 import { readPauseEnd } from '../../activities/owner/pause-end.js';
 import { readJobInput } from '../../activities/owner/requests.js';
+import { Fault } from '../../activities/runtime/fault.js';
 import { withoutSecrets } from '../../activities/runtime/secrets.js';
 import { lacksWorker } from '../hub-lookups.js';
 import { startJob } from '../jobs/follow.js';
@@ -38,6 +48,10 @@ interface Asked {
 type Kind = keyof typeof actions;
 
 const LONGEST_TEXT = 255;
+/** Who signs a month on a console with no logins. */
+const NO_LOGIN = 'console';
+
+const textOf = (form: unknown, name: string): string => field(form, name).slice(0, LONGEST_TEXT).toWellFormed();
 
 function deedsOf(backend: Backend) {
   const config = backend.config();
@@ -55,18 +69,42 @@ function deedsOf(backend: Backend) {
     },
   });
 
-  function job(kind: JobKind, { strategy, by }: Asked, flags = {}, input: Action['input'] = {}): Deed {
-    const checked = readJobInput(config, kind, { strategy, ...flags });
+  function job(kind: JobKind, { strategy, by }: Asked, input: Action['input'], flags: object = input): Deed {
+    const names = strategy || kind !== 'prove' ? [strategy] : provableStrategies(config).map(({ name }) => name);
+    const inputs = names.map((name) => ({
+      ...flags,
+      strategy: readJobInput(config, kind, { strategy: name, ...flags }).strategy,
+    }));
     async function run(): Promise<Ending> {
       const origin = `from the console${by ? `, by ${by}` : ''}`;
-      const { workflowId } = await startJob(backend, kind, { strategy: checked.strategy, ...flags }, origin);
-      return { outcome: await unlessWaiting('started'), answer: workflowId };
+      const started = await Promise.all(inputs.map((each) => startJob(backend, kind, each, origin)));
+      return {
+        outcome: await unlessWaiting('started'),
+        answer: started.map(({ workflowId }) => workflowId).join('\n'),
+      };
     }
     return { input, run };
   }
 
+  function signing(
+    { strategy, by = NO_LOGIN, form }: Asked,
+    sign: (systems: Hub, request: MonthRequest) => Promise<unknown>,
+  ): Deed {
+    if (!strategy) throw new Refused('badRequest');
+    const input = { month: readMonth(field(form, 'month')), note: textOf(form, 'note') };
+    const request = { strategy, by, month: input.month, note: input.note || undefined };
+    return { input, run: () => sign(backend.systems, request).then(() => ({ outcome: 'done' })) };
+  }
+
+  function acknowledging(asked: Asked): Deed {
+    const ids = fieldList(asked.form, 'change').map(Number).filter(Number.isSafeInteger);
+    if (ids.length === 0) throw new Refused('noneTicked');
+    const deed = signing(asked, (systems, request) => acknowledgeChanges(systems, { ...request, ids }));
+    return { ...deed, input: { ...deed.input, changes: ids.join(', ') } };
+  }
+
   function accepting({ strategy, form }: Asked, undo: boolean): Deed {
-    const [cause, note] = [causeIn(form), field(form, 'note').slice(0, LONGEST_TEXT).toWellFormed()];
+    const [cause, note] = [causeIn(form), textOf(form, 'note')];
     const bills = field(form, 'all') ? undefined : [...new Set(fieldList(form, 'bill'))];
     if (!strategy) throw new Refused('badRequest');
     if (bills?.length === 0) throw new Refused('noneTicked');
@@ -82,12 +120,13 @@ function deedsOf(backend: Backend) {
 
   const posted = {
     resume: (asked) => signal('resume', asked, {}),
-    sync: (asked) => job('sync', asked),
-    'replay-bill': (asked) =>
-      job('replay', asked, { bills: field(asked.form, 'bill') }, { bills: field(asked.form, 'bill') }),
-    'replay-letters': (asked) => job('replay', asked, { deadLetters: true }),
-    prove: (asked) =>
-      job('prove' as JobKind, asked, { month: field(asked.form, 'month') }, { month: field(asked.form, 'month') }),
+    sync: (asked) => job('sync', asked, {}),
+    'replay-bill': (asked) => job('replay', asked, { bills: field(asked.form, 'bill') }),
+    'replay-letters': (asked) => job('replay', asked, {}, { deadLetters: true }),
+    prove: (asked) => job('prove', asked, { month: field(asked.form, 'month') }),
+    close: (asked) => signing(asked, closeMonth),
+    acknowledge: acknowledging,
+    reopen: (asked) => signing(asked, reopenMonth),
     accept: (asked) => accepting(asked, false),
     unaccept: (asked) => accepting(asked, true),
   } satisfies Record<Exclude<Kind, 'pause'>, (asked: Asked) => Deed>;
@@ -118,7 +157,7 @@ export function actingRoutes(backend: Backend, logger: Logger): Router {
     };
     const id = await hub.transaction((tx) => recordAction(tx, config.temporal.taskQueue, action));
     const { outcome, answer } = await run().catch((error: Error): Ending => ({
-      outcome: 'failed',
+      outcome: error instanceof Fault && !error.transient ? 'refused' : 'failed',
       answer: error.message,
     }));
     logger.info('Action', { id, kind, strategy: action.strategy, person: action.person, outcome });
@@ -146,7 +185,7 @@ export function actingRoutes(backend: Backend, logger: Logger): Router {
   router.post(pausing, operatorsOnly, (request, response) => {
     const [visit, asked] = [visitOf(response), askedIn(request, response)];
     const typed = {
-      reason: field(asked.form, 'reason').slice(0, LONGEST_TEXT).toWellFormed(),
+      reason: textOf(asked.form, 'reason'),
       until: field(asked.form, 'until'),
     };
     const askAgain = (error: 'noReason' | 'badUntil'): void =>

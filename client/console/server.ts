@@ -15,6 +15,7 @@ import { actingRoutes } from './actions.js';
 import { openBackend, type Backend } from './backend.js';
 import { field, numberField } from './fields.js';
 import { knownHostsOnly, ownPagesOnly, securityHeaders } from './guards.js';
+import { monthRoutes } from './month-routes.js';
 import { loginPage } from './pages/forms.js';
 import { Refused } from './refused.js';
 import { send, showErrors, visitOf } from './respond.js';
@@ -84,7 +85,7 @@ function appFor(backend: Backend, logger: Logger): Express {
       [visit.done] = await readActions(backend.hub(), config.temporal.taskQueue, { id });
     next();
   });
-  app.use(lookingRoutes(backend), actingRoutes(backend, logger));
+  app.use(lookingRoutes(backend), monthRoutes(backend), actingRoutes(backend, logger));
   app.use((_request, _response, next) => next(new Refused('notFound')));
   return app.use(showErrors(logger));
 }

@@ -4,8 +4,6 @@ import { builtInOf, builtIns } from '../../strategies/built-ins.js';
 import type { Mirror, Strategy } from '../../strategies/model.js';
 import { kinds } from './words.js';
 
-const BUILT_INS = builtIns();
-
 export const sourceName = ({ source }: Mirror): string =>
   source.type === 'cosmic' ? source.path : source.type === 'report' ? source.report : source.form;
 
@@ -13,7 +11,7 @@ export function subtitleOf(strategy: Strategy): Text {
   if (strategy.kind !== 'mirror') return kinds[strategy.kind];
   const { table } = strategy;
   const source = sourceName(strategy);
-  const known = builtInOf(source, BUILT_INS) ?? BUILT_INS.find(({ text }) => text.includes(`\npath: ${source}\n`));
+  const known = builtInOf(source) ?? builtIns().find(({ text }) => text.includes(`\npath: ${source}\n`));
   const name = source.split('/').at(-1);
   return { en: `${name} → ${table}`, zh: `${known?.title ?? name} → ${table}` };
 }

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { stringify } from 'yaml';
 import { startCosmic, type Cosmic } from '../cosmic/index.js';
 import { startGalaxy, type FormId, type Galaxy, type GalaxyOptions } from '../galaxy/index.js';
+import { transferFlow, type TransferFlow } from '../galaxy/transfer-flow.js';
 import type { Receiver } from '../receiver.js';
 import { startSqlServer, type SqlServerStandIn } from '../sqlserver/index.js';
 
@@ -11,6 +12,7 @@ export interface Company {
   galaxy: Galaxy;
   cosmic: Cosmic;
   stores: SqlServerStandIn;
+  transfers: TransferFlow;
   /** Gives the stores a row for each transfer that lacks one, as their own system would. */
   receiveTransfers: () => void;
   stop: () => Promise<void>;
@@ -31,7 +33,13 @@ export const STATUS_WORDS: Record<string, string> = {
 /** No bill is stamped near this age, so the write-back's 30 days have no doubtful edge. */
 export const QUIET_DAYS = { from: 32, to: 28 };
 
-export async function startCompany(transferLines: number, options: GalaxyOptions = {}): Promise<Company> {
+const LINES_OF_A_TRANSFER = 3;
+
+/** With `linked`, each transfer-out comes with the requisition and the transfer-ins that name it. */
+export async function startCompany(
+  transferLines: number,
+  { linked, ...options }: GalaxyOptions & { linked?: boolean } = {},
+): Promise<Company> {
   const [galaxy, cosmic, stores] = await Promise.all([
     startGalaxy(options),
     startCosmic({ users: 150 }),
@@ -43,9 +51,17 @@ export async function startCompany(transferLines: number, options: GalaxyOptions
     ['STK_TRANSFERAPPLY', 0.1],
     ['SAL_SaleOrder', 0.1],
   ];
+  const periods = [
+    { lines: transferLines * 0.8, toDaysAgo: QUIET_DAYS.from },
+    { lines: transferLines * 0.2, fromDaysAgo: QUIET_DAYS.to },
+  ];
+  const transfers = transferFlow(galaxy);
   for (const [form, share] of shares) {
-    galaxy.form(form).seed({ lines: Math.ceil(transferLines * share * 0.8), toDaysAgo: QUIET_DAYS.from });
-    galaxy.form(form).seed({ lines: Math.ceil(transferLines * share * 0.2), fromDaysAgo: QUIET_DAYS.to });
+    for (const { lines, ...period } of periods) {
+      if (!linked || form === 'SAL_SaleOrder') galaxy.form(form).seed({ lines: Math.ceil(lines * share), ...period });
+      else if (form === 'STK_TRANSFEROUT')
+        transfers.seed({ transfers: Math.ceil(lines / LINES_OF_A_TRANSFER), ...period });
+    }
   }
   galaxy.form('BD_MATERIAL').seed({ bills: Math.ceil(transferLines / 20) });
 
@@ -69,7 +85,7 @@ export async function startCompany(transferLines: number, options: GalaxyOptions
   }
   receiveTransfers();
   const stop = async (): Promise<void> => void (await Promise.all([galaxy.stop(), cosmic.stop(), stores.stop()]));
-  return { galaxy, cosmic, stores, receiveTransfers, stop };
+  return { galaxy, cosmic, stores, transfers, receiveTransfers, stop };
 }
 
 export interface Installation {

@@ -6,6 +6,7 @@ import { mkdtemp, readFile, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { DateTime } from 'luxon';
 import mysql from 'mysql2/promise';
 import { DATED_CHANGES, type ChangeKind } from '../galaxy/index.js';
 import { startReceiver } from '../receiver.js';
@@ -24,10 +25,23 @@ export interface DemoOptions {
   signal: AbortSignal;
 }
 
-const TRANSFER_LINES = 40_000;
+/** A command that runs until the demo ends. */
+interface Service {
+  logFile: string;
+  /** Waits for its log to match. */
+  logged: (pattern: RegExp) => Promise<string>;
+  died: Promise<never>;
+}
+
+const TRANSFER_LINES = 15_000;
 const LATENCY = { perCallMs: 50, perRowMs: 0.25 };
 const CHANGES_TO_CHECK = 200;
 const CHANGE_EVERY = 2000;
+const SHARE_OF_NEW_TRANSFERS = 0.5;
+/** New transfers come with their links, so they are not left to chance. */
+const EDITS = DATED_CHANGES.filter((kind) => kind !== 'create');
+/** They leave quantities alone, so that the goods in transit stay believable however long the demo runs. */
+const ROUTINE: ChangeKind[] = ['edit', 'audit'];
 /** These move no date, and hit a bill of any age. */
 const UNDATED_CHANGES: ChangeKind[] = ['delete', 'unaudit'];
 const UNDATED_TO_CHECK = 10;
@@ -72,10 +86,18 @@ async function show(options: DemoOptions, onEnd: (cleanUp: () => Promise<unknown
   // First, since it is the one thing that the user may have to install.
   const url = await createDatabase((await started(startMysql())).url);
   const temporal = await started(startTemporal({ ui: true }));
-  const company = await started(startCompany(TRANSFER_LINES, { latency: LATENCY }));
+  const company = await started(startCompany(TRANSFER_LINES, { latency: LATENCY, linked: true }));
   const wms = await started(startReceiver());
   const schedules = options.once ? { main: 'manual', others: 'manual' } : { main: 'every 15s', others: 'every 1m' };
-  const config = await writeConfig(company, { folder, temporal: temporal.address, mysql: url, schedules, wms });
+  const sections = { console: { listen: '127.0.0.1:0', temporalUi: temporal.uiUrl } };
+  const config = await writeConfig(company, {
+    folder,
+    temporal: temporal.address,
+    mysql: url,
+    schedules,
+    wms,
+    sections,
+  });
   const { loaded, mirrors } = options.readConfig(config);
 
   // The user's own TEMPORAL_* settings are for another server.
@@ -95,33 +117,65 @@ async function show(options: DemoOptions, onEnd: (cleanUp: () => Promise<unknown
     if (code !== 0) throw new Error(`kdflow ${args.join(' ')} failed.`);
   }
 
+  function serve(command: string): Service {
+    const logFile = join(folder, `${command}.log`);
+    const log = openSync(logFile, 'w');
+    const child = launch([command], ['ignore', log, 'inherit']);
+    closeSync(log);
+    async function logged(pattern: RegExp): Promise<string> {
+      for (;;) {
+        const [found] = pattern.exec(await readFile(logFile, 'utf8')) ?? [];
+        if (found) return found;
+        await sleep(100, undefined, { signal });
+      }
+    }
+    const died = once(child, 'exit').then(() => Promise.reject(new Error(`The ${command} stopped.`)));
+    return { logFile, logged, died };
+  }
+
   await kdflow('apply');
-  const logFile = join(folder, 'worker.log');
-  const log = openSync(logFile, 'w');
-  const worker = launch(['worker'], ['ignore', log, 'inherit']);
-  closeSync(log);
-  const workerDied = once(worker, 'exit').then(() => Promise.reject(new Error('The worker stopped.')));
+  const [worker, site] = [serve('worker'), serve('console')];
 
   async function tour(): Promise<boolean> {
-    while (!(await readFile(logFile, 'utf8')).includes('Worker started')) await sleep(100, undefined, { signal });
+    const [consoleUrl] = await Promise.all([site.logged(/http:\/\/[\d.:]+(?=")/), worker.logged(/Worker started/)]);
+    print(`\nWatch the first load in the console: ${consoleUrl}`);
     for (const strategy of loaded) await kdflow('backfill', strategy);
+    const month = DateTime.fromISO(company.galaxy.now().slice(0, 10)).minus({ months: 1 }).toFormat('yyyy-MM');
+    const workbook = join(folder, `transfer-out-${month}.xlsx`);
+    await kdflow('prove', 'transfer-out', '--month', month, '--out', workbook);
     if (!options.once) {
       await kdflow('status');
-      print(invitation({ ui: temporal.uiUrl!, url, config, main, logFile }));
+      print(invitation({ consoleUrl, ui: temporal.uiUrl!, url, workbook, config, main, logFile: worker.logFile }));
       for (let tick = 1; ; tick++) {
         await sleep(CHANGE_EVERY, undefined, { signal });
-        change(company, tick % TICKS_BETWEEN_UNDATED === 0 ? UNDATED_CHANGES : DATED_CHANGES, 1);
+        change(company, tick % TICKS_BETWEEN_UNDATED === 0 ? UNDATED_CHANGES : ROUTINE, 1);
       }
     }
     print(`\nDeleting or un-auditing ${UNDATED_TO_CHECK} old bills in Kingdee, and changing ${CHANGES_TO_CHECK}…`);
     change(company, UNDATED_CHANGES, UNDATED_TO_CHECK);
-    change(company, DATED_CHANGES, CHANGES_TO_CHECK);
+    change(company, EDITS, CHANGES_TO_CHECK);
     company.cosmic.addUser();
     for (const strategy of [...loaded, 'keep-alive']) await kdflow('sync', strategy);
     await kdflow('status');
+    print(`\nThe console says: ${await headlineAt(consoleUrl)}`);
     return report((await audit(company, url, mirrors)).set('the WMS', auditReceiver(company, wms)), print);
   }
-  return Promise.race([tour(), workerDied]);
+  return Promise.race([tour(), worker.died, site.died]);
+}
+
+/** It also fetches every file that the page and its script load, which an installed package could lack. */
+async function headlineAt(consoleUrl: string): Promise<string | undefined> {
+  async function get(path: string): Promise<string> {
+    const reply = await fetch(`${consoleUrl}${path}`, { headers: { 'accept-language': 'en' } });
+    if (!reply.ok) throw new Error(`The console answered HTTP ${reply.status} for ${path}.`);
+    return reply.text();
+  }
+  const page = await get('/');
+  const imported = (await get('/assets/console.js')).match(/(?<='\.\/)[\w.]+/g) ?? [];
+  await Promise.all(
+    [...(page.match(/\/assets\/[\w.]+/g) ?? []), ...imported.map((name) => `/assets/${name}`)].map(get),
+  );
+  return /<h1>(.*?)<\/h1>/.exec(page)?.[1];
 }
 
 async function createDatabase(server: string): Promise<string> {
@@ -131,9 +185,10 @@ async function createDatabase(server: string): Promise<string> {
   return `${server}/kingdee`;
 }
 
-function change({ galaxy, receiveTransfers }: Company, kinds: readonly ChangeKind[], times: number): void {
+function change({ galaxy, transfers, receiveTransfers }: Company, kinds: readonly ChangeKind[], times: number): void {
   for (let made = 0; made < times; made++) {
-    galaxy.churn({ kinds, forms: CHANGING });
+    if (kinds !== UNDATED_CHANGES && Math.random() < SHARE_OF_NEW_TRANSFERS) transfers.step();
+    else galaxy.churn({ kinds, forms: CHANGING });
   }
   receiveTransfers();
 }
@@ -150,16 +205,20 @@ function report(tables: Awaited<ReturnType<typeof audit>>, print: DemoOptions['p
 }
 
 function invitation({
+  consoleUrl,
+  workbook,
   ui,
   url,
   config,
   main,
   logFile,
-}: Record<'ui' | 'url' | 'config' | 'main' | 'logFile', string>): string {
+}: Record<'consoleUrl' | 'workbook' | 'ui' | 'url' | 'config' | 'main' | 'logFile', string>): string {
   const { hostname, port, username, password } = new URL(url);
   return `
 Bills keep changing in the simulator, old ones are deleted and un-audited, and transfer-out syncs every 15 seconds.
 
+  Console      ${consoleUrl}
+  Last month   ${workbook}
   Temporal UI  ${ui}/namespaces/default/workflows/kdflow-transfer-out
   MySQL        ${url}
   Worker log   ${logFile}

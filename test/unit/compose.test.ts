@@ -65,7 +65,7 @@ test("the simulators' config has their addresses and credentials, and each of it
   expect(services['simulated-backfill'].entrypoint[2]).toContain(`in ${Object.keys(strategies).join(' ')};`);
 });
 
-test.each(['apply', 'worker', 'simulated-backfill'])(
+test.each(['apply', 'worker', 'console', 'simulated-backfill'])(
   "%s can log in to the stack's MySQL, whose certificate no one trusts",
   (name) => {
     const MYSQL_URL = services[name].environment.MYSQL_URL.replace(/\$\{.*\}/, 'password');

@@ -16,6 +16,7 @@ export interface InTransit extends Record<
   sent: string;
   received: string;
   lost: string;
+  excess: string;
 }
 
 export interface Transit {
@@ -41,7 +42,8 @@ export async function readTransit(hub: Database, config: Config): Promise<Transi
       view,
     ) => `SELECT connection, state, COALESCE(transfer_out_no, last_transfer_in_no) AS number, date, age_days AS age,
       COALESCE(from_org_name, from_org) AS \`from\`, COALESCE(to_org_name, to_org) AS \`to\`, material, material_name AS materialName,
-      unit, sent_qty AS sent, received_qty AS received, lost_qty AS lost, in_transit_qty AS \`left\` FROM ${quoteName(view)}`,
+      unit, sent_qty AS sent, received_qty AS received, lost_qty AS lost,
+      excess_qty AS excess, in_transit_qty AS \`left\` FROM ${quoteName(view)}`,
   );
   const readAt = Date.now();
   const rows = await hub

@@ -17,7 +17,7 @@ function showContact(has) {
 /** What the visitor has opened, typed or ticked stays as it is. */
 const callbacks = {
   beforeNodeMorphed: (node) =>
-    !(node instanceof HTMLInputElement && node.type !== 'hidden') && node.nodeName !== 'CANVAS',
+    !(node instanceof HTMLInputElement && node.type !== 'hidden') && !['CANVAS', 'SELECT'].includes(node.nodeName),
   beforeAttributeUpdated: (name) => name !== 'open' && name !== 'aria-busy',
 };
 
@@ -79,7 +79,15 @@ function draw(canvas, { labels, series, limit }) {
   });
   Chart.defaults.font.family = style.fontFamily;
   const bars = series.map(({ label, values, tone }) => ({
-    ...{ label, data: values, backgroundColor: colour(tone), borderRadius: 2, maxBarThickness: 22, stack: 'bars' },
+    ...{
+      label,
+      data: values,
+      backgroundColor: colour(tone),
+      borderRadius: 2,
+      maxBarThickness: 22,
+      stack: 'bars',
+      pointStyle: 'rect',
+    },
   }));
   const line = limit && {
     ...{ type: 'line', label: limit.label, data: labels.map(() => limit.value), stack: 'limit' },
@@ -89,6 +97,7 @@ function draw(canvas, { labels, series, limit }) {
       borderWidth: 1.5,
       borderDash: [5, 4],
       pointRadius: 0,
+      pointStyle: 'line',
     },
   };
   const datasets = line ? [...bars, line] : bars;
@@ -99,10 +108,16 @@ function draw(canvas, { labels, series, limit }) {
       animation: false,
       maintainAspectRatio: false,
       interaction: { mode: 'index', intersect: false },
-      plugins: { legend: { position: 'bottom', align: 'start', labels: { boxWidth: 10, boxHeight: 10 } } },
+      plugins: { legend: { position: 'bottom', align: 'start', labels: { usePointStyle: true, boxHeight: 8 } } },
       scales: {
         x: { stacked: true, grid: { display: false }, ticks: { maxRotation: 0, autoSkipPadding: 12 } },
-        y: { stacked: true, suggestedMax: 1, border: { display: false }, ticks: { precision: 0, maxTicksLimit: 5 } },
+        y: {
+          stacked: true,
+          suggestedMax: 1,
+          grace: '5%',
+          border: { display: false },
+          ticks: { precision: 0, maxTicksLimit: 5 },
+        },
       },
     },
   });

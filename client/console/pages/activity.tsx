@@ -50,6 +50,7 @@ export function JustDone({ action }: { action: Action }): VNode {
           {action.strategy ?? t(acting.allStrategies)} · <Time at={action.at} />
         </span>
       </p>
+      {action.kind === 'close' && action.outcome === 'refused' && <p>{t(acting.cannotClose)}</p>}
       <Answer action={action} />
     </div>
   );

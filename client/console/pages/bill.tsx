@@ -105,7 +105,11 @@ function FieldName(field: Field): VNode {
 
 function Cell({ of, ...field }: Field & { of?: string | null }): VNode {
   const type = columnOf(field)?.type;
-  return <Value of={of && (type === 'decimal' ? decimal(of) : type === 'datetime' ? of.replace(/\.0+$/, '') : of)} />;
+  return (
+    <Value
+      of={of && (type === 'decimal' ? decimal(of) : type === 'datetime' ? of.replace(/( 00:00:00)?(\.0+)?$/, '') : of)}
+    />
+  );
 }
 
 export function Changed({

@@ -153,9 +153,14 @@ function Goods({ rows }: { rows: InTransit[] }): VNode {
         {
           head: words.left,
           number: true,
-          cell: ({ left, unit }) => (
+          cell: ({ left, excess, unit }) => (
             <>
               <b>{left === null ? '?' : decimal(left)}</b> <span class="aside">{unit}</span>
+              {decimal(excess) !== '0' && (
+                <small>
+                  {t(words.excess)} {decimal(excess)}
+                </small>
+              )}
             </>
           ),
         },

@@ -1,0 +1,287 @@
+// One month of one strategy: its latest proof, its close, and what has changed since.
+import type { VNode } from 'preact';
+import type {
+  LateChange,
+  Measure,
+  MonthHistory,
+  MonthSummary,
+  Proof,
+  Signature,
+  Total,
+} from '../../../activities/admin/proofs/index.js';
+import { actions as entries, measures } from '../../../activities/contract/catalogue/proofs.js';
+import { phrases, sentences, type Text } from '../../../activities/contract/catalogue/text.js';
+import { headlines } from '../../../activities/contract/catalogue/verdicts.js';
+import { cover, headings, sheets, values } from '../../../activities/contract/catalogue/workbook.js';
+import { grouped } from '../../../activities/contract/words.js';
+import type { Strategy } from '../../../strategies/model.js';
+import { paths, useVisit, type Visit } from '../visit.js';
+import { actions, frame, heads, months as words } from '../words.js';
+import { Changed } from './bill.js';
+import type { Page } from './layout.js';
+import { Download, Outcome, UnderWay } from './months.js';
+import {
+  Act,
+  Badge,
+  BillLink,
+  Card,
+  decimal,
+  Facts,
+  Heading,
+  Hidden,
+  Notice,
+  PAGE_SIZE,
+  Table,
+  Time,
+  Value,
+} from './parts.js';
+import { VERDICT_TONES } from './status.js';
+
+export const TOTALS_SHOWN = 30;
+const LINES_SHOWN = 5;
+
+interface MonthProps {
+  strategy: Strategy;
+  summary: MonthSummary;
+  history: MonthHistory;
+  /** One more of each than is shown, if there are more. */
+  totals: Total[];
+  late: LateChange[];
+}
+
+export function monthPage({ t, time }: Visit, props: MonthProps): Page {
+  const { summary, history, totals } = props;
+  const { strategy, month, proof } = summary;
+  const { outcome, doubts, found } = proof;
+  const counts = (['missing', 'extra', 'different'] as const).map(
+    (kind) => found[kind] && words.found(values[kind], found[kind]),
+  );
+  const content = (
+    <>
+      <Heading title={t(cover.title(month))} strategy={strategy}>
+        <div class="row">
+          <Act kind="prove" strategy={strategy} fields={{ month }} label={words.proveAgain} />
+          <a class="button primary" href={paths.workbook(proof.id)}>
+            {t(words.download)}
+          </a>
+        </div>
+      </Heading>
+      <UnderWay only={strategy} />
+      <Card id="proof">
+        <Notice tone={VERDICT_TONES[outcome]} title={words.asOf(headlines[outcome], time(proof.provedAt))}>
+          <p>
+            {t(
+              sentences(
+                outcome === 'equal' && cover.equal,
+                outcome === 'differs' && words.seeWorkbook(phrases(...counts)),
+                ...doubts,
+              ),
+            )}
+          </p>
+        </Notice>
+        <Facts
+          of={[
+            [headings.rows, grouped(proof.rows)],
+            [headings.dataCentre, proof.connection],
+            [headings.user, proof.user],
+            [headings.id, <code>{proof.id}</code>],
+          ]}
+        />
+      </Card>
+      <Closing {...props} />
+      {totals.length > 0 && <Totals proof={proof} totals={totals} />}
+      {history.proofs.length > 1 && (
+        <Card id="earlier" title={words.earlier}>
+          <Table
+            rows={history.proofs.slice(1)}
+            columns={[
+              { head: heads.when, cell: ({ provedAt }) => <Time at={provedAt} /> },
+              { head: headings.verdict, cell: (each) => <Outcome proof={each} /> },
+              {
+                head: headings.id,
+                cell: ({ id }) => (
+                  <>
+                    <code>{id}</code> {id === summary.close?.proof && <Badge tone="idle" label={words.closedOn} />}
+                  </>
+                ),
+              },
+              { head: words.workbook, cell: (each) => <Download proof={each} /> },
+            ]}
+          />
+        </Card>
+      )}
+    </>
+  );
+  return { title: `${month} · ${strategy}`, section: 'months', live: true, content };
+}
+
+/** Such as "Counted · FQty · kg". */
+function nameOf(
+  { t, language }: Visit,
+  { plan, columns }: Proof,
+  { counted, of, column = '', unit, group, names }: Measure,
+): string {
+  const codes = Object.entries({ ...group, ...unit }).map(([name, code]) => names[name] ?? code ?? t(frame.blank));
+  const what = of === 'sum' ? (language === 'zh' && columns[column]?.label) || column : t(measures[of]);
+  return [plan.counted && t(counted ? measures.counted : measures.notCounted), what, ...codes]
+    .filter(Boolean)
+    .join(' · ');
+}
+
+function Totals({ proof, totals }: { proof: Proof; totals: Total[] }): VNode {
+  const visit = useVisit();
+  return (
+    <Card id="totals" title={sheets.totals}>
+      <Table
+        rows={totals.slice(0, TOTALS_SHOWN)}
+        columns={[
+          { head: headings.measure, cell: (total) => <Value of={nameOf(visit, proof, total)} /> },
+          { head: headings.kingdee, number: true, cell: ({ kingdee }) => decimal(kingdee) },
+          { head: headings.table, number: true, cell: ({ table }) => decimal(table) },
+          {
+            head: headings.difference,
+            number: true,
+            cell: ({ difference }) => (
+              <span class={decimal(difference) === '0' ? 'muted' : 'toned bad'}>{decimal(difference)}</span>
+            ),
+          },
+        ]}
+      />
+      <small>{visit.t(sentences(cover.aboutTotals, totals.length > TOTALS_SHOWN && words.moreInWorkbook))}</small>
+    </Card>
+  );
+}
+
+function Closing(props: MonthProps): VNode {
+  const { t, time, person, here } = useVisit();
+  const { summary, history, late } = props;
+  const { strategy, month, proof, close, changes, waiting } = summary;
+  const signed = (say: (by: string, at: string) => Text, signature?: Signature): VNode | undefined =>
+    signature && (
+      <p>
+        {t(say(signature.by, time(signature.at)))}{' '}
+        {signature.note && (
+          <span class="muted">
+            <Value of={signature.note} />
+          </span>
+        )}
+      </p>
+    );
+  const shown = late.slice(0, PAGE_SIZE);
+  const isWaiting = (change: LateChange): boolean => !change.acknowledged && !change.reopened;
+  const mayClose = !close && proof.outcome === 'equal';
+  return (
+    <Card id="close" title={headings.close}>
+      <div>
+        {history.closes.map(({ closed, reopened }) => (
+          <>
+            {signed(cover.closed, closed)}
+            {signed(cover.reopened, reopened)}
+          </>
+        ))}
+        <p class={waiting > 0 ? 'toned warn' : 'muted'}>
+          {t(!close ? words.aboutClosing : changes > 0 ? cover.changes(changes, waiting) : words.noChanges)}
+        </p>
+      </div>
+      <form method="post" action={close ? '/actions/acknowledge' : '/actions/close'} class="stack">
+        <Hidden fields={{ strategy, month, back: here() }} />
+        {shown.length > 0 && <LateChanges {...props} late={shown} isWaiting={isWaiting} />}
+        {late.length > shown.length && <a href={here({ after: shown.at(-1)!.id })}>{t(frame.next)}</a>}
+        {person!.mayAct && (close || mayClose) && (
+          <div class="row fields">
+            <label class="field">
+              {t(words.note)}
+              <input name="note" maxLength={255} />
+            </label>
+            {/* Enter presses a form's first button, and must not close or reopen a month. */}
+            <button disabled hidden />
+            {mayClose && <button>{t(actions.close)}</button>}
+            {close && shown.some(isWaiting) && <button class="primary">{t(words.acknowledgeTicked)}</button>}
+            {close && <button formAction="/actions/reopen">{t(actions.reopen)}</button>}
+          </div>
+        )}
+      </form>
+    </Card>
+  );
+}
+
+function LateChanges({
+  strategy,
+  summary,
+  late,
+  isWaiting,
+}: MonthProps & { isWaiting: (change: LateChange) => boolean }): VNode {
+  const visit = useVisit();
+  const { t, person } = visit;
+  return (
+    <Table
+      rows={late}
+      idOf={({ id }) => `change-${id}`}
+      columns={[
+        {
+          head: heads.bill,
+          cell: (change) => (
+            <>
+              {person!.mayAct && isWaiting(change) && (
+                <input
+                  type="checkbox"
+                  name="change"
+                  value={change.id}
+                  aria-label={change.billNumber ?? `#${change.id}`}
+                />
+              )}
+              {change.bill && <BillLink strategy={strategy.name} id={change.bill} number={change.billNumber} />}
+              <small>
+                <Time at={change.seenAt} />
+              </small>
+            </>
+          ),
+        },
+        {
+          head: heads.change,
+          cell: ({ bill, entries: all }) =>
+            bill === null
+              ? t(entries.gap)
+              : [
+                  ...all.slice(0, LINES_SHOWN).map((entry) => (
+                    <div>
+                      {entry.line && <small>{t(words.line(entry.line))}</small>}
+                      <Changed strategy={strategy} change={entry} />
+                    </div>
+                  )),
+                  all.length > LINES_SHOWN && <small>{t(words.moreInWorkbook)}</small>,
+                ],
+        },
+        {
+          head: sheets.effects,
+          cell: ({ effects }) =>
+            effects.length > 0 && [
+              ...effects.slice(0, LINES_SHOWN).map((effect) => (
+                <div>
+                  <b>{decimal(effect.change).replace(/^\d/, '+$&')}</b>{' '}
+                  <span class="aside">
+                    <Value of={nameOf(visit, summary.proof, effect)} />
+                  </span>
+                </div>
+              )),
+              effects.length > LINES_SHOWN && <small>{t(words.moreInWorkbook)}</small>,
+            ],
+        },
+        {
+          head: headings.handled,
+          cell: ({ acknowledged, reopened }) =>
+            acknowledged ? (
+              <>
+                {acknowledged.by}
+                <small>
+                  <Time at={acknowledged.at} /> {acknowledged.note && <Value of={acknowledged.note} />}
+                </small>
+              </>
+            ) : (
+              <Badge tone={reopened ? 'idle' : 'warn'} label={reopened ? words.reopened : values.waiting} />
+            ),
+        },
+      ]}
+    />
+  );
+}
