@@ -1,6 +1,7 @@
 // The `kdflow` command.
 import { createRequire } from 'node:module';
 import { resolve } from 'node:path';
+import { ServiceError } from '@temporalio/client';
 import { Command, CommanderError } from 'commander';
 import { Fault } from '../activities/runtime/fault.js';
 import { ConfigError } from '../strategies/config-error.js';
@@ -95,6 +96,11 @@ export async function runCommand(
 
 function report({ terminal }: Invocation, error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.done : EXIT.usage;
+  if (error instanceof ServiceError) {
+    const why = error.cause instanceof Error ? ` (${error.cause.message})` : '';
+    terminal.say(`Temporal: ${error.message}${why}. It may be away or overloaded. Try again.`);
+    return EXIT.failed;
+  }
   const known = error instanceof Fault || error instanceof ConfigError;
   const { message, stack, cause } = error as Error;
   terminal.say(

@@ -46,7 +46,8 @@ export async function followJob(
     let seen = '';
     for (let wait = FIRST_LOOK_AFTER; await sleep(wait, true, { signal }).catch(() => false);) {
       const ask = () => handle.executeUpdate(watchUpdate, { args: [seen] });
-      const watched = await client.withAbortSignal(signal, ask).catch(() => undefined);
+      // The SDK never takes its listener off a signal.
+      const watched = await client.withAbortSignal(AbortSignal.any([signal]), ask).catch(() => undefined);
       wait = watched && watched.seen !== seen ? 0 : FIRST_LOOK_AFTER;
       if (!watched) continue;
       seen = watched.seen;

@@ -77,7 +77,7 @@ export async function planSchedules(client: Client, hub: Hub, { takeOver, search
       continue;
     }
     const options = async (): Promise<ScheduleOptions> =>
-      optionsFor(config, id, { ...want, searchable: searchable(), hub: await hubIdentity(db) });
+      optionsFor(config, id, { ...want, searchable: searchable(), hub: identity ?? (await hubIdentity(db)) });
     const when = describeWhen(want.schedule);
     if (!existing) {
       const former = hub.renames.find(({ to }) => to === want.strategy)?.from;
@@ -87,8 +87,12 @@ export async function planSchedules(client: Client, hub: Hub, { takeOver, search
       steps.push({ description: `Create the schedule ${id}: ${when}`, wave, make });
     } else if (isOurs(existing)) {
       const same = existing.action.memo?.settings === digest(want.schedule);
-      // Always written, which undoes edits made by hand. Whether it is paused is left as people set it.
-      const make = (): Promise<void> => options().then((fresh) => handle.update(({ state }) => ({ ...fresh, state })));
+      // One that was ever updated is written again, which undoes edits made by hand. Whether it is paused is left as it is.
+      async function make(): Promise<void> {
+        const fresh = await options();
+        const isAsCreated = !existing!.info.lastUpdatedAt && existing!.action.memo?.made === fresh.action.memo!.made;
+        if (!isAsCreated) await handle.update(({ state }) => ({ ...fresh, state }));
+      }
       steps.push({ description: same ? undefined : `Update the schedule ${id}: ${when}`, wave, make });
     } else {
       throw new Fault(
@@ -104,8 +108,7 @@ function describeWhen({ when, timeZone }: Schedule): string {
   return 'cron' in when ? `${when.cron} (${timeZone})` : `every ${duration(when.every)}`;
 }
 
-const digest = (schedule: Schedule): string =>
-  createHash('sha256').update(JSON.stringify(schedule)).digest('hex').slice(0, 12);
+const digest = (value: object): string => createHash('sha256').update(JSON.stringify(value)).digest('hex').slice(0, 12);
 
 function optionsFor(
   config: Config,
@@ -115,7 +118,7 @@ function optionsFor(
   const { job, days } = schedule;
   const { taskQueue } = config.temporal;
   const summary = `Scheduled ${job} of ${strategy}${days ? `, last ${days} days` : ''}`;
-  return {
+  const options: ScheduleOptions = {
     scheduleId: id,
     memo: { kdflow: taskQueue },
     ...timingOf(schedule),
@@ -133,4 +136,6 @@ function optionsFor(
       typedSearchAttributes: searchable ? [{ key: STRATEGY_ATTRIBUTE, value: strategy }] : undefined,
     },
   };
+  options.action.memo!.made = digest(options);
+  return options;
 }

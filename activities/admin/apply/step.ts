@@ -53,7 +53,7 @@ const MOST_REPEATS = 6;
 interface Repeats {
   isRepeat: (step: ApplyStep) => boolean;
   /** A line for each kind of repeat among these. */
-  sumUp: (steps: ApplyStep[]) => string[];
+  sumUp: (steps: ApplyStep[], withNames?: boolean) => string[];
 }
 
 /** Finds what many steps say of one thing each, so that it can be said once. */
@@ -67,13 +67,13 @@ export function repeatsIn(steps: ApplyStep[]): Repeats {
 
   return {
     isRepeat: (step) => repeats.some((some) => some.includes(step)),
-    sumUp: (made) =>
+    sumUp: (made, withNames = true) =>
       repeats.flatMap((all) => {
         const some = all.filter((step) => made.includes(step));
         const [, verb, thing, , rest = ''] = partsOf(all[0]!);
         const things = `${grouped(some.length)} ${thing ? `${thing}s` : 'strategies'}`;
         // A schedule's id says nothing that its strategy's name has not.
-        const names = thing === 'schedule' ? '' : `: ${some.map((step) => partsOf(step)[3]).join(', ')}`;
+        const names = !withNames || thing === 'schedule' ? '' : `: ${some.map((step) => partsOf(step)[3]).join(', ')}`;
         return some.length > 0 ? `${verb} ${things}${names}${rest}` : [];
       }),
   };

@@ -168,7 +168,7 @@ async function* checkTables({ hub }: Systems, plan: HubPlan | Fault): Findings {
     const { isRepeat, sumUp } = repeatsIn(changes);
     const lines = [
       ...changes.filter((step) => !isRepeat(step)).map(({ description }) => description),
-      ...sumUp(changes),
+      ...sumUp(changes, false),
     ];
     yield ok(`kdflow apply would do this: ${lines.join('; ')}.`);
   }
