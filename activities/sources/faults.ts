@@ -13,7 +13,7 @@ const LONGEST_WAIT = 15 * 60_000;
 export const OVERLOAD = /超时|死锁|繁忙|维护|数据库执行异常|连接池|timeout|timed out|deadlock/i;
 
 export function about(connection: Budgeted, problem: string): string {
-  return `Connection "${connection.name}": ${problem}`;
+  return `${connection.type === 'http' ? 'The receiver' : 'Connection'} "${connection.name}": ${problem}`;
 }
 
 export function connectionFault(connection: Budgeted, kind: FaultKind, problem: string): Fault {
