@@ -8,6 +8,7 @@ import { DAY } from '../contract/words.js';
 import type { Sql } from '../mysql/database.js';
 import { summariseLetters } from './dead-letters.js';
 import { summariseOpenDifferences } from './open-differences.js';
+import { summariseLateChanges } from './proofs/late-changes.js';
 import { lostFields, stepsWithNoRows } from './standing.js';
 import type { AppliedStrategy } from './strategies.js';
 
@@ -54,7 +55,7 @@ export async function readFacts(db: Sql, config: Config, applied: AppliedStrateg
     verdict: standing.verdict,
     differences: await summariseOpenDifferences(db, id),
     letters: await summariseLetters(db, id),
-    lateChanges: [],
+    lateChanges: await summariseLateChanges(db, id),
     noRows: stepsWithNoRows(standing),
     absentFields: Object.keys(standing.absent ?? {}),
     lostFields: lostFields(standing),

@@ -82,13 +82,13 @@ export async function beginSlice(systems: Systems, copy: OwnerCopy): Promise<{ p
   const { strategy, position, jobs, running } = copy.state;
   const applied = await requireApplied(hub, config, strategy);
   asApplied(config, applied);
+  const job = jobs.find(({ id }) => id === running);
+  if (job) requireHoursFor(config, strategy, job.request);
   // As applied, since this worker may know one of them by a former name.
   for (const name of applied.definition.after) {
     if (isLive(await requireApplied(hub, config, name))) continue;
     throw new Fault('Waiting', `Waiting for the first load of ${name}. Start it with: kdflow backfill ${name}`);
   }
-  const job = jobs.find(({ id }) => id === running);
-  if (job) requireHoursFor(config, strategy, job.request);
   await saveOwner(systems, copy);
   return epochLane(hub, strategy).transaction(async (tx) => {
     const fenced = await raiseEpoch(tx, strategyId(config, strategy), position);

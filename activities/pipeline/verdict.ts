@@ -79,7 +79,7 @@ async function judge(context: PassContext, tally: Tally, differs: boolean, doubt
 function describeScope({ pass, query, connection }: PassContext, { window }: Tally): Text {
   if (pass.request.billList) return scopes.named;
   if (!window.from && !window.to) return scopes.every;
-  const { month } = pass.request as { month?: string };
+  const { month } = pass.request;
   if (window.by) return month ? scopes.month(month, window.by) : scopes.dated(window);
   return scopes.changed(window, connection.timeZone, query.changeDates, !hasWindow(pass.request));
 }

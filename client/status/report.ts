@@ -17,7 +17,10 @@ const SAID_APART = 3;
 export function statusReport(config: Config, overview: Overview, now: number): string {
   const { language } = config;
   const { strategies } = overview;
-  const zone = zoneOf(config, strategies.map(({ strategy }) => config.strategies[strategy]!));
+  const zone = zoneOf(
+    config,
+    strategies.map(({ strategy }) => config.strategies[strategy]!),
+  );
   const view: View = { language, now, time: (iso) => showTime(iso, zone) };
   const lines = (texts: Text[]): string[] => texts.map((text) => hanging('', text[language]));
 
@@ -39,7 +42,10 @@ export function statusReport(config: Config, overview: Overview, now: number): s
     ...problemBlocks(overview, view),
     [
       ...lines([...new Map(quiet)].map(([connection, until]) => status.quiet(connection, view.time(until)))),
-      ...byStrategy(strategies.flatMap((one) => remarksOn(one, view)), view),
+      ...byStrategy(
+        strategies.flatMap((one) => remarksOn(one, view)),
+        view,
+      ),
     ],
     lines([foot]),
   ]
@@ -66,12 +72,22 @@ interface Said {
 function byStrategy(all: Said[], { language }: View): string[] {
   return groups(all, ({ text, more }) => JSON.stringify([text, more])).flatMap((same) => {
     const whose = same.flatMap(({ strategy }) => strategy ?? []);
-    const together = same.length > SAID_APART && { ...same[0]!, strategy: names(whose.slice(0, 2), whose.length)[language] };
+    const together = same.length > SAID_APART && {
+      ...same[0]!,
+      strategy: names(whose.slice(0, 2), whose.length)[language],
+    };
     return (together ? [together] : same).flatMap(({ strategy, text, more = [] }) => [
-      hanging('', strategy ? strategy + status.colon[language] + text : text),
+      ...wrapped(strategy ? strategy + status.colon[language] + text : text),
       ...more.flatMap(([label, line]) => (line ? hanging(`  ${label}`, line) : [])),
     ]);
   });
+}
+
+/** A line that is too long breaks before the command that ends it, so that this can be copied whole. */
+function wrapped(line: string): string[] {
+  const [, words, command] = /^(.*:) (kdflow [\w -]+)$/.exec(line) ?? [];
+  const whole = hanging('', line);
+  return command && whole.includes('\n') ? [hanging('', words!), hanging('    ', command)] : [whole];
 }
 
 function groups<T>(all: T[], keyOf: (one: T) => string): T[][] {
@@ -92,7 +108,13 @@ function problemBlocks(overview: Overview, view: View): string[][] {
   function said(problem: Problem, line: string): Said {
     const { what, detail, command } = explain(problem);
     if (language === 'en') return { text: line };
-    return { text: what[language], more: [[frame.detail[language], detail], [status.command[language], command]] };
+    return {
+      text: what[language],
+      more: [
+        [frame.detail[language], detail],
+        [status.command[language], command],
+      ],
+    };
   }
 
   return groups(all, ({ means, remedy }) => means.en + remedy.en).map((same) => [

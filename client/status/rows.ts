@@ -1,7 +1,7 @@
 // The status table's row for a strategy.
 import type { StrategyOverview } from '../../activities/admin/overview.js';
 import { holds, jobKinds, jobStates, phases, progress } from '../../activities/contract/catalogue/jobs.js';
-import { age, states, status } from '../../activities/contract/catalogue/status.js';
+import { states, status } from '../../activities/contract/catalogue/status.js';
 import { phrases, type Text } from '../../activities/contract/catalogue/text.js';
 import { outcomes } from '../../activities/contract/catalogue/verdicts.js';
 import type { JobStatus } from '../../activities/contract/owner.js';
@@ -30,7 +30,7 @@ export function rowFor(overview: StrategyOverview, view: View): string[] {
     (lastGoodSync ? status.ago(now - Date.parse(lastGoodSync)) : status.never)[language],
     (rowsEstimated ? '~' : '') + count(rows),
     count(openDeadLetters),
-    verdict ? `${outcomes[verdict.outcome][language]}${inPart} ${age(now - Date.parse(verdict.at))[language]}` : '-',
+    verdict ? status.verdict(outcomes[verdict.outcome], inPart, now - Date.parse(verdict.at))[language] : '-',
     nowDoing(overview, view),
   ];
 }
@@ -65,7 +65,10 @@ function stateOfJob(job: JobStatus, { failing }: StrategyOverview, view: View): 
   const { language } = view;
   if (held) return holds[held.why](view.time(held.until))[language];
   if (!retrying) return (job.progress ? progress(job.progress) : jobStates[state])[language];
-  const said = retrying.attempts > 0 ? phrases(jobStates.retrying, status.nextAttempt(view.time(retrying.nextAttempt))) : status.waiting;
+  const said =
+    retrying.attempts > 0
+      ? phrases(jobStates.retrying, status.nextAttempt(view.time(retrying.nextAttempt)))
+      : status.waiting;
   // Once it is a problem, the error is under the table.
   return said[language] + (retrying.error === failing ? '' : ` (${oneLine(retrying.error, 160)})`);
 }

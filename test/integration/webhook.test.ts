@@ -17,7 +17,7 @@ test('two workers tell people once of each outage and each recovery, whatever wa
   hook.status = 503;
   world.out.create({ lines: [{ FQty: '***' }] });
   await world.job('backfill');
-  await world.ok('pause', OUT, '--until', '2s');
+  await world.ok('pause', OUT, '--until', '5s');
   await world.owner().terminate();
   await told(1);
   Object.assign(hook, { status: 200, received: [] });

@@ -123,16 +123,19 @@ test('every fault and problem says what happened, what it means and what to do, 
 });
 
 test('a fault is put down to the system that it came from', () => {
+  const wms = { type: 'http', name: 'wms', url: 'https://wms.example.com' };
   const { erp, warehouse, stores } = load(withStrategies()).connections;
   const met = [
     networkFault(erp, 'ECONNREFUSED'),
     refusal(erp, '用户名或密码错误'),
+    networkFault(wms, 'ECONNREFUSED'),
     unavailable(warehouse, 'it is starting'),
     toFault(new mssql.ConnectionError('gone', 'ESOCKET'), stores, 't'),
   ];
   expect(met.map((fault) => explainFault(fault).what.zh)).toEqual([
     '金蝶（erp）无法访问或响应异常。',
     expect.stringMatching(/^金蝶（erp）拒绝登录/),
+    '推送接收方（wms）无法访问或响应异常。',
     'MySQL 中间库（warehouse）无法访问或响应异常。',
     'SQL Server 数据库（stores）无法访问或响应异常。',
   ]);

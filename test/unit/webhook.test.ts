@@ -9,7 +9,7 @@ const NOTICE = {
   what: { en: 'It broke.', zh: '坏了。' },
   means: { en: 'Old numbers.', zh: '数字是旧的。' },
 } as const;
-const MESSAGE = 'It broke.\nReports: Old numbers.\nDetail: 服务器忙';
+const MESSAGE = 'It broke.\nEffect: Old numbers.\nDetail: 服务器忙';
 const TEXT = `kdflow: erp-out is failing.\n${MESSAGE}\nTime: 2026-03-01 16:00:00 Asia/Shanghai`;
 const SECRET = 'SEC-made-up';
 const CONFIG = { ...load(withStrategies('out: { use: transfer-out, from: erp }')), temporal: { taskQueue: 'erp' } };
@@ -39,7 +39,7 @@ test.each([
 ])('a notice leaves out the sentence: %s', async (advice) => {
   const notice = { detail: `Nothing was removed. ${advice}`, remedy: { en: advice, zh: advice } };
   const { message } = (await sent('json', {}, { notice })).body;
-  expect(message).toBe('It broke.\nReports: Old numbers.\nDetail: Nothing was removed.');
+  expect(message).toBe('It broke.\nEffect: Old numbers.\nDetail: Nothing was removed.');
 });
 
 // The signatures were worked out with Python's hmac, by each vendor's recipe.

@@ -14,7 +14,7 @@ export const phases: Record<Phase | 'unknown', Text> = {
   unknown: { en: 'unknown', zh: '未知' },
 };
 
-export const jobKinds: Record<Run['kind'] | 'prove', Text> = {
+export const jobKinds: Record<Run['kind'], Text> = {
   backfill: { en: 'backfill', zh: '全量加载' },
   sync: { en: 'sync', zh: '增量同步' },
   verify: { en: 'verify', zh: '核对' },

@@ -27,7 +27,7 @@ export const frame = {
       zh: `kdflow：${subject} ${others > 0 ? `等 ${others + 1} 个策略` : ''}${zh}。`,
     };
   },
-  means: { en: 'Reports: ', zh: '对报表的影响：' },
+  means: { en: 'Effect: ', zh: '对报表的影响：' },
   remedy: { en: 'To do: ', zh: '处理办法：' },
   detail: { en: 'Detail: ', zh: '技术详情：' },
   time: { en: 'Time: ', zh: '时间：' },
@@ -105,9 +105,9 @@ export const summary = ({ strategies, unhealthy, paused, jobs, failedJobs, count
   ),
   means:
     unhealthy.length + paused.length === 0
-      ? { en: 'Nothing is known to be wrong with them.', zh: '未发现影响报表的问题。' }
+      ? { en: 'Nothing is known to be wrong with the reports.', zh: '未发现影响报表的问题。' }
       : {
-          en: 'Those that rest on the strategies named may be behind or incomplete.',
+          en: 'Reports that rest on the strategies named may be behind or incomplete.',
           zh: '用到上述策略的报表可能不是最新的，或者不完整。',
         },
 });

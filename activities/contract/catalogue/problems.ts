@@ -83,8 +83,8 @@ export const problems = {
     examples,
   }: Omit<Examples, 'count'> & { month: string; changes: number }) => ({
     what: {
-      en: `${month} is closed, and has ${plural(changes, 'change')} that nobody has acknowledged: ${names(examples).en}.`,
-      zh: `${month} 已结账，之后有 ${grouped(changes)} 处变动尚未确认：${names(examples).zh}。`,
+      en: `${month} is closed, and has ${plural(changes, 'change')} that nobody has acknowledged${examples.length > 0 ? `: ${names(examples).en}` : ''}.`,
+      zh: `${month} 已结账，之后有 ${grouped(changes)} 处变动尚未确认${examples.length > 0 ? `：${names(examples).zh}` : ''}。`,
     },
     means: {
       en: 'Reports follow Kingdee, so they may no longer match the proof that was signed.',

@@ -20,7 +20,7 @@ export const states = {
 };
 
 /** As short as a table needs: 5m, 3h, 2d. */
-export function age(milliseconds: number): Text {
+function age(milliseconds: number): Text {
   const { en, zh } = lengthOfTime(milliseconds);
   return { en: en.replace(/ (\w).*/, '$1'), zh: zh.replace(' ', '') };
 }
@@ -28,6 +28,10 @@ export function age(milliseconds: number): Text {
 export const status = {
   never: { en: 'never', zh: '从未' },
   ago: (milliseconds: number): Text => ({ en: `${age(milliseconds).en} ago`, zh: `${age(milliseconds).zh}前` }),
+  verdict: (outcome: Text, mark: string, milliseconds: number): Text => ({
+    en: `${outcome.en}${mark} ${age(milliseconds).en}`,
+    zh: `${outcome.zh}${mark} ${age(milliseconds).zh}前`,
+  }),
   colon: { en: ': ', zh: '：' },
   until: (time: string): Text => ({ en: `until ${time}`, zh: `${time} 自动恢复` }),
   by: (who: string): Text => ({ en: `by ${who}`, zh: `操作人 ${who}` }),
