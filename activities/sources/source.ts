@@ -20,6 +20,8 @@ export interface Bill {
 export interface Page {
   fields: string[];
   bills: Bill[];
+  /** A source that is not `resumable` can go on after this page all the same, with `after` set to this. */
+  resumeAfter?: string;
 }
 
 export type Selection = Window | { keys: string[] } | { numbers: string[] };
