@@ -1,4 +1,5 @@
 // What a command is given. Connections open on first use, and close when the command ends.
+import { userInfo } from 'node:os';
 import { resolve } from 'node:path';
 import { Client, Connection } from '@temporalio/client';
 import { InvalidArgumentError, type Command } from 'commander';
@@ -66,6 +67,15 @@ export function beginInvocation({ env, cwd, ...streams }: Environment): Invocati
     },
   };
   return invocation;
+}
+
+/** A container may run as a user that has no name. */
+export function userName(): string | undefined {
+  try {
+    return userInfo().username;
+  } catch {
+    return undefined;
+  }
 }
 
 export function examples(...lines: string[]): string {

@@ -23,12 +23,12 @@ export function recordStrategy(hub: Hub, strategy: Strategy, needsRefill: boolea
     : 'It reloads by itself';
   const consequences = [changed && 'Restart the workers', refill && before?.standing.watermark && next];
 
+  const what = before?.retired
+    ? `Add ${name} again, with the state that it had`
+    : (changed || refill) && `Update ${name}`;
+
   return {
-    description: !before
-      ? `Add ${name}`
-      : changed || refill
-        ? [`Update ${name}`, ...consequences].filter(Boolean).join('. ')
-        : undefined,
+    description: !before ? `Add ${name}` : what ? [what, ...consequences].filter(Boolean).join('. ') : undefined,
     make: () =>
       epochLane(db, name).transaction(async (tx) => {
         if (changed || refill) await raiseEpoch(tx, id);
