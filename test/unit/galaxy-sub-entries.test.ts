@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { diagnose } from '../../activities/sources/galaxy/diagnose.js';
 import { setUp } from './galaxy-support.js';
 import { faultOf } from './kingdee-support.js';
 
@@ -72,4 +73,20 @@ test('a further condition on a field that the tenant lacks matches nothing, but 
   expect((await faultOf(billsOf(filtered.read({}, {})))).message).toContain('no field FCancelStatus to select bills');
   const month = source(10, query).read({ by: 'FDate', from: '2026-03-01 00:00:00' }, {});
   expect((await faultOf(billsOf(month))).message).toContain('no field FDate to select bills');
+});
+
+test('absent fields cost one call each, and are found without the metadata too', async () => {
+  const { galaxy, client } = await setUp();
+  const references = ['FCustomerID', 'FStockID', 'FMaterialID', 'FUnitID', 'FStockOrgId', 'FSaleOrgId'];
+  const keys = ['FID', 'FRealQty', ...references.flatMap((key) => [`${key}.FNumber`, `${key}.FName`])];
+  galaxy.form(form).hideFields(['FStockID', 'FUnitID', 'FRealQty']);
+  const query = { form, fields: keys, conditions: [] };
+  const badFields = keys.filter((key) => /^F(StockID|UnitID|RealQty)/.test(key));
+  expect(await diagnose(client, query)).toEqual({ badFields });
+  expect(galaxy.stats.calls.filter(({ kind }) => kind === 'query').length).toBeLessThanOrEqual(3 + 4);
+  // The metadata lists this reference, but not what can be read through it.
+  const more = { ...query, fields: [...keys, 'FMaterialID.FNothing'] };
+  expect(await diagnose(client, more)).toEqual({ badFields: [...badFields, 'FMaterialID.FNothing'] });
+  galaxy.plant({ kind: 'msgCode', code: 2 }, { when: ({ kind }) => kind === 'metadata' });
+  expect(await diagnose(client, query)).toEqual({ badFields });
 });

@@ -107,7 +107,7 @@ export function checkAbsent({ columns, views, open, businessDate, totals }: Mirr
       empty.flatMap(({ name, from }) => (from === businessDate ? name : [])),
       (names) => `Without ${names}, no month can be selected. Set businessDate to a date that the tenant has.`,
     ],
-    [Object.values(totals.sums).flat(), (names) => `Totals cannot keep units or currencies apart by ${names}.`],
+    [Object.values(totals.sums).flat(), (names) => `Without ${names}, a proof leaves out the sums that depend on it.`],
   ];
   return uses.flatMap(([names, say]) => (among(names) ? notice(say(among(names))) : []));
 }

@@ -2,7 +2,7 @@
 import { closest, distance } from 'fastest-levenshtein';
 import type { SourceQuery } from '../../../strategies/model.js';
 import { sameName } from '../../../strategies/problems.js';
-import { keysIn } from '../../sources/galaxy/filter.js';
+import { isNested, keysIn } from '../../sources/galaxy/filter.js';
 import { fieldBehind, isOnHeader, type FormMetadata } from '../../sources/galaxy/metadata.js';
 
 /** Dates that Kingdee stamps when it changes a record, unlike those that people type, which may lie in the future. */
@@ -65,7 +65,9 @@ export function adviceOn(metadata: FormMetadata, key: string): string {
 
 /** The same, for a key that is read because of a setting, perhaps one left at its default. */
 export function adviceOnSetting(metadata: FormMetadata, query: SourceQuery, key: string): string | undefined {
-  const lineKeys = metadata.entities.flatMap(({ kind, lineKey }) => (kind !== 'link' && lineKey) || []);
+  const keysOf = (wanted: string) =>
+    metadata.entities.flatMap(({ kind, lineKey }) => (kind === wanted && lineKey) || []);
+  const lineKeys = [...keysOf('entry'), ...(isNested({ lineKey: key }) ? keysOf('sub-entry') : [])];
   const link = metadata.entities.find(({ kind, lineKey }) => kind === 'link' && sameName(lineKey!, key));
   if (link) return `This prints a strategy that does without it: kdflow fields ${metadata.form} --entry ${link.key}`;
   if (key === query.billKey) return `It is the billKey, and this form's is ${metadata.primaryKey}.`;

@@ -4,7 +4,8 @@ import { sameName } from '../../../strategies/problems.js';
 import { listed, oneLine } from '../../contract/words.js';
 import { Fault } from '../../runtime/fault.js';
 import type { GalaxyClient } from '../../sources/galaxy/client.js';
-import { hasEveryWord, isRefusal, searchForms, type ListedForm } from '../../sources/galaxy/form-list.js';
+import { isRefusal } from '../../sources/galaxy/diagnose.js';
+import { hasEveryWord, searchForms, type ListedForm } from '../../sources/galaxy/form-list.js';
 import type { FormMetadata } from '../../sources/galaxy/metadata.js';
 
 export interface FoundForm extends ListedForm {

@@ -1,8 +1,14 @@
-// One bad key fails a whole query and Kingdee names only the first, so the rest are found by halving the list.
+// One bad key fails a whole query and Kingdee names only the first, so the rest are found by the form's metadata
+// and by halving the list.
 import type { FormQuery } from '../../../strategies/model.js';
 import { Fault } from '../../runtime/fault.js';
+import { LoginFailure, Refusal } from '../faults.js';
 import type { GalaxyClient } from './client.js';
 import { blamesQuery } from './errors.js';
+import { fieldBehind } from './metadata.js';
+
+/** Fewer fields are searched by halving alone, which costs no more than asking for the metadata. */
+const MANY_FIELDS = 10;
 
 export interface Diagnosis {
   /** Field keys that Kingdee refuses, in the query's order. */
@@ -40,13 +46,29 @@ export async function diagnose(
     return (await probe(keys)) ? keys : [];
   }
 
-  if (!(await probe(fields, conditions))) return { badFields: [] };
+  /** A field that the metadata does not list, and that is refused by itself, takes all keys through it along. */
+  async function unlisted(): Promise<string[]> {
+    const metadata = await client.metadata(form, signal).catch((error: unknown) => {
+      if (!isRefusal(error)) throw error;
+    });
+    const ownOf = (key: string): string => key.split('.')[0]!;
+    const lacking: string[] = [];
+    for (const own of new Set(fields.filter((key) => metadata && !fieldBehind(metadata, key)).map(ownOf))) {
+      if ((await probe([own]))?.transient === false) lacking.push(own);
+    }
+    return fields.filter((key) => lacking.includes(ownOf(key)));
+  }
+
+  const first = await probe(fields, conditions);
+  if (!first) return { badFields: [] };
 
   const formFault = (await probePlainest()) && (await refusalOf(client.metadata(form, signal)));
   if (formFault?.transient) throw formFault;
   if (formFault) return { badFields: [], refused: { part: 'form', fault: formFault } };
 
-  const badFields = await badAmong(fields);
+  const bad = fields.length >= MANY_FIELDS && !first.transient ? await unlisted() : [];
+  bad.push(...(await badAmong(fields.filter((field) => !bad.includes(field)))));
+  const badFields = fields.filter((field) => bad.includes(field));
   const good = fields.filter((field) => !badFields.includes(field));
   const remaining = good.length > 0 ? await probe(good, conditions) : undefined;
   if (!remaining) return { badFields };
@@ -67,6 +89,13 @@ export async function refusedAmong(
   }
   return refused;
 }
+
+/** Kingdee will not answer this query, or not for this user. A refused login is another matter. */
+export const isRefusal = (error: unknown): error is Fault =>
+  blamesQuery(error) ||
+  (error instanceof Fault &&
+    error.kind === 'Credentials' &&
+    !(error instanceof LoginFailure || error instanceof Refusal));
 
 async function refusalOf(call: Promise<unknown>): Promise<Fault | undefined> {
   try {

@@ -1,9 +1,7 @@
 // Searches the forms of a tenant, which Galaxy lists in a form of their own.
 import type { FormQuery } from '../../../strategies/model.js';
-import { Fault } from '../../runtime/fault.js';
-import { LoginFailure, Refusal } from '../faults.js';
 import type { GalaxyClient } from './client.js';
-import { blamesQuery } from './errors.js';
+import { isRefusal } from './diagnose.js';
 import { isLike } from './filter.js';
 import { createReader } from './reader.js';
 import { scan } from './scan.js';
@@ -71,10 +69,3 @@ function noneIfRefused(error: unknown): Row[] {
   if (isRefusal(error)) return [];
   throw error;
 }
-
-/** Kingdee will not answer this query, or not for this user. A refused login is another matter. */
-export const isRefusal = (error: unknown): error is Fault =>
-  blamesQuery(error) ||
-  (error instanceof Fault &&
-    error.kind === 'Credentials' &&
-    !(error instanceof LoginFailure || error instanceof Refusal));
