@@ -3,7 +3,7 @@ import type { Counts } from '../contract/counts.js';
 import type { Run } from '../contract/jobs.js';
 import type { Sql } from '../mysql/database.js';
 
-const toUtc = (time: number): string => new Date(time).toISOString().slice(0, -1);
+export const toUtc = (time: number): string => new Date(time).toISOString().slice(0, -1);
 
 const IDLE_SYNC = `kind = 'sync' AND outcome = 'done' AND counts NOT REGEXP 'written|removed|new'`;
 
