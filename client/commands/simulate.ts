@@ -39,7 +39,7 @@ export const simulateCommand: Commands = (program, { terminal }) => {
     )
     .action(async ({ lacking = 0, ...flags }: Flags) => {
       const { startPractice } = await import('../../sandbox/practice/index.js');
-      if (flags.services) terminal.say('Starting MySQL and Temporal…');
+      terminal.say(`Starting the practice tenant${flags.services ? ', MySQL and Temporal' : ''}…`);
       const practice = await startPractice({ ...flags, lacking }).catch(explain);
       const listening = new AbortController();
       const stopped = ['SIGINT', 'SIGTERM'].map((name) => once(process, name, { signal: listening.signal }));

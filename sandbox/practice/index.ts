@@ -21,12 +21,17 @@ export interface Practice {
 }
 
 const DATABASE = 'practice';
+const MINUTE = 60_000;
 
 export async function startPractice(options: PracticeOptions): Promise<Practice> {
   const running: { stop: () => Promise<void> | void }[] = [];
   async function started<T extends (typeof running)[number]>(starting: Promise<T>): Promise<T> {
     running.unshift(await starting);
     return starting;
+  }
+  function every(ms: number, task: () => void): void {
+    const timer = setInterval(task, ms);
+    running.unshift({ stop: () => clearInterval(timer) });
   }
   async function stop(): Promise<void> {
     for (const part of running.splice(0)) await part.stop();
@@ -43,10 +48,9 @@ export async function startPractice(options: PracticeOptions): Promise<Practice>
   try {
     const company = await started(startCompany(options));
     const services = options.services ? await startServices() : undefined;
-    if (options.changesPerMinute > 0) {
-      const timer = setInterval(company.change, 60_000 / options.changesPerMinute);
-      running.unshift({ stop: () => clearInterval(timer) });
-    }
+    if (options.changesPerMinute > 0) every(MINUTE / options.changesPerMinute, company.change);
+    // The simulators log every call, for tests. Here that would only fill the memory.
+    for (const { stats } of [company.galaxy, company.cosmic]) every(MINUTE, () => stats.reset());
     return {
       galaxyUrl: company.galaxy.url,
       cosmicUrl: company.cosmic.url,
