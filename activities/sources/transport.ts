@@ -1,5 +1,3 @@
-import http from 'node:http';
-import https from 'node:https';
 import { addAbortSignal, type Readable } from 'node:stream';
 import axios from 'axios';
 import type { KingdeeConnection } from '../../strategies/model.js';
@@ -8,10 +6,9 @@ import { Fault } from '../runtime/fault.js';
 import type { Budget } from './budget.js';
 import { connectionFault, networkFault, NoReply, replyTooLarge } from './faults.js';
 import { textAt, valueAt } from './json.js';
+import { createAgent, proxyRefusal, proxyUnreachable, viaProxy } from './proxy.js';
 import type { Reply } from './reply.js';
 
-/** Firewalls forget idle connections without a word, so none is kept for long. */
-const IDLE_SOCKET = 30_000;
 /** Kingdee's clock may have been put right since, and a login with a wrong time is refused. */
 const CLOCK_KNOWN_FOR = 60_000;
 const BYTE_ORDER_MARK = Buffer.from('\uFEFF');
@@ -47,10 +44,7 @@ export interface Transport {
 class StaleSocket extends NoReply {}
 
 export function createTransport(connection: KingdeeConnection, budget: Budget, onCall?: OnCall): Transport {
-  const kept = { keepAlive: true, timeout: IDLE_SOCKET };
-  const agent = /^https:/i.test(connection.url)
-    ? new https.Agent({ ...kept, ca: connection.ca, rejectUnauthorized: true })
-    : new http.Agent(kept);
+  const agent = createAgent(connection);
   /** Kingdee's clock minus the monotonic one. */
   let clockOffset: number | undefined;
   let clockSeenAt = -Infinity;
@@ -76,6 +70,10 @@ export function createTransport(connection: KingdeeConnection, budget: Budget, o
         validateStatus: null,
         signal: call.signal,
       });
+      if (status === 407 && connection.proxy) {
+        data.destroy();
+        throw proxyRefusal(connection, status);
+      }
       const date = Date.parse(textAt(headers, 'date'));
       if (!Number.isNaN(date)) {
         clockSeenAt = performance.now();
@@ -110,20 +108,26 @@ export function createTransport(connection: KingdeeConnection, budget: Budget, o
   }
 
   function describe(error: unknown): Fault {
-    if (error instanceof Fault) return error;
+    const cause = valueAt(error, 'cause') ?? error;
+    if (cause instanceof Fault) return cause;
     const code = textAt(error, 'code') || 'unknown error';
+    // The only address that is looked up or connected to is the proxy's.
+    if (connection.proxy && /^(connect|getaddrinfo)$/.test(textAt(cause, 'syscall')))
+      return proxyUnreachable(connection, code);
     const stale = /^(ECONNRESET|EPIPE)$/.test(code) && valueAt(error, 'request', 'reusedSocket') === true;
     return stale ? new StaleSocket(connection, 'the server closed the connection.') : networkFault(connection, code);
   }
 
   async function sendOnce<T>(turn: Turn, build: () => Request, read: (reply: Reply) => T): Promise<T> {
     await turn.pace();
+    let reply: Reply | undefined;
     try {
-      const result = read(await exchange(build(), turn.signal));
+      const result = read((reply = await exchange(build(), turn.signal)));
       onCall?.('ok');
       return result;
     } catch (error) {
       if (error instanceof Fault) {
+        if (reply?.status !== 200 && !error.message.includes('the proxy ')) error.message += viaProxy(connection);
         onCall?.(error.kind);
         if (error.retryAfter !== undefined) await budget.holdOff(error.retryAfter);
       }
