@@ -1,7 +1,8 @@
 // Deleting or un-auditing a bill moves no date, but it does move a count. So each sync ends by comparing counts.
+import { remarks } from '../contract/catalogue/remarks.js';
 import type { Checked, KeyScan, Tally } from '../contract/passes.js';
 import type { KeyRange } from '../contract/ranges.js';
-import { DAY, duration } from '../contract/words.js';
+import { DAY } from '../contract/words.js';
 import { suspectUnseen } from '../hub/bill-lists.js';
 import { dropUnaccountedGaps, sumGaps } from '../hub/gaps.js';
 import { billsThatDiffer } from '../hub/open-differences.js';
@@ -12,8 +13,9 @@ import { toWallTime } from '../sources/wall-time.js';
 import { stateKey } from '../targets/census.js';
 import type { PassContext } from './context.js';
 import { requireRows } from './guard.js';
-import { allowForArrivals, gapRange } from './keys.js';
+import { allowForArrivals, gapRange, withoutLines } from './keys.js';
 import { narrow } from './narrow.js';
+import { narrowByDate } from './narrow-by-date.js';
 import { suspectOpen } from './open-bills.js';
 import { pageSizeOf, recentDays } from './selections.js';
 
@@ -26,25 +28,33 @@ const COUNTS_IN_A_SYNC = 4;
 const SLOW = { ofTimeout: 0.1, ofTheDay: 0.05 };
 /** The rounds in which one and the same gap is narrowed down. The next reads every key, and the last gives up. */
 const NARROWING_ROUNDS = 2;
+/** The same, where a round can read only one stretch of time. A sync has room for two rounds more. */
+const WINDOW_ROUNDS = 5;
+const TRIES_AT_A_STILL_COUNT = 3;
 
 /** The server would not count, this time. */
 class NoCount extends Error {}
 
-interface Compared extends Checked {
+interface Compared {
+  scan?: KeyScan;
   /** Kingdee's count of everything, if it gave one. */
   all?: number;
 }
 
+const rowsInACall = (context: PassContext): number =>
+  context.query.type === 'cosmic' ? context.query.pageSize : pageSizeOf(context);
+
 export async function compareCounts(context: PassContext, tally: Tally): Promise<Checked> {
   // A report's periods were read whole, and it has nothing to count.
   if (context.query.type === 'report') return requireRows(context, { ...tally, rows: 0 });
-  const { all = 0, ...found } = await chooseScan(context);
+  const notes: string[] = [];
+  const { all = 0, ...found } = await chooseScan(context, notes);
   // A count shows that Kingdee still gives rows, which saves a call.
-  return { ...found, ...(await requireRows(context, { ...tally, rows: all })) };
+  return { ...found, notes, ...(await requireRows(context, { ...tally, rows: all })) };
 }
 
-async function chooseScan(context: PassContext): Promise<Compared> {
-  const { pass, scope, source, applied, withTarget, fenced } = context;
+async function chooseScan(context: PassContext, notes: string[]): Promise<Compared> {
+  const { pass, query, scope, source, applied, withTarget, fenced } = context;
   const known = applied.standing.counting?.[scope.step] ?? {};
   const note = (change: Partial<Counting>): Promise<void> =>
     context.changeStanding((standing) => {
@@ -59,19 +69,22 @@ async function chooseScan(context: PassContext): Promise<Compared> {
   }
 
   // Reading the keys of a small table costs no more calls than counting it, and misses nothing.
-  const pageSize = pageSizeOf(context);
+  const pageSize = rowsInACall(context);
   const rows = await withTarget((target) => target.census!.countRows(2 * pageSize + 1));
   if (rows <= pageSize / 4 && !pass.before) return { scan: { ranges: [{}], last: true } };
 
   let { unit } = known;
   if (now >= (known.askAgainAt ?? 0)) {
     unit = (await source.counter?.unit()) ?? 'nothing';
-    await note({ unit, askAgainAt: now + DAY, remark: undefined });
+    const ignored = (await source.counter?.byDate?.ignored(query.changeDates)) ?? [];
+    const remark = ignored.length > 0 ? remarks.ignoredInputs(ignored) : undefined;
+    await note({ unit, askAgainAt: now + DAY, remark });
+    if (remark) notes.push(remark.en);
   }
   if (unit === 'lines' || unit === 'bills') {
     if (now < (known.slowUntil ?? 0) && !pass.before) return {};
     try {
-      return await count(context, unit, known, note);
+      return await (source.counter!.byDate ? countBills(context, note) : count(context, unit, known, note, notes));
     } catch (error) {
       if (!(error instanceof NoCount)) throw error;
       await note({ unit: 'nothing', askAgainAt: now + HOURLY });
@@ -81,17 +94,21 @@ async function chooseScan(context: PassContext): Promise<Compared> {
   if (rows <= 2 * pageSize) return { scan: { ranges: [{}], last: true } };
   if (now < (known.scannedAt ?? 0) + HOURLY) return {};
   const days = recentDays(context) ?? 30;
-  const remark = `Kingdee gives no count to go by, so the keys of the last ${days} days are read hourly. Older deletions wait for the full reconcile.`;
+  const remark = remarks.noCount(days);
   await note({ scannedAt: now, remark });
-  return {
-    scan: { window: { from: toWallTime(now - days * DAY, context.connection.timeZone) }, last: true },
-    notes: [remark],
-  };
+  notes.push(remark.en);
+  return { scan: { window: { from: toWallTime(now - days * DAY, context.connection.timeZone) }, last: true } };
 }
 
 type Note = (change: Partial<Counting>) => Promise<void>;
 
-async function count(context: PassContext, unit: Unit, known: Counting, note: Note): Promise<Compared> {
+async function count(
+  context: PassContext,
+  unit: Unit,
+  known: Counting,
+  note: Note,
+  notes: string[],
+): Promise<Compared> {
   const { pass, scope, source, connection, withTarget } = context;
   const turn = (known.turn ?? 0) + (pass.before ? 0 : 1);
   const states = await withTarget(async ({ census }) => statesToCompare(await census!.states(), census!.fields, turn));
@@ -121,11 +138,10 @@ async function count(context: PassContext, unit: Unit, known: Counting, note: No
   }
   const took = performance.now() - began;
   const wait = isSlow(states.length) ? Math.ceil(took / SLOW.ofTheDay) : 0;
-  const remark = wait
-    ? `Kingdee takes ${duration(took)} to count, so counts are compared only every ${duration(wait)}.`
-    : undefined;
+  const remark = wait ? remarks.slowCount(took, wait) : undefined;
   await note({ turn, slowUntil: Date.now() + wait, remark });
-  const found = { notes: remark ? [remark] : [], all: counted[0] };
+  if (remark) notes.push(remark.en);
+  const found = { all: counted[0] };
 
   const gapsNow = async (): Promise<number[]> =>
     (await expected({}, states)).map((count, index) => (counted[index] ?? count) - count);
@@ -161,6 +177,49 @@ async function count(context: PassContext, unit: Unit, known: Counting, note: No
     },
   };
   return scanned({ ranges: await narrow(how, await rowsIn({}), gaps[differing]!) });
+}
+
+/** Where only the total can be had. Each round reads one stretch of time, and the last reads everything. */
+async function countBills(context: PassContext, note: Note): Promise<Compared> {
+  const { pass, scope, source, withTarget } = context;
+  const everyKey = gapRange(context, {});
+  async function inKingdee(): Promise<number> {
+    const counted = await source.counter!.count({});
+    if (counted === undefined) throw new NoCount();
+    return counted;
+  }
+  const accountedFor = (): Promise<{ expected: number; lineless: number }> =>
+    withTarget(async (target, tx) => {
+      const [held = 0] = await target.census!.count({}, [undefined], 'bills');
+      const lineless = await sumGaps(tx, withoutLines(scope), everyKey, '', true);
+      return { expected: held + lineless + (await sumGaps(tx, scope, everyKey, '', true)), lineless };
+    });
+
+  let total = await inKingdee();
+  let { expected, lineless } = await accountedFor();
+  let earlier: number | undefined;
+  // Bills that arrive while the arrivals are read would look like a gap.
+  for (let tries = 0; tries < TRIES_AT_A_STILL_COUNT && total !== expected && total !== earlier; tries++) {
+    if (!(await allowForArrivals(context)) && earlier === undefined) break;
+    [earlier, total, { expected, lineless }] = [total, await inKingdee(), await accountedFor()];
+  }
+  const gap = total - expected;
+  // Bills with no lines are no sign that Kingdee still gives rows.
+  const all = total - lineless;
+  if (gap * ((earlier ?? total) - expected) <= 0) return { all };
+
+  const { before } = pass;
+  if (before?.rounds === WINDOW_ROUNDS) {
+    // Every key has been read. If that changed nothing, it is the count that is wrong.
+    if (before.gap === String(gap)) await note({ unit: 'nothing', askAgainAt: Date.now() + HOURLY });
+    return { all };
+  }
+  const rounds = before ? before.rounds! + 1 : 0;
+  const window =
+    rounds < WINDOW_ROUNDS && (await narrowByDate(context, { total, gap, pageSize: rowsInACall(context) }));
+  const where = window && `${gap} ${window.from} ${window.to}`;
+  if (where && where !== before?.gap) return { all, scan: { window, gap: where, rounds } };
+  return { all, scan: { gap: String(gap), rounds: WINDOW_ROUNDS } };
 }
 
 /** All lines, the audited and the submitted ones, and the other states whose turn it is. */

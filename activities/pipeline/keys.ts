@@ -2,7 +2,7 @@
 import type { Checked, Tally } from '../contract/passes.js';
 import type { KeyRange } from '../contract/ranges.js';
 import { addSuspects, linesSeen, noteSeen, suspectUnseen, type JobScope } from '../hub/bill-lists.js';
-import { billsWithGaps, readGaps, sameCounts, saveGaps, type Gap, type GapRange } from '../hub/gaps.js';
+import { billsWithGaps, forgetGaps, readGaps, sameCounts, saveGaps, type Gap, type GapRange } from '../hub/gaps.js';
 import { billsImprinted } from '../hub/imprints.js';
 import type { Session } from '../mysql/database.js';
 import type { Page } from '../sources/source.js';
@@ -56,12 +56,16 @@ async function unaccounted(tx: Session, { scope }: PassContext, gaps: Map<string
   });
 }
 
+const lineCounts = ({ bills }: Page): { key: string; lines: number }[] =>
+  bills.map(({ key, lines }) => ({ key, lines: lines.length }));
+
 export function suspectMiscounted(context: PassContext, page: Page): Promise<void> {
   const { scope } = context;
   return context.withTarget(async (target, tx) => {
-    const seen = page.bills.map(({ key, lines }) => ({ key, lines: lines.length }));
+    const seen = lineCounts(page);
     const bills = seen.map(({ key }) => key);
     await noteSeen(tx, scope, seen);
+    await noteBillsWithoutLines(tx, context, seen);
     const amiss = await unaccounted(tx, context, await gapsOf(target, await target.map(page), bills));
     await (target.census!.learn ? target.census!.learn(amiss) : addSuspects(tx, scope, amiss));
   });
@@ -70,6 +74,7 @@ export function suspectMiscounted(context: PassContext, page: Page): Promise<voi
 /** The bills that the target has in the scanned ranges, and that the scan did not meet. */
 export async function suspectVanished(context: PassContext, { window }: Tally): Promise<Checked> {
   const { pass, scope, withTarget, fenced } = context;
+  const isWhole = !window.from && !window.to;
   for (const range of pass.ranges ?? [{}]) {
     for (let after = range.after, more = true; more;) {
       await withTarget(async (target, tx) => {
@@ -86,11 +91,24 @@ export async function suspectVanished(context: PassContext, { window }: Tally): 
         [after, more] = [next, next !== undefined];
       });
     }
-    if (!window.from) await fenced((tx) => suspectUnseen(tx, scope, billsWithGaps(scope, gapRange(context, range))));
+    if (isWhole) await fenced((tx) => suspectUnseen(tx, scope, billsWithGaps(scope, gapRange(context, range))));
   }
+  if (isWhole && context.query.type === 'cosmic') await fenced((tx) => forgetVanishedWithoutLines(tx, scope));
   // After a truncate, say: a bill that neither side has any more is still a removal for the journal.
-  if (!pass.ranges && !window.from) await fenced((tx) => suspectUnseen(tx, scope, billsImprinted(scope.strategy)));
+  if (!pass.ranges && isWhole) await fenced((tx) => suspectUnseen(tx, scope, billsImprinted(scope.strategy)));
   return {};
+}
+
+async function forgetVanishedWithoutLines(tx: Session, scope: JobScope): Promise<void> {
+  const listed = (await tx.arrays(billsWithGaps(withoutLines(scope), { numeric: false }))).map(([bill]) =>
+    String(bill),
+  );
+  const seen = await linesSeen(tx, scope, listed);
+  await forgetGaps(
+    tx,
+    withoutLines(scope),
+    listed.filter((bill) => !seen.has(bill)),
+  );
 }
 
 /** Bills that changed since the sync read its changes are the next sync's. Returns whether there were any. */
@@ -101,7 +119,10 @@ export async function allowForArrivals(context: PassContext): Promise<boolean> {
   for await (const page of source.read(window, {}, watchedFieldsOf(context)).pages) {
     any = true;
     const bills = page.bills.map(({ key }) => key);
-    await withTarget(async (target, tx) => saveGaps(tx, scope, await gapsOf(target, await target.map(page), bills)));
+    await withTarget(async (target, tx) => {
+      await saveGaps(tx, scope, await gapsOf(target, await target.map(page), bills));
+      await noteBillsWithoutLines(tx, context, lineCounts(page));
+    });
   }
   return any;
 }

@@ -10,6 +10,7 @@
  * Settings, faults and the call log are described in types.ts.
  */
 import { Faults, listen, Stats, type FaultScope, type ListenOptions, type PlantedFault } from '../http.js';
+import { ORDERS_PATH, salesOrders, type Orders } from './orders.js';
 import { handle } from './server.js';
 import { Tokens } from './tokens.js';
 import { DEFAULT_CREDENTIALS, DEFAULT_SETTINGS } from './types.js';
@@ -19,6 +20,7 @@ import { user } from './users.js';
 export { raw } from '../galaxy/values.js';
 export type { CosmicCall, CosmicCredentials, CosmicFault, CosmicRow, CosmicSettings, QueryApi } from './types.js';
 
+export { ORDERS_PATH, type Orders };
 export const USERS_PATH = '/kapi/v2/xkbase/bos_user/queryUserList';
 
 export interface CosmicOptions extends ListenOptions, Partial<CosmicSettings> {
@@ -27,6 +29,8 @@ export interface CosmicOptions extends ListenOptions, Partial<CosmicSettings> {
    * bills; among the next six are two blank numbers, a null name and a second E-0024.
    */
   users?: number;
+  /** How many sales orders to make up, over the last 180 days. Default 0. */
+  orders?: number;
   /** What the base URL ends in. Default `/ierp`; may be empty. */
   prefix?: string;
   credentials?: Partial<CosmicCredentials>;
@@ -47,6 +51,8 @@ export interface Cosmic {
   addUser: (values?: CosmicRow, position?: number) => string;
   editUser: (id: string, values: CosmicRow) => void;
   removeUser: (id: string) => void;
+  /** The sales orders under ORDERS_PATH: bills with entries. */
+  orders: Orders;
   /** Publishes a query API under a path that starts with /kapi/v2/. */
   register: (path: string, api: QueryApi) => void;
 
@@ -61,7 +67,15 @@ export interface Cosmic {
 }
 
 export async function startCosmic(options: CosmicOptions = {}): Promise<Cosmic> {
-  const { host, port, users: count = 50, prefix = '/ierp', credentials: given, ...overrides } = options;
+  const {
+    host,
+    port,
+    users: count = 50,
+    orders: bills = 0,
+    prefix = '/ierp',
+    credentials: given,
+    ...overrides
+  } = options;
   const settings = { ...DEFAULT_SETTINGS, ...overrides };
   const credentials = { ...DEFAULT_CREDENTIALS, ...given };
   const users = Array.from({ length: count }, (_, index) => user(index));
@@ -77,6 +91,9 @@ export async function startCosmic(options: CosmicOptions = {}): Promise<Cosmic> 
   const faults = new Faults<CosmicFault, CosmicCall>();
   const tokens = new Tokens(settings, credentials, stats);
   const apis = new Map<string, QueryApi>([[USERS_PATH, { rows: users, inputs: ['number', 'enable'] }]]);
+  const orders = salesOrders(settings, () => tokens.now());
+  orders.seed({ bills });
+  apis.set(ORDERS_PATH, orders.api);
   const platform = { prefix, settings, credentials, tokens, apis, faults, stats };
   const { origin, stop } = await listen(
     { host, port },
@@ -97,6 +114,7 @@ export async function startCosmic(options: CosmicOptions = {}): Promise<Cosmic> 
     },
     editUser: (id, values) => void Object.assign(userOf(id), values),
     removeUser: (id) => void users.splice(users.indexOf(userOf(id)), 1),
+    orders,
     register: (path, api) => void apis.set(path, api),
     plant: (fault, scope) => faults.plant(fault, scope),
     clearFaults: () => faults.clear(),

@@ -30,6 +30,20 @@ export interface CosmicSettings {
   /** A larger `pageSize` is cut to this, silently, and pages are numbered by the cut size. */
   pageCap: number;
   totalCount: 'number' | 'string' | 'missing';
+  lastPage: 'given' | 'missing';
+  /** What a page past the end holds. */
+  pastTheEnd: 'empty' | 'lastPageAgain';
+  /** A key whose value is null is left out of a row. */
+  omitNulls: boolean;
+  /** An entry with no lines. */
+  emptyEntry: 'null' | 'list' | 'missing';
+  /** What becomes of an input that the API does not define. */
+  unknownInputs: 'ignored' | 'refused';
+  /** Whether a range of time includes its start, and its end. */
+  rangeIncludes: 'start' | 'end' | 'both';
+  /** One end of a range without the other is refused. */
+  needsBothEnds: boolean;
+  auditMovesModifyTime: boolean;
   /** Replies hold only what would be under `data`. */
   strippedEnvelope: boolean;
   /** `2025-03-11 17:00:00`, `2025-03-11T17:00:00.000+08:00` or `2025-03-11T09:00:00.000Z`. */
@@ -51,6 +65,14 @@ export const DEFAULT_SETTINGS: CosmicSettings = {
   singleToken: false,
   pageCap: 2000,
   totalCount: 'number',
+  lastPage: 'given',
+  pastTheEnd: 'empty',
+  omitNulls: false,
+  emptyEntry: 'null',
+  unknownInputs: 'ignored',
+  rangeIncludes: 'both',
+  needsBothEnds: false,
+  auditMovesModifyTime: false,
   strippedEnvelope: false,
   timeFormat: 'plain',
   errorStatus: 'always200',
@@ -60,7 +82,7 @@ export const DEFAULT_SETTINGS: CosmicSettings = {
 };
 
 /** Times are text such as `2025-03-11 17:00:00`. Use `raw('2.0000000000')` for a bare number with exact digits. */
-export type CosmicValue = string | number | boolean | null | Raw | CosmicRow[];
+export type CosmicValue = string | number | boolean | null | Raw | CosmicRow | CosmicRow[];
 
 export interface CosmicRow {
   [name: string]: CosmicValue;
@@ -71,8 +93,17 @@ export interface QueryApi {
   method?: 'POST' | 'GET';
   /** In the order served. The array is live: change it to change the data. */
   rows: CosmicRow[];
-  /** The inputs that the API defines, each selecting rows whose field of that name equals it. Others are ignored. */
+  /** The inputs that the API defines, each selecting rows whose field of that name equals it, or is in its list. */
   inputs?: string[];
+  /** For a time, the inputs that give its start and its end. */
+  ranges?: Record<string, [start: string, end: string]>;
+  /** In place of the array's order. With `looseTies`, equal rows come in another order in each reply. */
+  sort?: { by: string; descending?: boolean; looseTies?: boolean };
+  /** Fields that the API is not set to give, and those that it gives as `***`, at any depth. */
+  hidden?: string[];
+  masked?: string[];
+  /** Entries whose lines come in another order in each reply. */
+  unsorted?: string[];
 }
 
 export type CosmicFault =

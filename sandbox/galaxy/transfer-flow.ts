@@ -104,7 +104,7 @@ function quantities(line: Goods): Values {
 }
 
 /** Each of a transfer-out's materials, with what has become of it. */
-function accountOf(out: FlowBill): (OnTheWay & { index: number; rest: number })[] {
+function accountOf(out: FlowBill): { index: number; rest: number; account: OnTheWay }[] {
   const arrived = out.receipts
     .filter(({ counts, direction }) => counts && direction === out.direction)
     .flatMap(({ goods }) => goods);
@@ -112,8 +112,8 @@ function accountOf(out: FlowBill): (OnTheWay & { index: number; rest: number })[
     const of = (goods: Goods[]): Goods[] => goods.filter((line) => line.material === index);
     const [sent, received, lost] = [sum(of(out.goods), 'qty'), sum(of(arrived), 'qty'), sum(of(arrived), 'lost')];
     const { number, day, direction } = out;
-    const what = { material: material(index, 0).fnumber, unit: unitOf(index), index };
-    return { number, day, direction, ...what, sent, received, lost, rest: sent - received - lost };
+    const what = { material: material(index, 0).fnumber, unit: unitOf(index) };
+    return { index, rest: sent - received - lost, account: { number, day, direction, ...what, sent, received, lost } };
   });
 }
 
@@ -246,6 +246,6 @@ export function transferFlow(galaxy: Pick<Galaxy, 'form' | 'now'>, seed = 1): Tr
       outs
         .filter(({ counts }) => counts)
         .flatMap(accountOf)
-        .flatMap(({ index: _, rest, ...account }) => (rest === 0 ? [] : account)),
+        .flatMap(({ rest, account }) => (rest === 0 ? [] : account)),
   };
 }

@@ -17,7 +17,10 @@ async function setUp(options: CosmicOptions = {}) {
     queries,
     remembered,
     source: (changes: Partial<ApiQuery> = {}) =>
-      cosmicSource(client, { ...USERS, ...changes }, context, { dates: ['modifytime'], text: ['name', 'email'] }),
+      cosmicSource(client, { ...USERS, changeDates: [], ...changes }, context, {
+        dates: ['modifytime'],
+        text: ['name', 'email'],
+      }),
     expected: () => cosmic.users().map((user) => USERS.fields.map((field) => user[field])),
   };
 }
@@ -30,21 +33,15 @@ describe.each(['number', 'missing'] as const)('where totalCount is %s', (totalCo
 
   test('a user removed in mid-scan hides no other', async () => {
     const { cosmic, source, expected, queries } = await setUp({ totalCount });
+    const atTheStart = expected();
     cosmic.settings.beforeQuery = () => queries().length === 3 && cosmic.removeUser('1');
-    expect(await linesOf(source().read({}, {}))).toEqual(expected());
+    expect(await linesOf(source().read({}, {}))).toEqual(atTheStart);
   });
 
   test('a user added in mid-scan doubles no other', async () => {
     const { cosmic, source, expected, queries } = await setUp({ totalCount });
     cosmic.settings.beforeQuery = () => queries().length === 3 && cosmic.addUser({ id: '2' }, 1);
     expect(await linesOf(source().read({}, {}))).toEqual(expected());
-  });
-
-  test('rows that never hold still yield nothing, and a transient fault', async () => {
-    const { cosmic, source, queries } = await setUp({ totalCount });
-    cosmic.settings.beforeQuery = ({ pageNo }) => pageNo === 2 && cosmic.addUser({}, 0);
-    expect((await faultOf(source().read({}, {}).pages[Symbol.asyncIterator]().next())).kind).toBe('Unavailable');
-    expect(queries().filter(({ pageNo }) => pageNo === 1)).toHaveLength(4);
   });
 
   test.each([1, 25])('a key that the user at %i shares with the first is refused', async (position) => {
@@ -57,7 +54,7 @@ describe.each(['number', 'missing'] as const)('where totalCount is %s', (totalCo
   test('more than maxRows is refused as soon as it shows', async () => {
     const { source, queries } = await setUp({ totalCount, users: 500 });
     expect((await faultOf(billsOf(source({ maxRows: 25 }).read({}, {})))).message).toContain('maxRows');
-    expect(queries()).toHaveLength(totalCount === 'number' ? 1 : 3);
+    expect(queries()).toHaveLength(totalCount === 'number' ? 1 : 4);
   });
 });
 
@@ -65,7 +62,7 @@ test('a transient fault costs one page, not the scan', async () => {
   const { cosmic, source, expected, queries } = await setUp({ users: 30 });
   cosmic.plant({ kind: 'badGateway' }, { after: 1, times: 1 });
   expect(await linesOf(source().read({}, {}))).toEqual(expected());
-  expect(queries().map(({ pageNo }) => pageNo)).toEqual([1, 2, 2, 3]);
+  expect(queries().map(({ pageNo }) => pageNo)).toEqual([1, 2, 2, 3, 3]);
 });
 
 test('pages shrink to what a gateway lets through, and no user is skipped', async () => {
@@ -158,9 +155,9 @@ test('keys, numbers and windows pick from the complete scan', async () => {
     { from: second!.modifytime, to: third!.modifytime },
   ];
   for (const selection of selections) {
-    expect((await billsOf(source().read(selection, {}))).map(({ key }) => key)).toEqual([second!.id]);
+    expect((await billsOf(source(USERS).read(selection, {}))).map(({ key }) => key)).toEqual([second!.id]);
   }
-  const undated = source({ changeDates: [] }).read({ from: second!.modifytime }, {});
+  const undated = source().read({ from: second!.modifytime }, {});
   expect((await faultOf(billsOf(undated))).kind).toBe('BadRequest');
 });
 

@@ -1,4 +1,6 @@
-import type { ApiQuery, CosmicConnection } from '../../../strategies/model.js';
+import { entriesOf, type ApiQuery } from '../../../strategies/api-query.js';
+import type { CosmicConnection } from '../../../strategies/model.js';
+import { sameName } from '../../../strategies/problems.js';
 import type { Budget } from '../budget.js';
 import { connectionFault } from '../faults.js';
 import { isObject, listAt, textAt, valueAt } from '../json.js';
@@ -11,8 +13,12 @@ import { createTransport, startOf, type OnCall, type Request } from '../transpor
 import { readAnswer } from './errors.js';
 import { createTokens, gatewayHeader } from './token.js';
 
-export type Api = Pick<ApiQuery, 'path' | 'method' | 'data'>;
-export type ApiRow = Record<string, Cell>;
+export type Api = Pick<ApiQuery, 'path' | 'method' | 'data' | 'lineKey'>;
+
+/** Only the entries that the lineKey goes through are lists. Any other nested value is its JSON text. */
+export interface ApiRow {
+  [name: string]: Cell | ApiRow[];
+}
 
 export interface ApiPage {
   /** With every key that the API gives, personal data included. */
@@ -40,7 +46,8 @@ export function createCosmicClient(connection: CosmicConnection, budget: Budget,
   const renewal = createRenewal();
   const pageSizes = createPageSizes();
 
-  function readPage(reply: Reply, path: string, token: string): ApiPage {
+  function readPage(reply: Reply, api: Api, token: string): ApiPage {
+    const { path } = api;
     const json = readAnswer(connection, reply, path, token);
     // An API may be set to leave out the envelope.
     const at = isObject(valueAt(json, 'data')) ? ['data'] : [];
@@ -51,10 +58,10 @@ export function createCosmicClient(connection: CosmicConnection, budget: Budget,
       const problem = `${path} does not answer with a list of rows. Set the strategy's path to a query API.`;
       throw connectionFault(connection, 'BadQuery', problem);
     }
+    let plain: unknown[] | undefined;
+    const plainRows = (): unknown[] => (plain ??= listAt(JSON.parse(reply.body.toString()), ...at, 'rows'));
     return {
-      rows: flatten((rows ?? []) as Record<string, unknown>[], () =>
-        listAt(JSON.parse(reply.body.toString()), ...at, 'rows'),
-      ),
+      rows: flatten((rows ?? []) as Record<string, unknown>[], entriesOf(api), plainRows),
       lastPage: lastPage === undefined || lastPage === null ? undefined : textAt(lastPage) === 'true',
       totalCount: /^\d+$/.test(textAt(totalCount)) ? Number(totalCount) : undefined,
       filter: textAt(filter) || undefined,
@@ -72,7 +79,7 @@ export function createCosmicClient(connection: CosmicConnection, budget: Budget,
             ...pageRequest(api, pageNo, pageSize),
             headers: { ...gatewayHeader(connection), accesstoken: token },
           }),
-          (reply) => readPage(reply, api.path, token),
+          (reply) => readPage(reply, api, token),
         );
       const token = await tokens.get(turn);
       return renewal(
@@ -108,12 +115,14 @@ function pageRequest({ path, method, data }: Api, pageNo: number, pageSize: numb
 }
 
 /** Turns each nested value into its JSON text. The plain parse shows which of the exact texts in it were numbers. */
-function flatten(rows: Record<string, unknown>[], plainRows: () => unknown[]): ApiRow[] {
-  let plain: unknown[] | undefined;
+function flatten(rows: Record<string, unknown>[], entries: string[], plainRows: () => unknown): ApiRow[] {
   rows.forEach((row, index) => {
     for (const key in row) {
-      if (typeof row[key] !== 'object' || row[key] === null) continue;
-      row[key] = toJson(row[key], valueAt((plain ??= plainRows())[index], key));
+      const value = row[key];
+      if (typeof value !== 'object' || value === null) continue;
+      const plain = (): unknown => valueAt(plainRows(), index, key);
+      const isEntry = sameName(key, entries[0] ?? '') && Array.isArray(value) && value.every(isObject);
+      row[key] = isEntry ? flatten(value, entries.slice(1), plain) : toJson(value, plain());
     }
   });
   return rows as ApiRow[];

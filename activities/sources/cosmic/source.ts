@@ -1,12 +1,16 @@
 import type { ApiQuery } from '../../../strategies/model.js';
+import type { KeyRange } from '../../contract/ranges.js';
 import { Fault } from '../../runtime/fault.js';
 import { isAsterisks } from '../masks.js';
-import type { Bill, Cell, Page, Selection, Source, SourceContext } from '../source.js';
-import { asWallTime } from './cells.js';
-import type { CosmicClient } from './client.js';
-import { takeSnapshot, type Snapshot } from './snapshot.js';
+import type { Bill, Cell, Page, Reading, Selection, Source, SourceContext } from '../source.js';
+import { asWallTime, cellOf, isKey, keyOf, linesOf, readerOf, type Line } from './cells.js';
+import type { ApiRow, CosmicClient } from './client.js';
+import { firstPage, ignoredDates, within } from './inputs.js';
+import { scan } from './scan.js';
+import { datesOf, find } from './select.js';
+import { createSurvey } from './survey.js';
 
-const BILLS_PER_PAGE = 2000;
+const ROWS_PER_PAGE = 2000;
 const keyOrder = new Intl.Collator('en', { numeric: true });
 
 export interface FieldKinds {
@@ -17,92 +21,127 @@ export interface FieldKinds {
 }
 
 export function cosmicSource(client: CosmicClient, query: ApiQuery, context: SourceContext, kinds: FieldKinds): Source {
-  const { fields, path } = query;
+  const { billKey, lineKey, fields, path } = query;
   const { signal } = context;
   const { timeZone } = client.connection;
   let knownAbsent = context.absentFields;
 
-  /** With no rows there is no telling, so what is known stands. */
-  async function noteAbsent({ rows, given }: Snapshot): Promise<void> {
-    const absent = fields.filter((field) => !given.has(field));
-    const isKnown = absent.length === knownAbsent.length && absent.every((field) => knownAbsent.includes(field));
-    if (rows.size === 0 || isKnown) return;
-    await context.rememberAbsent(absent);
-    knownAbsent = absent;
+  /** Reads the list only until some page passes the test. */
+  async function anyPage(passes: (rows: ApiRow[]) => boolean): Promise<boolean> {
+    for await (const { rows } of scan(client, { ...query, maxRows: Infinity }, signal)) if (passes(rows)) return true;
+    return false;
   }
 
-  function matcher(selection: Selection): (cells: Cell[]) => boolean {
-    if ('keys' in selection) return oneOf(query.billKey, selection.keys);
-    if ('numbers' in selection) {
-      if (query.billNumber) return oneOf(query.billNumber, selection.numbers);
-      throw new Fault('BadRequest', `Rows of ${path} cannot be selected by number: the strategy has no billNumber.`);
-    }
-    const { from, to } = selection;
-    if (from === undefined && to === undefined) return () => true;
-    if (query.changeDates.length === 0) {
-      throw new Fault('BadRequest', `Rows of ${path} cannot be selected by date: the strategy has no changeDates.`);
-    }
-    // Wall times sort as text.
-    const inWindow = (time: Cell) =>
-      typeof time === 'string' && (from === undefined || time >= from) && (to === undefined || time < to);
-    return (cells) =>
-      query.changeDates.some((date) => inWindow(asWallTime(cells[fields.indexOf(date)] ?? null, timeZone)));
+  function billMaker(given: string[], masks: string[]): (row: ApiRow) => Bill {
+    const readers = given.map((field) => ({ read: readerOf(query, field), isDate: kinds.dates.includes(field) }));
+    const cellsOf = (line: Line): Cell[] =>
+      readers.map(({ read, isDate }) => (isDate ? asWallTime(read(line) ?? null, timeZone) : (read(line) ?? null)));
+    const lineKeys = new Set<string>();
+    return (row) => {
+      const lines = linesOf(query, row).map(cellsOf);
+      for (const { [given.indexOf(lineKey ?? '')]: key } of lineKey ? lines : []) {
+        if (!isKey(key)) throw badLineKey(query, 'is blank or missing in some lines');
+        if (lineKeys.size === lineKeys.add(key).size)
+          throw badLineKey(query, 'is not unique: two lines have the same value');
+      }
+      const masked = masks.filter((field) => lines.some((cells) => isAsterisks(cells[given.indexOf(field)])));
+      return {
+        key: keyOf(query, row),
+        lines,
+        ...(lines.length === 0 && { header: cellsOf([row]) }),
+        ...(masked.length > 0 && { masked }),
+      };
+    };
   }
 
-  function oneOf(field: string, values: string[]): (cells: Cell[]) => boolean {
-    const wanted = new Set<Cell | undefined>(values);
-    return (cells) => wanted.has(cells[fields.indexOf(field)]);
+  function read(selection: Selection, { after }: KeyRange, wanted = fields): Reading {
+    const asked = [...new Set([...(wanted === fields ? [] : [billKey, lineKey ?? billKey]), ...wanted])];
+    const dates = datesOf(query, selection);
+    const survey = createSurvey(query, [...new Set([...fields, ...asked, ...dates])]);
+    let startedAt: number | undefined;
+    /** Whether the survey has seen the whole list, and whether it has seen at least its first page. */
+    let [seenAll, seenFirst] = [false, false];
+
+    /** A few bills do not show that a field has gone or is masked, so the list is asked. */
+    async function surveyFurther(): Promise<void> {
+      const inDoubt = (): boolean => asked.some((field) => survey.lacks(field) && !knownAbsent.includes(field));
+      const mayMask = asked.some((field) => kinds.text.includes(field) && survey.masks(field, false));
+      if (!seenAll && (inDoubt() || (mayMask && !seenFirst))) {
+        seenAll = !(await anyPage((rows) => (survey.add(rows), !inDoubt())));
+        seenFirst = true;
+      }
+      const absent = fields.filter((field) =>
+        knownAbsent.includes(field) ? !survey.gives(field) : seenAll && survey.lacks(field),
+      );
+      if (String(absent) !== String(fields.filter((field) => knownAbsent.includes(field))))
+        await context.rememberAbsent((knownAbsent = absent));
+    }
+
+    async function pageOf(rows: ApiRow[]): Promise<Page> {
+      await surveyFurther();
+      const given = asked.filter((field) => !survey.lacks(field) || field === lineKey);
+      const masks = given.filter((field) => kinds.text.includes(field) && survey.masks(field, seenAll));
+      const bills = rows.map(billMaker(given, masks));
+      return { fields: given, bills: bills.sort((left, right) => keyOrder.compare(left.key, right.key)) };
+    }
+
+    async function* pages(): AsyncGenerator<Page> {
+      const finding = find(client, query, selection, after, signal);
+      const taken = new Set<string>();
+      let [waiting, lines] = [[] as ApiRow[], 0];
+      for await (const page of finding.pages) {
+        startedAt ??= page.startedAt;
+        survey.add(page.rows);
+        for (const row of page.rows) {
+          if (!finding.matches(row) || taken.size === taken.add(keyOf(query, row)).size) continue;
+          if (lines >= ROWS_PER_PAGE) {
+            yield await pageOf(waiting);
+            [waiting, lines] = [[], 0];
+          }
+          waiting.push(row);
+          lines += linesOf(query, row).length || 1;
+        }
+        if (page.resumeAfter === undefined || waiting.length === 0) continue;
+        yield { ...(await pageOf(waiting)), resumeAfter: page.resumeAfter };
+        [waiting, lines] = [[], 0];
+      }
+      seenAll ||= finding.isWhole();
+      if (dates.length > 0 && dates.every((date) => survey.lacks(date))) {
+        const problem = `No row of ${path} has ${dates.join(' or ')}, so none can be selected by date.`;
+        throw new Fault('BadQuery', `${problem} Have the API give that field, or name another.`);
+      }
+      if (waiting.length > 0) yield await pageOf(waiting);
+    }
+    return { pages: pages(), startedAt: () => startedAt };
   }
+
+  const total = async (): Promise<number | undefined> => (await client.page(query, 1, 1, signal)).totalCount;
 
   return {
     resumable: false,
-
-    read(selection, _range, wanted) {
-      let startedAt: number | undefined;
-      const asked = wanted ? [...new Set([query.billKey, ...wanted])] : fields;
-      const scanned = [...new Set([...fields, ...asked])];
-
-      async function* pages(): AsyncGenerator<Page> {
-        const matches = matcher(selection);
-        const snapshot = await takeSnapshot(client, { ...query, fields: scanned }, signal);
-        startedAt = snapshot.startedAt;
-        await noteAbsent(snapshot);
-
-        const given = asked.filter((field) => snapshot.given.has(field));
-        const places = given.map((field) => ({
-          field,
-          at: scanned.indexOf(field),
-          isDate: kinds.dates.includes(field),
-        }));
-        const masks = places.filter(({ field, at }) => kinds.text.includes(field) && isMasked(snapshot, at));
-        function toBill([key, cells]: [string, Cell[]]): Bill {
-          const line = places.map(({ at, isDate }) => (isDate ? asWallTime(cells[at]!, timeZone) : cells[at]!));
-          const masked = masks.filter(({ at }) => isAsterisks(cells[at])).map(({ field }) => field);
-          return { key, lines: [line], ...(masked.length > 0 && { masked }) };
-        }
-
-        const rows = [...snapshot.rows].filter(([, cells]) => matches(cells));
-        rows.sort(([left], [right]) => keyOrder.compare(left, right));
-        for (let first = 0; first < rows.length; first += BILLS_PER_PAGE) {
-          yield { fields: given, bills: rows.slice(first, first + BILLS_PER_PAGE).map(toBill) };
-        }
-      }
-      return { pages: pages(), startedAt: () => startedAt };
-    },
-
+    read,
     split: () => Promise.resolve({ ranges: [{}] }),
     count: () => Promise.resolve(undefined),
-    isEmpty: async () => (await client.page(query, 1, 1, signal)).rows.length === 0,
+    counter: {
+      count: total,
+      // The first count shows whether the API gives one.
+      unit: () => Promise.resolve('bills'),
+      byDate: {
+        countFrom: async (date, from) =>
+          (await firstPage(client, within(client, query, date, { from }), 1, signal))?.totalCount,
+        ignored: (dates) => ignoredDates(client, query, dates, signal),
+      },
+    },
+    async isEmpty() {
+      if (!lineKey) return (await client.page(query, 1, 1, signal)).rows.length === 0;
+      return !(await anyPage((rows) => rows.some((row) => linesOf(query, row).length > 0)));
+    },
+    has: (field, value) => anyPage((rows) => rows.some((row) => cellOf(row, field) === value)),
     stillAbsent: () => Promise.resolve([]),
   };
 }
 
-/** An API takes no filter that would show the true values. But a mask covers every row, and typed text does not. */
-function isMasked({ rows }: Snapshot, at: number): boolean {
-  let masked = 0;
-  for (const cells of rows.values()) {
-    if (isAsterisks(cells[at])) masked++;
-    else if (String(cells[at] ?? '').trim() !== '') return false;
-  }
-  return masked >= 2;
+function badLineKey({ lineKey = '', path }: ApiQuery, problem: string): Fault {
+  const fix = `Use the line's own id, usually ${lineKey.replace(/\w+$/, 'id')}, and have the API give it.`;
+  return new Fault('BadData', `The lineKey ${lineKey} of ${path} ${problem}. ${fix}`);
 }

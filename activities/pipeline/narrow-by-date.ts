@@ -1,0 +1,66 @@
+// Finds a stretch of time in which two counts of bills differ, for a source that cannot count by key.
+import type { Window } from '../contract/ranges.js';
+import { DAY } from '../contract/words.js';
+import { toWallTime } from '../sources/wall-time.js';
+import type { PassContext } from './context.js';
+
+const AGES = { least: 60_000, most: 30 * 365 * DAY };
+const SHORTEST_WINDOW = 2000;
+
+interface Counted {
+  /** Kingdee's count of every bill, and how many more that is than is accounted for. */
+  total: number;
+  gap: number;
+  pageSize: number;
+}
+
+/** Goes by the first change date, and to the newer half where both differ. Undefined if every key must be read. */
+export async function narrowByDate(
+  context: PassContext,
+  { total, gap, pageSize }: Counted,
+): Promise<Window | undefined> {
+  const { pass, query, source, connection, withTarget } = context;
+  const { byDate } = source.counter!;
+  const by = query.changeDates[0]!;
+  if (total <= 4 * pageSize || (await byDate!.ignored([by])).length > 0) return undefined;
+
+  async function heldIn(window: Window): Promise<number> {
+    let held = 0;
+    for (let after: string | undefined, more = true; more;) {
+      const { bills, next } = await withTarget((target) => target.census!.listBills({ ...window, by, after }));
+      [held, after, more] = [held + bills.length, next, next !== undefined];
+    }
+    return held;
+  }
+
+  // Bills that changed after the sync read its changes are left out: they would hide as many deleted ones.
+  const now = pass.since!.at;
+  const to = toWallTime(now, connection.timeZone);
+  let newer = await byDate!.countFrom(by, to);
+  if (newer === undefined) return undefined;
+  let part = { window: { to } as Window, ages: AGES, there: total - newer, held: await heldIn({ to }) };
+  let narrowed: Window | undefined;
+
+  while (Math.max(part.there, part.held) > pageSize && part.ages.most - part.ages.least > SHORTEST_WINDOW) {
+    const { window, ages, there, held } = part;
+    // Most deleted bills are recent, so the first cuts are near the present.
+    const age = Math.sqrt(ages.least * ages.most);
+    const cut = toWallTime(now - age, connection.timeZone);
+    const fromCut = await byDate!.countFrom(by, cut);
+    if (fromCut === undefined) break;
+    const late = { ...window, from: cut };
+    const second = { window: late, ages: { ...ages, most: age }, there: fromCut - newer, held: await heldIn(late) };
+    const first = {
+      window: { ...window, to: cut },
+      ages: { ...ages, least: age },
+      there: there - second.there,
+      held: held - second.held,
+    };
+    const differing = [second, first].find((half) => Math.sign(half.there - half.held) === Math.sign(gap));
+    if (!differing) break;
+    if (differing === first) newer = fromCut;
+    part = differing;
+    narrowed = { ...part.window, by };
+  }
+  return narrowed;
+}
