@@ -187,9 +187,16 @@ export function lettersInGroup(
   limit: number,
   skip = 0,
 ): Promise<OpenLetter[]> {
+  const [key, order] = [
+    'strategy, step, bill, row_key',
+    'ORDER BY accepted_at IS NOT NULL, opened_at DESC, bill, row_key',
+  ];
+  // Only keys are sorted, since a value makes a row wide.
   return db.rows(
-    `SELECT ${COLUMNS} FROM kdflow_dead_letter WHERE strategy = ${literal(strategy)} AND closed_at IS NULL AND ${withCause(cause)}
-    ORDER BY accepted_at IS NOT NULL, opened_at DESC, bill, row_key LIMIT ${skip}, ${limit}`,
+    `SELECT ${COLUMNS} FROM kdflow_dead_letter JOIN (
+      SELECT ${key} FROM kdflow_dead_letter WHERE strategy = ${literal(strategy)} AND closed_at IS NULL AND ${withCause(cause)}
+      ${order} LIMIT ${skip}, ${limit}
+    ) chosen USING (${key}) ${order}`,
   );
 }
 

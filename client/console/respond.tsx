@@ -3,6 +3,7 @@ import type { Logger } from '@temporalio/common';
 import type { ErrorRequestHandler, Request, RequestHandler, Response } from 'express';
 import { renderToString } from 'preact-render-to-string';
 import { explainFault } from '../../activities/contract/catalogue/faults.js';
+import type { Explanation } from '../../activities/contract/catalogue/text.js';
 import { Fault } from '../../activities/runtime/fault.js';
 import { findStrategy } from '../../activities/owner/requests.js';
 import type { Strategy } from '../../strategies/model.js';
@@ -23,18 +24,31 @@ export function send(response: Response, page: Page): void {
   response.status(page.status ?? 200).send(`<!doctype html>${html}`);
 }
 
-/** A route that answers with a page, or with a path to go to. Without the hub, none has anything to show. */
-export function page(make: (visit: Visit, request: Request) => Page | string | Promise<Page | string>): RequestHandler {
+type Made = Page | string;
+
+/** A route that answers with a page, or with a path to go to. While something is away, its page keeps asking. */
+export function page(make: (visit: Visit, request: Request) => Made | Promise<Made>): RequestHandler {
+  async function attempt(visit: Visit, request: Request): Promise<Made> {
+    const away = (why?: Explanation): Page => ({
+      ...errorPage(visit, refusals.cannotShow, why),
+      live: true,
+      status: 503,
+    });
+    // The frame says why the hub cannot be read.
+    if (visit.overview!.workers === undefined) return away();
+    try {
+      return await make(visit, request);
+    } catch (error) {
+      if (error instanceof Fault && error.transient) return away(explainFault(error));
+      throw error;
+    }
+  }
   return async (request, response) => {
-    const visit = visitOf(response);
-    const made = visit.overview!.workers === undefined ? awayPage(visit) : await make(visit, request);
+    const made = await attempt(visitOf(response), request);
     if (typeof made === 'string') response.redirect(303, made);
     else send(response, made);
   };
 }
-
-/** It asks again until the page can be shown. The frame says what is away. */
-const awayPage = (visit: Visit): Page => ({ ...errorPage(visit, refusals.cannotShow), live: true, status: 503 });
 
 export function strategyNamed({ config }: Visit, name: unknown): Strategy {
   try {
@@ -49,13 +63,14 @@ export function showErrors(logger: Logger): ErrorRequestHandler {
   return (error: Error & { status?: number }, request, response, next) => {
     if (response.headersSent) return next(error);
     const visit = visitOf(response);
+    // A download may have set these.
+    response.type('html').removeHeader('Content-Disposition');
     const title = request.method === 'POST' ? refusals.notDone : refusals.cannotShow;
     if (error instanceof Fault) {
       const status = error.kind === 'BadRequest' ? 400 : 503;
       return send(response, {
         ...errorPage(visit, title, explainFault(error)),
         status,
-        live: request.method === 'GET' && error.transient,
       });
     }
     const { status = 500 } = error;

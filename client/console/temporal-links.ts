@@ -8,7 +8,7 @@ import { Refused } from './refused.js';
 
 const LIST_TIME = 10_000;
 
-/** The page of its latest slice. For a job that had none, or whose history has expired, that of the owner. */
+/** The page of its latest slice. Where Temporal knows of none, as once its history has expired, the owner's. */
 export async function jobInTemporal(backend: Backend, strategy: Strategy, job: string): Promise<string> {
   if (!/^\w{1,12}$/.test(job)) throw new Refused('notFound');
   const config = backend.config();
@@ -16,10 +16,13 @@ export async function jobInTemporal(backend: Backend, strategy: Strategy, job: s
   const steps = stepsOf(strategy).length > 1 ? stepsOf(strategy) : [[]];
   const starts = JOB_KINDS.flatMap((kind) => steps.map((step) => [owner, kind, step, job].flat().join('-')));
   const query = starts.map((start) => `WorkflowId STARTS_WITH ${JSON.stringify(start)}`).join(' OR ');
-  const client = await backend.temporal();
-  const { executions } = await client.withDeadline(Date.now() + LIST_TIME, () =>
-    client.workflowService.listWorkflowExecutions({ namespace: backend.namespace, query, pageSize: 1 }),
-  );
-  const id = executions[0]?.execution?.workflowId ?? owner;
+  const search = { namespace: backend.namespace, query, pageSize: 1 };
+  const found = await backend
+    .temporal()
+    .then((client) =>
+      client.withDeadline(Date.now() + LIST_TIME, () => client.workflowService.listWorkflowExecutions(search)),
+    )
+    .catch(() => undefined);
+  const id = found?.executions[0]?.execution?.workflowId ?? owner;
   return `${config.console.temporalUi}/namespaces/${encodeURIComponent(backend.namespace)}/workflows/${encodeURIComponent(id)}`;
 }

@@ -106,9 +106,10 @@ export const answers = {
     en: `${grouped(count)} of ${strategies(total)} ${count === 1 ? 'needs' : 'need'} attention.`,
     zh: `${grouped(total)} 个策略中有 ${grouped(count)} 个需要处理。`,
   }),
-  held: (count: number, total: number): Text => ({
-    en: `Nothing is wrong, but ${grouped(count)} of ${strategies(total)} ${count === 1 ? 'is' : 'are'} not syncing.`,
-    zh: `没有故障，但 ${grouped(total)} 个策略中有 ${grouped(count)} 个目前没有在同步。`,
+  held: (some: Text): Text => ({ en: `Nothing is failing: ${some.en}.`, zh: `没有故障：${some.zh}。` }),
+  inState: (count: number, state: Text): Text => ({
+    en: `${count} ${state.en.toLowerCase()}`,
+    zh: `${count} 个策略${state.zh}`,
   }),
   stopped: { en: 'Nothing is being synced.', zh: '同步已全部停止。' },
   cannotTell: { en: 'kdflow cannot tell now.', zh: '目前无法判断同步是否正常。' },
@@ -150,7 +151,7 @@ export const status = {
   quietUntil: (time: string): Text => ({ en: `quiet hours until ${time}`, zh: `静默时段，至 ${time}` }),
   staleAt: (time: string): Text => ({ en: `stale from ${time}`, zh: `${time} 起视为过期` }),
   pausedSince: (time: string, by?: string): Text => ({
-    en: `Paused${by ? ` by ${by}` : ''} since ${time}.`,
+    en: `Paused${by ? ` by ${by}` : ''} at ${time}.`,
     zh: `${by ? `由 ${by} ` : ''}于 ${time} 暂停。`,
   }),
   pausedUntil: (time: string): Text => ({ en: `It goes on by itself at ${time}.`, zh: `将于 ${time} 自动恢复。` }),
@@ -281,6 +282,7 @@ export const bills = {
   inKingdee: { en: 'In Kingdee now', zh: '金蝶中' },
   inTable: { en: 'In the table now', zh: '目标表中' },
   lineCount: (count: number): Text => ({ en: plural(count, 'line'), zh: `${grouped(count)} 行` }),
+  rowCount: (count: number): Text => ({ en: plural(count, 'row'), zh: `${grouped(count)} 行` }),
   outsideFilter: { en: 'outside the filter', zh: '不符合过滤条件' },
   notGiven: { en: 'deleted, or hidden from its user', zh: '已删除，或同步用户无权查看' },
   lines: { en: 'Lines', zh: '分录行' },
@@ -308,7 +310,10 @@ export const whyItDiffers = {
 
 export const changes = {
   added: { en: 'added', zh: '新增' },
-  changed: { en: 'changed', zh: '修改' },
+  header: { en: 'Header', zh: '单据头' },
+  line: (line: string): Text => ({ en: `Line ${line}`, zh: `第 ${line} 行` }),
+  row: (key: string): Text => ({ en: `Row ${key}`, zh: `行内码 ${key}` }),
+  moreLines: (count: number): Text => ({ en: `and ${plural(count, 'more line')}`, zh: `另有 ${grouped(count)} 行` }),
   removed: { en: 'removed', zh: '删除' },
 };
 
@@ -367,7 +372,6 @@ export const months = {
     zh: '本月尚未结账。最近一次核对一致后即可结账，此后该月的任何变动都会提示。这里的结账不会锁定金蝶中的单据。',
   },
   noChanges: { en: 'Nothing has changed since the close.', zh: '结账后没有变动。' },
-  line: (line: string): Text => ({ en: `Line ${line}`, zh: `第 ${line} 行` }),
   note: { en: 'Note (optional)', zh: '备注（可不填）' },
   acknowledgeTicked: { en: 'Acknowledge the ticked', zh: '确认所选变动' },
   reopened: { en: 'month reopened', zh: '已反结账' },
@@ -438,7 +442,7 @@ export const actionOutcomes = {
 
 export const acting = {
   pauseAll: { en: 'Pause all', zh: '全部暂停' },
-  resumeAll: { en: 'Resume all', zh: '全部恢复' },
+  resumeAll: { en: 'Lift “Pause all”', zh: '解除“全部暂停”' },
   allStrategies: { en: 'all strategies', zh: '全部策略' },
   pauseMeans: {
     en: 'kdflow stops calling Kingdee and writing, after the batch under way. Reports fall behind, and catch up when it goes on.',

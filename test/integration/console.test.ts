@@ -136,9 +136,7 @@ test('a bill is found in every strategy, traced and replayed; pauses, held remov
   const paused = await site.act(`${PAGE}/pause`, { reason: '盘点', until: end, back: PAGE });
   expect(paused.text).toContain(`It goes on by itself at ${end.replace('T', ' ')}. 盘点`);
   expect((await site.act('/pause', { reason: 'upgrade' })).html).not.toMatch(GREEN);
-  expect((await site.act('/actions/resume', {})).text).toContain(
-    'Nothing is wrong, but 1 of 3 strategies is not syncing',
-  );
+  expect((await site.act('/actions/resume', {})).text).toContain('Nothing is failing: 1 paused.');
   expect((await site.act('/actions/resume', { strategy: OUT })).text).toContain('Everything is fine.');
 
   // A whole organisation's bills go, as after a lost permission.

@@ -34,7 +34,7 @@ test('ops and finance do their work in the console, by keyboard, in both languag
   await type('用户名', '王芳');
   await type('密码', USERS.王芳.password);
   await page.keyboard.press('Enter');
-  await showing('没有在同步');
+  await showing('2 个策略未加载');
 
   // The open page follows the load by itself.
   const held = holdPagesAfter(world, 3);

@@ -25,9 +25,9 @@ async function refresh() {
   if (asking || document.hidden) return;
   asking = true;
   try {
-    const reply = await fetch(body.dataset.live, { signal: AbortSignal.timeout(ANSWER_TIME) });
-    // The login has ended.
-    if (reply.redirected) return location.reload();
+    const reply = await fetch(body.dataset.live, { redirect: 'manual', signal: AbortSignal.timeout(ANSWER_TIME) });
+    // As when the login has ended.
+    if (reply.type === 'opaqueredirect') return location.reload();
     const page = new DOMParser().parseFromString(await reply.text(), 'text/html');
     // A proxy's error page is no answer.
     if (!page.body.dataset.live) throw new Error(`HTTP ${reply.status}`);
@@ -134,6 +134,13 @@ addEventListener('submit', (event) => {
 addEventListener('pageshow', () =>
   document.querySelectorAll('form[aria-busy]').forEach((form) => form.removeAttribute('aria-busy')),
 );
+
+// What was just done is said once, and not again on a reload or in a copied link.
+const address = new URL(location);
+if (address.searchParams.has('done')) {
+  address.searchParams.delete('done');
+  history.replaceState(null, '', address);
+}
 
 if (body.dataset.live) {
   setInterval(wake, ASK_EVERY);

@@ -47,7 +47,7 @@ export function JustDone({ action }: { action: Action }): VNode {
       <p>
         <strong>{t(phrases(kindOf(action), actionOutcomes[action.outcome]))}</strong>{' '}
         <span class="aside">
-          {action.strategy ?? t(acting.allStrategies)} · <Time at={action.at} />
+          · {action.strategy ?? t(acting.allStrategies)} · <Time at={action.at} />
         </span>
       </p>
       {action.kind === 'close' && action.outcome === 'refused' && <p>{t(acting.cannotClose)}</p>}

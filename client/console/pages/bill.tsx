@@ -4,13 +4,14 @@ import { isTraceable, type Search } from '../../../activities/admin/console/sear
 import type { Trace, TracedBill } from '../../../activities/admin/trace/index.js';
 import { differenceKinds, letterReason } from '../../../activities/contract/catalogue/letters.js';
 import { phrases } from '../../../activities/contract/catalogue/text.js';
-import type { Cells, Change } from '../../../activities/hub/journal.js';
-import type { Column, Strategy } from '../../../strategies/model.js';
+import type { Cells, Entry } from '../../../activities/hub/journal.js';
+import type { Strategy } from '../../../strategies/model.js';
 import { subtitleOf } from '../subtitles.js';
 import { paths, useVisit, type Visit } from '../visit.js';
-import { bills as words, causes, changes, frame, heads, ledgerStates, whyItDiffers } from '../words.js';
+import { bills as words, causes, frame, heads, ledgerStates, whyItDiffers } from '../words.js';
+import { Cell, Edits, FieldName } from './cells.js';
 import type { Page } from './layout.js';
-import { Act, Card, decimal, Detail, Facts, Grid, Heading, Notice, Table, Time, Value } from './parts.js';
+import { Act, Card, Detail, Facts, Grid, Heading, Notice, Table, Time, Value } from './parts.js';
 
 const MOST_SHOWN = 200;
 
@@ -86,59 +87,15 @@ export function billPage(
   return { title: number, section: 'bills', content };
 }
 
-const columnsOf = (strategy: Strategy): Column[] => (strategy.kind === 'mirror' ? strategy.columns : []);
-
-interface Field {
-  strategy: Strategy;
-  /** A column's, or a Kingdee field's. */
-  name: string;
-}
-
-const columnOf = ({ strategy, name }: Field): Column | undefined =>
-  columnsOf(strategy).find((column) => column.name === name) ?? columnsOf(strategy).find(({ from }) => from === name);
-
-/** Labels are Kingdee's own, in Chinese. */
-function FieldName(field: Field): VNode {
-  const label = useVisit().language === 'zh' && columnOf(field)?.label;
-  return <span title={field.name}>{label || field.name}</span>;
-}
-
-function Cell({ of, ...field }: Field & { of?: string | null }): VNode {
-  const type = columnOf(field)?.type;
-  return (
-    <Value
-      of={of && (type === 'decimal' ? decimal(of) : type === 'datetime' ? of.replace(/( 00:00:00)?(\.0+)?$/, '') : of)}
-    />
-  );
-}
-
-export function Changed({
-  strategy,
-  change,
-}: {
-  strategy: Strategy;
-  change: Pick<Change, 'action' | 'old' | 'new'>;
-}): VNode {
-  const { t } = useVisit();
-  if (change.action !== 'changed') return <>{t(changes[change.action])}</>;
-  return (
-    <ul>
-      {Object.entries(change.new!).map(([name, value]) => (
-        <li>
-          <span class="aside">
-            <FieldName strategy={strategy} name={name} />
-          </span>{' '}
-          <del>
-            <Cell strategy={strategy} name={name} of={change.old![name]} />
-          </del>
-          {' → '}
-          <ins>
-            <Cell strategy={strategy} name={name} of={value} />
-          </ins>
-        </li>
-      ))}
-    </ul>
-  );
+/** Newest first, those of one job together. */
+function byJob(past: Entry[]): Entry[][] {
+  const jobs: Entry[][] = [];
+  for (const entry of past) {
+    const [last] = jobs.at(-1) ?? [];
+    if (last?.job === entry.job && last.cause === entry.cause) jobs.at(-1)!.push(entry);
+    else jobs.push([entry]);
+  }
+  return jobs.reverse();
 }
 
 function Bill({ strategy, bill }: { strategy: Strategy; bill: TracedBill }): VNode {
@@ -150,6 +107,7 @@ function Bill({ strategy, bill }: { strategy: Strategy; bill: TracedBill }): VNo
     'outside the filter': phrases(lines, words.outsideFilter),
     'not given': words.notGiven,
   };
+  const jobs = byJob(past);
   const isEqual = differences.length === 0;
   const shown = rows?.length ? rows : kingdee;
   return (
@@ -166,7 +124,7 @@ function Bill({ strategy, bill }: { strategy: Strategy; bill: TracedBill }): VNo
               </>,
             ],
             inKingdee && [words.inKingdee, t(given[inKingdee])],
-            rows && [words.inTable, t(words.lineCount(rows.length))],
+            rows && [words.inTable, t(words.rowCount(rows.length))],
           ]}
         />
         {!isEqual && <Differences strategy={strategy} differences={differences} />}
@@ -174,15 +132,14 @@ function Bill({ strategy, bill }: { strategy: Strategy; bill: TracedBill }): VNo
       {past.length > 0 && (
         <Card title={words.past}>
           <Table
-            rows={past.toReversed().slice(0, MOST_SHOWN)}
+            rows={jobs.slice(0, MOST_SHOWN)}
             columns={[
-              { head: heads.when, cell: ({ seenAt }) => <Time at={seenAt} /> },
-              { head: heads.row, cell: ({ rowKey }) => <Value of={rowKey} /> },
-              { head: heads.change, cell: (change) => <Changed strategy={strategy} change={change} /> },
-              { head: words.cause, cell: ({ cause }) => t(causes[cause]) },
+              { head: heads.when, cell: ([first]) => <Time at={first!.seenAt} /> },
+              { head: heads.change, cell: (entries) => <Edits strategy={strategy} entries={entries} /> },
+              { head: words.cause, cell: ([first]) => t(causes[first!.cause]) },
             ]}
           />
-          <Rest total={past.length} />
+          <Rest total={jobs.length} />
         </Card>
       )}
       {writebacks.length > 0 && (

@@ -6,7 +6,7 @@ import type { Run } from '../../../activities/contract/jobs.js';
 import type { Tone } from '../health.js';
 import { paths, useVisit } from '../visit.js';
 import { heads, strategy as words } from '../words.js';
-import { Badge, Detail, Table, Time } from './parts.js';
+import { Badge, Detail, Table, Time, Value } from './parts.js';
 
 type Logged = Omit<Run, 'strategy'>;
 
@@ -16,7 +16,7 @@ const TONES: Record<Run['outcome'], Tone> = { done: 'idle', failed: 'bad', cance
 function Result({ run: { outcome, summary, counts, notes } }: { run: Logged }): VNode {
   const { t, language } = useVisit();
   // The log has its summaries in English only.
-  if (language === 'en') return <span class="value">{[summary, ...notes].join(' ')}</span>;
+  if (language === 'en') return <Value of={[summary, ...notes].join(' ')} />;
   const hasMore = outcome !== 'done' || notes.length > 0;
   return (
     <>

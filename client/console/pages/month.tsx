@@ -17,9 +17,9 @@ import { grouped } from '../../../activities/contract/words.js';
 import type { Strategy } from '../../../strategies/model.js';
 import { paths, useVisit, type Visit } from '../visit.js';
 import { actions, frame, heads, months as words } from '../words.js';
-import { Changed } from './bill.js';
+import { Edits } from './cells.js';
 import type { Page } from './layout.js';
-import { Download, Outcome, UnderWay } from './months.js';
+import { Download, Outcome, toneOfProof, UnderWay } from './months.js';
 import {
   Act,
   Badge,
@@ -35,10 +35,9 @@ import {
   Time,
   Value,
 } from './parts.js';
-import { VERDICT_TONES } from './status.js';
 
 export const TOTALS_SHOWN = 30;
-const LINES_SHOWN = 5;
+const EFFECTS_SHOWN = 5;
 
 interface MonthProps {
   strategy: Strategy;
@@ -68,7 +67,7 @@ export function monthPage({ t, time }: Visit, props: MonthProps): Page {
       </Heading>
       <UnderWay only={strategy} />
       <Card id="proof">
-        <Notice tone={VERDICT_TONES[outcome]} title={words.asOf(headlines[outcome], time(proof.provedAt))}>
+        <Notice tone={toneOfProof(proof, summary)} title={words.asOf(headlines[outcome], time(proof.provedAt))}>
           <p>
             {t(
               sentences(
@@ -96,7 +95,12 @@ export function monthPage({ t, time }: Visit, props: MonthProps): Page {
             rows={history.proofs.slice(1)}
             columns={[
               { head: heads.when, cell: ({ provedAt }) => <Time at={provedAt} /> },
-              { head: headings.verdict, cell: (each) => <Outcome proof={each} /> },
+              {
+                head: headings.verdict,
+                cell: (each) => (
+                  <Outcome proof={each} tone={each.outcome === 'equal' ? 'idle' : toneOfProof(each, summary)} />
+                ),
+              },
               {
                 head: headings.id,
                 cell: ({ id }) => (
@@ -240,23 +244,13 @@ function LateChanges({
         {
           head: heads.change,
           cell: ({ bill, entries: all }) =>
-            bill === null
-              ? t(entries.gap)
-              : [
-                  ...all.slice(0, LINES_SHOWN).map((entry) => (
-                    <div>
-                      {entry.line && <small>{t(words.line(entry.line))}</small>}
-                      <Changed strategy={strategy} change={entry} />
-                    </div>
-                  )),
-                  all.length > LINES_SHOWN && <small>{t(words.moreInWorkbook)}</small>,
-                ],
+            bill === null ? t(entries.gap) : <Edits strategy={strategy} entries={all} />,
         },
         {
           head: sheets.effects,
           cell: ({ effects }) =>
             effects.length > 0 && [
-              ...effects.slice(0, LINES_SHOWN).map((effect) => (
+              ...effects.slice(0, EFFECTS_SHOWN).map((effect) => (
                 <div>
                   <b>{decimal(effect.change).replace(/^\d/, '+$&')}</b>{' '}
                   <span class="aside">
@@ -264,7 +258,7 @@ function LateChanges({
                   </span>
                 </div>
               )),
-              effects.length > LINES_SHOWN && <small>{t(words.moreInWorkbook)}</small>,
+              effects.length > EFFECTS_SHOWN && <small>{t(words.moreInWorkbook)}</small>,
             ],
         },
         {

@@ -6,6 +6,7 @@ import { provableStrategies, type MonthSummary, type Proof } from '../../../acti
 import { outcomes } from '../../../activities/contract/catalogue/verdicts.js';
 import { cover, headings } from '../../../activities/contract/catalogue/workbook.js';
 import { grouped } from '../../../activities/contract/words.js';
+import type { Tone } from '../health.js';
 import { subtitleOf } from '../subtitles.js';
 import { paths, useVisit, type Visit } from '../visit.js';
 import { acting, actions, frame, heads, months as words } from '../words.js';
@@ -15,8 +16,12 @@ import { Now, VERDICT_TONES } from './status.js';
 
 const MONTHS_OFFERED = 36;
 
-export const Outcome = ({ proof: { outcome } }: { proof: Proof }): VNode => (
-  <Badge tone={VERDICT_TONES[outcome]} label={outcomes[outcome]} />
+/** An equal proof is no longer green once its month has changes that nobody has looked at. */
+export const toneOfProof = ({ outcome }: Proof, { waiting }: MonthSummary): Tone =>
+  outcome === 'equal' && waiting > 0 ? 'idle' : VERDICT_TONES[outcome];
+
+export const Outcome = ({ proof, tone }: { proof: Proof; tone: Tone }): VNode => (
+  <Badge tone={tone} label={outcomes[proof.outcome]} />
 );
 
 export const Download = ({ proof }: { proof: Proof }): VNode => (
@@ -130,11 +135,11 @@ function List({ rows }: { rows: MonthSummary[] }): VNode {
         { head: heads.strategy, cell: ({ strategy }) => strategy },
         {
           head: headings.verdict,
-          cell: ({ proof }) => (
+          cell: (summary) => (
             <>
-              <Outcome proof={proof} />
+              <Outcome proof={summary.proof} tone={toneOfProof(summary.proof, summary)} />
               <small>
-                <Time at={proof.provedAt} />
+                <Time at={summary.proof.provedAt} />
               </small>
             </>
           ),

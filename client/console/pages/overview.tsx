@@ -2,7 +2,7 @@
 import type { VNode } from 'preact';
 import { isTraceable } from '../../../activities/admin/console/search.js';
 import type { Overview, StrategyOverview } from '../../../activities/admin/overview.js';
-import { names, type Text } from '../../../activities/contract/catalogue/text.js';
+import { names, phrases, type Text } from '../../../activities/contract/catalogue/text.js';
 import { healthOf, TONES, type Tone } from '../health.js';
 import { subtitleOf } from '../subtitles.js';
 import { paths, useVisit, type Visit } from '../visit.js';
@@ -28,20 +28,25 @@ function answerOf(overview: Overview): { tone: Tone; line: Text; more?: Text } {
     return { tone: 'bad', line: answers.cannotTell, more: answers.lastKnown };
   if (strategies.length === 0) return { tone: 'idle', line: answers.none };
 
-  const toned = (...tones: Tone[]): string[] =>
-    tones.flatMap((tone) =>
-      strategies.flatMap((seen) => (healthOf(overview, seen).tone === tone ? seen.strategy : [])),
-    );
-  for (const [say, ...tones] of [
-    [answers.attention, 'bad', 'warn'],
-    [answers.held, 'busy', 'idle'],
-  ] as const) {
-    const some = toned(...tones);
-    const tone = tones.find((each) => toned(each).length > 0);
-    if (tone)
-      return { tone, line: say(some.length, strategies.length), more: names(some.slice(0, NAMED), some.length) };
-  }
-  return { tone: 'good', line: answers.fine, more: answers.allHealthy(strategies.length) };
+  const judged = byHealth(overview).map((seen) => ({ name: seen.strategy, ...healthOf(overview, seen) }));
+  const { tone } = judged[0]!;
+  if (tone === 'good') return { tone, line: answers.fine, more: answers.allHealthy(judged.length) };
+  const needAttention = judged.filter((each) => each.tone === 'bad' || each.tone === 'warn');
+  const some = needAttention.length > 0 ? needAttention : judged.filter((each) => each.tone !== 'good');
+  const more = names(
+    some.slice(0, NAMED).map(({ name }) => name),
+    some.length,
+  );
+  if (some === needAttention) return { tone, more, line: answers.attention(some.length, judged.length) };
+  const labels = [...new Set(some.map(({ label }) => label))];
+  const counts = labels.map((label) => answers.inState(some.filter((each) => each.label === label).length, label));
+  return { tone, more, line: answers.held(phrases(...counts)) };
+}
+
+/** Gravest first. */
+function byHealth(overview: Overview): StrategyOverview[] {
+  const rank = (seen: StrategyOverview): number => TONES.indexOf(healthOf(overview, seen).tone);
+  return overview.strategies.toSorted((a, b) => rank(a) - rank(b));
 }
 
 export function overviewPage({ overview, t }: Visit): Page {
@@ -74,10 +79,10 @@ export function overviewPage({ overview, t }: Visit): Page {
 
 function Strategies({ overview }: { overview: Overview }): VNode {
   const { t, config, person } = useVisit();
-  const rank = (seen: StrategyOverview): number => TONES.indexOf(healthOf(overview, seen).tone);
+  const paused = overview.strategies.filter((seen) => seen.paused).length;
   const buttons = person!.mayAct && (
     <div class="row">
-      {overview.strategies.some(({ paused }) => paused) && <Act kind="resume" label={acting.resumeAll} />}
+      {paused >= Math.min(2, overview.strategies.length) && <Act kind="resume" label={acting.resumeAll} />}
       <a class="button" href="/pause">
         {t(acting.pauseAll)}
       </a>
@@ -86,7 +91,7 @@ function Strategies({ overview }: { overview: Overview }): VNode {
   return (
     <Card title={heads.strategies} aside={buttons}>
       <Table
-        rows={overview.strategies.toSorted((a, b) => rank(a) - rank(b))}
+        rows={byHealth(overview)}
         idOf={({ strategy }) => `strategy-${strategy}`}
         columns={[
           {

@@ -88,20 +88,29 @@ export function Explained({ tone, said, link }: { tone: Tone; said: Explanation;
       <p>{t(said.means)}</p>
       <p>
         <b>{t(status.whatToDo)}</b>
-        {t(said.remedy)} {link && <a href={link}>{t(status.look)}</a>}
+        {t(said.remedy)}{' '}
+        {link && (
+          <a class="whole" href={link}>
+            {t(status.look)}
+          </a>
+        )}
       </p>
       <Detail lines={[said.detail, said.command]} />
     </Notice>
   );
 }
 
+/** Up to this length, as a bill's number or a time, a value is not broken across lines. */
+const SHORT = /^[ -~]{1,24}$/;
+
 /** Kingdee's text, or a person's. It cannot turn the text around it. */
 export function Value({ of }: { of: string | null | undefined }): VNode {
   const { t } = useVisit();
-  return of ? (
-    <span class="value">{withoutControls(of.replace(/\r\n?/g, '\n').replaceAll('\t', ' '))}</span>
-  ) : (
-    <span class="muted">{t(frame.blank)}</span>
+  if (!of?.trim()) return <span class="muted">{t(frame.blank)}</span>;
+  return (
+    <span class={SHORT.test(of) ? 'value short' : 'value'}>
+      {withoutControls(of.replace(/\r\n?/g, '\n').replaceAll('\t', ' '))}
+    </span>
   );
 }
 
