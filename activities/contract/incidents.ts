@@ -9,6 +9,8 @@ import type { Notice } from './notices.js';
 /** Times are epoch milliseconds. */
 export interface Incident {
   cause: string;
+  /** The connection that failed, if one did. */
+  connection?: string;
   since: number;
   /** Every strategy that it has struck, in that order, and those of them that are not well yet. */
   struck: string[];
@@ -78,7 +80,8 @@ export function followIncidents(
         (one) => one.cause === cause && !one.endedAt && (begun.has(one) || (seen.lastGoodSync ?? 0) < one.since),
       );
       if (!incident) {
-        incidents.push((incident = { cause, since: now, struck: [], members: [] }));
+        const connection = problem.key === 'fault' ? systemOf(problem.args.message)?.name : undefined;
+        incidents.push((incident = { cause, connection, since: now, struck: [], members: [] }));
         begun.set(incident, problem);
       }
       for (const list of [incident.struck, incident.members])
@@ -96,7 +99,9 @@ function isNews(incidents: Incident[], seen: Observed, problem: Problem): boolea
   if (problem.quiet) return false;
   const own = incidents.filter(({ members }) => members.includes(seen.strategy));
   const isLate = problem.kind === 'stale' || problem.kind === 'overdue';
-  if (isLate && own.some(({ cause, endedAt }) => cause === HUB && !endedAt)) return false;
+  const explainsDelay = (one: Incident): boolean =>
+    one.cause === HUB ? own.includes(one) : one.connection === seen.from && (seen.lastGoodSync ?? 0) < one.since;
+  if (isLate && incidents.some((one) => !one.endedAt && explainsDelay(one))) return false;
   if (problem.kind === 'overdue' && seen.problems.some(({ kind }) => kind === 'stale')) return false;
   const cause = causeOf(seen, problem);
   return !own.some((one) => one.cause === cause && (problem.failedAt ?? Infinity) <= (one.endedAt ?? Infinity));

@@ -1,5 +1,4 @@
 // pause, resume and cancel.
-import { userInfo } from 'node:os';
 import { iso } from '../../activities/contract/owner.js';
 import { zoneOf } from '../../activities/contract/times.js';
 import { readPauseEnd } from '../../activities/owner/pause-end.js';
@@ -7,7 +6,7 @@ import type { Fault } from '../../activities/runtime/fault.js';
 import type { SignalForPeople } from '../../workflows/messages.js';
 import { chooseStrategies, takingStrategies } from '../choose.js';
 import { appliedStrategy } from '../hub-lookups.js';
-import { examples, EXIT, type Commands, type Invocation } from '../invocation.js';
+import { examples, EXIT, userName, type Commands, type Invocation } from '../invocation.js';
 import { signalOwners } from '../signal-owners.js';
 import { hanging } from '../table.js';
 
@@ -49,15 +48,6 @@ export const controlCommands: Commands = (program, invocation) => {
     .addHelpText('after', examples('kdflow cancel transfer-out', 'kdflow cancel transfer-out transfer-in'))
     .action((typed: string[], options: Options) => send(invocation, 'cancel', typed, options));
 };
-
-/** A container may run as a user that has no name. */
-function userName(): string | undefined {
-  try {
-    return userInfo().username;
-  } catch {
-    return undefined;
-  }
-}
 
 async function send(invocation: Invocation, signal: SignalForPeople, typed: string[], options: Options) {
   const config = invocation.config();

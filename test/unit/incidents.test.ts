@@ -99,3 +99,15 @@ test('what owners save once the hub is back belongs to its outage', () => {
   site.heal('s2');
   expect(site.events()).toEqual(['recovered s0']);
 });
+
+test('a strategy that goes stale during its Kingdee’s outage is no news, until that is over', () => {
+  const site = installation();
+  site.fail('s0', 'Unavailable', DOWN);
+  site.set('s1', { problems: [stale()] });
+  expect(site.events()).toEqual(['failing s0']);
+  site.set('s2', { problems: [stale()], from: 'west' });
+  site.heal('s0');
+  site.heal('s0');
+  expect(site.events()).toEqual(['failing s0', 'failing s2', 'recovered s0']);
+  expect(site.incidents).toMatchObject([{ cause: 'stale', members: ['s2', 's1'] }]);
+});
