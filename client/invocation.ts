@@ -1,10 +1,11 @@
 // What a command is given. Connections open on first use, and close when the command ends.
 import { userInfo } from 'node:os';
 import { resolve } from 'node:path';
-import { Client, Connection } from '@temporalio/client';
+import { Client, Connection, NamespaceNotFoundError, ServiceError } from '@temporalio/client';
 import { InvalidArgumentError, type Command } from 'commander';
 import type { FaultReport } from '../activities/contract/faults.js';
 import type { Database } from '../activities/mysql/database.js';
+import { Fault } from '../activities/runtime/fault.js';
 import { openHub } from '../activities/systems.js';
 import { loadConfig } from '../strategies/load/index.js';
 import type { Config } from '../strategies/model.js';
@@ -17,6 +18,14 @@ export interface Environment extends Streams {
 }
 
 export const EXIT = { done: 0, failed: 1, usage: 2 } as const;
+
+/** Undefined for an error that kdflow does not expect. */
+export function asFault(error: unknown): Fault | undefined {
+  if (error instanceof Fault) return error;
+  if (!(error instanceof ServiceError || error instanceof NamespaceNotFoundError)) return undefined;
+  const why = error.cause instanceof Error ? ` (${error.cause.message})` : '';
+  return new Fault('Unavailable', `Temporal: ${error.message}${why}. It may be away or overloaded.`);
+}
 
 export const exitCodeOf = ({ kind }: FaultReport): number =>
   kind === 'BadRequest' || kind === 'Config' ? EXIT.usage : EXIT.failed;

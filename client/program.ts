@@ -1,9 +1,7 @@
 // The `kdflow` command.
 import { createRequire } from 'node:module';
 import { resolve } from 'node:path';
-import { ServiceError } from '@temporalio/client';
 import { Command, CommanderError } from 'commander';
-import { Fault } from '../activities/runtime/fault.js';
 import { ConfigError } from '../strategies/config-error.js';
 import { acceptCommand } from './commands/accept.js';
 import { applyCommand } from './commands/apply.js';
@@ -27,6 +25,7 @@ import { traceCommand } from './commands/trace.js';
 import { undoCommand } from './commands/undo.js';
 import { workerCommand } from './commands/worker.js';
 import {
+  asFault,
   beginInvocation,
   examples,
   EXIT,
@@ -96,16 +95,11 @@ export async function runCommand(
 
 function report({ terminal }: Invocation, error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.done : EXIT.usage;
-  if (error instanceof ServiceError) {
-    const why = error.cause instanceof Error ? ` (${error.cause.message})` : '';
-    terminal.say(`Temporal: ${error.message}${why}. It may be away or overloaded. Try again.`);
-    return EXIT.failed;
-  }
-  const known = error instanceof Fault || error instanceof ConfigError;
-  const { message, stack, cause } = error as Error;
+  const fault = asFault(error);
+  const known = fault ?? (error instanceof ConfigError ? error : undefined);
+  const { stack, cause } = error as Error;
   terminal.say(
-    known ? message : [stack, cause instanceof Error && `Caused by: ${cause.message}`].filter(Boolean).join('\n'),
+    known?.message ?? [stack, cause instanceof Error && `Caused by: ${cause.message}`].filter(Boolean).join('\n'),
   );
-  if (error instanceof Fault) return exitCodeOf(error);
-  return known ? EXIT.usage : EXIT.failed;
+  return fault ? exitCodeOf(fault) : known ? EXIT.usage : EXIT.failed;
 }

@@ -1,5 +1,6 @@
 // Starts a job's workflow, and waits for it while telling how it is doing.
 import { randomBytes } from 'node:crypto';
+import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ApplicationFailure, WorkflowFailedError, type WorkflowHandle } from '@temporalio/client';
 import type { FaultReport } from '../../activities/contract/faults.js';
@@ -42,12 +43,18 @@ export async function followJob(
   const ended = new AbortController();
   const signal = AbortSignal.any([leave, ended.signal]);
 
+  /** The SDK leaves a listener on the signal for each of its requests, so each call has a signal of its own. */
+  function untilLeft<T>(call: () => Promise<T>): Promise<T> {
+    const own = AbortSignal.any([signal]);
+    setMaxListeners(0, own);
+    return client.withAbortSignal(own, call);
+  }
+
   async function watch(): Promise<void> {
     let seen = '';
     for (let wait = FIRST_LOOK_AFTER; await sleep(wait, true, { signal }).catch(() => false);) {
       const ask = () => handle.executeUpdate(watchUpdate, { args: [seen] });
-      // The SDK never takes its listener off a signal.
-      const watched = await client.withAbortSignal(AbortSignal.any([signal]), ask).catch(() => undefined);
+      const watched = await untilLeft(ask).catch(() => undefined);
       wait = watched && watched.seen !== seen ? 0 : FIRST_LOOK_AFTER;
       if (!watched) continue;
       seen = watched.seen;
@@ -57,7 +64,7 @@ export async function followJob(
 
   const watching = watch();
   try {
-    return await client.withAbortSignal(signal, () => resultOf(handle));
+    return await untilLeft(() => resultOf(handle));
   } finally {
     ended.abort();
     await watching;

@@ -1,12 +1,11 @@
 // Runs one kind of job for the chosen strategies, side by side, each after those that it comes after.
-import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { sideBySide } from '../../activities/admin/apply/step.js';
 import { NO_WORKER } from '../../activities/admin/overview.js';
 import type { JobKind } from '../../activities/contract/jobs.js';
-import { Fault } from '../../activities/runtime/fault.js';
 import type { Choice } from '../choose.js';
 import { lacksWorker } from '../hub-lookups.js';
-import type { Invocation } from '../invocation.js';
+import { asFault, type Invocation } from '../invocation.js';
 import { progressDisplay } from '../progress.js';
 import { followJob, startJob } from './follow.js';
 import { showTurns } from './progress.js';
@@ -29,30 +28,34 @@ export async function runJobs(
   { detach, ...flags }: { detach?: boolean } & Record<string, unknown>,
 ): Promise<Ending[]> {
   const turns = await planTurns(invocation, kind, choice, flags);
+  // That Temporal is away is said once, and not for each.
+  await invocation.temporal();
   const open = (): Turn[] => turns.filter(({ ending }) => !ending);
   const display = progressDisplay(invocation.terminal);
   const leaving = new AbortController();
-  setMaxListeners(0, leaving.signal);
   const following: Promise<void>[] = [];
   let changed = new AbortController();
   let heardAt = Date.now();
   let crash: unknown;
 
+  /** Of several, what goes wrong with one is only its ending. */
+  function fail(turn: Turn, error: unknown): void {
+    const fault = asFault(error);
+    if (fault && !choice.only) turn.ending ??= endingOf(kind, turn, 'failed', fault);
+    else crash ??= error;
+    changed.abort();
+  }
+
   async function start(turn: Turn): Promise<void> {
     turn.handle = await startJob(invocation, kind, { strategy: turn.strategy.name, ...flags });
     if (detach) turn.ending = endingOf(kind, turn, 'started', turn.handle.workflowId);
-    else following.push(follow(turn));
+    else following.push(follow(turn).catch((error: unknown) => fail(turn, error)));
   }
 
   async function follow(turn: Turn): Promise<void> {
     const hear = (news: Turn['news']): void => void ([turn.news, heardAt] = [news, Date.now()]);
-    try {
-      const result = await followJob(invocation, turn.handle!, hear, leaving.signal);
-      turn.ending ??= result;
-    } catch (error) {
-      if (error instanceof Fault && !choice.only) turn.ending ??= endingOf(kind, turn, 'failed', error);
-      else crash ??= error;
-    }
+    const result = await followJob(invocation, turn.handle!, hear, leaving.signal);
+    turn.ending ??= result;
     changed.abort();
   }
 
@@ -73,7 +76,7 @@ export async function runJobs(
       changed = new AbortController();
       await abandonStranded();
       if (!choice.only) await Promise.all(open().map(async (turn) => (turn.stuck = await whyStuck(invocation, turn))));
-      await Promise.all(open().filter(isDue).map(start));
+      await sideBySide(open().filter(isDue), (turn) => start(turn).catch((error: unknown) => fail(turn, error)));
       if (crash) throw crash as Error;
       if (!changed.signal.aborted && open().every(({ stuck }) => stuck)) break;
 

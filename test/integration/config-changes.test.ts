@@ -15,7 +15,7 @@ test('only a change to what the table should hold sets off a reload, and a remov
   for (const [out, effect] of [
     [{ columns: { source: { value: 'erp' } } }, 'ALTER TABLE, reload'],
     [{ columns: { FBizType: null } }, 'reload'],
-    [{ columns: { FVESTONWAY: { from: 'FDocumentStatus' } } }, 'reload'],
+    [{ columns: { FVESTONWAY: { from: 'FDocumentStatus', length: 36 } } }, 'reload'],
     [{ columns: { FBillNo: { length: 200 } } }, 'ALTER TABLE, reload'],
     [{ columns: { FQty: { scale: 2 } } }, 'refused'],
     [{ since: '2001-01-01' }, 'reload'],

@@ -1,16 +1,22 @@
 import { expect, test } from 'vitest';
+import { ORDERS_PATH } from '../../sandbox/cosmic/index.js';
 import { cosmicConnection } from '../support/cosmic.js';
 import { startWorld } from '../support/world.js';
 
-test("check's cost of a day is near what the jobs then ask, for every kind of source that is read whole", async () => {
-  const { cosmic, connection } = await cosmicConnection();
+test("check's cost of a day is near what the jobs then ask, for snapshots, reports and Cosmic APIs", async () => {
+  const { cosmic, connection } = await cosmicConnection({ orders: 300 });
   const daily = { schedule: '0 3 * * *' };
+  const nightly = { ...daily, reconcile: { recent: 'manual', all: 'nightly' } };
   const strategies = {
     stock: { use: 'inventory', ...daily },
     balances: { use: 'gl-balances', ...daily },
     report: { use: 'account-balances', ...daily, reconcile: 'manual' },
     reconciled: { use: 'stock-summary', ...daily, reconcile: { all: 'nightly' } },
     users: { use: 'users', from: 'cloud', ...daily, pageSize: 10 },
+    orders: {
+      ...{ from: 'cloud', path: ORDERS_PATH, table: 'orders', pageSize: 20, lineKey: 'billentry.id' },
+      ...{ changeDates: ['modifytime'], columns: { status: 'billstatus' }, ...nightly },
+    },
   };
   const data = { STK_Inventory: { bills: 300 }, GL_BALANCE: { bills: 300 } };
   const world = await startWorld({
@@ -31,8 +37,8 @@ test("check's cost of a day is near what the jobs then ask, for every kind of so
       .match(/costs about (\d+) calls? and (\d+) rows/)
       .map(Number);
     const made = [-calls(), 0];
-    for (const kind of name === 'reconciled' ? ['sync', 'reconcile'] : ['sync'])
-      made[1] += (await world.ok(kind, name, '--json')).counts.read;
+    for (const kind of strategies[name].reconcile?.all ? ['sync', 'reconcile'] : ['sync'])
+      made[1] += (await world.ok(kind, name, '--json')).counts.read ?? 0;
     made[0] += calls();
     for (const [index, real] of made.entries())
       expect.soft(Math.abs(estimate[index] - real), `${name}: ${estimate} for ${made}`).toBeLessThanOrEqual(real / 4);

@@ -145,8 +145,8 @@ export function directEngine(file: string, env: object) {
   }
 
   /** What a requester does. */
-  async function request(kind, input, requester) {
-    const asked = await activities.askOwner(kind, input, requester);
+  async function request(asking, input, requester) {
+    const asked = await asking;
     if (asked.keepAlive) return activities.keepAlive(asked.keepAlive.strategy, 1);
     const desk = desks.get(input.strategy);
     await drain(desk);
@@ -162,7 +162,9 @@ export function directEngine(file: string, env: object) {
     workflow: {
       async start(kind, { workflowId, args: [input] }) {
         const ticket = newId();
-        const ending = request(kind, input, { ticket, workflowId, scheduled: false }).catch((error) => {
+        const requester = { ticket, workflowId, scheduled: false };
+        const asking = activities.askOwner(kind, input, requester);
+        const ending = request(asking, input, requester).catch((error) => {
           const cause = ApplicationFailure.create({ details: [faultOf(error)] });
           throw new WorkflowFailedError('Workflow execution failed', cause, undefined);
         });
@@ -172,7 +174,12 @@ export function directEngine(file: string, env: object) {
           const job = jobStatus(jobOfTicket(state, ticket), true, plan.steps);
           return { seen: '', job, waiting: state.pauses.length > 0 ? 'It is paused.' : undefined };
         }
-        const cancel = async () => withdraw(await deskOf(input.strategy), ticket);
+        async function cancel() {
+          await asking;
+          const desk = desks.get(input.strategy);
+          withdraw(desk, ticket);
+          await drain(desk).then(() => attend(desk));
+        }
         return { workflowId, result: () => ending, executeUpdate: watch, cancel };
       },
       async signalWithStart(_, { args: [{ strategy }], signal, signalArgs: [input, origin] }) {

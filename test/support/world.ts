@@ -75,7 +75,7 @@ export async function startWorld(given: WorldOptions = {}) {
   const exact = { dateStrings: true, supportBigNumbers: true, bigNumberStrings: true, charset: 'utf8mb4' };
   const db = mysql.createPool({ uri: `${servers.mysql}/${queue}`, ...exact });
   const client = new Client({ connection: Connection.lazy({ address: servers.temporal }) });
-  const direct = options.temporal ? undefined : directEngine(file, env);
+  let direct = options.temporal ? undefined : directEngine(file, env);
   const workers = new Set<() => Promise<unknown>>();
 
   /** Writes the config again, with these options changed. */
@@ -150,7 +150,7 @@ export async function startWorld(given: WorldOptions = {}) {
   /** Compares a Galaxy mirror's plain columns with the simulator's own rows, of which `keep` says which belong. */
   function compare(name = OUT, keep?, where?: string) {
     const { table, source, columns: all } = loadConfig(file, env).strategies[name];
-    const columns = all.filter(({ lookup, codeMap }) => !lookup && !codeMap);
+    const columns = all.filter(({ from, lookup, codeMap }) => from && !lookup && !codeMap);
     const key = columns.findLast(({ from }) => from === (source.lineKey ?? source.billKey)).name;
     return compareTable(db, { table, columns, key, where }, galaxy.iterateRows(source.form, source.fields, keep));
   }
@@ -198,6 +198,14 @@ export async function startWorld(given: WorldOptions = {}) {
       const { rows, differences } = await compare(name, keep);
       expect(differences.slice(0, 10)).toEqual([]);
       expect(rows).toBeGreaterThan(0);
+    },
+    /** Goes on with Temporal from what the jobs so far have left in the hub, so that a test's set-up is quick. */
+    async moveToTemporal({ worker = true } = {}) {
+      await direct.close();
+      direct = undefined;
+      configure();
+      await ok('apply');
+      if (worker) await work();
     },
     /** Changes the config, applies it, and restarts the worker with it. */
     async reconfigure(changes: WorldOptions, ...flags: string[]) {
