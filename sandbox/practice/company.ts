@@ -62,7 +62,7 @@ export async function startCompany({ port, bills, seed, lacking, allChanges }: C
   const flow = transferFlow(galaxy, seed);
   flow.seed({ transfers: bills });
   galaxy.settings.clockStoppedAt = undefined;
-  const cosmic = await startCosmic({ port: port && port + 1 }).catch(async (error: unknown) => {
+  const cosmic = await startCosmic({ port: port && port + 1, orders: bills }).catch(async (error: unknown) => {
     await galaxy.stop();
     throw error;
   });
@@ -74,6 +74,7 @@ export async function startCompany({ port, bills, seed, lacking, allChanges }: C
   const dated = [
     ...[onBills, onBills, onBills, onBills, onBills, flow.step, flow.step],
     churn(TRANSFERS, ['edit']),
+    () => cosmic.orders.create({}, random.between(1, 5)),
     churn(RECORDS, ['create', 'edit', 'audit']),
   ];
   const undated = [
@@ -81,6 +82,7 @@ export async function startCompany({ port, bills, seed, lacking, allChanges }: C
     churn(billForms, ['writeBack', 'close']),
     churn(SNAPSHOTS, ['edit']),
     () => moveReports(galaxy, random),
+    () => cosmic.orders.churn(),
   ];
   const changes = allChanges ? [...dated, ...undated] : dated;
   return {

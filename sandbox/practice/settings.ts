@@ -66,5 +66,21 @@ strategies:
   customers: { use: customers, from: erp }
   transfer-out: { use: transfer-out, from: erp }
   transfer-in: { use: transfer-in, from: erp }
-  users: { use: users, from: cloud }`;
+  users: { use: users, from: cloud }
+  cloud-orders:
+    from: cloud
+    path: /kapi/v2/sm/sm_salorder/query
+    table: cloud_order_line
+    lineKey: billentry.id
+    billNumber: billno
+    changeDates: [modifytime, auditdate]
+    schedule: every 1m
+    columns:
+      id: billentry.id
+      bill_id: id
+      status: billstatus
+      bizdate: { from: bizdate, type: date }
+      material: billentry.material_masterid_number
+      unit: billentry.unit_number
+      qty: { from: billentry.qty, type: decimal }`;
 }

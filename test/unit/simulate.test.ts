@@ -75,7 +75,7 @@ test.each([
 async function company(allChanges: boolean) {
   const started = await startCompany({ port: 0, bills: 5, seed: 1, lacking: 0, allChanges });
   onTestFinished(started.stop);
-  const { galaxy } = started;
+  const { galaxy, cosmic } = started;
   const still = () => ({
     stock: galaxy.rows('STK_Inventory', ['FID', 'FBaseQty', 'FUpdateTime']),
     balances: galaxy.rows('GL_BALANCE', ['FEndBalance']),
@@ -88,18 +88,21 @@ async function company(allChanges: boolean) {
         .ids()
         .map((id) => `${form} ${id}`),
     );
-  return { ...started, still, ids };
+  const orders = () => cosmic.orders.lines().map((line) => line['billentry.id']);
+  return { ...started, still, ids, orders };
 }
 
 test('every form has rows; by default none goes and snapshots stay still, and with all changes they move', async () => {
   const [calm, busy] = [await company(false), await company(true)];
-  const [still, ids] = [calm.still(), calm.ids()];
+  const [still, ids, orders] = [calm.still(), calm.ids(), calm.orders()];
   expect(new Set(ids.map((id) => id.split(' ')[0])).size).toBe(FORM_IDS.length);
   expect([busy.still(), busy.ids()]).toEqual([still, ids]);
 
   for (let made = 0; made < 400; made++) for (const { change } of [calm, busy]) change();
   const gone = (now: string[]) => ids.filter((id) => !now.includes(id));
   expect([calm.still(), gone(calm.ids())]).toEqual([still, []]);
+  expect(calm.orders()).toEqual(expect.arrayContaining(orders));
+  expect(calm.orders().length).toBeGreaterThan(orders.length);
   expect(calm.ids().length).toBeGreaterThan(ids.length);
   for (const [part, before] of Object.entries(still)) expect(busy.still()[part]).not.toEqual(before);
   expect(gone(busy.ids())).not.toEqual([]);
