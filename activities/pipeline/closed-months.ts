@@ -71,16 +71,12 @@ export async function readStretch(
   strategy: string,
   after: number,
 ): Promise<Stretch | undefined> {
-  const next = await journalAfter(tx, strategy, after, ENTRIES_AT_ONCE);
+  const next = await wholeEditsAfter(tx, strategy, after);
   if (!next[0]) return undefined;
   const shape = await requireShape(tx, mirror);
   const table = { tx, mirror, shape, layout: layoutOf(mirror, shape) };
   const gap = next.findIndex(({ action }) => action === 'gap');
   const entries = next.slice(0, gap < 0 ? undefined : gap) as Entry[];
-  if (entries.length === ENTRIES_AT_ONCE) {
-    // The last bill's edit may go on, so it is left to the next stretch.
-    entries.length = entries.findLastIndex(({ bill }) => bill !== entries.at(-1)!.bill) + 1 || entries.length;
-  }
   const { position: upTo, seenAt } = entries.at(-1) ?? next[0];
   if (entries.length === 0 || mirror.businessDate === undefined) return { upTo, seenAt, table };
 
@@ -90,6 +86,15 @@ export async function readStretch(
     editsOf(rowsOf(now.get(bill)), all, upTo),
   );
   return { upTo, seenAt, table, edits: edits.sort((a, b) => a.entries[0]!.position - b.entries[0]!.position) };
+}
+
+/** The next few entries, without a bill whose edit goes on beyond them. */
+async function wholeEditsAfter(tx: Session, strategy: string, after: number): ReturnType<typeof journalAfter> {
+  for (let limit = ENTRIES_AT_ONCE; ; limit *= 4) {
+    const next = (await journalAfter(tx, strategy, after, limit)) as Entry[];
+    const end = next.length < limit ? limit : next.findLastIndex(({ bill }) => bill !== next.at(-1)!.bill) + 1;
+    if (end > 0) return next.slice(0, end);
+  }
 }
 
 /** A repair puts back what was signed for, so it is listed, and moves no total. */

@@ -10,6 +10,7 @@ import * as proofs from '../hub/proofs/proofs.js';
 import { lostFields, stepsWithNoRows } from '../hub/standing.js';
 import { countOf, type Session } from '../mysql/database.js';
 import { quoteName } from '../mysql/statements.js';
+import { withoutSecrets } from '../runtime/secrets.js';
 import { columnsHolding } from '../targets/mysql/layout.js';
 import type { Comparison, ProvenBill } from '../targets/target.js';
 import type { PassContext } from './context.js';
@@ -77,25 +78,36 @@ export async function judgeProof(context: PassContext, tally: Tally): Promise<Ch
   const { totals, ...sums } = await addUp(context, plan, absent);
   const found = await proofs.countFindings(hub, scope.job);
 
+  const decimals = new Map<string | undefined, number>();
+  for (const { column, kingdee } of totals) {
+    decimals.set(column, Math.max(decimals.get(column) ?? 0, kingdee.split('.')[1]?.length ?? 0));
+  }
+
+  const noRows = stepsWithNoRows(applied.standing).length > 0;
   const unexplained = Object.keys(found).length === 0 && lostColumns.length === 0;
   const own = present([
     found.unsynced && doubts.unsynced(found.unsynced),
     (found.unproven ?? found.accepted) && doubts.notCompared((found.unproven ?? 0) + (found.accepted ?? 0)),
-    totals.length === 0 && !pass.request.allowEmpty && doubts.empty,
+    totals.length === 0 && !noRows && !pass.request.allowEmpty && doubts.empty,
     unexplained && totals.some(({ difference }) => difference !== '0') && doubts.totals,
   ]);
   const judged = await judgeAsFound(context, tally, own);
   const facts: ProofFacts = {
-    ...describeSource(mirror.source, connection),
+    ...describeSource(mirror.source, connection, config.secrets),
     ...sums,
     ...{ database: config.hub.database, table: mirror.table, revision: applied.revision },
-    columns: Object.fromEntries(mirror.columns.map(({ name, label, type }) => [name, { label, type }])),
+    columns: Object.fromEntries(
+      mirror.columns.map(({ name, label, type }) => [
+        name,
+        { label, type, header: mirror.header.includes(name), decimals: decimals.get(name) },
+      ]),
+    ),
     ...{ found, lostColumns },
     absentColumns: absent.filter((column) => !lostColumns.includes(column)),
     doubts: present([
       ...own,
       lostColumns.length > 0 ? doubts.lostColumns(lostColumns) : tally.counts.unread && verdicts.withheld,
-      stepsWithNoRows(applied.standing).length > 0 && verdicts.noRows,
+      noRows && verdicts.noRows,
     ]),
     undated: await countUndated(context, mirror, plan),
   };
@@ -125,9 +137,9 @@ async function addUp(
   return { rows, digest: digest.digest('hex'), totals, organisations: adder.organisations() };
 }
 
-function describeSource(query: SourceQuery, connection: KingdeeConnection) {
+function describeSource(query: SourceQuery, connection: KingdeeConnection, secrets: string[]) {
   const settings = (keys: object): string[] =>
-    Object.entries(keys).map(([key, value]) => `${key} = ${JSON.stringify(value)}`);
+    Object.entries(keys).map(([key, value]) => withoutSecrets(`${key} = ${JSON.stringify(value)}`, secrets));
   return {
     ...(query.type === 'cosmic'
       ? { source: query.path, filter: settings(query.data) }

@@ -106,6 +106,7 @@ async function readOn(
   try {
     for await (const page of reading.pages) {
       const rows = keep(page);
+      if (page.resumeAfter) return { after: page.resumeAfter, done: false, startedAt: reading.startedAt() };
       after = page.bills.at(-1)?.key;
       if (source.resumable && (rows >= enoughRows || performance.now() > deadline)) {
         return { after, done: false, startedAt: reading.startedAt() };

@@ -7,10 +7,10 @@ import { oneLine, plural } from '../../activities/contract/words.js';
 import { readMonth, requireDated } from '../../activities/owner/months.js';
 import { Fault } from '../../activities/runtime/fault.js';
 import { chooseStrategies, takingStrategies } from '../choose.js';
-import { examples, exitCodeOf, positiveInteger, type Commands, type Invocation } from '../invocation.js';
+import { examples, exitCodeOf, positiveInteger, userName, type Commands, type Invocation } from '../invocation.js';
 import { showMonths } from '../months/show.js';
 import { fetchWorkbook, languageOption, prove } from '../months/workbook.js';
-import { systemsOf, whoAmI } from '../months/systems.js';
+import { systemsOf } from '../months/systems.js';
 
 const MONTH = ['--month <month>', 'such as 2026-03'] as const;
 
@@ -29,8 +29,8 @@ export const monthCommands: Commands = (program, invocation) => {
     .addHelpText(
       'after',
       examples(
-        'kdflow prove transfer-out --month 2026-03 --out march.xlsx',
-        'kdflow prove transfer-out transfer-in --month 2026-03 --by FMaterialID_FNumber --out march.xlsx',
+        'kdflow prove transfer-out transfer-in --month 2026-03 --out march.xlsx',
+        'kdflow prove transfer-out --month 2026-03 --by FMaterialID_FNumber',
       ),
     )
     .action((typed: string[], options: Parameters<typeof prove>[2]) => prove(invocation, typed, options));
@@ -76,10 +76,7 @@ export const monthCommands: Commands = (program, invocation) => {
   signed(program, 'acknowledge', 'Say that the changes to a closed month have been seen. It stays closed')
     .option('--bill <numbers...>', 'only those of these bills')
     .option('--up-to <change>', 'only those up to this number, which kdflow months shows', positiveInteger)
-    .addHelpText(
-      'after',
-      examples('kdflow acknowledge transfer-out --month 2026-03 --bill FBDC000123 --note "approved by the CFO"'),
-    )
+    .addHelpText('after', examples('kdflow acknowledge transfer-out --month 2026-03 --bill FBDC000123'))
     .action((typed: string[], { bill: bills, upTo, ...options }: Signing & { bill?: string[]; upTo?: number }) =>
       forEach(invocation, typed, options, async (request) => {
         const count = await acknowledgeChanges(systemsOf(invocation), { ...request, bills, upTo });
@@ -116,7 +113,7 @@ const signed = (program: Command, name: string, description: string): Command =>
 async function forEach(
   invocation: Invocation,
   typed: string[],
-  { by = whoAmI(), note, ...options }: Signing,
+  { by = userName() ?? '', note, ...options }: Signing,
   work: (request: MonthRequest) => Promise<string>,
 ): Promise<void> {
   const month = readMonth(options.month);

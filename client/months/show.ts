@@ -11,7 +11,7 @@ import {
 } from '../../activities/admin/proofs/index.js';
 import { actions, causes } from '../../activities/contract/catalogue/proofs.js';
 import { showTime, zoneOf } from '../../activities/contract/times.js';
-import { grouped, nameBill, oneLine, showValue } from '../../activities/contract/words.js';
+import { grouped, listed, nameBill, oneLine, showValue } from '../../activities/contract/words.js';
 import { isDated, readMonth, requireDated } from '../../activities/owner/months.js';
 import { chooseStrategies } from '../choose.js';
 import type { Invocation } from '../invocation.js';
@@ -19,6 +19,7 @@ import { table } from '../table.js';
 import { systemsOf } from './systems.js';
 
 const MOST_CHANGES = 1000;
+const LINES_NAMED = 10;
 
 export async function showMonths(
   invocation: Invocation,
@@ -80,8 +81,8 @@ function describeHistory({ proofs, closes }: MonthHistory, zone: string): string
     `  Closed on the proof ${proof}, ${signedBy(closed, zone)}`,
     ...(reopened ? [`  Reopened ${signedBy(reopened, zone)}`] : []),
   ];
-  const listed = rows.length > 0 ? [table(['Proof', 'Verdict', `At (${zone})`, 'Rows', 'Digest'], rows, '  ')] : [];
-  return [...listed, ...closes.flatMap(describeClose)];
+  const proved = rows.length > 0 ? [table(['Proof', 'Verdict', `At (${zone})`, 'Rows', 'Digest'], rows, '  ')] : [];
+  return [...proved, ...closes.flatMap(describeClose)];
 }
 
 function describeChange(change: LateChange, zone: string): string[] {
@@ -91,13 +92,21 @@ function describeChange(change: LateChange, zone: string): string[] {
     : reopened
       ? 'since reopened'
       : 'not acknowledged';
-  const cells = entries.map(({ rowKey, line, action, cause, old, new: now }) => {
-    const columns = old && now ? Object.keys(now) : [];
-    const values = columns.map(
+  // A change to the header is on every line.
+  const lines = new Map<string, string[]>();
+  for (const { rowKey, line, action, cause, old, new: now } of entries) {
+    const values = Object.keys((old && now) ?? {}).map(
       (column) => `${column} ${showValue(old![column] ?? null)} -> ${showValue(now![column] ?? null)}`,
     );
-    return `    line ${oneLine(line ?? rowKey)}: ${values.join(', ') || action} (${causes[cause].en})`;
-  });
+    for (const what of values.length > 0 ? values : [action]) {
+      const said = cause === 'kingdee' ? what : `${what} (${causes[cause].en})`;
+      (lines.get(said) ?? lines.set(said, []).get(said)!).push(oneLine(line ?? rowKey));
+    }
+  }
+  const cells = [...lines].map(
+    ([said, some]) =>
+      `    ${some.length > 1 ? 'lines' : 'line'} ${listed(some.slice(0, LINES_NAMED), some.length)}: ${said}`,
+  );
   return [
     `\n  Change ${id}, ${showTime(seenAt, zone)}, ${state}`,
     `    ${bill === null ? actions.gap.en : nameBill(bill, billNumber)}`,

@@ -5,7 +5,9 @@ import { rename, rm, stat, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { Option } from 'commander';
 import { findProof, monthHistory, writeWorkbook, type Proof } from '../../activities/admin/proofs/index.js';
+import type { Hub } from '../../activities/admin/proofs/months.js';
 import type { WorkbookOptions } from '../../activities/admin/proofs/workbook/index.js';
+import { showZonedTime } from '../../activities/contract/times.js';
 import { isDated, readMonth } from '../../activities/owner/months.js';
 import { Fault } from '../../activities/runtime/fault.js';
 import type { Language } from '../../strategies/model.js';
@@ -59,8 +61,17 @@ export async function fetchWorkbook(
   }
   const systems = systemsOf(invocation);
   const file = await requireWritable(invocation, out!);
-  if (proof !== undefined) return save(invocation, [await findProof(systems, proof)], file, { language });
+  const proofs =
+    proof === undefined ? await latestOf(systems, typed, { all, month }) : [await findProof(systems, proof)];
+  for (const { strategy, month, outcome, id, provedAt, timeZone } of proofs) {
+    invocation.terminal.print(
+      `${strategy}, ${month}: ${outcome}, by the proof ${id} of ${showZonedTime(provedAt, timeZone)}.`,
+    );
+  }
+  await save(invocation, proofs, file, { language });
+}
 
+async function latestOf(systems: Hub, typed: string[], { all, month }: Options): Promise<Proof[]> {
   const proofs: Proof[] = [];
   const { strategies } = chooseStrategies(systems.config, typed, { all });
   const lacking = (name: string): Fault =>
@@ -74,7 +85,7 @@ export async function fetchWorkbook(
     else if (!all) throw lacking(name);
   }
   if (proofs.length === 0) throw lacking('--all');
-  await save(invocation, proofs, file, { language });
+  return proofs;
 }
 
 const draftOf = (file: string): string => join(dirname(file), `.kdflow-${randomBytes(4).toString('hex')}.tmp`);

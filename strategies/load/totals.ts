@@ -23,7 +23,7 @@ export function buildTotals(
   totals: TotalsSettings | undefined,
   columns: Column[],
   report: Report,
-  settings: TableSettings = { use: '', columns: {} },
+  settings: TableSettings,
 ): Totals {
   const written = (name: string) => Object.entries(settings.columns).find(([known]) => sameName(known, name))?.[1];
   // A built-in's totals go on without a column that the config has dropped, or has made into something else.

@@ -64,7 +64,7 @@ export async function install(servers: Servers, name: string, { lines, clumps, l
       args: [{ strategy: STRATEGY, ...input }],
     });
     const seconds = (performance.now() - began) / 1000;
-    if (['backfill', 'verify'].includes(kind) && counts.read !== lines)
+    if (['backfill', 'verify', 'prove'].includes(kind) && counts.read !== lines)
       throw new Error(`The ${kind} read ${counts.read} of ${lines} lines.`);
     return { counts, seconds, rate: lines / seconds, ...(await galaxy.ask('tally')) };
   }
@@ -72,6 +72,7 @@ export async function install(servers: Servers, name: string, { lines, clumps, l
   return {
     galaxy,
     db,
+    config,
     /** For keys of the strategy that need no `apply`. */
     configure,
     columns: loadConfig(config, {}).strategies[STRATEGY].columns,

@@ -1,4 +1,4 @@
-// npm run bench [-- --lines N] [--only model|clumps|no-latency|small|counting|journal]
+// npm run bench [-- --lines N] [--only model|clumps|no-latency|small|counting|journal|proof]
 import { arch, availableParallelism, totalmem } from 'node:os';
 import { parseArgs } from 'node:util';
 import { Client, Connection } from '@temporalio/client';
@@ -6,6 +6,7 @@ import { startMysql, startTemporal } from '../../sandbox/services/index.js';
 import { longestHistory } from '../support/history-size.js';
 import { measureCounting } from './counting.js';
 import { install } from './installation.js';
+import { measureProof } from './proof.js';
 import { serialScript, sourceLimit } from './references.js';
 
 const { values } = parseArgs({
@@ -92,6 +93,11 @@ const SCENARIOS = {
         );
       }
     },
+  },
+  proof: {
+    title: `A proof of a month of ${whole(lines)} lines, modelled latency, default settings`,
+    options: { lines, latency },
+    measure: (installation) => measureProof(installation, show),
   },
   counting: {
     title: `What changes that move no date cost Kingdee, among ${whole(lines)} lines`,

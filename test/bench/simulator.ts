@@ -50,6 +50,7 @@ function tasksOn(galaxy) {
       form.create({ status: 'C', lines });
     },
     editAll: (FNOTE: string) => form.ids().forEach((id) => form.edit(id, { FNOTE })),
+    dateAll: (FDate: string) => form.ids().forEach((id) => form.edit(id, { FDate }, null)),
     setLatency: (latency) => void (galaxy.settings.latency = latency),
     lines: () => ({ all: count([]), audited: count(['FDocumentStatus'], (row) => row.FDocumentStatus === 'C') }),
     linesOfLast(days: number) {

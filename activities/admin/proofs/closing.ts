@@ -34,7 +34,7 @@ const BILLS_NAMED = 5;
 /** No change can commit meanwhile, so each falls on one side of what `work` does. */
 async function holdingMonth<T>(systems: Hub, request: MonthRequest, work: (held: Held) => Promise<T>): Promise<T> {
   const month = readMonth(request.month);
-  if (request.by.trim() === '') throw new Fault('BadRequest', 'Say who is doing this.');
+  if (request.by.trim() === '') throw new Fault('BadRequest', 'Say who is doing this, with --by.');
   const { mirror, id, revision } = await openMonths(systems, request.strategy);
   return systems.hub.lane(mirror.name).transaction(async (tx) => {
     const end = await holdJournal(tx, id);

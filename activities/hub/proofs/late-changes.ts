@@ -3,7 +3,7 @@ import { excerpt, nameBill } from '../../contract/words.js';
 import type { Session, Sql } from '../../mysql/database.js';
 import { lists, literal, runForLists, tuple } from '../../mysql/statements.js';
 import type { Cells } from '../journal.js';
-import { fromUtc } from '../runs.js';
+import { fromUtc, toUtc } from '../runs.js';
 import { signatureIn, signing, type Signer } from './closes.js';
 import type { Effect, LateChange, LateEntry } from './model.js';
 
@@ -27,14 +27,21 @@ export async function saveLateChanges(
 ): Promise<void> {
   await runForLists(
     tx,
-    changes.map(({ position, job, seenAt, bill, billNumber, effects }) =>
-      tuple([
-        ...[close, position, job, new Date(seenAt).toISOString().slice(0, -1)],
-        ...[bill, billNumber, JSON.stringify(effects)],
-      ]),
+    changes.map(({ position, job, seenAt, bill, billNumber }) =>
+      tuple([close, position, job, toUtc(seenAt), bill, billNumber]),
     ),
-    (list) =>
-      `INSERT INTO kdflow_late_change (close_id, position, job, seen_at, bill, bill_number, effects) VALUES ${list}`,
+    (list) => `INSERT INTO kdflow_late_change (close_id, position, job, seen_at, bill, bill_number) VALUES ${list}`,
+  );
+  const json = (cells?: Cells): string | null => (cells ? JSON.stringify(cells) : null);
+  await runForLists(
+    tx,
+    changes.flatMap(({ position, effects }) =>
+      effects.map(({ counted, group, of, column = null, unit, names, change }, index) =>
+        tuple([close, position, index, Number(counted), json(group), of, column, json(unit), json(names), change]),
+      ),
+    ),
+    (list) => `INSERT INTO kdflow_late_effect
+      (close_id, change_position, position, counted, group_values, total_of, column_name, unit, code_names, amount) VALUES ${list}`,
   );
   const entries = changes.flatMap((change) =>
     change.entries.map(({ position, line }) =>
@@ -96,23 +103,30 @@ export async function readLateChanges(
       String(row.id),
       {
         ...{ id: Number(row.id), month, job: row.job!, seenAt: fromUtc(row.seen_at!) },
-        ...{ bill: row.bill ?? null, billNumber: row.bill_number ?? null, entries: [] },
-        effects: JSON.parse(row.effects!) as Effect[],
+        ...{ bill: row.bill ?? null, billNumber: row.bill_number ?? null, entries: [], effects: [] },
         acknowledged: signatureIn(row, 'acknowledged'),
         reopened: signatureIn(row, 'reopened'),
       },
     ]),
   );
   if (changes.size === 0) return [];
-  const entries = await db.rows<Omit<LateEntry, 'old' | 'new'> & Record<'id' | 'old' | 'new', string>>(
-    `SELECT c.id, e.row_key AS rowKey, e.line_number AS line, e.action, e.cause, e.changed_at AS changedAt,
-      e.old_values AS \`old\`, e.new_values AS \`new\`
-    FROM kdflow_late_change c JOIN kdflow_late_entry e ON e.close_id = c.close_id AND e.change_position = c.position
-    WHERE c.id IN (${[...changes.keys()].join()}) ORDER BY e.position`,
-  );
-  for (const { id, ...entry } of entries) {
-    const cells = { old: JSON.parse(entry.old) as Cells | null, new: JSON.parse(entry.new) as Cells | null };
-    changes.get(String(id))!.entries.push({ ...entry, ...cells });
+  const partsIn = (table: string, columns: string) =>
+    db.rows<Record<string, string>>(
+      `SELECT c.id, ${columns} FROM kdflow_late_change c JOIN ${table} e ON e.close_id = c.close_id AND e.change_position = c.position
+      WHERE c.id IN (${[...changes.keys()].join()}) ORDER BY e.position`,
+    );
+  const cells = (json?: string): Cells | null => JSON.parse(json!) as Cells | null;
+  const entry =
+    'row_key AS rowKey, line_number AS line, action, cause, changed_at AS changedAt, old_values, new_values';
+  for (const { id, old_values, new_values, ...rest } of await partsIn('kdflow_late_entry', entry)) {
+    changes.get(String(id))!.entries.push({ ...rest, old: cells(old_values), new: cells(new_values) } as LateEntry);
+  }
+  for (const row of await partsIn('kdflow_late_effect', 'e.*')) {
+    changes.get(String(row.id))!.effects.push({
+      ...{ counted: Boolean(row.counted), group: cells(row.group_values)!, of: row.total_of as Effect['of'] },
+      ...{ column: row.column_name ?? undefined, unit: cells(row.unit) ?? undefined, names: cells(row.code_names)! },
+      change: row.amount!,
+    });
   }
   return [...changes.values()];
 }
@@ -125,7 +139,7 @@ export interface ChangeCounts {
 
 /** With `at`, as things stood at that time. */
 export async function countLateChanges(db: Sql, strategy: string, month: string, at?: number): Promise<ChangeCounts> {
-  const then = literal(at === undefined ? '9999-01-01' : new Date(at).toISOString().slice(0, -1));
+  const then = literal(at === undefined ? '9999-01-01' : toUtc(at));
   const notYet = (column: string): string => `(${column} IS NULL OR ${column} > ${then})`;
   const [[changes, waiting] = []] = await db.arrays(
     `SELECT COUNT(*), SUM(${notYet('m.reopened_at')} AND ${notYet('c.acknowledged_at')})

@@ -75,6 +75,9 @@ export interface Finding {
 export interface ColumnFacts {
   label?: string;
   type: ColumnType;
+  header: boolean;
+  /** The most that any of its totals has, if it is summed. */
+  decimals?: number;
 }
 
 /** Who did something and when, in epoch milliseconds. */

@@ -16,15 +16,17 @@ export const PROOF_TABLES: string[] = [
     facts MEDIUMTEXT NULL,
     KEY (strategy, month, proved_at)
   ) ${OPTIONS}`,
-  // in_table is NULL where it came to the same as in_kingdee.
+  // in_table is NULL where it came to the same as in_kingdee. A large bill, such as a report's period, is in pieces.
   `CREATE TABLE IF NOT EXISTS kdflow_proof_bill (
     ${JOB},
     bill VARCHAR(255) NOT NULL,
+    piece INT NOT NULL,
+    pieces INT NOT NULL,
     row_count INT NOT NULL,
     digest CHAR(44) CHARACTER SET ascii NULL,
     in_kingdee LONGTEXT NOT NULL,
     in_table LONGTEXT NULL,
-    PRIMARY KEY (job, bill)
+    PRIMARY KEY (job, bill, piece)
   ) ${OPTIONS}`,
   `CREATE TABLE IF NOT EXISTS kdflow_proof_total (
     ${JOB},
@@ -75,7 +77,6 @@ export const PROOF_TABLES: string[] = [
     seen_at DATETIME(3) NOT NULL,
     bill VARCHAR(255) NULL,
     bill_number VARCHAR(255) NULL,
-    effects LONGTEXT NOT NULL,
     acknowledged_at DATETIME(3) NULL,
     acknowledged_by VARCHAR(255) NULL,
     acknowledged_note VARCHAR(255) NULL,
@@ -97,10 +98,27 @@ export const PROOF_TABLES: string[] = [
     new_values LONGTEXT NULL,
     PRIMARY KEY (close_id, change_position, position)
   ) ${OPTIONS}`,
+  `CREATE TABLE IF NOT EXISTS kdflow_late_effect (
+    close_id BIGINT NOT NULL,
+    change_position BIGINT NOT NULL,
+    position INT NOT NULL,
+    counted BOOLEAN NOT NULL,
+    group_values MEDIUMTEXT NOT NULL,
+    total_of VARCHAR(8) CHARACTER SET ascii NOT NULL,
+    column_name VARCHAR(128) NULL,
+    unit TEXT NULL,
+    code_names TEXT NOT NULL,
+    amount VARCHAR(128) CHARACTER SET ascii NOT NULL,
+    PRIMARY KEY (close_id, change_position, position)
+  ) ${OPTIONS}`,
+  `CREATE OR REPLACE VIEW kdflow_closed_month_effect AS
+  SELECT m.strategy, m.month, c.id AS change_id, c.seen_at, c.bill, c.bill_number, e.counted, e.group_values, e.total_of,
+    e.column_name, e.unit, CAST(e.amount AS DECIMAL(65, 30)) AS amount, c.acknowledged_at, m.reopened_at
+  FROM kdflow_close m JOIN kdflow_late_change c ON c.close_id = m.id
+    JOIN kdflow_late_effect e ON e.close_id = c.close_id AND e.change_position = c.position`,
   `CREATE OR REPLACE VIEW kdflow_closed_month_change AS
   SELECT m.strategy, m.month, c.id AS change_id, c.job, c.seen_at, e.changed_at, c.bill, c.bill_number, e.row_key,
     e.line_number, COALESCE(e.action, 'gap') AS action, e.cause, e.old_values, e.new_values,
-    IF(e.position = c.position, c.effects, NULL) AS effects,
     c.acknowledged_at, c.acknowledged_by, c.acknowledged_note, m.closed_at, m.closed_by, m.reopened_at, m.reopened_by
   FROM kdflow_close m JOIN kdflow_late_change c ON c.close_id = m.id
     LEFT JOIN kdflow_late_entry e ON e.close_id = c.close_id AND e.change_position = c.position`,

@@ -7,7 +7,7 @@ import stringWidth from 'string-width';
 import type { Language } from '../../../../strategies/model.js';
 import type { Text } from '../../../contract/catalogue/text.js';
 import { values } from '../../../contract/catalogue/workbook.js';
-import { createStyles, text, type Cell } from './cells.js';
+import { createStyles, text, WIDEST_COLUMN, type Cell } from './cells.js';
 
 export interface Book {
   language: Language;
@@ -34,7 +34,8 @@ const A4 = 9;
 const LONGEST_NAME = 31;
 /** Widths come before the rows in the file, so they go by the first rows. */
 const ROWS_MEASURED = 500;
-const WIDTHS = { narrowest: 8, widest: 50, filterButton: 4 };
+const HEIGHTS = { line: 14, margins: 3, tallest: 409 };
+const WIDTHS = { margins: 3, filterButton: 4 };
 
 export async function writeBook(
   out: Writable,
@@ -64,9 +65,20 @@ export async function writeBook(
   }
 
   function addRow(sheet: Worksheet, cells: Cell[], height?: number): Row {
-    const row = sheet.addRow(cells.map(({ value }) => value));
-    for (const [index, cell] of cells.entries()) row.getCell(index + 1).style = styleOf(cell);
-    if (height) row.height = height;
+    const row = sheet.addRow([]);
+    for (const [index, cell] of cells.entries()) {
+      const [{ value }, style] = [cell, styleOf(cell)];
+      // The library keeps white space only in rich text.
+      const isSpaced = typeof value === 'string' && /^\s|\n|\s$/.test(value);
+      Object.assign(row.getCell(index + 1), {
+        value: isSpaced ? { richText: [{ text: value, font: style.font }] } : value,
+        style,
+      });
+    }
+    const heights = cells.map(({ value, look }, index) =>
+      look === 'wrapped' && typeof value === 'string' ? heightOf(value, sheet.getColumn(index + 1).width!) : 0,
+    );
+    row.height = height ?? Math.max(HEIGHTS.line + HEIGHTS.margins, ...heights);
     return row;
   }
 
@@ -104,7 +116,7 @@ export async function writeBook(
           views: [{ state: 'frozen', ySplit: 1 }],
           pageSetup: { orientation: 'landscape', printTitlesRow: '1:1' },
         });
-        addRow(sheet, heading, 22).commit();
+        addRow(sheet, heading, 30).commit();
         let count = 1;
         for (; row && count < mostRows; count++, row = await take()) {
           addRow(sheet, row).commit();
@@ -126,16 +138,27 @@ export async function writeBook(
   }
 }
 
-function widthOf(heading: Cell, cells: Cell[]): number {
-  const widest = Math.max(shownWidth(heading) + WIDTHS.filterButton, ...cells.map((cell) => shownWidth(cell) + 2));
-  return Math.min(Math.max(widest, WIDTHS.narrowest), WIDTHS.widest);
+/** Not every spreadsheet fits a row to its text, and none does for a merged cell. In points. */
+export function heightOf(words: string, width: number): number {
+  const linesOf = (line: string): number => Math.max(Math.ceil(stringWidth(line) / (width - WIDTHS.margins)), 1);
+  const lines = words.split('\n').reduce((sum, line) => sum + linesOf(line), 0);
+  return Math.min(lines * HEIGHTS.line + HEIGHTS.margins, HEIGHTS.tallest);
 }
+
+function widthOf(heading: Cell, cells: Cell[]): number {
+  const widest = Math.max(
+    shownWidth(heading) + WIDTHS.filterButton,
+    ...cells.map((cell) => shownWidth(cell) + WIDTHS.margins),
+  );
+  return Math.ceil(widest);
+}
+
+const widestLine = (words: string): number => Math.max(...words.split('\n').map((line) => stringWidth(line)));
 
 function shownWidth({ value, format = '' }: Cell): number {
   if (value instanceof Date) return format.length;
   if (typeof value === 'number')
     return Math.trunc(value).toLocaleString('en-US').length + Math.max(format.length - 5, 0);
-  const shown = typeof value === 'object' && value && 'richText' in value ? value.richText[0]!.text : value;
   // Capitals, which most codes are, are wider than the digit by which a column is measured.
-  return typeof shown === 'string' ? 1.1 * stringWidth(shown.slice(0, WIDTHS.widest)) : 0;
+  return typeof value === 'string' ? 1.1 * Math.min(widestLine(value.slice(0, 200)), WIDEST_COLUMN) : 0;
 }

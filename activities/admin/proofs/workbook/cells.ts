@@ -1,9 +1,10 @@
 // Values as a spreadsheet's cells. Whatever Excel would round, shorten or compute stays text.
-import type { CellValue, Style } from 'exceljs';
+import type { Style } from 'exceljs';
+import stringWidth from 'string-width';
 import type { ColumnType } from '../../../../strategies/model.js';
 
 export interface Cell {
-  value: CellValue;
+  value: string | number | Date | null;
   format?: string;
   look?: Look;
   right?: boolean;
@@ -15,17 +16,19 @@ const fill = (argb: string): Style['fill'] => ({ type: 'pattern', pattern: 'soli
 const verdict = (text: string, ground: string): Partial<Style> => ({
   font: { size: 14, bold: true, color: { argb: text } },
   fill: fill(ground),
-  alignment: { horizontal: 'center' },
+  alignment: { horizontal: 'center', indent: 0 },
 });
 const line = { style: 'thin', color: { argb: 'FFBFBFBF' } } as const;
+const label = { font: { bold: true }, fill: fill('FFE7ECF2'), alignment: { wrapText: true } };
 
 const LOOKS = {
   plain: {},
-  heading: { font: { bold: true }, fill: fill('FFE7ECF2'), alignment: { wrapText: true } },
+  heading: { ...label, alignment: { wrapText: true, horizontal: 'center', indent: 0 } },
+  label,
   wrapped: { alignment: { wrapText: true } },
   faint: { font: { color: { argb: 'FF7F7F7F' } } },
   wrong: { font: { bold: true, color: { argb: 'FF9C0006' } }, fill: fill('FFFFE3E3') },
-  title: { font: { size: 18, bold: true }, alignment: { horizontal: 'center' }, border: {} },
+  title: { font: { size: 18, bold: true }, alignment: { horizontal: 'center', indent: 0 }, border: {} },
   note: { font: { size: 9, color: { argb: 'FF595959' } }, alignment: { wrapText: true }, border: {} },
   signer: { alignment: { vertical: 'bottom', horizontal: 'right' }, border: {} },
   signature: { border: { bottom: { style: 'thin' } } },
@@ -34,6 +37,8 @@ const LOOKS = {
   unproven: verdict('FF7F6000', 'FFFFF2CC'),
 } satisfies Record<string, Partial<Style>>;
 
+/** In characters. A longer text is wrapped. */
+export const WIDEST_COLUMN = 44;
 const LONGEST_TEXT = 32_767;
 const MOST_DIGITS = 15;
 /** Excel's calendar has a 29 February 1900, and nothing before that year. */
@@ -48,9 +53,12 @@ export function text(given: string | null | undefined, look?: Look): Cell {
     .slice(0, LONGEST_TEXT)
     .toWellFormed()
     .replace(UNWRITABLE, (character) => `_x${character.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')}_`);
-  // The library keeps white space only in rich text. Excel shows a long text in the text format as ###.
-  const value = /^\s|\n|\s$/.test(spelled) ? { richText: [{ text: spelled }] } : spelled;
-  return { value, look, format: spelled.length > 255 ? undefined : '@' };
+  look ??=
+    spelled.includes('\n') || (spelled.length > 20 && stringWidth(spelled.slice(0, 60)) > WIDEST_COLUMN)
+      ? 'wrapped'
+      : undefined;
+  // Excel shows a long text in the text format as ###.
+  return { value: spelled, look, format: spelled.length > 255 ? undefined : '@' };
 }
 
 export function number(given: string, { decimals = 0, look }: { decimals?: number; look?: Look } = {}): Cell {
@@ -83,8 +91,8 @@ export function typed(value: string, type: ColumnType | undefined): Cell {
 export function createStyles(font: string): (cell: Cell) => Partial<Style> {
   const styles = new Map<string, Partial<Style>>();
   return ({ value, format, look = 'plain', right }) => {
-    // A number that does not fit its column would show as ###.
-    const shrinkToFit = typeof value === 'number' || value instanceof Date;
+    // A number that does not fit its column would show as ###, or without its first digits.
+    const shrinkToFit = right === true || value instanceof Date;
     const key = [format, look, right, shrinkToFit].join();
     const own: Partial<Style> = LOOKS[look];
     if (!styles.has(key)) {
@@ -93,7 +101,13 @@ export function createStyles(font: string): (cell: Cell) => Partial<Style> {
         ...own,
         numFmt: format,
         font: { name: font, size: 10, ...own.font },
-        alignment: { vertical: 'middle', horizontal: right ? 'right' : 'left', shrinkToFit, ...own.alignment },
+        alignment: {
+          vertical: 'middle',
+          horizontal: right ? 'right' : 'left',
+          indent: 1,
+          shrinkToFit,
+          ...own.alignment,
+        },
       });
     }
     return styles.get(key)!;

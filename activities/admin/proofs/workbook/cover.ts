@@ -1,6 +1,5 @@
 // The sheets that are printed and signed: one for each proof, and before several of them one for all.
 import type { Row, Worksheet } from 'exceljs';
-import stringWidth from 'string-width';
 import { counted } from '../../../contract/catalogue/jobs.js';
 import { sentences, type Text } from '../../../contract/catalogue/text.js';
 import { headlines, outcomes } from '../../../contract/catalogue/verdicts.js';
@@ -8,12 +7,12 @@ import { cover, headings, sheets, values } from '../../../contract/catalogue/wor
 import { showTime } from '../../../contract/times.js';
 import type { ChangeCounts } from '../../../hub/proofs/late-changes.js';
 import type { Close, Proof, Total } from '../../../hub/proofs/model.js';
-import type { Book } from './book.js';
+import { heightOf, type Book } from './book.js';
 import { number, text, type Cell, type Look } from './cells.js';
-import { countedCell, labelOf, totalCells, totalHeadings } from './totals.js';
+import { headed, labelOf, totalCells, totalHeadings } from './totals.js';
 
 /** So that the signatures are on the page of the verdict. */
-export const TOTALS_ON_COVER = 16;
+export const TOTALS_ON_COVER = 24;
 
 /** A proof, and how its month stood at the time. */
 export interface Covered extends ChangeCounts {
@@ -23,19 +22,12 @@ export interface Covered extends ChangeCounts {
   close?: Close;
 }
 
-const WIDTHS = [18, 24, 16, 16, 16, 14];
-const LINE_HEIGHT = 14;
+const WIDTHS = [20, 22, 20, 16, 16, 14];
 /** A row cannot be as tall as a page, so a longer text takes several. */
 const LONGEST_FACT = 800;
 const COLUMNS_NAMED = 8;
 
 type Add = (cells: Cell[], height?: number) => Row;
-
-/** A spreadsheet does not fit a row to a merged cell, so its height is worked out. */
-function heightOf(words: string, width: number): number {
-  const lines = words.split('\n').reduce((sum, line) => sum + Math.max(Math.ceil(stringWidth(line) / width), 1), 0);
-  return lines * LINE_HEIGHT + 4;
-}
 
 function layOut(book: Book, add: Add, sheet: Worksheet) {
   /** The last cell takes the rest of the row. */
@@ -56,7 +48,7 @@ function layOut(book: Book, add: Add, sheet: Worksheet) {
     fact(heading: Text, said: Text | string): void {
       const words = typeof said === 'string' ? said : book.say(said);
       for (const [index, part] of (words.match(new RegExp(`.{1,${LONGEST_FACT}}`, 'gsu')) ?? []).entries()) {
-        spread([text(index === 0 ? book.say(heading) : null, 'heading')], part, 'wrapped');
+        spread([text(index === 0 ? book.say(heading) : null, 'label')], part, 'wrapped');
       }
     },
     signatures(): void {
@@ -109,9 +101,9 @@ export function addCover(book: Book, name: string, { proof, totals, ...month }: 
 
     if (totals.length > 0) {
       add([], 8);
-      add([text(book.say(headings.counted), 'heading'), ...totalHeadings(book)], 18);
+      add(totalHeadings(book), 18);
       for (const total of totals.slice(0, TOTALS_ON_COVER)) {
-        const cells = [countedCell(book, proof, total), ...totalCells(book, proof, total)];
+        const cells = totalCells(book, proof, total);
         add(cells.map((cell) => (cell.right ? cell : { ...cell, look: 'wrapped' })));
       }
       spread([], book.say(sentences(cover.aboutTotals, totals.length > TOTALS_ON_COVER && cover.moreTotals)), 'note');
@@ -140,10 +132,7 @@ export function addSummary(book: Book, proofs: Proof[], unfinished: string[]): v
     const { head, fact, signatures } = layOut(book, add, sheet);
     head(proofs[0]!.month, outcome, cover.several);
     const { strategy, source, dataCentre, id, rows, verdict } = headings;
-    add(
-      [strategy, source, dataCentre, id, rows, verdict].map((words) => text(book.say(words), 'heading')),
-      18,
-    );
+    add(headed(book, strategy, source, dataCentre, id, rows, verdict), 18);
     for (const [index, proof] of proofs.entries()) {
       add([
         ...[`${index + 1}. ${proof.strategy}`, proof.source, proof.dataCentre, proof.id].map((words) =>

@@ -12,8 +12,8 @@ import type { Hub } from '../months.js';
 import type { Book } from './book.js';
 import { date, number, text, typed, type Cell } from './cells.js';
 import {
-  countedCell,
   decimalsOf,
+  headed,
   labelOf,
   measureCells,
   spellCodes,
@@ -31,14 +31,12 @@ export interface List {
 
 const CHANGES_AT_ONCE = 200;
 
-const headed = (book: Book, ...words: Text[]): Cell[] => words.map((one) => text(book.say(one), 'heading'));
-
 export const totalsList = (book: Book, { hub }: Hub): List => ({
   name: sheets.totals,
-  heading: [...headed(book, headings.counted), ...totalHeadings(book)],
+  heading: totalHeadings(book),
   async *rows(proof) {
     for await (const total of readTotals(hub, proof.id, 'month')) {
-      yield [countedCell(book, proof, total), ...totalCells(book, proof, total)];
+      yield totalCells(book, proof, total);
     }
   },
 });
@@ -48,17 +46,17 @@ export function addGroups(book: Book, { hub }: Hub, name: string, proof: Proof):
   const { by, names } = proof.plan;
   const hasName = (column: string): boolean => Object.hasOwn(names, column);
   const columns = by.flatMap((column) => (hasName(column) ? [column, names[column]!] : column));
-  const labels = columns.map((column) => text(labelOf(book, proof, column), 'heading'));
+  const labels = columns.map((column) => text(labelOf(book, proof, column, '\n'), 'heading'));
   async function* rows(): AsyncGenerator<Cell[]> {
     for await (const total of readTotals(hub, proof.id, 'group')) {
       const group = by.flatMap((column) => [
         valueCell(book, proof, column, total.group![column] ?? null),
         ...(hasName(column) ? [text(total.names[column])] : []),
       ]);
-      yield [countedCell(book, proof, total), ...group, ...totalCells(book, proof, total)];
+      yield totalCells(book, proof, total).toSpliced(1, 0, ...group);
     }
   }
-  return book.list(name, [...headed(book, headings.counted), ...labels, ...totalHeadings(book)], rows());
+  return book.list(name, totalHeadings(book).toSpliced(1, 0, ...labels), rows());
 }
 
 const { bill, dated, line, field, kingdee, table, column, billId, lineId } = headings;
@@ -160,15 +158,25 @@ export const changesList = (book: Book, systems: Hub): List => ({
       const [about, handled] = [changeCells(proof, change), handling(book, proof, change)];
       if (change.bill === null)
         yield [...about, ...blanks(5), text(book.say(actions.gap), 'wrapped'), handled, ...blanks(3)];
+      // A change to the header is on every line, and is shown once.
+      const shown = new Set<string>();
       for (const entry of change.entries) {
         for (const name of columnsShown(proof, entry)) {
+          const isHeader = name !== null && entry.action === 'changed' && proof.columns[name]?.header;
+          const key = isHeader && JSON.stringify([name, entry.old![name], entry.new![name]]);
+          if (key && shown.size === shown.add(key).size) continue;
           yield [
-            ...[...about, lineCell(entry.line), text(book.say(actions[entry.action])), fieldCell(proof, name)],
+            ...[
+              ...about,
+              lineCell(isHeader ? null : entry.line),
+              text(book.say(actions[entry.action])),
+              fieldCell(proof, name),
+            ],
             ...[entry.old, entry.new].map((row) =>
               row && name ? valueCell(book, proof, name, row[name] ?? null) : text(null),
             ),
             ...[text(book.say(causes[entry.cause])), handled],
-            ...[name, change.bill, entry.rowKey].map((id) => text(id)),
+            ...[name, change.bill, isHeader ? null : entry.rowKey].map((id) => text(id)),
           ];
         }
       }
@@ -180,18 +188,14 @@ export const effectsList = (book: Book, systems: Hub): List => ({
   name: sheets.effects,
   heading: headed(
     book,
-    ...[headings.change, headings.seenAt, bill, headings.counted, headings.group],
+    ...[headings.change, headings.seenAt, bill, headings.group, headings.counted],
     ...[headings.measure, headings.unit, headings.effect],
   ),
   async *rows(proof) {
     for await (const change of changesBefore(systems, proof)) {
       for (const effect of change.effects) {
         yield [
-          ...[
-            ...changeCells(proof, change),
-            countedCell(book, proof, effect),
-            text(spellCodes(book, effect.group!, effect)),
-          ],
+          ...[...changeCells(proof, change), text(spellCodes(book, effect.group!, effect))],
           ...[...measureCells(book, proof, effect), number(effect.change, { decimals: decimalsOf(proof, effect) })],
         ];
       }
