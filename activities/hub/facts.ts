@@ -34,9 +34,7 @@ export async function readFacts(db: Sql, config: Config, applied: AppliedStrateg
   const { id, definition, standing } = applied;
   const { lastGoodSync, callFault, callFailed, reconciled: { all, recent } = {} } = standing;
   const hours = hoursOf(config, definition);
-  const remarks = Object.values(standing.counting ?? {}).flatMap(({ remark }) =>
-    typeof remark === 'string' ? { en: remark, zh: remark } : (remark ?? []),
-  );
+  const remarks = Object.values(standing.counting ?? {}).flatMap(({ remark }) => remark ?? []);
   return {
     timeZone: zoneOf(config, [definition]),
     movesRows: definition.kind !== 'keep-alive',

@@ -55,7 +55,7 @@ export interface Counting {
   scannedAt?: number;
   openReadAt?: number;
   /** Why deletions are found later than by the next sync. */
-  remark?: string | Text;
+  remark?: Text;
 }
 
 export interface Place {

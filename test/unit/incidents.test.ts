@@ -109,5 +109,5 @@ test('a strategy that goes stale during its Kingdee’s outage is no news, until
   site.heal('s0');
   site.heal('s0');
   expect(site.events()).toEqual(['failing s0', 'failing s2', 'recovered s0']);
-  expect(site.incidents).toMatchObject([{ cause: 'stale', members: ['s2', 's1'] }]);
+  expect(site.incidents).toMatchObject([{ cause: 'stale', struck: ['s2', 's1'] }]);
 });

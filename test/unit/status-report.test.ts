@@ -37,7 +37,7 @@ test('the status of 40 strategies fits 80 columns, says an outage once, and name
   expect(english).toMatch(/^purchase-receipts-0 +live +10m ago +~12,345,678 +100,000 +equal\* 3h$/m);
   expect(english).toContain('paused, until 2026-03-02 18:00:00, by li: 月末结账');
   expect(english).toMatch(/^ +kdflow dead-letters purchase-receipts-0$/m);
-  expect(english.match(/Failing:/g)).toHaveLength(1);
+  expect(english.match(/502/g)).toHaveLength(1);
   expect(english).toContain('Times are in Asia/Shanghai.');
 
   const chinese = report('zh');

@@ -1,4 +1,6 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { watchHub } from '../../activities/admin/notices/hub-outage.js';
+import { unavailable } from '../../activities/mysql/errors.js';
 import { sendNotice } from '../../activities/runtime/notices.js';
 import { startWebhook } from '../support/webhook.js';
 import { load, withStrategies } from './config-files.js';
@@ -97,4 +99,21 @@ test('a webhook that is away is a transient fault, which does not quote its addr
     transient: true,
     message: 'The webhook did not answer (ECONNREFUSED).',
   });
+});
+
+test('that the hub is away is told once it has lasted, also with Temporal away, and is tried until it is taken', async () => {
+  onTestFinished(() => void vi.useRealTimers());
+  const hook = Object.assign(await startWebhook(), { status: 503 });
+  const temporal = { workflow: { getHandle() {} }, withDeadline: () => Promise.reject(new Error('no answer')) };
+  const outage = watchHub({ ...CONFIG, webhook: { url: hook.url, format: 'json' } }, temporal);
+  async function postsAfter(seconds: number) {
+    vi.setSystemTime(AT + seconds * 1000);
+    await outage.note(unavailable(CONFIG.hub, 'ECONNREFUSED'));
+    return hook.received.length;
+  }
+  expect([await postsAfter(0), await postsAfter(29), await postsAfter(30)]).toEqual([0, 0, 1]);
+  hook.status = 200;
+  expect([await postsAfter(35), await postsAfter(40), await outage.ended()]).toEqual([2, 2, undefined]);
+  await outage.note();
+  expect(await outage.ended()).toMatchObject({ unsent: false, notice: { strategies: ['out'], at: AT } });
 });
