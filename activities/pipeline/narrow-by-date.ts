@@ -6,6 +6,8 @@ import type { PassContext } from './context.js';
 
 const AGES = { least: 60_000, most: 30 * 365 * DAY };
 const SHORTEST_WINDOW = 2000;
+/** A gap of more bills is never divided, so that the guard sees it whole. */
+const MOST_DIVIDED = 5;
 
 interface Counted {
   /** Kingdee's count of every bill, and how many more that is than is accounted for. */
@@ -39,6 +41,7 @@ export async function narrowByDate(
   let newer = await byDate!.countFrom(by, to);
   if (newer === undefined) return undefined;
   let part = { window: { to } as Window, ages: AGES, there: total - newer, held: await heldIn({ to }) };
+  const least = Math.abs(gap) > MOST_DIVIDED ? Math.abs(gap) : 1;
   let narrowed: Window | undefined;
 
   while (Math.max(part.there, part.held) > pageSize && part.ages.most - part.ages.least > SHORTEST_WINDOW) {
@@ -56,7 +59,7 @@ export async function narrowByDate(
       there: there - second.there,
       held: held - second.held,
     };
-    const differing = [second, first].find((half) => Math.sign(half.there - half.held) === Math.sign(gap));
+    const differing = [second, first].find((half) => (half.there - half.held) * Math.sign(gap) >= least);
     if (!differing) break;
     if (differing === first) newer = fromCut;
     part = differing;

@@ -104,7 +104,12 @@ test('bills become lines, and a sync reads only what changed or was deleted', as
   });
   expect((await job('reconcile', '--month', month)).bills).toBeLessThan(200);
 
+  // The guard sees the whole of a large loss, and not only its newest part.
   const held = await world.count('order_line');
+  const { rows } = orders.api;
+  orders.api.rows = rows.filter((_, index) => index % 3 > 0);
+  expect((await world.kdflow('sync', 'orders')).stderr).toContain('Nothing was removed');
+  orders.api.rows = rows;
   for (const hidden of [['billentry'], ['qty']]) {
     orders.api.hidden = hidden;
     expect((await world.kdflow('reconcile', 'orders')).code).toBe(1);
