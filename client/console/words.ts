@@ -15,6 +15,10 @@ export const frame = {
   logOut: { en: 'Log out', zh: '退出' },
   zone: (zone: string): Text => ({ en: `Times are in Kingdee's zone, ${zone}.`, zh: `时间均为金蝶所在时区 ${zone}。` }),
   readAt: (time: string): Text => ({ en: `As of ${time}.`, zh: `数据截至 ${time}。` }),
+  asOf: (verdict: Text, time: string): Text => ({
+    en: `${verdict.en}, as of ${time}`,
+    zh: `${verdict.zh}（核对于 ${time}）`,
+  }),
   noContact: { en: 'The console does not answer.', zh: '与控制台的连接已中断。' },
   noContactMeans: {
     en: 'What this page shows is old, and may be wrong now. It keeps trying by itself.',
@@ -276,8 +280,8 @@ export const bills = {
   }),
   unknown: { en: 'Neither Kingdee nor kdflow knows this bill.', zh: '金蝶和 kdflow 中都没有这张单据。' },
   unasked: { en: 'Kingdee could not be asked, so nothing was compared.', zh: '暂时无法向金蝶查询，因此没有比对。' },
-  equal: { en: 'The target is as it should be.', zh: '目标表中的数据与金蝶一致。' },
-  differs: { en: 'The target is not as it should be.', zh: '目标表中的数据与金蝶不一致。' },
+  equal: { en: 'The target is as it should be', zh: '目标表中的数据与金蝶一致' },
+  differs: { en: 'The target is not as it should be', zh: '目标表中的数据与金蝶不一致' },
   id: { en: 'Id', zh: '内码' },
   inKingdee: { en: 'In Kingdee now', zh: '金蝶中' },
   inTable: { en: 'In the table now', zh: '目标表中' },
@@ -351,10 +355,6 @@ export const months = {
   workbook: { en: 'Workbook', zh: '核对报告' },
   download: { en: 'Download for Excel', zh: '下载 Excel 报告' },
   proveAgain: { en: 'Prove again', zh: '重新核对' },
-  asOf: (verdict: Text, time: string): Text => ({
-    en: `${verdict.en}, as of ${time}`,
-    zh: `${verdict.zh}（核对于 ${time}）`,
-  }),
   found: (what: Text, rows: number): Text => ({
     en: `${plural(rows, 'row')}: ${what.en}`,
     zh: `${what.zh} ${grouped(rows)} 行`,

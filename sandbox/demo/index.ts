@@ -100,8 +100,10 @@ async function show(options: DemoOptions, onEnd: (cleanUp: () => Promise<unknown
   });
   const { loaded, mirrors } = options.readConfig(config);
 
-  // The user's own TEMPORAL_* settings are for another server.
-  const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith('TEMPORAL_')));
+  // The user's own settings are for another Temporal, and another console.
+  const env = Object.fromEntries(
+    Object.entries(process.env).filter(([name]) => !/^(TEMPORAL|KDFLOW_CONSOLE)_/.test(name)),
+  );
   function launch(args: string[], stdio: StdioOptions): ChildProcess {
     const child = spawn(process.execPath, [main, ...args, '--config', config], {
       stdio,

@@ -1,6 +1,9 @@
-import { expect, test } from 'vitest';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { expect, onTestFinished, test } from 'vitest';
 import { loadConfig } from '../../strategies/load/index.js';
 import { openConsole, USERS } from '../support/console.js';
+import { MAIN } from '../support/processes.js';
 import { OUT, startWorld } from '../support/world.js';
 
 const PAUSE = [`/strategies/${OUT}/pause`, { reason: 'stocktaking' }] as const;
@@ -128,4 +131,31 @@ test('with logins a viewer looks, an operator acts under their name, and wrong p
   }
   for (const each of Object.values(statuses)) expect(each).toEqual([...Array(30).fill(401), 429]);
   expect(JSON.stringify(site.log)).toMatch(/^(?!.*(a guess|s password)).*Wrong name or password/);
+});
+
+test('the built command takes a login from the environment, serves its own files, and stops on SIGTERM', async () => {
+  const world = await startWorld({ apply: false, worker: false });
+  const password = 'from the environment';
+  const env = { ...world.env, KDFLOW_CONSOLE_PASSWORD: password };
+  const child = spawn(process.execPath, [MAIN, 'console', '--listen', '127.0.0.1:0'], {
+    env,
+    stdio: ['ignore', 'pipe', 'inherit'],
+  });
+  onTestFinished(() => void child.kill('SIGKILL'));
+  const { url } = JSON.parse((await once(child.stdout, 'data'))[0]);
+
+  expect((await fetch(url)).url).toBe(`${url}/login`);
+  const body = new URLSearchParams({ name: 'admin', password });
+  const { headers } = await fetch(`${url}/login`, {
+    method: 'POST',
+    body,
+    headers: { origin: url },
+    redirect: 'manual',
+  });
+  const page = await fetch(url, { headers: { cookie: headers.get('set-cookie').split(';')[0] } });
+  expect(await page.text()).toContain('The MySQL database is not set up');
+  for (const file of ['console.css', 'console.js', 'chart.js', 'idiomorph.js'])
+    expect((await fetch(`${url}/assets/${file}`, { method: 'HEAD' })).status).toBe(200);
+  child.kill('SIGTERM');
+  expect(await once(child, 'exit')).toEqual([0, null]);
 });

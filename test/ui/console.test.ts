@@ -100,7 +100,7 @@ test('ops and finance do their work in the console, by keyboard, in both languag
   await press('link', '查单据');
   await type('单据编号', bill.number.toLowerCase());
   await page.keyboard.press('Enter');
-  await showing('目标表中的数据与金蝶一致。');
+  await showing('目标表中的数据与金蝶一致');
   await look('bill');
   await look('bill-differs', `/strategies/${IN}/bill?number=${receipt.number}`);
   await look('search', `/bills?number=${encodeURIComponent(MARKUP)}`);

@@ -99,7 +99,7 @@ function byJob(past: Entry[]): Entry[][] {
 }
 
 function Bill({ strategy, bill }: { strategy: Strategy; bill: TracedBill }): VNode {
-  const { t } = useVisit();
+  const { t, time } = useVisit();
   const { id, step, inKingdee, kingdee = [], rows, differences, past, writebacks } = bill;
   const lines = words.lineCount(kingdee.length);
   const given = {
@@ -113,7 +113,12 @@ function Bill({ strategy, bill }: { strategy: Strategy; bill: TracedBill }): VNo
   return (
     <>
       <Card>
-        {inKingdee && <Notice tone={isEqual ? 'good' : 'warn'} title={isEqual ? words.equal : words.differs} />}
+        {inKingdee && (
+          <Notice
+            tone={isEqual ? 'good' : 'warn'}
+            title={frame.asOf(isEqual ? words.equal : words.differs, time(Date.now()))}
+          />
+        )}
         <Facts
           of={[
             [

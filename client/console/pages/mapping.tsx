@@ -29,6 +29,15 @@ export function mappingPage({ t }: Visit, strategy: Mover): Page {
   return { title: `${t(words.title)} · ${strategy.name}`, section: 'overview', content };
 }
 
+/** A write-back has one for each step. */
+function filterOf(strategy: Mover): string[] {
+  if (strategy.kind !== 'mirror') return strategy.kind === 'push' && strategy.condition ? [strategy.condition] : [];
+  const { source } = strategy;
+  if ('conditions' in source) return source.conditions;
+  const parameters = Object.entries(source.type === 'report' ? source.model : source.data);
+  return parameters.map(([name, value]) => `${name}: ${JSON.stringify(value)}`);
+}
+
 function Settings({ strategy }: { strategy: Mover }): VNode {
   const { t, config } = useVisit();
   const schedules = strategy.schedules.map(({ job, when, days }) => {
@@ -42,12 +51,7 @@ function Settings({ strategy }: { strategy: Mover }): VNode {
           strategy.kind === 'push' ? strategy.mirror : strategy.steps.map(({ source }) => source.form).join(', '),
           strategy.to,
         ];
-  const conditions =
-    strategy.kind === 'push'
-      ? [strategy.condition ?? []].flat()
-      : strategy.kind === 'mirror' && 'conditions' in strategy.source
-        ? strategy.source.conditions
-        : [];
+  const conditions = filterOf(strategy);
   const views = strategy.kind === 'mirror' ? Object.entries(strategy.views) : [];
   return (
     <Card title={subtitleOf(strategy)}>

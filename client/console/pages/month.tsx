@@ -67,7 +67,7 @@ export function monthPage({ t, time }: Visit, props: MonthProps): Page {
       </Heading>
       <UnderWay only={strategy} />
       <Card id="proof">
-        <Notice tone={toneOfProof(proof, summary)} title={words.asOf(headlines[outcome], time(proof.provedAt))}>
+        <Notice tone={toneOfProof(proof, summary)} title={frame.asOf(headlines[outcome], time(proof.provedAt))}>
           <p>
             {t(
               sentences(
