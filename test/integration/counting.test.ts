@@ -157,7 +157,7 @@ test('with no count, the recent keys are read hourly, and status says so', async
   const world = await loaded({ galaxy: { count: 'unsupported' } });
   const recent = world.out.create({ status: 'C', stamp: world.galaxy.now(-3 * DAY) });
   await world.job('reconcile');
-  expect((await world.status()).remarks).toEqual([expect.stringContaining('the last 30 days are read hourly')]);
+  expect((await world.status()).remarks).toMatchObject([{ en: expect.stringContaining('30 days are read hourly') }]);
 
   world.out.delete(recent.id);
   expect((await costOfSync(world)).calls).toBeLessThanOrEqual(2);
