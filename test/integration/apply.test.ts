@@ -6,9 +6,13 @@ test("apply creates, updates and removes its own schedules, and touches no one e
     [OUT]: { use: OUT, schedule: '0 3 1 1 *', reconcile: 'manual' },
     alive: { use: 'keep-alive', schedule: '0 4 1 1 *' },
   };
-  const world = await onTemporal({ strategies, worker: false });
+  const world = await onTemporal({ strategies, apply: false, worker: false });
   const { queue, client } = world;
   const handle = (name) => client.schedule.getHandle(`${queue}-${name}`);
+  expect(await world.ok('apply', '--dry-run')).toMatch(/schedule.*0 3 1 1 \*/);
+  await expect(world.owner().describe()).rejects.toThrow(/not found/);
+  await expect(handle(`${OUT}-sync`).describe()).rejects.toThrow(/not found/);
+  await world.ok('apply');
   const foreign = await client.schedule.create({
     scheduleId: `${queue}-${OUT}-reconcile-all`,
     spec: {},
@@ -42,8 +46,9 @@ test("apply creates, updates and removes its own schedules, and touches no one e
 });
 
 test('a new column is filled unasked, a removed one stays, and a changed filter brings the table in line', async () => {
-  const world = await onTemporal({ bills: 30 });
+  const world = await startWorld({ bills: 30 });
   await world.job('backfill');
+  await world.moveToTemporal();
   const before = await world.sql('SELECT id, FBizType FROM transfer_out ORDER BY id');
   const reloads = async () =>
     (await world.runs()).filter(({ kind, outcome }) => kind === 'reconcile' && outcome === 'done').length;

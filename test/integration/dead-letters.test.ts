@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { OUT, onTemporal, startWorld, until } from '../support/world.js';
+import { OUT, startWorld, until } from '../support/world.js';
 
 const open = async (world) => (await world.ok('dead-letters', OUT, '--json')).flatMap(({ letters }) => letters);
 
@@ -50,11 +50,12 @@ test('bad rows become dead letters that are listed by reason, and each closes wh
 });
 
 test('the hub forgets old runs, closed letters, removed rows and the lists of finished jobs', async () => {
-  const world = await onTemporal({ bills: 5 });
+  const world = await startWorld({ bills: 5 });
   const [closed, stillOpen] = [1, 2].map(() => world.out.create({ lines: [{ FQty: '***' }, {}] }));
   await world.job('backfill');
   world.out.removeLines(closed.id, 'all');
   await world.job('sync');
+  await world.moveToTemporal({ worker: false });
   const tables = ['kdflow_run', 'kdflow_dead_letter', 'kdflow_removed_row', 'kdflow_job_bill'];
   const sizes = () => Promise.all(tables.map((table) => world.count(table)));
   const age = (days) =>

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { compareTable } from '../../sandbox/compare.js';
 import { loadConfig } from '../../strategies/load/index.js';
-import { onTemporal, startWorld } from '../support/world.js';
+import { startWorld } from '../support/world.js';
 
 const orders = (table: string, more = {}) => ({
   form: 'SAL_SaleOrder',
@@ -13,9 +13,9 @@ const orders = (table: string, more = {}) => ({
 });
 
 test("kdflow writes into another tool's tables, and leaves their own columns and ids alone", async () => {
-  const world = await onTemporal({
+  const world = await startWorld({
     galaxy: { data: { STK_TRANSFERAPPLY: { bills: 20 }, SAL_SaleOrder: { bills: 20 } } },
-    strategies: { requisitions: { use: 'transfer-requisition', schedule: '0 0 1 1 *' }, orders: orders('texts') },
+    strategies: { requisitions: { use: 'transfer-requisition' }, orders: orders('texts') },
     apply: false,
   });
   const { sql, ok, galaxy } = world;
@@ -32,13 +32,8 @@ test("kdflow writes into another tool's tables, and leaves their own columns and
   const plan = await ok('apply', '--dry-run');
 
   expect(plan).toMatch(/^ALTER TABLE `tp_jd_transpferapply`\n {2}ADD COLUMN `FBillNo`/m);
-  expect(plan).toMatch(/schedule.*0 0 1 1 \*/);
   expect(plan).not.toMatch(/MODIFY|DROP/);
   expect(await state()).toEqual(before);
-  await expect(world.owner('orders').describe()).rejects.toThrow(/not found/);
-  await expect(world.client.schedule.getHandle(`${world.queue}-requisitions-sync`).describe()).rejects.toThrow(
-    /not found/,
-  );
 
   await ok('apply');
   const [loaded] = await Promise.all([ok('backfill', 'requisitions'), ok('backfill', 'orders')]);

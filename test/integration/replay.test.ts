@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
 import { failureOf, metadataOf } from '../support/histories.js';
-import { OUT, onTemporal, until } from '../support/world.js';
+import { OUT, onTemporal, startWorld, until } from '../support/world.js';
 
 test('a replay reads a time range or named bills again, and leaves the watermark alone', async () => {
-  const world = await onTemporal({ bills: 10 });
+  const world = await startWorld({ bills: 10 });
   const { out } = world;
   const stamps = ['2020-02-29T23:59:59', '2020-03-01T00:00:00', '2020-03-01T23:59:59.997', '2020-03-02T00:00:00'];
   const [before, first, last, after] = stamps.map((stamp) => out.create({ stamp }));
@@ -28,6 +28,7 @@ test('a replay reads a time range or named bills again, and leaves the watermark
     expect.stringMatching(/^Removed 1 bill/),
     `2 numbers matched no bill within the filter: ${injection}, NO-SUCH.`,
   ]);
+  await world.moveToTemporal();
 
   await world.owner().signal('replay', { from: '2020-02-29T15:59:00Z', to: '2020-02-29T16:00:00Z' });
   await until(async () => (await replayed()).includes(before.id));

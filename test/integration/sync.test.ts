@@ -67,7 +67,9 @@ test('a sync with nothing to do makes five calls, and a spell without permission
 });
 
 test("a write from a cancelled job that arrives after a newer sync's changes nothing", async () => {
-  const world = await onTemporal({ bills: 3, worker: false, sections: { timing: { workerTimeout: '3s' } } });
+  const world = await startWorld({ bills: 3, sections: { timing: { workerTimeout: '3s' } } });
+  await world.job('backfill');
+  await world.moveToTemporal({ worker: false });
   const late = gate();
   let holdNextWrite = false;
   let lateOutcome;
@@ -90,7 +92,6 @@ test("a write from a cancelled job that arrives after a newer sync's changes not
       return {};
     },
   }));
-  await world.job('backfill');
   const [id] = world.out.ids();
   world.out.edit(id, { FNOTE: 'older' });
   holdNextWrite = true;

@@ -3,7 +3,7 @@ import { withLocalSystems } from '../../activities/admin/local-systems.js';
 import { undoJob } from '../../activities/admin/undo/index.js';
 import { loadConfig } from '../../strategies/load/index.js';
 import { standInFixture } from '../support/sqlserver.js';
-import { onTemporal, OUT, startWorld } from '../support/world.js';
+import { OUT, startWorld } from '../support/world.js';
 import { NUMBERS, ONLY_OUT, startWriteback } from '../support/writeback.js';
 
 /** Without the pause, which needs Temporal. */
@@ -76,12 +76,13 @@ test('it leaves alone, and lists, each bill that has changed since', async () =>
 });
 
 test('a wrong --allow-deletes is undone, and the strategy is paused with the reason', async () => {
-  const world = await onTemporal({ bills: 30 });
+  const world = await startWorld({ bills: 30 });
   await world.job('backfill');
   const field = 'FStockOrgID.FNumber';
   world.out.hideBills({ field, value: world.galaxy.rows('STK_TRANSFEROUT', [field])[0][field] });
   const { job } = await world.job('reconcile', '--allow-deletes');
   expect((await world.compare()).differences).not.toEqual([]);
+  await world.moveToTemporal();
 
   const report = await world.ok('undo', OUT, job, '--yes', '--json');
   await world.expectEqual();

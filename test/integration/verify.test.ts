@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { holdPagesAfter, isPage, OUT, rowsServed, onTemporal, startWorld, until } from '../support/world.js';
+import { holdPagesAfter, isPage, OUT, rowsServed, startWorld, until } from '../support/world.js';
 
 const DAY = 86_400_000;
 const checksum = async (world) => (await world.sql('CHECKSUM TABLE transfer_out'))[0].Checksum;
@@ -55,11 +55,12 @@ test('verify finds nothing on a correct table while bills are being edited', asy
 });
 
 test('the hourly pass repairs a recent deletion, and the weekly pass an old un-audit and a renamed material', async () => {
-  const world = await onTemporal({ bills: 20, out: { schedule: '0 3 1 1 *' } });
+  const world = await startWorld({ bills: 20, out: { schedule: '0 3 1 1 *' } });
   const { galaxy, out } = world;
   const old = out.create({ status: 'C', stamp: galaxy.now(-90 * DAY), lines: [{ 'FMaterialID.FNumber': 'M-0001' }] });
   const recent = out.create({ status: 'C', stamp: galaxy.now(-2 * DAY), lines: 2 });
   await world.job('backfill');
+  await world.moveToTemporal();
   out.unaudit(old.id);
   out.delete(recent.id);
   galaxy.renameMaterial('M-0001', '改了名的物料');
@@ -104,7 +105,7 @@ test('a window selects bills by their dates on either side, a quiet one is no al
 });
 
 test('a long reconcile lets a sync through, and a bill that the sync brings back is not removed', async () => {
-  const world = await onTemporal({
+  const world = await startWorld({
     bills: 90,
     erp: { pageSize: 20, sessions: 1 },
     out: { filter: "FDocumentStatus = 'C'" },
@@ -112,6 +113,7 @@ test('a long reconcile lets a sync through, and a bill that the sync brings back
   const { galaxy, out } = world;
   const bill = out.create({ status: 'C', stamp: galaxy.now(-DAY) });
   await world.job('backfill');
+  await world.moveToTemporal();
   out.unaudit(bill.id);
 
   const held = holdPagesAfter(world, 1);

@@ -37,7 +37,7 @@ test('with a small max_allowed_packet, batches are split to fit; with MySQL away
     serverArgs: ['--max-allowed-packet=64K', '--sql-mode=NO_BACKSLASH_ESCAPES,ANSI_QUOTES'],
   });
   onTestFinished(mysql.stop);
-  const world = await onTemporal({ bills: 700, servers: { mysql: mysql.url } });
+  const world = await startWorld({ bills: 700, servers: { mysql: mysql.url } });
   const noise = (length) => Array.from({ length }, (_, n) => String.fromCharCode(0x4e00 + ((n * n) % 20_011))).join('');
   const huge = world.out.create({ header: { FNOTE: noise(40_000) } });
   world.out.create({ header: { FNOTE: `it's \\ ${noise(10_000)}` }, lines: 5 });
@@ -49,6 +49,14 @@ test('with a small max_allowed_packet, batches are split to fit; with MySQL away
   expect(await world.ok('dead-letters', OUT, '--json')).toMatchObject([
     { reason: "larger than MySQL's max_allowed_packet", letters: [{ billNumber: huge.number }] },
   ]);
+  await world.moveToTemporal();
+  // The owner must have read its state before the hub goes.
+  await until(() =>
+    world
+      .owner()
+      .query('status')
+      .catch(() => undefined),
+  );
 
   let sync;
   await mysql.restart(async () => {
