@@ -45,7 +45,7 @@ const OPTIONS = {
   verify: { ...window, ...dated, bills, bill: bills, restart: flag, now: flag },
   reconcile: { ...window, ...dated, restart: flag, now: flag, ...allowances, dryRun: flag },
   replay: { ...window, bills, bill: bills, deadLetters: flag, allowDeletes: flag },
-  prove: { month, by: columns, restart: flag, now: flag, allowEmpty: flag },
+  prove: { month, by: columns, restart: flag, allowEmpty: flag },
 } satisfies Record<JobKind, z.ZodRawShape>;
 
 type Options = Partial<z.infer<z.ZodObject<typeof OPTIONS.replay & typeof OPTIONS.reconcile & typeof OPTIONS.prove>>>;

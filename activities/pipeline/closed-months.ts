@@ -42,7 +42,7 @@ export async function followClosedMonths(hub: Database, mirror: Mirror, strategy
 
 /** False at the journal's end. A month gets one notice for all the stretches since `began`. */
 export async function followStretch(tx: Session, mirror: Mirror, strategy: string, began: number): Promise<boolean> {
-  await holdJournal(tx, strategy);
+  const end = await holdJournal(tx, strategy);
   const closes = await closedMonths(tx, strategy);
   const stretch = closes[0] && (await readStretch(tx, mirror, strategy, closes[0].position));
   if (!stretch) return false;
@@ -52,7 +52,7 @@ export async function followStretch(tx: Session, mirror: Mirror, strategy: strin
     if (changes.length === 0) continue;
     await saveLateChanges(tx, strategy, close.id, changes);
     const bills = billsOf(changes);
-    const news = lateNews(close.month, bills.slice(0, BILLS_NAMED), bills.length);
+    const news = lateNews(close.month, bills.slice(0, BILLS_NAMED), bills.length > BILLS_NAMED || stretch.upTo < end);
     const path = `/months/${mirror.name}`;
     await raiseNotice(tx, strategy, { event: 'closed-month', ...news, path }, `close ${close.id} ${began}`);
   }

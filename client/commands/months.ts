@@ -23,7 +23,6 @@ export const monthCommands: Commands = (program, invocation) => {
     .addOption(languageOption())
     .option('--allow-empty', 'the month truly has no bills')
     .option('--restart', 'start over, instead of going on from an unfinished one')
-    .option('--now', "do not wait for the connection's heavyHours")
     .option('--detach', 'start the job and do not wait for it')
     .option('--json', 'print the result as JSON')
     .addHelpText(

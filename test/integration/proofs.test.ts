@@ -6,7 +6,9 @@ import { expect, onTestFinished, test } from 'vitest';
 import { findProof, writeWorkbook } from '../../activities/admin/proofs/index.js';
 import { tidyHub } from '../../activities/hub/upkeep.js';
 import { openHub } from '../../activities/systems.js';
+import { ORDERS_PATH } from '../../sandbox/cosmic/index.js';
 import { loadConfig } from '../../strategies/load/index.js';
+import { cosmicConnection } from '../support/cosmic.js';
 import {
   addUp,
   dateBills,
@@ -129,26 +131,29 @@ test("an equal month has Kingdee's totals on both sides, and one digest however 
     [...new Set(rows.map((row) => row['FStockOrgID.FNumber']))].sort(),
   );
 
-  // Small batches, each written twice; one written whose checkpoint is lost; and a stop half way.
+  // Small batches, each written twice; a stop half way; and a checkpoint that has not heard of what was written.
   world.configure({ erp: { pageSize: 20, sessions: 1 } });
   await world.work();
   out.edit(undated.id, { FNOTE: 'in no month' }, null);
-  let writes = 0;
-  hooks.twice = 'writeBatch';
-  hooks.shouldStop = (checkpoint) => {
-    if (checkpoint.batches < 3) return false;
-    for (const range of checkpoint.scan.ranges)
-      Object.assign(range, { after: undefined, upTo: undefined, done: false });
-    return true;
-  };
-  hooks.beforeActivity = (name) => (writes += Number(name === 'writeBatch'));
-  expect((await world.kdflow('prove', OUT, '--month', MARCH, '--by', 'fmaterialid.fnumber，单据类型编码')).code).toBe(
-    1,
+  Object.assign(hooks, { twice: 'writeBatch', shouldStop: ({ batches, scan }) => batches > 0 && scan !== undefined });
+  const stopped = await world.kdflow(
+    'prove',
+    OUT,
+    '--month',
+    MARCH,
+    '--by',
+    'fmaterialid.fnumber，单据类型编码',
+    '--json',
   );
-  Object.assign(hooks, { shouldStop: undefined, twice: 'closePass' });
+  expect(stopped.json.outcome).toBe('cancelled');
+  hooks.twice = 'closePass';
+  hooks.shouldStop = (checkpoint) => {
+    checkpoint.scan.ranges = [{}];
+    hooks.shouldStop = undefined;
+  };
   const by = ['FMaterialID_FNumber', 'FBillTypeID_FNumber'];
   const again = await prove(world, OUT, '--by', by.join());
-  expect(writes).toBeGreaterThan(6);
+  expect([again.json.job, again.json.counts.read > rows.length]).toEqual([stopped.json.job, true]);
   expect(again.book.facts()['Digest (SHA-256)']).toBe(facts['Digest (SHA-256)']);
   expect(totalsIn(again.book.list('Totals by group'), 'Table', by)).toEqual(transferTotals(world, by));
 
@@ -362,6 +367,30 @@ test("several strategies share a workbook: a header's amount counts once, and a 
   const report = await prove(world, 'balances', '--month', period);
   const [{ lines }] = await world.sql('SELECT COUNT(*) AS `lines` FROM account_balance WHERE period = ?', [period]);
   expect([report.code, totalsIn(report.book.list('Totals'), 'Kingdee')['All|Lines|']]).toEqual([0, units(lines)]);
+});
+
+test("a month of Cosmic's bills is proved the same way", async () => {
+  const { cosmic, connection } = await cosmicConnection({ orders: 5 });
+  const [org, material, qty] = ['org_number', 'billentry.material_masterid_number', 'billentry.qty'];
+  const orders = {
+    ...{ from: 'cloud', path: ORDERS_PATH, table: 'order_line', lineKey: 'billentry.id', billNumber: 'billno' },
+    columns: { org, material, bizdate: { from: 'bizdate', type: 'date' }, qty: { from: qty, type: 'decimal' } },
+    totals: { sums: { qty: ['material'] } },
+  };
+  const world = await startWorld({ connections: { cloud: connection }, strategies: { orders } });
+  for (const bizdate of ['2026-03-01', '2026-03-31', '2026-04-01']) cosmic.orders.create({ bizdate }, 3);
+  await world.ok('backfill', 'orders');
+
+  const { code, book } = await prove(world, 'orders');
+
+  const rows = [...cosmic.orders.lines()].filter((row) => row.bizdate.startsWith(MARCH));
+  const how = {
+    group: (row) => ['All', row[org]],
+    sums: (row) => [['qty', row[material], row[qty]]],
+    bill: (row) => row.id,
+  };
+  expect([code, book.facts().Form]).toEqual([0, ORDERS_PATH]);
+  expect(totalsIn(book.list('Totals by group'), 'Kingdee', ['org'])).toEqual(addUp(rows, how));
 });
 
 test('prove is a workflow type, whose history holds no value of a bill', async () => {

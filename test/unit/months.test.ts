@@ -1,5 +1,9 @@
+import { randomBytes } from 'node:crypto';
+import { Writable } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { date, number } from '../../activities/admin/proofs/workbook/cells.js';
+import { writeBook } from '../../activities/admin/proofs/workbook/book.js';
+import { date, number, text } from '../../activities/admin/proofs/workbook/cells.js';
 import { covers, sameSelection } from '../../activities/contract/requests.js';
 import { readJobInput } from '../../activities/owner/requests.js';
 import { load, mirror, refusal, withStrategies } from './config-files.js';
@@ -59,4 +63,21 @@ test('what Excel would change stays text', () => {
   expect(values.map((value) => number(value).value)).toEqual([123456789012.345, values[1], 1e-10, values[3]]);
   const dates = ['2026-03-01 08:00:00.5', '1753-01-01 00:00:00', '2026-03-01 08:00:00.1234'];
   expect(dates.map((value) => date(value).value)).toEqual([new Date('2026-03-01T08:00:00.5Z'), dates[1], dates[2]]);
+});
+
+test('a workbook reads its rows no faster than its destination takes them', async () => {
+  const ROWS = 3000;
+  let read = 0;
+  async function* rows() {
+    for (; read < ROWS; read++) yield [text(randomBytes(3000).toString('base64'))];
+  }
+  const stuck = new Writable({ write() {} });
+  const writing = writeBook(stuck, { language: 'en', footer: '', mostRows: 500 }, (book) =>
+    book.list('L', [text('H')], rows()),
+  );
+
+  for (let before = 0; read === 0 || read > before; await sleep(200)) before = read;
+  expect(read).toBeLessThan(ROWS);
+  stuck.destroy();
+  await expect(writing).rejects.toThrow('Premature close');
 });

@@ -51,17 +51,17 @@ export const causes = {
   undo: { en: 'a job was undone', zh: '撤销了作业' },
 };
 
-/** `bills` are the first few of `total`. With none, the journal has a gap. */
+/** `more`: there may be others. With no bills, the journal has a gap. */
 export const lateNews = (
   month: string,
   bills: string[],
-  total: number,
+  more: boolean,
 ): Pick<Explanation, 'what' | 'means' | 'remedy'> => ({
   what:
-    total > 0
+    bills.length > 0
       ? {
-          en: `${month} is closed, and its bills have changed: ${names(bills, total).en}.`,
-          zh: `${month} 已结账，但该月的单据有变动：${names(bills, total).zh}。`,
+          en: `${month} is closed, and its bills have changed${more ? ', among them' : ''}: ${names(bills).en}.`,
+          zh: `${month} 已结账，但该月的单据有变动：${names(bills).zh}${more ? ' 等' : ''}。`,
         }
       : {
           en: `${month} is closed, and the table has changed with no record of how.`,

@@ -85,7 +85,7 @@ export async function writeBook(
   /** The library never waits, but the stream into which it pipes a sheet says when it should. */
   async function keepPace(sheet: Worksheet): Promise<void> {
     const [pipe] = (sheet as unknown as { stream: { pipes: Writable[] } }).stream.pipes;
-    if (pipe!.writableNeedDrain) await once(pipe!, 'drain', failed);
+    if (pipe!.writableLength >= pipe!.writableHighWaterMark) await once(pipe!, 'drain', failed);
   }
 
   const book: Book = {
