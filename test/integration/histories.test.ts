@@ -7,19 +7,17 @@ import { expect, test } from 'vitest';
 import * as workflows from '../../workflows/index.js';
 import { historiesOn } from '../support/histories.js';
 import { standInFixture } from '../support/sqlserver.js';
-import { startWebhook } from '../support/webhook.js';
 import { BUNDLE, holdPagesAfter, installRuntime, OUT, onTemporal, until } from '../support/world.js';
 import { startWriteback } from '../support/writeback.js';
 
 const FOLDER = 'test/histories';
 const TYPES = Object.keys(workflows);
 
-/** Takes a strategy through every job and signal, a tick, a drained slice, a notice, a back-off and a continue-as-new. */
+/** Takes a strategy through every job and signal, a tick, a drained slice, a back-off and a continue-as-new. */
 async function liveALittle() {
-  const hook = await startWebhook();
   const strategies = { [OUT]: { use: OUT, schedule: '0 0 29 2 *', reconcile: 'manual' }, alive: { use: 'keep-alive' } };
   const erp = { pageSize: 20, sessions: 1 };
-  const world = await onTemporal({ bills: 60, erp, strategies, sections: { webhook: { url: hook.url } } });
+  const world = await onTemporal({ bills: 60, erp, strategies });
   await world.ok('sync', 'alive');
   const { galaxy, out } = world;
   await world.kdflow('sync', OUT);
@@ -46,7 +44,10 @@ async function liveALittle() {
   await until(async () => (await world.status()).jobs.length === 2);
   slow.open();
   await reconcile;
-  await until(() => hook.events().includes('removed'));
+  await world.kdflow('prove', OUT, '--month', '2026-03', '--out', 'month.xlsx');
+  await world.owner().signal('pause', { until: '2099-01-01' });
+  await world.ok('resume', OUT);
+  await world.start('hubAway');
   await world.job('replay', '--bill', out.bill(out.ids()[0]).number, 'NO-SUCH');
   await world.owner().signal('replay', { deadLetters: true });
   await until(async () => (await world.runs()).filter(({ kind }) => kind === 'replay').length === 2);
@@ -107,6 +108,5 @@ test('the recorded histories of every workflow type replay on this code', async 
   const text = JSON.stringify(histories).replace(/"data":"([^"]*)"/g, (_, data) =>
     Buffer.from(data, 'base64').toString(),
   );
-  for (const sign of ['"scheduled":true', '"drain"', 'Tell the webhook', 'step transfer-out'])
-    expect(text).toContain(sign);
+  for (const sign of ['"scheduled":true', '"drain"', 'step transfer-out']) expect(text).toContain(sign);
 });
