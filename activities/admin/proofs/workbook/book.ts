@@ -3,11 +3,10 @@ import { once } from 'node:events';
 import { PassThrough, type Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import type { AddWorksheetOptions, Row, Worksheet } from 'exceljs';
-import stringWidth from 'string-width';
 import type { Language } from '../../../../strategies/model.js';
 import type { Text } from '../../../contract/catalogue/text.js';
 import { values } from '../../../contract/catalogue/workbook.js';
-import { createStyles, text, WIDEST_COLUMN, type Cell } from './cells.js';
+import { createStyles, text, textWidth, WIDEST_COLUMN, type Cell } from './cells.js';
 
 export interface Book {
   language: Language;
@@ -85,7 +84,7 @@ export async function writeBook(
   /** The library never waits, but the stream into which it pipes a sheet says when it should. */
   async function keepPace(sheet: Worksheet): Promise<void> {
     const [pipe] = (sheet as unknown as { stream: { pipes: Writable[] } }).stream.pipes;
-    if (pipe!.writableLength >= pipe!.writableHighWaterMark) await once(pipe!, 'drain', failed);
+    if (!pipe!.write('')) await once(pipe!, 'drain', failed);
   }
 
   const book: Book = {
@@ -140,7 +139,7 @@ export async function writeBook(
 
 /** Not every spreadsheet fits a row to its text, and none does for a merged cell. In points. */
 export function heightOf(words: string, width: number): number {
-  const linesOf = (line: string): number => Math.max(Math.ceil(stringWidth(line) / (width - WIDTHS.margins)), 1);
+  const linesOf = (line: string): number => Math.max(Math.ceil(textWidth(line) / (width - WIDTHS.margins)), 1);
   const lines = words.split('\n').reduce((sum, line) => sum + linesOf(line), 0);
   return Math.min(lines * HEIGHTS.line + HEIGHTS.margins, HEIGHTS.tallest);
 }
@@ -153,7 +152,7 @@ function widthOf(heading: Cell, cells: Cell[]): number {
   return Math.ceil(widest);
 }
 
-const widestLine = (words: string): number => Math.max(...words.split('\n').map((line) => stringWidth(line)));
+const widestLine = (words: string): number => Math.max(...words.split('\n').map((line) => textWidth(line)));
 
 function shownWidth({ value, format = '' }: Cell): number {
   if (value instanceof Date) return format.length;

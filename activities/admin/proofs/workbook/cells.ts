@@ -1,6 +1,5 @@
 // Values as a spreadsheet's cells. Whatever Excel would round, shorten or compute stays text.
 import type { Style } from 'exceljs';
-import stringWidth from 'string-width';
 import type { ColumnType } from '../../../../strategies/model.js';
 
 export interface Cell {
@@ -47,16 +46,16 @@ const FIRST_DAY = '1900-03-01';
 /** XML cannot hold these, so the format spells them `_x0001_`. Text that looks like that is spelled so too. */
 const UNWRITABLE = /(?![\t\n])[\p{Cc}\uFFFE\uFFFF]|_(?=x[\da-f]{4}_)/giu;
 
+/** Chinese takes twice the room. This is near enough, and quick enough for every cell. */
+export const textWidth = (words: string): number => words.length + (words.match(/[\u2e80-\uffff]/g)?.length ?? 0);
+
 export function text(given: string | null | undefined, look?: Look): Cell {
   if (given === null || given === undefined) return { value: null, look };
   const spelled = given
     .slice(0, LONGEST_TEXT)
     .toWellFormed()
     .replace(UNWRITABLE, (character) => `_x${character.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')}_`);
-  look ??=
-    spelled.includes('\n') || (spelled.length > 20 && stringWidth(spelled.slice(0, 60)) > WIDEST_COLUMN)
-      ? 'wrapped'
-      : undefined;
+  look ??= spelled.includes('\n') || textWidth(spelled) > WIDEST_COLUMN ? 'wrapped' : undefined;
   // Excel shows a long text in the text format as ###.
   return { value: spelled, look, format: spelled.length > 255 ? undefined : '@' };
 }
