@@ -236,6 +236,13 @@ export const mapping = {
   schedule: { en: 'Schedule', zh: '定时计划' },
   manual: { en: 'only when asked', zh: '仅手动执行' },
   every: (time: number): Text => ({ en: `every ${lengthOfTime(time).en}`, zh: `每 ${lengthOfTime(time).zh}` }),
+  daily: (time: string): Text => ({ en: `daily at ${time}`, zh: `每天 ${time}` }),
+  /** Sunday is 0. */
+  weekly: (day: number, time: string): Text => ({
+    en: `${['Sun', 'Mon', 'Tues', 'Wednes', 'Thurs', 'Fri', 'Satur'][day]}days at ${time}`,
+    zh: `每周${'日一二三四五六'[day]} ${time}`,
+  }),
+  cron: (line: string): Text => ({ en: `by the cron line ${line}`, zh: `按 cron 表达式 ${line}` }),
   lastDays: (days: number): Text => ({ en: `the last ${plural(days, 'day')}`, zh: `最近 ${days} 天` }),
   field: { en: 'Kingdee field', zh: '金蝶字段' },
   label: { en: 'Name', zh: '名称' },

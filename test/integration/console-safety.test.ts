@@ -67,7 +67,7 @@ test('on loopback, another site can neither read nor act, and nothing else is se
 test('with logins a viewer looks, an operator acts under their name, and wrong passwords are slowed', async () => {
   const url = 'https://kdflow.example.com';
   const world = await startWorld({ sections: { console: { users: USERS, url, proxies: '127.0.0.1' } } });
-  expect(loadConfig(world.file, world.env).secrets).toContain(USERS.li.password);
+  expect(loadConfig(world.file, world.env).secrets).toContain(USERS.audit.password);
   const site = await openConsole(world);
   const from = (address: string) =>
     site.visitor({ host: 'kdflow.example.com', origin: url, 'x-forwarded-for': address });
@@ -90,7 +90,7 @@ test('with logins a viewer looks, an operator acts under their name, and wrong p
   for (const name of ['nobody', '', 'constructor'])
     expect((await viewer.post('/login', { name, password: '' })).status).toBe(401);
 
-  const { to, headers } = await viewer.logIn('li', '/login?next=https://other.example/activity');
+  const { to, headers } = await viewer.logIn('audit', '/login?next=https://other.example/activity');
   expect(to).toBe('/activity');
   expect(headers['set-cookie']).toEqual([expect.stringMatching(/^__Host-.*; HttpOnly; Secure; SameSite=Lax$/)]);
   expect((await viewer.get(`/strategies/${OUT}`)).html).toMatch(/^(?!.*(\/actions\/|\/pause)).*Last good sync/);
@@ -109,24 +109,24 @@ test('with logins a viewer looks, an operator acts under their name, and wrong p
     expect((await viewer.post(`/actions/${action}`, { strategy: OUT })).status).toBe(403);
   expect((await viewer.post(...PAUSE)).status).toBe(403);
 
-  await operator.logIn('王芳');
+  await operator.logIn('运维');
   expect((await operator.post(...PAUSE, { origin: 'http://kdflow.example.com' })).status).toBe(403);
   expect((await world.status()).paused).toBeUndefined();
   await operator.post(...PAUSE);
-  expect((await world.status()).paused).toMatchObject({ reason: 'stocktaking', by: '王芳' });
-  expect((await viewer.get('/activity')).text).toContain(`王芳 192.0.2.2 Pause stocktaking ${OUT}`);
+  expect((await world.status()).paused).toMatchObject({ reason: 'stocktaking', by: '运维' });
+  expect((await viewer.get('/activity')).text).toContain(`运维 192.0.2.2 Pause stocktaking ${OUT}`);
   const cookie = [...operator.cookies.values()].join();
   await operator.post('/logout');
   expect((await operator.get('/', { cookie })).to).toBe('/login');
 
-  const guess = async (address: string, name = 'LI') =>
+  const guess = async (address: string, name = 'AUDIT') =>
     (await from(address).post('/login', { name, password: 'a guess' })).status;
   for (let tries = 0; tries < 5; tries++) expect(await guess('192.0.2.3')).toBe(401);
-  expect((await from('192.0.2.3').logIn('li')).status).toBe(429);
-  expect((await from('192.0.2.4').post('/login', { name: 'Ｌi', password: USERS.li.password })).to).toBe('/');
+  expect((await from('192.0.2.3').logIn('audit')).status).toBe(429);
+  expect((await from('192.0.2.4').post('/login', { name: 'Ａudit', password: USERS.audit.password })).to).toBe('/');
   const statuses = { ofOneName: [], ofOneAddress: [] };
   for (let tries = 0; tries < 31; tries++) {
-    statuses.ofOneName.push(await guess(`198.51.100.${tries}`, '王芳'));
+    statuses.ofOneName.push(await guess(`198.51.100.${tries}`, '运维'));
     statuses.ofOneAddress.push(await guess('192.0.2.5', `user${tries}`));
   }
   for (const each of Object.values(statuses)) expect(each).toEqual([...Array(30).fill(401), 429]);

@@ -8,14 +8,14 @@ import { loadConfig } from '../../strategies/load/index.js';
 import { createLogger } from '../../worker/logger.js';
 
 export const USERS = {
-  王芳: { password: 'an operator’s password', role: 'operator' },
-  li: { password: 'a viewer’s password' },
+  运维: { password: 'an operator’s password', role: 'operator' },
+  audit: { password: 'a viewer’s password' },
 };
 
 const ENTITIES = { '&lt;': '<', '&quot;': '"', '&amp;': '&' };
 const wordsOf = (html: string) =>
   html
-    .replace(/<\/?(span|b|a|time|del|ins|code|strong)\b[^>]*>/g, '')
+    .replace(/<\/?(wbr|span|b|a|time|del|ins|code|strong)\b[^>]*>/g, '')
     .replace(/<[^>]*>/g, ' ')
     .replace(/&\w+;/g, (entity) => ENTITIES[entity])
     .replace(/\s+/g, ' ');

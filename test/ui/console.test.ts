@@ -31,8 +31,8 @@ test('ops and finance do their work in the console, by keyboard, in both languag
   await page.goto('/');
   await showing('用户名');
   await look('login');
-  await type('用户名', '王芳');
-  await type('密码', USERS.王芳.password);
+  await type('用户名', '运维');
+  await type('密码', USERS.运维.password);
   await page.keyboard.press('Enter');
   await showing('2 个策略未加载');
 
@@ -65,8 +65,8 @@ test('ops and finance do their work in the console, by keyboard, in both languag
   await look('pause');
   await type('暂停原因', '月末盘点');
   await page.keyboard.press('Enter');
-  await showing(/由 王芳 于 .* 暂停/);
-  expect((await world.status()).paused).toMatchObject({ reason: '月末盘点', by: '王芳' });
+  await showing(/由 运维 于 .* 暂停/);
+  expect((await world.status()).paused).toMatchObject({ reason: '月末盘点', by: '运维' });
   await look('paused');
   await press('button', '恢复');
   await showing('恢复，已执行');

@@ -5,9 +5,15 @@ import { decimal } from '../../client/console/pages/parts.js';
 import { CONNECTIONS, load } from './config-files.js';
 
 test.each([
-  ['users: { li: { password: short } }', 'console.users.li.password: Give at least 12 characters.'],
-  ['users: { li: { password: long-enough-now, role: admin } }', 'console.users.li.role: This is not a known choice.'],
-  ['users: { li: { password: long-enough-now }, LI: { password: long-enough-too } }', 'Another user has this name.'],
+  ['users: { audit: { password: short } }', 'console.users.audit.password: Give at least 12 characters.'],
+  [
+    'users: { audit: { password: long-enough-now, role: admin } }',
+    'console.users.audit.role: This is not a known choice.',
+  ],
+  [
+    'users: { audit: { password: long-enough-now }, AUDIT: { password: long-enough-too } }',
+    'Another user has this name.',
+  ],
   ['url: https://example.com/kdflow', 'and no path'],
   ['temporalUi: "javascript:alert(1)"', 'starts with https://'],
   ['proxies: [0.0.0.0/0]', 'Give an IP address, or a range'],
@@ -18,12 +24,12 @@ test.each([
 
 test('by default the console is on loopback, and a user only looks', () => {
   const { console: settings } = load(
-    `${CONNECTIONS}console: { url: "HTTPS://Kd.example.com/", users: { li: { password: 123456789012 } } }`,
+    `${CONNECTIONS}console: { url: "HTTPS://Kd.example.com/", users: { audit: { password: 123456789012 } } }`,
   );
   expect(settings).toMatchObject({
     listen: '127.0.0.1:8234',
     url: 'https://kd.example.com',
-    users: { li: { role: 'viewer' } },
+    users: { audit: { role: 'viewer' } },
   });
 });
 

@@ -3,14 +3,24 @@ import type { ComponentChildren, VNode } from 'preact';
 import { jobKinds } from '../../../activities/contract/catalogue/jobs.js';
 import { phrases, type Text } from '../../../activities/contract/catalogue/text.js';
 import { sqlTypeOf } from '../../../activities/targets/mysql/column-types.js';
-import type { Column, Mirror, Mover, Push, PushedColumn, Writeback } from '../../../strategies/model.js';
+import type { Column, Mirror, Mover, Push, PushedColumn, Schedule, Writeback } from '../../../strategies/model.js';
 import { sourceName, subtitleOf } from '../subtitles.js';
 import { useVisit, type Visit } from '../visit.js';
 import { heads, mapping as words } from '../words.js';
 import type { Page } from './layout.js';
 import { Card, Facts, Heading, Table, Value } from './parts.js';
 
-const code = (text?: string): ComponentChildren => text && <code>{text}</code>;
+/** A long key may break after its dots and underscores. */
+const code = (text?: string): ComponentChildren =>
+  text && <code>{text.split(/(?<=\w{4}[._])/).map((part) => [part, <wbr />])}</code>;
+
+function whenOf({ when }: Schedule): Text {
+  if ('every' in when) return words.every(when.every);
+  const [, minute, hour, day] = /^(\d+) (\d+) \* \* ([\d*])$/.exec(when.cron) ?? [];
+  if (!day) return words.cron(when.cron);
+  const time = [hour!, minute!].map((part) => part.padStart(2, '0')).join(':');
+  return day === '*' ? words.daily(time) : words.weekly(Number(day) % 7, time);
+}
 
 export function mappingPage({ t }: Visit, strategy: Mover): Page {
   const content = (
@@ -40,9 +50,9 @@ function filterOf(strategy: Mover): string[] {
 
 function Settings({ strategy }: { strategy: Mover }): VNode {
   const { t, config } = useVisit();
-  const schedules = strategy.schedules.map(({ job, when, days }) => {
-    const often = 'every' in when ? words.every(when.every) : { en: `cron ${when.cron}`, zh: `定时 ${when.cron}` };
-    return <div>{t(phrases(jobKinds[job], days && words.lastDays(days), often))}</div>;
+  const schedules = strategy.schedules.map((schedule) => {
+    const { job, days } = schedule;
+    return <div>{t(phrases(jobKinds[job], days && words.lastDays(days), whenOf(schedule)))}</div>;
   });
   const [source, target] =
     strategy.kind === 'mirror'
