@@ -165,7 +165,7 @@ test('a month is proved, downloaded and closed, and a later change is shown and 
   await hasRun(world, 'prove');
   await until(async () => (await site.get('/months')).text.includes(`${month} ${OUT} equal`));
   const { text, html } = await site.act('/actions/close', form);
-  expect(text).toMatch(/Equal to Kingdee, as of .*Closed by console .*FQty · \S+ 1,234.5 1,234.5 0/);
+  expect(text).toMatch(/Equal to Kingdee, as of .*Closed by console .*FQty · \D+ 1,234.5 1,234.5 0/);
   const download = await fetch(`${site.url}${/\/workbooks\/\w+/.exec(html)[0]}?lang=zh`);
   expect(download.headers.get('content-disposition')).toContain(`${OUT}-${month}.xlsx`);
   expect((await readWorkbook(Buffer.from(await download.arrayBuffer())))[0].sheet).toBe('核对结论');
