@@ -92,7 +92,7 @@ export const refusals = {
     en: "The console met an error that it does not expect. Have an engineer read the console's log.",
     zh: '控制台遇到了意外的程序错误，请工程师查看控制台的日志。',
   },
-  cannotShow: { en: 'This page cannot be shown now', zh: '暂时无法显示此页面' },
+  cannotShow: { en: 'This page cannot be shown', zh: '无法显示此页面' },
   notDone: { en: 'Nothing was done', zh: '操作未执行' },
 };
 
