@@ -7,6 +7,7 @@ import { verdicts } from '../contract/catalogue/verdicts.js';
 import type { Checked, Tally } from '../contract/passes.js';
 import type { Finding, ProofFacts, Total, TotalsPlan } from '../hub/proofs/model.js';
 import * as proofs from '../hub/proofs/proofs.js';
+import { readTallies, saveTallies } from '../hub/proofs/tallies.js';
 import { lostFields, stepsWithNoRows } from '../hub/standing.js';
 import { countOf, type Session } from '../mysql/database.js';
 import { quoteName } from '../mysql/statements.js';
@@ -35,7 +36,7 @@ export async function keepForProof(
   if (request.kind !== 'prove') return;
   const plan = await proofs.readPlan(tx, job);
   const bills = await comparison.tally!(plan);
-  await proofs.saveTallies(tx, job, bills);
+  await saveTallies(tx, job, bills);
   if (!weighed) return;
   const cells = new Map(bills.map((bill) => [bill.key, bill.cells()]));
   const findings = weighed.flatMap((one) => findingsOf(plan, one, cells.get(one.mismatch.bill)!));
@@ -126,7 +127,7 @@ async function addUp(
   const adder = createAdder(plan);
   const digest = createHash('sha256').update(plan.month);
   let rows = 0;
-  for await (const bills of proofs.readTallies(hub, scope.job)) {
+  for await (const bills of readTallies(hub, scope.job)) {
     for (const bill of bills) {
       adder.add(bill.kingdee, bill.table);
       rows += bill.rows;

@@ -57,17 +57,17 @@ interface Part {
 
 export function createAdder(plan: TotalsPlan): Adder {
   const dimensions = dimensionsOf(plan);
-  const parts = new Map<string, Part>();
+  const parts = new Map<Value[], Part>();
   const billCounts = new Map<string, number[]>();
 
-  function partOf(key: string): Part {
+  function addPart(key: Value[]): Part {
+    const [counted, ...values] = key;
     if (parts.size * (plan.sums.length + 2) > MOST_TOTALS) throw tooManyGroups(plan);
-    const [counted, ...values] = JSON.parse(key) as [number, ...Value[]];
     const valueOf = (column: string): Value => values[dimensions.indexOf(column)]!;
     const bills = [String(counted), JSON.stringify([counted, plan.by.map(valueOf)])].map(
       (level) => billCounts.get(level) ?? billCounts.set(level, [0, 0]).get(level)!,
     );
-    const part: Part = { valueOf, counted: counted === 1, bills, lines: [0, 0], sums: plan.sums.map(() => []) };
+    const part: Part = { valueOf, counted: counted === '1', bills, lines: [0, 0], sums: plan.sums.map(() => []) };
     parts.set(key, part);
     return part;
   }
@@ -75,7 +75,7 @@ export function createAdder(plan: TotalsPlan): Adder {
   function addSide(tally: BillTally, side: 0 | 1): void {
     const counts = new Set<number[]>();
     for (const [key, lines, sums] of tally) {
-      const part = parts.get(key) ?? partOf(key);
+      const part = parts.get(key) ?? addPart(key);
       for (const count of part.bills) counts.add(count);
       part.lines[side]! += lines;
       for (const [index, sum] of sums.entries()) {

@@ -4,7 +4,7 @@ import type { Obstacle, RowRef } from '../hub/dead-letters.js';
 import type { RowCounts } from '../hub/gaps.js';
 import type { Cells } from '../hub/journal.js';
 import type { TotalsPlan } from '../hub/proofs/model.js';
-import type { TalliedBill } from '../hub/proofs/proofs.js';
+import type { TalliedBill } from '../hub/proofs/tallies.js';
 import type { Removal } from '../hub/removals.js';
 import type { Session } from '../mysql/database.js';
 import type { Page } from '../sources/source.js';

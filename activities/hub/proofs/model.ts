@@ -25,8 +25,11 @@ export interface TotalsPlan {
   line?: string;
 }
 
-/** One side of one bill. Each part has the lines that agree in everything that a total goes by. */
-export type BillTally = [key: string, lines: number, sums: Value[]][];
+/**
+ * One side of one bill. Each part has the lines that agree in everything that a total goes by. Among tallies that are
+ * made or read together, equal keys are one array.
+ */
+export type BillTally = [key: Value[], lines: number, sums: Value[]][];
 
 export interface Measure {
   counted: boolean;

@@ -1,25 +1,13 @@
-// Proofs: each bill's tally while the job runs, and for good the facts, the totals and the findings.
+// Proofs, which are kept for good: their facts, their totals and their findings.
 import { excerpt } from '../../contract/words.js';
-import type { Session, Sql, Stored } from '../../mysql/database.js';
+import type { Session, Sql } from '../../mysql/database.js';
 import { literal, runForLists, tuple } from '../../mysql/statements.js';
 import { overtaken } from '../epoch.js';
 import { journalEnd } from '../journal.js';
 import { fromUtc } from '../runs.js';
-import type { BillTally, Finding, FindingKind, Proof, ProofFacts, Total, TotalsPlan } from './model.js';
-
-export interface TalliedBill {
-  key: string;
-  /** How many were compared. */
-  rows: number;
-  /** Of Kingdee's rows in the month, if it has any. */
-  digest: string | null;
-  kingdee: BillTally;
-  table: BillTally;
-}
+import type { Finding, FindingKind, Proof, ProofFacts, Total, TotalsPlan } from './model.js';
 
 const AT_ONCE = 5000;
-/** So that a piece fits in a statement. */
-const PARTS_IN_A_PIECE = 200;
 /** A cell of a spreadsheet holds no more. */
 const LONGEST_VALUE = 32_767;
 
@@ -39,55 +27,6 @@ export async function readPlan(db: Sql, job: string): Promise<TotalsPlan> {
   const [row] = await db.rows<{ plan: string }>('SELECT plan FROM kdflow_proof WHERE job = ?', [job]);
   if (!row) throw overtaken();
   return JSON.parse(row.plan) as TotalsPlan;
-}
-
-/** A bill that is read again takes the place of what it was. So no retry, and no second look, adds anything twice. */
-export async function saveTallies(tx: Session, job: string, bills: TalliedBill[]): Promise<void> {
-  const values = bills.flatMap(({ key, rows, digest, ...sides }) => {
-    const pieces = Math.ceil(Math.max(sides.kingdee.length, sides.table.length, 1) / PARTS_IN_A_PIECE);
-    return Array.from({ length: pieces }, (_, piece) => {
-      const [kingdee, table] = [sides.kingdee, sides.table].map((parts) =>
-        JSON.stringify(parts.slice(piece * PARTS_IN_A_PIECE, (piece + 1) * PARTS_IN_A_PIECE)),
-      );
-      return tuple([job, key, piece, pieces, rows, digest, kingdee!, table === kingdee ? null : table!]);
-    });
-  });
-  const columns = ['pieces', 'row_count', 'digest', 'in_kingdee', 'in_table'];
-  await runForLists(
-    tx,
-    values,
-    (list) => `INSERT INTO kdflow_proof_bill (job, bill, piece, ${columns.join(', ')}) VALUES ${list}
-      ON DUPLICATE KEY UPDATE ${columns.map((name) => `${name} = VALUES(${name})`).join(', ')}`,
-  );
-}
-
-/** A few at a time, in the order of their keys. */
-export async function* readTallies(db: Sql, job: string): AsyncGenerator<TalliedBill[]> {
-  const select = (rest: string): Promise<Stored[][]> =>
-    db.arrays(
-      `SELECT bill, pieces, row_count, digest, in_kingdee, in_table FROM kdflow_proof_bill WHERE job = ${literal(job)} AND ${rest}`,
-    );
-  function sidesIn([, , , , inKingdee, inTable]: Stored[]): Pick<TalliedBill, 'kingdee' | 'table'> {
-    const kingdee = JSON.parse(String(inKingdee)) as BillTally;
-    return { kingdee, table: inTable === null ? kingdee : (JSON.parse(String(inTable)) as BillTally) };
-  }
-
-  for (let beyond = 'TRUE'; ;) {
-    const firsts = await select(`${beyond} AND piece = 0 ORDER BY bill LIMIT ${AT_ONCE}`);
-    const bills: TalliedBill[] = [];
-    for (const first of firsts) {
-      const [key, pieces, rows, digest] = first as string[];
-      // An earlier reading may have left more pieces than the last one made.
-      const rest =
-        Number(pieces) > 1 ? await select(`bill = ${literal(key!)} AND piece > 0 AND piece < ${pieces}`) : [];
-      const sides = [first, ...rest].map(sidesIn);
-      const [kingdee, table] = [sides.flatMap((piece) => piece.kingdee), sides.flatMap((piece) => piece.table)];
-      bills.push({ key: key!, rows: Number(rows), digest: digest!, kingdee, table });
-    }
-    yield bills;
-    if (bills.length < AT_ONCE) return;
-    beyond = `bill > ${literal(bills.at(-1)!.key)}`;
-  }
 }
 
 /** In place of what was found in these bills before. */

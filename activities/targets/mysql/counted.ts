@@ -3,6 +3,7 @@ import type { Mirror } from '../../../strategies/model.js';
 import { wordsOf } from '../../../strategies/schema/conditions.js';
 import type { Session, Stored } from '../../mysql/database.js';
 import { inGroups, literal, quoteName } from '../../mysql/statements.js';
+import { perCombination } from './combinations.js';
 import type { LaidColumn, Layout } from './layout.js';
 import type { TableShape } from './table-shape.js';
 import { keyLiteral } from './table.js';
@@ -21,12 +22,9 @@ export async function rowsMeeting(table: LaidTable, condition: string, rows: Sto
   const { columns, around } = inputsOf(table, condition);
   const { tx, mirror, layout } = table;
   // A condition reads a few codes, so a page has only a few different cases.
-  const cases = new Map<string, Stored[][]>();
-  for (const row of rows) {
-    const key = JSON.stringify(columns.map((column) => row[column]));
-    (cases.get(key) ?? cases.set(key, []).get(key)!).push(row);
-  }
-  const alike = [...cases.values()];
+  const alike: Stored[][][] = [];
+  const caseOf = perCombination(() => alike[alike.push([]) - 1]!);
+  for (const row of rows) caseOf(columns.map((column) => row[column]!)).push(row);
   const selects = alike.map(([row], index) =>
     [`SELECT ${index}`, ...columns.map((column) => typedLiteral(layout.columns[column]!, row![column]!))].join(),
   );

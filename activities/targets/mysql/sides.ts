@@ -69,7 +69,10 @@ export async function tallySides(
 
   return page.bills.map(({ key }, bill) => {
     const [given, held] = [inKingdee[bill]!, inTable[bill]!];
-    const ofMonth = given.filter(inMonth).map((row) => byName.map((column) => row[column]));
+    // Most cells repeat the one above, and a 0 for those is less to hash.
+    const ofMonth = given
+      .filter(inMonth)
+      .map((row, at, rows) => byName.map((column) => (row[column] === rows[at - 1]?.[column] ? 0 : row[column])));
     return {
       key,
       rows: new Set([...given, ...held].map(keyOfRow)).size,

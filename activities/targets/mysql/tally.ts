@@ -2,6 +2,7 @@
 import Big from 'big.js';
 import type { BillTally, TotalsPlan } from '../../hub/proofs/model.js';
 import type { Stored } from '../../mysql/database.js';
+import { perCombination } from './combinations.js';
 import { rowsMeeting, type LaidTable } from './counted.js';
 import type { Layout } from './layout.js';
 import { keyOf } from './table.js';
@@ -10,19 +11,21 @@ import { spelled, type Value } from './values.js';
 const NUMBER = /^-?\d+(\.\d+)?$/;
 const MASK = /^\*+$/;
 
-/** The columns whose values follow `counted` in the key of a tally's part. */
+/** The columns whose values follow whether it counts, in the key of a tally's part. */
 export const dimensionsOf = ({ by, sums, names, organisations }: TotalsPlan): string[] => [
   ...new Set([...by, ...sums.flatMap(({ units }) => units), ...Object.values(names), ...organisations.flat()]),
 ];
 
-export function readerOf({ columns }: Layout, name: string): (row: Stored[]) => Value {
+function readerOf({ columns }: Layout, name: string): (row: Stored[]) => Value {
   const at = columns.findIndex((column) => column.name === name);
-  return at < 0 ? () => null : (row) => spelled(row[at] ?? null, columns[at]!.type);
+  const type = columns[at]?.type ?? 'text';
+  return type === 'text' ? (row) => row[at]?.toString() ?? null : (row) => spelled(row[at]!, type);
 }
 
 export function isInMonth({ columns }: Layout, { date, month }: TotalsPlan): (row: Stored[]) => boolean {
   const at = columns.findIndex(({ name }) => name === date);
-  return (row) => String(row[at]).startsWith(`${month}-`);
+  const start = `${month}-`;
+  return (row) => String(row[at]).startsWith(start);
 }
 
 /** The same on both sides, however each sorts. Numeric keys come in their own order. */
@@ -39,7 +42,11 @@ export async function tallyBills(table: LaidTable, plan: TotalsPlan, bills: Stor
   const meeting = plan.counted === undefined ? undefined : await rowsMeeting(table, plan.counted, bills.flat());
   const counts = (row: Stored[]): boolean => meeting?.has(row) ?? true;
   const inMonth = isInMonth(layout, plan);
-  const dimensions = dimensionsOf(plan).map((name) => readerOf(layout, name));
+  const dimensions = [
+    (row: Stored[]) => (counts(row) ? '1' : '0'),
+    ...dimensionsOf(plan).map((name) => readerOf(layout, name)),
+  ];
+  const keyFor = perCombination((values: Value[]) => values);
   const sums = plan.sums.map(({ column, units, header }) => {
     const [value, unit] = [readerOf(layout, column), units.map((name) => readerOf(layout, name))];
     // Behind a mask there may be several units.
@@ -49,9 +56,9 @@ export async function tallyBills(table: LaidTable, plan: TotalsPlan, bills: Stor
   return bills.map((rows) => {
     // A header's amount goes with one line, so it is in one group and in one month.
     const first = rows.find(counts) ?? rows[0];
-    const parts = new Map<string, BillTally[number]>();
+    const parts = new Map<Value[], BillTally[number]>();
     for (const row of rows.filter(inMonth)) {
-      const key = JSON.stringify([Number(counts(row)), ...dimensions.map((read) => read(row))]);
+      const key = keyFor(dimensions.map((read) => read(row)));
       const part = parts.get(key) ?? parts.set(key, [key, 0, sums.map(() => null)]).get(key)!;
       part[1]++;
       for (const [index, { read, header }] of sums.entries()) {
