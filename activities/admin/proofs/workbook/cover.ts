@@ -39,19 +39,19 @@ function layOut(book: Book, add: Add, sheet: Worksheet) {
   }
   return {
     spread,
-    head(month: string, outcome: Proof['outcome'], why: Text): void {
+    head: (month: string, outcome: Proof['outcome'], why: Text): void => {
       spread([], book.say(cover.title(month)), 'title', 36);
       spread([], book.say(headlines[outcome]), outcome, 30);
       spread([], book.say(why), 'wrapped');
       add([], 8);
     },
-    fact(heading: Text, said: Text | string): void {
+    fact: (heading: Text, said: Text | string): void => {
       const words = typeof said === 'string' ? said : book.say(said);
       for (const [index, part] of (words.match(new RegExp(`.{1,${LONGEST_FACT}}`, 'gsu')) ?? []).entries()) {
         spread([text(index === 0 ? book.say(heading) : null, 'label')], part, 'wrapped');
       }
     },
-    signatures(): void {
+    signatures: (): void => {
       const [line, gap] = [text(null, 'signature'), text(null, 'signer')];
       const label = (words: Text): Cell => text(book.say(words), 'signer');
       for (const who of [headings.preparedBy, headings.reviewedBy]) {
