@@ -4,6 +4,7 @@ import type { KeyRange } from '../contract/ranges.js';
 import { addSuspects, linesSeen, noteSeen, suspectUnseen, type JobScope } from '../hub/bill-lists.js';
 import { billsWithGaps, forgetGaps, readGaps, sameCounts, saveGaps, type Gap, type GapRange } from '../hub/gaps.js';
 import { billsImprinted } from '../hub/imprints.js';
+import { billsThatDiffer } from '../hub/open-differences.js';
 import type { Session } from '../mysql/database.js';
 import type { Page } from '../sources/source.js';
 import { toWallTime } from '../sources/wall-time.js';
@@ -68,6 +69,9 @@ export function suspectMiscounted(context: PassContext, page: Page): Promise<voi
     await noteBillsWithoutLines(tx, context, seen);
     const amiss = await unaccounted(tx, context, await gapsOf(target, await target.map(page), bills));
     await (target.census!.learn ? target.census!.learn(amiss) : addSuspects(tx, scope, amiss));
+    // When a lost permission is back, what the guard held with its bills may be ordinary deletions.
+    const isBack = [...(await readGaps(tx, scope, amiss)).values()].some(({ kingdee }) => !kingdee['']);
+    if (isBack) await suspectUnseen(tx, scope, billsThatDiffer(scope));
   });
 }
 
