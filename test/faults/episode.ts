@@ -1,0 +1,208 @@
+// One episode: a new tenant is loaded, and goes on changing, while faults strike a mirror, its push and a write-back.
+import { createHash } from 'node:crypto';
+import { DATED_CHANGES } from '../../sandbox/galaxy/index.js';
+import { Random } from '../../sandbox/galaxy/random.js';
+import { backUp } from '../support/backup.js';
+import { takeOverClocks } from './clocks.js';
+import { startJudge } from './judge.js';
+import { startOwner } from './owner.js';
+import { FORM, MIRROR, PUSH, TABLE, WRITEBACK } from './site.js';
+import { takeTurns } from './turns.js';
+import { startWorker } from './worker.js';
+
+export const FAULTS_IN_AN_EPISODE = 100;
+/** So that an episode is not spent on its first load. */
+const MOST_FAULTS_IN_A_ROUND = 20;
+const CHANGES = [...DATED_CHANGES, 'edit', 'editLine', 'audit', 'void', 'unaudit', 'delete'];
+/** `change` is for each activity and each call, in a round in which Kingdee is busy. */
+const CHANCE = { busyRound: 0.5, change: 0.06, backup: 0.015, permissionBack: 0.6, editByHand: 0.5 };
+
+export async function runEpisode(site, { seed, episode, faults = FAULTS_IN_AN_EPISODE, log = undefined }) {
+  const random = new Random(createHash('sha256').update(`${seed} ${episode}`).digest().readInt32BE());
+  const clocks = takeOverClocks();
+  const tenant = {
+    seed: random.between(1, 1_000_000),
+    // Within the write-back's window, and before any time that a clock is put back to.
+    data: { [FORM]: { bills: 30, linesPerBill: [1, 4], fromDaysAgo: 15, toDaysAgo: 5 } },
+    pageCap: random.pick([5, 12, 2000]),
+  };
+  const place = await site
+    .begin(tenant, { pageSize: random.pick([8, 20, 500]), sessions: 1 })
+    .catch((error) => (clocks.giveBack(), Promise.reject(error)));
+  const { galaxy, store, sql } = place;
+  clocks.drive(galaxy);
+
+  const struck = {};
+  const trace = createHash('sha256');
+  const kingdeeClocks = [];
+  const guarded = new Set<string>();
+  let [ids, changes, isBusy, isCalm] = [0, 0, false, false];
+  let [backup, showAgain, storeIsUpAt] = [undefined, undefined, undefined];
+  /** After a restore, too, a push needs a backfill. */
+  let isPushLoaded = false;
+  let [restores, spared] = [0, 0];
+
+  function change() {
+    const made = galaxy.churn({ forms: [FORM], kinds: CHANGES });
+    world.log(`${made.kind} ${made.id}`);
+    judge.noteChange(made);
+    clocks.tick();
+    changes++;
+  }
+
+  const world = {
+    ...place,
+    clocks,
+    random,
+    turn: takeTurns(random),
+    newId: () => `job${++ids}`,
+    /** A clock that goes back and is put right between two syncs is a stated limit, so each jumps only one way. */
+    drift: random.pick([-1, -1, 1]),
+    kingdeeClockAt: (time: number) => kingdeeClocks.find(([now]) => now >= time)?.[1] ?? clocks.of('kingdee'),
+    signalOwner: async (strategy, ...signal) => void owners[strategy].inbox.push(signal),
+    askToAllowDeletes: (strategy: string) => void guarded.add(strategy),
+    stormy: () => !isCalm && faults > spared,
+
+    /** `remark` may differ from run to run. */
+    log(event: string, counts = undefined, remark = '') {
+      const line = `${event} ${counts ? Object.values(counts) : ''}`;
+      trace.update(line);
+      log?.(`${new Date(clocks.now).toISOString().slice(11, 19)} ${line} ${remark}`);
+    },
+    noteStruck(name: string) {
+      faults--;
+      struck[name] = (struck[name] ?? 0) + 1;
+      world.log(`FAULT ${name}`);
+    },
+
+    betweenCalls: () => isBusy && random.chance(CHANCE.change) && change(),
+    async betweenActivities() {
+      if (judge.problems.length > 0) throw new Objection();
+      kingdeeClocks.push([clocks.now, clocks.of('kingdee')]);
+      if (store.logins.length >= storeIsUpAt) store.refuseLogins();
+      if (isBusy && random.chance(CHANCE.change)) change();
+      if (world.stormy() && random.chance(CHANCE.backup)) {
+        world.log('a backup is taken');
+        backup = [await backUp(place), judge.backUp()];
+      }
+    },
+
+    async restore() {
+      if (!backup) return false;
+      // A restore outlasts any activity, and the time by which MySQL's clock has been put back.
+      await worker.runAllLate();
+      clocks.now -= Math.min(clocks.ahead.hub, 0);
+      for (const putBack of backup) await putBack();
+      [isPushLoaded, restores] = [false, restores + 1];
+      clocks.tick();
+    },
+    hide({ hide, foundBy }) {
+      if (showAgain || !judge.isLoaded(MIRROR) || !judge.isLoaded(WRITEBACK)) return false;
+      const show = hide(world);
+      world.log(`hidden: ${hide.toString().match(/hide\w+|mask\w+|empty/)}`);
+      judge.noteHidden();
+      showAgain = () => (show(), judge.noteShown(foundBy), world.log('shown again'), (showAgain = undefined));
+    },
+    async restartStore(errors: number[]) {
+      await store.restart();
+      store.refuseLogins(...errors);
+      storeIsUpAt = store.logins.length + random.between(1, 5);
+    },
+  };
+  const judge = (world.judge = startJudge(world));
+  const worker = (world.worker = startWorker(world));
+  const owners = Object.fromEntries([MIRROR, PUSH, WRITEBACK].map((name) => [name, startOwner(world, name)]));
+
+  /** A strategy that a restore has left without its first load gets a backfill instead. */
+  const run = (strategy: string, kind: string, flags?: object) =>
+    owners[strategy].request(judge.isLoaded(strategy) ? kind : 'backfill', flags);
+
+  async function push() {
+    const before = restores;
+    const result = await owners[PUSH].request(isPushLoaded ? 'sync' : 'backfill');
+    if (restores !== before || result?.outcome !== 'done') return false;
+    return (isPushLoaded = true);
+  }
+
+  async function editByHand() {
+    const rows = await sql(`SELECT id, FID FROM ${TABLE} ORDER BY id`);
+    const { id, FID } = random.pick(rows);
+    await sql(`UPDATE ${TABLE} SET FQty = FQty + 1 WHERE id = ?`, [id]);
+    world.log(`line ${id} is edited by hand`);
+    judge.noteEditByHand(FID, id);
+  }
+
+  /** What a person does when the guard has held real deletions. No permission may be lost meanwhile. */
+  async function allowDeletes() {
+    [isCalm, backup] = [true, undefined];
+    for (const strategy of guarded) await run(strategy, 'reconcile', { allowDeletes: true });
+    guarded.clear();
+    isCalm = false;
+  }
+
+  async function playRound() {
+    if (random.chance(CHANCE.permissionBack)) showAgain?.();
+    if (!showAgain && guarded.size > 0) await allowDeletes();
+    for (let count = random.between(0, 6); count > 0; count--) change();
+    const kind = random.pick(['sync', 'sync', 'sync', 'sync', 'sync', 'verify', 'verify', 'reconcile']);
+    if (kind !== 'sync' && judge.isLoaded(MIRROR) && random.chance(CHANCE.editByHand)) await editByHand();
+    clocks.tick();
+
+    isBusy = random.chance(CHANCE.busyRound);
+    await together(
+      run(MIRROR, kind),
+      random.chance(0.6) && run(WRITEBACK, random.pick(['sync', 'sync', 'sync', 'verify', 'reconcile'])),
+      isPushLoaded && random.chance(0.3) && push(),
+    );
+    isBusy = false;
+    if (judge.isLoaded(MIRROR) && random.chance(0.6) && (await push())) await judge.judgeReceiver();
+  }
+
+  /** The syncs are judged first, so that the reconciles hide nothing. */
+  async function settle() {
+    showAgain?.();
+    worker.endSpells();
+    store.refuseLogins();
+    await world.turn(worker.runAllLate);
+    clocks.tick();
+    for (const kind of ['sync', 'reconcile']) {
+      await together(run(MIRROR, kind), run(WRITEBACK, kind));
+      await allowDeletes();
+    }
+    if (await push()) await judge.judgeReceiver();
+    else judge.object('The push did not catch up.');
+    await judge.judgeEnd();
+  }
+
+  try {
+    while (faults > 0) {
+      spared = Math.max(faults - MOST_FAULTS_IN_A_ROUND, 0);
+      await playRound();
+    }
+    await settle();
+  } catch (error) {
+    if (!(error instanceof Objection)) judge.object(error.stack);
+  } finally {
+    store.refuseLogins();
+    await worker.stop();
+    await place.end();
+    clocks.giveBack();
+  }
+  return {
+    episode,
+    struck,
+    changes,
+    ...judge.judged,
+    problems: judge.problems,
+    trace: trace.digest('hex').slice(0, 16),
+  };
+}
+
+/** Ends an episode at its first problem. */
+class Objection extends Error {}
+
+/** Waits for all, also when one fails. */
+async function together(...jobs: unknown[]) {
+  await Promise.allSettled(jobs);
+  await Promise.all(jobs);
+}

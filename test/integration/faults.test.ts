@@ -1,0 +1,60 @@
+// A short form of `npm run faults`.
+import { expect, inject, onTestFinished, test } from 'vitest';
+import { runEpisode } from '../faults/episode.js';
+import { openSite } from '../faults/site.js';
+import { isPage, OUT, startWorld } from '../support/world.js';
+
+async function startSite() {
+  const site = await openSite(inject('servers').mysql);
+  onTestFinished(() => site.close());
+  return site;
+}
+
+test('after 300 faults nothing is lost, and no verdict is wrong', async () => {
+  const site = await startSite();
+  for (const episode of [1, 2, 3]) {
+    const { problems } = await runEpisode(site, { seed: 1, episode });
+    expect(problems[0], `npm run faults -- --seed 1 --episode ${episode}`).toBeUndefined();
+  }
+});
+
+test('a seed gives the same steps, statements and faults each time', async () => {
+  const site = await startSite();
+  const play = () => runEpisode(site, { seed: 2, episode: 1, faults: 15 });
+  expect(await play()).toEqual(await play());
+});
+
+test('a bill that changes behind the cursor of a slow sync is brought by the next', async () => {
+  const world = await startWorld({ bills: 30, erp: { pageSize: 10 } });
+  const { galaxy, out } = world;
+  await world.job('backfill');
+  for (const id of out.ids()) out.edit(id, { FNOTE: 'first' });
+  let pages = 0;
+  galaxy.settings.beforeQuery = (call) => {
+    if (!isPage(call) || ++pages !== 2) return;
+    out.edit(out.ids()[0], { FNOTE: 'second' });
+    galaxy.settings.clockOffsetMs = 3_600_000;
+  };
+
+  await world.job('sync');
+  expect((await world.compare()).differences).not.toEqual([]);
+  await world.job('sync');
+  await world.expectEqual();
+});
+
+test('a deletion that the guard held with hidden bills goes through when those are back', async () => {
+  const world = await startWorld({ bills: 30 });
+  const { galaxy, out } = world;
+  const field = 'FStockOrgID.FNumber';
+  await world.job('backfill');
+  const [{ FID, [field]: value }] = galaxy.rows('STK_TRANSFEROUT', ['FID', field]);
+  out.delete(FID);
+  out.hideBills({ field, value });
+  expect((await world.kdflow('sync', OUT)).stderr).toContain('--allow-deletes');
+
+  out.hideBills(undefined);
+  await world.job('sync');
+
+  await world.expectEqual();
+  await world.ok('status', '--check');
+});
