@@ -1,51 +1,167 @@
-// The faults of a chaos run. Each resolves once it has struck and is over.
+// The faults of a chaos run. Each resolves once it has struck and is over, and throws if it hits nothing.
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { backUp } from '../support/backup.js';
+import { FORM } from './business.js';
 
 export const WORKER_TIMEOUT = 6000;
-const LONGEST_WAIT_FOR_A_CALL = 60_000;
+const HOUR = 3_600_000;
+/** An activity gets three attempts, so a fourth shows that the fault has outlasted its slice. */
+const PAST_THE_RETRIES = 4;
+const TABLE_IS_FULL = 1114;
 
-/** Only a fault that hits a call counts, so this waits for one. */
-async function strike(simulator, fault, times = 1): Promise<boolean> {
-  const planted = simulator.plant(fault, { times });
-  for (let waited = 0; planted.hits === 0 && waited < LONGEST_WAIT_FOR_A_CALL; waited += 100) await sleep(100);
-  if (planted.hits === 0) planted.clear();
-  return planted.hits > 0;
-}
+const inKingdee = (weight: number, faultOf) => ({
+  weight,
+  overlaps: true,
+  async strike({ company, random, until }) {
+    const { times = 1, ...fault } = faultOf(random);
+    const planted = company.galaxy.plant(fault, { times });
+    await until('a call to Kingdee', () => planted.hits > 0);
+  },
+});
 
-/** `weight` is how often it is drawn. `strike` returns false if it hit nothing. */
+/** `weight` is how often it is drawn. One that `overlaps` goes on while others strike. Some wait for the first loads. */
 export const FAULTS = {
-  'worker killed': {
-    weight: 3,
+  'A worker is killed with SIGKILL': {
+    weight: 4,
     async strike({ workers, startWorker, random }) {
-      const index = random(workers.length);
+      const index = random.between(0, workers.length - 1);
       await workers[index].kill();
       await (workers[index] = startWorker()).started;
     },
   },
-  'worker frozen past its time-out, then woken': {
+  'A worker is frozen past its time-out, then woken': {
     weight: 2,
     async strike({ workers, random }) {
-      const { child } = workers[random(workers.length)];
+      const { child } = random.pick(workers);
       child.kill('SIGSTOP');
-      await sleep(WORKER_TIMEOUT * 2 + random(3000));
+      await sleep(WORKER_TIMEOUT * 2 + random.between(0, 3000));
       child.kill('SIGCONT');
     },
   },
-  'MySQL restarted': { weight: 1, strike: ({ mysql, random }) => mysql.restart(() => sleep(random(2000))) },
-  'Temporal restarted': { weight: 1, strike: ({ temporal, random }) => temporal.restart(() => sleep(random(2000))) },
-  'SQL Server stand-in restarted': {
+
+  'MySQL restarts': { weight: 1, strike: ({ mysql, random }) => mysql.restart(() => sleep(random.between(0, 2000))) },
+  "MySQL's connections go silent": { weight: 2, overlaps: true, strike: ({ relay }) => relay.silence() },
+  'MySQL refuses writes to a table for a while': {
+    weight: 2,
+    afterLoads: true,
+    async strike({ sql, business, until }) {
+      // MyISAM keeps the count of refusals when their transactions roll back.
+      await sql('CREATE TABLE IF NOT EXISTS outside.refusal (at TIMESTAMP) ENGINE = MyISAM');
+      await sql('DELETE FROM outside.refusal');
+      await sql(`CREATE TRIGGER refuse BEFORE INSERT ON transfer_out FOR EACH ROW BEGIN
+        INSERT INTO outside.refusal VALUES (NOW()); SIGNAL SQLSTATE 'HY000' SET MYSQL_ERRNO = ${TABLE_IS_FULL}; END`);
+      business.edit(FORM, 5);
+      await until('writes', async () => (await sql('SELECT 1 FROM outside.refusal')).length >= PAST_THE_RETRIES);
+      await sql('DROP TRIGGER refuse');
+    },
+  },
+  'The hub is restored from a backup': {
     weight: 1,
-    strike: ({ company, random }) => company.stores.restart(() => sleep(random(3000))),
+    afterLoads: true,
+    async strike({ withHub, judge, check, run, pushes, random }) {
+      await withHub(async ({ sql }) => {
+        await sql('START TRANSACTION WITH CONSISTENT SNAPSHOT');
+        const restore = await backUp({ sql });
+        await sql('COMMIT');
+        await sleep(random.between(3000, 10_000));
+        await check();
+        const tables = await sql(`SHOW FULL TABLES WHERE Table_type = 'BASE TABLE'`);
+        await sql('SET autocommit = 0');
+        await sql(`LOCK TABLES ${tables.map((row) => `${Object.values(row)[0]} WRITE`)}`);
+        await restore();
+        await sql('COMMIT');
+      });
+      judge.afterRestore();
+      for (const push of pushes) await run('backfill', push);
+    },
   },
-  'session lost': { weight: 2, strike: ({ company }) => strike(company.galaxy, { kind: 'sessionLost' }) },
-  'rate limit': { weight: 2, strike: ({ company }) => strike(company.galaxy, { kind: 'rateLimit', waitSeconds: 1 }) },
-  '502 page': {
+
+  'Temporal restarts': {
+    weight: 1,
+    strike: ({ temporal, random }) => temporal.restart(() => sleep(random.between(0, 2000))),
+  },
+  'Temporal loses all its state': {
+    weight: 1,
+    async strike({ temporal, folder, apply, loadWhatIsNot }) {
+      const files = ['', '-wal', '-shm', '-journal'].map((ending) => join(folder, 'temporal', `temporal.db${ending}`));
+      await temporal.restart(() => Promise.all(files.map((file) => rm(file, { force: true }))));
+      await apply();
+      await loadWhatIsNot();
+    },
+  },
+
+  'Kingdee loses a session': inKingdee(2, () => ({ kind: 'sessionLost' })),
+  'Kingdee limits the rate': inKingdee(2, () => ({ kind: 'rateLimit', waitSeconds: 1 })),
+  "Kingdee's gateway gives 502 pages": inKingdee(2, (random) => ({ kind: 'badGateway', times: random.between(1, 5) })),
+  "Kingdee's reply is cut short": inKingdee(2, (random) => ({ kind: 'cutShort', cleanly: random.chance(0.5) })),
+  "Kingdee's reply never comes": inKingdee(2, () => ({ kind: 'hang' })),
+  "Kingdee's clock jumps ahead, and is put right": {
+    weight: 1,
+    afterLoads: true,
+    async strike({ company: { galaxy }, standings, start, until, random }) {
+      const isAhead = ({ watermark }) => watermark?.ahead > HOUR / 2;
+      // A clock that goes back and forth between two syncs is a stated limit, so the last jump must have been seen.
+      for (const [name, standing] of Object.entries(await standings()))
+        if (isAhead(standing)) await start('sync', name);
+      await until('syncs after the last jump', async () => !Object.values(await standings()).some(isAhead));
+      galaxy.settings.clockOffsetMs = random.between(1, 12) * HOUR;
+      await until('a sync', async () => isAhead((await standings())['transfer-out']));
+      galaxy.settings.clockOffsetMs = 0;
+    },
+  },
+  "A permission hides an organisation's bills, and comes back": {
+    weight: 1,
+    afterLoads: true,
+    async strike({ company: { galaxy }, business, sql, run, until, problems }) {
+      const [{ value }] = await sql(
+        'SELECT FStockOrgID_FNumber AS value FROM transfer_out GROUP BY 1 ORDER BY COUNT(*) DESC LIMIT 1',
+      );
+      const held = async () => (await sql('SELECT DISTINCT FID FROM transfer_out')).map(({ FID }) => FID);
+      const refusals = async () =>
+        (await sql(`SELECT 1 FROM kdflow_run WHERE strategy = 'kdflow-transfer-out' AND outcome = 'failed'`)).length;
+      const [before, refusedBefore] = [await held(), await refusals()];
+      business.hide(true);
+      await Promise.all([run('sync', 'transfer-out'), run('sync', 'numbers')]);
+      galaxy.form(FORM).hideBills({ field: 'FStockOrgID.FNumber', value });
+      await until('the guard', async () => (await refusals()) > refusedBefore);
+      const after = new Set(await held());
+      galaxy.form(FORM).hideBills(undefined);
+      business.hide(false);
+      const lost = before.filter((bill) => !after.has(bill) && !business.changedAt(FORM).has(bill));
+      if (lost.length > 0) problems.push(`A lost permission removed ${lost.length} bills.`);
+    },
+  },
+
+  'SQL Server restarts, and refuses logins while it starts': {
     weight: 2,
-    strike: ({ company, random }) => strike(company.galaxy, { kind: 'badGateway' }, 1 + random(5)),
+    overlaps: true,
+    async strike({ company: { stores }, start, until, random }) {
+      stores.refuseLogins(...random.pick([[4060, 18456], [18401], [922, 18456], [40613]]));
+      await stores.restart(() => sleep(random.between(0, 2000)));
+      const enough = stores.logins.length + random.between(1, PAST_THE_RETRIES);
+      // Temporal may be away. The schedule asks too.
+      await start('sync', 'numbers').catch(() => undefined);
+      await until('logins', () => stores.logins.length >= enough);
+      stores.refuseLogins();
+    },
   },
-  'reply cut short': {
+  'The receiver fails for a while': {
     weight: 2,
-    strike: ({ company, random }) => strike(company.galaxy, { kind: 'cutShort', cleanly: random(2) === 0 }),
+    afterLoads: true,
+    async strike({ wms, business, start, until, random }) {
+      const failure = random.pick([
+        () => ({ status: 503 }),
+        () => ({ status: 429, headers: { 'Retry-After': '1' } }),
+        () => Promise.reject(new Error('It hangs up.')),
+      ]);
+      let failed = 0;
+      wms.answer = () => (failed++, failure());
+      business.edit('BD_MATERIAL', 5);
+      await start('sync', 'materials');
+      await until('messages', () => failed >= 2 * PAST_THE_RETRIES);
+      wms.answer = undefined;
+    },
   },
-  'reply that never comes': { weight: 2, strike: ({ company }) => strike(company.galaxy, { kind: 'hang' }) },
 };

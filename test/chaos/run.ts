@@ -1,145 +1,194 @@
-// A chaos run: every strategy, two workers, bills changing all the time, and one fault after another.
+// A chaos run: real servers and two worker processes, bills changing all the time, and one fault after another.
 import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Client, Connection } from '@temporalio/client';
-import fc from 'fast-check';
 import { createConnection } from 'mysql2/promise';
-import { audit } from '../../sandbox/demo/audit.js';
+import { audit, auditReceiver } from '../../sandbox/demo/audit.js';
 import { startCompany, writeConfig } from '../../sandbox/demo/company.js';
-import { DATED_CHANGES } from '../../sandbox/galaxy/index.js';
+import { Random } from '../../sandbox/galaxy/random.js';
+import { startReceiver } from '../../sandbox/receiver.js';
 import { startMysql, startTemporal } from '../../sandbox/services/index.js';
 import { loadConfig } from '../../strategies/load/index.js';
 import { longestHistory } from '../support/history-size.js';
 import { runKdflow, spawnWorker } from '../support/processes.js';
+import { startBusiness } from './business.js';
 import { FAULTS, WORKER_TIMEOUT } from './faults.js';
+import { readStandings, startJudge } from './judge.js';
+import { startSilencer } from './relay.js';
 
-const CHANGE_EVERY = 250;
-/** Every so many faults a strategy is backfilled again, so that faults go on hitting backfills too. */
-const FAULTS_BETWEEN_BACKFILLS = 25;
+/** So that faults go on hitting these jobs too. */
+const FAULTS_BETWEEN = { backfills: 25, verifies: 6 };
+const LONGEST_WAIT = 300_000;
+/** How the guard fails a job while a permission is lost. */
+const HELD = /(Nothing|No more) was removed/;
 
 export async function runChaos({ seed, faults, lines, deadline, only = undefined, log = (line: string) => void line }) {
   const folder = mkdtempSync(join(tmpdir(), 'kdflow-chaos-'));
-  const [temporal, mysql, company] = await Promise.all([
+  const [temporal, mysql, company, wms] = await Promise.all([
     startTemporal({ dataDir: join(folder, 'temporal') }),
     startMysql(),
     startCompany(lines, { seed, latency: { perCallMs: 30 } }),
+    startReceiver(),
   ]);
   const client = new Client({ connection: await Connection.connect({ address: temporal.address }) });
   const url = `${mysql.url}/chaos`;
-  const workers = [];
-  let changes = 0;
-  let changing;
+  const relay = await startSilencer(url);
+  const [workers, problems, struck] = [[], [], {}];
+  let business;
 
-  async function query(sql: string, server = url) {
-    const connection = await createConnection(server);
-    return (await connection.query(sql).finally(() => connection.end()))[0];
+  async function withHub(work, uri = url) {
+    const db = await createConnection({ uri, dateStrings: true, supportBigNumbers: true, bigNumberStrings: true });
+    return work({ db, sql: async (...query) => (await db.query(...query))[0] }).finally(() => db.end());
+  }
+  const sql = (statement: string) => withHub((hub) => hub.sql(statement));
+  const standings = () => readStandings(sql);
+
+  async function until(what: string, isDone) {
+    for (const end = Date.now() + LONGEST_WAIT; !(await isDone()); await sleep(200, undefined, { signal: deadline })) {
+      if (Date.now() > end) throw new Error(`The chaos run waited in vain for ${what}.`);
+    }
   }
 
-  async function wreak() {
-    await query('CREATE DATABASE chaos', mysql.url);
+  const start = (kind: string, strategy: string) =>
+    client.workflow.start(kind, {
+      taskQueue: 'kdflow',
+      workflowId: `chaos-${kind}-${strategy}-${Date.now()}`,
+      args: [strategy],
+    });
+  const run = async (kind: string, strategy: string) => (await start(kind, strategy)).result();
+
+  async function setUp() {
+    for (const name of ['chaos', 'outside']) await withHub((hub) => hub.sql(`CREATE DATABASE ${name}`), mysql.url);
     const config = await writeConfig(company, {
-      folder,
-      temporal: temporal.address,
-      mysql: url,
-      only,
+      ...{ folder, temporal: temporal.address, mysql: relay.url, wms, only },
       schedules: { main: 'every 5s', others: 'every 30s' },
       erp: { pageSize: 100, timeout: '4s' },
-      // With no reconcile, and a look-back too short to cover for a lost change, a loss shows as a difference or a repair.
+      // No reconcile, and a look-back too short to cover for a lost change.
       mirrors: { reconcile: 'manual', lookBack: '1s' },
       sections: { timing: { firstRetry: '1s', longestRetry: '3s', workerTimeout: `${WORKER_TIMEOUT}ms` } },
     });
-    const applied = await runKdflow(config, 'apply');
-    if (applied.code !== 0) throw new Error(applied.stderr);
-    const strategies = Object.values(loadConfig(config, {}).strategies);
-    const loaded = strategies.filter(({ kind }) => kind !== 'keep-alive').map(({ name }) => name);
-    const startWorker = () => spawnWorker(config);
-    workers.push(startWorker(), startWorker());
-
-    const start = (kind: string, strategy: string) =>
-      client.workflow.start(kind, {
-        taskQueue: 'kdflow',
-        workflowId: `chaos-${kind}-${strategy}-${Date.now()}`,
-        args: [strategy],
-      });
-    const backfills = await Promise.all(loaded.map((name) => start('backfill', name)));
-    changing = setInterval(() => {
-      company.galaxy.churn({ kinds: DATED_CHANGES });
-      company.receiveTransfers();
-      changes++;
-    }, CHANGE_EVERY);
-
-    const numbers = fc.sample(fc.noBias(fc.nat()), { seed, numRuns: faults * 20 });
-    const random = (below: number) => numbers.pop() % below;
-    const draws = Object.entries(FAULTS).flatMap(([name, { weight }]) => Array(weight).fill(name));
-    const struck: Record<string, number> = {};
-    for (let count = 0; count < faults;) {
-      // Each kind comes once before any comes twice, so that a short run has them all.
-      const unused = Object.keys(FAULTS).filter((name) => !struck[name]);
-      const name = unused.length > 0 ? unused[random(unused.length)] : draws[random(draws.length)];
-      await sleep(random(2500), undefined, { signal: deadline });
-      const hit = await FAULTS[name].strike({ workers, startWorker, mysql, temporal, company, random });
-      if (hit === false) throw new Error(`No call reached Kingdee for a minute, after ${count} faults.`);
-      struck[name] = (struck[name] ?? 0) + 1;
-      log(`${++count}. ${name}`);
-      // A new backfill would repair what its strategy had lost, so transfer-out and the write-back never get one.
-      if (count % FAULTS_BETWEEN_BACKFILLS === 0) backfills.push(await start('backfill', 'transfer-in'));
+    const strategies = Object.values(loadConfig(config, {}).strategies).filter(({ kind }) => kind !== 'keep-alive');
+    const names = strategies.map(({ name }) => name);
+    async function notLoaded() {
+      const known = await standings();
+      return names.filter((name) => !known[name].watermark);
     }
-
-    clearInterval(changing);
-    company.galaxy.clearFaults();
-    for await (const { scheduleId } of client.schedule.list()) await client.schedule.getHandle(scheduleId).pause();
-    await Promise.all(backfills.map((backfill) => backfill.result()));
-    await Promise.all(loaded.map(async (name) => (await start('sync', name)).result()));
-    const status = () => runKdflow(config, 'status', '--json').then(({ stdout }) => JSON.parse(stdout).strategies);
-    while ((await status()).some(({ jobs }) => jobs.length > 0)) await sleep(1000, undefined, { signal: deadline });
-
-    const tables = await audit(
-      company,
-      url,
-      strategies.filter(({ kind }) => kind === 'mirror'),
-    );
-    const runs = await query('SELECT strategy, kind, outcome, summary, counts FROM kdflow_run');
-    const [{ staged, unsettled, repeated }] = await query(`SELECT
-      (SELECT COUNT(*) FROM kdflow_batch) + (SELECT COUNT(*) FROM kdflow_batch_part) AS staged,
-      (SELECT COUNT(*) FROM kdflow_ledger WHERE state <> 'written') AS unsettled,
-      (SELECT COUNT(*) - COUNT(DISTINCT step, row_key) FROM kdflow_ledger) AS repeated`);
-    const problems = [
-      ...[...tables.values()].flatMap(({ differences }) => differences),
-      ...runs
-        .filter(({ outcome }) => outcome !== 'done')
-        .map((run) => `${run.strategy}: a ${run.kind} ${run.outcome}: ${run.summary}`),
-      ...workers
-        .filter(({ child }) => child.exitCode !== null)
-        .map(({ log }) => `A worker stopped by itself: ${log.slice(-2000)}`),
-      ...Object.entries({ staged, unsettled, repeated }).flatMap(([what, count]) =>
-        count > 0 ? `${count} ${what}` : [],
-      ),
-    ];
     return {
-      struck,
-      changes,
-      jobs: runs.length,
-      rows: [...tables.values()].reduce((sum, { rows }) => sum + rows, 0),
-      /** Backfills whose count disagreed, as on a busy source it may, and any sync whose count found a loss. */
-      repairs: runs
-        .filter(({ counts }) => /missing|extra|different/.test(counts))
-        .map(({ strategy, kind, summary }) => `${strategy}, ${kind}: ${summary}`),
-      history: await longestHistory(client),
-      problems,
+      ...{ folder, temporal, mysql, relay, company, wms, workers, problems, config, strategies },
+      ...{ withHub, sql, standings, until, start, run },
+      pushes: strategies.flatMap(({ kind, name }) => (kind === 'push' ? name : [])),
+      startWorker: () => spawnWorker(config),
+      async apply() {
+        const { code, stderr } = await runKdflow(config, 'apply');
+        if (code !== 0) throw new Error(stderr);
+      },
+      loadWhatIsNot: async () => Promise.all((await notLoaded()).map((name) => start('backfill', name))),
+      whenLoaded: () => until('the first loads', async () => (await notLoaded()).length === 0),
     };
+  }
+
+  async function wreak(scene) {
+    // Each kind comes once before any comes twice, so that a short run has them all.
+    const random = new Random(seed);
+    const draws = Object.entries(FAULTS).flatMap(([name, { weight }]) => Array(weight).fill(name));
+    const lateness = (name: string) => Number(FAULTS[name].afterLoads ?? false);
+    const order = random.shuffled(Object.keys(FAULTS)).sort((a, b) => lateness(a) - lateness(b));
+    const underWay = new Map();
+    for (let count = 1; count <= faults && problems.length === 0; count++) {
+      const name = order.shift() ?? random.pick(draws);
+      const { strike, overlaps, afterLoads } = FAULTS[name];
+      await sleep(random.between(0, 2000), undefined, { signal: deadline });
+      await Promise.all([underWay.get(name), afterLoads && scene.whenLoaded()]);
+      log(`${count}. ${name}`);
+      const striking = Promise.resolve(strike({ ...scene, random: new Random(random.between(0, 2 ** 30)) })).then(
+        () => (struck[name] = (struck[name] ?? 0) + 1),
+        (error) => problems.push(`${name}: ${error.stack}`),
+      );
+      underWay.set(name, striking);
+      if (!overlaps) await striking;
+      await scene.check();
+      if (count % FAULTS_BETWEEN.verifies === 0 && (await standings())['transfer-out'].watermark) {
+        business.editSilently();
+        await start('verify', 'transfer-out');
+      }
+      if (count % FAULTS_BETWEEN.backfills === 0 && !only) await start('backfill', 'transfer-in');
+    }
+    await Promise.all(underWay.values());
+    log('The faults are over.');
+  }
+
+  /** One more sync of each strategy, and then every cell is compared. */
+  async function settle({ config, strategies, pushes, whenLoaded, check }) {
+    business.stop();
+    company.galaxy.clearFaults();
+    await whenLoaded();
+    for await (const { scheduleId } of client.schedule.list()) await client.schedule.getHandle(scheduleId).pause();
+    const status = () => runKdflow(config, 'status', '--json').then(({ stdout }) => JSON.parse(stdout).strategies);
+    const whenIdle = () => until('the last jobs', async () => (await status()).every(({ jobs }) => jobs.length === 0));
+    await whenIdle();
+    await Promise.all(strategies.flatMap(({ name }) => (pushes.includes(name) ? [] : run('sync', name))));
+    await Promise.all(pushes.map((name) => run('sync', name)));
+    await whenIdle();
+    await check();
+
+    const mirrors = strategies.filter(({ kind }) => kind === 'mirror');
+    const tables = [...(await audit(company, url, mirrors)).values()];
+    if (pushes.length > 0) tables.push(auditReceiver(company, wms));
+    problems.push(...tables.flatMap(({ differences }) => differences));
+    await run('verify', 'transfer-out').catch((error) => problems.push(`The last verify: ${error.cause?.message}`));
+    return tables.reduce((sum, { rows }) => sum + rows, 0);
+  }
+
+  async function judgeRecords() {
+    const runs = await sql('SELECT strategy, kind, outcome, summary FROM kdflow_run');
+    const hasStruck = (words: RegExp) => Object.keys(struck).some((name) => words.test(name));
+    for (const { strategy, kind, outcome, summary } of runs) {
+      // A job is cancelled when the workflow that asked for it is gone.
+      const isExpected =
+        outcome === 'cancelled' ? hasStruck(/loses all/) : HELD.test(summary) && hasStruck(/permission/);
+      if (outcome !== 'done' && !isExpected) problems.push(`${strategy}: a ${kind} ${outcome}: ${summary}`);
+    }
+    for (const { child, log } of workers) {
+      if (child.exitCode !== null) problems.push(`A worker stopped by itself: ${log.slice(-2000)}`);
+    }
+    const [ledger] = await sql(`SELECT COALESCE(SUM(state <> 'written'), 0) AS unsettled,
+      COUNT(*) - COUNT(DISTINCT step, row_key, new_value IS NULL, changed_at) AS repeated FROM kdflow_ledger`);
+    for (const [what, count] of Object.entries(ledger)) if (count > 0) problems.push(`${count} ${what} in the ledger`);
+    return runs.length;
+  }
+
+  async function play() {
+    const scene = await setUp();
+    await scene.apply();
+    workers.push(scene.startWorker(), scene.startWorker());
+    await scene.loadWhatIsNot();
+    business = startBusiness(company, new Random(-seed));
+    const judge = startJudge({ ...scene, business });
+    Object.assign(scene, { business, judge, check: async () => void problems.push(...(await judge.check())) });
+    await wreak(scene);
+    const rows = problems.length === 0 ? await settle(scene) : undefined;
+    const jobs = await judgeRecords();
+    const verdicts = {};
+    for (const outcome of judge.verdicts.values()) verdicts[outcome] = (verdicts[outcome] ?? 0) + 1;
+    return { struck, changes: business.made, jobs, verdicts, rows, history: await longestHistory(client), problems };
   }
 
   try {
     const overdue = once(deadline, 'abort').then(() => Promise.reject(new Error('The chaos run did not end in time.')));
-    return await Promise.race([wreak(), overdue]);
+    return await Promise.race([play(), overdue]);
+  } catch (error) {
+    problems.push(error.message);
+    throw error;
   } finally {
-    clearInterval(changing);
+    for (const worker of problems.length > 0 ? workers : []) log(`A worker's last lines:\n${worker.log.slice(-4000)}`);
+    business?.stop();
     await Promise.all(workers.map((worker) => worker.kill()));
     await client.connection.close();
-    await Promise.all([temporal.stop(), mysql.stop(), company.stop()]);
+    relay.stop();
+    await Promise.all([temporal.stop(), mysql.stop(), company.stop(), wms.stop()]);
     rmSync(folder, { recursive: true, force: true });
   }
 }

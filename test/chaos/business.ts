@@ -1,0 +1,74 @@
+// The changes that go on in Kingdee throughout a chaos run, and a record of them for the judge.
+import { DATED_CHANGES } from '../../sandbox/galaxy/index.js';
+
+export const FORM = 'STK_TRANSFEROUT';
+const CHANGE_EVERY = 250;
+
+export function startBusiness({ galaxy, receiveTransfers }, random) {
+  /** The time of each bill's last change, by form. Infinity for one that a date alone will not bring. */
+  const changedAt = new Map<string, Map<string, number>>();
+  const of = (form: string) => changedAt.get(form) ?? changedAt.set(form, new Map()).get(form);
+  const out = galaxy.form(FORM);
+  // A restored hub cannot take back what it wrote after its backup, so only what was loaded at the start is withdrawn.
+  const audited = random.shuffled(out.find({ FDocumentStatus: 'C' }));
+  const materials = random.shuffled(galaxy.form('BD_MATERIAL').find({ FForbidStatus: 'A' }));
+  const untouched = () =>
+    audited.splice(
+      audited.findLastIndex((id) => !of(FORM).has(id)),
+      1,
+    )[0];
+  const made = {};
+  let isHidden = false;
+
+  function note(kind: string, form: string, id: string, movesADate = true) {
+    const isSeen = movesADate && !(isHidden && form === FORM);
+    of(form).set(id, isSeen ? Math.max(Date.now(), of(form).get(id) ?? 0) : Infinity);
+    made[kind] = (made[kind] ?? 0) + 1;
+  }
+
+  function churn(options: object) {
+    const { kind, form, id } = galaxy.churn(options);
+    note(kind, form, id);
+    receiveTransfers();
+  }
+
+  function change() {
+    // A write-back leaves to its reconcile the audits that were hidden from it, and this run has no reconcile.
+    if (isHidden) return churn({ kinds: ['edit', 'editLine', 'addLine'] });
+    const kind = random.chance(0.04) ? random.pick(['delete', 'unaudit', 'forbid']) : undefined;
+    const [form, left] = kind === 'forbid' ? ['BD_MATERIAL', materials] : [FORM, audited];
+    if (!kind || left.length < 20) return churn({ kinds: DATED_CHANGES });
+    const id = kind === 'forbid' ? materials.pop() : untouched();
+    galaxy.form(form)[kind](id);
+    note(kind, form, id, kind === 'forbid');
+  }
+
+  const timer = setInterval(change, CHANGE_EVERY);
+  const business = {
+    made,
+    changedAt: of,
+    /** While a permission is lost, the watermark may pass a change, also one made just before. */
+    hide(on: boolean) {
+      isHidden = on;
+      for (const [id, time] of on ? of(FORM) : []) if (time >= business.judgedUpTo) of(FORM).set(id, Infinity);
+    },
+    /** The changes to transfer-out before this time have been found in its table. */
+    judgedUpTo: 0,
+    /** Edits that change no count, so that only their dates can bring them. */
+    edit: (form: string, times: number) =>
+      Array.from({ length: times }, () => churn({ forms: [form], kinds: ['edit'] })),
+    /** The bills edited with no date, and when. Each differs until it changes again, or the run ends. */
+    silentEdits: new Map<string, number>(),
+    editSilently() {
+      const id = untouched();
+      out.edit(id, { FNOTE: `悄悄改 ${id}` }, null);
+      business.silentEdits.set(id, Date.now());
+    },
+    stop() {
+      clearInterval(timer);
+      for (const id of business.silentEdits.keys()) out.edit(id, {});
+      business.silentEdits.clear();
+    },
+  };
+  return business;
+}
