@@ -130,8 +130,8 @@ function readCertificates(file: string, report: Report): string | undefined {
 export function secretsOf(connection: Connection): (string | undefined)[] {
   if (connection.type === 'galaxy' || connection.type === 'cosmic') {
     const own = connection.type === 'galaxy' ? connection.password : connection.gatewayIdentity;
-    const { password = '' } = connection.proxy ? new URL(connection.proxy) : {};
-    return [connection.appSecret, own, password, unescape(password)];
+    const { username = '', password = '' } = connection.proxy ? new URL(connection.proxy) : {};
+    return [connection.appSecret, own, ...[username, password].flatMap((part) => [part, unescape(part)])];
   }
   if (connection.type !== 'http') return [connection.password];
   // Only the long ones can be tokens, and scrubbing a short one would garble other text.
