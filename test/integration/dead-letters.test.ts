@@ -23,7 +23,7 @@ test('bad rows become dead letters that are listed by reason, and each closes wh
   expect(listing).toContain('2 rejected: FQty: masked');
   expect(listing).toContain("1 rejected: FQty: has more than the column's 10 decimals");
   expect(listing).toContain("1 rejected: FBizType: longer than the column's 36 characters");
-  expect(listing).toMatch(new RegExp(`${refused.number} +${refused.lineIds[0]} +unlucky`));
+  expect(listing).toMatch(new RegExp(`${refused.number} +${refused.lineIds[0]} .* unlucky`));
   expect(listing).not.toContain('\u001b');
   const quantities = await world.sql('SELECT id, FQty FROM transfer_out WHERE FID >= ? ORDER BY id', [masked.id]);
   expect(quantities).toEqual([

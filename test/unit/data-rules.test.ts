@@ -81,7 +81,7 @@ describe('health', () => {
   const judge = (facts, record = {}) =>
     judgeHealth(
       { ...recordOf(newOwnerState('s'), ['']), ...record },
-      { ...healthy, reconciles: [], noRows: [], lostFields: [], ...facts },
+      { ...healthy, reconciles: [], noRows: [], lostFields: [], lateChanges: [], ...facts },
       NOW,
     ).map(({ kind, quiet }) => (quiet ? `(${kind})` : kind));
   const retrying = (fault, attempts, since = NOW) => ({

@@ -8,8 +8,10 @@ const locked = JSON.parse(read('package-lock.json')).packages;
 test('the dependencies are exactly the packages that the product imports', () => {
   const imported = JSON.parse(read('tsconfig.json'))
     .include.flatMap((folder) => readdirSync(folder, { recursive: true }).map((name) => `${folder}/${name}`))
-    .filter((file) => file.endsWith('.ts'))
-    .flatMap((file) => read(file).match(/(?<=(?: from |import\()')(?:@[\w-]+\/)?\w[\w.-]*(?=[/'])/g) ?? []);
+    .filter((file) => /\.tsx?$/.test(file))
+    .flatMap(
+      (file) => read(file).match(/(?<=(?: from |import\(|(?<![\w.])resolve\()')(?:@[\w-]+\/)?\w[\w.-]*(?=[/'])/g) ?? [],
+    );
   expect([...new Set(imported)].sort()).toEqual(Object.keys(dependencies).sort());
 });
 
