@@ -8,7 +8,7 @@ const [COMMA, COLON, OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = Buffer.
 
 /** Parsed, a few bytes can take a hundred times their size. These keep any reply within a small heap. */
 const DEEPEST = 64;
-const MOST_VALUES = 3_200_000;
+export const MOST_VALUES = 3_200_000;
 /** A list, an object or one of its keys takes as much memory as this many short texts. */
 const VALUES_IN_A_STRUCTURE = 3;
 
@@ -20,8 +20,6 @@ for (const byte of Buffer.from('0123456789+-.eE')) IN_NUMBER[byte] = 1;
 /**
  * Parses UTF-8 JSON, giving each number as a string of its exact digits, or undefined if it is not JSON.
  * It throws `TooComplex` for what would not fit in memory.
- * Every row passes through here, and quoting the numbers for `JSON.parse` is several times faster than a parser
- * written in JavaScript.
  */
 export function parseJson(bytes: Buffer): unknown {
   try {

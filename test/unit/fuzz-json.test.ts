@@ -2,6 +2,7 @@
 import fc from 'fast-check';
 import { parse } from 'lossless-json';
 import { expect, test } from 'vitest';
+import { parseRows } from '../../activities/sources/json-rows.js';
 import { parseJson } from '../../activities/sources/json.js';
 import { attempt, digits, fuzz, joined, maybe, spoilt, textOf } from '../support/fuzz.js';
 
@@ -45,5 +46,18 @@ test('what is spoilt is refused, unless it is JSON apart from its numbers', () =
       bare ? `"${bare}"` : token,
     );
     expect(parseJson(Buffer.from(body))).toEqual(attempt(() => JSON.parse(quoted)));
+  });
+});
+
+const cell = fc.oneof(number, text, fc.constantFrom('true', 'false', 'null', '"Aa"', '"BB"'));
+const rows = fc
+  .array(fc.tuple(cell, cell, cell), { minLength: 1, maxLength: 6 })
+  .map((some) => `[${some.map((row) => `[${row}]`)}]`);
+
+test('rows are read as the reference reads them, and spoilt ones as any other JSON or not at all', () => {
+  fuzz(rows, (body) => expect(parseRows(Buffer.from(body), 3)).toEqual(reference(body)));
+  fuzz(spoilt(rows, '"\\,:[]{}-+.e01 \n'), (body) => {
+    const read = parseRows(Buffer.from(body), 3);
+    if (read) expect(read).toEqual(parseJson(Buffer.from(body)));
   });
 });

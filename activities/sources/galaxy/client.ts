@@ -1,6 +1,7 @@
 import type { GalaxyConnection } from '../../../strategies/model.js';
 import type { Budget } from '../budget.js';
 import { connectionFault } from '../faults.js';
+import { parseRows } from '../json-rows.js';
 import { isObject, textAt, valueAt } from '../json.js';
 import { createPageSizes } from '../page-sizes.js';
 import { type Reply } from '../reply.js';
@@ -71,6 +72,8 @@ export function createGalaxyClient(connection: GalaxyConnection, budget: Budget,
   }
 
   function readRows(reply: Reply, { form, fields }: BillQuery): Cell[][] {
+    const plain = parseRows(reply.body, fields.length);
+    if (plain) return plain;
     const rows = readAnswer(connection, reply) as unknown[];
     if (rows.every((row) => isRow(row, fields))) return rows;
     const problem = `the rows of ${form} do not hold one plain value for each of the ${fields.length} fields asked for.`;
