@@ -27,6 +27,7 @@ import { passContext, type PassContext } from './pipeline/context.js';
 import { fetchBatch } from './pipeline/fetch.js';
 import { mapBatch } from './pipeline/map.js';
 import { openPass } from './pipeline/open.js';
+import { openStaging } from './pipeline/staging.js';
 import { writeBatch } from './pipeline/write.js';
 import { asActivity } from './runtime/activity.js';
 import { Fault, Held } from './runtime/fault.js';
@@ -61,10 +62,15 @@ export interface Dependencies {
   systems: Systems;
   metrics: Metrics;
   signalOwner: SignalOwner;
+  /** The task queue that only this worker polls. */
+  ownQueue?: string;
 }
 
-export function createActivities({ systems, metrics, signalOwner }: Dependencies): Activities {
+const WORKER_TIMEOUTS_TO_KEEP_A_BATCH = 20;
+
+export function createActivities({ systems, metrics, signalOwner, ownQueue }: Dependencies): Activities {
   const { config } = systems;
+  const staging = openStaging(WORKER_TIMEOUTS_TO_KEEP_A_BATCH * config.timing.workerTimeout, ownQueue);
 
   function forPass<T>(pass: PassInput, work: (context: PassContext) => Promise<T>): Promise<T> {
     return asActivity(config, async (signal) => {
@@ -108,9 +114,10 @@ export function createActivities({ systems, metrics, signalOwner }: Dependencies
 
   return {
     openPass: (pass) => forReading(pass, openPass),
-    fetchBatch: (pass, window, portion) => forReading(pass, (context) => fetchBatch(context, window, portion)),
-    mapBatch: (pass, batch) => forPass(pass, (context) => mapBatch(context, batch)),
-    writeBatch: (pass, batch) => forPass(pass, async (context) => counted(pass, await writeBatch(context, batch))),
+    fetchBatch: (pass, window, portion) => forReading(pass, (context) => fetchBatch(context, staging, window, portion)),
+    mapBatch: (pass, batch) => forPass(pass, (context) => mapBatch(context, staging, batch)),
+    writeBatch: (pass, batch) =>
+      forPass(pass, async (context) => counted(pass, await writeBatch(context, staging, batch))),
     closePass: (pass, tally) =>
       forPass(pass, async (context) => {
         const closed = await closePass(context, tally);

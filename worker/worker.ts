@@ -1,4 +1,5 @@
 // A worker: its connections, the activities, and the workflow bundle.
+import { randomUUID } from 'node:crypto';
 import { fileURLToPath } from 'node:url';
 import { Client } from '@temporalio/client';
 import { NativeConnection, Runtime, Worker } from '@temporalio/worker';
@@ -56,35 +57,43 @@ export async function startWorker(config: Config, options: WorkerOptions = {}): 
     budgetFor: (kingdee) => sharedBudget(budgets, kingdee),
     onCall: (name) => (outcome) => metrics.countCall(name, outcome),
   });
-  const activities = createActivities({ systems, metrics, signalOwner: ownerSignaller(client, config) });
+  const { taskQueue } = config.temporal;
+  const ownQueue = `${taskQueue}@${randomUUID()}`;
+  const plain = createActivities({ systems, metrics, signalOwner: ownerSignaller(client, config), ownQueue });
+  const activities = wrapActivities?.(plain) ?? plain;
 
   async function close(): Promise<void> {
     await Promise.all([systems.close(), budgets.close()]);
     await connection.close();
   }
 
-  const worker = await Worker.create({
-    connection,
-    namespace,
-    taskQueue: config.temporal.taskQueue,
-    workflowBundle: { codePath: bundle },
-    activities: wrapActivities?.(activities) ?? activities,
+  const shared = {
+    ...{ connection, namespace, activities },
+    shutdownGraceTime: DRAIN_TIME,
     maxHeartbeatThrottleInterval: heartbeatInterval(config),
+    maxConcurrentActivityTaskExecutions: activitySlots(config),
+  } as const;
+  const worker = await Worker.create({
+    ...shared,
+    taskQueue,
+    workflowBundle: { codePath: bundle },
     stickyQueueScheduleToStartTimeout: Math.max(config.timing.workerTimeout / 6, 1000),
     maxCachedWorkflows: 200,
-    maxConcurrentActivityTaskExecutions: activitySlots(config),
-    shutdownGraceTime: DRAIN_TIME,
   }).catch(async (error: unknown) => {
     await close();
     throw error;
   });
+  // Maps and writes the batches that this process has fetched.
+  const holder = await Worker.create({ ...shared, taskQueue: ownQueue, maxConcurrentActivityTaskPolls: 2 });
+
+  function shutDown(): void {
+    for (const each of [worker, holder]) if (each.getState() === 'RUNNING') each.shutdown();
+  }
   const stopBackground = startBackground({ systems, client, meter: metricMeter, logger });
-  const stopped = worker.run().finally(() => stopBackground().then(close));
-  return {
-    stopped,
-    stop() {
-      if (worker.getState() === 'RUNNING') worker.shutdown();
-      return stopped;
-    },
-  };
+  const running = [worker, holder].map((each) => each.run().finally(shutDown));
+  const stopped = Promise.allSettled(running).then(async () => {
+    await stopBackground().then(close);
+    await Promise.all(running);
+  });
+  return { stopped, stop: () => (shutDown(), stopped) };
 }

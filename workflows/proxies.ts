@@ -14,9 +14,11 @@ import type { Activities } from '../activities/index.js';
 import type { Timing } from '../strategies/model.js';
 
 /** A job's work. It gets a few quick attempts: the long back-off is the owner's, which can show what is wrong. */
-export function work(timing: Timing, summary: string): ActivityInterfaceFor<Activities> {
+export function work(timing: Timing, summary: string, workersQueue?: string): ActivityInterfaceFor<Activities> {
   return proxyActivities<Activities>({
     summary,
+    // Nobody will ever poll the queue of a worker that has gone.
+    ...(workersQueue && { taskQueue: workersQueue, scheduleToStartTimeout: timing.workerTimeout }),
     startToCloseTimeout: '1 hour',
     heartbeatTimeout: timing.workerTimeout,
     retry: { maximumAttempts: 3, initialInterval: Math.ceil(timing.firstRetry / 5) },

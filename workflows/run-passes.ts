@@ -26,8 +26,11 @@ export interface SliceInput {
 }
 
 export interface Host {
-  /** `summary` is what the Temporal UI shows. A quick activity needs no trip through Temporal. */
-  activities(summary: string, quick?: boolean): PassActivities;
+  /**
+   * `summary` is what the Temporal UI shows. A quick activity needs no trip through Temporal. With a `queue`, it runs
+   * on that one worker.
+   */
+  activities(summary: string, quick?: boolean, queue?: string): PassActivities;
   /** Asked before each pass and each batch. */
   shouldStop(): boolean;
   onProgress(): void;
@@ -140,11 +143,12 @@ async function scanRanges(pass: PassInput, checkpoint: Checkpoint, scan: ScanPro
   }
 
   /** The cursor moves only after the write has committed. */
-  async function commit(range: Range, { batch, rows, after, done, clock }: Fetched): Promise<true> {
+  async function commit(range: Range, { batch, queue, rows, after, done, clock }: Fetched): Promise<true> {
     if (batch) {
-      await host.activities(`${title}: map ${plural(rows, 'row')}`).mapBatch(pass, batch);
+      const toDo = (verb: string) => host.activities(`${title}: ${verb} ${plural(rows, 'row')}`, false, queue);
+      await toDo('map').mapBatch(pass, batch);
       const verb = pass.write === 'write' || pass.write === 'repair' ? 'write' : 'compare';
-      const counts = await host.activities(`${title}: ${verb} ${plural(rows, 'row')}`).writeBatch(pass, batch);
+      const counts = await toDo(verb).writeBatch(pass, batch);
       checkpoint.counts = sumCounts(checkpoint.counts, counts);
       host.written += 1;
     }

@@ -33,7 +33,7 @@ export async function jobSlice(input: SliceInput): Promise<SliceProgress> {
   const progress = (): SliceProgress => ({ slice: workflowId, checkpoint, written: host.written });
   const host: Host = {
     written: 0,
-    activities: (summary, quick) => (quick ? chores(summary) : work(plan.timing, summary)),
+    activities: (summary, quick, queue) => (quick ? chores(summary) : work(plan.timing, summary, queue)),
     shouldStop() {
       // A drained slice still does a batch, so that frequent syncs cannot starve a long job.
       const batches = checkpoint.batches - batchesBefore;

@@ -69,6 +69,8 @@ export interface Portion extends KeyRange {
 export interface Fetched {
   /** Absent when there was nothing to stage. */
   batch?: string;
+  /** The task queue of the worker that holds it. */
+  queue?: string;
   rows: number;
   /** The last bill in the batch. */
   after?: string;

@@ -9,7 +9,7 @@ export const overtaken = (): Fault => new Fault('Superseded', 'This work was ove
 export const epochLane = (hub: Database, strategy: string): Database => hub.lane(`${strategy}'s epoch`);
 
 /**
- * Waits for the writes under way, shuts out all later ones from older epochs, and sweeps what those had staged.
+ * Waits for the writes under way, shuts out all later ones from older epochs, and forgets their batches.
  * `restored` says that the hub had fallen short of the position that it was known to have reached.
  */
 export async function raiseEpoch(
@@ -22,7 +22,6 @@ export async function raiseEpoch(
   ]);
   const epoch = await countOf(tx, 'SELECT epoch FROM kdflow_epoch WHERE strategy = ?', [strategy]);
   const lostBatches = known?.epoch === epoch - 1 && (await countWritten(tx, strategy)) < known.batches;
-  await tx.run('DELETE FROM kdflow_batch_part WHERE strategy = ?', [strategy]);
   await tx.run('DELETE FROM kdflow_batch WHERE strategy = ?', [strategy]);
   return { epoch, restored: lostBatches || epoch <= (known?.epoch ?? 0) };
 }

@@ -1,19 +1,23 @@
-// fetch: reads the next pages of a key range and stages them in the hub.
+// fetch: reads the next pages of a key range, and stages them.
 import type { Fetched, Portion } from '../contract/passes.js';
 import type { Window } from '../contract/ranges.js';
-import { stageBatch } from '../hub/batches.js';
-import { pack } from '../hub/packing.js';
 import type { Page } from '../sources/source.js';
 import { named, yieldToSyncs, type PassContext } from './context.js';
 import { SELECTIONS } from './selections.js';
+import type { Staging } from './staging.js';
 
 /** A scan ends on a page of one bill. Joined to the one before, it costs no statements of its own. */
 const ROWS_IN_A_JOINED_PAGE = 2500;
 
-export async function fetchBatch(context: PassContext, window: Window, portion: Portion): Promise<Fetched> {
-  const { pass, scope, applied } = context;
+export async function fetchBatch(
+  context: PassContext,
+  staging: Staging,
+  window: Window,
+  portion: Portion,
+): Promise<Fetched> {
+  const { pass, applied } = context;
   await yieldToSyncs(context);
-  const parts: Promise<Buffer>[] = [];
+  const pages: Page[] = [];
   let last: { page: Page; rows: number } | undefined;
   let rows = 0;
 
@@ -23,7 +27,7 @@ export async function fetchBatch(context: PassContext, window: Window, portion: 
     if (last && fits && (page.fields.length === 0 || String(page.fields) === String(last.page.fields))) {
       last = { page: { ...last.page, bills: last.page.bills.concat(page.bills) }, rows: last.rows + more };
     } else {
-      if (last) parts.push(pack(last.page));
+      if (last) pages.push(last.page);
       last = { page, rows: more };
     }
     return (rows += more);
@@ -32,6 +36,5 @@ export async function fetchBatch(context: PassContext, window: Window, portion: 
   const { startedAt, ...cursor } = await named(SELECTIONS, pass.select!).read(context, window, portion, keep);
   const clock = startedAt === undefined ? undefined : { at: startedAt, ahead: startedAt - applied.readAt };
   if (!last) return { rows, ...cursor, clock };
-  const packed = await Promise.all([...parts, pack(last.page)]);
-  return { ...cursor, rows, clock, batch: await context.fenced((tx) => stageBatch(tx, scope.strategy, packed)) };
+  return { ...cursor, rows, clock, batch: staging.put(pass, [...pages, last.page]), queue: staging.queue };
 }

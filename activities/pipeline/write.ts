@@ -1,7 +1,7 @@
 // write: applies a mapped batch, with its suspects, dead letters and removals, in one transaction.
 import { sumCounts, type Counts } from '../contract/counts.js';
 import type { WriteMode } from '../contract/passes.js';
-import { advanceBatch } from '../hub/batches.js';
+import { writeOnce } from '../hub/batches.js';
 import { addSuspects, noteSeen } from '../hub/bill-lists.js';
 import { closeLetters, lettersOfBills, rowId, type OpenLetter } from '../hub/dead-letters.js';
 import { forgetGaps, saveGaps } from '../hub/gaps.js';
@@ -14,7 +14,7 @@ import { fileObstacles, stopIfMostlyRejected } from './dead-letters.js';
 import { noteRepairs, reportMismatches, weigh } from './differences.js';
 import { collectLosses, takeLosses } from './guard.js';
 import { gapsOf, noteBillsWithoutLines } from './keys.js';
-import type { MappedPart } from './map.js';
+import type { MappedPart, Staging } from './staging.js';
 import { keepForProof } from './proof.js';
 
 const FIRST_ROWS = 1000;
@@ -30,12 +30,12 @@ interface Work {
   filed: Map<string, OpenLetter>;
 }
 
-export function writeBatch(context: PassContext, batch: string): Promise<Counts> {
+export async function writeBatch(context: PassContext, staging: Staging, batch: string): Promise<Counts> {
   const { scope, pass } = context;
-  return context.withTarget((target, tx) =>
-    advanceBatch<MappedPart>(tx, { strategy: scope.strategy, batch, to: 'applied' }, async ({ parts }) => {
+  const written = await context.withTarget((target, tx) =>
+    writeOnce(tx, scope.strategy, batch, async () => {
       let counts: Counts = {};
-      for await (const { bills: seen, mapped } of parts) {
+      for (const { bills: seen, mapped } of staging.get(batch) as MappedPart[]) {
         const bills = seen.map(({ key }) => key);
         const work = { context, target, tx, mapped, bills, filed: await lettersOfBills(tx, scope, bills) };
         // Suspects are rows that the job has counted already, unless they are all that it reads.
@@ -49,6 +49,8 @@ export function writeBatch(context: PassContext, batch: string): Promise<Counts>
       return counts;
     }),
   );
+  staging.drop(batch);
+  return written;
 }
 
 const MODES: Record<WriteMode, (work: Work) => Promise<Counts>> = {

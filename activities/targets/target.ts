@@ -83,7 +83,7 @@ export interface Census<Mapped = unknown> extends Counter, Pick<Target, 'listBil
   learn?(bills: string[]): Promise<void>;
 }
 
-/** Open for one hub transaction. `Mapped` must survive JSON. */
+/** Open for one hub transaction. */
 export interface Target<Mapped = unknown> {
   /** Fails, naming the cause and the fix, if the target cannot take this strategy's rows. */
   check(writes: boolean): Promise<void>;

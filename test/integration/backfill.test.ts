@@ -21,7 +21,6 @@ test('a backfill equals Kingdee with capped pages, a bill longer than a page, an
   expect(await world.status()).toMatchObject({ phase: 'live', rows: await world.count(), openDeadLetters: 0 });
   expect(galaxy.stats.peakConcurrentCalls).toBeLessThanOrEqual(2);
   expect(await world.count('kdflow_batch')).toBe(0);
-  expect(await world.count('kdflow_batch_part')).toBe(0);
   const counted = galaxy.rows('STK_TRANSFEROUT', ['FQty', 'FDocumentStatus', 'FCancelStatus', 'FIsGenForIOS']);
   expect(await world.count('transfer_out_counted')).toBe(
     counted.filter((row) => row.FDocumentStatus === 'C' && row.FCancelStatus === 'A' && !row.FIsGenForIOS).length,

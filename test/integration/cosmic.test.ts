@@ -1,5 +1,4 @@
 import { expect, test } from 'vitest';
-import { unpack } from '../../activities/hub/packing.js';
 import { compareTable } from '../../sandbox/compare.js';
 import { raw } from '../../sandbox/cosmic/index.js';
 import { loadConfig } from '../../strategies/load/index.js';
@@ -17,22 +16,17 @@ test('users are updated in place, survive shifting pages, and are removed only u
   const { cosmic, connection } = await cosmicConnection({ users: 250, tokenFlow: 'enhanced', credentials });
   const strategies = { users: { use: 'users', from: 'cloud' } };
   const world = await startWorld({ connections: { cloud: connection }, strategies });
-  await world.sql('CREATE TABLE staged LIKE kdflow_batch_part');
-  const parts = (await world.sql('SHOW COLUMNS FROM staged')).map(({ Field }) => `NEW.${Field}`);
-  await world.sql(
-    `CREATE TRIGGER keep AFTER INSERT ON kdflow_batch_part FOR EACH ROW INSERT IGNORE INTO staged VALUES (${parts})`,
-  );
 
   await world.ok('backfill', 'users');
   await expectUsers(world, cosmic);
 
-  const blobs = (await world.sql('SELECT * FROM staged')).flatMap(Object.values).filter(Buffer.isBuffer);
-  const staged = JSON.stringify(await Promise.all(blobs.map(unpack)));
   const { username, phone, email, idcard } = cosmic.users()[4];
-  for (const kept of [staged, JSON.stringify(await world.sql('SELECT * FROM kingdee_user'))]) {
-    expect(kept).toContain(`"${username}"`);
-    for (const personal of [phone, email, idcard]) expect(kept).not.toContain(`"${personal}"`);
-  }
+  const tables = (await world.sql("SHOW FULL TABLES WHERE Table_type = 'BASE TABLE'")).map(
+    (row) => Object.values(row)[0],
+  );
+  const kept = JSON.stringify(await Promise.all(tables.map((table) => world.sql(`SELECT * FROM ${table}`))));
+  expect(kept).toContain(`"${username}"`);
+  for (const personal of [phone, email, idcard]) expect(kept).not.toContain(personal);
 
   // Removing an early user in mid-scan moves a later one on to a page that has been read.
   const ids = cosmic.users().map(({ id }) => id);

@@ -66,7 +66,7 @@ test('a sync with nothing to do makes five calls, and a spell without permission
   await world.expectEqual();
 });
 
-test("a write from a cancelled job that arrives after a newer sync's changes nothing", async () => {
+test('a write from a cancelled job that arrives late changes nothing', async () => {
   const world = await startWorld({ bills: 3, sections: { timing: { workerTimeout: '3s' } } });
   await world.job('backfill');
   await world.moveToTemporal({ worker: false });
@@ -78,12 +78,7 @@ test("a write from a cancelled job that arrives after a newer sync's changes not
     async writeBatch(pass, batch) {
       if (!holdNextWrite) return activities.writeBatch(pass, batch);
       holdNextWrite = false;
-      // What the batch staged is put back after the sweep, so that only the fence stands in the way.
-      const staged = await Promise.all(
-        ['kdflow_batch', 'kdflow_batch_part'].map(async (table) => [table, await world.sql(`SELECT * FROM ${table}`)]),
-      );
       await late.wait();
-      for (const [table, rows] of staged) for (const row of rows) await world.sql(`INSERT INTO ${table} SET ?`, [row]);
       const { asyncLocalStorage, Context } = await import('@temporalio/activity');
       const deaf = Object.create(Context.current(), { cancellationSignal: { value: new AbortController().signal } });
       lateOutcome = await asyncLocalStorage
@@ -100,11 +95,12 @@ test("a write from a cancelled job that arrives after a newer sync's changes not
   await cancelled.cancel();
   await until(async () => (await world.runs())[0].outcome === 'cancelled');
 
-  world.out.edit(id, { FNOTE: 'newer' });
-  await world.job('sync');
+  // Its worker still holds the batch, so only the fence stands in the way.
   late.open();
 
   expect(await until(() => lateOutcome)).toBe('Superseded');
+  expect(await world.sql("SELECT id FROM transfer_out WHERE FNOTE = 'older'")).toEqual([]);
+  await world.job('sync');
   await world.expectEqual();
 });
 

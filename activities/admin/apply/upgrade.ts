@@ -65,6 +65,7 @@ export function upgradeStrategy(db: Database, config: Config, applied: AppliedSt
     // Should an old worker start an old owner again, that can save nothing, and so can begin no slice.
     await tx.run('UPDATE kdflow_strategy SET owner_saved_at = ? WHERE strategy = ?', [Number.MAX_SAFE_INTEGER, id]);
     await raiseEpoch(tx, id);
+    await tx.run('DELETE FROM kdflow_batch_part WHERE strategy = ?', [id]);
     const standing = await standingAfterUpgrade(tx, config, applied);
     const state = await stateFrom(tx, definition, (await readOwnerState<OldState>(tx, id)) ?? NEVER_SAVED);
     await changeStanding(tx, id, (empty) => Object.assign(empty, standing));
