@@ -162,9 +162,9 @@ export function actingRoutes(backend: Backend, logger: Logger): Router {
     }));
     logger.info('Action', { id, kind, strategy: action.strategy, person: action.person, outcome });
     // It has been done, so an error here must not say that it was not.
-    await recordOutcome(hub, id, outcome, answer && withoutSecrets(answer, config.secrets)).catch((error: unknown) =>
-      logger.warn('The outcome of an action was not recorded', { id, error }),
-    );
+    await recordOutcome(hub, id, outcome, answer && withoutSecrets(answer, config.secrets)).catch((error: unknown) => {
+      logger.warn('The outcome of an action was not recorded', { id, error });
+    });
     backend.forget();
     response.redirect(303, pathWith(field(asked.form, 'back'), { done: id }));
   }

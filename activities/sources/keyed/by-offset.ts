@@ -34,7 +34,8 @@ export async function* byOffset(
 export async function* untilSteady<T>(where: string, reading: () => AsyncIterable<T>): AsyncGenerator<T> {
   for (let readings = 1; ; readings++) {
     try {
-      return yield* reading();
+      yield* reading();
+      return;
     } catch (error) {
       if (!(error instanceof Shifted)) throw error;
       if (readings < READINGS) continue;

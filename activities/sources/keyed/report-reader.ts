@@ -80,7 +80,8 @@ export function createReportReader(client: GalaxyClient, query: ReportQuery, con
         throw tooManyRows(capitalised(where), maxRows);
       answers.push(answer);
       // A report that does not page gives all of itself again.
-      const isWhole = startRow > 0 && answer.rowCount === startRow + 1 && String(answer.rows) === String(answers[0]!.rows);
+      const isWhole =
+        startRow > 0 && answer.rowCount === startRow + 1 && String(answer.rows) === String(answers[0]!.rows);
       return isWhole ? answer.rows.slice(startRow) : answer.rows;
     }
     let rows: Cell[][] = [];
@@ -134,7 +135,10 @@ function withKeys({ query, where, fields, rows }: Shown, period?: string): Omit<
   const keyPlaces = query.key.map((field) => given.indexOf(field));
   const keyed = rows.map((row) => {
     const cells = given.map((field, at) => readCell(query, field, row[places[at]!]!));
-    return [joinKey([...(period ? [period] : []), ...keyPlaces.map((at) => cells[at]?.toString().replace(/ 00:00:00$/, ''))]), ...cells];
+    return [
+      joinKey([...(period ? [period] : []), ...keyPlaces.map((at) => cells[at]?.toString().replace(/ 00:00:00$/, ''))]),
+      ...cells,
+    ];
   });
   if (new Set(keyed.map(([key]) => key)).size < keyed.length) throw repeatedKey(query.key, where);
   return { fields: [ADDED.rowKey, ...given], rows: keyed };
