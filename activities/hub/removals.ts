@@ -70,6 +70,11 @@ export async function organisationsLosingRows(db: Sql, scope: JobScope, most: nu
   return [...new Map(named.map((organisation) => [String(organisation), organisation])).values()];
 }
 
+export async function billsWaiting(db: Sql, scope: JobScope): Promise<string[]> {
+  const rows = await db.arrays(`SELECT DISTINCT bill FROM kdflow_removal WHERE ${ofJob(scope)} AND done = 0`);
+  return rows.map(([bill]) => String(bill));
+}
+
 export async function nameLosingBills(db: Sql, scope: JobScope, most: number, onlyWhole: boolean): Promise<string[]> {
   const bills = await db.rows<{ bill: string; number: string | null }>(
     `SELECT bill, MAX(bill_number) AS number FROM kdflow_removal WHERE ${ofJob(scope)} ${onlyWhole ? 'AND whole_bill' : ''}

@@ -9,6 +9,7 @@ import { grouped, listed, oneLine, plural } from '../contract/words.js';
 import { closeLetters, lettersOfBills, rowId } from '../hub/dead-letters.js';
 import { closeDifferences, openHeldRemovals } from '../hub/open-differences.js';
 import {
+  billsWaiting,
   nameLosingBills,
   noteRemovals,
   organisationsLosingRows,
@@ -28,6 +29,8 @@ import { isWithinAllowance, LARGE_TABLE, MOST_ROWS, whyTooMany } from './loss-li
 
 const BILLS_NAMED = 10;
 const ORGANISATIONS_NAMED = 10;
+/** An audited bill must be un-audited before it can be deleted, and few are both between two jobs. */
+const MOST_VANISHED = 2;
 
 const removalOf = ({ bill, rowKey, billNumber, loss }: Mismatch): Removal => ({ bill, rowKey, billNumber, ...loss! });
 
@@ -150,6 +153,11 @@ async function objectionTo(context: PassContext, loss: LossTotal): Promise<strin
   if (lost.length > 0)
     return `Kingdee no longer gives any row with ${listed(lost)}, as after a lost permission, and ${wouldGo}`;
   if (tooMany) return `${wouldGo}, which is ${tooMany}`;
+  const vanished = await withTarget(async (target, tx) =>
+    target.countVanished?.(await billsWaiting(tx, context.scope)),
+  );
+  if (vanished && vanished > MOST_VANISHED)
+    return `${grouped(vanished)} audited bills have vanished from Kingdee, as after a lost permission, and ${wouldGo}`;
   const inherited = loss.wholeBills > 0 && (await withTarget(async (target) => target.isInherited?.()));
   return inherited ? `${wouldGo}, the first from a table that kdflow did not create` : undefined;
 }

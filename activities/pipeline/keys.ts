@@ -2,6 +2,7 @@
 import type { Checked, Tally } from '../contract/passes.js';
 import type { KeyRange } from '../contract/ranges.js';
 import { addSuspects, linesSeen, noteSeen, suspectUnseen, type JobScope } from '../hub/bill-lists.js';
+import { lettersOfBills } from '../hub/dead-letters.js';
 import { billsWithGaps, forgetGaps, readGaps, sameCounts, saveGaps, type Gap, type GapRange } from '../hub/gaps.js';
 import { billsImprinted } from '../hub/imprints.js';
 import { billsThatDiffer } from '../hub/open-differences.js';
@@ -68,10 +69,13 @@ export function suspectMiscounted(context: PassContext, page: Page): Promise<voi
     await noteSeen(tx, scope, seen);
     await noteBillsWithoutLines(tx, context, seen);
     const amiss = await unaccounted(tx, context, await gapsOf(target, await target.map(page), bills));
-    await (target.census!.learn ? target.census!.learn(amiss) : addSuspects(tx, scope, amiss));
+    await target.census!.learn?.(amiss);
+    // A target that only learns of the others must still settle those that it took for withdrawn.
+    const filed = target.census!.learn && (await lettersOfBills(tx, scope, amiss));
+    await addSuspects(tx, scope, filed ? Array.from(filed.values(), ({ bill }) => bill) : amiss);
     // When a lost permission is back, what the guard held with its bills may be ordinary deletions.
     const isBack = [...(await readGaps(tx, scope, amiss)).values()].some(({ kingdee }) => !kingdee['']);
-    if (isBack) await suspectUnseen(tx, scope, billsThatDiffer(scope));
+    if (isBack || filed?.size) await suspectUnseen(tx, scope, billsThatDiffer(scope));
   });
 }
 

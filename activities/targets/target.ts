@@ -107,6 +107,8 @@ export interface Target<Mapped = unknown> {
   countRowsOf?(bills: string[]): Promise<Map<string, number>>;
   /** Whether it has several bills with this value in this field. */
   holdsSeveralWith?(field: string, value: string): Promise<boolean>;
+  /** For a target of audited bills only: how many of these Kingdee does not give in any other status either. */
+  countVanished?(bills: string[]): Promise<number>;
   holdsValuesOf?(field: string): Promise<boolean>;
   /** Whether it was there before kdflow, and nobody has yet let kdflow remove a bill from it. */
   isInherited?(): Promise<boolean>;

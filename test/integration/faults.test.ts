@@ -2,7 +2,9 @@
 import { expect, inject, onTestFinished, test } from 'vitest';
 import { runEpisode } from '../faults/episode.js';
 import { openSite } from '../faults/site.js';
+import { standInFixture } from '../support/sqlserver.js';
 import { isPage, OUT, startWorld } from '../support/world.js';
+import { ONLY_OUT, range, startWriteback } from '../support/writeback.js';
 
 async function startSite() {
   const site = await openSite(inject('servers').mysql);
@@ -56,5 +58,24 @@ test('a deletion that the guard held with hidden bills goes through when those a
   await world.job('sync');
 
   await world.expectEqual();
+  await world.ok('status', '--check');
+});
+
+test("a write-back clears no number of a hidden organisation's bills, and is well when they are back", async () => {
+  const world = await startWriteback(await standInFixture(), { numbers: { ...ONLY_OUT, onWithdrawn: 'clear' } });
+  const field = 'FStockOrgID.FNumber';
+  await world.addRows(range(1, 12));
+  for (const key of range(1, 12)) world.bill(key, { header: { [field]: key <= 3 ? '101' : '102' } });
+  await world.job('backfill');
+  const filled = await world.filled();
+
+  world.out.hideBills({ field, value: '101' });
+  const { stdout } = await world.attempt('sync');
+  expect(await world.filled()).toEqual(filled);
+  expect(stdout).toContain('3 audited bills have vanished');
+
+  world.out.hideBills(undefined);
+  await world.job('sync');
+  expect(await world.letters()).toEqual([]);
   await world.ok('status', '--check');
 });

@@ -121,6 +121,14 @@ export const BUGS = [
     test: ['unit/galaxy-client', 'a reply cut short'],
   },
   {
+    promise: 4,
+    name: 'A write-back clears the numbers of bills that are hidden',
+    file: 'activities/pipeline/guard.ts',
+    text: 'vanished > MOST_VANISHED',
+    plant: 'vanished > Infinity',
+    test: ['integration/faults', 'a write-back clears no number'],
+  },
+  {
     promise: 5,
     name: 'Numbers pass through a double',
     file: 'activities/sources/json.ts',

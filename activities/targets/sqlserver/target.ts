@@ -131,6 +131,7 @@ export async function writebackTarget(
     billsNumbered: async (numbers) =>
       (await readStamps(tx, book, 'bill_number', numbers)).map((s) => ({ key: s.bill, number: s.billNumber! })),
     countRows: () => countStamps(tx, book),
+    countVanished: async (bills) => (await connect()).kingdee.countVanished(bills),
     unfinishedBills: async () => (await readIntents(tx, book)).map(({ bill }) => bill),
   };
 }
