@@ -12,11 +12,8 @@ export function startBusiness({ galaxy, receiveTransfers }, random) {
   // A restored hub cannot take back what it wrote after its backup, so only what was loaded at the start is withdrawn.
   const audited = random.shuffled(out.find({ FDocumentStatus: 'C' }));
   const materials = random.shuffled(galaxy.form('BD_MATERIAL').find({ FForbidStatus: 'A' }));
-  const untouched = () =>
-    audited.splice(
-      audited.findLastIndex((id) => !of(FORM).has(id)),
-      1,
-    )[0];
+  const unaudited = random.shuffled(out.ids().filter((id) => !audited.includes(id)));
+  const untouched = (ids = audited) => ids.find((id) => !of(FORM).has(id) && !business.silentEdits.has(id));
   const made = {};
   let isHidden = false;
 
@@ -36,9 +33,9 @@ export function startBusiness({ galaxy, receiveTransfers }, random) {
     // A write-back leaves to its reconcile the audits that were hidden from it, and this run has no reconcile.
     if (isHidden) return churn({ kinds: ['edit', 'editLine', 'addLine'] });
     const kind = random.chance(0.04) ? random.pick(['delete', 'unaudit', 'forbid']) : undefined;
-    const [form, left] = kind === 'forbid' ? ['BD_MATERIAL', materials] : [FORM, audited];
-    if (!kind || left.length < 20) return churn({ kinds: DATED_CHANGES });
-    const id = kind === 'forbid' ? materials.pop() : untouched();
+    const form = kind === 'forbid' ? 'BD_MATERIAL' : FORM;
+    const id = kind === 'forbid' ? materials.pop() : kind && untouched(kind === 'delete' ? unaudited : audited);
+    if (!id) return churn({ kinds: DATED_CHANGES });
     galaxy.form(form)[kind](id);
     note(kind, form, id, kind === 'forbid');
   }
@@ -61,6 +58,7 @@ export function startBusiness({ galaxy, receiveTransfers }, random) {
     silentEdits: new Map<string, number>(),
     editSilently() {
       const id = untouched();
+      if (!id) return;
       out.edit(id, { FNOTE: `悄悄改 ${id}` }, null);
       business.silentEdits.set(id, Date.now());
     },

@@ -97,6 +97,7 @@ export async function runChaos({ seed, faults, lines, deadline, only = undefined
     const lateness = (name: string) => Number(FAULTS[name].afterLoads ?? false);
     const order = random.shuffled(Object.keys(FAULTS)).sort((a, b) => lateness(a) - lateness(b));
     const underWay = new Map();
+    let nextVerify = 1;
     for (let count = 1; count <= faults && problems.length === 0; count++) {
       const name = order.shift() ?? random.pick(draws);
       const { strike, overlaps, afterLoads } = FAULTS[name];
@@ -110,7 +111,8 @@ export async function runChaos({ seed, faults, lines, deadline, only = undefined
       underWay.set(name, striking);
       if (!overlaps) await striking;
       await scene.check();
-      if (count % FAULTS_BETWEEN.verifies === 0 && (await standings())['transfer-out'].watermark) {
+      if (count >= nextVerify && (await standings())['transfer-out'].watermark) {
+        nextVerify = count + FAULTS_BETWEEN.verifies;
         business.editSilently();
         await start('verify', 'transfer-out');
       }
@@ -149,6 +151,8 @@ export async function runChaos({ seed, faults, lines, deadline, only = undefined
       // A job is cancelled when the workflow that asked for it is gone.
       const isExpected =
         outcome === 'cancelled' ? hasStruck(/loses all/) : HELD.test(summary) && hasStruck(/permission/);
+      // A fault may ask for a sync before the first load.
+      if (/is not live yet/.test(summary)) continue;
       if (outcome !== 'done' && !isExpected) problems.push(`${strategy}: a ${kind} ${outcome}: ${summary}`);
     }
     for (const { child, log } of workers) {
@@ -164,7 +168,8 @@ export async function runChaos({ seed, faults, lines, deadline, only = undefined
     const scene = await setUp();
     await scene.apply();
     workers.push(scene.startWorker(), scene.startWorker());
-    await scene.loadWhatIsNot();
+    // One that finds Temporal away at its start exits, for its supervisor to start it again.
+    await Promise.all([scene.loadWhatIsNot(), ...workers.map(({ started }) => started)]);
     business = startBusiness(company, new Random(-seed));
     const judge = startJudge({ ...scene, business });
     Object.assign(scene, { business, judge, check: async () => void problems.push(...(await judge.check())) });
