@@ -26,7 +26,13 @@ function describe(error: unknown): string {
 }
 
 /** The SDK narrates its start and stop, and reports a failed slice or request that the job's own line explains. */
-function isRoutine(at: LogLevel, { sdkComponent, workflowType, activityType, error }: LogMetadata): boolean {
+function isRoutine(
+  at: LogLevel,
+  message: string,
+  { sdkComponent, workflowType, activityType, error }: LogMetadata,
+): boolean {
+  // The worker's own task queue has only activities.
+  if (message.startsWith('No workflows registered')) return true;
   if (sdkComponent !== 'worker') return false;
   return at === 'INFO' || (isMeant(error) && !activityType && workflowType !== 'strategyOwner');
 }
@@ -44,7 +50,7 @@ export function createLogger(level: Level, secrets: string[], write: (line: stri
     { write: (line) => write(withoutSecrets(line, secrets)) },
   );
   const log = (at: LogLevel, message: string, meta: LogMetadata = {}): void =>
-    logger[isRoutine(at, meta) ? 'debug' : (at.toLowerCase() as Level)](meta, message);
+    logger[isRoutine(at, message, meta) ? 'debug' : (at.toLowerCase() as Level)](meta, message);
   return {
     log,
     trace: (message, meta) => log('TRACE', message, meta),

@@ -7,7 +7,7 @@ import { Fault } from '../runtime/fault.js';
 import type { Mismatch } from '../targets/target.js';
 import type { PassContext } from './context.js';
 
-const NEARLY_ALL = 0.9;
+export const NEARLY_ALL = 0.9;
 
 /** `accepted` are the rows, by `rowId`, whose letters a person has accepted as they now stand. */
 export async function fileObstacles(

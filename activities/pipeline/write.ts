@@ -10,7 +10,7 @@ import { dropRemovals } from '../hub/removals.js';
 import type { Session } from '../mysql/database.js';
 import type { Mismatch, Target } from '../targets/target.js';
 import type { PassContext } from './context.js';
-import { fileObstacles, stopIfMostlyRejected } from './dead-letters.js';
+import { fileObstacles, NEARLY_ALL, stopIfMostlyRejected } from './dead-letters.js';
 import { noteRepairs, reportMismatches, weigh } from './differences.js';
 import { collectLosses, takeLosses } from './guard.js';
 import { gapsOf, noteBillsWithoutLines } from './keys.js';
@@ -45,7 +45,9 @@ export async function writeBatch(context: PassContext, staging: Staging, batch: 
         const read = rereads ? 0 : seen.reduce((sum, { lines }) => sum + lines, 0);
         counts = sumCounts(counts, { read }, await MODES[pass.write!](work));
       }
-      if (counts.rejected) await stopIfMostlyRejected(tx, context, FIRST_ROWS);
+      // The check reads all that the job has seen, so only a batch that is itself nearly all rejected sets it off.
+      if (counts.rejected && counts.rejected >= (counts.read ?? 0) * NEARLY_ALL)
+        await stopIfMostlyRejected(tx, context, FIRST_ROWS);
       return counts;
     }),
   );

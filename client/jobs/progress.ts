@@ -2,6 +2,7 @@
 import { describeProgress } from '../../activities/contract/owner.js';
 import { listed } from '../../activities/contract/words.js';
 import type { ProgressDisplay } from '../progress.js';
+import { screenWidth } from '../table.js';
 import type { Turn } from './turns.js';
 
 const RUNNING_NAMED = 3;
@@ -44,11 +45,15 @@ function showSeveral(display: ProgressDisplay, all: Turn[]): void {
     const percent = Math.floor(fractionOf(turn) * 100);
     return `${turn.strategy.name}${percent > 0 ? ` ${percent}%` : ''}`;
   });
-  const parts = [
-    `${turns.length - open.length} of ${turns.length} ended`,
-    running.length < open.length && `${open.length - running.length} waiting`,
-    running.length > 0 && `running ${listed(named, running.length)}`,
-  ];
+  const line = (): string =>
+    [
+      `${turns.length - open.length} of ${turns.length} ended`,
+      running.length < open.length && `${open.length - running.length} waiting`,
+      running.length > 0 && `running ${listed(named, running.length)}`,
+    ]
+      .filter(Boolean)
+      .join('; ');
+  while (named.length > 1 && line().length > screenWidth()) named.pop();
   const fraction = turns.reduce((sum, turn) => sum + fractionOf(turn), 0) / turns.length;
-  display.show('several', parts.filter(Boolean).join('; '), fraction);
+  display.show('several', line(), fraction);
 }

@@ -1,4 +1,5 @@
 // One kdflow to measure: a simulator, a database and a config with default settings.
+import { execFileSync } from 'node:child_process';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -6,7 +7,7 @@ import type { Client } from '@temporalio/client';
 import mysql from 'mysql2/promise';
 import { stringify } from 'yaml';
 import { loadConfig } from '../../strategies/load/index.js';
-import { runKdflow, spawnWorker } from '../support/processes.js';
+import { MAIN, spawnWorker } from '../support/processes.js';
 import { forkGalaxy } from './simulator.js';
 
 const STRATEGY = 'transfer-out';
@@ -29,7 +30,7 @@ export interface Servers {
   client: Client;
 }
 
-export async function install(servers: Servers, name: string, { lines, clumps, latency, erp }) {
+export async function install(servers: Servers, name: string, { lines, clumps, latency, erp, main = MAIN }) {
   const galaxy = await forkGalaxy({ data: { STK_TRANSFEROUT: { lines, clumps } }, latency, pageCap: 2000 });
   const db = mysql.createPool({ uri: servers.mysql, connectionLimit: 1 });
   await db.query(`CREATE DATABASE ${name}`);
@@ -51,8 +52,7 @@ export async function install(servers: Servers, name: string, { lines, clumps, l
     writeFileSync(config, stringify(settings))
   );
   configure();
-  const applied = await runKdflow(config, 'apply');
-  if (applied.code !== 0) throw new Error(applied.stderr);
+  execFileSync(process.execPath, [main, 'apply', '--config', config]);
 
   async function job(kind: string, input = {}) {
     await galaxy.ask('tally');
@@ -81,7 +81,7 @@ export async function install(servers: Servers, name: string, { lines, clumps, l
       const profile = process.env.KDFLOW_BENCH_PROFILE
         ? ['--cpu-prof', `--cpu-prof-dir=${process.env.KDFLOW_BENCH_PROFILE}`]
         : [];
-      const worker = spawnWorker(config, {}, ['--import', PRINT_USAGE_AT_EXIT, ...profile]);
+      const worker = spawnWorker(config, {}, ['--import', PRINT_USAGE_AT_EXIT, ...profile], main);
       await worker.started;
       const jobs = [];
       try {

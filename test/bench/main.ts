@@ -1,16 +1,21 @@
-// npm run bench [-- --lines N] [--only model|clumps|no-latency|small|counting|journal|proof]
+// npm run bench [-- --lines N] [--runs N] [--only PART]
 import { arch, availableParallelism, totalmem } from 'node:os';
 import { parseArgs } from 'node:util';
 import { Client, Connection } from '@temporalio/client';
 import { startMysql, startTemporal } from '../../sandbox/services/index.js';
 import { longestHistory } from '../support/history-size.js';
+import { buildRelease } from '../upgrade/release.js';
 import { measureCounting } from './counting.js';
 import { install } from './installation.js';
 import { measureProof } from './proof.js';
 import { serialScript, sourceLimit } from './references.js';
 
 const { values } = parseArgs({
-  options: { lines: { type: 'string', default: '1000000' }, only: { type: 'string', multiple: true } },
+  options: {
+    lines: { type: 'string', default: '1000000' },
+    runs: { type: 'string', default: '1' },
+    only: { type: 'string', multiple: true },
+  },
 });
 const lines = Number(values.lines);
 const latency = { perCallMs: 150, perRowMs: 0.25 };
@@ -20,6 +25,13 @@ const whole = (number: number) => Math.round(number).toLocaleString('en');
 const percent = (ratio: number) => `${(100 * ratio).toFixed(1)}%`;
 const times = (ratio: number) => `${ratio.toFixed(2)} times`;
 const show = (measure: string, value: string) => console.log(`  ${measure.padEnd(34)} ${value}`);
+/** Each run's value of a figure, for their median. */
+const figures = new Map<string, { values: number[]; spell: (value: number) => string }>();
+function figure(measure: string, value: number, spell: (value: number) => string) {
+  figures.set(measure, { spell, values: [...(figures.get(measure)?.values ?? []), value] });
+  show(measure, spell(value));
+}
+const megabytes = (value: number) => `${whole(value)} MB`;
 const speed = ({ rate, seconds, calls, megabytes, cpuSeconds }) =>
   `${whole(rate)} rows/s (${seconds.toFixed(1)} s, ${calls} calls; worker: ${whole(megabytes)} MB, ${whole(cpuSeconds)} s of CPU)`;
 
@@ -37,12 +49,11 @@ const SCENARIOS = {
       show('tuned script', `${whole(tuned)} rows/s`);
       show('usual recipe', `${whole(recipe)} rows/s`);
       show('backfill, start to live', speed(backfill));
-      show(
-        '',
-        `${percent(backfill.rate / limit)} of the limit, ${times(backfill.rate / tuned)} the tuned script, ${times(backfill.rate / recipe)} the recipe`,
-      );
+      show('', `${times(backfill.rate / tuned)} the tuned script, ${times(backfill.rate / recipe)} the recipe`);
+      figure("of the source's limit", backfill.rate / limit, percent);
+      figure("the worker's peak memory", backfill.megabytes, megabytes);
       show('verify', speed(verify));
-      show('', `${percent(verify.seconds / backfill.seconds)} of the backfill's time`);
+      figure("of the backfill's time", verify.seconds / backfill.seconds, percent);
     },
   },
   clumps: {
@@ -57,12 +68,15 @@ const SCENARIOS = {
   'no-latency': {
     title: 'No modelled latency, and the call budget lifted',
     options: { lines, erp: { callsPerMinute: 60_000 } },
-    async measure({ galaxy, db, columns, run }) {
+    async measure({ galaxy, db, columns, run }, another) {
       const backfill = await run('backfill');
       const tuned = await serialScript(galaxy, db, columns, { pageSize: 2000, rows: lines });
       show('tuned script', `${whole(tuned)} rows/s`);
       show('backfill, start to live', speed(backfill));
-      show('', `${times(backfill.rate / tuned)} the tuned script`);
+      figure('against the tuned script', backfill.rate / tuned, times);
+      const old = await another({ main: buildRelease('0.1.0') }, ({ run }) => run('backfill'));
+      show('0.1.0, start to live', speed(old));
+      figure("of 0.1.0's CPU", backfill.cpuSeconds / old.cpuSeconds, percent);
     },
   },
   small: {
@@ -99,6 +113,47 @@ const SCENARIOS = {
     options: { lines, latency },
     measure: (installation) => measureProof(installation, show),
   },
+  binlog: {
+    title: `What ${whole(lines / 10)} lines write to the binlog`,
+    options: { lines: lines / 10, erp: { callsPerMinute: 60_000 } },
+    serverArgs: ['--log-bin=binlog', '--server-id=1', '--binlog-format=ROW'],
+    async measure({ galaxy, db, columns, run }, another) {
+      const size = async () =>
+        (await db.query('SHOW BINARY LOGS'))[0].reduce((sum, log) => sum + Number(log.File_size), 0);
+      async function logged(measure: string, work: () => Promise<unknown>) {
+        const before = await size();
+        await work();
+        show(measure, `${(((await size()) - before) / 1e6).toFixed(1)} MB`);
+      }
+      for (const kind of ['backfill', 'verify']) await logged(kind, () => run(kind));
+      await logged('tuned script', () => serialScript(galaxy, db, columns, { pageSize: 2000, rows: lines / 10 }));
+      await another({ main: buildRelease('0.1.0') }, async (old) => {
+        for (const kind of ['backfill', 'verify']) await logged(`0.1.0's ${kind}`, () => old.run(kind));
+      });
+    },
+  },
+  rejects: {
+    title: 'With 0.5% bad rows: the rows that MySQL reads for a backfill',
+    options: { lines: lines / 10, erp: { callsPerMinute: 60_000 } },
+    async measure(small, another) {
+      async function readsOf({ galaxy, db, run }) {
+        const reads = async () =>
+          (await db.query("SHOW GLOBAL STATUS LIKE 'Handler_read%'"))[0].reduce(
+            (sum, { Value }) => sum + Number(Value),
+            0,
+          );
+        await galaxy.ask('spoil', 200);
+        const before = await reads();
+        await run('backfill');
+        return (await reads()) - before;
+      }
+      const [few, many] = [await readsOf(small), await another({ lines: 0.4 * lines }, readsOf)];
+      show(
+        `${whole(lines / 10)} and ${whole(0.4 * lines)} lines`,
+        `${whole(few)} and ${whole(many)}: ${times(many / few)}`,
+      );
+    },
+  },
   counting: {
     title: `What changes that move no date cost Kingdee, among ${whole(lines)} lines`,
     options: { lines, erp: { callsPerMinute: 60_000 } },
@@ -106,25 +161,37 @@ const SCENARIOS = {
   },
 };
 
-const [temporal, mysql] = await Promise.all([startTemporal(), startMysql()]);
+const temporal = await startTemporal();
 const client = new Client({ connection: await Connection.connect({ address: temporal.address }) });
 try {
   console.log(
     `${arch()}, ${availableParallelism()} cores, ${whole(totalmem() / 2 ** 30)} GiB, Node ${process.version}`,
   );
-  for (const [name, { title, options, measure }] of Object.entries(SCENARIOS)) {
+  let installed = 0;
+  for (const [name, { title, options, serverArgs, measure }] of Object.entries(SCENARIOS)) {
     if (values.only && !values.only.includes(name)) continue;
-    console.log(`\n${title}`);
-    const installation = await install(
-      { temporal: temporal.address, mysql: mysql.url, client },
-      name.replace('-', '_'),
-      options,
-    );
-    await measure(installation).finally(installation.remove);
+    const mysql = await startMysql({ serverArgs });
+    async function another(changes: object, work) {
+      const servers = { temporal: temporal.address, mysql: mysql.url, client };
+      const installation = await install(servers, `bench${++installed}`, { ...options, ...changes });
+      return work(installation).finally(installation.remove);
+    }
+    try {
+      for (let run = 0; run < Number(values.runs); run++) {
+        console.log(`\n${title}`);
+        await another({}, (installation) => measure(installation, another));
+      }
+    } finally {
+      await mysql.stop();
+    }
+    for (const [measure, { values: all, spell }] of values.runs === '1' ? [] : figures) {
+      show(`median: ${measure}`, spell(all.toSorted((a, b) => a - b)[all.length >> 1]));
+    }
+    figures.clear();
   }
   const { events, bytes } = await longestHistory(client);
   console.log(`\nLongest workflow history: ${whole(events)} events, ${(bytes / 1e6).toFixed(2)} MB`);
 } finally {
   await client.connection.close();
-  await Promise.all([temporal.stop(), mysql.stop()]);
+  await temporal.stop();
 }

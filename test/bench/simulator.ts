@@ -51,6 +51,12 @@ function tasksOn(galaxy) {
     },
     editAll: (FNOTE: string) => form.ids().forEach((id) => form.edit(id, { FNOTE })),
     dateAll: (FDate: string) => form.ids().forEach((id) => form.edit(id, { FDate }, null)),
+    /** Gives one line in every so many a quantity that cannot be stored. */
+    spoil(every: number) {
+      const keys = ['FID', 'FSTKTRSOUTENTRY_FEntryID'];
+      const rows = galaxy.rows(FORM, keys).filter((_, index) => index % every === 0);
+      for (const row of rows) form.editLine(row.FID, row[keys[1]], { FQty: '***' }, null);
+    },
     setLatency: (latency) => void (galaxy.settings.latency = latency),
     lines: () => ({ all: count([]), audited: count(['FDocumentStatus'], (row) => row.FDocumentStatus === 'C') }),
     linesOfLast(days: number) {
