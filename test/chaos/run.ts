@@ -113,7 +113,8 @@ export async function runChaos({ seed, faults, lines, deadline, only = undefined
       await scene.check();
       if (count >= nextVerify && (await standings())['transfer-out'].watermark) {
         nextVerify = count + FAULTS_BETWEEN.verifies;
-        business.editSilently();
+        // Several, since a later change may bring one.
+        for (let edits = 0; edits < 3; edits++) business.editSilently();
         await start('verify', 'transfer-out');
       }
       if (count % FAULTS_BETWEEN.backfills === 0 && !only) await start('backfill', 'transfer-in');
