@@ -44,7 +44,7 @@ function planOf(config: Config, applied: AppliedStrategy): Plan {
   };
 }
 
-/** With `fence`, a slice has just ended: its late writes are shut out, and what it staged is swept. */
+/** With `fence`, a slice has just ended: its late writes are shut out. */
 export async function brief(
   { config, hub }: Systems,
   name: string,

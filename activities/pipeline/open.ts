@@ -4,7 +4,7 @@ import { lostFields } from '../hub/standing.js';
 import { named, yieldToSyncs, type PassContext } from './context.js';
 import { pageSizeOf, SELECTIONS } from './selections.js';
 
-/** Temporal's cost is per batch, so a batch spans many pages. They are staged compressed, and handled one at a time. */
+/** Temporal's cost is per batch, so a batch spans many pages. They are handled one at a time. */
 const PAGES_IN_A_BATCH = 12;
 
 export async function openPass(context: PassContext): Promise<OpenedPass> {

@@ -33,8 +33,8 @@ test('a closed month is still mirrored, and each change is told, and listed with
   const { json: proof } = await month('prove', '--json');
   out.edit(elsewhere.id, { FNOTE: 'another month' });
   await world.job('sync');
-  expect((await month('close', '--by', '王会计')).stdout).toContain(`is closed, on the proof ${proof.job}`);
-  expect((await month('close')).stdout).toContain('was closed already, by 王会计');
+  expect((await month('close', '--by', '会计主管')).stdout).toContain(`is closed, on the proof ${proof.job}`);
+  expect((await month('close')).stdout).toContain('was closed already, by 会计主管');
   const signed = transferTotals(world);
 
   out.editLine(edited.id, edited.lineIds[0], { FQty: '73519.25', FEntryNote: 'a private note' });
@@ -76,7 +76,7 @@ test('a closed month is still mirrored, and each change is told, and listed with
   expect([JSON.parse(row.old_values).FQty, JSON.parse(row.new_values).FQty, row.closed_by]).toEqual([
     '100',
     '73519.25',
-    '王会计',
+    '会计主管',
   ]);
   const [{ sum }] = await world.sql(
     "SELECT SUM(amount) AS sum FROM kdflow_closed_month_effect WHERE total_of = 'sum' AND bill = ?",
@@ -110,10 +110,10 @@ test('a closed month is still mirrored, and each change is told, and listed with
   await world.ok('workbook', '--proof', proof.job, '--out', 'signed.xlsx');
   expect((await openWorkbook(join(world.folder, 'signed.xlsx'))).names).not.toContain('Changes after close');
 
-  await month('reopen', '--by', 'Zhao');
+  await month('reopen', '--by', 'auditor');
   out.edit(edited.id, { FNOTE: 'after the reopening' });
   await world.job('sync');
-  expect((await changes()).map(({ reopened }) => reopened.by)).toEqual(touched.map(() => 'Zhao'));
+  expect((await changes()).map(({ reopened }) => reopened.by)).toEqual(touched.map(() => 'auditor'));
   expect((await world.status()).problems).toEqual([]);
   expect(await month('acknowledge')).toMatchObject({ code: 2, stderr: expect.stringContaining('is not closed') });
 });
