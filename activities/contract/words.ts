@@ -6,10 +6,14 @@ export const grouped = (count: number): string => count.toLocaleString('en-US');
 export const plural = (count: number, thing: string): string => `${grouped(count)} ${thing}${count === 1 ? '' : 's'}`;
 
 export const DAY = 24 * 60 * 60 * 1000;
+/** From here on, the hours would round to 24. */
+const NEARLY_A_DAY = DAY - 30 * 60 * 1000;
 
 /** Rounded to its largest unit, from a second to days. */
 export const duration = (milliseconds: number): string =>
-  milliseconds < DAY ? ms(Math.max(milliseconds, 1000), { long: true }) : plural(Math.round(milliseconds / DAY), 'day');
+  milliseconds < NEARLY_A_DAY
+    ? ms(Math.max(milliseconds, 1000), { long: true })
+    : plural(Math.round(milliseconds / DAY), 'day');
 
 const CONTROLS = /(?!\n)[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu;
 

@@ -7,6 +7,7 @@ import { freePort, LOOPBACK, startServer, type LocalServer } from './server-proc
 
 export interface TemporalOptions {
   ui?: boolean;
+  metrics?: boolean;
   port?: number;
   /** Keeps the state in this folder, which `restart` needs. Without it the state is in memory, which is faster. */
   dataDir?: string;
@@ -15,6 +16,7 @@ export interface TemporalOptions {
 export interface LocalTemporal extends LocalServer {
   address: string;
   uiUrl?: string;
+  metricsUrl?: string;
 }
 
 /** conda-forge has no build for Linux on Arm, so the x86_64 one runs under emulation. */
@@ -68,12 +70,13 @@ async function probe(address: string, uiUrl: string | undefined): Promise<void> 
 }
 
 /** Starts Temporal's dev server on loopback, with the namespace `default`. */
-export async function startTemporal({ ui, port, dataDir }: TemporalOptions = {}): Promise<LocalTemporal> {
+export async function startTemporal({ ui, metrics, port, dataDir }: TemporalOptions = {}): Promise<LocalTemporal> {
   // gRPC would send even loopback traffic to an `http_proxy`. This also covers the SDK's download, and the tests' clients.
   process.env.no_grpc_proxy = LOOPBACK;
   const program = await temporalCli();
   const grpcPort = await freePort(port);
   const uiPort = ui ? await freePort() : undefined;
+  const metricsPort = metrics ? await freePort() : undefined;
   const address = `${LOOPBACK}:${grpcPort}`;
   const uiUrl = uiPort ? `http://${LOOPBACK}:${uiPort}` : undefined;
   if (dataDir) await mkdir(dataDir, { recursive: true });
@@ -81,10 +84,12 @@ export async function startTemporal({ ui, port, dataDir }: TemporalOptions = {})
   const args = [
     ...['server', 'start-dev', '--ip', LOOPBACK, '--port', String(grpcPort), '--log-level', 'error'],
     ...(uiPort ? ['--ui-port', String(uiPort)] : ['--headless']),
+    ...(metricsPort ? ['--metrics-port', String(metricsPort)] : []),
     ...(dataDir ? ['--db-filename', join(dataDir, 'temporal.db')] : []),
   ];
   const command = { program, args, probe: () => probe(address, uiUrl) };
   const server = await startServer('temporal', () => command);
   const refuseRestart = () => Promise.reject(new Error('Temporal keeps its state over a restart only with a dataDir.'));
-  return { address, uiUrl, stop: server.stop, restart: dataDir ? server.restart : refuseRestart };
+  const metricsUrl = metricsPort ? `http://${LOOPBACK}:${metricsPort}/metrics` : undefined;
+  return { address, uiUrl, metricsUrl, stop: server.stop, restart: dataDir ? server.restart : refuseRestart };
 }

@@ -3,6 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client } from '@temporalio/client';
 import mysql from 'mysql2/promise';
 import { stringify } from 'yaml';
@@ -30,7 +31,7 @@ export interface Servers {
   client: Client;
 }
 
-export async function install(servers: Servers, name: string, { lines, clumps, latency, erp, main = MAIN }) {
+export async function install(servers: Servers, name: string, { lines, clumps, latency, erp, schedule = 'manual', main = MAIN }) {
   const galaxy = await forkGalaxy({ data: { STK_TRANSFEROUT: { lines, clumps } }, latency, pageCap: 2000 });
   const db = mysql.createPool({ uri: servers.mysql, connectionLimit: 1 });
   await db.query(`CREATE DATABASE ${name}`);
@@ -45,7 +46,7 @@ export async function install(servers: Servers, name: string, { lines, clumps, l
       erp: { type: 'galaxy', url: galaxy.url, acctId, username, appId, appSecret, ...erp },
       warehouse: { type: 'mysql', url: `${servers.mysql}/${name}` },
     },
-    strategies: { [STRATEGY]: { use: STRATEGY, from: 'erp', schedule: 'manual', columns } },
+    strategies: { [STRATEGY]: { use: STRATEGY, from: 'erp', schedule, reconcile: 'manual', columns } },
   };
   const configure = (more = {}) => (
     Object.assign(settings.strategies[STRATEGY], more),
@@ -69,8 +70,22 @@ export async function install(servers: Servers, name: string, { lines, clumps, l
     return { counts, seconds, rate: lines / seconds, ...(await galaxy.ask('tally')) };
   }
 
+  /** Has the schedule start a sync, and gives its result. */
+  async function tick() {
+    const handle = servers.client.schedule.getHandle(`${name}-${STRATEGY}-sync`);
+    const { numActionsTaken } = (await handle.describe()).info;
+    await sleep(1000);
+    await handle.trigger();
+    for (;;) {
+      const { info } = await handle.describe();
+      if (info.numActionsTaken === numActionsTaken) continue;
+      return servers.client.workflow.getHandle(info.recentActions.at(-1).action.workflow.workflowId).result();
+    }
+  }
+
   return {
     galaxy,
+    tick,
     db,
     config,
     /** For keys of the strategy that need no `apply`. */

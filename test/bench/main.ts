@@ -5,6 +5,7 @@ import { Client, Connection } from '@temporalio/client';
 import { startMysql, startTemporal } from '../../sandbox/services/index.js';
 import { longestHistory } from '../support/history-size.js';
 import { buildRelease } from '../upgrade/release.js';
+import { actionsOfATick } from './actions.js';
 import { measureCounting } from './counting.js';
 import { install } from './installation.js';
 import { measureProof } from './proof.js';
@@ -154,6 +155,18 @@ const SCENARIOS = {
       );
     },
   },
+  actions: {
+    title: "Temporal's actions for a scheduled sync of one batch",
+    options: { lines: 10_000, schedule: '0 0 29 2 *' },
+    async measure(installation, another) {
+      const count = (one) => actionsOfATick(one, temporal.metricsUrl);
+      const both = { now: await count(installation), '0.1.0': await another({ main: buildRelease('0.1.0') }, count) };
+      for (const [version, actions] of Object.entries(both)) {
+        figure(version, Object.values(actions).reduce((sum, each) => sum + each), String);
+        for (const [type, each] of Object.entries(actions)) show('', `${each} ${type}`);
+      }
+    },
+  },
   counting: {
     title: `What changes that move no date cost Kingdee, among ${whole(lines)} lines`,
     options: { lines, erp: { callsPerMinute: 60_000 } },
@@ -161,7 +174,7 @@ const SCENARIOS = {
   },
 };
 
-const temporal = await startTemporal();
+const temporal = await startTemporal({ metrics: true });
 const client = new Client({ connection: await Connection.connect({ address: temporal.address }) });
 try {
   console.log(

@@ -82,8 +82,9 @@ test('a worker killed mid-backfill is followed by another, which goes on from th
 
   expect((await backfill).counts.read).toBe(total);
   await world.expectEqual();
-  // Each page reads its last bill again, so a little more than the rest is served.
-  expect(rowsServed(world)).toBeLessThan((total - written) * 1.4);
+  // Each page reads its last bill again, so a new start would be served more than the total.
+  expect(rowsServed(world)).toBeLessThan(total);
+  expect(rowsServed(world)).toBeGreaterThanOrEqual(total - written);
   expect(await world.count('kdflow_batch')).toBe(0);
 });
 
