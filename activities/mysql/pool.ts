@@ -55,10 +55,12 @@ export function openPool(settings: MysqlConnection, silenceLimit: number): Pool 
   async function prepare(connection: Connection): Promise<Connection> {
     const seconds = Math.ceil(silenceLimit / 1000);
     // Strict, so that nothing is cut silently. A lock is waited for a little longer than a frozen worker can hold one.
+    // A long list of keys is planned by the index itself: by the statistics of a growing table, it would be a full scan.
     await connection.send({
       sql: `SET NAMES utf8mb4, SESSION sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION', autocommit = 1,
         sql_safe_updates = 0, sql_select_limit = DEFAULT, wait_timeout = ${seconds}, net_write_timeout = ${seconds},
-        lock_wait_timeout = ${seconds + 1}, innodb_lock_wait_timeout = ${seconds + 1}`,
+        lock_wait_timeout = ${seconds + 1}, innodb_lock_wait_timeout = ${seconds + 1},
+        eq_range_index_dive_limit = 0 /*M! , in_predicate_conversion_threshold = 0 */`,
     });
     // At the default level, parallel writers deadlock.
     await connection.send({ sql: 'SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED' });

@@ -246,3 +246,22 @@ describe('silence', () => {
     expect(failure).toMatchObject({ transient: true, message: expect.stringContaining(`IS_USED_LOCK('${name}')`) });
   });
 });
+
+test.each([500, 2000])('%i keys are looked up by index, though the statistics predate the rows', async (many) => {
+  const { sql, open } = await startDatabase();
+  await sql('CREATE TABLE loading (id INT PRIMARY KEY, bill INT, note TEXT, KEY (bill)) STATS_AUTO_RECALC = 0');
+  await sql('INSERT INTO loading VALUES ?', [Array.from({ length: 50 }, (_, id) => [id, 0, ''])]);
+  await sql('ANALYZE TABLE loading');
+  await sql('INSERT INTO loading VALUES ?', [Array.from({ length: 30_000 }, (_, id) => [id + 50, id, ''])]);
+  const bills = Array.from({ length: many }, (_, bill) => bill + 29_900);
+
+  const reads = await open().transaction(async (tx) => {
+    const soFar = async () =>
+      (await tx.arrays("SHOW SESSION STATUS LIKE 'Handler_read%'")).reduce((sum, [, n]) => sum + Number(n), 0);
+    const before = await soFar();
+    expect(await tx.arrays(`SELECT * FROM loading WHERE bill IN (${bills})`)).toHaveLength(100);
+    return (await soFar()) - before;
+  });
+
+  expect(reads).toBeLessThan(3 * many);
+});
