@@ -1,5 +1,6 @@
 // The worker as a process: logs, metrics, and a clean stop on SIGTERM or SIGINT.
 import { lookup } from 'node:dns/promises';
+import { setFlagsFromString } from 'node:v8';
 import { Runtime, type Logger } from '@temporalio/worker';
 import type { Level } from 'pino';
 import { Fault } from '../activities/runtime/fault.js';
@@ -13,6 +14,8 @@ const JOB_BUCKETS = [1, 2, 5, 15, 60, 300, 900, 3600, 14_400];
 const TIME_TO_STOP = 25_000;
 
 export async function runWorker(config: Config, level: Level, write: (line: string) => void): Promise<void> {
+  // On a large machine, V8 lets the heap grow to four times what is in use before it collects.
+  setFlagsFromString('--heap-growing-percent=100');
   const logger = createLogger(level, config.secrets, write);
   const prometheus = config.metrics && {
     bindAddress: await addressOf(config.metrics.listen),

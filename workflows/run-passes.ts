@@ -120,24 +120,27 @@ async function scanRanges(pass: PassInput, checkpoint: Checkpoint, scan: ScanPro
   const failures: unknown[] = [];
   const noteFailure = (error: unknown): false => (failures.push(error), false);
   let timedAt = Date.now();
+  // Batches are held in memory, so when Kingdee is faster than the target, fetches wait.
+  const places = limitTo(scan.ranges.length + 1);
 
   /** Each fetch overlaps the map and write of the batch before it. */
   async function scanRange(range: Range, index: number): Promise<void> {
     let { after, rows: read = 0, done } = range;
     let committed = Promise.resolve(true);
-    try {
-      while (!done && failures.length === 0 && !host.shouldStop()) {
-        const from = after === undefined ? 'from the start' : `after key ${encodeURIComponent(after)}`;
-        const portion = { after, upTo: range.upTo, rows: batchSize(scan, index, read) };
-        const fetched = await host.activities(`${title}: fetch ${from}`).fetchBatch(pass, scan.window, portion);
-        if (!(await committed)) break;
-        committed = commit(range, fetched).catch(noteFailure);
-        after = fetched.after ?? after;
-        read += fetched.rows;
-        done = fetched.done;
+    while (!done) {
+      await places.take();
+      const from = after === undefined ? 'from the start' : `after key ${encodeURIComponent(after)}`;
+      const portion = { after, upTo: range.upTo, rows: batchSize(scan, index, read) };
+      const fetch = () => host.activities(`${title}: fetch ${from}`).fetchBatch(pass, scan.window, portion);
+      const fetched = failures.length === 0 && !host.shouldStop() && (await fetch().catch(noteFailure));
+      if (!fetched || !(await committed)) {
+        places.free();
+        break;
       }
-    } catch (error) {
-      noteFailure(error);
+      committed = commit(range, fetched).catch(noteFailure).finally(places.free);
+      after = fetched.after ?? after;
+      read += fetched.rows;
+      done = fetched.done;
     }
     await committed;
   }
@@ -167,6 +170,15 @@ async function scanRanges(pass: PassInput, checkpoint: Checkpoint, scan: ScanPro
   if (scan.ranges.some(({ done }) => !done)) throw new Suspended();
 }
 
+/** Places that are handed out in the order asked for. */
+function limitTo(vacant: number): { take: () => Promise<void>; free: () => void } {
+  const waiting: (() => void)[] = [];
+  return {
+    take: () => (vacant-- > 0 ? Promise.resolve() : new Promise((resolve) => waiting.push(resolve))),
+    free: () => (vacant++, waiting.shift()?.()),
+  };
+}
+
 /**
  * How many rows a range's next batch should have, once `read` of them have been fetched. The ranges start with
  * batches of different sizes, so that they do not all write at once. They end with small ones, since Kingdee idles
@@ -175,5 +187,7 @@ async function scanRanges(pass: PassInput, checkpoint: Checkpoint, scan: ScanPro
 function batchSize({ batchRows, expected, ranges }: ScanProgress, range: number, read: number): number {
   const left = expected === undefined ? Infinity : expected / ranges.length - read;
   const full = read === 0 ? (batchRows * (range + 1)) / ranges.length : batchRows;
-  return Math.ceil(Math.max(Math.min(full, left / 2.5), batchRows / 5));
+  const least = batchRows / 8;
+  // The last has room to spare, or a few rows would be left for one more.
+  return Math.ceil(left < 1.5 * least ? 2 * least : Math.max(Math.min(full, left / 2), least));
 }

@@ -41,6 +41,15 @@ export async function countSeen(db: Sql, scope: JobScope): Promise<{ bills: numb
   return { bills: Number(bills), lines: Number(lines) };
 }
 
+/** One number for a list of bills with their numbers of lines, in any order. `select` gives `bill` and `line_count`. */
+export async function digestOfBills(db: Sql, select: string): Promise<string> {
+  const digest = `CAST(CONV(LEFT(SHA2(CONCAT_WS(' ', bill, line_count), 256), 16), 16, 10) AS UNSIGNED)`;
+  return String(await db.arrays(`SELECT COUNT(*), SUM(${digest}) FROM (${select}) bills`));
+}
+
+export const digestOfSeen = (db: Sql, scope: JobScope): Promise<string> =>
+  digestOfBills(db, `SELECT bill, line_count FROM kdflow_job_bill WHERE ${inList(scope, false)} AND line_count > 0`);
+
 /** How many lines each of these bills had, if it was seen. */
 export async function linesSeen(db: Session, scope: JobScope, bills: string[]): Promise<Map<string, number>> {
   const seen = new Map<string, number>();

@@ -22,7 +22,7 @@ type Driver = mysql.Connection & { stream: Socket; startTLS(done: (error?: Error
  * transaction too, but then obey this hint, which they take on reads alone.
  */
 const TO_PRIMARY = '/*FORCE_MASTER*/ ';
-const READS = /^[\s(]*(SELECT|WITH|SHOW|DO)\b/i;
+const READS = /^\/\* kdflow \w+ \*\/[\s(]*(SELECT|WITH|SHOW|DO)\b/i;
 const TIME_FOR_GOODBYE = 1000;
 
 export class Connection {
@@ -84,7 +84,9 @@ export class Connection {
   }
 
   send<Result>({ sql, values, rowsAsArray, prepared }: Statement): Promise<Result> {
-    const options = { sql: `${READS.test(sql) ? TO_PRIMARY : ''}${this.tag} ${sql}`, rowsAsArray };
+    // Tested with its tag on, since each test and each prefix copies a long statement.
+    const tagged = `${this.tag} ${sql}`;
+    const options = { sql: READS.test(tagged) ? TO_PRIMARY + tagged : tagged, rowsAsArray };
     const send = prepared ? 'execute' : 'query';
     return this.wait((done) => this.driver[send as 'query'](options, values as QueryValues, done), sql);
   }

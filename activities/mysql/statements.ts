@@ -4,7 +4,11 @@ import type { Session, Stored } from './database.js';
 
 export const quoteName = (name: string): string => mysql.escapeId(name, true);
 
-export const literal = (value: Stored): string => mysql.escape(value);
+/** In the sessions' character set and SQL mode, any other character stands for itself. */
+const TO_ESCAPE = /['\\\0]/;
+
+export const literal = (value: Stored): string =>
+  typeof value === 'string' && !TO_ESCAPE.test(value) ? `'${value}'` : mysql.escape(value);
 
 export const tuple = (values: Stored[]): string => `(${values.map(literal).join(',')})`;
 
@@ -13,7 +17,8 @@ export const MICROSECONDS_NOW = `TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TI
 
 /** Room for the words around a list. */
 const SPARE_BYTES = 16 * 1024;
-const USUAL_BYTES = 4 * 1024 * 1024;
+/** A longer statement is no faster, and its text lives long enough to burden the garbage collector. */
+const USUAL_BYTES = 400 * 1024;
 
 export function fitsAlone(db: Session, item: string): boolean {
   return item.length * 3 < roomIn(db) || Buffer.byteLength(item) < roomIn(db);
@@ -23,13 +28,13 @@ function roomIn({ maxStatement }: Session): number {
   return maxStatement - Math.min(SPARE_BYTES, maxStatement / 4);
 }
 
-/** Groups pieces of SQL so that each group, joined by commas, fits in one statement. */
-export function* inGroups<T>(db: Session, items: T[], sqlOf: (item: T) => string, most = 2000): Generator<T[]> {
+/** Groups items so that each group, joined by commas, fits in one statement. */
+export function* inGroups<T>(db: Session, items: T[], bytesOf: (item: T) => number, most = 2000): Generator<T[]> {
   const room = Math.min(roomIn(db), USUAL_BYTES);
   let group: T[] = [];
   let bytes = 0;
   for (const item of items) {
-    const size = Buffer.byteLength(sqlOf(item)) + 1;
+    const size = bytesOf(item) + 1;
     if (group.length > 0 && (group.length === most || bytes + size > room)) {
       yield group;
       [group, bytes] = [[], 0];
@@ -43,7 +48,7 @@ export function* inGroups<T>(db: Session, items: T[], sqlOf: (item: T) => string
 /** The same for plain pieces, each group joined and ready for `IN (...)` or `VALUES`. */
 export function lists(db: Session, pieces: string[]): string[] {
   return Array.from(
-    inGroups(db, pieces, (piece) => piece),
+    inGroups(db, pieces, (piece) => Buffer.byteLength(piece)),
     (group) => group.join(','),
   );
 }

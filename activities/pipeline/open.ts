@@ -5,7 +5,9 @@ import { named, yieldToSyncs, type PassContext } from './context.js';
 import { pageSizeOf, SELECTIONS } from './selections.js';
 
 /** Temporal's cost is per batch, so a batch spans many pages. They are handled one at a time. */
-const PAGES_IN_A_BATCH = 12;
+const PAGES_IN_A_BATCH = 20;
+/** A batch waits in memory, and is one transaction. */
+const ROWS_IN_A_BATCH = 40_000;
 
 export async function openPass(context: PassContext): Promise<OpenedPass> {
   const { pass } = context;
@@ -14,7 +16,7 @@ export async function openPass(context: PassContext): Promise<OpenedPass> {
   if (pass.first) await lookForAbsentFields(context);
   return {
     ...(await named(SELECTIONS, pass.select!).open(context)),
-    batchRows: PAGES_IN_A_BATCH * pageSizeOf(context),
+    batchRows: Math.min(PAGES_IN_A_BATCH * pageSizeOf(context), ROWS_IN_A_BATCH),
   };
 }
 

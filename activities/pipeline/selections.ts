@@ -11,7 +11,7 @@ import { lookBackFrom, toWallTime } from '../sources/wall-time.js';
 import type { PassContext } from './context.js';
 import { suspectMiscounted, watchedFieldsOf } from './keys.js';
 
-/** Adds a page to the batch, and returns how many rows the batch then has. */
+/** Moves a page's lines to the batch, and returns how many rows the batch then has. */
 export type Keep = (page: Page) => number;
 
 export interface Cursor {

@@ -4,7 +4,7 @@ import { randomUUID } from 'node:crypto';
 import type { PassInput } from '../contract/passes.js';
 import type { SeenBill } from '../hub/bill-lists.js';
 import { overtaken } from '../hub/epoch.js';
-import type { Page } from '../sources/source.js';
+import type { FoldedPage } from './folding.js';
 
 export interface MappedPart {
   /** What Kingdee gave, whatever became of it. */
@@ -12,14 +12,14 @@ export interface MappedPart {
   mapped: unknown;
 }
 
-/** Each page takes its mapped form in place. */
-export type Part = Page | MappedPart;
+/** Pages with the same fields, which are mapped and written as one. Each part takes its mapped form in place. */
+export type Part = FoldedPage[] | MappedPart;
 
 export interface Staging {
   /** The task queue that only this worker polls. */
   queue?: string;
   /** Each attempt stages under a new id, so a late one cannot disturb the one that counted. */
-  put(pass: PassInput, pages: Page[]): string;
+  put(pass: PassInput, parts: Part[]): string;
   get(batch: string): Part[];
   drop(batch: string): void;
 }

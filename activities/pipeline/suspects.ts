@@ -1,10 +1,12 @@
 // Finds the bills that a job must read again by id, beyond those whose cells differed.
 import { hasWindow } from '../contract/jobs.js';
 import type { Checked, Tally } from '../contract/passes.js';
+import type { Window } from '../contract/ranges.js';
 import { listed, oneLine, plural } from '../contract/words.js';
 import {
   addSuspects,
   countSeen,
+  digestOfSeen,
   highestSeen,
   linesSeen,
   noteSeen,
@@ -37,11 +39,25 @@ export async function suspectUnloaded(context: PassContext, tally: Tally): Promi
 async function match(context: PassContext, { window }: Tally, spares: boolean): Promise<Checked> {
   const { pass, hub, scope, withTarget } = context;
   const whole = !hasWindow(pass.request);
+  // Usually the two lists are the same, which MySQL can tell without sending either.
+  const [held, seen] = whole
+    ? await Promise.all([withTarget(async (target) => target.digestOfBills?.()), digestOfSeen(hub, scope)])
+    : [];
+  const spared = held !== undefined && held === seen ? false : await suspectAmiss(context, whole ? {} : window, spares);
+  if (whole && !spares) await suspectKnown(context);
+
+  const note = `The table was there before kdflow, so rows that Kingdee lacks were left alone. See them with: kdflow verify ${pass.strategy}`;
+  return { notes: spared ? [note] : [] };
+}
+
+/** Returns whether it spared any bill. */
+async function suspectAmiss(context: PassContext, window: Window, spares: boolean): Promise<boolean> {
+  const { hub, scope, withTarget } = context;
   let [matched, spared] = [0, false];
 
   for (let after: string | undefined, more = true; more;) {
     await withTarget(async (target, tx) => {
-      const { bills: held, next } = await target.listBills({ ...(whole ? {} : window), after });
+      const { bills: held, next } = await target.listBills({ ...window, after });
       const seen = await linesSeen(tx, scope, keysOf(held));
       const amiss = held.filter(({ key, rows }) =>
         seen.has(key) ? (rows ?? seen.get(key)) !== seen.get(key) : !spares,
@@ -53,10 +69,7 @@ async function match(context: PassContext, { window }: Tally, spares: boolean): 
     });
   }
   if (matched < (await countSeen(hub, scope)).bills) await suspectMissing(context);
-  if (whole && !spares) await suspectKnown(context);
-
-  const note = `The table was there before kdflow, so rows that Kingdee lacks were left alone. See them with: kdflow verify ${pass.strategy}`;
-  return { notes: spared ? [note] : [] };
+  return spared;
 }
 
 const keysOf = (bills: { key: string }[]): string[] => bills.map(({ key }) => key);

@@ -105,6 +105,8 @@ export interface Target<Mapped = unknown> {
   finish?(): Promise<void>;
   /** How many rows it has of each of these bills. */
   countRowsOf?(bills: string[]): Promise<Map<string, number>>;
+  /** That of all its bills, as `digestOfBills` gives it. */
+  digestOfBills?(): Promise<string>;
   /** Whether it has several bills with this value in this field. */
   holdsSeveralWith?(field: string, value: string): Promise<boolean>;
   /** For a target of audited bills only: how many of these Kingdee does not give in any other status either. */

@@ -87,7 +87,8 @@ export async function startTemporal({ ui, metrics, port, dataDir }: TemporalOpti
     ...(metricsPort ? ['--metrics-port', String(metricsPort)] : []),
     ...(dataDir ? ['--db-filename', join(dataDir, 'temporal.db')] : []),
   ];
-  const command = { program, args, probe: () => probe(address, uiUrl) };
+  // Go's collector takes much of the server's time under emulation.
+  const command = { program, args, env: { GOGC: '400' }, probe: () => probe(address, uiUrl) };
   const server = await startServer('temporal', () => command);
   const refuseRestart = () => Promise.reject(new Error('Temporal keeps its state over a restart only with a dataDir.'));
   const metricsUrl = metricsPort ? `http://${LOOPBACK}:${metricsPort}/metrics` : undefined;

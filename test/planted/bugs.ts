@@ -20,8 +20,8 @@ export const BUGS = [
     promise: 1,
     name: 'A short page is taken for the end',
     file: 'activities/sources/galaxy/scan.ts',
-    text: 'if (rows.length === 0) return;',
-    plant: 'if (rows.length < limit) return;',
+    text: 'if (given === 0) return;',
+    plant: 'if (given < limit) return;',
     test: ['unit/galaxy-source'],
   },
   {

@@ -11,6 +11,9 @@ export const fuzz = <T>(inputs: fc.Arbitrary<T>, check: (input: T) => unknown, e
     { seed, numRuns, examples: examples.map((example): [T] => [example]) },
   );
 
+/** For a check that cannot be run on each input by itself. */
+export const samples = <T>(inputs: fc.Arbitrary<T>) => fc.sample(inputs, { seed, numRuns });
+
 /** Text made of these pieces. */
 export const textOf = (pieces: Iterable<string>, minLength = 0, maxLength = 12) =>
   fc.array(fc.constantFrom(...pieces), { minLength, maxLength, size: 'max' }).map((some) => some.join(''));

@@ -5,7 +5,7 @@ import { appendChanges, billsOfJob, entriesOfBills, type Cells, type Change, typ
 import type { Session } from '../../mysql/database.js';
 import { RowRefused } from '../../mysql/errors.js';
 import { quoteName } from '../../mysql/statements.js';
-import { digestOfRow } from '../../targets/mysql/causes.js';
+import { digestOfRow } from '../../targets/mysql/row-digest.js';
 import { layoutOf, requireShape, type Layout } from '../../targets/mysql/layout.js';
 import { layoutDigest } from '../../targets/mysql/recorder.js';
 import { columnsThatDiffer, rewind, rowsOf, withoutRepairs, type Rows } from '../../targets/mysql/rewind.js';

@@ -80,14 +80,17 @@ export async function* scan(
       }
     }
 
+    const given = rows.length;
+    // Or they would be kept in memory until the next page has come.
+    rows.length = 0;
     if (bills.length > 0) {
       after = bills.at(-1)?.key;
       reads = 1;
       yield { fields, bills };
     }
-    if (rows.length === 0) return;
+    if (given === 0) return;
     // Where bills keep arriving, no page is ever empty. Those that came after the scan began are the next sync's.
-    if (upTo === undefined && rows.length < limit / 2 && ++shortPages === SHORT_PAGES_IN_A_CHASE) {
+    if (upTo === undefined && given < limit / 2 && ++shortPages === SHORT_PAGES_IN_A_CHASE) {
       upTo = await highestKey(reader, conditions);
     }
   }

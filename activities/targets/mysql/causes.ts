@@ -1,12 +1,10 @@
 // Says who changed a row, from the digest of what kdflow last left in it.
-import { hash } from 'node:crypto';
 import type { Cause } from '../../hub/journal.js';
+import { digestOfRow } from './row-digest.js';
 import type { Value } from './values.js';
 
 /** Beyond this, there are too many ways to share a row's changed columns between two causes. */
 const MOST_COLUMNS_TO_SHARE = 10;
-
-export const digestOfRow = (row: Value[]): string => hash('md5', row.join('\0'), 'base64').slice(0, 8);
 
 /**
  * Shares the columns in which a stored row differs from Kingdee's between their causes, in the order in which they

@@ -16,6 +16,47 @@ export interface RowMismatch extends Mismatch {
   columns: number[];
 }
 
+const NO_COLUMNS: number[] = [];
+
+/** A class, since a load has one for every row, and closures would double their size. */
+class Found implements RowMismatch {
+  readonly bill: string;
+  readonly billNumber: string | null;
+  readonly difference: Mismatch['difference'];
+  readonly obstacle: Mismatch['obstacle'];
+  readonly row?: MappedRow;
+  readonly columns: number[];
+
+  constructor(
+    private readonly compared: { layout: Layout; bill: MappedBill; storedRows: Stored[][] },
+    readonly rowKey: string,
+    private readonly given?: MappedRow,
+    readonly stored?: Stored[],
+    private readonly flaw?: Flaw,
+  ) {
+    const { layout, bill } = compared;
+    this.bill = bill.key;
+    this.billNumber = flaw?.billNumber ?? textOf(given ?? stored, layout.billNumber);
+    this.columns = given && stored ? differingColumns(layout, given, stored, flaw) : NO_COLUMNS;
+    this.difference = !stored ? 'missing' : !given ? 'extra' : this.columns.length > 0 ? 'different' : undefined;
+    this.obstacle = flaw?.obstacle;
+    this.row = flaw?.obstacle.kind === 'rejected' ? undefined : given;
+  }
+
+  details(): MismatchDetails {
+    const { compared, columns, given, stored, flaw } = this;
+    return {
+      columns: columns.map((column) => compared.layout.columns[column]!.name),
+      kingdee: textOf(given, columns[0]),
+      target: textOf(stored, columns[0]),
+      kept: textOf(stored, flaw?.unfit[0]),
+      // A row with a miss is written, so only the miss itself is left to accept.
+      digest: digestOf(flaw?.obstacle.value, flaw?.obstacle.kind === 'lookup-miss' || [given, stored]),
+      changedAt: unheardChange(compared.layout, compared.bill, compared.storedRows),
+    };
+  }
+}
+
 /**
  * `absent` are the columns whose fields Kingdee did not give. What they hold stays, and `unread` counts the rows where
  * that is a value.
@@ -31,28 +72,9 @@ export function compareBill(
   const mismatches: RowMismatch[] = [];
   let [gained, unread] = [0, 0];
 
-  function mismatch(rowKey: string, row?: MappedRow, stored?: Stored[], flaw?: Flaw): RowMismatch {
-    const columns = row && stored ? differingColumns(layout, row, stored, flaw) : [];
-    return {
-      bill: bill.key,
-      rowKey,
-      billNumber: flaw?.billNumber ?? textOf(row ?? stored, layout.billNumber),
-      difference: !stored ? 'missing' : !row ? 'extra' : columns.length > 0 ? 'different' : undefined,
-      obstacle: flaw?.obstacle,
-      row: flaw?.obstacle.kind === 'rejected' ? undefined : row,
-      stored,
-      columns,
-      details: (): MismatchDetails => ({
-        columns: columns.map((column) => layout.columns[column]!.name),
-        kingdee: textOf(row, columns[0]),
-        target: textOf(stored, columns[0]),
-        kept: textOf(stored, flaw?.unfit[0]),
-        // A row with a miss is written, so only the miss itself is left to accept.
-        digest: digestOf(flaw?.obstacle.value, flaw?.obstacle.kind === 'lookup-miss' || [row, stored]),
-        changedAt: unheardChange(layout, bill, storedRows),
-      }),
-    };
-  }
+  const compared = { layout, bill, storedRows };
+  const mismatch = (rowKey: string, row?: MappedRow, stored?: Stored[], flaw?: Flaw): RowMismatch =>
+    new Found(compared, rowKey, row, stored, flaw);
 
   for (const [index, row] of bill.rows.entries()) {
     const flaw = bill.flaws?.[index];
@@ -76,7 +98,7 @@ export function compareBill(
       replaced: gained >= extra.length,
       organisations: organisationsLeaving(layout, stored, bill.rows),
     };
-    mismatches.push({ ...mismatch(keyOf(stored[layout.rowKey]), undefined, stored), loss });
+    mismatches.push(Object.assign(mismatch(keyOf(stored[layout.rowKey]), undefined, stored), { loss }));
   }
   return { mismatches, unread };
 }

@@ -33,7 +33,7 @@ export async function rowsMeeting(table: LaidTable, condition: string, rows: Sto
   const head = `${['SELECT 0 AS kdflow_case', ...names].join()} FROM ${quoteName(mirror.table)} WHERE FALSE`;
 
   const meeting = new Set<Stored[]>();
-  for (const some of inGroups(tx, selects, (select) => ` UNION ALL ${select}`, ROWS_IN_A_UNION)) {
+  for (const some of inGroups(tx, selects, (select) => Buffer.byteLength(` UNION ALL ${select}`), ROWS_IN_A_UNION)) {
     const inputs = around([head, ...some].join(' UNION ALL '));
     const answers = await tx.arrays(
       `SELECT kdflow_case, (${condition}) IS TRUE FROM (${inputs}) ${quoteName(mirror.table)}`,

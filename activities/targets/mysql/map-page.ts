@@ -43,7 +43,7 @@ export async function mapPage(db: Session, layout: Layout, page: Page): Promise<
   const converters: Convert[] = [];
   for (const [index, column] of layout.columns.entries()) {
     const cells = (): Cell[] => page.bills.flatMap((bill) => bill.lines.map((line) => cellOf(line, index)));
-    converters.push(rememberingLast(await converterFor(db, column, cells)));
+    converters.push(await converterFor(db, column, cells));
   }
 
   function flawOf(line: Cell[], problems: Map<number, Unfit>): Flaw {
@@ -62,20 +62,28 @@ export async function mapPage(db: Session, layout: Layout, page: Page): Promise<
   const isMasked = ({ masked }: Bill, column: number, cell: Cell): boolean =>
     masked !== undefined && masked.includes(layout.columns[column]!.from) && /^\*+$/.test(String(cell));
 
+  // Most cells repeat the one above, since header fields come with every line.
+  const lastCells = new Array<Cell | undefined>(converters.length).fill(undefined);
+  const lastValues = new Array<Value | Unfit>(converters.length).fill(null);
+
+  function addRow(mapped: MappedBill, bill: Bill, line: Cell[]): void {
+    const row = new Array<Value>(converters.length);
+    let problems: Map<number, Unfit> | undefined;
+    for (let column = 0; column < row.length; column++) {
+      const cell = cellOf(line, column);
+      if (cell !== lastCells[column]) lastValues[column] = converters[column]!((lastCells[column] = cell));
+      const value = isMasked(bill, column, cell) ? MASKED : lastValues[column]!;
+      const fits = typeof value === 'string' || value === null;
+      row[column] = fits ? value : null;
+      if (!fits) (problems ??= new Map()).set(column, value);
+    }
+    if (problems) (mapped.flaws ??= {})[mapped.rows.length] = flawOf(line, problems);
+    mapped.rows.push(row);
+  }
+
   return page.bills.map((bill) => {
     const mapped: MappedBill = { key: bill.key, rows: [] };
-    for (const line of bill.lines) {
-      let problems: Map<number, Unfit> | undefined;
-      const row = converters.map((convert, column) => {
-        const cell = cellOf(line, column);
-        const value = isMasked(bill, column, cell) ? MASKED : convert(cell);
-        if (!(value instanceof Unfit)) return value;
-        (problems ??= new Map()).set(column, value);
-        return null;
-      });
-      if (problems) (mapped.flaws ??= {})[mapped.rows.length] = flawOf(line, problems);
-      mapped.rows.push(row);
-    }
+    for (const line of bill.lines) addRow(mapped, bill, line);
     const header = bill.header;
     if (mapped.rows.length === 0 && header) {
       const stamps = layout.changeDates.map((column) => converters[column]!(cellOf(header, column)));
@@ -118,14 +126,4 @@ function throughCodeMap({ name, codes, unlisted }: CodeMap, cell: Cell, store: C
 
 function textOf(cell: Cell): string | null {
   return cell === null || String(cell).trim() === '' ? null : String(cell).toWellFormed();
-}
-
-/** Most cells repeat the one above, since header fields come with every line. */
-function rememberingLast(convert: Convert): Convert {
-  let lastCell: Cell | undefined;
-  let lastValue: Value | Unfit = null;
-  return (cell) => {
-    if (cell !== lastCell) lastValue = convert((lastCell = cell));
-    return lastValue;
-  };
 }

@@ -3,10 +3,11 @@ import { rowId, type RowRef } from '../../hub/dead-letters.js';
 import { dropImprints, readImprints, saveImprints, type Imprint } from '../../hub/imprints.js';
 import { appendChanges, appendGap, type Cause, type Cells, type Change } from '../../hub/journal.js';
 import type { TargetContext } from '../target.js';
-import { digestOfRow, shareColumns } from './causes.js';
+import { shareColumns } from './causes.js';
 import type { RowMismatch } from './compare.js';
 import type { Layout } from './layout.js';
 import type { MappedBill, MappedRow } from './map-page.js';
+import { digestOfRow, rowDigester } from './row-digest.js';
 import { keyOf } from './table.js';
 import { spelled, type Value } from './values.js';
 import type { WholeRow, WholeRows } from './whole-rows.js';
@@ -45,16 +46,19 @@ export function createRecorder(
   /** A row that is still to go, or that could not be written, keeps the digest that it had. */
   async function imprint(bills: MappedBill[], before: Map<string, Imprint>, unwritten: RowMismatch[]): Promise<void> {
     if (!isOn) return;
-    const after = new Map(
-      bills.map(({ key, rows }) => [key, new Map(rows.map((row) => [keyOf(row[layout.rowKey]), digestOfRow(row)]))]),
-    );
+    const digestOf = rowDigester(layout.columns.length);
+    const after = new Map<string, Imprint['rows']>();
+    for (const { key, rows } of bills) {
+      const digests = after.set(key, new Map()).get(key)!;
+      for (const row of rows) digests.set(keyOf(row[layout.rowKey]), digestOf(row));
+    }
     for (const { bill, rowKey } of unwritten) {
       const digest = before.get(bill)?.rows.get(rowKey);
       if (digest) after.get(bill)!.set(rowKey, digest);
       else after.get(bill)!.delete(rowKey);
     }
-    const changed = [...after].filter(
-      ([bill, rows]) => String([...rows]) !== String([...(before.get(bill)?.rows ?? [])]),
+    const changed = [...after].filter(([bill, rows]) =>
+      before.has(bill) ? String([...rows]) !== String([...before.get(bill)!.rows]) : rows.size > 0,
     );
     await saveImprints(
       tx,

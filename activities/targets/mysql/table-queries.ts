@@ -1,6 +1,7 @@
 // What the pipeline asks about a mirror's table as a whole.
 import type { Mirror } from '../../../strategies/model.js';
 import type { Window } from '../../contract/ranges.js';
+import { digestOfBills } from '../../hub/bill-lists.js';
 import { countOf, type Session } from '../../mysql/database.js';
 import { literal, quoteName } from '../../mysql/statements.js';
 import { keyConditions } from '../census.js';
@@ -11,7 +12,8 @@ import { keyLiteral, keyOf, matching } from './table.js';
 const BILLS_AT_ONCE = 10_000;
 const ROWS_OF_A_SMALL_WINDOW = 100_000;
 
-type Queries = 'listBills' | 'billsNumbered' | 'countRows' | 'countRowsOf' | 'holdsSeveralWith' | 'holdsValuesOf';
+type Queries =
+  'digestOfBills' | 'listBills' | 'billsNumbered' | 'countRows' | 'countRowsOf' | 'holdsSeveralWith' | 'holdsValuesOf';
 
 export function tableQueries(tx: Session, mirror: Mirror, layout: Layout): Required<Pick<Target, Queries>> {
   const table = quoteName(mirror.table);
@@ -58,6 +60,7 @@ export function tableQueries(tx: Session, mirror: Mirror, layout: Layout): Requi
 
   return {
     countRowsOf,
+    digestOfBills: () => digestOfBills(tx, `SELECT ${bill} AS bill, COUNT(*) AS line_count FROM ${table} GROUP BY 1`),
 
     async listBills({ after, upTo, open, ...window }) {
       const dates = inWindow(window);

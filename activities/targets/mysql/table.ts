@@ -7,9 +7,12 @@ import { fitsAlone, inGroups, lists, literal, quoteName } from '../../mysql/stat
 import { layoutOf, type LaidColumn, type Layout } from './layout.js';
 import type { MappedRow } from './map-page.js';
 import { asText, type TableShape } from './table-shape.js';
+import { mostBytesOf, tuples } from './tuples.js';
 
 /** Stands for the bill, or the key, of a row that someone else wrote without one. */
 export const NO_KEY = '';
+const MANY_BILLS = 50;
+const WHOLE_NUMBER = /^\d+$/;
 
 /** Why MySQL would not take a row, or let it go. Only `detail` may quote a value. */
 export interface Refusal {
@@ -91,12 +94,23 @@ export function openTable(tx: Session, mirror: Mirror, shape: TableShape): Mirro
     }
   }
 
+  /** A load's pages are mostly where the table has nothing yet, which one look at the index shows. */
+  async function mayHoldAny(bills: string[]): Promise<boolean> {
+    if (bills.length < MANY_BILLS || billKey.capacity.family !== 'number') return true;
+    if (!bills.every((bill) => WHOLE_NUMBER.test(bill))) return true;
+    const keys = bills.map(BigInt);
+    const between = `${keys.reduce((a, b) => (a < b ? a : b))} AND ${keys.reduce((a, b) => (a > b ? a : b))}`;
+    return (
+      (await tx.arrays(`SELECT 1 FROM ${table} WHERE ${names[layout.billKey]} BETWEEN ${between} LIMIT 1`)).length > 0
+    );
+  }
+
   return {
     layout,
 
     async readBills(bills) {
       const found = new Map(bills.map((bill) => [bill, [] as Stored[][]]));
-      for (const condition of matching(tx, billKey, bills)) {
+      for (const condition of (await mayHoldAny(bills)) ? matching(tx, billKey, bills) : []) {
         for (const row of await tx.arrays(`SELECT ${names.join(',')} FROM ${table} WHERE ${condition}`)) {
           found.get(keyOf(row[layout.billKey]))?.push(row);
         }
@@ -106,33 +120,15 @@ export function openTable(tx: Session, mirror: Mirror, shape: TableShape): Mirro
 
     async write(rows) {
       const refused = new Map<MappedRow, Refusal>();
-      const toTuple = tupleWriter();
-      const sendable = rows.flatMap((row) => {
-        const sql = toTuple(row);
-        if (fitsAlone(tx, sql)) return { row, sql };
-        refused.set(row, { reason: "larger than MySQL's max_allowed_packet", detail: null });
-        return [];
-      });
-      const send = (some: typeof sendable) => tx.run(insert + some.map(({ sql }) => sql).join(',') + onDuplicate);
-      for (const group of inGroups(tx, sendable, ({ sql }) => sql, mirror.writeBatch)) {
-        for (const [{ row }, refusal] of await findRefused(group, send)) refused.set(row, refusal);
+      const send = (some: MappedRow[]) => tx.run(insert + tuples(some) + onDuplicate);
+      for (const group of inGroups(tx, rows, mostBytesOf, mirror.writeBatch)) {
+        if (group.length === 1 && !fitsAlone(tx, tuples(group))) {
+          refused.set(group[0]!, { reason: "larger than MySQL's max_allowed_packet", detail: null });
+        } else for (const [row, refusal] of await findRefused(group, send)) refused.set(row, refusal);
       }
       return refused;
     },
 
     remove: async (by, rows) => new Map(await findRefused(rows, (some) => archiveAndDelete(by, some))),
-  };
-}
-
-/** Escapes a value only when it differs from the one above. */
-function tupleWriter(): (row: MappedRow) => string {
-  let above: MappedRow = [];
-  const literals: string[] = [];
-  return (row) => {
-    for (let column = 0; column < row.length; column++) {
-      if (row[column] !== above[column]) literals[column] = literal(row[column]!);
-    }
-    above = row;
-    return `(${literals.join(',')})`;
   };
 }

@@ -34,10 +34,12 @@ export function spelled(stored: Stored, type: ColumnType): Value {
   return value instanceof Unfit ? String(stored) : value;
 }
 
+const ID = /^-?[1-9]\d*$/;
+
 const SPELLINGS: Record<ColumnType, (text: string) => string | Unfit> = {
   text: asText,
   longtext: asText,
-  id: (text) => (/^-?[1-9]\d*$/.test(text) ? text : new Unfit('not a numeric id; use type: text')),
+  id: (text) => (ID.test(text) ? text : new Unfit('not a numeric id; use type: text')),
   integer: (text) => {
     const number = asDecimal(text);
     return number instanceof Unfit || !number.includes('.') ? number : new Unfit('not a whole number');
@@ -57,8 +59,17 @@ function asText(text: string): string | Unfit {
   return text.isWellFormed() ? text : new Unfit('holds half of a Unicode character');
 }
 
+const USUAL_NUMBER = /^(0|-?[1-9]\d*)(\.\d+)?$/;
+
+function withoutLastZeros(text: string): string {
+  let end = text.length;
+  while (text[end - 1] === '0') end--;
+  return text.slice(0, text[end - 1] === '.' ? end - 1 : end);
+}
+
 /** No exponent, sign of zero, or needless zeros. */
 function asDecimal(text: string): string | Unfit {
+  if (USUAL_NUMBER.test(text)) return text.includes('.') ? withoutLastZeros(text) : text;
   const [, sign, whole = '', fraction = '', exponent] =
     /^([+-]?)(\d*)(?:\.(\d*))?(?:e([+-]?\d{1,3}))?$/i.exec(text.trim()) ?? [];
   if (whole + fraction === '') {
@@ -72,13 +83,18 @@ function asDecimal(text: string): string | Unfit {
   return sign === '-' && number !== '0' ? `-${number}` : number;
 }
 
+const DAY_OF_EVERY_MONTH = /-(0[1-9]|1[0-2])-(0[1-9]|1\d|2[0-8])$/;
+
+const isRealDay = (day: string): boolean =>
+  DAY_OF_EVERY_MONTH.test(day) || new Date(day).getUTCDate() === Number(day.slice(8));
+
 /** Wall-clock time stays as it is: it never passes through a time zone. */
 function asDateTime(text: string): string | Unfit {
   const [, day, time = '00:00:00', fraction = ''] =
     /^(\d{4}-\d\d-\d\d)(?:[T ]((?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d)(?:\.(\d+))?)?$/.exec(text.trim()) ?? [];
-  if (!day || new Date(day).getUTCDate() !== Number(day.slice(8))) return new Unfit('not a date');
-  const decimals = fraction.replace(/0+$/, '');
-  return `${day} ${time}${decimals && `.${decimals}`}`;
+  if (!day || !isRealDay(day)) return new Unfit('not a date');
+  // A join gives one flat string, which is smaller to keep than the parts of a template.
+  return [day, fraction ? withoutLastZeros(`${time}.${fraction}`) : time].join(' ');
 }
 
 /** MySQL rounds numbers and times, and trims spaces, without an error in any mode. So fit is checked here. */
@@ -99,8 +115,9 @@ export function checkFit(value: string, capacity: Capacity): string | Unfit {
       const point = value.indexOf('.');
       if (point >= 0 && value.length - point - 1 > scale)
         return new Unfit(`has more than the column's ${scale} decimals`);
-      const digits = (point < 0 ? value : value.slice(0, point)).replace(/^-?0?/, '').length;
-      const nearLimit = max !== undefined && (digits === wholeDigits || value.startsWith('-'));
+      const sign = value[0] === '-' ? 1 : 0;
+      const digits = value[sign] === '0' ? 0 : (point < 0 ? value.length : point) - sign;
+      const nearLimit = max !== undefined && (digits === wholeDigits || sign > 0);
       const outOfRange = digits > wholeDigits || (nearLimit && (BigInt(value) > max || BigInt(value) < min!));
       return outOfRange ? new Unfit("out of the column's range") : value;
     }
