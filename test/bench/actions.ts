@@ -10,20 +10,21 @@ async function actionsSoFar(metricsUrl: string): Promise<Record<string, number>>
   const counters = (await (await fetch(metricsUrl)).text()).matchAll(/^action\{.*action_type="(\w+)".*\} (\d+)$/gm);
   const counts = {};
   for (const [, type, count] of counters) counts[type] = (counts[type] ?? 0) + Number(count);
-  return counts;
+  // The benchmark's own request for a tick.
+  return { ...counts, grpc_PatchSchedule: 0 };
 }
 
 /** For each type of action, the mean over some ticks that each bring a new bill. */
-export async function actionsOfATick({ galaxy, tick, run }, metricsUrl: string): Promise<Record<string, number>> {
+export async function actionsOfATick({ galaxy, tick, run, servers }): Promise<Record<string, number>> {
   let [before, after] = [{}, {}];
   await run('backfill', 'sync', async () => {
-    before = await actionsSoFar(metricsUrl);
+    before = await actionsSoFar(servers.metrics);
     for (let ticks = 0; ticks < TICKS; ticks++) {
       await galaxy.ask('work', 0, 5);
       const { counts } = await tick();
       if (!(counts.written >= 5)) throw new Error('The sync did not write the new bill.');
     }
-    after = await actionsSoFar(metricsUrl);
+    after = await actionsSoFar(servers.metrics);
   });
   const types = Object.keys(after).filter((type) => after[type] > (before[type] ?? 0));
   return Object.fromEntries(types.map((type) => [type, (after[type] - (before[type] ?? 0)) / TICKS]));

@@ -27,11 +27,31 @@ const PRINT_USAGE_AT_EXIT = `data:text/javascript,import{isMainThread}from'node:
 
 export interface Servers {
   temporal: string;
+  metrics?: string;
   mysql: string;
   client: Client;
 }
 
-export async function install(servers: Servers, name: string, { lines, clumps, latency, erp, schedule = 'manual', main = MAIN }) {
+/** Has an owner's schedule start a sync, and gives its result. */
+export async function tick({ client }: Servers, owner: string) {
+  const schedule = client.schedule.getHandle(`${owner}-sync`);
+  const { numActionsTaken } = (await schedule.describe()).info;
+  // A tick's id holds the second in which it was asked for.
+  await sleep(1000);
+  await schedule.trigger();
+  for (;;) {
+    await sleep(1000);
+    const { info } = await schedule.describe();
+    if (info.numActionsTaken === numActionsTaken) continue;
+    return client.workflow.getHandle(info.recentActions.at(-1).action.workflow.workflowId).result();
+  }
+}
+
+export async function install(
+  servers: Servers,
+  name: string,
+  { lines, clumps, latency, erp, schedule = 'manual', main = MAIN },
+) {
   const galaxy = await forkGalaxy({ data: { STK_TRANSFEROUT: { lines, clumps } }, latency, pageCap: 2000 });
   const db = mysql.createPool({ uri: servers.mysql, connectionLimit: 1 });
   await db.query(`CREATE DATABASE ${name}`);
@@ -70,22 +90,10 @@ export async function install(servers: Servers, name: string, { lines, clumps, l
     return { counts, seconds, rate: lines / seconds, ...(await galaxy.ask('tally')) };
   }
 
-  /** Has the schedule start a sync, and gives its result. */
-  async function tick() {
-    const handle = servers.client.schedule.getHandle(`${name}-${STRATEGY}-sync`);
-    const { numActionsTaken } = (await handle.describe()).info;
-    await sleep(1000);
-    await handle.trigger();
-    for (;;) {
-      const { info } = await handle.describe();
-      if (info.numActionsTaken === numActionsTaken) continue;
-      return servers.client.workflow.getHandle(info.recentActions.at(-1).action.workflow.workflowId).result();
-    }
-  }
-
   return {
+    servers,
     galaxy,
-    tick,
+    tick: () => tick(servers, `${name}-${STRATEGY}`),
     db,
     config,
     /** For keys of the strategy that need no `apply`. */

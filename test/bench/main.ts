@@ -10,6 +10,8 @@ import { measureCounting } from './counting.js';
 import { install } from './installation.js';
 import { measureProof } from './proof.js';
 import { serialScript, sourceLimit } from './references.js';
+import { measureSyncs } from './scale.js';
+import { measureTicks } from './ticks.js';
 
 const { values } = parseArgs({
   options: {
@@ -158,13 +160,44 @@ const SCENARIOS = {
   actions: {
     title: "Temporal's actions for a scheduled sync of one batch",
     options: { lines: 10_000, schedule: '0 0 29 2 *' },
+    metrics: true,
     async measure(installation, another) {
-      const count = (one) => actionsOfATick(one, temporal.metricsUrl);
-      const both = { now: await count(installation), '0.1.0': await another({ main: buildRelease('0.1.0') }, count) };
+      const now = await actionsOfATick(installation);
+      const both = { now, '0.1.0': await another({ main: buildRelease('0.1.0') }, actionsOfATick) };
       for (const [version, actions] of Object.entries(both)) {
-        figure(version, Object.values(actions).reduce((sum, each) => sum + each), String);
+        figure(
+          version,
+          Object.values(actions).reduce((sum, each) => sum + each),
+          String,
+        );
         for (const [type, each] of Object.entries(actions)) show('', `${each} ${type}`);
       }
+    },
+  },
+  ticks: {
+    title: '40 strategies on one worker, for 500 ticks',
+    onRequest: true,
+    measure: ({ servers }) => measureTicks(servers, show),
+    options: { lines: 10 },
+  },
+  scale: {
+    title: `${whole(10 * lines)} lines against ${whole(lines)}, modelled latency, default settings`,
+    options: { lines: 10 * lines, latency },
+    onRequest: true,
+    async measure(installation, another) {
+      const small = await another({ lines }, ({ run }) => run('backfill'));
+      show(`${whole(lines)} lines`, speed(small));
+      const large = await installation.run('backfill');
+      show(`${whole(10 * lines)} lines`, speed(large));
+      show(
+        '',
+        `${times(large.seconds / small.seconds)} the time, ${times(large.megabytes / small.megabytes)} the memory`,
+      );
+      show(
+        "of the source's limit",
+        percent(large.rate / (await sourceLimit(installation.galaxy, installation.columns, sample(160_000)))),
+      );
+      await measureSyncs(installation, 10 * lines, show);
     },
   },
   counting: {
@@ -174,37 +207,30 @@ const SCENARIOS = {
   },
 };
 
-const temporal = await startTemporal({ metrics: true });
-const client = new Client({ connection: await Connection.connect({ address: temporal.address }) });
-try {
-  console.log(
-    `${arch()}, ${availableParallelism()} cores, ${whole(totalmem() / 2 ** 30)} GiB, Node ${process.version}`,
-  );
-  let installed = 0;
-  for (const [name, { title, options, serverArgs, measure }] of Object.entries(SCENARIOS)) {
-    if (values.only && !values.only.includes(name)) continue;
-    const mysql = await startMysql({ serverArgs });
-    async function another(changes: object, work) {
-      const servers = { temporal: temporal.address, mysql: mysql.url, client };
-      const installation = await install(servers, `bench${++installed}`, { ...options, ...changes });
-      return work(installation).finally(installation.remove);
-    }
-    try {
-      for (let run = 0; run < Number(values.runs); run++) {
-        console.log(`\n${title}`);
-        await another({}, (installation) => measure(installation, another));
-      }
-    } finally {
-      await mysql.stop();
-    }
-    for (const [measure, { values: all, spell }] of values.runs === '1' ? [] : figures) {
-      show(`median: ${measure}`, spell(all.toSorted((a, b) => a - b)[all.length >> 1]));
-    }
-    figures.clear();
+console.log(`${arch()}, ${availableParallelism()} cores, ${whole(totalmem() / 2 ** 30)} GiB, Node ${process.version}`);
+let installed = 0;
+for (const [name, { title, options, serverArgs, metrics, onRequest, measure }] of Object.entries(SCENARIOS)) {
+  if (values.only ? !values.only.includes(name) : onRequest) continue;
+  const [temporal, mysql] = await Promise.all([startTemporal({ metrics }), startMysql({ serverArgs })]);
+  const client = new Client({ connection: await Connection.connect({ address: temporal.address }) });
+  const servers = { temporal: temporal.address, metrics: temporal.metricsUrl, mysql: mysql.url, client };
+  async function another(changes: object, work) {
+    const installation = await install(servers, `bench${++installed}`, { ...options, ...changes });
+    return work(installation).finally(installation.remove);
   }
-  const { events, bytes } = await longestHistory(client);
-  console.log(`\nLongest workflow history: ${whole(events)} events, ${(bytes / 1e6).toFixed(2)} MB`);
-} finally {
-  await client.connection.close();
-  await temporal.stop();
+  try {
+    for (let run = 0; run < Number(values.runs); run++) {
+      console.log(`\n${title}`);
+      await another({}, (installation) => measure(installation, another));
+    }
+    const { events, bytes } = await longestHistory(client);
+    show('longest workflow history', `${whole(events)} events, ${(bytes / 1e6).toFixed(2)} MB`);
+  } finally {
+    await client.connection.close();
+    await Promise.all([temporal.stop(), mysql.stop()]);
+  }
+  for (const [measure, { values: all, spell }] of values.runs === '1' ? [] : figures) {
+    show(`median: ${measure}`, spell(all.toSorted((a, b) => a - b)[all.length >> 1]));
+  }
+  figures.clear();
 }

@@ -5,7 +5,9 @@ import { fileURLToPath } from 'node:url';
 import { startGalaxy, type GalaxyOptions } from '../../sandbox/galaxy/index.js';
 
 export async function forkGalaxy(options: GalaxyOptions) {
-  const child = fork(fileURLToPath(import.meta.url), ['serve', JSON.stringify(options)]);
+  const child = fork(fileURLToPath(import.meta.url), ['serve', JSON.stringify(options)], {
+    execArgv: [...process.execArgv, '--max-old-space-size=12000'],
+  });
   const [{ url, credentials }] = await once(child, 'message');
   return {
     url,
@@ -44,6 +46,13 @@ function tasksOn(galaxy) {
     /** Makes each of these changes in turn. */
     damage: (bills: number, ...changes: string[]) =>
       scattered(bills).forEach((id, n) => form[changes[n % changes.length]](id)),
+    deleteOne() {
+      const ids = form.ids();
+      const id = ids[Math.floor(ids.length / 3)];
+      const { lineIds } = form.bill(id);
+      form.delete(id);
+      return { id, had: lineIds.length };
+    },
     /** Lets time pass, in which a new bill of this many lines is entered. */
     work(minutes: number, lines: number) {
       galaxy.settings.clockOffsetMs += minutes * 60_000;
