@@ -14,12 +14,20 @@ import {
   workflowInfo,
 } from '@temporalio/workflow';
 import { isTransient } from '../activities/contract/faults.js';
-import { isSuccess, type JobKind, type JobResult, type Requester } from '../activities/contract/jobs.js';
+import {
+  isSuccess,
+  OWNER_VERSION,
+  type Ask,
+  type JobKind,
+  type JobResult,
+  type Requester,
+} from '../activities/contract/jobs.js';
 import { STRATEGY_ATTRIBUTE } from '../activities/contract/search-attributes.js';
+import { ASK, type TickInput } from '../activities/contract/signals.js';
 import type { Asked } from '../activities/owner/asking.js';
 import { requesterDetails } from './details.js';
 import { newsSignal, statusQuery, watchUpdate, withdrawSignal, type News, type Watched } from './messages.js';
-import { chores, ending, failure, faultOf, patiently } from './proxies.js';
+import { attempt, chores, ending, failure, faultOf, patiently } from './proxies.js';
 import { forwardTo, onSignals } from './signals.js';
 
 export const backfill = (input?: unknown): Promise<JobResult> => new Request('backfill', input).run();
@@ -73,7 +81,7 @@ class Request {
 
   /** Asking again is harmless, and brings back an owner that was terminated. */
   private async askAndWait(): Promise<void> {
-    const { owner, askAgainAfter, searchAs, keepAlive } = await this.ask();
+    const { owner, askAgainAfter, searchAs, keepAlive } = (await this.askAsTick()) ?? (await this.ask());
     if (searchAs && !this.owner && !workflowInfo().typedSearchAttributes.get(STRATEGY_ATTRIBUTE)) {
       upsertSearchAttributes([{ key: STRATEGY_ATTRIBUTE, value: searchAs }]);
     }
@@ -90,6 +98,17 @@ class Request {
         if (!this.news.result) await continueAsNew(this.input);
       } else more = await condition(() => this.heard > heard, askAgainAfter);
     }
+  }
+
+  /** A scheduled sync has nothing to check, so it signals its owner itself. That fails if the owner is not running. */
+  private async askAsTick(): Promise<Asked | undefined> {
+    const { kind, requester } = this;
+    const { strategy, askAgainAfter, ...options } = Object(this.input) as TickInput;
+    if (!requester.scheduled || kind !== 'sync' || !askAgainAfter || Object.keys(options).length > 0) return undefined;
+    const owner = `${workflowInfo().taskQueue}-${strategy}`;
+    const ask: Ask = { version: OWNER_VERSION, request: { kind }, requester };
+    const send = () => getExternalWorkflowHandle(owner).signal(ASK, ask);
+    return (await attempt(() => CancellationScope.nonCancellable(send))) ? undefined : { owner, askAgainAfter };
   }
 
   private async ask(): Promise<Asked> {

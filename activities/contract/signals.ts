@@ -6,6 +6,13 @@ export interface OwnerInput {
   strategy: string;
 }
 
+/** What a schedule gives its sync. With `askAgainAfter`, that can ask its owner without an activity. */
+export interface TickInput {
+  strategy: string;
+  days?: number;
+  askAgainAfter?: number;
+}
+
 /** With an `Ask`. */
 export const ASK = 'kdflow.ask';
 /** The hub has news that no job of the owner's made: `apply` has run, say, or a sync is overdue. */

@@ -1,5 +1,5 @@
 // Takes a request, from a workflow or a signal, to the strategy's owner.
-import type { Timing } from '../../strategies/model.js';
+import type { Config, Timing } from '../../strategies/model.js';
 import { OWNER_VERSION, type Ask, type JobKind, type JobRequest, type Requester } from '../contract/jobs.js';
 import { ASK } from '../contract/signals.js';
 import { saveBillNumbers } from '../hub/bill-numbers.js';
@@ -19,14 +19,17 @@ export interface Asked {
   keepAlive?: { strategy: string; timing: Timing };
 }
 
+export const askAgainAfter = ({ timing }: Config): number => 2 * timing.workerTimeout;
+
 export async function askOwner(
   systems: Systems,
   signalOwner: SignalOwner,
   { kind, input, requester }: { kind: JobKind; input: unknown; requester: Requester },
 ): Promise<Asked> {
   const { config, hub } = systems;
-  await waitForRestart(systems, asJobInput(input).strategy);
-  const { strategy, request } = readJobInput(config, kind, input);
+  const { askAgainAfter: _, ...options } = asJobInput(input);
+  await waitForRestart(systems, options.strategy);
+  const { strategy, request } = readJobInput(config, kind, options);
   const applied = await requireApplied(hub, config, strategy).catch((error: unknown) => {
     // A hub that is away is for the owner to wait for, and to show.
     if (error instanceof Fault && error.transient) return undefined;
@@ -34,7 +37,7 @@ export async function askOwner(
   });
   const asked = {
     owner: strategyId(config, strategy),
-    askAgainAfter: 2 * config.timing.workerTimeout,
+    askAgainAfter: askAgainAfter(config),
     searchAs: applied?.standing.searchable ? strategy : undefined,
   };
   if (config.strategies[strategy]!.kind === 'keep-alive') {

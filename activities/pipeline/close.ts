@@ -64,6 +64,8 @@ export async function closePass(context: PassContext, tally: Tally): Promise<Clo
     found = { ...found, ...more, notes, counts: sumCounts(found.counts, more.counts) };
     // With nothing to go by, the others would suspect every bill.
     if (found.empty && !pass.request.allowDeletes) break;
+    // The pass is run again, with all of its checks.
+    if (found.againSince !== undefined) break;
   }
   if (found.counts?.removed) await noteLateChanges(context);
   return { ...found, suspects: await countSuspects(hub, scope), removals: await countWaitingRemovals(hub, scope) };

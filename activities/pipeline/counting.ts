@@ -48,7 +48,9 @@ export async function compareCounts(context: PassContext, tally: Tally): Promise
   // A report's periods were read whole, and it has nothing to count.
   if (context.query.type === 'report') return requireRows(context, { ...tally, rows: 0 });
   const notes: string[] = [];
-  const { all = 0, ...found } = await chooseScan(context, notes);
+  // When the changes were last read: by this pass, or by an earlier one.
+  const since = tally.clock ?? context.pass.since;
+  const { all = 0, ...found } = await chooseScan({ ...context, pass: { ...context.pass, since } }, notes);
   // A count shows that Kingdee still gives rows, which saves a call.
   return { ...found, notes, ...(await requireRows(context, { ...tally, rows: all })) };
 }

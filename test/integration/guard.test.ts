@@ -98,7 +98,7 @@ test('what an edit takes from a bill goes in the same transaction as the rest of
 
   expect((await world.job('sync')).counts.removed).toBe(81);
 
-  expect(seen).toEqual([[], [], [], []]);
+  expect(seen).toEqual([[], [], []]);
 });
 
 test('a field that is refused for a while keeps its values, and the next sync makes up for it', async () => {

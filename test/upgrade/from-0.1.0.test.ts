@@ -124,13 +124,14 @@ test('everything that a running 0.1.0 holds is there after the upgrade', async (
   }
   expect(await world.ok('apply')).not.toContain('reloads');
 
-  // The old worker is still running, and takes a tick.
+  // The old worker is still running. It refuses a tick, which leaves the schedule free, and takes a person's request.
   out.edit(out.ids()[0], { FNOTE: 'changed during the upgrade' });
   const schedule = client.schedule.getHandle(`${queue}-${OUT}-sync`);
   await schedule.trigger();
   const action = await until(async () => (await schedule.describe()).info.recentActions[0]?.action);
-  const tick = client.workflow.getHandle(action.workflow.workflowId);
-  await until(async () => (await tick.fetchHistory()).events.some((event) => event.timerStartedEventAttributes));
+  await expect(client.workflow.getHandle(action.workflow.workflowId).result()).rejects.toThrow();
+  const sync = await world.start('sync', OUT);
+  await until(async () => (await sync.fetchHistory()).events.some((event) => event.timerStartedEventAttributes));
   expect(galaxy.stats.calls).toEqual([]);
   expect(await world.count('kdflow_run')).toBe(runsBefore);
   const after = (await world.kdflow('status', '--json')).json.strategies;
@@ -142,7 +143,7 @@ test('everything that a running 0.1.0 holds is there after the upgrade', async (
   await worker.kill('SIGTERM');
   await world.work();
 
-  expect((await tick.result()).counts).toMatchObject({ written: out.bill(out.ids()[0]).lineIds.length });
+  expect((await sync.result()).counts).toMatchObject({ written: out.bill(out.ids()[0]).lineIds.length });
   await world.expectEqual(OUT, (row) => row.FID !== spoilt.id);
   expect(galaxy.stats.calls.filter((call) => isPage(call) && !call.filter.includes('FModifyDate >='))).toEqual([]);
   expect(await runbookAnswers(world, written.number)).toEqual(answers);

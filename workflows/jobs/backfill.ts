@@ -21,7 +21,7 @@ export async function backfill(job: Job): Promise<void> {
     let counted;
     // A second catch-up usually settles a count that a busy source moved.
     for (let round = 0; round < 2 && !counted?.agrees; round++) {
-      if (job.plan.incremental) ({ clock } = await catchUp(step, clock, ['requireRows']));
+      if (job.plan.incremental) ({ clock } = await catchUp(step, clock, 'requireRows'));
       counted = await step.pass({ ...count, window: loaded.window, since: clock });
     }
     await repair(step, counted?.agrees ? counted : await step.pass(compareLoaded));

@@ -31,10 +31,10 @@ const changes: JobPass = {
   checks: ['seeFields', 'checkClock', 'suspectRetries'],
 };
 
-export async function catchUp({ pass }: Step, since: Clock | undefined, first: CheckName[] = []): Promise<PassResult> {
-  const catching = { ...changes, checks: [...first, ...changes.checks!] };
-  const read = await pass({ ...catching, since });
-  return read.againSince === undefined ? read : pass({ ...catching, since: read.againSince ?? undefined });
+/** Writes what has changed, and again from earlier if Kingdee's clock turns out to have been put back. */
+export async function catchUp(step: Step, since: Clock | undefined, andThen: CheckName): Promise<PassResult> {
+  const read = await step.pass({ ...changes, since, checks: [...changes.checks!, andThen] });
+  return read.againSince === undefined ? read : catchUp(step, read.againSince ?? undefined, andThen);
 }
 
 /** Reads the suspects again by id and puts them right, then takes what should go past the guard. */

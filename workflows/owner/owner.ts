@@ -1,20 +1,16 @@
 // A strategy's owner: it holds the strategy's queue, takes its signals, and lets one thing run at a time.
 import {
   allHandlersFinished,
-  ApplicationFailure,
   CancellationScope,
-  ChildWorkflowFailure,
   condition,
   continueAsNew,
   isCancellation,
   setCurrentDetails,
   setHandler,
   sleep,
-  startChild,
   upsertSearchAttributes,
   uuid4,
   workflowInfo,
-  type ChildWorkflowHandle,
 } from '@temporalio/workflow';
 import { isTransient, type FaultReport } from '../../activities/contract/faults.js';
 import { outlookOf, statusOf, type Facts } from '../../activities/contract/health.js';
@@ -23,15 +19,15 @@ import { newOwnerState, recordOf, type OwnerCopy, type QueuedJob } from '../../a
 import { PHASE_ATTRIBUTE, STRATEGY_ATTRIBUTE } from '../../activities/contract/search-attributes.js';
 import { ASK, REFRESH, type OwnerInput } from '../../activities/contract/signals.js';
 import { ownerDetails, plain } from '../details.js';
-import { progressSignal, statusQuery, stopSignal, type SliceProgress, type Stop } from '../messages.js';
+import { progressSignal, statusQuery, type SliceProgress, type Stop } from '../messages.js';
 import { attempt, chores, failure, faultOf, patiently } from '../proxies.js';
-import { jobSlice } from '../slice.js';
 import { liftEndedPauses, nextPauseEnd } from './commands.js';
 import { Inbox, type Answers, type Signal } from './inbox.js';
 import { Newsroom } from './news.js';
 import { newOutbox, type Desk } from './outbox.js';
 import { afterRestore, afterSlice, checkpointFor, noteProgress, refuse, reloadIfConfigChanged } from './outcomes.js';
 import { nextAttemptAt, nextJob, whyNotYet } from './queue.js';
+import { sliceId, startSlice, type SliceEnd, type StartedSlice } from './slices.js';
 
 /** Passed on by continue-as-new. Without it, the owner starts from its copy in the hub. */
 type Carried = Omit<Desk, 'newId'> & { facts: Facts; answers: Answers; fence: boolean };
@@ -202,16 +198,16 @@ class Owner {
     else {
       this.lastRun = job.request.kind;
       desk.state.running = job.id;
-      const fault = await this.superviseSlice(job).then(undefined, (error: unknown) => this.readFailure(job, error));
+      const fault = await this.superviseSlice(job).catch((error: unknown) => this.readFailure(job, error));
       this.fence ||= this.slice !== undefined;
       desk.state.running = this.slice = undefined;
       this.reloadIsDue ||= job.checkpoint?.finished === true;
-      afterSlice(desk, job, fault ?? undefined);
+      afterSlice(desk, job, fault);
     }
     this.changed = true;
   }
 
-  private async superviseSlice(job: QueuedJob): Promise<void> {
+  private async superviseSlice(job: QueuedJob): Promise<FaultReport | undefined> {
     const { desk, inbox } = this;
     const { state } = desk;
     const { strategy } = state;
@@ -225,48 +221,40 @@ class Owner {
     if (state.pauses.length > 0 || job.cancelling || whyNotYet(desk, job.request)) return;
 
     const checkpoint = checkpointFor(desk, job);
-    const step = plan.steps.length > 1 ? plan.steps[checkpoint.step] : undefined;
-    const { kind } = job.request;
-    this.slice = { job, id: [workflowInfo().workflowId, kind, step ?? [], job.id, fenced.epoch].flat().join('-') };
-    const child = await startChild(jobSlice, {
-      workflowId: this.slice.id,
-      args: [{ strategy, job: job.id, epoch: fenced.epoch, request: job.request, plan, checkpoint }],
-      staticSummary: `${kind} of ${strategy}${step ? `, step ${step}` : ''}`,
-      typedSearchAttributes: plan.searchable ? [{ key: STRATEGY_ATTRIBUTE, value: strategy }] : undefined,
-    });
+    const input = { strategy, job: job.id, epoch: fenced.epoch, request: job.request, plan, checkpoint };
+    this.slice = { job, id: sliceId(input) };
+    const slice = await startSlice(input, (progress) => (this.noteSlice(job, progress), (this.changed = true)));
     this.display();
-    this.noteSlice(job, await this.watch(job, child));
+    const { progress, fault } = await this.watch(job, slice);
+    if (progress) this.noteSlice(job, progress);
+    return fault;
   }
 
   /** Goes on taking signals while the slice runs, and asks it to stop when something else must happen. */
-  private async watch(job: QueuedJob, child: ChildWorkflowHandle<typeof jobSlice>): Promise<SliceProgress> {
+  private async watch(job: QueuedJob, slice: StartedSlice): Promise<SliceEnd> {
     const { desk } = this;
     let ended = false;
     let asked: Stop | undefined;
-    const result = child.result();
     const end = (): void => void (ended = true);
-    result.then(end, end);
+    slice.ended.then(end, end);
     while (!ended) {
       const syncIsDue = job.request.kind !== 'sync' && nextJob(desk)?.request.kind === 'sync';
       const mustStop = desk.state.pauses.length > 0 || job.cancelling;
       const how = mustStop ? 'now' : syncIsDue || historyIsLong(2) ? 'drain' : undefined;
       if (how && how !== asked && asked !== 'now') {
         asked = how;
-        await attempt(() => child.signal(stopSignal, how));
+        await slice.stop(how);
       }
       await this.waitForWork(() => ended);
       if (!ended) await this.attend();
     }
-    return result;
+    return slice.ended;
   }
 
-  /** Keeps the checkpoint that a failed slice left. A slice that someone cancelled cancels its job. */
+  /** A slice that someone cancelled cancels its job. */
   private readFailure(job: QueuedJob, error: unknown): FaultReport | undefined {
     if (CancellationScope.current().consideredCancelled) throw error;
     if (isCancellation(error)) return void (job.cancelling = true);
-    const cause = error instanceof ChildWorkflowFailure ? error.cause : undefined;
-    const progress = cause instanceof ApplicationFailure ? cause.details?.[1] : undefined;
-    if (progress) this.noteSlice(job, progress as SliceProgress);
     return faultOf(error);
   }
 

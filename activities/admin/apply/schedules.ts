@@ -3,9 +3,11 @@ import { createHash } from 'node:crypto';
 import { ScheduleNotFoundError, type Client, type ScheduleDescription, type ScheduleOptions } from '@temporalio/client';
 import type { Config, Schedule } from '../../../strategies/model.js';
 import { STRATEGY_ATTRIBUTE } from '../../contract/search-attributes.js';
+import type { TickInput } from '../../contract/signals.js';
 import { duration } from '../../contract/words.js';
 import { hubIdentity } from '../../hub/migrations.js';
 import { strategyId } from '../../hub/strategies.js';
+import { askAgainAfter } from '../../owner/asking.js';
 import { Fault } from '../../runtime/fault.js';
 import { appliedAs, removedFrom, type Hub } from './hub.js';
 import { timingOf } from './schedule-timing.js';
@@ -118,6 +120,7 @@ function optionsFor(
   const { job, days } = schedule;
   const { taskQueue } = config.temporal;
   const summary = `Scheduled ${job} of ${strategy}${days ? `, last ${days} days` : ''}`;
+  const goesToOwner = job === 'sync' && config.strategies[strategy]!.kind !== 'keep-alive';
   const options: ScheduleOptions = {
     scheduleId: id,
     memo: { kdflow: taskQueue },
@@ -130,7 +133,7 @@ function optionsFor(
       workflowType: job,
       workflowId: id,
       taskQueue,
-      args: [{ strategy, days }],
+      args: [{ strategy, days, askAgainAfter: goesToOwner ? askAgainAfter(config) : undefined } satisfies TickInput],
       memo: { scheduled: true, settings: digest(schedule), hub },
       staticSummary: summary,
       typedSearchAttributes: searchable ? [{ key: STRATEGY_ATTRIBUTE, value: strategy }] : undefined,
