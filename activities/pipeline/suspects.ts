@@ -86,8 +86,10 @@ async function suspectMissing({ scope, withTarget }: PassContext): Promise<void>
 }
 
 function suspectKnown({ scope, fenced }: PassContext): Promise<void> {
-  const known = [billsWithLetters(scope), billsThatDiffer(scope), billsImprinted(scope.strategy)];
-  return fenced((tx) => suspectUnseen(tx, scope, known.join(' UNION ALL ')));
+  const lists = [billsWithLetters(scope), billsThatDiffer(scope), billsImprinted(scope.strategy)];
+  return fenced(async (tx) => {
+    for (const list of lists) await suspectUnseen(tx, scope, list);
+  });
 }
 
 /** Compares the lines that the job saw with Kingdee's count. `since` is when the job last read changes. */
