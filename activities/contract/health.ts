@@ -137,6 +137,8 @@ function whatIsUnequal(
 
 function whatIsLate({ strategy, paused, jobs, backfill }: OwnerRecord, facts: Facts, now: number, failing: boolean) {
   const { live, lastGoodSync, staleAfter } = facts;
+  // A sync in the future was timed by a clock that was wrong, and shows nothing of how fresh the table is.
+  const age = Math.abs(now - (lastGoodSync ?? now));
   const problems: Problem[] = [];
   const quietWhile = (kind: string): boolean =>
     failing ||
@@ -154,10 +156,8 @@ function whatIsLate({ strategy, paused, jobs, backfill }: OwnerRecord, facts: Fa
         ? { key: 'backfilling', args: undefined }
         : { key: lastGoodSync ? 'needsBackfill' : 'neverLoaded', args: { strategy } };
     problems.push(problemOf('never-loaded', said, { quiet: true }));
-  } else if (staleAfter !== undefined && lastGoodSync !== undefined && now - lastGoodSync > staleAfter) {
-    problems.push(
-      problemOf('stale', { key: 'stale', args: { age: now - lastGoodSync } }, { quiet: quietWhile('sync') }),
-    );
+  } else if (staleAfter !== undefined && lastGoodSync !== undefined && age > staleAfter) {
+    problems.push(problemOf('stale', { key: 'stale', args: { age } }, { quiet: quietWhile('sync') }));
   }
   return problems;
 }

@@ -54,6 +54,8 @@ export interface Counting {
   /** When the recent keys, and the open bills, were last read. */
   scannedAt?: number;
   openReadAt?: number;
+  /** By the clock that gave these times. */
+  notedAt?: number;
   /** Why deletions are found later than by the next sync. */
   remark?: Text;
 }

@@ -6,7 +6,7 @@ import { DAY } from '../contract/words.js';
 import { suspectUnseen } from '../hub/bill-lists.js';
 import { dropUnaccountedGaps, sumGaps } from '../hub/gaps.js';
 import { billsThatDiffer } from '../hub/open-differences.js';
-import type { Counting } from '../hub/standing.js';
+import type { Counting, Standing } from '../hub/standing.js';
 import { Fault } from '../runtime/fault.js';
 import type { State, Unit } from '../sources/source.js';
 import { toWallTime } from '../sources/wall-time.js';
@@ -30,6 +30,8 @@ const SLOW = { ofTimeout: 0.1, ofTheDay: 0.05 };
 const NARROWING_ROUNDS = 2;
 /** The same, where a round can read only one stretch of time. A sync has room for two rounds more. */
 const WINDOW_ROUNDS = 5;
+/** Those of two workers may. */
+const CLOCKS_DIFFER_BY = 60_000;
 const TRIES_AT_A_STILL_COUNT = 3;
 
 /** The server would not count, this time. */
@@ -55,12 +57,19 @@ export async function compareCounts(context: PassContext, tally: Tally): Promise
   return { ...found, notes, ...(await requireRows(context, { ...tally, rows: all })) };
 }
 
+/** Times from a clock that has since been put back would put off the counts for as long, so they are forgotten. */
+function countingOf({ counting }: Standing, step: string): Counting {
+  const known = counting?.[step] ?? {};
+  return Date.now() < (known.notedAt ?? 0) - CLOCKS_DIFFER_BY ? { unit: known.unit, turn: known.turn } : known;
+}
+
 async function chooseScan(context: PassContext, notes: string[]): Promise<Compared> {
   const { pass, query, scope, source, applied, withTarget, fenced } = context;
-  const known = applied.standing.counting?.[scope.step] ?? {};
+  const known = countingOf(applied.standing, scope.step);
   const note = (change: Partial<Counting>): Promise<void> =>
     context.changeStanding((standing) => {
-      standing.counting = { ...standing.counting, [scope.step]: { ...standing.counting?.[scope.step], ...change } };
+      const counting = { ...countingOf(standing, scope.step), ...change, notedAt: Date.now() };
+      standing.counting = { ...standing.counting, [scope.step]: counting };
     });
   const now = Date.now();
   await fenced((tx) => dropUnaccountedGaps(tx, scope));
@@ -141,7 +150,7 @@ async function count(
   const took = performance.now() - began;
   const wait = isSlow(states.length) ? Math.ceil(took / SLOW.ofTheDay) : 0;
   const remark = wait ? remarks.slowCount(took, wait) : undefined;
-  await note({ turn, slowUntil: Date.now() + wait, remark });
+  await note({ turn, slowUntil: wait && Date.now() + wait, remark });
   if (remark) notes.push(remark.en);
   const found = { all: counted[0] };
 

@@ -24,7 +24,7 @@ const BILLS_NAMED = 5;
 /** For a job that changed nothing. */
 export function judgeAsFound(context: PassContext, tally: Tally, moreDoubts: Text[] = []): Promise<Checked> {
   const { lastGoodSync = 0 } = context.applied.standing;
-  const age = Date.now() - lastGoodSync;
+  const age = Math.abs(Date.now() - lastGoodSync);
   const { config, strategy } = context;
   const freshFor = stretched(hoursOf(config, strategy), 'light', lastGoodSync, strategy.staleAfter ?? FRESH_FOR);
   const isBehind = tally.counts.unsynced && age > freshFor;

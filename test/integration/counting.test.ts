@@ -203,6 +203,20 @@ test('a slow count is made less often, and one that is never answered costs no s
   expect((await world.status()).remarks).toHaveLength(1);
 });
 
+test("counting goes on after the worker's clock has run ahead and been put right", async () => {
+  const world = await loaded();
+  later(DAY);
+  world.galaxy.settings.clockOffsetMs = -DAY;
+  await world.job('sync');
+  vi.useRealTimers();
+  world.galaxy.settings.clockOffsetMs = 0;
+
+  world.out.delete(world.audited[7]);
+  await world.job('sync');
+
+  await world.expectEqual();
+});
+
 test('bills that arrive between the changes and the count are not hunted', async () => {
   const world = await loaded();
   world.galaxy.settings.beforeQuery = (call) => {

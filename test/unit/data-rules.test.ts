@@ -96,6 +96,7 @@ describe('health', () => {
     ['a worker that never was', {}, retrying('Outdated', 0, 0), ['failing']],
     ['no sync for long', { lastGoodSync: 0 }, {}, ['stale']],
     ['the same in a pause', { lastGoodSync: 0 }, { paused: {} }, ['(stale)']],
+    ['a last sync from a clock that was ahead', { lastGoodSync: Date.now() + 3_600_000 }, {}, ['stale']],
     ['accepted letters', { letters: { ...none, open: 2, accepted: 2 } }, {}, []],
     ['other letters', { letters: { ...none, open: 2, alarming: 2 } }, {}, ['(dead-letters)']],
     ['an unproven bill', { differences: { ...none, unproven: 1 } }, {}, ['differs']],
