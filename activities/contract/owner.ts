@@ -77,6 +77,8 @@ export interface OwnerState {
   /** Scheduled reconciles that were skipped or failed, to run when the pause or the outage ends. */
   owed: JobRequest[];
   position?: HubPosition;
+  /** Rises with each copy, so that a late one cannot replace a newer one in the hub. */
+  savedAt?: number;
   lastReplay?: { at: string; summary: string };
   ignoredSignals: { at: string; message: string }[];
 }
@@ -135,8 +137,6 @@ export interface Progress {
 
 /** What the owner hands to the hub. */
 export interface OwnerCopy {
-  /** Temporal's clock. An older copy never replaces a newer one. */
-  savedAt: number;
   state: OwnerState;
   record: OwnerRecord;
   runs: Run[];

@@ -21,7 +21,8 @@ export async function readOwnerRecord(db: Sql, { id, definition }: AppliedStrate
 }
 
 export async function saveOwnerCopy(tx: Session, id: string, copy: OwnerCopy): Promise<void> {
-  const { state, record, savedAt } = copy;
+  const { state, record } = copy;
+  const { savedAt = 0 } = state;
   // The hub keeps the lists of these jobs.
   const needed = [...state.jobs, ...state.parked].flatMap(({ id, request }) => [id, request.billList ?? []].flat());
   const saved = await tx.run(

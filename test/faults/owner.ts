@@ -2,7 +2,7 @@
 import { newOwnerState, recordOf } from '../../activities/contract/owner.js';
 import { ASK, FOLLOW } from '../../activities/contract/signals.js';
 import { strategyId } from '../../activities/hub/strategies.js';
-import { newOutbox } from '../../workflows/owner/outbox.js';
+import { copyOf, newOutbox } from '../../workflows/owner/outbox.js';
 import * as outcomes from '../../workflows/owner/outcomes.js';
 import { enqueue, nextJob, retryNow, takeRequest, whyNotYet } from '../../workflows/owner/queue.js';
 import { runPasses } from '../../workflows/run-passes.js';
@@ -33,9 +33,7 @@ export function startOwner(world, strategy: string) {
   async function save(activity) {
     const { state, plan, outbox } = desk;
     const runs = [...outbox.runs];
-    const result = await activity(
-      structuredClone({ savedAt: Date.now(), state, record: recordOf(state, plan.steps), runs }),
-    );
+    const result = await activity(structuredClone(copyOf(desk, recordOf(state, plan.steps))));
     outbox.runs = outbox.runs.filter((run) => !runs.includes(run));
     return result;
   }

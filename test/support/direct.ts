@@ -27,7 +27,7 @@ import { beginInvocation } from '../../client/invocation.js';
 import { runCommand } from '../../client/program.js';
 import { loadConfig } from '../../strategies/load/index.js';
 import { cancelCommand, pause, resume, withdraw } from '../../workflows/owner/commands.js';
-import { newOutbox } from '../../workflows/owner/outbox.js';
+import { copyOf as copy, newOutbox } from '../../workflows/owner/outbox.js';
 import * as outcomes from '../../workflows/owner/outcomes.js';
 import { enqueue, jobOfTicket, nextJob, takeRequest } from '../../workflows/owner/queue.js';
 import { runPasses } from '../../workflows/run-passes.js';
@@ -85,12 +85,7 @@ export function directEngine(file: string, env: object) {
     return Object.assign(desks.get(name), { plan });
   }
 
-  const copyOf = ({ state, plan, outbox }) => ({
-    savedAt: Date.now(),
-    state,
-    record: recordOf(state, plan.steps),
-    runs: outbox.runs.splice(0),
-  });
+  const copyOf = (desk) => ({ ...copy(desk, recordOf(desk.state, desk.plan.steps)), runs: desk.outbox.runs.splice(0) });
 
   function noteBriefing(desk, { plan, fenced }) {
     desk.plan = plan;

@@ -1,6 +1,6 @@
 // What the owner has yet to hand out. Like its state, this survives continue-as-new.
 import type { JobResult, Plan, Requester, Run } from '../../activities/contract/jobs.js';
-import type { OwnerState } from '../../activities/contract/owner.js';
+import type { OwnerCopy, OwnerRecord, OwnerState } from '../../activities/contract/owner.js';
 
 export interface Outbox {
   results: { requester: Requester; result: JobResult }[];
@@ -24,6 +24,12 @@ export interface Desk {
 const MOST = { runs: 50, tickets: 100 };
 
 export const newOutbox = (): Outbox => ({ results: [], runs: [], allowLogin: false, answered: [] });
+
+export function copyOf({ state, outbox }: Desk, record: OwnerRecord): OwnerCopy {
+  // Never earlier than the last, though the clock may have been put back.
+  state.savedAt = Math.max(Date.now(), (state.savedAt ?? 0) + 1);
+  return { state, record, runs: [...outbox.runs] };
+}
 
 export function answer({ outbox }: Desk, requester: Requester, result: JobResult): void {
   outbox.results.push({ requester, result });

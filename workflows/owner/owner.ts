@@ -24,7 +24,7 @@ import { attempt, chores, failure, faultOf, patiently } from '../proxies.js';
 import { liftEndedPauses, nextPauseEnd } from './commands.js';
 import { Inbox, type Answers, type Signal } from './inbox.js';
 import { Newsroom } from './news.js';
-import { newOutbox, type Desk } from './outbox.js';
+import { copyOf, newOutbox, type Desk } from './outbox.js';
 import { afterRestore, afterSlice, checkpointFor, noteProgress, refuse, reloadIfConfigChanged } from './outcomes.js';
 import { nextAttemptAt, nextJob, whyNotYet } from './queue.js';
 import { sliceId, startSlice, type SliceEnd, type StartedSlice } from './slices.js';
@@ -183,10 +183,11 @@ class Owner {
     }
     const record = recordOf(state, plan.steps);
     record.shown = outlookOf(record, this.facts, Date.now());
-    const [current, runs] = [JSON.stringify([state, record]), [...outbox.runs]];
-    if (!always && current === this.saved && runs.length === 0) return undefined;
-    const result = await save({ savedAt: Date.now(), state, record, runs });
-    outbox.runs = outbox.runs.filter((run) => !runs.includes(run));
+    const current = JSON.stringify([{ ...state, savedAt: 0 }, record]);
+    if (!always && current === this.saved && outbox.runs.length === 0) return undefined;
+    const copy = copyOf(this.desk, record);
+    const result = await save(copy);
+    outbox.runs = outbox.runs.filter((run) => !copy.runs.includes(run));
     this.saved = current;
     return result;
   }

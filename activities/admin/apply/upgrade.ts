@@ -69,7 +69,7 @@ export function upgradeStrategy(db: Database, config: Config, applied: AppliedSt
     const standing = await standingAfterUpgrade(tx, config, applied);
     const state = await stateFrom(tx, definition, (await readOwnerState<OldState>(tx, id)) ?? NEVER_SAVED);
     await changeStanding(tx, id, (empty) => Object.assign(empty, standing));
-    await saveOwnerCopy(tx, id, { savedAt: 0, state, record: recordOf(state, stepsOf(definition)), runs: [] });
+    await saveOwnerCopy(tx, id, { state, record: recordOf(state, stepsOf(definition)), runs: [] });
   });
 }
 
