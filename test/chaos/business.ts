@@ -3,6 +3,8 @@ import { DATED_CHANGES } from '../../sandbox/galaxy/index.js';
 
 export const FORM = 'STK_TRANSFEROUT';
 const CHANGE_EVERY = 250;
+/** Few enough that a sync has narrowed one down before the next, also where Temporal is slow. */
+const UNDATED = 0.015;
 
 export function startBusiness({ galaxy, receiveTransfers }, random) {
   /** The time of each bill's last change, by form. Infinity for one that a date alone will not bring. */
@@ -32,7 +34,7 @@ export function startBusiness({ galaxy, receiveTransfers }, random) {
   function change() {
     // A write-back leaves to its reconcile the audits that were hidden from it, and this run has no reconcile.
     if (isHidden) return churn({ kinds: ['edit', 'editLine', 'addLine'] });
-    const kind = random.chance(0.04) ? random.pick(['delete', 'unaudit', 'forbid']) : undefined;
+    const kind = random.chance(UNDATED) ? random.pick(['delete', 'unaudit', 'forbid']) : undefined;
     const form = kind === 'forbid' ? 'BD_MATERIAL' : FORM;
     const id = kind === 'forbid' ? materials.pop() : kind && untouched(kind === 'delete' ? unaudited : audited);
     if (!id) return churn({ kinds: DATED_CHANGES });

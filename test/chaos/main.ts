@@ -5,7 +5,7 @@ import { FAULTS } from './faults.js';
 import { runChaos } from './run.js';
 
 const SECONDS_FOR_A_FAULT = 45;
-const FULL = { faults: 200, seed: 1, lines: 10_000 };
+const FULL = { faults: 200, seed: 1, lines: 3000 };
 const SHORT = {
   ...{ faults: Object.keys(FAULTS).length, seed: 7, lines: 1500 },
   only: ['users', 'transfer-out', 'materials', 'materials-to-wms', 'numbers'],

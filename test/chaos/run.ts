@@ -64,8 +64,9 @@ export async function runChaos({ seed, faults, lines, deadline, only = undefined
     for (const name of ['chaos', 'outside']) await withHub((hub) => hub.sql(`CREATE DATABASE ${name}`), mysql.url);
     const config = await writeConfig(company, {
       ...{ folder, temporal: temporal.address, mysql: relay.url, wms, only },
-      schedules: { main: 'every 5s', others: 'every 30s' },
-      erp: { pageSize: 100, timeout: '4s' },
+      // More would swamp a Temporal server that runs under emulation.
+      schedules: { main: 'every 10s', others: 'every 2m' },
+      erp: { pageSize: 100, timeout: '4s', callsPerMinute: 6000 },
       // No reconcile, and a look-back too short to cover for a lost change.
       mirrors: { reconcile: 'manual', lookBack: '1s' },
       sections: { timing: { firstRetry: '1s', longestRetry: '3s', workerTimeout: `${WORKER_TIMEOUT}ms` } },
