@@ -15,23 +15,26 @@ export interface FoldedPage {
 /** It takes the lines out of the page, which the source that gave it may still hold while it waits for the next. */
 export function fold({ fields, bills }: Page): FoldedPage {
   const rows = bills.reduce((sum, { lines }) => sum + lines.length, 0);
-  const folded: FoldedPage = { fields, bills: [], rows, differs: new Uint8Array(rows * fields.length), cells: [] };
-  const { differs, cells } = folded;
+  const differs = new Uint8Array(rows * fields.length);
+  const cells = new Array<Cell>(differs.length);
+  const folded: FoldedPage['bills'] = [];
   let above: Cell[] = fields.map(() => null);
   let at = 0;
+  let next = 0;
   for (const bill of bills) {
     for (const line of bill.lines) {
       for (let field = 0; field < fields.length; field++, at++) {
         if (line[field] === above[field]) continue;
         differs[at] = 1;
-        cells.push(line[field]!);
+        cells[next++] = line[field]!;
       }
       above = line;
     }
-    folded.bills.push({ ...bill, lines: bill.lines.length });
+    folded.push({ ...bill, lines: bill.lines.length });
     bill.lines.length = 0;
   }
-  return folded;
+  cells.length = next;
+  return { fields, bills: folded, rows, differs, cells };
 }
 
 export function unfold({ fields, bills, differs, cells }: FoldedPage): Bill[] {

@@ -41,18 +41,20 @@ export async function markMasks(
     }
   }
 
-  for (const field of textFields) {
-    const at = fields.indexOf(field);
-    if (at < 0) continue;
-    const doubts: Doubt[] = [];
-    for (const bill of bills) {
-      for (const row of bill.header ? [bill.header] : bill.lines) {
-        const cell = row[at];
-        if (isAsterisks(cell)) doubts.push({ bill, id: idOf(row), asterisks: cell });
+  const positions = textFields.map((field) => fields.indexOf(field));
+  const found = textFields.map((): Doubt[] => []);
+  for (const bill of bills) {
+    for (const row of bill.header ? [bill.header] : bill.lines) {
+      for (let index = 0; index < positions.length; index++) {
+        const cell = positions[index]! < 0 ? null : row[positions[index]!];
+        if (isAsterisks(cell)) found[index]!.push({ bill, id: idOf(row), asterisks: cell });
       }
     }
-    if (doubts.length === 0) continue;
+  }
 
+  for (const [index, field] of textFields.entries()) {
+    const doubts = found[index]!;
+    if (doubts.length === 0) continue;
     const unconfirmed = new Set(doubts.map(({ id }) => id));
     await confirm(field, doubts, unconfirmed).catch((error: unknown) => {
       const refused = error instanceof DatabaseError || (error instanceof Fault && !error.transient);

@@ -67,12 +67,16 @@ export function compareBill(
   storedRows: Stored[][],
   absent: number[] = [],
 ): { mismatches: RowMismatch[]; unread: number } {
+  const compared = { layout, bill, storedRows };
+  // As in nearly every bill of a load.
+  if (storedRows.length === 0 && !bill.flaws) {
+    return { mismatches: bill.rows.map((row) => new Found(compared, keyOf(row[layout.rowKey]), row)), unread: 0 };
+  }
   const unmatched = new Map(storedRows.map((stored) => [keyOf(stored[layout.rowKey]), stored]));
   const kept = new Set<Stored[]>();
   const mismatches: RowMismatch[] = [];
   let [gained, unread] = [0, 0];
 
-  const compared = { layout, bill, storedRows };
   const mismatch = (rowKey: string, row?: MappedRow, stored?: Stored[], flaw?: Flaw): RowMismatch =>
     new Found(compared, rowKey, row, stored, flaw);
 

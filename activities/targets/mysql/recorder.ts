@@ -21,6 +21,8 @@ export interface Recorder {
   finish(): Promise<void>;
 }
 
+const without = <T>(items: T[], others: Set<T>): T[] => items.filter((item) => !others.has(item));
+
 export const layoutDigest = ({ columns }: Layout): string => digestOfRow(columns.map(({ name }) => name));
 
 export function createRecorder(
@@ -174,11 +176,11 @@ export function createRecorder(
         noteAdded(mismatch, mismatch.row!, known.get(mismatch.bill));
       }
       if (records) noteLostOnBothSides(bills, mismatches, known);
-      const done = new Set(written);
+      const left = written.length < mismatches.length ? without(mismatches, new Set(written)) : [];
       await imprint(
         bills,
         known,
-        mismatches.filter((mismatch) => !done.has(mismatch) && (mismatch.difference || !mismatch.row)),
+        left.filter(({ difference, row }) => difference || !row),
       );
       await forget(moved);
       return written;

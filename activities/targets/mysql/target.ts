@@ -29,18 +29,17 @@ export async function mirrorTarget(mirror: Mirror, context: TargetContext): Prom
   async function compare(page: MappedPage): Promise<Omit<Comparison, 'mismatches'> & { mismatches: RowMismatch[] }> {
     if (String(page.columns) !== String(columns)) throw overtaken();
     const stored = await table.readBills(page.bills.map(({ key }) => key));
-    const compared = page.bills.map((bill) => {
+    const mismatches: RowMismatch[] = [];
+    let unread = 0;
+    for (const bill of page.bills) {
       for (const { [layout.rowKey]: key } of bill.rows) {
         if (key !== null && rowKeys.size === rowKeys.add(keyOf(key)).size) throw repeatedKey(mirror);
       }
-      return compareBill(layout, bill, stored.get(bill.key)!, page.absent);
-    });
-    const unread = compared.reduce((sum, bill) => sum + bill.unread, 0);
-    return {
-      mismatches: compared.flatMap(({ mismatches }) => mismatches),
-      unread,
-      tally: (plan) => tallySides({ tx, mirror, shape, layout }, plan, page, stored),
-    };
+      const compared = compareBill(layout, bill, stored.get(bill.key)!, page.absent);
+      for (const mismatch of compared.mismatches) mismatches.push(mismatch);
+      unread += compared.unread;
+    }
+    return { mismatches, unread, tally: (plan) => tallySides({ tx, mirror, shape, layout }, plan, page, stored) };
   }
 
   const queries = tableQueries(tx, mirror, layout);
