@@ -33,8 +33,7 @@ export function fold({ fields, bills }: Page): FoldedPage {
     folded.push({ ...bill, lines: bill.lines.length });
     bill.lines.length = 0;
   }
-  cells.length = next;
-  return { fields, bills: folded, rows, differs, cells };
+  return { fields, bills: folded, rows, differs, cells: cells.slice(0, next) };
 }
 
 export function unfold({ fields, bills, differs, cells }: FoldedPage): Bill[] {
