@@ -1,6 +1,7 @@
 // The loss guard. A lost permission looks like no rows, fewer rows, no lines or a missing field, so in every job every
 // loss comes through here.
 import { notices } from '../contract/catalogue/notices.js';
+import { forgetGaps } from '../hub/gaps.js';
 import { raiseNotice } from '../hub/notices.js';
 import { sumCounts, type Counts } from '../contract/counts.js';
 import { describeLostFields, NO_ROWS } from '../contract/health.js';
@@ -85,6 +86,9 @@ export async function removeCollected(context: PassContext): Promise<Checked> {
   const objection = before.rows > before.done && (await objectionTo(context, before));
   if (objection) {
     await fenced((tx) => openHeldRemovals(tx, scope));
+    // Nothing can be judged while Kingdee gives no rows, so the counts must find these bills again.
+    if (await context.source.isEmpty())
+      await fenced(async (tx) => forgetGaps(tx, scope, await billsWaiting(tx, scope)));
     throw new Fault(
       'RemovalRefused',
       `${before.done > 0 ? 'No more was' : 'Nothing was'} removed: ${objection}. If Kingdee's permissions are in order ` +

@@ -86,13 +86,20 @@ export function startJudge(world) {
     objectTo(differences, new Set([...changed, ...(kind === 'verify' && counts.unsynced ? awaitsSync : [])]), about);
   }
 
+  /** Real deletions that the guard holds wait for a person, but only as differences that everyone can see. */
+  async function noteHeld(strategy: string, job: string) {
+    world.askToAllowDeletes(strategy);
+    const held = await sql('SELECT bill FROM kdflow_open_difference WHERE job = ?', [job]);
+    for (const { bill } of held) dues[strategy].note(bill, 'reconcile');
+  }
+
   async function judgeJob(strategy: string, { checkpoint, askedAt }, run, fault) {
     const { kind, outcome, summary } = run;
     const { startedAt = askedAt } = checkpoint ?? {};
     judged.jobs++;
     world.log(`${strategy}: the ${kind} is ${outcome}`, undefined, summary);
     if (outcome !== 'done' && !(GUARDS.includes(fault?.kind) && wasHiddenSince(startedAt))) {
-      if (fault?.kind === 'RemovalRefused') world.askToAllowDeletes(strategy);
+      if (fault?.kind === 'RemovalRefused') await noteHeld(strategy, run.job);
       else object(`The ${kind} of ${strategy} failed: ${summary}`);
     }
     if (strategy === PUSH) return;

@@ -8,6 +8,22 @@ const ORG = 'FStockOrgID.FNumber';
 const checksum = async (world, table = 'transfer_out') => (await world.sql(`CHECKSUM TABLE ${table}`))[0].Checksum;
 const held = (words) => ({ code: 1, stderr: expect.stringMatching(words) });
 
+test('a deletion that was held only because the form gave no rows goes with the next sync', async () => {
+  const world = await startWorld({ bills: 100, erp: { pageSize: 20 } });
+  const { out, hooks } = world;
+  await world.job('backfill');
+  out.delete(out.ids()[5]);
+  hooks.beforeActivity = (_, [pass]) => pass.title === 'remove' && out.hideLines(true);
+  expect(await world.kdflow('sync', OUT)).toMatchObject(held(/no rows at all/));
+
+  hooks.beforeActivity = undefined;
+  out.hideLines(false);
+  await world.job('sync');
+
+  await world.expectEqual();
+  expect((await world.status()).problems).toEqual([]);
+});
+
 test('an organisation that vanishes is held and named, and ordinary deletions go through and are announced', async () => {
   const world = await startWorld({ bills: 100 });
   const { out, galaxy } = world;
