@@ -27,7 +27,9 @@ export async function askOwner(
   { kind, input, requester }: { kind: JobKind; input: unknown; requester: Requester },
 ): Promise<Asked> {
   const { config, hub } = systems;
-  const { askAgainAfter: _, ...options } = asJobInput(input);
+  const options = { ...asJobInput(input) };
+  // A tick's, for the requester alone.
+  delete options.askAgainAfter;
   await waitForRestart(systems, options.strategy);
   const { strategy, request } = readJobInput(config, kind, options);
   const applied = await requireApplied(hub, config, strategy).catch((error: unknown) => {
