@@ -156,7 +156,7 @@ function whatIsLate({ strategy, paused, jobs, backfill }: OwnerRecord, facts: Fa
         ? { key: 'backfilling', args: undefined }
         : { key: lastGoodSync ? 'needsBackfill' : 'neverLoaded', args: { strategy } };
     problems.push(problemOf('never-loaded', said, { quiet: true }));
-  } else if (staleAfter !== undefined && lastGoodSync !== undefined && age > staleAfter) {
+  } else if (staleAfter !== undefined && age > staleAfter) {
     problems.push(problemOf('stale', { key: 'stale', args: { age } }, { quiet: quietWhile('sync') }));
   }
   return problems;

@@ -1,5 +1,5 @@
 // A page as it waits to be mapped. Most cells repeat the one above, so only the others are kept, in one list. That
-// takes a third of the memory, and spares the garbage collector the copying of every row.
+// takes less memory, and spares the garbage collector the copying of every row.
 import type { Bill, Cell, Page } from '../sources/source.js';
 
 export interface FoldedPage {

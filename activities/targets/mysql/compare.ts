@@ -18,7 +18,7 @@ export interface RowMismatch extends Mismatch {
 
 const NO_COLUMNS: number[] = [];
 
-/** A class, since a load has one for every row, and closures would double their size. */
+/** A class, since a load has one for every row, and a closure in each is costly to keep. */
 class Found implements RowMismatch {
   readonly bill: string;
   readonly billNumber: string | null;
@@ -77,9 +77,6 @@ export function compareBill(
   const mismatches: RowMismatch[] = [];
   let [gained, unread] = [0, 0];
 
-  const mismatch = (rowKey: string, row?: MappedRow, stored?: Stored[], flaw?: Flaw): RowMismatch =>
-    new Found(compared, rowKey, row, stored, flaw);
-
   for (const [index, row] of bill.rows.entries()) {
     const flaw = bill.flaws?.[index];
     const rowKey = flaw?.rowKey ?? keyOf(row[layout.rowKey]);
@@ -91,7 +88,7 @@ export function compareBill(
       unread++;
     }
     if (flaw || !stored || differingColumns(layout, row, stored).length > 0) {
-      mismatches.push(mismatch(rowKey, row, stored, flaw));
+      mismatches.push(new Found(compared, rowKey, row, stored, flaw));
     }
   }
 
@@ -102,7 +99,7 @@ export function compareBill(
       replaced: gained >= extra.length,
       organisations: organisationsLeaving(layout, stored, bill.rows),
     };
-    mismatches.push(Object.assign(mismatch(keyOf(stored[layout.rowKey]), undefined, stored), { loss }));
+    mismatches.push(Object.assign(new Found(compared, keyOf(stored[layout.rowKey]), undefined, stored), { loss }));
   }
   return { mismatches, unread };
 }

@@ -21,7 +21,11 @@ export interface Recorder {
   finish(): Promise<void>;
 }
 
-const without = <T>(items: T[], others: Set<T>): T[] => items.filter((item) => !others.has(item));
+function unwrittenOf(mismatches: RowMismatch[], written: RowMismatch[]): RowMismatch[] {
+  if (written.length === mismatches.length) return [];
+  const done = new Set(written);
+  return mismatches.filter((mismatch) => !done.has(mismatch) && (mismatch.difference || !mismatch.row));
+}
 
 export const layoutDigest = ({ columns }: Layout): string => digestOfRow(columns.map(({ name }) => name));
 
@@ -176,12 +180,7 @@ export function createRecorder(
         noteAdded(mismatch, mismatch.row!, known.get(mismatch.bill));
       }
       if (records) noteLostOnBothSides(bills, mismatches, known);
-      const left = written.length < mismatches.length ? without(mismatches, new Set(written)) : [];
-      await imprint(
-        bills,
-        known,
-        left.filter(({ difference, row }) => difference || !row),
-      );
+      await imprint(bills, known, unwrittenOf(mismatches, written));
       await forget(moved);
       return written;
     },

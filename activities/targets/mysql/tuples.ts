@@ -1,4 +1,4 @@
-// Rows as the text of a VALUES list. A load writes a great deal of it, and joining strings takes four times as long.
+// Rows as the text of a VALUES list. A load writes a great deal of it, and joining strings is much slower.
 import type { Value } from './values.js';
 
 const [QUOTE, BACKSLASH, COMMA, OPEN, CLOSE, ZERO] = [0x27, 0x5c, 0x2c, 0x28, 0x29, 0x30];
