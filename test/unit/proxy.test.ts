@@ -20,6 +20,7 @@ async function startProxy(server: Server = createServer()) {
     const status = statusFor(asked);
     if (status !== 200) return status && response.writeHead(status).end('<html>Squid</html>');
     const onward = request(asked.url!, { method: asked.method, headers: asked.headers, agent: false });
+    onward.on('error', () => response.destroy());
     asked.pipe(onward).on('response', (reply) => reply.pipe(response.writeHead(reply.statusCode!, reply.headers)));
   });
   server.on('connect', (asked, socket) => {
