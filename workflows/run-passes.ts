@@ -41,6 +41,9 @@ export interface Host {
 /** Unwinds a job's function when its slice ends first. */
 class Suspended extends Error {}
 
+/** A batch takes several times the memory once it is mapped, so the others wait as they were fetched. */
+const BATCHES_MAPPED_AT_ONCE = 3;
+
 type Range = ScanProgress['ranges'][number];
 
 /** Moves the checkpoint on until the job or its step ends, or the host stops it. */
@@ -122,6 +125,7 @@ async function scanRanges(pass: PassInput, checkpoint: Checkpoint, scan: ScanPro
   let timedAt = Date.now();
   // Batches are held in memory, so when Kingdee is faster than the target, fetches wait.
   const places = limitTo(scan.ranges.length + 1);
+  const writers = limitTo(BATCHES_MAPPED_AT_ONCE);
 
   /** Each fetch overlaps the map and write of the batch before it. */
   async function scanRange(range: Range, index: number): Promise<void> {
@@ -149,9 +153,12 @@ async function scanRanges(pass: PassInput, checkpoint: Checkpoint, scan: ScanPro
   async function commit(range: Range, { batch, queue, rows, after, done, clock }: Fetched): Promise<true> {
     if (batch) {
       const toDo = (verb: string) => host.activities(`${title}: ${verb} ${plural(rows, 'row')}`, false, queue);
-      await toDo('map').mapBatch(pass, batch);
       const verb = pass.write === 'write' || pass.write === 'repair' ? 'write' : 'compare';
-      const counts = await toDo(verb).writeBatch(pass, batch);
+      await writers.take();
+      const counts = await toDo('map')
+        .mapBatch(pass, batch)
+        .then(() => toDo(verb).writeBatch(pass, batch))
+        .finally(writers.free);
       checkpoint.counts = sumCounts(checkpoint.counts, counts);
       host.written += 1;
     }
