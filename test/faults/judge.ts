@@ -80,7 +80,8 @@ export function startJudge(world) {
     if (verdict.outcome === 'differs' && differences.size + changed.size + forgotten[WRITEBACK].size === 0) {
       object(`${about}, though nothing differs.`);
     }
-    if (verdict.outcome !== 'equal') return;
+    // A doubt, such as overdue syncs, must not hide what a verify could see.
+    if (verdict.outcome === 'differs' || (verdict.outcome === 'unproven' && kind !== 'verify')) return;
     // A verify passes a change that the next sync will bring, but must say that it met some.
     const awaitsSync = [...stampedAt].flatMap(([bill, at]) => (at >= syncedFrom || strategy !== MIRROR ? bill : []));
     objectTo(differences, new Set([...changed, ...(kind === 'verify' && counts.unsynced ? awaitsSync : [])]), about);

@@ -176,13 +176,14 @@ test.each([
 test('a receiver that is down holds up no sync, loses nothing to retention, and ends right after A to B to A', async () => {
   const push = await startPush();
   const { world, deliveries } = push;
-  const bill = world.out.create({ lines: [{ FQty: '1' }] });
+  const [bill, changedOnce] = [1, 2].map(() => world.out.create({ lines: [{ FQty: '1' }] }));
   await push.goLive();
   const setQuantity = (FQty) => (world.out.editLine(bill.id, bill.lineIds[0], { FQty }), world.job('sync'));
   push.reply = () => ({ status: 502 });
 
+  world.out.editLine(changedOnce.id, changedOnce.lineIds[0], { FQty: '3' });
   await setQuantity('2');
-  await until(() => deliveries.length > 0);
+  await until(async () => (await world.status('wms')).jobs.some((job) => job.retrying));
   await setQuantity('1');
   world.out.delete(world.out.ids()[0]);
   await world.job('sync');

@@ -94,7 +94,7 @@ export const BUGS = [
     file: 'activities/pipeline/keys.ts',
     text: 'const unseen = bills.flatMap(({ key }) => (seen.has(key) ? [] : key));',
     plant: 'const unseen = [];',
-    test: ['integration/counting', 'changes of several kinds'],
+    test: ['integration/counting', 'one sync finds an old bill'],
   },
   {
     promise: 3,
@@ -186,10 +186,10 @@ export const BUGS = [
   },
   {
     promise: 8,
-    name: "A fetch's result holds its last row",
+    name: "A fetch's result holds the cells of its last page",
     file: 'activities/pipeline/fetch.ts',
     text: 'return { ...cursor, rows, clock, ',
-    plant: 'return { ...cursor, rows, clock, last: last.page.bills.at(-1), ',
+    plant: 'return { ...cursor, rows, clock, last: parts.at(-1)!.at(-1)!.cells, ',
     test: FAULTS,
   },
   {
