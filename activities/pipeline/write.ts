@@ -2,10 +2,10 @@
 import { sumCounts, type Counts } from '../contract/counts.js';
 import type { WriteMode } from '../contract/passes.js';
 import { writeOnce } from '../hub/batches.js';
-import { addSuspects, noteSeen } from '../hub/bill-lists.js';
+import { addSuspects, noteSeen, suspectUnseen } from '../hub/bill-lists.js';
 import { closeLetters, lettersOfBills, rowId, type OpenLetter } from '../hub/dead-letters.js';
 import { forgetGaps, saveGaps } from '../hub/gaps.js';
-import { closeDifferences } from '../hub/open-differences.js';
+import { billsThatDiffer, closeDifferences } from '../hub/open-differences.js';
 import { dropRemovals } from '../hub/removals.js';
 import type { Session } from '../mysql/database.js';
 import type { Mismatch, Target } from '../targets/target.js';
@@ -100,7 +100,9 @@ async function makeEqual(work: Work): Promise<{ counts: Counts; mismatches: Mism
     ...[...filed.values()].filter((letter) => !stillOpen.has(rowId(letter))),
     ...takenOver,
   ]);
-  await closeDifferences(tx, scope, without(bills, new Set(waiting.map(({ bill }) => bill))));
+  const closedSome = await closeDifferences(tx, scope, without(bills, new Set(waiting.map(({ bill }) => bill))));
+  // A lost permission may be back. In a count, the other bills that it hid could cancel out some that have gone.
+  if (closedSome && context.pass.select === 'changes') await suspectUnseen(tx, scope, billsThatDiffer(scope));
   const unequal = new Set(left.map(({ bill }) => bill));
   await forgetGaps(tx, scope, bills);
   await saveGaps(tx, scope, await gapsOf(target, mapped, [...unequal]));

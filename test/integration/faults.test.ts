@@ -79,3 +79,21 @@ test("a write-back clears no number of a hidden organisation's bills, and is wel
   expect(await world.letters()).toEqual([]);
   await world.ok('status', '--check');
 });
+
+test('hidden bills that come back do not cancel out withdrawals in the count, once a sync has met one of them', async () => {
+  const numbers = { ...ONLY_OUT, onWithdrawn: 'clear' };
+  const world = await startWriteback(await standInFixture(), { numbers, erp: { pageSize: 10 } });
+  const field = 'FStockOrgID.FNumber';
+  await world.addRows(range(1, 12));
+  const bills = range(1, 12).map((key) => world.bill(key, { header: { [field]: key <= 3 ? '101' : '102' } }));
+  await world.job('backfill');
+  world.out.hideBills({ field, value: '101' });
+  await world.attempt('sync');
+
+  world.out.hideBills(undefined);
+  world.out.edit(bills[0].id, { FNOTE: 'changed' });
+  for (const { id } of bills.slice(-2)) world.out.unaudit(id);
+  for (let syncs = 0; syncs < 2; syncs++) await world.job('sync');
+
+  expect(Object.keys(await world.filled()).map(Number)).toEqual(range(1, 10));
+});
