@@ -28,6 +28,12 @@ export interface WorkerOptions {
 /** Under the 30 seconds that container runtimes usually allow. What is still running then is retried elsewhere. */
 const DRAIN_TIME = '20 seconds';
 
+/**
+ * A paused machine can run out the SDK's five seconds for a workflow's turn, and Node aborts when it stops one midway.
+ * The SDK takes this option, though its types leave it out.
+ */
+const PATIENT_WITH_WORKFLOWS = { isolateExecutionTimeout: '10 minutes' };
+
 /** Enough for every strategy's ranges to fetch and write at once, so that those that are stuck leave the others theirs. */
 function activitySlots(config: Config): number {
   const strategies = Object.values(config.strategies);
@@ -79,6 +85,7 @@ export async function startWorker(config: Config, options: WorkerOptions = {}): 
     workflowBundle: { codePath: bundle },
     stickyQueueScheduleToStartTimeout: Math.max(config.timing.workerTimeout / 6, 1000),
     maxCachedWorkflows: 200,
+    ...PATIENT_WITH_WORKFLOWS,
   }).catch(async (error: unknown) => {
     await close();
     throw error;

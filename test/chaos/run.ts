@@ -81,7 +81,13 @@ export async function runChaos({ seed, faults, lines, deadline, only = undefined
       ...{ folder, temporal, mysql, relay, company, wms, workers, problems, config, strategies },
       ...{ withHub, sql, standings, until, start, run },
       pushes: strategies.flatMap(({ kind, name }) => (kind === 'push' ? name : [])),
-      startWorker: () => spawnWorker(config),
+      startWorker() {
+        const worker = spawnWorker(config);
+        worker.child.on('exit', (code, signal) => {
+          if (signal !== 'SIGKILL') problems.push(`A worker stopped by itself: ${worker.log.slice(-2000)}`);
+        });
+        return worker;
+      },
       async apply() {
         const { code, stderr } = await runKdflow(config, 'apply');
         if (code !== 0) throw new Error(stderr);
@@ -156,9 +162,6 @@ export async function runChaos({ seed, faults, lines, deadline, only = undefined
       // A fault may ask for a sync before the first load.
       if (/is not live yet/.test(summary)) continue;
       if (outcome !== 'done' && !isExpected) problems.push(`${strategy}: a ${kind} ${outcome}: ${summary}`);
-    }
-    for (const { child, log } of workers) {
-      if (child.exitCode !== null) problems.push(`A worker stopped by itself: ${log.slice(-2000)}`);
     }
     const [ledger] = await sql(`SELECT COALESCE(SUM(state <> 'written'), 0) AS unsettled,
       COUNT(*) - COUNT(DISTINCT step, row_key, new_value IS NULL, changed_at) AS repeated FROM kdflow_ledger`);

@@ -1,4 +1,5 @@
-import { expect, onTestFinished, test } from 'vitest';
+import { Worker } from '@temporalio/worker';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { startMysql } from '../../sandbox/services/index.js';
 import { isPage, OUT, onTemporal, startWorld, until } from '../support/world.js';
 
@@ -81,4 +82,13 @@ test('a reply over the size limit fails the job at once, naming the limit', asyn
     stderr: expect.stringContaining('maxReplyMegabytes'),
   });
   expect(oversized.hits).toBe(1);
+});
+
+test('the SDK does not take a machine that was paused for minutes for a workflow that loops', async () => {
+  const create = vi.spyOn(Worker, 'create');
+  onTestFinished(() => create.mockRestore());
+  await onTemporal({ bills: 1 });
+
+  const { options } = await create.mock.results[0].value;
+  expect(options.isolateExecutionTimeoutMs).toBe(600_000);
 });
