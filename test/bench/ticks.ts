@@ -25,6 +25,7 @@ const CHANGES = ['create', 'edit', 'editLine', 'addLine', 'removeLine', 'audit',
 export async function measureTicks(servers: Servers, show) {
   const galaxy = await startGalaxy({
     data: Object.fromEntries(Object.values(FORMS).map((form) => [form, { lines: 3000 }])),
+    unknownKeys: 'accepted',
   });
   const admin = await mysql.createConnection(servers.mysql);
   await admin.query('CREATE DATABASE ticks').finally(() => admin.end());
