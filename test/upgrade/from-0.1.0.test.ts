@@ -189,5 +189,7 @@ test('with the old workers stopped first, a pause that none took in holds, and a
   expect((await world.status()).failing).toContain('Differs from Kingdee');
   await world.ok('resume', OUT);
   await world.job('reconcile');
+  // This worker began before `apply`, and reports to the hub every few seconds.
+  await until(async () => !(await world.kdflow('status')).stdout.includes('No worker is running'));
   await world.ok('status', '--check');
 });
