@@ -32,15 +32,15 @@ export interface Servers {
   client: Client;
 }
 
-/** Has an owner's schedule start a sync, and gives its result. */
-export async function tick({ client }: Servers, owner: string) {
+/** Has an owner's schedule start a sync, and gives its result. `wait` comes before each look at the schedule. */
+export async function tick({ client }: Servers, owner: string, wait = () => sleep(1000)) {
   const schedule = client.schedule.getHandle(`${owner}-sync`);
   const { numActionsTaken } = (await schedule.describe()).info;
   // A tick's id holds the second in which it was asked for.
   await sleep(1000);
   await schedule.trigger();
   for (;;) {
-    await sleep(1000);
+    await wait();
     const { info } = await schedule.describe();
     if (info.numActionsTaken === numActionsTaken) continue;
     return client.workflow.getHandle(info.recentActions.at(-1).action.workflow.workflowId).result();

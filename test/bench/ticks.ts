@@ -3,6 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import mysql from 'mysql2/promise';
 import { stringify } from 'yaml';
 import { compareTable } from '../../sandbox/compare.js';
@@ -57,10 +58,22 @@ export async function measureTicks(servers: Servers, show) {
     if (code !== 0) throw new Error(stdout + stderr);
   }
 
+  /** Waits on the hub, since forty callers that poll their schedules would swamp Temporal. */
+  async function tickOf({ name }) {
+    const owner = `ticks-${name}`;
+    const latest = async () =>
+      (await db.query('SELECT MAX(ended_at) AS at FROM kdflow_run WHERE strategy = ?', [owner]))[0][0].at ?? '';
+    const before = await latest();
+    return tick(servers, owner, async () => {
+      do await sleep(500);
+      while ((await latest()) <= before);
+    });
+  }
+
   let ticks = 0;
   async function round(some) {
     for (let changes = 0; changes < 4; changes++) galaxy.churn({ kinds: CHANGES });
-    for (const { outcome, summary } of await Promise.all(some.map(({ name }) => tick(servers, `ticks-${name}`)))) {
+    for (const { outcome, summary } of await Promise.all(some.map(tickOf))) {
       if (outcome !== 'done') throw new Error(summary);
       ticks++;
     }
