@@ -2,7 +2,7 @@
 import type { Facts } from '../contract/health.js';
 import { excerpt, nameBill } from '../contract/words.js';
 import { countOf, type Session, type Sql } from '../mysql/database.js';
-import { lists, literal, runForLists, tuple } from '../mysql/statements.js';
+import { literal, runForLists, tuple } from '../mysql/statements.js';
 import { inStep, type JobScope } from './bill-lists.js';
 import type { DifferenceKind } from './differences.js';
 import { fromUtc } from './runs.js';
@@ -38,9 +38,7 @@ export async function openHeldRemovals(tx: Session, { job, round }: JobScope): P
 export async function closeDifferences(tx: Session, scope: JobScope, bills: string[]): Promise<boolean> {
   const open = `kdflow_open_difference WHERE ${inStep(scope)}`;
   if ((await tx.arrays(`SELECT 1 FROM ${open} LIMIT 1`)).length === 0) return false;
-  let closed = 0;
-  for (const list of lists(tx, bills.map(literal))) closed += await tx.run(`DELETE FROM ${open} AND bill IN (${list})`);
-  return closed > 0;
+  return (await runForLists(tx, bills.map(literal), (list) => `DELETE FROM ${open} AND bill IN (${list})`)) > 0;
 }
 
 /** For a step that is gone, or fills another column now. */
