@@ -43,6 +43,8 @@ class Suspended extends Error {}
 
 /** A batch takes several times the memory once it is mapped, so the others wait as they were fetched. */
 const BATCHES_MAPPED_AT_ONCE = 3;
+/** The largest first batch, as a share of a full one. Larger ones would be cut off by time, and so end together. */
+const FIRST_BATCHES = 0.75;
 
 type Range = ScanProgress['ranges'][number];
 
@@ -124,7 +126,7 @@ async function scanRanges(pass: PassInput, checkpoint: Checkpoint, scan: ScanPro
   const noteFailure = (error: unknown): false => (failures.push(error), false);
   let timedAt = Date.now();
   // Batches are held in memory, so when Kingdee is faster than the target, fetches wait.
-  const places = limitTo(scan.ranges.length + 1);
+  const room = limitTo((scan.ranges.length + 1) * scan.batchRows);
   const writers = limitTo(BATCHES_MAPPED_AT_ONCE);
 
   /** Each fetch overlaps the map and write of the batch before it. */
@@ -132,16 +134,16 @@ async function scanRanges(pass: PassInput, checkpoint: Checkpoint, scan: ScanPro
     let { after, rows: read = 0, done } = range;
     let committed = Promise.resolve(true);
     while (!done) {
-      await places.take();
       const from = after === undefined ? 'from the start' : `after key ${encodeURIComponent(after)}`;
       const portion = { after, upTo: range.upTo, rows: batchSize(scan, index, read) };
+      const free = await room(portion.rows);
       const fetch = () => host.activities(`${title}: fetch ${from}`).fetchBatch(pass, scan.window, portion);
       const fetched = failures.length === 0 && !host.shouldStop() && (await fetch().catch(noteFailure));
       if (!fetched || !(await committed)) {
-        places.free();
+        free();
         break;
       }
-      committed = commit(range, fetched).catch(noteFailure).finally(places.free);
+      committed = commit(range, fetched).catch(noteFailure).finally(free);
       after = fetched.after ?? after;
       read += fetched.rows;
       done = fetched.done;
@@ -154,11 +156,11 @@ async function scanRanges(pass: PassInput, checkpoint: Checkpoint, scan: ScanPro
     if (batch) {
       const toDo = (verb: string) => host.activities(`${title}: ${verb} ${plural(rows, 'row')}`, false, queue);
       const verb = pass.write === 'write' || pass.write === 'repair' ? 'write' : 'compare';
-      await writers.take();
+      const free = await writers(1);
       const counts = await toDo('map')
         .mapBatch(pass, batch)
         .then(() => toDo(verb).writeBatch(pass, batch))
-        .finally(writers.free);
+        .finally(free);
       checkpoint.counts = sumCounts(checkpoint.counts, counts);
       host.written += 1;
     }
@@ -177,13 +179,20 @@ async function scanRanges(pass: PassInput, checkpoint: Checkpoint, scan: ScanPro
   if (scan.ranges.some(({ done }) => !done)) throw new Suspended();
 }
 
-/** Places that are handed out in the order asked for. */
-function limitTo(vacant: number): { take: () => Promise<void>; free: () => void } {
-  const waiting: (() => void)[] = [];
-  return {
-    take: () => (vacant-- > 0 ? Promise.resolve() : new Promise((resolve) => waiting.push(resolve))),
-    free: () => (vacant++, waiting.shift()?.()),
-  };
+/** Hands out shares of a whole in the order asked for. Each comes as the function that gives it back. */
+function limitTo(vacant: number): (share: number) => Promise<() => void> {
+  const waiting: { share: number; admit: () => void }[] = [];
+  function serve(freed = 0): void {
+    for (vacant += freed; waiting[0] && waiting[0].share <= vacant;) {
+      vacant -= waiting[0].share;
+      waiting.shift()!.admit();
+    }
+  }
+  return (share) =>
+    new Promise((resolve) => {
+      waiting.push({ share, admit: () => resolve(() => serve(share)) });
+      serve();
+    });
 }
 
 /**
@@ -193,7 +202,7 @@ function limitTo(vacant: number): { take: () => Promise<void>; free: () => void 
  */
 function batchSize({ batchRows, expected, ranges }: ScanProgress, range: number, read: number): number {
   const left = expected === undefined ? Infinity : expected / ranges.length - read;
-  const full = read === 0 ? (batchRows * (range + 1)) / ranges.length : batchRows;
+  const full = read === 0 && ranges.length > 1 ? (FIRST_BATCHES * batchRows * (range + 1)) / ranges.length : batchRows;
   const least = batchRows / 8;
   // The last has room to spare, or a few rows would be left for one more.
   return Math.ceil(left < 1.5 * least ? 2 * least : Math.max(Math.min(full, left / 2), least));

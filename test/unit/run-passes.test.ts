@@ -1,0 +1,32 @@
+import { setImmediate as idle } from 'node:timers/promises';
+import { expect, test } from 'vitest';
+import { newCheckpoint } from '../../activities/contract/passes.js';
+import { runPasses } from '../../workflows/run-passes.js';
+
+const [RANGES, BATCH_ROWS] = [6, 40_000];
+
+/** The batches that a scan has fetched by the time that it has to wait for a target that writes nothing. */
+async function fetchedWhileWritesHang(rowsLeftInARange: number) {
+  const fetched = [];
+  const ranges = Array.from({ length: RANGES }, () => ({ rows: 1 }));
+  const activities = {
+    openPass: async () => ({ window: {}, ranges, batchRows: BATCH_ROWS, expected: RANGES * (rowsLeftInARange + 1) }),
+    fetchBatch: async (pass, window, { rows }) => (fetched.push(rows), { batch: 'batch', rows, done: false }),
+    mapBatch: async () => undefined,
+    writeBatch: () => new Promise(() => undefined),
+  };
+  void runPasses(
+    { request: { kind: 'reconcile' }, plan: { steps: [''] }, checkpoint: newCheckpoint('') },
+    { activities: () => activities, shouldStop: () => false, onProgress() {}, written: 0 },
+  );
+  await idle();
+  return fetched;
+}
+
+test('a scan holds at most one full batch more than it has ranges', async () => {
+  expect(await fetchedWhileWritesHang(1_000_000)).toEqual(Array(RANGES + 1).fill(BATCH_ROWS));
+});
+
+test('the small batches at the end of a scan hold up no range', async () => {
+  expect(await fetchedWhileWritesHang(20_000)).toHaveLength(2 * RANGES);
+});
