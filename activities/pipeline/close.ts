@@ -6,7 +6,7 @@ import { countWritten, overtaken } from '../hub/epoch.js';
 import { countWaitingRemovals } from '../hub/removals.js';
 import { followClosedMonths } from './closed-months.js';
 import { named, type PassContext } from './context.js';
-import { compareCounts } from './counting.js';
+import { compareCounts, compareCountsOfOwnTable } from './counting.js';
 import { stopIfMostlyRejected } from './dead-letters.js';
 import { moveCursor, suspectUnsent } from './following.js';
 import { foreseeRemovals, removeCollected, requireFields, requireRows, seeFields, seeRows } from './guard.js';
@@ -34,7 +34,7 @@ async function requireFitToGoLive(context: PassContext): Promise<Checked> {
 }
 
 const CHECKS = {
-  ...{ requireFitToGoLive, count, compareCounts, suspectVanished },
+  ...{ requireFitToGoLive, count, compareCounts, compareCountsOfOwnTable, suspectVanished },
   ...{ suspectUnmatched, suspectUnloaded, suspectOverlooked, suspectRetries, suspectNamed, listUnmatched },
   ...{ seeRows, requireRows, seeFields, requireFields, removeCollected, foreseeRemovals },
   ...{ suspectUnsent, moveCursor },

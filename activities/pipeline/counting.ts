@@ -41,6 +41,8 @@ interface Compared {
   scan?: KeyScan;
   /** Kingdee's count of everything, if it gave one. */
   all?: number;
+  /** Whether it was a count of lines, and the target accounts for it. */
+  agrees?: boolean;
 }
 
 const rowsInACall = (context: PassContext): number =>
@@ -55,6 +57,12 @@ export async function compareCounts(context: PassContext, tally: Tally): Promise
   const { all = 0, ...found } = await chooseScan({ ...context, pass: { ...context.pass, since } }, notes);
   // A count shows that Kingdee still gives rows, which saves a call.
   return { ...found, notes, ...(await requireRows(context, { ...tally, rows: all })) };
+}
+
+/** For a backfill, which must leave alone the rows of a table that was there before. */
+export async function compareCountsOfOwnTable(context: PassContext, tally: Tally): Promise<Checked> {
+  const isOwn = (await context.withTarget(async (target) => target.isInherited?.())) === false;
+  return isOwn ? compareCounts(context, tally) : {};
 }
 
 /** Times from a clock that has since been put back would put off the counts for as long, so they are forgotten. */
@@ -159,7 +167,7 @@ async function count(
   let gaps = await gapsNow();
   if (gaps.some(Boolean) && (await allowForArrivals(context))) gaps = await gapsNow();
   const differing = gaps.findIndex(Boolean);
-  if (differing < 0) return found;
+  if (differing < 0) return { ...found, agrees: unit === 'lines' && counted.length > 0 };
 
   const state = states[differing];
   const gap = `${stateKey(state)} ${gaps[differing]}`;

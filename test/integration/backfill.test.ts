@@ -124,7 +124,7 @@ test('a lost session, a rate limit, a 502 page and a reply cut short only delay 
   await world.expectEqual();
 });
 
-test('a backfill whose scan was cut short by an empty answer notices by the count, and reconciles', async () => {
+test('a backfill whose scan was cut short by an empty answer notices by the count, and repairs', async () => {
   const world = await startWorld({ bills: 60, galaxy: { pageCap: 40 } });
   const glitch = world.galaxy.plant({ kind: 'empty' }, { when: isPage, after: 2, times: 1 });
 
@@ -133,6 +133,39 @@ test('a backfill whose scan was cut short by an empty answer notices by the coun
   expect(glitch.hits).toBe(1);
   expect(counts.missing).toBeGreaterThan(0);
   await world.expectEqual();
+});
+
+/** Deletes the first bill once it has been read. */
+async function worldThatLosesABill() {
+  const world = await startWorld({ bills: 400, erp: { pageSize: 40, sessions: 1 } });
+  let pages = 0;
+  world.galaxy.settings.beforeQuery = (call) => {
+    if (isPage(call) && ++pages === 15) world.out.delete(world.out.ids()[0]);
+  };
+  return world;
+}
+
+test('a bill deleted during a backfill is found by counting, and the form is not read again', async () => {
+  const world = await worldThatLosesABill();
+
+  const { counts } = await world.job('backfill');
+
+  expect(counts.removed).toBeGreaterThan(0);
+  await world.expectEqual();
+  const served = world.galaxy.stats.calls.reduce((sum, { rows }) => sum + rows, 0);
+  expect(served).toBeLessThan(1.5 * (await world.count()));
+});
+
+test('such a bill does not make a backfill remove, or stop for, the rows of a table that was there before', async () => {
+  const world = await worldThatLosesABill();
+  await world.sql('UPDATE kdflow_object SET removal_allowed = FALSE');
+  await world.sql('INSERT INTO transfer_out (id, FID) VALUES (1, 1)');
+
+  const { notes } = await world.job('backfill');
+
+  expect(notes.join()).toContain('rows that Kingdee lacks were left alone');
+  expect(await world.sql('SELECT id FROM transfer_out WHERE FID = 1')).toHaveLength(1);
+  expect(await world.status()).toMatchObject({ phase: 'live' });
 });
 
 test('a source that changes before every single call still goes live', async () => {

@@ -1,9 +1,11 @@
-import type { Job, JobPass } from './job.js';
-import { catchUp, compare, earliest, loadAll, repair } from './shared.js';
+import type { Clock } from '../../activities/contract/jobs.js';
+import type { Job, JobPass, Step } from './job.js';
+import { catchUp, compare, countAgain, earliest, loadAll, repair, repairUntilCountsAgree } from './shared.js';
 
 const checkTarget: JobPass = { title: 'check the target', checks: ['requireFitToGoLive'], lasting: true };
 const load: JobPass = { ...loadAll, checks: ['requireRows', 'seeFields'], wary: true, lasting: true };
 const count: JobPass = { title: 'count', checks: ['count', 'suspectUnloaded'] };
+const countTable: JobPass = { ...countAgain, checks: ['compareCountsOfOwnTable'] };
 const compareLoaded: JobPass = { ...compare, checks: ['requireRows', 'suspectUnloaded', 'suspectOverlooked'] };
 const goLive: JobPass = {
   title: 'go live',
@@ -13,6 +15,7 @@ const goLive: JobPass = {
 
 /** Loads everything, and goes live once the target holds what Kingdee has. */
 export async function backfill(job: Job): Promise<void> {
+  const { incremental } = job.plan;
   const clocks = [];
   for (const step of job.steps) {
     await step.pass(checkTarget);
@@ -21,11 +24,17 @@ export async function backfill(job: Job): Promise<void> {
     let counted;
     // A second catch-up usually settles a count that a busy source moved.
     for (let round = 0; round < 2 && !counted?.agrees; round++) {
-      if (job.plan.incremental) ({ clock } = await catchUp(step, clock, 'requireRows'));
+      if (incremental) ({ clock } = await catchUp(step, clock, 'requireRows'));
       counted = await step.pass({ ...count, window: loaded.window, since: clock });
     }
-    await repair(step, counted?.agrees ? counted : await step.pass(compareLoaded));
+    await repair(step, counted!);
+    const agrees = counted!.agrees || (incremental && (await settleByCounting(step, clock)));
+    if (!agrees) await repair(step, await step.pass(compareLoaded));
     clocks.push(clock);
   }
   await job.pass({ ...goLive, since: earliest(clocks) });
 }
+
+/** Finds what went during the load as a sync would, which spares reading everything again. */
+const settleByCounting = async (step: Step, since?: Clock): Promise<boolean> =>
+  repairUntilCountsAgree(step, await step.pass({ ...countTable, since }), since);

@@ -50,5 +50,21 @@ export async function removeBehindGuard({ pass }: Step, { removals }: PassResult
   if (removals > 0) await pass({ title: 'remove', checks: ['removeCollected'] });
 }
 
+export const countAgain: JobPass = { title: 'count', checks: ['compareCounts'], afresh: true };
+const readKeys: JobPass = { title: 'read the keys', select: 'keys', checks: ['suspectVanished'] };
+
+/** On a source so busy that the counts never settle, the next sync goes on. */
+const MOST_COUNTS = 7;
+
+/** `since` is when changes were last read. Returns whether the last count found as many lines on both sides. */
+export async function repairUntilCountsAgree(step: Step, first: PassResult, since?: Clock): Promise<boolean> {
+  for (let [counted, counts] = [first, 1]; ; counts++) {
+    const { scan, agrees = false } = counted;
+    await repair(step, scan ? await step.pass({ ...readKeys, window: scan.window, ranges: scan.ranges }) : counted);
+    if (!scan || scan.last || counts === MOST_COUNTS) return agrees;
+    counted = await step.pass({ ...countAgain, since, before: { gap: scan.gap, rounds: scan.rounds } });
+  }
+}
+
 export const earliest = (clocks: (Clock | undefined)[]): Clock | undefined =>
   clocks.filter((clock) => clock !== undefined).sort((a, b) => a.at - b.at)[0];
