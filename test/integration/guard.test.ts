@@ -143,6 +143,27 @@ test('a field that is refused for a while keeps its values, and the next sync ma
   await world.ok('status', '--check');
 });
 
+test.each([
+  { stop: /no longer gives FNOTE/, deleted: 0 },
+  { stop: /--allow-deletes/, deleted: 30 },
+])('a backfill that lacked a field, and ended with $stop, loads again once it is back', async ({ stop, deleted }) => {
+  const world = await startWorld({ bills: 40 });
+  const { out } = world;
+  for (const id of out.ids()) out.edit(id, { FNOTE: 'old' }, null);
+  await world.job('backfill');
+
+  out.hideFields(['FNOTE']);
+  for (const id of out.ids()) out.edit(id, { FNOTE: 'new' }, null);
+  for (const id of out.ids().slice(0, deleted)) out.delete(id);
+  expect(await world.kdflow('backfill', OUT)).toMatchObject(held(stop));
+  out.hideFields([]);
+  // A sync finds the field again, but not the edits, which moved no date.
+  if (deleted) await world.job('sync', '--allow-deletes');
+
+  await world.job('backfill');
+  await world.expectEqual();
+});
+
 test('a field that the tenant never had is no loss, and a verify notices when it has it', async () => {
   const world = await startWorld({ bills: 5 });
   world.out.edit(world.out.ids()[0], { FNOTE: 'a note' }, null);

@@ -13,7 +13,7 @@ import { enqueue, owe, payOwed } from './queue.js';
 const MOST_PARKED = 5;
 const MOST_FAILURES = 10;
 /** What the job found must be found afresh after these, since the cause may be gone by then. */
-const SPOIL_FINDINGS: FaultReport['kind'][] = ['RemovalRefused', 'NoRows', 'FieldLost', 'MostlyRejected'];
+const SPOIL_FINDINGS: FaultReport['kind'][] = ['RemovalRefused', 'NoRows', 'MostlyRejected'];
 
 /** The checkpoint that a job's next slice starts from. */
 export function checkpointFor({ plan }: Desk, job: QueuedJob): Checkpoint {
@@ -102,6 +102,8 @@ function fail(desk: Desk, job: QueuedJob, fault: FaultReport): void {
   end(desk, job, 'failed', fault.message);
   if (isStrategysOwn(request)) noteFailure(state, request, fault);
   if (!request.reload && (standalone || requesters.some(({ scheduled }) => scheduled))) owe(state, request);
+  // What was read without a field must be read again once it is back.
+  if (fault.kind === 'FieldLost' || job.checkpoint?.counts.unread) job.checkpoint = undefined;
   if (job.checkpoint && SPOIL_FINDINGS.includes(fault.kind)) job.checkpoint = keepLasting(job.checkpoint);
   park(state, job);
 }
