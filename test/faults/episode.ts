@@ -61,6 +61,7 @@ export async function runEpisode(site, { seed, episode, faults = FAULTS_IN_AN_EP
     kingdeeClockAt: (time: number) => kingdeeClocks.find(([now]) => now >= time)?.[1] ?? clocks.of('kingdee'),
     signalOwner: async (strategy, ...signal) => void owners[strategy].inbox.push(signal),
     askToAllowDeletes: (strategy: string) => void guarded.add(strategy),
+    wasRestored: () => restores > 0,
     stormy: () => !isCalm && faults > spared,
 
     /** `remark` may differ from run to run. */

@@ -95,9 +95,12 @@ export const FAULTS = {
 
   "Clock: Kingdee's or MySQL's jumps": {
     ...{ weight: 1.5, on: 'world' },
-    strike({ clocks, random, drift }) {
+    strike({ clocks, random, drift, wasRestored }) {
       const machine = random.pick(['kingdee', 'hub']);
-      clocks.ahead[machine] += (machine === 'kingdee' ? drift : -drift) * random.pick([HOUR / 12, HOUR, 8 * HOUR]);
+      const jump = (machine === 'kingdee' ? drift : -drift) * random.pick([HOUR / 12, HOUR, 8 * HOUR]);
+      // A stated limit: a restored hub has only its clock to number a push's messages by.
+      if (machine === 'hub' && jump < 0 && wasRestored()) return false;
+      clocks.ahead[machine] += jump;
     },
   },
   "Clock: the worker's jumps": {
