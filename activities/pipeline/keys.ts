@@ -95,7 +95,11 @@ export async function suspectVanished(context: PassContext, { window }: Tally): 
         const unseen = bills.flatMap(({ key }) => (seen.has(key) ? [] : key));
         const byBill = await target.census!.countsOf(unseen);
         const gaps = new Map(unseen.map((bill) => [bill, { kingdee: {}, target: byBill.get(bill) ?? { '': 1 } }]));
-        await addSuspects(tx, scope, await unaccounted(tx, context, gaps));
+        const vanished = await unaccounted(tx, context, gaps);
+        // Were a bill that is only listed read again, and back by then, it would be written, however old.
+        const written = await target.census!.forget?.(vanished);
+        const filed = written ? (await lettersOfBills(tx, scope, vanished)).values() : [];
+        await addSuspects(tx, scope, [...(written ?? vanished), ...Array.from(filed, ({ bill }) => bill)]);
         [after, more] = [next, next !== undefined];
       });
     }

@@ -81,6 +81,8 @@ export interface Census<Mapped = unknown> extends Counter, Pick<Target, 'listBil
   countsIn(page: Mapped): Map<string, RowCounts>;
   /** Where it is a list apart from the target: takes in bills that Kingdee counts, without writing them. */
   learn?(bills: string[]): Promise<void>;
+  /** The reverse, for those of the bills that the target never wrote. Returns the others. */
+  forget?(bills: string[]): Promise<string[]>;
 }
 
 /** Open for one hub transaction. */

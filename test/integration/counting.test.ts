@@ -323,6 +323,27 @@ test("a write-back's count writes no bill from before its days", async () => {
   expect(await world.filled()).toEqual({ 61: recent.number });
 });
 
+test('nor does it when such bills are hidden from its count, and are back before it reads them again', async () => {
+  const world = await startWriteback(await standInFixture(), { numbers: ONLY_OUT, erp: { pageSize: 10 } });
+  const { galaxy, out } = world;
+  await world.addRows(range(1, 22));
+  const hide = (key, days) => world.bill(key, { stamp: galaxy.now(-days * DAY), header: { FNOTE: 'hidden' } });
+  for (const key of range(1, 20)) hide(key, 400);
+  const [recent, seen] = [hide(21, 1), world.bill(22)];
+  await world.job('backfill');
+  await world.job('sync');
+
+  out.hideBills({ field: 'FNOTE', value: 'hidden' });
+  let readsById = 0;
+  galaxy.settings.beforeQuery = ({ filter }) => {
+    if (/FID in \(/i.test(filter) && ++readsById) out.hideBills(undefined);
+  };
+  await world.job('sync');
+
+  expect(readsById).toBeGreaterThan(0);
+  expect(await world.filled()).toEqual({ 21: recent.number, 22: seen.number });
+});
+
 test("the recent reconcile costs its window: not the table's rows, and no old dead letter", async () => {
   const data = { [FORM]: { ...OLD, bills: 3000 } };
   const world = await startWorld({ galaxy: { data } });

@@ -4,7 +4,7 @@ import { literal, runForLists } from '../../mysql/statements.js';
 import { keyConditions, tableCounter } from '../census.js';
 import type { Census, Target } from '../target.js';
 import type { BillStatus } from './bills.js';
-import type { Book } from './ledger.js';
+import { readStamps, type Book } from './ledger.js';
 
 const BILLS_AT_ONCE = 10_000;
 const keyLiteral = (key: string): string => String(BigInt(key));
@@ -28,6 +28,12 @@ export async function noteAudited(
 export function writebackCensus(tx: Session, book: Book, listLedger: Target['listBills']): Census<BillStatus[]> {
   const where = `place = ${literal(book.place)}`;
   const counted = { table: 'kdflow_audited_bill', where, bill: 'bill', keyLiteral, watched: [] };
+  const note = (ids: Iterable<string>, audited: boolean): Promise<void> =>
+    noteAudited(
+      tx,
+      book,
+      Array.from(ids, (id) => ({ id, audited })),
+    );
   return {
     ...tableCounter(tx, counted),
     fields: [],
@@ -44,11 +50,14 @@ export function writebackCensus(tx: Session, book: Book, listLedger: Target['lis
       return { bills, next: bills[BILLS_AT_ONCE - 1]?.key };
     },
     countsIn: (bills) => new Map(bills.filter(({ audited }) => audited).map(({ id }) => [id, { '': 1 }])),
-    learn: (ids) =>
-      noteAudited(
-        tx,
-        book,
-        ids.map((id) => ({ id, audited: true })),
-      ),
+    learn: (ids) => note(ids, true),
+    async forget(ids) {
+      const written = new Set((await readStamps(tx, book, 'bill', ids)).map(({ bill }) => bill));
+      await note(
+        ids.filter((id) => !written.has(id)),
+        false,
+      );
+      return [...written];
+    },
   };
 }
