@@ -218,9 +218,15 @@ export function startJudge(world) {
           .bills()
           .map(({ id, header, lines }) => [id, lines.map((line) => spell({ ...header, ...line })).sort()]),
       );
+      const lettered = await sql('SELECT bill FROM kdflow_dead_letter WHERE strategy = ? AND closed_at IS NULL', [
+        `${config.temporal.taskQueue}-${PUSH}`,
+      ]);
       for (const bill of new Set([...rows.map(({ FID }) => FID), ...held.keys()])) {
         const own = rows.filter(({ FID }) => FID === bill);
         if (own.length === 0 ? forgotten[PUSH].has(bill) : own.some(({ id }) => editedByHand.has(id))) continue;
+        // Lines that the guard holds keep their old header, and a bill with two headers is a dead letter.
+        const headers = new Set(own.map((row) => String([row.FDocumentStatus, row.FNOTE])));
+        if (headers.size > 1 && lettered.some((letter) => letter.bill === bill)) continue;
         const [want, got] = [String(own.map(spell).sort()), String(held.get(bill) ?? [])];
         if (want !== got) object(`The receiver holds bill ${bill} as ${got || 'removed'}, not ${want || 'removed'}`);
       }
