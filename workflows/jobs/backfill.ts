@@ -1,4 +1,5 @@
 import type { Clock } from '../../activities/contract/jobs.js';
+import type { PassResult } from '../../activities/contract/passes.js';
 import type { Job, JobPass, Step } from './job.js';
 import { catchUp, compare, countAgain, earliest, loadAll, repair, repairUntilCountsAgree } from './shared.js';
 
@@ -21,14 +22,15 @@ export async function backfill(job: Job): Promise<void> {
     await step.pass(checkTarget);
     const loaded = await step.pass(load);
     let { clock } = loaded;
-    let counted;
+    let counted: PassResult;
+    let rounds = 0;
     // A second catch-up usually settles a count that a busy source moved.
-    for (let round = 0; round < 2 && !counted?.agrees; round++) {
+    do {
       if (incremental) ({ clock } = await catchUp(step, clock, 'requireRows'));
       counted = await step.pass({ ...count, window: loaded.window, since: clock });
-    }
-    await repair(step, counted!);
-    const agrees = counted!.agrees || (incremental && (await settleByCounting(step, clock)));
+    } while (!counted.agrees && ++rounds < 2);
+    await repair(step, counted);
+    const agrees = counted.agrees || (incremental && (await settleByCounting(step, clock)));
     if (!agrees) await repair(step, await step.pass(compareLoaded));
     clocks.push(clock);
   }
