@@ -9,6 +9,7 @@ import { openHub } from '../../activities/systems.js';
 import { ORDERS_PATH } from '../../sandbox/cosmic/index.js';
 import { loadConfig } from '../../strategies/load/index.js';
 import { cosmicConnection } from '../support/cosmic.js';
+import { afterFetches } from '../support/direct.js';
 import {
   addUp,
   dateBills,
@@ -135,7 +136,7 @@ test("an equal month has Kingdee's totals on both sides, and one digest however 
   world.configure({ erp: { pageSize: 20, sessions: 1 } });
   await world.work();
   out.edit(undated.id, { FNOTE: 'in no month' }, null);
-  Object.assign(hooks, { twice: 'writeBatch', shouldStop: ({ batches, scan }) => batches > 0 && scan !== undefined });
+  Object.assign(hooks, { twice: 'writeBatch', shouldStop: afterFetches(2) });
   const stopped = await world.kdflow(
     'prove',
     OUT,

@@ -1,5 +1,6 @@
 // A verdict is never better than the truth, and a problem ends only when its own cause has.
 import { expect, test } from 'vitest';
+import { afterFetches } from '../support/direct.js';
 import { startSplittingProxy } from '../support/mysql-proxies.js';
 import { isPage, OUT, startWorld } from '../support/world.js';
 
@@ -138,7 +139,7 @@ test.each(['backfill', 'verify'])(
   async (kind) => {
     const world = await startWorld({ bills: 150, erp: { pageSize: 20, sessions: 1 } });
     if (kind === 'verify') await world.job('backfill');
-    world.hooks.shouldStop = ({ batches }) => batches >= 3;
+    world.hooks.shouldStop = afterFetches(3);
     expect((await world.kdflow(kind, OUT, '--json')).json.outcome).toBe('cancelled');
     world.hooks.shouldStop = undefined;
     await world.sql('TRUNCATE transfer_out');

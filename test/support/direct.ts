@@ -40,6 +40,9 @@ function faultOf(error) {
   return error.details[0];
 }
 
+/** For `hooks.shouldStop`. It goes by fetches, since a slow MySQL may commit no batch before the last fetch has begun. */
+export const afterFetches = (fetches: number) => (checkpoint) => checkpoint.scan !== undefined && fetches-- <= 0;
+
 /** `hooks.beforeActivity(name, args)` is awaited, and `hooks.shouldStop(checkpoint)` can cancel the running job. `hooks.twice` names an activity to repeat, as when its answer is lost. */
 export function directEngine(file: string, env: object) {
   const desks = new Map();
