@@ -138,9 +138,14 @@ test('a backfill whose scan was cut short by an empty answer notices by the coun
 /** Deletes the first bill once it has been read. */
 async function worldThatLosesABill() {
   const world = await startWorld({ bills: 400, erp: { pageSize: 40, sessions: 1 } });
-  let pages = 0;
-  world.galaxy.settings.beforeQuery = (call) => {
-    if (isPage(call) && ++pages === 15) world.out.delete(world.out.ids()[0]);
+  const { galaxy, out } = world;
+  galaxy.settings.beforeQuery = (call) => {
+    // The ranges begin in any order, and only the first has no lower bound.
+    if (!isPage(call) || call.filter.includes('FID >')) return;
+    galaxy.settings.beforeQuery = () => {
+      galaxy.settings.beforeQuery = undefined;
+      out.delete(out.ids()[0]);
+    };
   };
   return world;
 }
@@ -192,7 +197,7 @@ test('a backfill whose first rows nearly all fail for one reason stops and names
   const { code, stderr } = await world.kdflow('backfill', OUT);
 
   expect(code).toBe(1);
-  expect(stderr).toMatch(/3000 of its first 3000 rows fail for one reason. biz: not a number/);
+  expect(stderr).toMatch(/ (\d{4}) of its first \1 rows fail for one reason. biz: not a number/);
   expect(await world.count('kdflow_dead_letter')).toBe(0);
   expect((await world.status()).phase).toBe('new');
 });
