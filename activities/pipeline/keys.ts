@@ -58,6 +58,9 @@ async function unaccounted(tx: Session, { scope }: PassContext, gaps: Map<string
   });
 }
 
+const withLetters = async (tx: Session, scope: JobScope, bills: string[]): Promise<string[]> =>
+  Array.from((await lettersOfBills(tx, scope, bills)).values(), ({ bill }) => bill);
+
 const lineCounts = ({ bills }: Page): { key: string; lines: number }[] =>
   bills.map(({ key, lines }) => ({ key, lines: lines.length }));
 
@@ -71,11 +74,11 @@ export function suspectMiscounted(context: PassContext, page: Page): Promise<voi
     const amiss = await unaccounted(tx, context, await gapsOf(target, await target.map(page), bills));
     await target.census!.learn?.(amiss);
     // A target that only learns of the others must still settle those that it took for withdrawn.
-    const filed = target.census!.learn && (await lettersOfBills(tx, scope, amiss));
-    await addSuspects(tx, scope, filed ? Array.from(filed.values(), ({ bill }) => bill) : amiss);
+    const filed = target.census!.learn && (await withLetters(tx, scope, amiss));
+    await addSuspects(tx, scope, filed ?? amiss);
     // When a lost permission is back, what the guard held with its bills may be ordinary deletions.
     const isBack = [...(await readGaps(tx, scope, amiss)).values()].some(({ kingdee }) => !kingdee['']);
-    if (isBack || filed?.size) await suspectUnseen(tx, scope, billsThatDiffer(scope));
+    if (isBack || filed?.length) await suspectUnseen(tx, scope, billsThatDiffer(scope));
   });
 }
 
@@ -98,8 +101,7 @@ export async function suspectVanished(context: PassContext, { window }: Tally): 
         const vanished = await unaccounted(tx, context, gaps);
         // Were a bill that is only listed read again, and back by then, it would be written, however old.
         const written = await target.census!.forget?.(vanished);
-        const filed = written ? (await lettersOfBills(tx, scope, vanished)).values() : [];
-        await addSuspects(tx, scope, [...(written ?? vanished), ...Array.from(filed, ({ bill }) => bill)]);
+        await addSuspects(tx, scope, written ? [...written, ...(await withLetters(tx, scope, vanished))] : vanished);
         [after, more] = [next, next !== undefined];
       });
     }
