@@ -1,6 +1,7 @@
 // The systems that a process talks to.
 import type { Config, KingdeeConnection, SqlServerConnection, Strategy } from '../strategies/model.js';
 import { openDatabase, type Database } from './mysql/database.js';
+import { together, type Together } from './runtime/together.js';
 import type { Budget, Budgeted } from './sources/budget.js';
 import { createCosmicClient, type CosmicClient } from './sources/cosmic/client.js';
 import { createGalaxyClient, type GalaxyClient } from './sources/galaxy/client.js';
@@ -11,6 +12,8 @@ import type { SqlServer } from './targets/sqlserver/driver/pool.js';
 export interface Systems {
   config: Config;
   hub: Database;
+  /** Given here, so that a seeded run can fix the order. */
+  together: Together;
   galaxy(connection: string): GalaxyClient;
   cosmic(connection: string): CosmicClient;
   /** Loads the driver on first use: it is slow to import, and most commands never need it. */
@@ -48,6 +51,7 @@ export function openSystems(config: Config, { budgetFor, onCall }: SystemsOption
   return {
     config,
     hub,
+    together,
     galaxy: (name) => galaxies.get(name)!,
     cosmic: (name) => cosmics.get(name)!,
     receiver: (name) => receivers.get(name)!,

@@ -41,7 +41,7 @@ export interface Host {
 /** Unwinds a job's function when its slice ends first. */
 class Suspended extends Error {}
 
-/** A batch takes several times the memory once it is mapped, so the others wait as they were fetched. */
+/** In full batches. One takes several times the memory once it is mapped, so the others wait as they were fetched. */
 const BATCHES_MAPPED_AT_ONCE = 3;
 /** The largest first batch, as a share of a full one. Larger ones would be cut off by time, and so end together. */
 const FIRST_BATCHES = 0.75;
@@ -102,7 +102,8 @@ async function run(pass: PassInput, checkpoint: Checkpoint, host: Host): Promise
     await scanRanges(pass, checkpoint, checkpoint.scan, host);
   }
 
-  const { window = pass.window ?? {}, rows = 0, clock } = checkpoint.scan ?? {};
+  const { rows = 0, clock } = checkpoint.scan ?? {};
+  const window = pass.window ?? checkpoint.scan?.window ?? {};
   const tally = {
     window,
     rows,
@@ -127,7 +128,7 @@ async function scanRanges(pass: PassInput, checkpoint: Checkpoint, scan: ScanPro
   let timedAt = Date.now();
   // Batches are held in memory, so when Kingdee is faster than the target, fetches wait.
   const room = limitTo((scan.ranges.length + 1) * scan.batchRows);
-  const writers = limitTo(BATCHES_MAPPED_AT_ONCE);
+  const writers = limitTo(BATCHES_MAPPED_AT_ONCE * scan.batchRows);
 
   /** Each fetch overlaps the map and write of the batch before it. */
   async function scanRange(range: Range, index: number): Promise<void> {
@@ -156,7 +157,7 @@ async function scanRanges(pass: PassInput, checkpoint: Checkpoint, scan: ScanPro
     if (batch) {
       const toDo = (verb: string) => host.activities(`${title}: ${verb} ${plural(rows, 'row')}`, false, queue);
       const verb = pass.write === 'write' || pass.write === 'repair' ? 'write' : 'compare';
-      const free = await writers(1);
+      const free = await writers(Math.min(rows, scan.batchRows));
       const counts = await toDo('map')
         .mapBatch(pass, batch)
         .then(() => toDo(verb).writeBatch(pass, batch))
@@ -201,9 +202,10 @@ function limitTo(vacant: number): (share: number) => Promise<() => void> {
  * while the last are written.
  */
 function batchSize({ batchRows, expected, ranges }: ScanProgress, range: number, read: number): number {
-  const left = expected === undefined ? Infinity : expected / ranges.length - read;
+  // Past the end that was expected, they grow again.
+  const left = expected === undefined ? Infinity : Math.abs(expected / ranges.length - read);
   const full = read === 0 && ranges.length > 1 ? (FIRST_BATCHES * batchRows * (range + 1)) / ranges.length : batchRows;
-  const least = batchRows / 8;
+  const least = batchRows / 20;
   // The last has room to spare, or a few rows would be left for one more.
   return Math.ceil(left < 1.5 * least ? 2 * least : Math.max(Math.min(full, left / 2), least));
 }

@@ -66,6 +66,8 @@ export interface Plan {
   movesRows: boolean;
   /** A push, which follows a mirror's journal. */
   follows: boolean;
+  /** Its target is someone else's table, which is examined before a backfill. */
+  writesBack: boolean;
   live: boolean;
   /** Every change that Kingdee stamped before this is in the target. */
   watermark?: Clock;

@@ -18,8 +18,8 @@ export interface Pass<Select extends string = string, Check extends string = str
   /** Names one of the pipeline's selections. Without it, the pass has no batches. */
   select?: Select;
   write?: WriteMode;
-  /** Names the pipeline's checks to run after the batches, in order. */
-  checks?: Check[];
+  /** Names the pipeline's checks to run after the batches, in order. Those in a list of their own run side by side. */
+  checks?: (Check | Check[])[];
   /** What an earlier pass found, for the selection or the checks to go by. */
   since?: Clock;
   window?: Window;

@@ -35,6 +35,7 @@ function planOf(config: Config, applied: AppliedStrategy): Plan {
     incremental: definition.kind !== 'mirror' || isIncremental(definition.source),
     movesRows: definition.kind !== 'keep-alive',
     follows: definition.kind === 'push',
+    writesBack: definition.kind === 'writeback',
     live: isLive(applied),
     watermark: standing.watermark,
     revision,

@@ -58,10 +58,12 @@ export async function closePass(context: PassContext, tally: Tally): Promise<Clo
   // Before the checks, since one of them may fail the job.
   await noteLateChanges(context);
   let found: Checked = {};
-  for (const name of pass.checks ?? []) {
-    const more = await named(CHECKS, name)(context, tally);
-    const notes = [...(found.notes ?? []), ...(more.notes ?? [])];
-    found = { ...found, ...more, notes, counts: sumCounts(found.counts, more.counts) };
+  for (const names of pass.checks ?? []) {
+    const checks = [names].flat().map((name) => async () => named(CHECKS, name)(context, tally));
+    for (const more of await context.together(...checks)) {
+      const notes = [...(found.notes ?? []), ...(more.notes ?? [])];
+      found = { ...found, ...more, notes, counts: sumCounts(found.counts, more.counts) };
+    }
     // With nothing to go by, the others would suspect every bill.
     if (found.empty && !pass.request.allowDeletes) break;
     // The pass is run again, with all of its checks.

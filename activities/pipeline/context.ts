@@ -7,6 +7,7 @@ import { changeStanding, type Standing } from '../hub/standing.js';
 import { asApplied, requireApplied, type AppliedStrategy } from '../hub/strategies.js';
 import type { Database, Session } from '../mysql/database.js';
 import { Fault } from '../runtime/fault.js';
+import type { Together } from '../runtime/together.js';
 import { requireCallsForLongJob } from '../sources/daily-calls.js';
 import { queryOf, sourceOf } from '../sources/index.js';
 import { callsToday } from '../sources/shared-budget.js';
@@ -27,6 +28,7 @@ export interface PassContext {
   scope: JobScope;
   hub: Database;
   source: Source;
+  together: Together;
   /** These three run in a hub transaction, unless a newer slice has begun. */
   fenced: <T>(work: (tx: Session) => Promise<T>) => Promise<T>;
   withTarget: <T>(work: (target: Target, tx: Session) => Promise<T>) => Promise<T>;
@@ -50,7 +52,7 @@ export async function passContext(systems: Systems, pass: PassInput, signal: Abo
   const absentFields = (): string[] => Object.keys(applied.standing.absent ?? {});
 
   const context: PassContext = {
-    ...{ config, pass, strategy, applied, hub },
+    ...{ config, pass, strategy, applied, hub, together: systems.together },
     connection: kingdeeOf(config, strategy),
     query: queryOf(strategy.kind === 'push' ? mirrorOf(systems, strategy) : strategy, step),
     scope: { strategy: applied.id, step: stepsOf(strategy)[step]!, job, round },

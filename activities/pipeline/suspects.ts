@@ -37,17 +37,25 @@ export async function suspectUnloaded(context: PassContext, tally: Tally): Promi
 }
 
 async function match(context: PassContext, { window }: Tally, spares: boolean): Promise<Checked> {
-  const { pass, hub, scope, withTarget } = context;
+  const { pass, together } = context;
   const whole = !hasWindow(pass.request);
-  // Usually the two lists are the same, which MySQL can tell without sending either.
-  const [held, seen] = whole
-    ? await Promise.all([withTarget(async (target) => target.digestOfBills?.()), digestOfSeen(hub, scope)])
-    : [];
-  const spared = held !== undefined && held === seen ? false : await suspectAmiss(context, whole ? {} : window, spares);
-  if (whole && !spares) await suspectKnown(context);
+  const [isSame] = await together(
+    async () => whole && (await holdsWhatWasSeen(context)),
+    async () => whole && !spares && (await suspectKnown(context)),
+  );
+  const spared = !isSame && (await suspectAmiss(context, whole ? {} : window, spares));
 
   const note = `The table was there before kdflow, so rows that Kingdee lacks were left alone. See them with: kdflow verify ${pass.strategy}`;
   return { notes: spared ? [note] : [] };
+}
+
+/** Usually the two lists are the same, which MySQL can tell without sending either. */
+async function holdsWhatWasSeen({ hub, scope, withTarget, together }: PassContext): Promise<boolean> {
+  const [held, seen] = await together(
+    () => withTarget(async (target) => target.digestOfBills?.()),
+    () => digestOfSeen(hub, scope),
+  );
+  return held === seen;
 }
 
 /** Returns whether it spared any bill. */
@@ -94,9 +102,11 @@ function suspectKnown({ scope, fenced }: PassContext): Promise<void> {
 
 /** Compares the lines that the job saw with Kingdee's count. `since` is when the job last read changes. */
 export async function count(context: PassContext, { window, clock = context.pass.since }: Tally): Promise<Checked> {
-  const { source, hub, scope } = context;
-  const counted = await source.count(window, {});
-  const { lines } = await countSeen(hub, scope);
+  const { source, hub, scope, together } = context;
+  const [counted, { lines }] = await together(
+    () => source.count(window, {}),
+    () => countSeen(hub, scope),
+  );
   if (counted === undefined || counted === lines) return { agrees: true };
 
   // On a busy source: the count agrees over the keys that were read, and the next sync will bring every bill above them.

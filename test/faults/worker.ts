@@ -34,6 +34,7 @@ export function startWorker(world) {
   function boot() {
     // A wait that a server asks for would be real time.
     systems = openSystems(config, { budgetFor: (to) => ({ ...localBudget(to), holdOff: async () => undefined }) });
+    systems.together = oneByOne;
     activities = createActivities({ systems, metrics: createMetrics(noopMetricMeter), signalOwner: world.signalOwner });
   }
   boot();
@@ -211,6 +212,12 @@ export function startWorker(world) {
       untap();
     },
   };
+}
+
+async function oneByOne(...work) {
+  const results = [];
+  for (const start of work) results.push(await start());
+  return results;
 }
 
 const timedOut = () =>

@@ -161,6 +161,21 @@ test('a scan that Kingdee ends early does not pass over bills that the table lac
   expect(await verify(world)).toMatchObject({ code: 1, counts: { missing: affectedRows } });
 });
 
+test('a backfill does not go live if Kingdee stops giving rows after its load', async () => {
+  const world = await startWorld({ bills: 20 });
+  let hidden;
+  world.hooks.beforeActivity = (name, [pass]) => {
+    if (name !== 'openPass' || pass.title !== 'catch up' || hidden) return;
+    world.out.edit(world.out.ids()[0], { FNOTE: 'changed during the load' });
+    hidden = world.galaxy.plant({ kind: 'empty' });
+  };
+  expect(await world.kdflow('backfill', OUT)).toMatchObject({ code: 1, stderr: expect.stringContaining('no rows') });
+
+  hidden.clear();
+  await world.job('backfill');
+  await world.expectEqual();
+});
+
 test('no rows at all is no success, unless a person says that the form is empty', async () => {
   const world = await startWorld();
   expect(await world.kdflow('backfill', OUT)).toMatchObject({

@@ -30,3 +30,7 @@ test('a scan holds at most one full batch more than it has ranges', async () => 
 test('the small batches at the end of a scan hold up no range', async () => {
   expect(await fetchedWhileWritesHang(20_000)).toHaveLength(2 * RANGES);
 });
+
+test('a range that goes on far past its expected end has full batches again', async () => {
+  expect(await fetchedWhileWritesHang(-1_000_000)).toEqual(Array(RANGES + 1).fill(BATCH_ROWS));
+});

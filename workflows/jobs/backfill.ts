@@ -1,11 +1,13 @@
 import type { Clock } from '../../activities/contract/jobs.js';
 import type { PassResult } from '../../activities/contract/passes.js';
+import type { CheckName } from '../../activities/pipeline/close.js';
 import type { Job, JobPass, Step } from './job.js';
 import { catchUp, compare, countAgain, earliest, loadAll, repair, repairUntilCountsAgree } from './shared.js';
 
 const checkTarget: JobPass = { title: 'check the target', checks: ['requireFitToGoLive'], lasting: true };
 const load: JobPass = { ...loadAll, checks: ['requireRows', 'seeFields'], wary: true, lasting: true };
-const count: JobPass = { title: 'count', checks: ['count', 'suspectUnloaded'] };
+const countBothSides: CheckName[] = ['count', 'suspectUnloaded'];
+const count: JobPass = { title: 'count', checks: [countBothSides] };
 const countTable: JobPass = { ...countAgain, checks: ['compareCountsOfOwnTable'] };
 const compareLoaded: JobPass = { ...compare, checks: ['requireRows', 'suspectUnloaded', 'suspectOverlooked'] };
 const goLive: JobPass = {
@@ -16,18 +18,21 @@ const goLive: JobPass = {
 
 /** Loads everything, and goes live once the target holds what Kingdee has. */
 export async function backfill(job: Job): Promise<void> {
-  const { incremental } = job.plan;
+  const { incremental, writesBack } = job.plan;
   const clocks = [];
   for (const step of job.steps) {
-    await step.pass(checkTarget);
+    await step.pass({ ...checkTarget, quick: !writesBack });
     const loaded = await step.pass(load);
+    const { window } = loaded;
     let { clock } = loaded;
     let counted: PassResult;
     let rounds = 0;
     // A second catch-up usually settles a count that a busy source moved.
     do {
-      if (incremental) ({ clock } = await catchUp(step, clock, 'requireRows'));
-      counted = await step.pass({ ...count, window: loaded.window, since: clock });
+      counted = await (incremental
+        ? catchUp(step, clock, { checks: [['requireRows', ...countBothSides]], window })
+        : step.pass({ ...count, window, since: clock }));
+      clock = counted.clock ?? clock;
     } while (!counted.agrees && ++rounds < 2);
     await repair(step, counted);
     const agrees = counted.agrees || (incremental && (await settleByCounting(step, clock)));

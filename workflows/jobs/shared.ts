@@ -1,7 +1,6 @@
 // The passes, and the short runs of passes, that several jobs have.
 import type { Clock } from '../../activities/contract/jobs.js';
 import type { PassResult } from '../../activities/contract/passes.js';
-import type { CheckName } from '../../activities/pipeline/close.js';
 import type { JobPass, Step } from './job.js';
 
 /** Writes every bill that was asked for, and suspects those that only the target has. */
@@ -32,8 +31,12 @@ const changes: JobPass = {
 };
 
 /** Writes what has changed, and again from earlier if Kingdee's clock turns out to have been put back. */
-export async function catchUp(step: Step, since: Clock | undefined, andThen: CheckName): Promise<PassResult> {
-  const read = await step.pass({ ...changes, since, checks: [...changes.checks!, andThen] });
+export async function catchUp(
+  step: Step,
+  since: Clock | undefined,
+  andThen: Pick<JobPass, 'checks' | 'window'>,
+): Promise<PassResult> {
+  const read = await step.pass({ ...changes, ...andThen, since, checks: [...changes.checks!, ...andThen.checks!] });
   return read.againSince === undefined ? read : catchUp(step, read.againSince ?? undefined, andThen);
 }
 

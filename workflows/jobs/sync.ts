@@ -7,7 +7,9 @@ const moveWatermark: JobPass = { title: 'move the watermark', checks: ['requireF
 export async function sync(job: Job): Promise<void> {
   const clocks = [];
   for (const step of job.steps) {
-    const read = await (job.plan.incremental ? catchUp(step, job.watermark, 'compareCounts') : step.pass(loadAll));
+    const read = await (job.plan.incremental
+      ? catchUp(step, job.watermark, { checks: ['compareCounts'] })
+      : step.pass(loadAll));
     await repairUntilCountsAgree(step, read, read.clock);
     clocks.push(read.clock);
   }

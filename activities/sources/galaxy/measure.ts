@@ -15,10 +15,9 @@ const COUNTS = 2;
 /** Ranges cut from a count that is short by less than this are still of like size. */
 const TOLERANCE = 1.1;
 
-interface Survey {
-  rows: number | undefined;
-  keyAt: (offset: number) => Promise<string | undefined>;
-}
+type Split = Awaited<ReturnType<Source['split']>>;
+/** The bill that the line at an offset belongs to. */
+type KeyAt = (offset: number) => Promise<string | undefined>;
 
 export function createMeasure(reader: Reader, pageSize: number): Pick<Source, 'split' | 'count' | 'counter'> {
   const query = reader.query();
@@ -64,8 +63,7 @@ export function createMeasure(reader: Reader, pageSize: number): Pick<Source, 's
   }
 
   /** Undefined if the server will not count, and there are too few lines to split. */
-  async function estimateLines(window: Window): Promise<number | undefined> {
-    const count = await serverCount(window, {});
+  async function estimateLines(window: Window, count: number | undefined): Promise<number | undefined> {
     if (count !== undefined && (count <= smallestRange || !query.lineKey)) return count;
 
     // Doubling and then halving finds roughly where the lines end.
@@ -80,14 +78,34 @@ export function createMeasure(reader: Reader, pageSize: number): Pick<Source, 's
     return high;
   }
 
-  /** How many lines a window has, and the bill at each offset. No filter shows that if the window can cut bills. */
-  async function survey(window: Window): Promise<Survey> {
-    if (!(await canCutBills(reader, window))) {
-      return { rows: await estimateLines(window), keyAt: (offset) => billAt(offset, window) };
-    }
+  async function cut(rows: number | undefined, parts: number, keyAt: KeyAt): Promise<Split> {
+    if (!rows) return { ranges: [{}], rows };
+    const count = Math.min(parts, Math.ceil(rows / smallestRange));
+    const offsets = Array.from({ length: count - 1 }, (_, index) => Math.floor(((index + 1) * rows) / count) - 1);
+    // Rows move between probes, so the bounds are only hints. The outer ranges are open, so no key can be missed.
+    const found = await Promise.all(offsets.map(keyAt));
+    const bounds = [...new Set(found.filter((key) => key !== undefined))];
+    if (query.numericKeys.bill) bounds.sort(compareNumbers);
+    const ranges = [...bounds, undefined].map((upTo, index) => ({
+      ...(index > 0 && { after: bounds[index - 1] }),
+      ...(upTo !== undefined && { upTo }),
+    }));
+    return { ranges, rows };
+  }
+
+  /** No filter shows how many lines a window has if it can cut bills. */
+  async function splitByKeys(window: Window, parts: number): Promise<Split> {
     const billOfLine: string[] = [];
     for await (const { key, lines } of keysIn(window, {})) lines.forEach(() => billOfLine.push(key));
-    return { rows: billOfLine.length, keyAt: (offset) => Promise.resolve(billOfLine[offset]) };
+    return cut(billOfLine.length, parts, (offset) => Promise.resolve(billOfLine[offset]));
+  }
+
+  /** The count is nearly always right, so the bounds are probed while it is checked. */
+  async function splitByCount(window: Window, parts: number): Promise<Split> {
+    const keyAt: KeyAt = (offset) => billAt(offset, window);
+    const count = await serverCount(window, {});
+    const [rows, byCount] = await Promise.all([estimateLines(window, count), cut(count, parts, keyAt)]);
+    return rows === count ? byCount : cut(rows, parts, keyAt);
   }
 
   /** A line beyond the count shows that it was a count of bills. */
@@ -107,19 +125,10 @@ export function createMeasure(reader: Reader, pageSize: number): Pick<Source, 's
     },
 
     async split(window, parts) {
-      const { rows, keyAt } = await survey(window);
-      if (!rows) return { ranges: [{}], rows };
-      const count = Math.min(parts, Math.ceil(rows / smallestRange));
-      const offsets = Array.from({ length: count - 1 }, (_, index) => Math.floor(((index + 1) * rows) / count) - 1);
-      // Rows move between probes, so the bounds are only hints. The outer ranges are open, so no key can be missed.
-      const found = await Promise.all(offsets.map(keyAt));
-      const bounds = [...new Set(found.filter((key) => key !== undefined))];
-      if (query.numericKeys.bill) bounds.sort(compareNumbers);
-      const ranges = [...bounds, undefined].map((upTo, index) => ({
-        ...(index > 0 && { after: bounds[index - 1] }),
-        ...(upTo !== undefined && { upTo }),
-      }));
-      return { ranges, rows };
+      if (await canCutBills(reader, window)) return splitByKeys(window, parts);
+      // The catch-up will need the dates. Asking now logs in a second session while the first one counts.
+      const [split] = await Promise.all([splitByCount(window, parts), query.lineKey && reader.headerDates()]);
+      return split;
     },
 
     async count(window, range) {
