@@ -51,12 +51,12 @@ export async function readGaps(tx: Session, scope: JobScope, bills: string[]): P
   return gaps;
 }
 
-/** A gap is allowed for only while people can see its cause, or this job is still to deal with it. */
+/** A gap is allowed for only while people can see its cause, or this round is still to deal with it. */
 export async function dropUnaccountedGaps(tx: Session, scope: JobScope): Promise<void> {
   const causes = [
     ['kdflow_dead_letter', 'closed_at IS NULL'],
     ['kdflow_open_difference', 'TRUE'],
-    ['kdflow_removal', `done = 0 AND job = ${literal(scope.job)}`],
+    ['kdflow_removal', `done = 0 AND job = ${literal(scope.job)} AND round = ${scope.round}`],
   ].map(
     ([table, open]) =>
       `NOT EXISTS (SELECT 1 FROM ${table} c WHERE ${inStep(scope)} AND c.bill = kdflow_gap.bill AND ${open})`,

@@ -1,4 +1,5 @@
 // The next sync brings everything, with no reconcile, whatever the clocks do and whichever side was restored.
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { backUp } from '../support/backup.js';
 import { OUT, startWorld } from '../support/world.js';
@@ -52,6 +53,48 @@ test("after Kingdee's clock has run a day ahead and been put right", async () =>
   await world.expectEqual();
   expect(Date.parse((await world.status()).watermark)).toBeLessThan(Date.now() + MINUTE);
   expect((await world.job('sync')).notes).toEqual([]);
+});
+
+test("after Kingdee's clock has been put back in the middle of a load", async () => {
+  const world = await startWorld({ bills: 150, erp: { pageSize: 10, sessions: 1 }, out: { lookBack: '1s' } });
+  const { galaxy, out, hooks } = world;
+  async function putBackAndEdit(id) {
+    await sleep(1000);
+    galaxy.settings.clockOffsetMs = -DAY;
+    out.edit(id, { FNOTE: 'stamped before every reading of the clock' });
+    await sleep(3000);
+  }
+  let jump;
+  hooks.beforeActivity = async (name) => {
+    if (name !== 'fetchBatch') return;
+    const [loaded] = await world.sql('SELECT FID FROM transfer_out LIMIT 1');
+    if (loaded) await (jump ??= putBackAndEdit(String(loaded.FID)));
+  };
+
+  await world.job('backfill');
+
+  expect(jump).toBeDefined();
+  await world.expectEqual();
+});
+
+test('after a restore that comes between finding a deletion and removing its rows', async () => {
+  const world = await startWorld({ bills: 100, erp: { pageSize: 20 } });
+  const { out, hooks } = world;
+  await world.job('backfill');
+  out.delete(out.ids()[5]);
+  // The backup is of the slice before the last, so the owner sees that the hub has fallen behind.
+  let restore;
+  hooks.beforeActivity = async (name, [pass]) => {
+    if (restore && name === 'closePass') return ((hooks.beforeActivity = undefined), restore());
+    if (pass.title !== 'remove') return;
+    restore = await backUp(world);
+    throw Object.assign(new Error(), { details: [{ kind: 'Unavailable', message: 'The work was interrupted.' }] });
+  };
+
+  await world.job('sync');
+
+  expect(hooks.beforeActivity).toBeUndefined();
+  await world.expectEqual();
 });
 
 test("a timeZone that contradicts Kingdee's stops the job", async () => {

@@ -69,5 +69,11 @@ export async function repairUntilCountsAgree(step: Step, first: PassResult, sinc
   }
 }
 
-export const earliest = (clocks: (Clock | undefined)[]): Clock | undefined =>
-  clocks.filter((clock) => clock !== undefined).sort((a, b) => a.at - b.at)[0];
+/** No change since the first of these readings has an earlier stamp, even if Kingdee's clock was put back between them. */
+export function earliest(clocks: (Clock | undefined)[]): Clock | undefined {
+  const readings = clocks.filter((clock) => clock !== undefined);
+  if (readings.length === 0) return undefined;
+  const inHub = Math.min(...readings.map(({ at, ahead }) => at - ahead));
+  const ahead = Math.min(...readings.map(({ ahead }) => ahead));
+  return { at: inHub + ahead, ahead };
+}
