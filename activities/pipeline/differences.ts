@@ -2,6 +2,7 @@
 import type { Counts } from '../contract/counts.js';
 import { isFiledFor, rowId, type Obstacle, type OpenLetter } from '../hub/dead-letters.js';
 import { DIFFERENCE_KINDS, EXAMPLES_OF_A_KIND, keepExamples, type DifferenceKind } from '../hub/differences.js';
+import { forgetGaps } from '../hub/gaps.js';
 import { closeDifferences, openDifferences, type OpenDifference } from '../hub/open-differences.js';
 import type { Session } from '../mysql/database.js';
 import { toWallTime } from '../sources/wall-time.js';
@@ -21,8 +22,9 @@ export function weigh(context: PassContext, mismatches: Mismatch[], filed: Map<s
     const { difference, obstacle } = mismatch;
     if (!difference && !obstacle) return [];
     const letter = filed.get(rowId(mismatch));
-    // A row that was written with a miss has no excuse for differing.
-    if (isFiledFor(letter, mismatch.details().digest) && !(difference && letter.kind === 'lookup-miss')) {
+    // A row that was written with a miss has no excuse for differing, and nor has a number that waits for the guard.
+    const hasNoExcuse = letter?.kind === 'lookup-miss' ? difference : letter?.kind === 'withdrawn' && mismatch.loss;
+    if (isFiledFor(letter, mismatch.details().digest) && !hasNoExcuse) {
       return [{ mismatch, letter, as: letter.acceptedAt ? 'accepted' : 'unproven' }];
     }
     // No sync will bring a row that is a dead letter.
@@ -56,6 +58,8 @@ export async function reportMismatches(
   const decided = bills.filter((bill) => !undecided.has(bill));
   await closeDifferences(tx, context.scope, decided);
   await openDifferences(tx, context.scope, [...open.values()]);
+  // Or an older gap would pass for that of this difference, and no count would find it.
+  await forgetGaps(tx, context.scope, [...open.keys()]);
   return { ...(await count(tx, context, weighed)), rejected: weighed.filter(({ letter }) => letter).length };
 }
 

@@ -94,6 +94,13 @@ export function startJudge(world) {
     for (const { bill } of held) dues[strategy].note(bill, 'reconcile');
   }
 
+  /** A stated limit: a permission that hides only a bill or two of a write-back passes for their deletion. */
+  function noteFewHidden(differences, { removed = 0 }) {
+    const excused = dues[WRITEBACK].excused();
+    const cleared = [...differences.keys()].filter((bill) => !excused.has(bill) && !filledBills().includes(bill));
+    if (cleared.length <= Math.min(removed, 2)) for (const bill of cleared) dues[WRITEBACK].note(bill, 'count');
+  }
+
   async function judgeJob(strategy: string, { checkpoint, askedAt }, run, fault) {
     const { kind, outcome, summary } = run;
     const { startedAt = askedAt } = checkpoint ?? {};
@@ -114,6 +121,7 @@ export function startJudge(world) {
     }
     if (!dues[strategy].isLoaded()) return;
     const differences = await DIFFERENCES[strategy]();
+    if (strategy === WRITEBACK && wasHiddenSince(startedAt)) noteFewHidden(differences, run.counts);
     objectTo(differences, dues[strategy].excused(), `After the ${kind} of ${strategy}`);
     if (run.verdict) judgeVerdict(strategy, run, startedAt, differences);
     if (strategy === MIRROR) for (const problem of await follower.check(editedByHand)) object(problem);

@@ -24,6 +24,39 @@ test('a deletion that was held only because the form gave no rows goes with the 
   expect((await world.status()).problems).toEqual([]);
 });
 
+test('a deletion that was held with hidden bills goes with the next sync, also if a verify saw them come back', async () => {
+  const world = await startWorld({ bills: 100, erp: { pageSize: 20 } });
+  const { out } = world;
+  for (const lines of [1, 2]) out.create({ lines, header: { [ORG]: '777' }, stamp: world.galaxy.now(-60 * DAY) });
+  await world.job('backfill');
+  out.delete(out.ids()[5]);
+  out.hideBills({ field: ORG, value: '777' });
+  expect(await world.kdflow('sync', OUT)).toMatchObject(held(/organisation 777/));
+
+  out.hideBills(undefined);
+  expect((await world.kdflow('verify', OUT)).code).toBe(1);
+  await world.job('sync');
+
+  await world.expectEqual();
+});
+
+test('a verify does not make the next sync pass over a deletion, for what a failed sync had noted of its bill', async () => {
+  const world = await startWorld({ bills: 100, erp: { pageSize: 20 } });
+  const { out } = world;
+  await world.job('backfill');
+  const id = out.ids()[5];
+  out.edit(id, { FNOTE: 'changed' });
+  out.hideLines(true);
+  expect(await world.kdflow('sync', OUT)).toMatchObject(held(/no rows at all/));
+
+  out.hideLines(false);
+  out.delete(id);
+  expect((await world.kdflow('verify', OUT)).code).toBe(1);
+  await world.job('sync');
+
+  await world.expectEqual();
+});
+
 test('an organisation that vanishes is held and named, and ordinary deletions go through and are announced', async () => {
   const world = await startWorld({ bills: 100 });
   const { out, galaxy } = world;

@@ -167,6 +167,10 @@ test("overwrite replaces other people's values, and clear blanks only kdflow's o
   expect((await world.attempt('reconcile')).json.summary).toMatch(/Nothing was removed: 110 of 118/);
   expect(await world.filled()).toEqual(afterOne);
   expect(await world.letters()).toHaveLength(110);
+  expect((await world.attempt('verify')).json).toMatchObject({
+    verdict: { outcome: 'differs' },
+    counts: { extra: 110 },
+  });
 
   await world.job('reconcile', '--allow-deletes');
   expect(await world.filled()).toEqual(Object.fromEntries(Object.entries(afterOne).slice(0, 10)));
