@@ -3,7 +3,7 @@ import type { Config } from '../../strategies/model.js';
 import type { Facts } from '../contract/health.js';
 import { OWNER_VERSION, type Plan } from '../contract/jobs.js';
 import type { OwnerCopy, OwnerState } from '../contract/owner.js';
-import type { HubPosition } from '../contract/passes.js';
+import { newCheckpoint, type HubPosition } from '../contract/passes.js';
 import { acceptLetters } from '../hub/dead-letters.js';
 import { epochLane, raiseEpoch } from '../hub/epoch.js';
 import { isLive, readFacts } from '../hub/facts.js';
@@ -15,6 +15,8 @@ import { isIncremental } from '../sources/index.js';
 import { forgetRefusal } from '../sources/shared-budget.js';
 import { kingdeeOf, stepsOf, type Systems } from '../systems.js';
 import { readAcceptance } from './requests.js';
+
+const MORE_ROUNDS_THAN_A_SLICE_HAS = 1000;
 
 export interface Briefing {
   plan: Plan;
@@ -75,6 +77,10 @@ export async function loadOwner(
   const state = await readOwnerState(systems.hub, workflowId);
   if (state && state.version !== OWNER_VERSION)
     throw new Fault('Outdated', 'Another version of kdflow saved this state.');
+  const job = state?.jobs.find(({ id }) => id === state.running);
+  // It begins again, and must not take over the lists of the slice that was lost.
+  if (job && job.checkpoint?.revision !== briefing.plan.revision)
+    job.checkpoint = newCheckpoint('', undefined, (job.checkpoint?.rounds ?? 0) + MORE_ROUNDS_THAN_A_SLICE_HAS);
   return { ...briefing, state };
 }
 

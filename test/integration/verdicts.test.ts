@@ -152,6 +152,23 @@ test.each(['backfill', 'verify'])(
   },
 );
 
+test("a job that begins again after Temporal's state was lost trusts nothing that it saw before", async () => {
+  const world = await startWorld({ bills: 20 });
+  await world.job('backfill');
+  let asItBegan;
+  world.hooks.beforeActivity = async (name) => {
+    if (name === 'fetchBatch') [asItBegan] = await world.sql('SELECT owner_state FROM kdflow_strategy');
+  };
+  const lost = await verify(world);
+  world.hooks.beforeActivity = undefined;
+  await world.sql('UPDATE kdflow_strategy SET ?', [asItBegan]);
+  world.loseOwners();
+  const { id, lineIds } = world.out.bill(world.out.ids()[0]);
+  world.out.delete(id);
+
+  expect(await verify(world)).toMatchObject({ job: lost.job, outcome: 'differs', counts: { extra: lineIds.length } });
+});
+
 test('a scan that Kingdee ends early does not pass over bills that the table lacks too', async () => {
   const world = await startWorld({ bills: 40, galaxy: { pageCap: 30 } });
   await world.job('backfill');

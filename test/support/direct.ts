@@ -84,7 +84,8 @@ export function directEngine(file: string, env: object) {
 
   async function deskOf(name) {
     const { plan, state = newOwnerState(name) } = await activities.loadOwner(name, strategyId(systems.config, name));
-    if (!desks.has(name)) desks.set(name, { state, outbox: newOutbox(), newId, turn: Promise.resolve() });
+    if (!desks.has(name))
+      desks.set(name, { state: { ...state, running: undefined }, outbox: newOutbox(), newId, turn: Promise.resolve() });
     return Object.assign(desks.get(name), { plan });
   }
 
@@ -98,7 +99,8 @@ export function directEngine(file: string, env: object) {
 
   async function runSlice(desk, job) {
     const { state } = desk;
-    noteBriefing(desk, await activities.beginSlice(copyOf(desk)));
+    const saved = copyOf(desk);
+    noteBriefing(desk, await activities.beginSlice({ ...saved, state: { ...saved.state, running: job.id } }));
     const checkpoint = structuredClone(outcomes.checkpointFor(desk, job));
     const shouldStop = () => closed || state.pauses.length > 0 || (job.cancelling ||= hooks.shouldStop?.(checkpoint));
     const host = { written: 0, activities: () => activities, shouldStop, onProgress() {} };
@@ -248,7 +250,7 @@ export function directEngine(file: string, env: object) {
     await Promise.all([systems?.close(), budgetHub?.close()]);
   }
 
-  return { command, reload, close, notices, hooks, client };
+  return { command, reload, close, notices, hooks, client, loseOwners: () => desks.clear() };
 }
 
 function readFlags(args) {

@@ -178,6 +178,7 @@ export async function startWorld(given: WorldOptions = {}) {
     /** Without Temporal: what people were told, and ways into the running job. */
     notices: direct?.notices,
     hooks: direct?.hooks,
+    loseOwners: direct?.loseOwners,
     /** Stands for Temporal's client in starting jobs, and in pause, resume and cancel. */
     directClient: direct?.client,
     out: galaxy.form('STK_TRANSFEROUT'),
