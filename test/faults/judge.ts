@@ -106,7 +106,9 @@ export function startJudge(world) {
     const { startedAt = askedAt } = checkpoint ?? {};
     judged.jobs++;
     world.log(`${strategy}: the ${kind} is ${outcome}`, undefined, summary);
-    if (outcome !== 'done' && !(GUARDS.includes(fault?.kind) && wasHiddenSince(startedAt))) {
+    // A restore can bring back the note that a field is lost. The job then reads without it, and must fail.
+    const hadStaleNote = fault?.kind === 'FieldLost' && restoredAt >= startedAt && wasHiddenSince(0);
+    if (outcome !== 'done' && !hadStaleNote && !(GUARDS.includes(fault?.kind) && wasHiddenSince(startedAt))) {
       if (fault?.kind === 'RemovalRefused') await noteHeld(strategy, run.job);
       else object(`The ${kind} of ${strategy} failed: ${summary}`);
     }
