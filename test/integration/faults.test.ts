@@ -26,6 +26,21 @@ test('a seed gives the same steps, statements and faults each time', async () =>
   expect(await play()).toEqual(await play());
 });
 
+test('a batch is not written once a newer slice has begun, and its job begins that batch again', async () => {
+  const world = await startWorld({ bills: 5 });
+  let rowsAfterIt;
+  world.hooks.beforeActivity = async (name) => {
+    if (name !== 'writeBatch') return;
+    await world.sql('UPDATE kdflow_epoch SET epoch = epoch + 1');
+    world.hooks.beforeActivity = async () => (rowsAfterIt ??= await world.count());
+  };
+
+  await world.job('backfill');
+
+  expect(rowsAfterIt).toBe(0);
+  await world.expectEqual();
+});
+
 test('a bill that changes behind the cursor of a slow sync is brought by the next', async () => {
   const world = await startWorld({ bills: 30, erp: { pageSize: 10 } });
   const { galaxy, out } = world;

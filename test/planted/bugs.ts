@@ -54,7 +54,7 @@ export const BUGS = [
     file: 'activities/hub/epoch.ts',
     text: 'if (current !== epoch) throw overtaken();',
     plant: '',
-    test: FAULTS,
+    test: ['integration/faults', 'a batch is not written'],
   },
   {
     promise: 2,
