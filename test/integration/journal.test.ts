@@ -124,6 +124,30 @@ test('an entry has both values, the job and both times; a load, a new column and
   expect(Date.parse(`${entry.seen_at}Z`)).toBeGreaterThanOrEqual(began - 1000);
 });
 
+test('a change whose entry cannot be written is not made, and its retry makes both', async () => {
+  const world = await startWorld({ bills: 5 });
+  await world.job('backfill');
+  world.out.edit(world.out.ids()[0], { FNOTE: 'changed' });
+  await world.sql(
+    "CREATE TRIGGER full_disk BEFORE INSERT ON kdflow_journal FOR EACH ROW SIGNAL SQLSTATE 'HY000' SET MYSQL_ERRNO = 1114",
+  );
+  let changedAfterIt;
+  world.hooks.beforeActivity = (name) => {
+    if (name !== 'writeBatch') return;
+    world.hooks.beforeActivity = async () => {
+      world.hooks.beforeActivity = undefined;
+      changedAfterIt = await world.sql("SELECT id FROM transfer_out WHERE FNOTE = 'changed'");
+      await world.sql('DROP TRIGGER full_disk');
+    };
+  };
+
+  const { job } = await world.job('sync');
+
+  expect(changedAfterIt).toEqual([]);
+  expect(await world.sql('SELECT 1 FROM kdflow_journal WHERE job = ?', [job])).not.toEqual([]);
+  await world.expectEqual();
+});
+
 test('an edit in MySQL is told from a change in Kingdee, also one that moves no date, and both in one row', async () => {
   const world = await startWorld({ bills: 30 });
   const { out, sql } = world;

@@ -78,7 +78,7 @@ export const BUGS = [
     file: 'activities/targets/mysql/recorder.ts',
     text: 'async finish() {',
     plant: "async finish() { for (const sql of ['COMMIT', 'START TRANSACTION']) await tx.run(sql);",
-    test: FAULTS,
+    test: ['integration/journal', 'a change whose entry cannot'],
   },
   {
     promise: 2,
