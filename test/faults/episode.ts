@@ -1,5 +1,6 @@
 // One episode: a new tenant is loaded, and goes on changing, while faults strike a mirror, its push and a write-back.
 import { createHash } from 'node:crypto';
+import { together } from '../../activities/runtime/together.js';
 import { DATED_CHANGES } from '../../sandbox/galaxy/index.js';
 import { Random } from '../../sandbox/galaxy/random.js';
 import { backUp } from '../support/backup.js';
@@ -151,9 +152,9 @@ export async function runEpisode(site, { seed, episode, faults = FAULTS_IN_AN_EP
 
     isBusy = random.chance(CHANCE.busyRound);
     await together(
-      run(MIRROR, kind),
-      random.chance(0.6) && run(WRITEBACK, random.pick(['sync', 'sync', 'sync', 'verify', 'reconcile'])),
-      isPushLoaded && random.chance(0.3) && push(),
+      () => run(MIRROR, kind),
+      () => random.chance(0.6) && run(WRITEBACK, random.pick(['sync', 'sync', 'sync', 'verify', 'reconcile'])),
+      () => isPushLoaded && random.chance(0.3) && push(),
     );
     isBusy = false;
     if (judge.isLoaded(MIRROR) && random.chance(0.6) && (await push())) await judge.judgeReceiver();
@@ -167,7 +168,10 @@ export async function runEpisode(site, { seed, episode, faults = FAULTS_IN_AN_EP
     await world.turn(worker.runAllLate);
     clocks.tick();
     for (const kind of ['sync', 'reconcile']) {
-      await together(run(MIRROR, kind), run(WRITEBACK, kind));
+      await together(
+        () => run(MIRROR, kind),
+        () => run(WRITEBACK, kind),
+      );
       await allowDeletes();
     }
     if (await push()) await judge.judgeReceiver();
@@ -201,9 +205,3 @@ export async function runEpisode(site, { seed, episode, faults = FAULTS_IN_AN_EP
 
 /** Ends an episode at its first problem. */
 class Objection extends Error {}
-
-/** Waits for all, also when one fails. */
-async function together(...jobs: unknown[]) {
-  await Promise.allSettled(jobs);
-  await Promise.all(jobs);
-}

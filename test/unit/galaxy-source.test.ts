@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import type { FormQuery } from '../../strategies/model.js';
 import { bills, form, lineKey, setUp, transfers } from './galaxy-support.js';
@@ -199,6 +200,19 @@ describe.each(['lines', 'headersOnly', 'unsupported'] as const)('where count(1) 
     expect((await source(100).split({}, 4)).ranges).toEqual([{}]);
     expect(queries()).toHaveLength(count === 'unsupported' ? 3 : 1);
   });
+});
+
+test('a split that fails leaves none of its probes under way', async () => {
+  const { galaxy, source } = await setUp({ data: { [form]: { lines: 2000 } } });
+  const isFirstBound = ({ startRow }) => startRow === 499;
+  galaxy.plant({ kind: 'msgCode', code: 2 }, { when: isFirstBound });
+  let answered = 0;
+  galaxy.settings.beforeQuery = (call) => call.startRow > 499 && sleep(300).then(() => answered++);
+
+  await expect(source(100).split({}, 4)).rejects.toThrow('denied');
+
+  // Two more bounds, and the check of the count.
+  expect(answered).toBe(3);
 });
 
 describe('a refused query', () => {

@@ -1,6 +1,7 @@
 // Counts a form's lines and cuts them into ranges. Not every server can count lines: some refuse, some count bills.
 import type { FormQuery } from '../../../strategies/model.js';
 import type { KeyRange, Window } from '../../contract/ranges.js';
+import { together } from '../../runtime/together.js';
 import type { Bill, Source, State, Unit } from '../source.js';
 import { readKey } from './bills.js';
 import { blamesQuery } from './errors.js';
@@ -83,7 +84,7 @@ export function createMeasure(reader: Reader, pageSize: number): Pick<Source, 's
     const count = Math.min(parts, Math.ceil(rows / smallestRange));
     const offsets = Array.from({ length: count - 1 }, (_, index) => Math.floor(((index + 1) * rows) / count) - 1);
     // Rows move between probes, so the bounds are only hints. The outer ranges are open, so no key can be missed.
-    const found = await Promise.all(offsets.map(keyAt));
+    const found = await together(...offsets.map((offset) => () => keyAt(offset)));
     const bounds = [...new Set(found.filter((key) => key !== undefined))];
     if (query.numericKeys.bill) bounds.sort(compareNumbers);
     const ranges = [...bounds, undefined].map((upTo, index) => ({
@@ -104,7 +105,10 @@ export function createMeasure(reader: Reader, pageSize: number): Pick<Source, 's
   async function splitByCount(window: Window, parts: number): Promise<Split> {
     const keyAt: KeyAt = (offset) => billAt(offset, window);
     const count = await serverCount(window, {});
-    const [rows, byCount] = await Promise.all([estimateLines(window, count), cut(count, parts, keyAt)]);
+    const [rows, byCount] = await together(
+      () => estimateLines(window, count),
+      () => cut(count, parts, keyAt),
+    );
     return rows === count ? byCount : cut(rows, parts, keyAt);
   }
 
@@ -127,7 +131,10 @@ export function createMeasure(reader: Reader, pageSize: number): Pick<Source, 's
     async split(window, parts) {
       if (await canCutBills(reader, window)) return splitByKeys(window, parts);
       // The catch-up will need the dates. Asking now logs in a second session while the first one counts.
-      const [split] = await Promise.all([splitByCount(window, parts), query.lineKey && reader.headerDates()]);
+      const [split] = await together(
+        () => splitByCount(window, parts),
+        async () => query.lineKey && reader.headerDates(),
+      );
       return split;
     },
 
