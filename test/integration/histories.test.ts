@@ -5,7 +5,7 @@ import { historyToJSON } from '@temporalio/common/proto-utils';
 import { Worker } from '@temporalio/worker';
 import { expect, test } from 'vitest';
 import * as workflows from '../../workflows/index.js';
-import { historiesOn } from '../support/histories.js';
+import { forceContinueAsNew, historiesOn } from '../support/histories.js';
 import { standInFixture } from '../support/sqlserver.js';
 import { BUNDLE, holdPagesAfter, installRuntime, OUT, onTemporal, until } from '../support/world.js';
 import { startWriteback } from '../support/writeback.js';
@@ -59,11 +59,7 @@ async function liveALittle() {
   await until(async () => (await world.runs())[0].outcome === 'cancelled');
   stuck.open();
 
-  const { runId } = await world.owner().describe();
-  await until(async () => {
-    await world.owner().signal('filler', ' '.repeat(400_000));
-    return (await world.owner().describe()).runId !== runId;
-  });
+  await forceContinueAsNew(world.owner());
   await world.job('sync');
   return historiesOn(world.client, world.queue, TYPES);
 }

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { failureOf, metadataOf } from '../support/histories.js';
+import { failureOf, forceContinueAsNew, metadataOf } from '../support/histories.js';
 import { holdPagesAfter, OUT, rowsServed, onTemporal, until } from '../support/world.js';
 
 /** Time has to pass for "nothing happens" to mean anything, so another strategy runs a job meanwhile. */
@@ -95,13 +95,8 @@ test('a pause, and a waiting job, survive continue-as-new', async () => {
   await world.ok('pause', OUT);
   const backfill = await world.start('backfill', OUT);
   await until(async () => (await world.status()).jobs.length === 1);
-  const { runId } = await world.owner().describe();
 
-  // Large signals are the quickest way to a long history.
-  await until(async () => {
-    await world.owner().signal('filler', 'x'.repeat(400_000));
-    return (await world.owner().describe()).runId !== runId;
-  });
+  await forceContinueAsNew(world.owner());
 
   expect(await world.owner().query('status')).toMatchObject({
     paused: { holding: true },

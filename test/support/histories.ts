@@ -17,6 +17,13 @@ export async function historiesOn(client: Client, queue: string, types: string[]
   );
 }
 
+/** Large signals are the quickest way to a long history. Temporal lets no run end while more arrive. */
+export async function forceContinueAsNew(owner) {
+  const { runId } = await owner.describe();
+  for (let sent = 0; sent < 3; sent++) await owner.signal('filler', ' '.repeat(400_000));
+  await until(async () => (await owner.describe()).runId !== runId);
+}
+
 /** Every text in a history, with its payloads decoded. */
 export function textIn(value: unknown): string {
   if (value instanceof Uint8Array) return Buffer.from(value).toString();
