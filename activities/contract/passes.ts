@@ -111,6 +111,8 @@ export interface Checked {
   /** Kingdee's clock was put back, so changes must be read again from here; `null` is from the start. */
   againSince?: Clock | null;
   scan?: KeyScan;
+  /** The counts allowed for bills that are about to be read again, so they must be compared once more. */
+  provisional?: boolean;
   /** The end of the journal that a push follows. */
   cursor?: number;
   verdict?: Verdict;
@@ -126,7 +128,7 @@ export interface ClosedPass extends Checked {
 
 export interface PassResult extends Pick<
   ClosedPass,
-  'empty' | 'agrees' | 'againSince' | 'scan' | 'cursor' | 'suspects' | 'removals'
+  'empty' | 'agrees' | 'againSince' | 'scan' | 'provisional' | 'cursor' | 'suspects' | 'removals'
 > {
   window: Window;
   clock?: Clock;

@@ -82,8 +82,10 @@ export async function suspectUnseen(tx: Session, scope: JobScope, select: string
   );
 }
 
-export function countSuspects(db: Sql, scope: JobScope): Promise<number> {
-  return countOf(db, `SELECT COUNT(*) FROM kdflow_job_bill WHERE ${inList(scope, true)}`);
+/** `among` is a query for bills. */
+export function countSuspects(db: Sql, scope: JobScope, among?: string): Promise<number> {
+  const only = among ? ` AND bill IN (${among})` : '';
+  return countOf(db, `SELECT COUNT(*) FROM kdflow_job_bill WHERE ${inList(scope, true)}${only}`);
 }
 
 /** Ranges of a list follow the hub's order, not Kingdee's. */

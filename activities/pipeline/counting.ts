@@ -3,7 +3,7 @@ import { remarks } from '../contract/catalogue/remarks.js';
 import type { Checked, KeyScan, Tally } from '../contract/passes.js';
 import type { KeyRange } from '../contract/ranges.js';
 import { DAY } from '../contract/words.js';
-import { suspectUnseen } from '../hub/bill-lists.js';
+import { countSuspects, suspectUnseen } from '../hub/bill-lists.js';
 import { dropUnaccountedGaps, sumGaps } from '../hub/gaps.js';
 import { billsThatDiffer } from '../hub/open-differences.js';
 import type { Counting, Standing } from '../hub/standing.js';
@@ -55,8 +55,16 @@ export async function compareCounts(context: PassContext, tally: Tally): Promise
   // When the changes were last read: by this pass, or by an earlier one.
   const since = tally.clock ?? context.pass.since;
   const { all = 0, ...found } = await chooseScan({ ...context, pass: { ...context.pass, since } }, notes);
+  // Held bills that are back would cancel out as many that have gone.
+  const { hub, scope } = context;
+  const provisional = all > 0 && !found.scan && (await countSuspects(hub, scope, billsThatDiffer(scope))) > 0;
   // A count shows that Kingdee still gives rows, which saves a call.
-  return { ...found, notes, ...(await requireRows(context, { ...tally, rows: all })) };
+  return {
+    ...found,
+    ...(provisional && { provisional }),
+    notes,
+    ...(await requireRows(context, { ...tally, rows: all })),
+  };
 }
 
 /** For a backfill, which must leave alone the rows of a table that was there before. */
@@ -233,7 +241,7 @@ async function countBills(context: PassContext, note: Note): Promise<Compared> {
     if (before.gap === String(gap)) await note({ unit: 'nothing', askAgainAt: Date.now() + HOURLY });
     return { all };
   }
-  const rounds = before ? before.rounds! + 1 : 0;
+  const rounds = (before?.rounds ?? -1) + 1;
   const window =
     rounds < WINDOW_ROUNDS && (await narrowByDate(context, { total, gap, pageSize: rowsInACall(context) }));
   const where = window && `${gap} ${window.from} ${window.to}`;

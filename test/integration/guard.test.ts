@@ -40,6 +40,24 @@ test('a deletion that was held with hidden bills goes with the next sync, also i
   await world.expectEqual();
 });
 
+test('hidden bills that are back do not cancel out a deletion, once a sync meets one of them', async () => {
+  const world = await startWorld({ bills: 100, erp: { pageSize: 20 } });
+  const { out } = world;
+  const alike = { lines: 1, status: 'C', stamp: world.galaxy.now(-60 * DAY) };
+  const [met] = [1, 2].map(() => out.create({ ...alike, header: { [ORG]: '777' } }));
+  const deleted = out.create(alike);
+  await world.job('backfill');
+  out.hideBills({ field: ORG, value: '777' });
+  expect(await world.kdflow('sync', OUT)).toMatchObject(held(/organisation 777/));
+
+  out.hideBills(undefined);
+  out.edit(met.id, { FNOTE: 'changed' });
+  out.delete(deleted.id);
+  await world.job('sync');
+
+  await world.expectEqual();
+});
+
 test('a verify does not make the next sync pass over a deletion, for what a failed sync had noted of its bill', async () => {
   const world = await startWorld({ bills: 100, erp: { pageSize: 20 } });
   const { out } = world;

@@ -62,10 +62,10 @@ const MOST_COUNTS = 7;
 /** `since` is when changes were last read. Returns whether the last count found as many lines on both sides. */
 export async function repairUntilCountsAgree(step: Step, first: PassResult, since?: Clock): Promise<boolean> {
   for (let [counted, counts] = [first, 1]; ; counts++) {
-    const { scan, agrees = false } = counted;
+    const { scan, provisional, agrees = false } = counted;
     await repair(step, scan ? await step.pass({ ...readKeys, window: scan.window, ranges: scan.ranges }) : counted);
-    if (!scan || scan.last || counts === MOST_COUNTS) return agrees;
-    counted = await step.pass({ ...countAgain, since, before: { gap: scan.gap, rounds: scan.rounds } });
+    if (!(scan ?? provisional) || scan?.last || counts === MOST_COUNTS) return agrees;
+    counted = await step.pass({ ...countAgain, since, before: { gap: scan?.gap, rounds: scan?.rounds } });
   }
 }
 
