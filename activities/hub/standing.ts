@@ -86,6 +86,10 @@ export async function changeStanding(
   return standing;
 }
 
+/** Those that are lost, and those of which a job ended before it could tell. */
+export const fieldsInDoubt = ({ absent = {} }: Standing): string[] =>
+  Object.keys(absent).filter((field) => absent[field]!.holdsValues !== false);
+
 export const lostFields = ({ absent = {} }: Standing): string[] =>
   Object.keys(absent).filter((field) => absent[field]!.holdsValues);
 

@@ -19,7 +19,7 @@ import {
   type LossTotal,
   type Removal,
 } from '../hub/removals.js';
-import { lostFields } from '../hub/standing.js';
+import { fieldsInDoubt, lostFields } from '../hub/standing.js';
 import type { Session } from '../mysql/database.js';
 import { Fault } from '../runtime/fault.js';
 import type { Mismatch, Target } from '../targets/target.js';
@@ -217,10 +217,7 @@ export async function noRows(context: PassContext): Promise<Fault> {
 
 /** Of the fields that Kingdee does not give, finds those whose columns hold values. The table has kept them. */
 export async function findLostFields(context: PassContext): Promise<string[]> {
-  const unknown = Object.entries(context.applied.standing.absent ?? {}).filter(
-    ([, known]) => known.holdsValues !== false,
-  );
-  for (const [field] of unknown) {
+  for (const field of fieldsInDoubt(context.applied.standing)) {
     const holdsValues = await context.withTarget(async (target) => (await target.holdsValuesOf?.(field)) ?? false);
     await context.changeStanding(({ absent = {} }) => field in absent && (absent[field] = { holdsValues }));
   }

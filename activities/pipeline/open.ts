@@ -1,6 +1,6 @@
 // open: what happens before a pass's batches.
 import type { OpenedPass } from '../contract/passes.js';
-import { lostFields } from '../hub/standing.js';
+import { fieldsInDoubt } from '../hub/standing.js';
 import { named, yieldToSyncs, type PassContext } from './context.js';
 import { pageSizeOf, SELECTIONS } from './selections.js';
 
@@ -23,7 +23,8 @@ export async function openPass(context: PassContext): Promise<OpenedPass> {
 /** The tenant may have gained them. A job that only reads changes does not ask for those that never held a value. */
 async function lookForAbsentFields(context: PassContext): Promise<void> {
   const { pass, source, applied } = context;
-  const asked = pass.select === 'changes' ? lostFields(applied.standing) : Object.keys(applied.standing.absent ?? {});
+  const asked =
+    pass.select === 'changes' ? fieldsInDoubt(applied.standing) : Object.keys(applied.standing.absent ?? {});
   if (asked.length === 0) return;
   const still = await source.stillAbsent(asked);
   await context.changeStanding(({ absent = {} }) => {

@@ -1,6 +1,7 @@
 // A lost permission destroys nothing, whatever it looks like and whichever job meets it.
 import { expect, test } from 'vitest';
 import { cosmicConnection } from '../support/cosmic.js';
+import { afterFetches } from '../support/direct.js';
 import { OUT, startWorld } from '../support/world.js';
 
 const DAY = 86_400_000;
@@ -192,6 +193,24 @@ test('a field that is refused for a while keeps its values, and the next sync ma
   await world.expectEqual();
   await world.job('verify');
   await world.ok('status', '--check');
+});
+
+test('a field that was away only for a job that never ended is asked for by the next sync', async () => {
+  const world = await startWorld({ bills: 200, erp: { pageSize: 10, sessions: 1 } });
+  const { out, hooks } = world;
+  out.create({ header: { FNOTE: 'a value to keep' } });
+  await world.job('backfill');
+  out.hideFields(['FNOTE']);
+  hooks.shouldStop = afterFetches(1);
+  expect((await world.kdflow('verify', OUT, '--json')).json.outcome).toBe('cancelled');
+  expect((await world.status()).absentFields).toEqual(['FNOTE']);
+
+  hooks.shouldStop = undefined;
+  out.hideFields([]);
+  out.create({ header: { FNOTE: 'made once the field was back' } });
+  await world.job('sync');
+
+  await world.expectEqual();
 });
 
 test.each([
