@@ -93,7 +93,11 @@ test('two backfills started together run once, and one that failed goes on from 
   const total = world.galaxy.rows('STK_TRANSFEROUT', ['FQty']).length;
   const denied = world.galaxy.plant({ kind: 'msgCode', code: 2, message: '您没有查看权限' }, { after: 25 });
 
-  const [a, b] = await Promise.all([1, 2].map(() => world.kdflow('backfill', OUT, '--json')));
+  const held = holdPagesAfter(world, 0);
+  const both = Promise.all([1, 2].map(() => world.kdflow('backfill', OUT, '--json')));
+  await until(async () => (await world.status()).jobs[0]?.requesters.length === 2);
+  held.open();
+  const [a, b] = await both;
 
   expect([a.code, b.code]).toEqual([1, 1]);
   expect(a.json.job).toBe(b.json.job);

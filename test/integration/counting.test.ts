@@ -185,18 +185,18 @@ test('a server that stops counting, or starts to count bills, fails no sync and 
 });
 
 test('a slow count is made less often, and one that is never answered costs no sync', async () => {
-  const world = await loaded({ erp: { pageSize: 20, timeout: '1s' } });
+  const world = await loaded({ erp: { pageSize: 20, timeout: '3s' } });
   const { galaxy } = world;
   const slowBy = (ms) =>
     (galaxy.settings.beforeQuery = (call) => isCount(call) && new Promise((done) => setTimeout(done, ms)));
 
-  slowBy(400);
+  slowBy(500);
   expect((await world.job('sync')).notes.join()).toMatch(/takes .* to count, so counts are compared only every/);
   await costOfSync(world);
   expect(galaxy.stats.calls.filter(isCount)).toEqual([]);
 
   later(HOUR);
-  slowBy(1500);
+  slowBy(3500);
   world.out.edit(world.audited[0], { FNOTE: 'dated' });
   await world.job('sync');
   await world.expectEqual();

@@ -59,7 +59,7 @@ test('an owner shows what is wrong, and one that comes back after a cancellation
 
   await world.ok('pause', OUT);
   const old = world.client.workflow.getHandle(world.owner().workflowId, (await world.owner().describe()).runId);
-  expect(await attributesOf(old)).toMatchObject({ KdflowPhase: 'paused' });
+  await until(async () => (await attributesOf(old)).KdflowPhase === 'paused');
   await old.cancel();
   await failureOf(old);
   await world.ok('resume', OUT);

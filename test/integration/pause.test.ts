@@ -116,16 +116,18 @@ test('cancelling a job, or terminating its slice, its requester or its owner, le
   const held = holdPagesAfter(world, 0);
 
   const cancelled = await world.start('backfill', OUT);
-  await until(() => held.reached === 1);
+  await until(() => held.reached > 0);
   expect(await world.ok('cancel', OUT)).toBe(`${OUT} has ended its backfill.\n`);
   expect(await failureOf(cancelled)).toBe('The backfill was cancelled.');
   expect(await world.status()).toMatchObject({ phase: 'new', jobs: [] });
 
+  held.reached = 0;
   const [terminated, patient] = [await world.start('backfill', OUT), await world.start('backfill', OUT)];
-  await until(() => held.reached === 2);
+  await until(() => held.reached > 0);
   await terminated.terminate();
+  held.reached = 0;
   await world.client.workflow.getHandle(await runningSlice()).terminate();
-  await until(() => held.reached === 3);
+  await until(() => held.reached > 0);
   await world.owner().terminate();
   held.open();
 

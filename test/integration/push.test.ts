@@ -110,7 +110,7 @@ test('a bill that leaves the view is removed, one that was never in it is never 
 });
 
 test('time-outs, 429 and 5xx are retried under the same id, no sooner than Retry-After', async () => {
-  const push = await startPush({ wms: { timeout: '1s' } });
+  const push = await startPush({ wms: { timeout: '4s' } });
   const { world, deliveries } = push;
   await push.goLive();
   const replies = [

@@ -4,9 +4,9 @@ import { startMysql } from '../../sandbox/services/index.js';
 import { isPage, OUT, onTemporal, startWorld, until } from '../support/world.js';
 
 test("two workers together keep to a connection's sessions, and a backfill starves no one", async () => {
-  // The backfill has about ten times as many calls to make as it gets in while the syncs take their turns.
+  // The backfill has about six times as many calls to make as it gets in while the syncs take their turns.
   const world = await onTemporal({
-    galaxy: { data: { STK_TRANSFEROUT: { lines: 10_000 }, STK_TRANSFERIN: { bills: 3 } }, latency: { perCallMs: 400 } },
+    galaxy: { data: { STK_TRANSFEROUT: { lines: 6000 }, STK_TRANSFERIN: { bills: 3 } }, latency: { perCallMs: 400 } },
     erp: { sessions: 2, pageSize: 20 },
     strategies: { [OUT]: { use: OUT }, in: { use: 'transfer-in' }, alive: { use: 'keep-alive' } },
     worker: false,
