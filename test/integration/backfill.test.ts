@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { historiesOn, textIn } from '../support/histories.js';
-import { holdPagesAfter, isPage, OUT, rowsServed, onTemporal, startWorld, until } from '../support/world.js';
+import { gate, holdPagesAfter, isPage, OUT, rowsServed, onTemporal, startWorld, until } from '../support/world.js';
 
 test('a backfill equals Kingdee with capped pages, a bill longer than a page, and bills changing under it', async () => {
   const world = await startWorld({ bills: 200, galaxy: { pageCap: 30 }, erp: { pageSize: 50, sessions: 2 } });
@@ -70,9 +70,11 @@ test('a worker killed mid-backfill is followed by another, which goes on from th
   });
   const total = world.galaxy.rows('STK_TRANSFEROUT', ['FQty']).length;
   const first = await world.spawnWorker();
-  const held = holdPagesAfter(world, 36);
+  const held = gate();
+  world.galaxy.settings.beforeQuery = async (call) => isPage(call) && (await world.count()) > total / 3 && held.wait();
   const backfill = world.job('backfill');
-  await until(async () => held.reached > 0 && (await world.count()) > total / 3);
+  // Not by the table's rows: those of a batch that Temporal has not heard of are read again.
+  await until(async () => held.reached > 0 && (await world.status()).jobs[0].progress?.rows > total / 3);
 
   await first.kill();
   const written = await world.count();
