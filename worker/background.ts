@@ -8,10 +8,10 @@ import { deliverNotices } from '../activities/admin/notices/deliver.js';
 import { watchHub } from '../activities/admin/notices/hub-outage.js';
 import { raiseNotices, type Judged } from '../activities/admin/notices/raise.js';
 import { refreshOwners } from '../activities/admin/watch.js';
-import { systemOf } from '../activities/contract/faults.js';
 import { isFailing } from '../activities/contract/health.js';
 import { requireCurrentHub } from '../activities/hub/migrations.js';
 import { announceWorker, tidyHub, withdrawWorker } from '../activities/hub/upkeep.js';
+import { Fault } from '../activities/runtime/fault.js';
 import type { Systems } from '../activities/systems.js';
 
 interface Dependencies {
@@ -80,7 +80,7 @@ export function startBackground({ systems, client, meter, logger }: Dependencies
   async function deliver(): Promise<void> {
     // That the hub is away is logged already, and must not slow the notices that follow its return.
     const refusals = await deliverNotices(systems, stopping.signal).catch((error: Error) => {
-      if (systemOf(error.message)) return [];
+      if (error instanceof Fault && error.system?.type === 'hub') return [];
       throw error;
     });
     for (const error of refusals) logger.warn('The webhook refused a notice, which is dropped', { error });

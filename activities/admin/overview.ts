@@ -2,7 +2,6 @@
 import type { Client } from '@temporalio/client';
 import { barredUntil } from '../../strategies/hours.js';
 import type { Config, Strategy } from '../../strategies/model.js';
-import { systemOf } from '../contract/faults.js';
 import { faultProblem, problemOf, statusOf, type Problem, type StrategyStatus } from '../contract/health.js';
 import { iso, type Phase } from '../contract/owner.js';
 import { hoursOf, readFacts } from '../hub/facts.js';
@@ -83,7 +82,7 @@ const temporalAway = (detail: string): Problem => problemOf('setup', { key: 'tem
 
 /** kdflow's own objections to a hub that does answer name no system. */
 export function hubProblem(error: Error): Problem {
-  const answers = error instanceof Fault && !systemOf(error.message);
+  const answers = error instanceof Fault && !error.system;
   return problemOf('setup', { key: answers ? 'hubNotReady' : 'hubAway', args: { detail: error.message } });
 }
 

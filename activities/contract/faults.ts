@@ -37,31 +37,40 @@ export interface Hold {
   until: number;
 }
 
-/** The first of a failed activity's details. */
-export interface FaultReport {
-  kind: FaultKind;
-  message: string;
+/** Another system, by the name of its connection. */
+export interface System {
+  type: 'kingdee' | 'hub' | 'sqlserver' | 'receiver';
+  name: string;
+}
+
+/** What code may decide by, beside a fault's kind. The message is for people alone. */
+export interface FaultFields {
+  /** The system that it comes from. kdflow's own objections have none. */
+  system?: System;
+  /** The system's table that it concerns, if it does not concern the whole connection. */
+  table?: string;
+  /** What the system did, where that has a remedy of its own. */
+  symptom?: 'login-refused';
+  /** How long the system asked us to wait, in milliseconds. */
   retryAfter?: number;
   hold?: Hold;
 }
 
+/** The first of a failed activity's details. */
+export interface FaultReport extends FaultFields {
+  kind: FaultKind;
+  message: string;
+}
+
 export const isTransient = ({ kind }: { kind: FaultKind }): boolean => TRANSIENT.some((known) => known === kind);
 
-const OPENINGS = {
-  Connection: 'kingdee',
-  MySQL: 'hub',
-  'SQL Server': 'sqlserver',
-  'The receiver': 'receiver',
-} as const;
-
-export interface System {
-  type: (typeof OPENINGS)[keyof typeof OPENINGS];
-  /** Of its connection. */
-  name: string;
+export function fieldsOf({ system, table, symptom, retryAfter, hold }: FaultFields): FaultFields {
+  return { system, table, symptom, retryAfter, hold };
 }
 
-/** A fault that comes from another system begins by naming that system's connection. */
-export function systemOf(message: string): System | undefined {
-  const [, opening, name] = /^(Connection|MySQL|SQL Server|The receiver) "([^"]+)"/.exec(message) ?? [];
-  return name === undefined ? undefined : { type: OPENINGS[opening as keyof typeof OPENINGS], name };
-}
+/** As plain data, which an error is not. */
+export const reportOf = (fault: FaultReport): FaultReport => ({
+  kind: fault.kind,
+  message: fault.message,
+  ...fieldsOf(fault),
+});

@@ -2,8 +2,8 @@
 import { lineFor, type Message } from './catalogue/problems.js';
 import type { Text } from './catalogue/text.js';
 import { verdicts } from './catalogue/verdicts.js';
-import type { FaultReport } from './faults.js';
-import { iso, type OwnerRecord, type Phase, type ProblemKind } from './owner.js';
+import { reportOf, type FaultReport } from './faults.js';
+import { faultBeingRetried, iso, type OwnerRecord, type Phase, type ProblemKind } from './owner.js';
 import type { Verdict } from './verdict.js';
 
 export { NO_ROWS } from './catalogue/problems.js';
@@ -37,7 +37,7 @@ export interface Facts {
   /** What is worth knowing, and no problem. */
   remarks: Text[];
   /** Why a keep-alive's last call failed. */
-  callFault?: Pick<FaultReport, 'kind' | 'message'> & { at?: number };
+  callFault?: FaultReport & { at?: number };
   pausedSchedules: string[];
   /** How long a worker may take to be restarted with a new config. */
   restartWithin: number;
@@ -87,8 +87,8 @@ export function problemOf(kind: ProblemKind, said: Message, more?: Pick<Problem,
   return { kind, ...said, message: lineFor(said), ...more };
 }
 
-export const faultProblem = ({ kind, message }: Pick<FaultReport, 'kind' | 'message'>, failedAt?: number): Problem =>
-  problemOf('failing', { key: 'fault', args: { kind, message } }, { failedAt });
+export const faultProblem = (fault: FaultReport, failedAt?: number): Problem =>
+  problemOf('failing', { key: 'fault', args: reportOf(fault) }, { failedAt });
 
 /** Gravest first. With none, the strategy is healthy. */
 export function judgeHealth(record: OwnerRecord, facts: Facts, now: number): Problem[] {
@@ -101,7 +101,7 @@ function whatFails({ jobs, failures }: OwnerRecord, facts: Facts, now: number): 
   const stuck = jobs.flatMap(({ retrying }) => {
     const overdue = retrying?.fault === 'Outdated' && now - Date.parse(retrying.since) > facts.restartWithin;
     if (!retrying || !(overdue || retrying.attempts >= ATTEMPTS_BEFORE_FAILING)) return [];
-    return faultProblem({ kind: retrying.fault, message: retrying.error }, Date.parse(retrying.lastAttempt));
+    return faultProblem(faultBeingRetried(retrying), Date.parse(retrying.lastAttempt));
   });
   const unsaid = (kind: string): boolean => failures.every((failure) => failure.kind !== kind);
   const problems = [

@@ -2,7 +2,7 @@
 import { notices } from './catalogue/notices.js';
 import { explain } from './catalogue/problems.js';
 import { sentences } from './catalogue/text.js';
-import { isTransient, systemOf } from './faults.js';
+import { isTransient, type FaultKind } from './faults.js';
 import { isFailing, type Problem } from './health.js';
 import type { Notice } from './notices.js';
 
@@ -35,20 +35,27 @@ export interface Observed {
 }
 
 const HUB = 'hub';
+/** A system's other refusals are about one strategy's query or data. */
+const OF_THE_CONNECTION: FaultKind[] = ['Credentials', 'Config'];
 const SAME_AS_FAULT = { noRows: 'NoRows', lostFields: 'FieldLost' } as Partial<Record<Problem['key'], string>>;
 
-/** One that only this strategy can have begins with its name and a colon. */
-function causeOf({ strategy, from }: Observed, problem: Problem): string {
-  if (problem.kind === 'stale') return 'stale';
+/** `isShared`: other strategies can meet the same cause. */
+function identify({ strategy, from }: Observed, problem: Problem): { cause: string; isShared: boolean } {
+  const shared = (...parts: (string | undefined)[]) => ({ cause: parts.filter(Boolean).join(' '), isShared: true });
+  if (problem.kind === 'stale') return shared('stale');
   const fault = problem.key === 'fault' ? problem.args : undefined;
-  const system = fault && systemOf(fault.message);
-  if (system?.type === 'hub' && (isTransient(fault!) || fault!.kind === 'Credentials')) return HUB;
-  // An outage's words vary from call to call. A refusal's do not.
-  if (fault && isTransient(fault)) return system ? `outage of ${system.name}` : fault.kind;
-  if (system) return fault.message;
+  if (fault) {
+    const { kind, system, table, symptom } = fault;
+    if (system?.type === 'hub' && (isTransient(fault) || kind === 'Credentials')) return shared(HUB);
+    // One outage shows in many ways.
+    if (isTransient(fault)) return system ? shared('outage of', system.name) : shared(kind);
+    if (system && OF_THE_CONNECTION.includes(kind)) return shared(kind, 'of', system.name, table, symptom);
+  }
   const kind = fault?.kind ?? SAME_AS_FAULT[problem.key] ?? problem.kind;
-  return kind === 'NoRows' ? `no rows from ${from}` : `${strategy}:${kind}`;
+  return kind === 'NoRows' ? shared('no rows from', from) : { cause: `${strategy}:${kind}`, isShared: false };
 }
+
+const causeOf = (seen: Observed, problem: Problem): string => identify(seen, problem).cause;
 
 const withCause = (seen: Observed, { cause }: Incident): Problem[] =>
   seen.problems.filter((problem) => causeOf(seen, problem) === cause);
@@ -71,25 +78,25 @@ export function followIncidents(
   now: number,
 ): { incidents: Incident[]; told: Notice[] } {
   const incidents = structuredClone(before);
-  const begun = new Map<Incident, Problem>();
+  const begun = new Map<Incident, { problem: Problem; isShared: boolean }>();
   for (const seen of observed) {
     for (const problem of seen.problems.filter((one) => isNews(incidents, seen, one))) {
-      const cause = causeOf(seen, problem);
+      const { cause, isShared } = identify(seen, problem);
       // If the strategy has worked since an incident began, this is another event.
       let incident = incidents.findLast(
         (one) => one.cause === cause && !one.endedAt && (begun.has(one) || (seen.lastGoodSync ?? 0) < one.since),
       );
       if (!incident) {
-        const connection = problem.key === 'fault' ? systemOf(problem.args.message)?.name : undefined;
+        const connection = problem.key === 'fault' ? problem.args.system?.name : undefined;
         incidents.push((incident = { cause, connection, since: now, struck: [], members: [] }));
-        begun.set(incident, problem);
+        begun.set(incident, { problem, isShared });
       }
       for (const list of [incident.struck, incident.members])
         if (!list.includes(seen.strategy)) list.push(seen.strategy);
     }
   }
 
-  const told = [...begun].map(([incident, problem]) => beginning(incident, problem));
+  const told = [...begun].map(([incident, { problem, isShared }]) => beginning(incident, problem, isShared));
   const due = incidents.filter(({ notBefore = 0 }) => notBefore <= now);
   for (const incident of due) told.push(...review(incident, incidents, observed, now));
   return { incidents: incidents.filter((one) => one.members.length > 0 || !due.includes(one)), told };
@@ -107,9 +114,8 @@ function isNews(incidents: Incident[], seen: Observed, problem: Problem): boolea
   return !own.some((one) => one.cause === cause && (problem.failedAt ?? Infinity) <= (one.endedAt ?? Infinity));
 }
 
-function beginning({ cause, since, struck }: Incident, problem: Problem): Notice {
+function beginning({ since, struck }: Incident, problem: Problem, isShared: boolean): Notice {
   const { what, means, remedy, detail } = explain(problem);
-  const isShared = !cause.startsWith(`${struck[0]}:`);
   return {
     ...{ event: 'failing', strategies: [...struck], at: since, means, remedy, detail },
     what: sentences(what, isShared && notices.othersToo),

@@ -1,5 +1,5 @@
 // What a strategy's owner holds, and the record that it makes of it for everyone else.
-import type { FaultReport, Hold } from './faults.js';
+import { fieldsOf, type FaultFields, type FaultReport, type Hold } from './faults.js';
 import { hasWindow, OWNER_VERSION, type JobKind, type JobRequest, type Requester, type Run } from './jobs.js';
 import type { Checkpoint, HubPosition } from './passes.js';
 import { duration, grouped, plural } from './words.js';
@@ -113,7 +113,7 @@ export interface JobStatus {
   heavy?: boolean;
   progress?: Progress;
   /** With no attempts, it only waits. */
-  retrying?: {
+  retrying?: FaultFields & {
     error: string;
     fault: FaultReport['kind'];
     since: string;
@@ -187,6 +187,7 @@ export function jobStatus(job: QueuedJob, running: boolean, steps: string[]): Jo
     progress:
       progress && (running && !backOff ? progress : { ...progress, rowsPerSecond: undefined, secondsLeft: undefined }),
     retrying: backOff && {
+      ...fieldsOf(backOff.fault),
       error: backOff.fault.message,
       fault: backOff.fault.kind,
       since: iso(backOff.since),
@@ -196,6 +197,10 @@ export function jobStatus(job: QueuedJob, running: boolean, steps: string[]): Jo
     },
     held: hold && { why: hold.why, until: iso(hold.until) },
   };
+}
+
+export function faultBeingRetried(retrying: NonNullable<JobStatus['retrying']>): FaultReport {
+  return { kind: retrying.fault, message: retrying.error, ...fieldsOf(retrying) };
 }
 
 export function progressOf({ pass, step, scan, done: passes }: Checkpoint, steps: string[]): Progress | undefined {

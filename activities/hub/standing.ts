@@ -1,7 +1,7 @@
 // What is true of a strategy's target. It lies beside the rows that it describes, so a backup restores both together.
 import type { Text } from '../contract/catalogue/text.js';
 import type { Counts } from '../contract/counts.js';
-import type { FaultKind } from '../contract/faults.js';
+import type { FaultFields, FaultKind } from '../contract/faults.js';
 import type { Clock } from '../contract/jobs.js';
 import type { Verdict } from '../contract/verdict.js';
 import type { Session } from '../mysql/database.js';
@@ -32,7 +32,7 @@ export interface Standing {
   counting?: Record<string, Counting>;
   /** Why a keep-alive's last call failed. */
   callFault?: string;
-  callFailed?: { kind: FaultKind; at: number };
+  callFailed?: FaultFields & { kind: FaultKind; at: number };
   /** New dead letters that no notice has told of yet, and the job that filed the first. */
   untold?: { job: string; counts: Counts };
   pausedSchedules?: string[];

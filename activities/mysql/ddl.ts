@@ -38,6 +38,7 @@ export function runDdl(db: Database, sql: string): Promise<void> {
           throw new Fault(
             error.kind,
             `${error.message} It was tried ${attempt} times. When that session is done, run: kdflow apply`,
+            error,
           );
         }
       }

@@ -1,6 +1,6 @@
 // What MySQL's errors mean. The server's own words can quote a cell, so they are shown only where they cannot.
 import type { MysqlConnection } from '../../strategies/model.js';
-import { type FaultKind } from '../contract/faults.js';
+import type { FaultFields, FaultKind } from '../contract/faults.js';
 import { Fault } from '../runtime/fault.js';
 
 /** An error from the server, with its number, for callers that can do better than fail. */
@@ -12,8 +12,9 @@ export class MysqlFault extends Fault {
     message: string,
     readonly errno: number,
     serverMessage: string,
+    fields: FaultFields,
   ) {
-    super(kind, message);
+    super(kind, message, fields);
     this.#serverMessage = serverMessage;
   }
 
@@ -31,8 +32,9 @@ export class RowRefused extends MysqlFault {
     serverMessage: string,
     /** Said of the row, with no values: "a foreign key refuses its removal". */
     readonly reason: string,
+    fields: FaultFields,
   ) {
-    super('BadData', message, errno, serverMessage);
+    super('BadData', message, errno, serverMessage, fields);
   }
 }
 
@@ -76,7 +78,7 @@ const meaningOf = (errno: number, meanings: Meanings): string | undefined =>
   Object.keys(meanings).find((meaning) => meanings[meaning]!.includes(errno));
 
 export const mysqlFault = ({ name }: MysqlConnection, kind: FaultKind, text: string): Fault =>
-  new Fault(kind, `MySQL "${name}": ${text}`);
+  new Fault(kind, `MySQL "${name}": ${text}`, { system: { type: 'hub', name } });
 
 export const unavailable = (settings: MysqlConnection, why: string): Fault =>
   mysqlFault(settings, 'Unavailable', `${settings.host}:${settings.port} is unavailable: ${why}`);
@@ -99,11 +101,12 @@ export function classifyMysqlError(error: DriverError, settings: MysqlConnection
 
 function serverFault(error: DriverError, { name, host, port, database }: MysqlConnection, sql: string): Fault {
   const { errno = 0, sqlState = '', code, message } = error;
+  const fields: FaultFields = { system: { type: 'hub', name }, table: tablesIn(sql) || undefined };
   const fault = (kind: FaultKind, text: string): Fault =>
-    new MysqlFault(kind, `MySQL "${name}": ${text}`, errno, message);
+    new MysqlFault(kind, `MySQL "${name}": ${text}`, errno, message, fields);
   // The driver knows MySQL's names, and from 4000 on MariaDB gives the numbers other meanings.
   const number = `error ${errno}${code && errno < 4000 ? `, ${code}` : ''}`;
-  const tables = tablesIn(sql) || 'a table';
+  const tables = fields.table ?? 'a table';
   const holdsNoCells = /^\s*(CREATE|DROP|SET|SHOW|$)/i.test(sql);
 
   // First, since a trigger's SIGNAL can give any number and any words.
@@ -113,7 +116,13 @@ function serverFault(error: DriverError, { name, host, port, database }: MysqlCo
     const reason = isRemoval
       ? 'a foreign key refuses its removal'
       : (meaningOf(sqlState.startsWith('45') ? 1644 : errno, REFUSALS) ?? `MySQL refuses it with error ${errno}`);
-    return new RowRefused(`MySQL "${name}" refused a row of ${tables}: ${reason} (${number}).`, errno, message, reason);
+    return new RowRefused(
+      `MySQL "${name}" refused a row of ${tables}: ${reason} (${number}).`,
+      errno,
+      message,
+      reason,
+      fields,
+    );
   }
   if (DENIED.includes(errno)) return fault('Credentials', `${message}. Check its user, password and privileges.`);
   if (errno === NO_SUCH_DATABASE) {
@@ -132,7 +141,7 @@ function serverFault(error: DriverError, { name, host, port, database }: MysqlCo
   const outage = meaningOf(errno, OUTAGES);
   if (outage) return fault('Unavailable', `${host}:${port} is unavailable: ${outage} (${number}).`);
 
-  const refused = sql ? `a statement${tablesIn(sql) && ` on ${tables}`}` : 'the login';
+  const refused = sql ? `a statement${fields.table ? ` on ${tables}` : ''}` : 'the login';
   const words =
     holdsNoCells || isAboutShape ? `: ${message}` : '. Its words are left out, since they may quote a cell.';
   return fault('Config', `it refused ${refused} (${number})${words}`);

@@ -1,5 +1,6 @@
 // A keep-alive: one query, which keeps an API licence from lapsing and shows that the connection works.
 import { randomBytes } from 'node:crypto';
+import { fieldsOf } from '../contract/faults.js';
 import type { JobResult, Run } from '../contract/jobs.js';
 import { REFRESH } from '../contract/signals.js';
 import { readOwnerRecord } from '../hub/owners.js';
@@ -53,11 +54,11 @@ export async function keepAlive(
     if (error instanceof Held && error.hold.why === 'quiet') {
       if (isLast) return ended('skipped', error.message);
       // Temporal retries this kind after its wait. A daily call in the quiet hours would otherwise never be made.
-      throw new Fault('RateLimited', error.message, error.retryAfter);
+      throw new Fault('RateLimited', error.message, { system: error.system, retryAfter: error.retryAfter });
     }
     if (!(error instanceof Fault) || (error.transient && !isLast)) throw error;
     callFault = withoutSecrets(error.message, config.secrets);
-    callFailed = { kind: error.kind, at: Date.now() };
+    callFailed = { ...fieldsOf(error), kind: error.kind, at: Date.now() };
   }
 
   const run = callFault ? ended('failed', callFault) : ended('done', 'Kingdee answered.');

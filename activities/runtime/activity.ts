@@ -2,8 +2,8 @@
 import { setMaxListeners } from 'node:events';
 import { ApplicationFailure, CancelledFailure, Context } from '@temporalio/activity';
 import type { Config } from '../../strategies/model.js';
-import type { FaultReport } from '../contract/faults.js';
-import { Fault, Held } from './fault.js';
+import { reportOf } from '../contract/faults.js';
+import { Fault } from './fault.js';
 import { withoutSecrets } from './secrets.js';
 
 /** A pause reaches a running activity only in the answer to a heartbeat. */
@@ -36,11 +36,10 @@ function unexpected(error: unknown): Fault {
 function toFailure(fault: Fault, config: Config): ApplicationFailure {
   const { kind, transient, retryAfter, message: text } = fault;
   const message = withoutSecrets(text, config.secrets).slice(0, 4000);
-  const report: FaultReport = { kind, message, retryAfter, hold: fault instanceof Held ? fault.hold : undefined };
   const failure = ApplicationFailure.create({
     message,
     type: kind,
-    details: [report],
+    details: [{ ...reportOf(fault), message }],
     // Overtaken work cannot succeed until the owner starts a new slice, and the other two outlast three attempts.
     nonRetryable: !transient || kind === 'Superseded' || kind === 'Outdated' || kind === 'Waiting',
     nextRetryDelay: retryAfter,

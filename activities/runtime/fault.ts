@@ -1,16 +1,22 @@
-import { isTransient, type FaultKind, type Hold } from '../contract/faults.js';
+import { fieldsOf, isTransient, type FaultFields, type FaultKind, type Hold } from '../contract/faults.js';
 
 /** An error whose message is fit for workflow history: it names the cause and the fix, but no secret or row value. */
 export class Fault extends Error {
   override readonly name = 'Fault';
+  declare readonly system: FaultFields['system'];
+  declare readonly table: FaultFields['table'];
+  declare readonly symptom: FaultFields['symptom'];
+  declare readonly retryAfter: FaultFields['retryAfter'];
+  declare readonly hold: FaultFields['hold'];
 
   constructor(
     readonly kind: FaultKind,
     message: string,
-    /** How long the server asked us to wait, in milliseconds. */
-    readonly retryAfter?: number,
+    /** To say more about another fault, pass that fault here. */
+    fields: FaultFields = {},
   ) {
     super(message);
+    Object.assign(this, fieldsOf(fields));
   }
 
   get transient(): boolean {
@@ -20,10 +26,9 @@ export class Fault extends Error {
 
 /** Nothing is wrong, but the work may not be done before a time that is known. */
 export class Held extends Fault {
-  constructor(
-    message: string,
-    readonly hold: Hold,
-  ) {
-    super('Waiting', message, Math.max(hold.until - Date.now(), 1));
+  declare readonly hold: Hold;
+
+  constructor(message: string, hold: Hold, system?: FaultFields['system']) {
+    super('Waiting', message, { system, hold, retryAfter: Math.max(hold.until - Date.now(), 1) });
   }
 }

@@ -34,10 +34,14 @@ export function spent(connection: KingdeeConnection, said: string): Held {
   const now = Date.now();
   const { endsIn } = dayOf(connection, now);
   const limit = `Connection "${connection.name}" may make ${grouped(connection.callsPerDay!)} calls a day`;
-  return new Held(`${limit}, and ${said}. The job goes on at ${showZonedTime(now + endsIn, connection.timeZone)}.`, {
-    why: 'calls',
-    until: now + endsIn,
-  });
+  return new Held(
+    `${limit}, and ${said}. The job goes on at ${showZonedTime(now + endsIn, connection.timeZone)}.`,
+    {
+      why: 'calls',
+      until: now + endsIn,
+    },
+    { type: 'kingdee', name: connection.name },
+  );
 }
 
 /** Fails, until the day is over, once no more calls are left than its syncs will need. */

@@ -1,6 +1,6 @@
 // What can go wrong between kdflow and either kind of Kingdee, short of an answer from Kingdee itself.
 import type { KingdeeConnection } from '../../strategies/model.js';
-import { type FaultKind } from '../contract/faults.js';
+import type { FaultFields, FaultKind, System } from '../contract/faults.js';
 import { Fault } from '../runtime/fault.js';
 import type { Budgeted } from './budget.js';
 import { parseJson, TooComplex } from './json.js';
@@ -12,32 +12,52 @@ const LONGEST_WAIT = 15 * 60_000;
 /** Words by which a failure shows that it will pass, whatever its code. */
 export const OVERLOAD = /超时|死锁|繁忙|维护|数据库执行异常|连接池|timeout|timed out|deadlock/i;
 
-export function about(connection: Budgeted, problem: string): string {
-  return `${connection.type === 'http' ? 'The receiver' : 'Connection'} "${connection.name}": ${problem}`;
+export const systemOf = ({ type, name }: Budgeted): System => ({
+  type: type === 'http' ? 'receiver' : 'kingdee',
+  name,
+});
+
+const about = (connection: Budgeted, problem: string): string =>
+  `${connection.type === 'http' ? 'The receiver' : 'Connection'} "${connection.name}": ${problem}`;
+
+/** Names its connection, in its message and in its fields. */
+export class ConnectionFault extends Fault {
+  constructor(connection: Budgeted, kind: FaultKind, problem: string, fields?: FaultFields) {
+    super(kind, about(connection, problem), { ...fields, system: systemOf(connection) });
+  }
 }
 
-export function connectionFault(connection: Budgeted, kind: FaultKind, problem: string): Fault {
-  return new Fault(kind, about(connection, problem));
+export function connectionFault(connection: Budgeted, kind: FaultKind, problem: string, fields?: FaultFields): Fault {
+  return new ConnectionFault(connection, kind, problem, fields);
 }
 
 /** No whole reply came, so Kingdee may still be working on the request. */
-export class NoReply extends Fault {
+export class NoReply extends ConnectionFault {
   constructor(connection: Budgeted, problem: string) {
-    super('Unavailable', about(connection, problem));
+    super(connection, 'Unavailable', problem);
   }
 }
 
 /** A login was refused in a way that can lock the account, so it is never tried again with these credentials. */
-export class Refusal extends Fault {}
+export class Refusal extends Fault {
+  constructor(connection: Budgeted, message: string) {
+    super('Credentials', message, { system: systemOf(connection), symptom: 'login-refused' });
+  }
+}
+
+/** `said` is what Kingdee said, quoted. */
+export function refusedLogin(connection: KingdeeConnection, said: string, fix: string): Refusal {
+  return new Refusal(connection, about(connection, `Kingdee refused the login: ${said}. ${fix}`));
+}
 
 /** Kingdee answered a login with any other failure. It is tried again, but slowly. */
-export class LoginFailure extends Fault {}
+export class LoginFailure extends ConnectionFault {}
 
 /** Kingdee says that the session or the token is dead. With signed headers, wrong credentials look the same. */
-export class SessionLost extends Fault {}
+export class SessionLost extends ConnectionFault {}
 
 /** Kingdee names what is wrong with the query, and so has run it on a live session. */
-export class QueryRefused extends Fault {}
+export class QueryRefused extends ConnectionFault {}
 
 const QUOTES = ["''", '""', '“”', '‘’', '「」', '『』', '《》', '【】', '[]', '()', '（）'];
 
@@ -65,7 +85,7 @@ export function rateLimited(connection: KingdeeConnection, reply: Reply, words =
   const seconds = Number(/(\d+)\s*秒后/.exec(words)?.[1] ?? reply.headers['retry-after']);
   const wait = seconds > 0 ? Math.min(seconds * 1000, LONGEST_WAIT) : DEFAULT_WAIT;
   const problem = `Kingdee is limiting calls; waiting ${wait / 1000} s. If this is frequent, lower callsPerMinute.`;
-  return new Fault('RateLimited', about(connection, problem), wait);
+  return connectionFault(connection, 'RateLimited', problem, { retryAfter: wait });
 }
 
 /** The fault for a reply that is not in Kingdee's format. Its body may hold rows, so none of it is repeated. */

@@ -16,7 +16,7 @@ function waitFor({ name, timeZone }: Named, hold: Hold): Held {
     hold.why === 'quiet'
       ? `is in its quiet hours, so Kingdee is not called until ${until}.`
       : `keeps this job for its heavy hours, so it goes on at ${until}. To run it at once, ask for it again with --now.`;
-  return new Held(`Connection "${name}" ${said}`, hold);
+  return new Held(`Connection "${name}" ${said}`, hold, { type: 'kingdee', name });
 }
 
 /** Every request to Kingdee comes by here, a login's too. */

@@ -7,7 +7,7 @@ import { HttpProxyAgent } from 'http-proxy-agent';
 import { HttpsProxyAgent } from 'https-proxy-agent';
 import type { KingdeeConnection } from '../../strategies/model.js';
 import type { Fault } from '../runtime/fault.js';
-import { connectionFault, networkFault, NoReply } from './faults.js';
+import { ConnectionFault, networkFault, NoReply } from './faults.js';
 import { textAt } from './json.js';
 
 /** Firewalls forget idle connections without a word, so none is kept for long. */
@@ -56,6 +56,11 @@ export function createAgent(connection: KingdeeConnection): http.Agent {
   return new Tunnel(origin, options);
 }
 
+class ProxyAway extends NoReply {}
+class ProxyRefusal extends ConnectionFault {}
+
+export const isProxyFault = (fault: Fault): boolean => fault instanceof ProxyAway || fault instanceof ProxyRefusal;
+
 /** Without its user and password. */
 const hostOf = ({ proxy }: KingdeeConnection): string => new URL(proxy!).host;
 
@@ -67,8 +72,8 @@ export function proxyUnreachable(connection: KingdeeConnection, code: string): F
   const fault = networkFault({ ...connection, url: connection.proxy! }, code);
   const problem = `the proxy ${hostOf(connection)} cannot be reached (${code}).`;
   return fault.transient
-    ? new NoReply(connection, `${problem} If this lasts, check proxy and the network.`)
-    : connectionFault(
+    ? new ProxyAway(connection, `${problem} If this lasts, check proxy and the network.`)
+    : new ProxyRefusal(
         connection,
         'Config',
         `${problem} Most proxies take http://. For https://, caFile must hold the authority that signed its certificate.`,
@@ -80,10 +85,10 @@ export function proxyRefusal(connection: KingdeeConnection, status: number): Fau
   if (status === 407) {
     const problem = new URL(connection.proxy!).username ? 'refuses the user and password' : 'needs a user and password';
     const fix = 'Give them in proxy, as in http://USER:PASSWORD@HOST:PORT, with special characters percent-encoded.';
-    return connectionFault(connection, 'Config', `${proxy} ${problem} (HTTP 407). ${fix}`);
+    return new ProxyRefusal(connection, 'Config', `${proxy} ${problem} (HTTP 407). ${fix}`);
   }
   if (status >= 500 || status === 408 || status === 429)
-    return new NoReply(connection, `${proxy} cannot reach ${host} (HTTP ${status}). If this lasts, check url.`);
+    return new ProxyAway(connection, `${proxy} cannot reach ${host} (HTTP ${status}). If this lasts, check url.`);
   const problem = `${proxy} will not connect to ${host} (HTTP ${status}). Ask its administrator to allow that.`;
-  return connectionFault(connection, 'Config', problem);
+  return new ProxyRefusal(connection, 'Config', problem);
 }

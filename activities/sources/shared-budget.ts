@@ -91,7 +91,7 @@ export function sharedBudget(db: Database, connection: Budgeted): Budget {
 
     login: (attempt) =>
       withLock(db, lockName(db, account, 'login'), async (session) => {
-        const refused = await refusalIn(session, account, credentials);
+        const refused = await refusalIn(session, connection, credentials);
         if (refused) throw refused;
         return attempt().catch(async (error: unknown) => {
           if (!(error instanceof Refusal)) throw error;
@@ -101,7 +101,7 @@ export function sharedBudget(db: Database, connection: Budgeted): Budget {
             ON DUPLICATE KEY UPDATE refused_credentials = VALUES(refused_credentials), refusal = VALUES(refusal)`,
             [[account, credentials, refusal]],
           );
-          throw new Refusal('Credentials', refusal);
+          throw new Refusal(connection, refusal);
         });
       }),
 
@@ -124,15 +124,15 @@ export function callsToday(db: Sql, connection: KingdeeConnection): Promise<numb
 
 /** The refusal that a worker got for these credentials, if it has not been forgotten since. */
 export function rememberedRefusal(db: Sql, connection: KingdeeConnection): Promise<Refusal | undefined> {
-  return refusalIn(db, accountOf(connection), credentialsOf(connection));
+  return refusalIn(db, connection, credentialsOf(connection));
 }
 
-async function refusalIn(db: Sql, account: string, credentials: string): Promise<Refusal | undefined> {
+async function refusalIn(db: Sql, connection: Budgeted, credentials: string): Promise<Refusal | undefined> {
   const [row] = await db.rows<{ refusal: string }>(
     'SELECT refusal FROM kdflow_connection WHERE account = ? AND refused_credentials = ?',
-    [account, credentials],
+    [accountOf(connection), credentials],
   );
-  return row && new Refusal('Credentials', row.refusal);
+  return row && new Refusal(connection, row.refusal);
 }
 
 export async function forgetRefusal(db: Sql, connection: KingdeeConnection): Promise<void> {

@@ -6,7 +6,7 @@ import { Fault } from '../runtime/fault.js';
 import type { Budget } from './budget.js';
 import { connectionFault, networkFault, NoReply, replyTooLarge } from './faults.js';
 import { textAt, valueAt } from './json.js';
-import { createAgent, proxyRefusal, proxyUnreachable, viaProxy } from './proxy.js';
+import { createAgent, isProxyFault, proxyRefusal, proxyUnreachable, viaProxy } from './proxy.js';
 import type { Reply } from './reply.js';
 
 /** Kingdee's clock may have been put right since, and a login with a wrong time is refused. */
@@ -127,7 +127,7 @@ export function createTransport(connection: KingdeeConnection, budget: Budget, o
       return result;
     } catch (error) {
       if (error instanceof Fault) {
-        if (reply?.status !== 200 && !error.message.includes('the proxy ')) error.message += viaProxy(connection);
+        if (reply?.status !== 200 && !isProxyFault(error)) error.message += viaProxy(connection);
         onCall?.(error.kind);
         if (error.retryAfter !== undefined) await budget.holdOff(error.retryAfter);
       }

@@ -80,6 +80,6 @@ async function resultOf(handle: WorkflowHandle): Promise<JobResult> {
     if (!detail) throw new Fault('Superseded', `${handle.workflowId}: ${error.message}.`);
     const ending = detail as JobResult | FaultReport;
     if ('outcome' in ending) return ending;
-    throw new Fault(ending.kind, ending.message);
+    throw new Fault(ending.kind, ending.message, ending);
   }
 }

@@ -4,6 +4,8 @@ import { faultProblem, problemOf } from '../../activities/contract/health.js';
 import { followIncidents, noteHubOutage } from '../../activities/contract/incidents.js';
 
 const NAMES = Array.from({ length: 35 }, (_, index) => `s${index}`);
+const ERP = { type: 'kingdee', name: 'erp' };
+const HUB = { type: 'hub', name: 'warehouse' };
 const stale = (quiet = false) => problemOf('stale', { key: 'stale', args: { age: 1 } }, { quiet });
 const differs = problemOf('differs', { key: 'differs', args: { strategy: 's', count: 1, examples: ['A1'] } });
 
@@ -23,8 +25,11 @@ function installation() {
       self.told.push(...next.told);
       self.now += 1;
     },
-    fail: (name: string, kind: string, message: string) =>
-      self.set(name, { problems: [faultProblem({ kind, message }, self.now)], retrying: kind === 'Unavailable' }),
+    fail: (name: string, kind: string, system?: object, more = {}) =>
+      self.set(name, {
+        problems: [faultProblem({ kind, system, message: `Said at ${self.now}.`, ...more }, self.now)],
+        retrying: kind === 'Unavailable',
+      }),
     heal: (name: string) => self.set(name, { problems: [], retrying: false, lastGoodSync: self.now }),
     events: () => self.told.map(({ event, strategies }) => `${event} ${strategies[0]}`),
   };
@@ -32,37 +37,46 @@ function installation() {
 }
 
 test.each([
-  ['Unavailable', (n) => `Connection "erp": Kingdee answered HTTP ${500 + (n % 4)}.`],
-  ['Unavailable', (n) => `MySQL "warehouse": the connections for s${n} have all been busy.`],
-  ['Unavailable', (n) => `SQL Server "stores" (db:1433) cannot serve requests just now (error 1 on t${n}).`],
-  ['Unavailable', () => 'The receiver "wms" answered HTTP 503.'],
-  ['Credentials', () => 'Connection "erp": Kingdee refused the login: "no".'],
-  ['Outdated', (n) => `This worker's config for s${n} differs from the one that was applied, so it waits.`],
-  ['NoRows', (n) => `Kingdee gives no rows at all. If there truly are none, run: kdflow sync s${n} --allow-empty`],
-])('%s, met by 35 strategies in turn, is told once and ends once (%#)', (kind, message) => {
+  ['Unavailable', ERP],
+  ['Unavailable', HUB],
+  ['Unavailable', { type: 'sqlserver', name: 'stores' }],
+  ['Unavailable', { type: 'receiver', name: 'wms' }],
+  ['Credentials', ERP],
+  ['Config', ERP],
+  ['Outdated', undefined],
+  ['NoRows', undefined],
+])('%s, met by 35 strategies in turn, is told once and ends once (%#)', (kind, system) => {
   const site = installation();
-  for (const round of [0, 1]) NAMES.forEach((name, index) => site.fail(name, kind, message(index + round)));
+  for (const name of [...NAMES, ...NAMES]) site.fail(name, kind, system);
   NAMES.toReversed().forEach(site.heal);
   expect(site.events()).toEqual(['failing s0', 'recovered s0']);
   expect(site.told[1].strategies).toEqual(NAMES);
   expect(site.incidents).toEqual([]);
 });
 
-const DOWN = 'Connection "erp": no answer.';
+test('a refusal of one query or one table is told for each, and one of the whole connection once', () => {
+  const site = installation();
+  for (const name of ['s0', 's1']) site.fail(name, 'BadQuery', ERP, { message: 'The same words.' });
+  for (const name of ['s2', 's3']) site.fail(name, 'Config', HUB, { table: name });
+  for (const name of ['s4', 's5']) site.fail(name, 'Credentials', ERP);
+  for (const name of ['s6', 's7']) site.fail(name, 'Credentials', ERP, { symptom: 'login-refused' });
+  expect(site.events()).toEqual(['s0', 's1', 's2', 's3', 's4', 's6'].map((name) => `failing ${name}`));
+  expect(site.told.at(-1).what.en).toMatch(/^Kingdee \(erp\) refused the login/);
+});
 
 test('a lasting fault of one strategy does not hide a later outage, nor one connection another', () => {
   const site = installation();
-  site.fail('s0', 'Unavailable', DOWN);
+  site.fail('s0', 'Unavailable', ERP);
   for (const name of ['s1', 's2']) site.heal(name);
-  for (const name of ['s1', 's2']) site.fail(name, 'Unavailable', DOWN);
-  site.fail('s3', 'Unavailable', 'Connection "west": no answer.');
+  for (const name of ['s1', 's2']) site.fail(name, 'Unavailable', ERP);
+  site.fail('s3', 'Unavailable', { ...ERP, name: 'west' });
   for (const name of ['s1', 's2']) site.heal(name);
   expect(site.events()).toEqual(['failing s0', 'failing s1', 'failing s3', 'recovered s1']);
 });
 
 test('the recovery waits for those that still try, but not for one that runs only at night', () => {
   const site = installation();
-  for (const name of ['s0', 's1', 's2']) site.fail(name, 'Unavailable', DOWN);
+  for (const name of ['s0', 's1', 's2']) site.fail(name, 'Unavailable', ERP);
   site.set('s2', { retrying: false });
   site.heal('s0');
   site.set('s1', { problems: [] });
@@ -72,7 +86,7 @@ test('the recovery waits for those that still try, but not for one that runs onl
   expect(site.events()).toEqual(['failing s0', 'recovered s0']);
   expect(site.told[1].means.en).toMatch(/except .*: s2\.$/);
 
-  site.fail('s2', 'Unavailable', DOWN);
+  site.fail('s2', 'Unavailable', ERP);
   site.heal('s2');
   expect(site.events().slice(2)).toEqual(['failing s2', 'recovered s2']);
 });
@@ -93,7 +107,7 @@ test('what owners save once the hub is back belongs to its outage', () => {
   const site = installation();
   noteHubOutage(site.incidents, NAMES, 0, 8);
   site.set('s1', { problems: [stale()] });
-  site.fail('s2', 'Unavailable', 'MySQL "warehouse": db:3306 is unavailable: ECONNREFUSED');
+  site.fail('s2', 'Unavailable', HUB);
   for (let round = 0; round < 4; round++) site.heal('s1');
   expect(site.events()).toEqual([]);
   site.heal('s2');
@@ -102,7 +116,7 @@ test('what owners save once the hub is back belongs to its outage', () => {
 
 test('a strategy that goes stale during its Kingdee’s outage is no news, until that is over', () => {
   const site = installation();
-  site.fail('s0', 'Unavailable', DOWN);
+  site.fail('s0', 'Unavailable', ERP);
   site.set('s1', { problems: [stale()] });
   expect(site.events()).toEqual(['failing s0']);
   site.set('s2', { problems: [stale()], from: 'west' });

@@ -77,7 +77,9 @@ describe('the local budget', () => {
   test('a refused login is remembered, and a failed one is not', async () => {
     const budget = localBudget({ sessions: 1, callsPerMinute: 100 });
     await expect(budget.login(() => Promise.reject(new Fault('Unavailable', 'away')))).rejects.toThrow('away');
-    await expect(budget.login(() => Promise.reject(new Refusal('Credentials', 'wrong')))).rejects.toThrow('wrong');
+    await expect(
+      budget.login(() => Promise.reject(new Refusal({ type: 'galaxy', name: 'erp' }, 'wrong'))),
+    ).rejects.toThrow('wrong');
     await expect(budget.login(async () => 'never tried')).rejects.toThrow('wrong');
   });
 });

@@ -12,7 +12,11 @@ afterEach(() => void vi.unstubAllEnvs());
 
 function report(language: string) {
   vi.stubEnv('COLUMNS', '80');
-  const outage = faultProblem({ kind: 'Unavailable', message: 'Connection "erp": Kingdee answered HTTP 502.' });
+  const outage = faultProblem({
+    kind: 'Unavailable',
+    system: { type: 'kingdee', name: 'erp' },
+    message: 'Connection "erp": Kingdee answered HTTP 502.',
+  });
   const args = { strategy: NAMES[0], count: 100_000, examples: ['CGRK00000001 (FQty)', 'CGRK00000002 (FQty)'] };
   const strategies = NAMES.map((strategy, index) => {
     const problemDetails = index === 0 ? [problemOf('dead-letters', { key: 'deadLetters', args })] : [outage];

@@ -14,7 +14,6 @@ import { byBill, wholeRows, type WholeRows } from '../../targets/mysql/whole-row
 import { doubtBills, type Undoing, type UndoneBill } from './undoing.js';
 
 const BILLS_AT_ONCE = 500;
-const REFUSED = 'MySQL refuses it';
 
 export async function* undoInMirror(undoing: Undoing, mirror: Mirror): AsyncGenerator<UndoneBill> {
   const { scope, undone, transaction } = undoing;
@@ -22,7 +21,7 @@ export async function* undoInMirror(undoing: Undoing, mirror: Mirror): AsyncGene
   for (let after: string | undefined, more = true; more;) {
     const bills = await transaction((tx) => billsOfJob(tx, scope.strategy, undone, BILLS_AT_ONCE, after));
     for (const bill of await transaction((tx) => undoBills(tx, undoing, mirror, bills))) {
-      if (bill.leftAlone?.startsWith(REFUSED)) refused.push(bill.bill);
+      if (bill.isRefused) refused.push(bill.bill);
       else yield bill;
     }
     [after, more] = [bills.at(-1), bills.length === BILLS_AT_ONCE];
@@ -49,7 +48,7 @@ async function undoBills(tx: Session, undoing: Undoing, mirror: Mirror, bills: s
     } catch (error) {
       if (!(error instanceof RowRefused)) throw error;
       await tx.run('ROLLBACK TO SAVEPOINT bill');
-      bill.leftAlone = `${REFUSED}: ${error.reason}`;
+      Object.assign(bill, { leftAlone: `MySQL refuses it: ${error.reason}`, isRefused: true });
     }
   }
   const made = planned.filter(({ leftAlone }) => !leftAlone);

@@ -23,6 +23,8 @@ export interface UndoneBill {
   rows: Pick<Change, 'rowKey' | 'action' | 'old' | 'new'>[];
   /** Why it does nothing. */
   leftAlone?: string;
+  /** It is left alone because the database refused the change. */
+  isRefused?: boolean;
 }
 
 /** The target may no longer equal Kingdee, and no sync would notice. So the bills stand as unproven until compared. */

@@ -1,5 +1,5 @@
 // Every kind of fault, with its remedy.
-import { systemOf, type FaultKind, type FaultReport, type System } from '../faults.js';
+import type { FaultKind, FaultReport, System } from '../faults.js';
 import type { Explanation, Text } from './text.js';
 
 const SYSTEMS: Record<System['type'], (name: string) => Text> = {
@@ -175,22 +175,23 @@ export const faults: Record<FaultKind, (who: Text) => Explanation> = {
   }),
 };
 
-const refusedLogin = (who: Text): Explanation => ({
-  what: {
-    en: `${who.en} refused the login. kdflow does not try again, so that the account is not locked.`,
-    zh: `${who.zh}拒绝登录。为避免账号被锁定，kdflow 不再自动重试。`,
-  },
-  means: stopped,
-  remedy: {
-    en: "Have Kingdee's administrator check the sync user and the third-party login authorisation. Then resume the strategy.",
-    zh: '请金蝶管理员检查同步用户和“第三方系统登录授权”，处理后再“恢复”该策略。',
-  },
-});
+const symptoms: Record<NonNullable<FaultReport['symptom']>, (who: Text) => Explanation> = {
+  'login-refused': (who) => ({
+    what: {
+      en: `${who.en} refused the login. kdflow does not try again, so that the account is not locked.`,
+      zh: `${who.zh}拒绝登录。为避免账号被锁定，kdflow 不再自动重试。`,
+    },
+    means: stopped,
+    remedy: {
+      en: "Have Kingdee's administrator check the sync user and the third-party login authorisation. Then resume the strategy.",
+      zh: '请金蝶管理员检查同步用户和“第三方系统登录授权”，处理后再“恢复”该策略。',
+    },
+  }),
+};
 
-export function explainFault({ kind, message }: Pick<FaultReport, 'kind' | 'message'>): Explanation {
-  const system = systemOf(message);
+export function explainFault({ kind, message, system, symptom }: FaultReport): Explanation {
   const who = system ? SYSTEMS[system.type](system.name) : SOME_SYSTEM;
-  const locksOut = system?.type === 'kingdee' && kind === 'Credentials' && message.includes('refused the login');
   // A newer worker may have recorded a kind that this one does not know.
-  return { ...(locksOut ? refusedLogin : (faults[kind] ?? faults.Bug))(who), detail: message };
+  const entry = (symptom && symptoms[symptom]) ?? faults[kind] ?? faults.Bug;
+  return { ...entry(who), detail: message };
 }

@@ -34,7 +34,7 @@ const unloaded = (what: Text, strategy: string): Explanation => ({
 });
 
 export const problems = {
-  fault: (fault: Pick<FaultReport, 'kind' | 'message'>) => explainFault(fault),
+  fault: (fault: FaultReport) => explainFault(fault),
   noRows: () => faults.NoRows(KINGDEE),
   lostFields: ({ fields }: { fields: string[] }) => ({
     ...faults.FieldLost(KINGDEE),

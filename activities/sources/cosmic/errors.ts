@@ -1,16 +1,16 @@
 // Cosmic's error codes are in the body, under HTTP 200 or under a status of their own, so the body is read first.
 import type { CosmicConnection } from '../../../strategies/model.js';
 import { type FaultKind } from '../../contract/faults.js';
-import { Fault } from '../../runtime/fault.js';
+import type { Fault } from '../../runtime/fault.js';
 import {
-  about,
+  ConnectionFault,
   connectionFault,
   jsonOf,
   OVERLOAD,
   QueryRefused,
   quoteKingdee,
   rateLimited,
-  Refusal,
+  refusedLogin,
   SessionLost,
   strangeReply,
 } from '../faults.js';
@@ -60,16 +60,16 @@ export function readAnswer(connection: CosmicConnection, reply: Reply, path: str
   const failure = failureIn(json);
   if (failure?.code === '401' || (!failure && reply.status === 401)) {
     const problem = 'Kingdee rejects a token that it has just issued. If this lasts, check that the app is enabled.';
-    throw new SessionLost('Unavailable', about(connection, problem));
+    throw new SessionLost(connection, 'Unavailable', problem);
   }
   if (!failure) return successOf(connection, reply, json, URL_ADVICE);
 
   const { code, words } = failure;
   if (isRateLimit(reply, failure)) throw rateLimited(connection, reply, words);
   const problem = `${path} failed with ${quoteKingdee(connection, `${code} ${words}`, [token])}.`;
-  if (code === '604') throw new Fault('RateLimited', about(connection, problem), REPEAT_WINDOW);
+  if (code === '604') throw connectionFault(connection, 'RateLimited', problem, { retryAfter: REPEAT_WINDOW });
   const [kind, fix] = QUERY_CODES[code] ?? (reply.status === 519 ? NO_IDENTITY : TRANSIENT);
-  throw new (kind === 'BadQuery' ? QueryRefused : Fault)(kind, about(connection, `${problem} ${fix}`));
+  throw new (kind === 'BadQuery' ? QueryRefused : ConnectionFault)(connection, kind, `${problem} ${fix}`);
 }
 
 /** The JSON of the reply to one step of a login, unless it is an error. */
@@ -80,7 +80,7 @@ export function readLogin(connection: CosmicConnection, reply: Reply, tokens: st
   if (isRateLimit(reply, failure)) throw rateLimited(connection, reply, failure.words);
   const [kind, fix] = meaningOfLogin(connection, reply, failure);
   const said = quoteKingdee(connection, `${failure.code} ${failure.words}`, tokens);
-  if (kind === 'Credentials') throw new Refusal(kind, about(connection, `Kingdee refused the login: ${said}. ${fix}`));
+  if (kind === 'Credentials') throw refusedLogin(connection, said, fix);
   throw connectionFault(connection, kind, `Kingdee failed during login: ${said}. ${fix}`);
 }
 

@@ -2,7 +2,7 @@
 import type { GalaxyConnection } from '../../../strategies/model.js';
 import { Fault } from '../../runtime/fault.js';
 import {
-  about,
+  ConnectionFault,
   connectionFault,
   jsonOf,
   LoginFailure,
@@ -10,7 +10,8 @@ import {
   QueryRefused,
   quoteKingdee,
   rateLimited,
-  Refusal,
+  refusedLogin,
+  type Refusal,
   SessionLost,
   strangeReply,
 } from '../faults.js';
@@ -18,7 +19,7 @@ import { listAt, textAt, valueAt } from '../json.js';
 import type { Reply } from '../reply.js';
 
 /** Kingdee or its database failed on this query. That usually passes, but some field keys cause it every time. */
-export class DatabaseError extends Fault {}
+export class DatabaseError extends ConnectionFault {}
 
 /** Whether another query might be answered. */
 export function blamesQuery(error: unknown): error is Fault {
@@ -76,7 +77,7 @@ function loginFailure(connection: GalaxyConnection, kind: 'Unavailable' | 'Crede
     kind === 'Unavailable'
       ? "If this lasts, check acctId, and the app's settings in Kingdee."
       : 'In Kingdee, make sure that this user can log in, and is not the administrator.';
-  return new LoginFailure(kind, about(connection, `the login failed: ${quoteKingdee(connection, words)}. ${fix}`));
+  return new LoginFailure(connection, kind, `the login failed: ${quoteKingdee(connection, words)}. ${fix}`);
 }
 
 const MORE_CAUSES: Partial<Record<GalaxyConnection['auth'], string>> = {
@@ -89,8 +90,7 @@ export function refusal(connection: GalaxyConnection, words: string): Refusal {
   const fix = NOT_ALLOWED.test(words)
     ? "In Kingdee, allow this user to call the WebAPI, and add it to the app's users."
     : `Check acctId, ${settings}.${MORE_CAUSES[connection.auth] ?? ''}`;
-  const problem = `Kingdee refused the login: ${quoteKingdee(connection, words)}. ${fix}`;
-  return new Refusal('Credentials', about(connection, problem));
+  return refusedLogin(connection, quoteKingdee(connection, words), fix);
 }
 
 export function notGalaxy(connection: GalaxyConnection, reply: Reply): Fault {
@@ -103,8 +103,8 @@ export function notGalaxy(connection: GalaxyConnection, reply: Reply): Fault {
 /** An error in place of a login's result is never a query's fault, and may be how a wrong password is worded. */
 function classifyLogin(connection: GalaxyConnection, reply: Reply, code: string, words: string): Fault {
   if (canLock(words)) return refusal(connection, words);
-  const { kind, transient, message, retryAfter } = classifyCall(connection, reply, code, words);
-  return transient ? new Fault(kind, message, retryAfter) : loginFailure(connection, 'Credentials', words);
+  const fault = classifyCall(connection, reply, code, words);
+  return fault.transient ? new Fault(fault.kind, fault.message, fault) : loginFailure(connection, 'Credentials', words);
 }
 
 function canLock(words: string): boolean {
@@ -113,13 +113,13 @@ function canLock(words: string): boolean {
 
 export function classifyCall(connection: GalaxyConnection, reply: Reply, code: string, words: string): Fault {
   const said = quoteKingdee(connection, words);
-  const refused = about(connection, `Kingdee refused the query: ${said}.`);
+  const refused = `Kingdee refused the query: ${said}.`;
   if (NO_PASSPORT.test(words)) return loginFailure(connection, 'Unavailable', words);
   if (code === CODE.noField || BAD_QUERY.test(words)) {
-    return new QueryRefused('BadQuery', refused);
+    return new QueryRefused(connection, 'BadQuery', refused);
   }
   if (code === CODE.lost || SESSION_LOST.test(words)) {
-    return new SessionLost('Unavailable', about(connection, 'Kingdee lost the session straight after a login.'));
+    return new SessionLost(connection, 'Unavailable', 'Kingdee lost the session straight after a login.');
   }
   if (code === CODE.rateLimit || words.includes('限流')) return rateLimited(connection, reply, words);
   if (NOT_ALLOWED.test(words)) return refusal(connection, words);
@@ -128,9 +128,9 @@ export function classifyCall(connection: GalaxyConnection, reply: Reply, code: s
     const fix = `In Kingdee, give ${connection.username} a licence, and the right to view this form in each organisation.`;
     return connectionFault(connection, 'Credentials', `Kingdee denied access: ${said}. ${fix}`);
   }
-  if (BAD_QUERY_CODES.includes(code)) return new Fault('BadQuery', refused);
+  if (BAD_QUERY_CODES.includes(code)) return connectionFault(connection, 'BadQuery', refused);
   const problem = `Kingdee failed on the call: ${said}. If this lasts, \`kdflow check\` shows whether a field causes it.`;
-  return new DatabaseError('Unavailable', about(connection, problem));
+  return new DatabaseError(connection, 'Unavailable', problem);
 }
 
 function gatewayFault(connection: GalaxyConnection, reply: Reply, json: unknown): Fault {
@@ -142,6 +142,6 @@ function gatewayFault(connection: GalaxyConnection, reply: Reply, json: unknown)
   const problem = `Kingdee's gateway refused the call: ${quoteKingdee(connection, `${code} ${words}`)}.`;
   if (transient) return connectionFault(connection, 'Unavailable', problem);
   const fix = "Set url to the tenant's own address, or check appId and set auth: headers.";
-  if (code.startsWith('4')) return new LoginFailure('Credentials', about(connection, `${problem} ${fix}`));
+  if (code.startsWith('4')) return new LoginFailure(connection, 'Credentials', `${problem} ${fix}`);
   return connectionFault(connection, 'Config', `${problem} ${fix}`);
 }

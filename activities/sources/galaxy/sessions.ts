@@ -1,7 +1,7 @@
 import type { GalaxyConnection } from '../../../strategies/model.js';
 import { Fault } from '../../runtime/fault.js';
 import type { Budget } from '../budget.js';
-import { about, LoginFailure, NoReply, QueryRefused, SessionLost } from '../faults.js';
+import { LoginFailure, NoReply, QueryRefused, SessionLost } from '../faults.js';
 import { listAt, textAt } from '../json.js';
 import { createRenewal } from '../renewal.js';
 import type { Reply } from '../reply.js';
@@ -121,7 +121,7 @@ export function createSessions(connection: GalaxyConnection, budget: Budget, tra
     const ticks = textAt(answer, 'Context', 'STimeZone', 'OffsetTicks');
     utcOffset = ticks ? Number(ticks) / TICKS_PER_MINUTE : undefined;
     const mismatch = utcOffset !== undefined && zoneMismatch(connection.timeZone, utcOffset, transport.now());
-    if (mismatch) throw new LoginFailure('Config', about(connection, mismatch));
+    if (mismatch) throw new LoginFailure(connection, 'Config', mismatch);
     return session;
   }
 

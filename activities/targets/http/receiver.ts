@@ -9,7 +9,7 @@ import type { FaultKind } from '../../contract/faults.js';
 import { DAY, duration } from '../../contract/words.js';
 import { Fault } from '../../runtime/fault.js';
 import type { Budget } from '../../sources/budget.js';
-import { networkFault } from '../../sources/faults.js';
+import { networkFault, systemOf } from '../../sources/faults.js';
 import { withRetries } from '../../sources/retry.js';
 import type { OnCall } from '../../sources/transport.js';
 
@@ -37,7 +37,7 @@ export function createReceiver(connection: HttpConnection, budget: Budget, onCal
     : new http.Agent(kept);
   const key = Buffer.from(connection.secret.replace(/^whsec_/, ''), 'base64');
   const fault = (kind: FaultKind, problem: string, wait?: number): Fault =>
-    new Fault(kind, `The receiver "${connection.name}" ${problem}`, wait);
+    new Fault(kind, `The receiver "${connection.name}" ${problem}`, { system: systemOf(connection), retryAfter: wait });
 
   async function post({ id, body }: { id: string; body: string }, signal: AbortSignal): Promise<Refusal | undefined> {
     const timestamp = Math.floor(Date.now() / 1000);

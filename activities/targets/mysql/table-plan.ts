@@ -95,7 +95,7 @@ async function viewProblems(db: Sql, mirror: Mirror, view: string, shape?: Table
     if (!(error instanceof MysqlFault) || error.transient) throw error;
     // Any other refusal may come from the stand-in row, or from a table that this `apply` is about to create.
     if (!BAD_CONDITION.includes(error.errno)) return [];
-    const cause = error.message.replace(/ Run: kdflow apply$/, '');
+    const cause = `MySQL says: ${error.serverMessage}.`;
     return [`The condition of the view ${quoteName(view)} is refused. ${cause} Fix: correct it under \`views\`.`];
   }
 }

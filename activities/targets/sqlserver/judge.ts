@@ -25,9 +25,11 @@ export interface Decision extends Omit<Stamp, 'value'> {
   stamp?: Stamp;
   /** As on an intent. */
   theirs?: boolean;
+  /** Another audited bill names the same row. */
+  hasRival?: boolean;
 }
 
-export const CLAIMED_TWICE = 'another audited bill names the same row';
+const CLAIMED_TWICE = 'another audited bill names the same row';
 export const SEVERAL_ROWS = 'several rows have this key';
 
 /** The most bills to judge at once: one list for Kingdee, and one transaction even if each moves between two rows. */
@@ -157,7 +159,8 @@ async function rejectContested(
   }
   for (const decision of open) {
     const rival = claims.get(rows.storedKey(decision.key))?.find(({ id }) => id !== decision.bill);
-    if (rival) Object.assign(decision, { action: 'rejected', reason: CLAIMED_TWICE, detail: rival.billNumber });
+    if (rival)
+      Object.assign(decision, { action: 'rejected', reason: CLAIMED_TWICE, detail: rival.billNumber, hasRival: true });
   }
 }
 

@@ -10,7 +10,7 @@ import { billsOf, type BillStatus } from './bills.js';
 import { noteAudited, writebackCensus } from './census.js';
 import { requireFitToGoLive } from './check.js';
 import { sameValue } from './driver/values.js';
-import { CLAIMED_TWICE, inChunks, judge, type Decision } from './judge.js';
+import { inChunks, judge, type Decision } from './judge.js';
 import { billsInLedger, countStamps, dropStamps, putStamps, readIntents, readStamps } from './ledger.js';
 import { bookOf, openSite, whyReadOnly } from './site.js';
 
@@ -56,10 +56,10 @@ export async function writebackTarget(
     return decisions;
   }
 
-  function obstacleOf({ action: kind, reason, detail = null }: Decision): Obstacle | undefined {
+  function obstacleOf({ action: kind, reason, detail = null, hasRival }: Decision): Obstacle | undefined {
     if (kind === 'equal' || kind === 'write' || kind === 'clear' || kind === 'forget') return undefined;
     // A row arrives, or one of two rivals is voided. The other letters wait for a person, or for the nightly pass.
-    const retryDays = kind === 'no-row-yet' || reason === CLAIMED_TWICE ? strategy.days : undefined;
+    const retryDays = kind === 'no-row-yet' || hasRival ? strategy.days : undefined;
     return { kind, column: step.column, value: detail, reason: reason!, retryDays };
   }
 

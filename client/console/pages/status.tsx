@@ -7,6 +7,7 @@ import { explain } from '../../../activities/contract/catalogue/problems.js';
 import { phrases, sentences } from '../../../activities/contract/catalogue/text.js';
 import { outcomes } from '../../../activities/contract/catalogue/verdicts.js';
 import type { Problem } from '../../../activities/contract/health.js';
+import { faultBeingRetried } from '../../../activities/contract/owner.js';
 import type { Verdict } from '../../../activities/contract/verdict.js';
 import { healthOf, toneOf, type Tone } from '../health.js';
 import { paths, useVisit } from '../visit.js';
@@ -102,8 +103,8 @@ export function Troubles({ seen }: Seen): VNode {
       {problemDetails.map((problem) => (
         <Explained tone={toneOf(problem)} said={explain(problem)} link={linkFor(strategy, problem)} />
       ))}
-      {setbacksOf(seen).map(({ fault, error, attempts }) => (
-        <Explained tone={attempts ? 'warn' : 'idle'} said={explainFault({ kind: fault, message: error })} />
+      {setbacksOf(seen).map((retrying) => (
+        <Explained tone={retrying.attempts ? 'warn' : 'idle'} said={explainFault(faultBeingRetried(retrying))} />
       ))}
       {pausedSchedules.length > 0 && <p class="notice warn">{t(status.schedulesPaused(pausedSchedules))}</p>}
     </div>

@@ -73,6 +73,12 @@ export function isDriverError(error: unknown): boolean {
 
 /** Turns whatever the driver threw, while working on `table`, into a fault. */
 export function toFault(error: unknown, settings: SqlServerConnection, table: string): Fault {
+  const { kind, message } = describe(error, settings, table);
+  const system = { type: 'sqlserver', name: settings.name } as const;
+  return new Fault(kind, message, { system, table: error instanceof mssql.RequestError ? table : undefined });
+}
+
+function describe(error: unknown, settings: SqlServerConnection, table: string): Fault {
   const { name, host, port, user, timeout } = settings;
   const server = `SQL Server "${name}" (${host}:${port})`;
   if (error instanceof mssql.RequestError && error.number) {
