@@ -123,13 +123,19 @@ services:
   # Its user is admin. Those under console.users in the config can log in too.
   console:
     <<: *kdflow
-    command: [console, --listen, '0.0.0.0:8234', --temporal-ui, 'http://127.0.0.1:${TEMPORAL_UI_PORT:-8233}']
+    # Clear text is safe while its port is published on 127.0.0.1 only.
+    command:
+      - console
+      - --listen=0.0.0.0:8234
+      - --allow-cleartext
+      - --temporal-ui=http://127.0.0.1:${TEMPORAL_UI_PORT:-8233}
     environment:
       <<: *kdflow-environment
       KDFLOW_CONSOLE_PASSWORD: ${CONSOLE_PASSWORD:?run docker/write-env.sh}
     ports: ['127.0.0.1:${CONSOLE_PORT:-8234}:8234']
     healthcheck:
-      test: [CMD, node, --eval, "fetch('http://127.0.0.1:8234/login').then(({ ok }) => process.exit(ok ? 0 : 1))"]
+      # It ends once the console answers or hangs up, as it does under console.tls.
+      test: [CMD, node, --eval, "net.connect(8234, '127.0.0.1').end('GET /login HTTP/1.0\\r\\n\\r\\n').resume()"]
       interval: 30s
     depends_on:
       apply: { condition: service_completed_successfully }

@@ -8,6 +8,7 @@ export interface TemporalSettings {
   address?: string;
   namespace?: string;
   taskQueue: string;
+  allowCleartext?: boolean;
   /** The TEMPORAL_* variables of the environment and of `.env`; the environment wins. */
   env: Record<string, string>;
 }

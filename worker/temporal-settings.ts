@@ -2,6 +2,7 @@
 import { readFileSync } from 'node:fs';
 import type { ConnectionOptions, TLSConfig } from '@temporalio/client';
 import { Fault } from '../activities/runtime/fault.js';
+import { cleartextProblem, isLoopback, TEMPORAL_CREDENTIAL } from '../strategies/cleartext.js';
 import type { Config } from '../strategies/model.js';
 
 export interface TemporalSettings {
@@ -38,6 +39,11 @@ export function readTemporalSettings(temporal: Config['temporal']): TemporalSett
       'kdflow reads no profile. Set TEMPORAL_ADDRESS and the others in place of TEMPORAL_PROFILE.',
     );
   }
+  const tls = readTls(variables);
+  const credential = Object.keys(temporal.env).find((name) => temporal.env[name] && TEMPORAL_CREDENTIAL.test(name));
+  if (credential && !tls && !temporal.allowCleartext && address && !isLoopback(address.replace(/:\d+$/, ''))) {
+    throw unusableSettings(cleartextProblem(credential, address, 'Set TEMPORAL_TLS=true', ' under temporal'));
+  }
   const headers = given.flatMap(([name, value]): [string, string][] =>
     name.startsWith(HEADER) ? [[name.slice(HEADER.length).toLowerCase().replaceAll('_', '-'), value]] : [],
   );
@@ -45,7 +51,7 @@ export function readTemporalSettings(temporal: Config['temporal']): TemporalSett
     namespace: temporal.namespace ?? variables.NAMESPACE ?? 'default',
     connection: {
       address: address ?? 'localhost:7233',
-      tls: readTls(variables),
+      tls,
       apiKey: variables.API_KEY,
       metadata: Object.fromEntries(headers),
       channelArgs: NO_PROXY,

@@ -1,6 +1,7 @@
 // Tells people about a strategy, in plain JSON or as a chat robot's text message.
 import { createHmac } from 'node:crypto';
 import axios, { isAxiosError } from 'axios';
+import { isLoopback } from '../../strategies/cleartext.js';
 import type { Config, Webhook } from '../../strategies/model.js';
 import type { Notice } from '../contract/notices.js';
 import { Fault } from './fault.js';
@@ -19,6 +20,8 @@ export async function sendNotice(config: Voice & Pick<Config, 'webhook'>, notice
     .post<{ errcode?: number; code?: number } | undefined>(webhook.url, body, {
       params,
       signal: AbortSignal.timeout(5000),
+      // The environment's proxy would take a notice for this machine to another.
+      proxy: isLoopback(new URL(webhook.url).hostname) ? false : undefined,
       maxRedirects: 0,
       maxContentLength: 1 << 20,
       validateStatus: null,

@@ -26,12 +26,13 @@ export const consoleCommand: Commands = (program, invocation) => {
     .description('Serve the web console for ops and finance, in Chinese and English, until stopped')
     .option(
       '--listen <host:port>',
-      `in place of console.listen. Any other than loopback needs logins`,
+      `in place of console.listen. Any other than loopback needs logins and TLS`,
       argument((typed) => readHostAndPort(typed, CONSOLE_ADDRESS)),
     )
+    .option('--allow-cleartext', 'take logins without TLS, as in a container whose port only its host can reach')
     .option('--temporal-ui <url>', 'in place of console.temporalUi', argument(readSiteUrl))
     .addHelpText('after', examples('kdflow console', 'kdflow console --listen 0.0.0.0:8234'))
-    .action(async (options: Partial<Pick<ConsoleSettings, 'listen' | 'temporalUi'>>) => {
+    .action(async (options: Partial<Pick<ConsoleSettings, 'listen' | 'allowCleartext' | 'temporalUi'>>) => {
       const loaded = invocation.config();
       const config = withAdmin(
         { ...loaded, console: { ...loaded.console, ...options } },

@@ -1,4 +1,4 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { appendFileSync, readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { Fault } from '../../activities/runtime/fault.js';
 import { AREAS } from '../../strategies/built-ins.js';
@@ -6,13 +6,14 @@ import { sameName, suggest } from '../../strategies/problems.js';
 import { configJsonSchema } from '../../strategies/schema/json-schema.js';
 import { configOfAreas, SCHEMA_FILE, starterConfig, starterEnv, strategiesOfAreas } from '../../strategies/starter.js';
 import { examples, type Commands } from '../invocation.js';
+import { writeNew } from '../write-new.js';
 
 const EVERY_AREA = Object.keys(AREAS);
 
 export const initCommand: Commands = (program, invocation) => {
   program
     .command('init')
-    .description('Write a first config, .env.example and the JSON Schema for editors. Overwrites nothing')
+    .description('Write a first config, .env.example, .gitignore and the JSON Schema for editors. Overwrites nothing')
     .option('--area <areas...>', `start with the built-ins of these: ${EVERY_AREA.join(', ')}, or all`)
     .addHelpText(
       'after',
@@ -35,6 +36,7 @@ export const initCommand: Commands = (program, invocation) => {
       for (const [file] of files) {
         terminal.print(kept.includes(file) ? `Kept ${file}, which was already there` : `Wrote ${file}`);
       }
+      terminal.print(ignoreEnv(join(folder, '.gitignore')));
       const name = basename(configFile);
       if (areas && kept.includes(configFile)) {
         return terminal.print(`\nAdd these under strategies in ${name}:\n\n${strategiesOfAreas(areas).trimEnd()}`);
@@ -44,7 +46,7 @@ export const initCommand: Commands = (program, invocation) => {
         : `Choose your strategies in ${name}. To list them: kdflow built-ins`;
       terminal.print(`
 Next:
-  1. Copy .env.example to .env, and fill it in. To practise: kdflow simulate
+  1. Copy .env.example to .env, and fill it in. To practise: kdflow simulate --write
   2. ${choose}
   3. Try it all, writing nothing: kdflow check
   4. Create the tables with kdflow apply, and start kdflow worker
@@ -64,14 +66,14 @@ function readAreas(given: string[]): string[] {
   return EVERY_AREA.filter((area) => chosen.includes(area));
 }
 
-function writeNew(file: string, content: string): boolean {
+/** Has git ignore .env, which holds the secrets. Returns what it did. */
+function ignoreEnv(file: string): string {
+  if (writeNew(file, '.env\n')) return `Wrote ${file}`;
   try {
-    mkdirSync(dirname(file), { recursive: true });
-    writeFileSync(file, content, { flag: 'wx' });
-    return true;
+    if (/^\/?\.env$/m.test(readFileSync(file, 'utf8'))) return `Kept ${file}, which was already there`;
+    appendFileSync(file, '\n.env\n');
+    return `Added .env to ${file}`;
   } catch (error) {
-    const { code, syscall, message } = error as NodeJS.ErrnoException;
-    if (code === 'EEXIST' && syscall === 'open') return false;
-    throw new Fault('BadRequest', `${file} cannot be written: ${message}`);
+    throw new Fault('BadRequest', `.env cannot be added to ${file}: ${(error as Error).message}`);
   }
 }

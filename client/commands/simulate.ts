@@ -1,19 +1,23 @@
 import { once } from 'node:events';
+import { readFile, rm } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
 import { InvalidArgumentError, Option } from 'commander';
 import { Fault } from '../../activities/runtime/fault.js';
 import type { Practice, PracticeOptions } from '../../sandbox/practice/index.js';
 import { examples, type Commands } from '../invocation.js';
+import { writeNew } from '../write-new.js';
 
-type Flags = Omit<PracticeOptions, 'lacking'> & { lacking?: number; print: 'env' | 'config' };
+type Flags = Omit<PracticeOptions, 'lacking'> & { lacking?: number; print: 'env' | 'config'; write?: boolean };
 
 const MOST_BILLS = 20_000;
 
-export const simulateCommand: Commands = (program, { terminal }) => {
+export const simulateCommand: Commands = (program, invocation) => {
   program
     .command('simulate')
     .description('Serve a made-up Kingdee tenant on this machine to practise on, and print the settings for it')
     .option('--services', 'also start an empty MySQL and Temporal, which end with it')
     .addOption(new Option('--print <what>', 'what goes to standard output').choices(['env', 'config']).default('env'))
+    .option('--write', 'put that in .env or kdflow.yaml instead, until it stops. Overwrites nothing')
     .option(
       '--port <port>',
       "Galaxy's port; Cosmic takes the next. 0 takes any that are free",
@@ -32,22 +36,33 @@ export const simulateCommand: Commands = (program, { terminal }) => {
     .addHelpText(
       'after',
       examples(
-        'kdflow simulate --services > .env',
-        'kdflow simulate --print config > kdflow.yaml',
+        'kdflow simulate --services --write',
+        'kdflow simulate --print config --write',
         'kdflow simulate --all-changes --lacking',
       ),
     )
     .action(async ({ lacking = 0, ...flags }: Flags) => {
+      const { terminal, configFile } = invocation;
       const { startPractice } = await import('../../sandbox/practice/index.js');
       terminal.say(`Starting the practice tenant${flags.services ? ', MySQL and Temporal' : ''}…`);
       const practice = await startPractice({ ...flags, lacking }).catch(explain);
       const listening = new AbortController();
-      const stopped = ['SIGINT', 'SIGTERM'].map((name) => once(process, name, { signal: listening.signal }));
-      terminal.print(practice[flags.print]);
-      terminal.say(invitation(practice, flags));
-      await Promise.any(stopped);
-      listening.abort();
-      await practice.stop();
+      try {
+        const settings = `${practice[flags.print]}\n`;
+        const file = flags.write && (flags.print === 'env' ? join(dirname(configFile), '.env') : configFile);
+        if (!file) terminal.print(practice[flags.print]);
+        else if (!writeNew(file, settings)) {
+          throw new Fault('BadRequest', `${file} is already there, and was kept.\nPractise in a new folder.`);
+        }
+        const stopped = ['SIGINT', 'SIGTERM'].map((name) => once(process, name, { signal: listening.signal }));
+        terminal.say(invitation(practice, flags));
+        await Promise.any(stopped);
+        // Its addresses end with this process. A file that someone has changed is theirs.
+        if (file && (await readFile(file, 'utf8').catch(() => '')) === settings) await rm(file);
+      } finally {
+        listening.abort();
+        await practice.stop();
+      }
     });
 };
 
@@ -75,14 +90,15 @@ function explain({ code, port, message }: NodeJS.ErrnoException & { port?: numbe
 
 function invitation({ galaxyUrl, cosmicUrl, services, connections }: Practice, flags: Flags): string {
   const { print, changesPerMinute: pace } = flags;
-  const env = `Standard output has the .env for the config that kdflow init writes.
+  const has = flags.write ? 'This folder now has' : 'Standard output has';
+  const env = `${has} the .env for the config that kdflow init writes.
 To use Cosmic too, or to do without a .env, put this in kdflow.yaml:
 
 ${connections}`;
   const own =
     'It needs a MySQL and a Temporal of your own: set MYSQL_URL to an empty database.\nOr add --services, which starts both.';
   return `
-${print === 'env' ? env : 'Standard output has a whole kdflow.yaml.'}
+${print === 'env' ? env : `${has} a whole kdflow.yaml.`}
 
 Galaxy       ${galaxyUrl}
 Cosmic       ${cosmicUrl}

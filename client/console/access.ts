@@ -1,11 +1,9 @@
 // Who may use the console: anyone on this machine, or those who have a login.
 import { hash, randomBytes, timingSafeEqual } from 'node:crypto';
-import { BlockList, isIP } from 'node:net';
 import type { Request, RequestHandler, Response } from 'express';
-import { ipKeyGenerator, rateLimit } from 'express-rate-limit';
+import { ipKeyGenerator, rateLimit, type Options } from 'express-rate-limit';
 import session from 'express-session';
 import memoryStore from 'memorystore';
-import { Fault } from '../../activities/runtime/fault.js';
 import { loginName, type ConsoleSettings } from '../../strategies/schema/console-schema.js';
 import { field } from './fields.js';
 
@@ -25,31 +23,11 @@ const MINUTE = 60_000;
 /** An open page keeps asking, so a login ends by the clock and not by idleness. */
 const LOGIN_LASTS = 12 * 60 * MINUTE;
 
-const LOOPBACK = new BlockList();
-LOOPBACK.addSubnet('127.0.0.0', 8);
-LOOPBACK.addAddress('::1', 'ipv6');
-
-export function isLoopback(host: string): boolean {
-  const address = host.replace(/^\[|\]$/g, '');
-  return /^localhost$/i.test(host) || LOOPBACK.check(address, isIP(address) === 6 ? 'ipv6' : 'ipv4');
-}
-
 export const hasLogins = ({ users }: ConsoleSettings): boolean => Object.keys(users).length > 0;
 
-export function requireLoginsUnlessLocal(settings: ConsoleSettings): void {
-  const { listen, url, proxies } = settings;
-  const exposure =
-    (!isLoopback(listen.replace(/:\d+$/, '')) && `listen at ${listen}`) ||
-    (url && !isLoopback(new URL(url).hostname) && `be reached at ${url}`) ||
-    (proxies.length > 0 && 'stand behind a proxy');
-  if (!exposure || hasLogins(settings)) return;
-  const fix = 'Add console.users to the config, or set KDFLOW_CONSOLE_PASSWORD for one user named admin.';
-  throw new Fault('Config', `The console shows business data, so it needs logins to ${exposure}. ${fix}`);
-}
-
 /** They are kept in memory, so a restart, as after a change of password, ends them all. */
-export function sessions({ url }: ConsoleSettings, taskQueue: string): RequestHandler {
-  const secure = url?.startsWith('https:') ?? false;
+export function sessions({ url, tls }: ConsoleSettings, taskQueue: string): RequestHandler {
+  const secure = Boolean(tls ?? url?.startsWith('https:'));
   return session({
     // Cookies do not tell ports apart, and a machine may run a console for each config.
     name: `${secure ? '__Host-' : ''}kdflow-${taskQueue}`,
@@ -83,16 +61,20 @@ export async function logIn({ users }: ConsoleSettings, request: Request): Promi
 }
 
 /**
- * Counts wrong passwords for a name from one address, then from the address, then for the name. One address is stopped
- * by the first before it can reach the last, so it cannot lock a user out.
+ * Counts wrong passwords for a name from one address, and from the address. Too many for a name from all addresses
+ * only lower what each address may try, so that no one can lock its user out from elsewhere.
  */
 export function slowWrongPasswords(refuse: (request: Request, response: Response) => unknown): RequestHandler[] {
   const address = (request: Request): string => ipKeyGenerator(request.ip ?? '');
   const name = (request: Request): string => hash('sha256', typedName(request));
-  const limits = [
-    { limit: 5, windowMs: 5 * MINUTE, keyGenerator: (request: Request) => `${address(request)} ${name(request)}` },
-    { limit: 30, windowMs: 15 * MINUTE, keyGenerator: address },
-    { limit: 30, windowMs: 15 * MINUTE, keyGenerator: name },
+  const both = (request: Request): string => `${address(request)} ${name(request)}`;
+  const forMuchGuessedName = new WeakSet<Request>();
+  const limits: Partial<Options>[] = [
+    { keyGenerator: both, limit: 5, windowMs: 5 * MINUTE },
+    { keyGenerator: address, limit: 30 },
+    { keyGenerator: name, limit: 30, handler: (request, _, next) => (forMuchGuessedName.add(request), next()) },
+    { keyGenerator: both, limit: (request) => (forMuchGuessedName.has(request) ? 2 : 30) },
   ];
-  return limits.map((limit) => rateLimit({ ...limit, skipSuccessfulRequests: true, handler: refuse, validate: false }));
+  const usual = { windowMs: 15 * MINUTE, skipSuccessfulRequests: true, handler: refuse, validate: false };
+  return limits.map((limit) => rateLimit({ ...usual, ...limit }));
 }

@@ -2,13 +2,13 @@
 import { isIP } from 'node:net';
 import type { Request, RequestHandler } from 'express';
 import helmet from 'helmet';
+import { isLoopback } from '../../strategies/cleartext.js';
 import type { ConsoleSettings } from '../../strategies/schema/console-schema.js';
-import { hasLogins, isLoopback } from './access.js';
+import { hasLogins } from './access.js';
 import { Refused } from './refused.js';
 
 const SELF = ["'self'"];
 const NONE = ["'none'"];
-const PROXY_HEADERS = ['forwarded', 'via', 'x-forwarded-for', 'x-forwarded-host', 'x-real-ip'];
 
 export const securityHeaders = (): RequestHandler =>
   helmet({
@@ -22,7 +22,7 @@ export const securityHeaders = (): RequestHandler =>
     xFrameOptions: { action: 'deny' },
     // Under no-referrer a browser would send the console's own forms with no origin.
     referrerPolicy: { policy: 'same-origin' },
-    // It binds every port of the host, so it is for whoever runs the TLS proxy to set.
+    // It binds every port of the host, so it is for whoever runs the host to set.
     strictTransportSecurity: false,
   });
 
@@ -37,8 +37,6 @@ export function knownHostsOnly(settings: ConsoleSettings): RequestHandler {
     const isKnown =
       isLoopback(host) || (hasLogins(settings) && (host === named || isIP(host.replace(/^\[|\]$/g, '')) > 0));
     if (!isKnown) throw new Refused('unknownHost');
-    if (!hasLogins(settings) && PROXY_HEADERS.some((name) => name in request.headers))
-      throw new Refused('proxyNeedsLogins');
     next();
   };
 }
@@ -49,7 +47,8 @@ export function ownPagesOnly({ url }: ConsoleSettings): RequestHandler {
     const { origin, host, 'sec-fetch-site': site = 'none' } = request.headers;
     const reads = request.method === 'GET' || request.method === 'HEAD';
     // Under an https address, the same name over plain HTTP is someone else.
-    const direct = url && URL.parse(`http://${host}`)?.host === new URL(url).host ? url : `http://${host}`;
+    const asked = `${request.protocol}://${host}`;
+    const direct = url && URL.parse(asked)?.host === new URL(url).host ? url : asked;
     const hasOwnOrigin = origin === undefined ? reads : origin === direct || origin === url;
     const isOwnSite = site === 'same-origin' || site === 'none';
     if (!hasOwnOrigin || !(isOwnSite || (reads && followsLink(request)))) throw new Refused('otherSite');

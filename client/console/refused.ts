@@ -1,6 +1,7 @@
 const STATUS = {
   unknownHost: 421,
   proxyNeedsLogins: 403,
+  cleartext: 403,
   otherSite: 403,
   mayOnlyLook: 403,
   notFound: 404,

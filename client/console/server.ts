@@ -10,7 +10,7 @@ import express, { Router, type Express } from 'express';
 import { readActions } from '../../activities/hub/actions.js';
 import { Fault } from '../../activities/runtime/fault.js';
 import type { Config } from '../../strategies/model.js';
-import { hasLogins, logIn, personOf, requireLoginsUnlessLocal, sessions, slowWrongPasswords } from './access.js';
+import { hasLogins, logIn, personOf, sessions, slowWrongPasswords } from './access.js';
 import { actingRoutes } from './actions.js';
 import { openBackend, type Backend } from './backend.js';
 import { field, numberField } from './fields.js';
@@ -20,6 +20,7 @@ import { loginPage } from './pages/forms.js';
 import { Refused } from './refused.js';
 import { send, showErrors, visitOf } from './respond.js';
 import { lookingRoutes } from './routes.js';
+import { createServer, dropForwardedPorts, requireSafeAccess, safeAccessOnly } from './transport.js';
 import { beginVisit, pathWith } from './visit.js';
 import { login } from './words.js';
 
@@ -36,11 +37,14 @@ export interface ConsoleOptions {
 }
 
 export async function startConsole(config: Config, { logger, temporal }: ConsoleOptions): Promise<RunningConsole> {
-  requireLoginsUnlessLocal(config.console);
-  const { listen } = config.console;
+  requireSafeAccess(config.console);
+  const server = createServer(config);
+  const { listen, tls } = config.console;
   const host = listen.slice(0, listen.lastIndexOf(':'));
   const backend = openBackend(config, temporal);
-  const server = appFor(backend, logger).listen(Number(listen.slice(host.length + 1)), host.replace(/^\[|\]$/g, ''));
+  server
+    .on('request', appFor(backend, logger))
+    .listen(Number(listen.slice(host.length + 1)), host.replace(/^\[|\]$/g, ''));
   await once(server, 'listening').catch(async ({ code }: NodeJS.ErrnoException) => {
     await backend.close();
     throw new Fault(
@@ -49,7 +53,7 @@ export async function startConsole(config: Config, { logger, temporal }: Console
     );
   });
   return {
-    url: `http://${host}:${(server.address() as AddressInfo).port}`,
+    url: `${tls ? 'https' : 'http'}://${host}:${(server.address() as AddressInfo).port}`,
     async stop() {
       server.close().closeAllConnections();
       await backend.close();
@@ -68,7 +72,7 @@ function appFor(backend: Backend, logger: Logger): Express {
     response.set('Cache-Control', 'no-store').locals.visit = beginVisit(config, request, response);
     next();
   });
-  app.use(knownHostsOnly(settings), ownPagesOnly(settings));
+  app.use(dropForwardedPorts, knownHostsOnly(settings), safeAccessOnly(settings), ownPagesOnly(settings));
   app.use('/assets', assets());
   app.use(express.urlencoded({ extended: false, limit: '100kb' }));
   if (hasLogins(settings)) app.use(sessions(settings, config.temporal.taskQueue), loginRoutes(config, logger));

@@ -76,6 +76,10 @@ export const refusals = {
     en: 'Behind a proxy the console needs logins. Add console.users to the config.',
     zh: '通过代理访问控制台必须登录。请在配置中添加 console.users。',
   },
+  cleartext: {
+    en: "Your password would cross the network in clear text. Open the console's https:// address. If this is it, name the proxy in console.proxies, and have it send X-Forwarded-For.",
+    zh: '这样登录，密码会以明文在网络中传输。请打开控制台的 https:// 地址。如果当前就是该地址，请在 console.proxies 中写明代理的地址，并让代理发送 X-Forwarded-For。',
+  },
   otherSite: {
     en: "This request did not come from the console's own pages. Behind a proxy, set console.url in the config.",
     zh: '该请求不是从控制台自己的页面发出的，已被拒绝。如果使用了代理，请在配置中设置 console.url。',

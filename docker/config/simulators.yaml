@@ -13,6 +13,7 @@ connections:
   cloud:
     type: cosmic
     url: http://cosmic-simulator:8081/ierp
+    allowCleartext: true # The stack's own network never leaves this machine.
     accountId: 1900000000000000001
     username: api.reader
     appId: demo_sync

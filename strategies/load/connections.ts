@@ -1,9 +1,9 @@
 import { X509Certificate } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import { BlockList, isIP } from 'node:net';
 import { resolve } from 'node:path';
 import { unescape } from 'node:querystring';
 import { z } from 'zod';
+import { isLoopback, refuseCleartextLogin, refuseCleartextToken } from '../cleartext.js';
 import { minutesAllowed } from '../hours.js';
 import type { Connection, GalaxyConnection, MysqlConnection } from '../model.js';
 import type { Report } from '../problems.js';
@@ -12,10 +12,6 @@ import { choice } from '../schema/values.js';
 import { validate } from './validate.js';
 
 const MEGABYTE = 1024 * 1024;
-
-const LOOPBACK = new BlockList();
-LOOPBACK.addSubnet('127.0.0.0', 8);
-LOOPBACK.addAddress('::1', 'ipv6');
 
 const typed = z.object({
   type: choice(['galaxy', 'cosmic', 'mysql', 'sqlserver', 'http']).describe(
@@ -37,6 +33,7 @@ export function loadConnection(name: string, written: unknown, folder: string, r
   const { caFile, ...own } = settings;
   const shared = { name, ...(caFile && { ca: readCertificates(resolve(folder, caFile), report) }) };
 
+  if (own.type === 'http' && !own.allowCleartext) refuseCleartextToken(own, report);
   if (own.type === 'http') return { ...own, ...shared };
   if (own.type === 'mysql' || own.type === 'sqlserver') {
     const { url, ...keys } = own;
@@ -77,8 +74,10 @@ export function loadConnection(name: string, written: unknown, folder: string, r
   }
   const { maxReplyMegabytes, ...keys } = own;
   const kingdee = { ...shared, maxReplyBytes: maxReplyMegabytes * MEGABYTE };
-  if (keys.type === 'cosmic') return { ...keys, ...kingdee };
-  return { ...keys, ...kingdee, auth: galaxyAuth(keys, report) };
+  const connection =
+    keys.type === 'cosmic' ? { ...keys, ...kingdee } : { ...keys, ...kingdee, auth: galaxyAuth(keys, report) };
+  if (!keys.allowCleartext) refuseCleartextLogin(connection, report);
+  return connection;
 }
 
 /** The keys beat the URL's options, so a certificate that the config names is used whatever the URL says. */
@@ -95,8 +94,7 @@ function mysqlTls(
       'A fingerprint is of no use with TLS off. Turn TLS on, or remove it.',
     );
   }
-  const isThisMachine = /^localhost$/i.test(host) || LOOPBACK.check(host, isIP(host) === 6 ? 'ipv6' : 'ipv4');
-  return { ...chosen, tls: chosen.tls ?? (Boolean(caFile ?? chosen.fingerprint) || !isThisMachine) };
+  return { ...chosen, tls: chosen.tls ?? (Boolean(caFile ?? chosen.fingerprint) || !isLoopback(host)) };
 }
 
 function galaxyAuth(

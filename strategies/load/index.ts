@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { z } from 'zod';
+import { refuseCleartextWebhook, TEMPORAL_CREDENTIAL } from '../cleartext.js';
 import { ConfigError } from '../config-error.js';
 import type { Config, Connection } from '../model.js';
 import { isMapping, under, type Problem, type Report } from '../problems.js';
@@ -71,6 +72,7 @@ function build(file: string, written: unknown, variables: Environment, report: R
   if (!top || !hub) return undefined;
   const { temporal, language, retention, timing, metrics, webhook } = top;
   if (timing.firstRetry > timing.longestRetry) report(['timing'], 'Make longestRetry at least as long as firstRetry.');
+  if (webhook && !webhook.allowCleartext) refuseCleartextWebhook(webhook, under(report, 'webhook'));
   const env = Object.fromEntries([...variables].filter(([name]) => name.startsWith('TEMPORAL_')));
   return {
     file,
@@ -101,7 +103,9 @@ function collectSecrets(
     // A robot's address is its password.
     webhook?.url,
     webhook?.secret,
-    ...Object.keys(env).map((name) => (/API_KEY$|KEY_DATA$|AUTH/.test(name) ? env[name] : undefined)),
+    ...Object.keys(env).map((name) =>
+      TEMPORAL_CREDENTIAL.test(name) || /KEY_DATA$|AUTH/.test(name) ? env[name] : undefined,
+    ),
   ].flatMap((secret) => (secret ? [secret, encodeURIComponent(secret.toWellFormed())] : []));
   return [...new Set(secrets)].sort((a, b) => b.length - a.length);
 }

@@ -1,7 +1,20 @@
 import { IANAZone } from 'luxon';
 import { z } from 'zod';
 import { readDayRanges } from '../hours.js';
-import { choice, duration, filled, flag, integer, list, matching, scalar, secret, text, verbatim } from './values.js';
+import {
+  choice,
+  duration,
+  filled,
+  flag,
+  integer,
+  list,
+  matching,
+  scalar,
+  secret,
+  text,
+  verbatim,
+  type Value,
+} from './values.js';
 
 // No message here repeats the value, since a URL may hold a password or a token.
 
@@ -61,6 +74,10 @@ function decode(part: string | undefined): string | undefined {
 
 const caFile = text.optional().describe('A PEM file with a private certificate authority, relative to this file.');
 
+export const allowCleartext: z.ZodOptional<Value<boolean>> = flag
+  .optional()
+  .describe('Lets passwords and tokens cross a network without TLS.');
+
 const dayRanges = list(scalar(readDayRanges, { type: 'string' })).transform((ranges) => ranges.flat());
 
 const kingdee = {
@@ -82,6 +99,7 @@ const kingdee = {
     .optional()
     .describe('An HTTP proxy, as in http://proxy.example.com:3128.'),
   caFile,
+  allowCleartext,
 };
 
 const galaxy = z.strictObject({
@@ -191,6 +209,7 @@ const http = z.strictObject({
   callsPerMinute: integer(1, 10_000_000).prefault(600).describe('The most messages a minute.'),
   timeout: duration().prefault('30s').describe('How long one message may take.'),
   caFile,
+  allowCleartext,
 });
 
 export const connectionSchemas = { galaxy, cosmic, mysql, sqlserver, http };

@@ -1,8 +1,8 @@
 // The web console's section.
 import { z } from 'zod';
 import { hostAndPort } from './addresses.js';
-import { readHttpUrl } from './connection-schema.js';
-import { choice, filled, list, scalar } from './values.js';
+import { allowCleartext, readHttpUrl } from './connection-schema.js';
+import { choice, filled, list, scalar, text } from './values.js';
 
 export const CONSOLE_ADDRESS = '127.0.0.1:8234';
 const SHORTEST_PASSWORD = 12;
@@ -51,10 +51,19 @@ const users = z.record(z.string(), user).superRefine((named, context) => {
 /** A user's name, however it is typed. */
 export const loginName = (typed: string): string => typed.normalize('NFKC').toLowerCase();
 
+const tls = z.strictObject({
+  certFile: text.describe('A PEM file with the certificate and its chain, relative to this file.'),
+  keyFile: text.describe('A PEM file with its private key.'),
+});
+
 export const consoleSection = z.strictObject({
-  listen: hostAndPort(CONSOLE_ADDRESS).prefault(CONSOLE_ADDRESS).describe('Any other than loopback needs users.'),
+  listen: hostAndPort(CONSOLE_ADDRESS)
+    .prefault(CONSOLE_ADDRESS)
+    .describe('Any other than loopback needs users and TLS.'),
   url: origin.optional().describe('Where people open the console. Notices link to it.'),
   users: users.prefault({}).describe('The logins, each under a name.'),
+  tls: tls.optional().describe('Makes the console serve TLS itself.'),
+  allowCleartext,
   proxies: list(subnet).prefault([]).describe("The TLS proxies whose X-Forwarded-For gives a visitor's address."),
   temporalUi: scalar(readSiteUrl).prefault('http://localhost:8233').describe('Where jobs link to.'),
 });

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { readClock } from '../hours.js';
 import { hostAndPort } from './addresses.js';
-import { readHttpUrl } from './connection-schema.js';
+import { allowCleartext, readHttpUrl } from './connection-schema.js';
 import { consoleSection } from './console-schema.js';
 import { choice, duration, idPart, scalar, secret, text, verbatim } from './values.js';
 
@@ -9,6 +9,7 @@ const temporal = z.strictObject({
   address: hostAndPort('localhost:7233').optional().describe('By default TEMPORAL_ADDRESS, or localhost:7233.'),
   namespace: text.optional().describe('By default TEMPORAL_NAMESPACE, or default.'),
   taskQueue: idPart.prefault('kdflow').describe('Also the start of every workflow and schedule id.'),
+  allowCleartext,
 });
 
 const codeMap = z.strictObject({
@@ -40,6 +41,7 @@ const webhook = z.strictObject({
   summaryAt: scalar((typed) => readClock(typed) % (24 * 60))
     .optional()
     .describe('When to send a summary each day, such as 08:30. None by default.'),
+  allowCleartext,
 });
 
 /** The top of the file. Which schema a connection or a strategy has depends on its content. */

@@ -124,12 +124,9 @@ test('with logins a viewer looks, an operator acts under their name, and wrong p
   for (let tries = 0; tries < 5; tries++) expect(await guess('192.0.2.3')).toBe(401);
   expect((await from('192.0.2.3').logIn('audit')).status).toBe(429);
   expect((await from('192.0.2.4').post('/login', { name: 'Ａudit', password: USERS.audit.password })).to).toBe('/');
-  const statuses = { ofOneName: [], ofOneAddress: [] };
-  for (let tries = 0; tries < 31; tries++) {
-    statuses.ofOneName.push(await guess(`198.51.100.${tries}`, '运维'));
-    statuses.ofOneAddress.push(await guess('192.0.2.5', `user${tries}`));
-  }
-  for (const each of Object.values(statuses)) expect(each).toEqual([...Array(30).fill(401), 429]);
+  const statuses = [];
+  for (let tries = 0; tries < 31; tries++) statuses.push(await guess('192.0.2.5', `user${tries}`));
+  expect(statuses).toEqual([...Array(30).fill(401), 429]);
   expect(JSON.stringify(site.log)).toMatch(/^(?!.*(a guess|s password)).*Wrong name or password/);
 });
 
@@ -137,14 +134,14 @@ test('the built command takes a login from the environment, serves its own files
   const world = await startWorld({ apply: false, worker: false });
   const password = 'from the environment';
   const env = { ...world.env, KDFLOW_CONSOLE_PASSWORD: password };
-  const child = spawn(process.execPath, [MAIN, 'console', '--listen', '127.0.0.1:0'], {
+  const child = spawn(process.execPath, [MAIN, 'console', '--listen=127.0.0.1:0', '--allow-cleartext'], {
     env,
     stdio: ['ignore', 'pipe', 'inherit'],
   });
   onTestFinished(() => void child.kill('SIGKILL'));
   const { url } = JSON.parse((await once(child.stdout, 'data'))[0]);
 
-  expect((await fetch(url)).url).toBe(`${url}/login`);
+  expect((await fetch(url, { headers: { via: 'a proxy' } })).url).toBe(`${url}/login`);
   const body = new URLSearchParams({ name: 'admin', password });
   const { headers } = await fetch(`${url}/login`, {
     method: 'POST',

@@ -16,7 +16,7 @@ test('from init to a loaded table, with a strategy that fields printed and files
   rmSync(file);
   expect(await kdflow('check')).toMatchObject({ code: 2, stderr: expect.stringContaining('kdflow init') });
 
-  expect(await ok('init')).toMatch(/(Wrote .*\n){3}.*kdflow check/s);
+  expect(await ok('init')).toMatch(/(Wrote .*\n){4}.*kdflow check/s);
   const [, schema] = /^# yaml-language-server: \$schema=(.*)/.exec(read('kdflow.yaml'));
   expect(JSON.parse(read(schema))).toEqual(JSON.parse(readFileSync('kdflow.schema.json', 'utf8')));
 
@@ -55,7 +55,7 @@ test('from init to a loaded table, with a strategy that fields printed and files
   saveOnWindows('kdflow.yaml', read('kdflow.yaml'));
 
   const edited = read('kdflow.yaml');
-  expect(await ok('init')).toMatch(/^(Kept .*\n){3}/);
+  expect(await ok('init')).toMatch(/^(Kept .*\n){4}/);
   expect(read('kdflow.yaml')).toBe(edited);
 
   expect(await ok('check', 'sal-saleorder-line', '--json')).toMatchObject({ problems: 0, notices: 0 });

@@ -1,6 +1,7 @@
-// A console for one test, and visitors who speak plain HTTP to it.
+// A console for one test, and visitors who speak HTTP to it.
 import { once } from 'node:events';
-import { request } from 'node:http';
+import http from 'node:http';
+import https from 'node:https';
 import { text } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
 import { startConsole } from '../../client/console/server.js';
@@ -20,10 +21,15 @@ const wordsOf = (html: string) =>
     .replace(/&\w+;/g, (entity) => ENTITIES[entity])
     .replace(/\s+/g, ' ');
 
-/** `settings` go over the config's `console`, and `hub` over its MySQL connection. */
+/** `settings` go over the config's `console`, and `hub` over its MySQL connection. `agent` is for TLS. */
 export async function openConsole(
   world,
-  { settings = {}, hub = {}, temporal = world.directClient && (async () => world.directClient) } = {},
+  {
+    settings = {},
+    hub = {},
+    agent = undefined,
+    temporal = world.directClient && (async () => world.directClient),
+  } = {},
 ) {
   const loaded = loadConfig(world.file, world.env);
   const config = {
@@ -43,7 +49,8 @@ export async function openConsole(
     const cookies = new Map();
     async function send(method: string, path: string, headers, body?: string) {
       const all = Object.entries({ cookie: [...cookies.values()].join('; '), ...usual, ...headers });
-      const sent = request(running.url, {
+      const sent = (agent ? https : http).request(running.url, {
+        agent,
         method,
         path,
         headers: Object.fromEntries(all.filter(([, value]) => value)),

@@ -1,4 +1,5 @@
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { PassThrough } from 'node:stream';
@@ -53,6 +54,41 @@ test('its output is the .env of the config that init writes, and it frees its po
   expect(await stop()).toBe(0);
   await freePort(Number(port));
 });
+
+test('--write makes the .env only where there is none, and takes it away again unless it was changed', async () => {
+  const { cwd, kdflow, simulate } = emptyFolder();
+  const file = join(cwd, '.env');
+  const first = await simulate('--port', '0', '--write');
+  await kdflow('init');
+  expect(first.stderr).toContain(loadConfig(join(cwd, 'kdflow.yaml'), { MYSQL_URL }).connections.erp.url);
+  await first.stop();
+  expect([first.stdout, existsSync(file)]).toEqual(['', false]);
+
+  const second = await simulate('--port', '0', '--write');
+  writeFileSync(file, 'MINE=1');
+  await second.stop();
+  for (const [name, ...flags] of [['.env'], ['kdflow.yaml', '--print', 'config']]) {
+    const refused = await kdflow('simulate', '--port', '0', '--write', ...flags);
+    expect(refused).toMatchObject({ code: 2, stderr: expect.stringContaining(`${name} is already there`) });
+  }
+  expect(readFileSync(file, 'utf8')).toBe('MINE=1');
+});
+
+test.each([undefined, 'node_modules', 'dist\r\n.env.local\r\n', '# .env\n', '.env\r\n'])(
+  'after init, git ignores .env, and the .gitignore %j keeps its lines',
+  async (before) => {
+    const { cwd, kdflow } = emptyFolder();
+    const file = join(cwd, '.gitignore');
+    if (before) writeFileSync(file, before);
+    await kdflow('init');
+    const after = readFileSync(file, 'utf8');
+    const command = 'git init -q && git check-ignore .env .env.example kdflow.yaml';
+    expect(execFileSync('sh', ['-c', command], { cwd, env: { PATH: process.env.PATH } }).toString()).toBe('.env\n');
+    expect(after.startsWith(before ?? '')).toBe(true);
+    await kdflow('init');
+    expect(readFileSync(file, 'utf8')).toBe(after);
+  },
+);
 
 test('it prints a whole config instead', async () => {
   const { cwd, simulate } = emptyFolder();
