@@ -7,6 +7,7 @@ import { createActivities, type Activities } from '../activities/index.js';
 import { ownerSignaller } from '../activities/owner/signal.js';
 import { heartbeatInterval } from '../activities/runtime/activity.js';
 import { createMetrics } from '../activities/runtime/metrics.js';
+import { releaseQueue } from '../activities/runtime/release.js';
 import { connectionsForBudget, sharedBudget } from '../activities/sources/shared-budget.js';
 import { kingdeeOf, openHub, openSystems } from '../activities/systems.js';
 import type { Config } from '../strategies/model.js';
@@ -79,25 +80,30 @@ export async function startWorker(config: Config, options: WorkerOptions = {}): 
     maxHeartbeatThrottleInterval: heartbeatInterval(config),
     maxConcurrentActivityTaskExecutions: activitySlots(config),
   } as const;
-  const worker = await Worker.create({
-    ...shared,
-    taskQueue,
-    workflowBundle: { codePath: bundle },
-    stickyQueueScheduleToStartTimeout: Math.max(config.timing.workerTimeout / 6, 1000),
-    maxCachedWorkflows: 200,
-    ...PATIENT_WITH_WORKFLOWS,
-  }).catch(async (error: unknown) => {
-    await close();
-    throw error;
-  });
+  const runningWorkflows = (taskQueue: string): Promise<Worker> =>
+    Worker.create({
+      ...shared,
+      taskQueue,
+      workflowBundle: { codePath: bundle },
+      stickyQueueScheduleToStartTimeout: Math.max(config.timing.workerTimeout / 6, 1000),
+      maxCachedWorkflows: 200,
+      ...PATIENT_WITH_WORKFLOWS,
+    });
+  // Requesters run on the workers of any release. Owners and slices run only on those of their own.
+  const workers = await Promise.all([taskQueue, releaseQueue(config)].map(runningWorkflows)).catch(
+    async (error: unknown) => {
+      await close();
+      throw error;
+    },
+  );
   // Maps and writes the batches that this process has fetched.
-  const holder = await Worker.create({ ...shared, taskQueue: ownQueue, maxConcurrentActivityTaskPolls: 2 });
+  workers.push(await Worker.create({ ...shared, taskQueue: ownQueue, maxConcurrentActivityTaskPolls: 2 }));
 
   function shutDown(): void {
-    for (const each of [worker, holder]) if (each.getState() === 'RUNNING') each.shutdown();
+    for (const each of workers) if (each.getState() === 'RUNNING') each.shutdown();
   }
   const stopBackground = startBackground({ systems, client, meter: metricMeter, logger });
-  const running = [worker, holder].map((each) => each.run().finally(shutDown));
+  const running = workers.map((each) => each.run().finally(shutDown));
   const stopped = Promise.allSettled(running).then(async () => {
     await stopBackground().then(close);
     await Promise.all(running);

@@ -15,8 +15,8 @@ import {
 } from '@temporalio/workflow';
 import { isTransient } from '../activities/contract/faults.js';
 import {
+  ASK_VERSION,
   isSuccess,
-  OWNER_VERSION,
   type Ask,
   type JobKind,
   type JobResult,
@@ -106,7 +106,7 @@ class Request {
     const { strategy, askAgainAfter, ...options } = Object(this.input) as TickInput;
     if (!requester.scheduled || kind !== 'sync' || !askAgainAfter || Object.keys(options).length > 0) return undefined;
     const owner = `${workflowInfo().taskQueue}-${strategy}`;
-    const ask: Ask = { version: OWNER_VERSION, request: { kind }, requester };
+    const ask: Ask = { version: ASK_VERSION, request: { kind }, requester };
     const send = () => getExternalWorkflowHandle(owner).signal(ASK, ask);
     return (await attempt(() => CancellationScope.nonCancellable(send))) ? undefined : { owner, askAgainAfter };
   }

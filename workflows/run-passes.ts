@@ -61,12 +61,14 @@ export async function runPasses(input: SliceInput, host: Host): Promise<void> {
     if (done || (checkpoint.scan && checkpoint.pass?.title !== title)) {
       // Another version of kdflow made the checkpoint, with other passes.
       const fresh = newCheckpoint(plan.revision, plan.watermark, checkpoint.rounds + 1);
-      Object.assign(checkpoint, { pass: undefined, scan: undefined }, fresh);
+      Object.assign(checkpoint, { pass: undefined, scan: undefined, loads: undefined }, fresh);
       throw new Suspended();
     }
 
     const changesStep = step !== checkpoint.step;
     if (changesStep || (definition.afresh && !checkpoint.scan)) checkpoint.round = ++checkpoint.rounds;
+    const loaded = title === 'load' && checkpoint.loads?.find((load) => load.step === step);
+    if (loaded) Object.assign(checkpoint, loaded, { loads: checkpoint.loads!.filter((load) => load !== loaded) });
     Object.assign(checkpoint, { step, pass: { title, write } });
     // Each step has slices of its own.
     if (host.shouldStop() || (changesStep && checkpoint.done.length > doneBefore)) throw new Suspended();

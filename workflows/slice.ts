@@ -12,6 +12,7 @@ import { progressOf } from '../activities/contract/owner.js';
 import { sliceDetails } from './details.js';
 import { progressSignal, stopSignal, type SliceProgress, type Stop } from './messages.js';
 import { badInput, chores, failure, faultOf, work } from './proxies.js';
+import { requireOwnRelease } from './release.js';
 import { runPasses, type Host, type SliceInput } from './run-passes.js';
 import { forwardTo, onSignals } from './signals.js';
 
@@ -60,6 +61,7 @@ export function runSlice(input: SliceInput, mostBatches: number, onProgress: () 
 export async function jobSlice(input: SliceInput): Promise<SliceProgress> {
   const { parent, workflowId } = workflowInfo();
   if (!parent) throw badInput('A slice is started by its strategy. Start backfill, sync, verify or reconcile instead.');
+  requireOwnRelease();
   const owner = getExternalWorkflowHandle(parent.workflowId);
   const { checkpoint, plan, job } = input;
   const progress = (): SliceProgress => ({ slice: workflowId, checkpoint, written: slice.written() });

@@ -40,8 +40,11 @@ export interface Requester {
   scheduled: boolean;
 }
 
-/** The version of the owner's state, and of the requests that it takes. */
-export const OWNER_VERSION = 2;
+/** The version of the owner's state. Each has a step in `admin/apply/upgrade/` that leads to it. */
+export const OWNER_VERSION = 3;
+
+/** The version of the requests that an owner takes. It is raised only if an older `Ask` would be misread. */
+export const ASK_VERSION = 2;
 
 export interface Ask {
   version: number;

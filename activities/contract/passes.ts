@@ -146,6 +146,8 @@ export interface Checkpoint {
   round: number;
   pass?: Pick<Pass, 'title' | 'write'>;
   scan?: ScanProgress;
+  /** What another release had loaded, whose passes were others. Each step's load goes on from its own. */
+  loads?: Load[];
   /** The highest round so far. */
   rounds: number;
   batches: number;
@@ -153,6 +155,13 @@ export interface Checkpoint {
   notes: string[];
   verdict?: Verdict;
   finished: boolean;
+}
+
+/** How far a step's load has come, and the round of its lists. */
+export interface Load {
+  step: number;
+  round: number;
+  scan: ScanProgress;
 }
 
 export interface DonePass extends Pick<Pass, 'title' | 'lasting'> {

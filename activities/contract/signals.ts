@@ -2,6 +2,9 @@
 
 export const OWNER_TYPE = 'owner';
 
+/** Owners and slices run on the task queue that is the config's, then this, then the release. */
+export const RELEASE_MARK = '@release-';
+
 export interface OwnerInput {
   strategy: string;
 }

@@ -10,10 +10,7 @@ export async function writeOnce(
   write: () => Promise<Counts>,
 ): Promise<Counts> {
   const key = [strategy, batch];
-  await tx.run(
-    `INSERT INTO kdflow_batch (strategy, batch, stage, parts) VALUES (?, ?, 'applied', 0) ON DUPLICATE KEY UPDATE parts = 0`,
-    key,
-  );
+  await tx.run('INSERT INTO kdflow_batch (strategy, batch) VALUES (?, ?) ON DUPLICATE KEY UPDATE batch = batch', key);
   const [row] = await tx.rows<{ counts: string | null }>(
     'SELECT counts FROM kdflow_batch WHERE strategy = ? AND batch = ?',
     key,

@@ -28,7 +28,7 @@ export async function raiseEpoch(
 
 /** The batches that this epoch has written. */
 export function countWritten(db: Sql, strategy: string): Promise<number> {
-  return countOf(db, `SELECT COUNT(*) FROM kdflow_batch WHERE strategy = ? AND stage = 'applied'`, [strategy]);
+  return countOf(db, 'SELECT COUNT(*) FROM kdflow_batch WHERE strategy = ?', [strategy]);
 }
 
 /** A transaction that runs only if `epoch` is still the strategy's, and keeps it so until it has committed. */

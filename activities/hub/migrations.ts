@@ -1,6 +1,6 @@
 // The hub's own tables. Add a migration to the end of the list; never edit one that has been released.
 import { hash } from 'node:crypto';
-import { countOf, type Database, type Sql } from '../mysql/database.js';
+import type { Database, Sql } from '../mysql/database.js';
 import { runDdl } from '../mysql/ddl.js';
 import { MysqlFault, NO_SUCH_TABLE } from '../mysql/errors.js';
 import { Fault } from '../runtime/fault.js';
@@ -12,12 +12,6 @@ import { JOB, OPTIONS, STRATEGY } from './table-parts.js';
 /** Stands for a write-back's step, and the column that it fills. */
 const PLACE = 'place CHAR(24) CHARACTER SET ascii COLLATE ascii_bin NOT NULL';
 const ENTRY = 'strategy, position, job, seen_at, changed_at, bill, bill_number, row_key, cause, old_values, new_values';
-
-/**
- * Migration 1 is recorded in kdflow_migration, and later ones here: a 0.1.0 worker that is still running during an
- * upgrade fails every request once it finds a higher version there.
- */
-const versionsIn = (version: number): string => (version === 1 ? 'kdflow_migration' : 'kdflow_upgrade');
 
 /** DDL cannot be rolled back, so each statement must be safe to run again. All times are UTC. */
 const MIGRATIONS: string[][] = [
@@ -282,28 +276,45 @@ const MIGRATIONS: string[][] = [
     ...NOTICE_TABLES,
     ...CONSOLE_TABLES,
   ],
+  [
+    // 0.2.0 recorded its migration in a second table. Once that is gone, its workers see this one begun, and wait.
+    'ALTER TABLE kdflow_migration MODIFY applied_at DATETIME(3) NULL',
+    'INSERT IGNORE INTO kdflow_migration VALUES (2, UTC_TIMESTAMP(3)), (3, NULL)',
+    'DROP TABLE IF EXISTS kdflow_upgrade, kdflow_batch_part',
+    `ALTER TABLE kdflow_strategy
+      DROP COLUMN absent_fields, DROP COLUMN live, DROP COLUMN owner_saved_at,
+      ADD COLUMN applied_by VARCHAR(64) NULL,
+      ADD COLUMN applying BOOLEAN NOT NULL DEFAULT FALSE`,
+    // What 0.1.0 had staged and not written.
+    'DELETE FROM kdflow_batch WHERE counts IS NULL',
+    'ALTER TABLE kdflow_batch DROP COLUMN stage, DROP COLUMN parts',
+  ],
 ];
 
-/** An ALTER is made whole or not at all, so this error says that an earlier attempt made it. */
-const COLUMN_EXISTS = 1060;
+/** An ALTER is made whole or not at all, so these say that an earlier attempt made it: a column or key is there, or gone. */
+const ALREADY_MADE = [1060, 1061, 1091];
 
-function highestIn(db: Sql, table: string): Promise<number> {
-  return countOf(db, `SELECT MAX(version) FROM ${table}`).catch((error: unknown) => {
-    if (error instanceof MysqlFault && error.errno === NO_SUCH_TABLE) return 0;
+/** A migration with no time has only been begun. */
+async function versionsIn(db: Sql, table: string): Promise<{ begun: number; done: number }> {
+  const select = `SELECT MAX(version), MAX(IF(applied_at IS NULL, 0, version)) FROM ${table}`;
+  const [[begun, done] = []] = await db.arrays(select).catch((error: unknown) => {
+    if (error instanceof MysqlFault && error.errno === NO_SUCH_TABLE) return [];
     throw error;
   });
+  return { begun: Number(begun ?? 0), done: Number(done ?? 0) };
 }
 
 /** How many migrations the hub has had, and still lacks. */
 export async function pendingMigrations(db: Sql): Promise<{ done: number; left: number }> {
-  const version = (await highestIn(db, versionsIn(2))) || (await highestIn(db, versionsIn(1)));
-  if (version > MIGRATIONS.length) {
+  const versions = await versionsIn(db, 'kdflow_migration');
+  if (versions.begun > MIGRATIONS.length) {
     throw new Fault(
       'Outdated',
-      `The hub is at version ${version}, from a newer kdflow than this. Upgrade kdflow here.`,
+      `The hub is at version ${versions.begun}, from a newer kdflow than this. Upgrade kdflow here.`,
     );
   }
-  return { done: version, left: MIGRATIONS.length - version };
+  const done = (versions.done === 1 && (await versionsIn(db, 'kdflow_upgrade')).done) || versions.done;
+  return { done, left: MIGRATIONS.length - done };
 }
 
 export const notUpgraded = (): Fault => new Fault('Outdated', 'The hub is from an older kdflow. Run: kdflow apply');
@@ -322,14 +333,16 @@ export async function hubIdentity(db: Database): Promise<string | undefined> {
 
 /** The caller holds the lock that lets one `apply` run at a time. */
 export async function migrate(db: Database): Promise<void> {
+  await runDdl(
+    db,
+    `CREATE TABLE IF NOT EXISTS kdflow_migration (version INT PRIMARY KEY, applied_at DATETIME(3) NULL) ${OPTIONS}`,
+  );
   for (let version = (await pendingMigrations(db)).done + 1; version <= MIGRATIONS.length; version++) {
-    const record = `CREATE TABLE IF NOT EXISTS ${versionsIn(version)}
-      (version INT PRIMARY KEY, applied_at DATETIME(3) NOT NULL) ${OPTIONS}`;
-    for (const statement of [...MIGRATIONS[version - 1]!, record]) {
+    for (const statement of MIGRATIONS[version - 1]!) {
       await runDdl(db, statement).catch((error: unknown) => {
-        if (!(error instanceof MysqlFault && error.errno === COLUMN_EXISTS)) throw error;
+        if (!(error instanceof MysqlFault && ALREADY_MADE.includes(error.errno!))) throw error;
       });
     }
-    await db.run(`INSERT INTO ${versionsIn(version)} (version, applied_at) VALUES (?, UTC_TIMESTAMP(3))`, [version]);
+    await db.run('REPLACE INTO kdflow_migration (version, applied_at) VALUES (?, UTC_TIMESTAMP(3))', [version]);
   }
 }

@@ -3,6 +3,7 @@ import { createHash, randomBytes } from 'node:crypto';
 import type { Config, SqlServerConnection, Strategy, Writeback, WritebackStep } from '../../strategies/model.js';
 import type { Sql } from '../mysql/database.js';
 import { Fault } from '../runtime/fault.js';
+import { thisRelease } from '../runtime/release.js';
 import { notUpgraded, pendingMigrations, requireCurrentHub } from './migrations.js';
 import type { Standing } from './standing.js';
 
@@ -15,6 +16,10 @@ export interface AppliedStrategy {
   retired: boolean;
   /** False for one that an older kdflow applied, until this one has. */
   upgraded: boolean;
+  /** The release whose `apply` last started its owner. */
+  appliedBy?: string;
+  /** An `apply` has begun on it, and has not come to its end. */
+  applying: boolean;
   standing: Standing;
   /** The hub's clock when this was read, in epoch milliseconds. */
   readAt: number;
@@ -47,9 +52,9 @@ export function fingerprintOf(config: Config, strategy: Strategy): string {
     .digest('hex');
 }
 
-async function selectApplied(db: Sql, standing: string, where: string, values: string[]): Promise<AppliedStrategy[]> {
+async function selectApplied(db: Sql, added: string, where: string, values: string[]): Promise<AppliedStrategy[]> {
   const rows = await db.rows<Record<keyof AppliedStrategy, string>>(
-    `SELECT strategy AS id, task_queue AS taskQueue, definition, fingerprint, revision, retired, ${standing} AS standing,
+    `SELECT strategy AS id, task_queue AS taskQueue, definition, fingerprint, revision, retired, ${added},
       TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(3)) DIV 1000 AS readAt
     FROM kdflow_strategy s WHERE ${where} ORDER BY strategy`,
     values,
@@ -58,18 +63,21 @@ async function selectApplied(db: Sql, standing: string, where: string, values: s
     ...row,
     definition: JSON.parse(row.definition) as Strategy,
     retired: Boolean(row.retired),
+    appliedBy: row.appliedBy ?? undefined,
+    applying: Boolean(row.applying),
     upgraded: row.standing !== null,
     standing: JSON.parse(row.standing ?? '{}') as Standing,
     readAt: Number(row.readAt),
   }));
 }
 
-const STANDING = '(SELECT standing FROM kdflow_standing WHERE strategy = s.strategy)';
+const STANDING = '(SELECT standing FROM kdflow_standing WHERE strategy = s.strategy) AS standing';
+const ALL_ADDED = `${STANDING}, applied_by AS appliedBy, applying`;
 
 /** Of every task queue, from a hub of any version. */
 export async function readAllApplied(db: Sql): Promise<AppliedStrategy[]> {
   const { done } = await pendingMigrations(db);
-  return done === 0 ? [] : selectApplied(db, done > 1 ? STANDING : 'NULL', 'TRUE', []);
+  return done === 0 ? [] : selectApplied(db, ['NULL AS standing', STANDING][done - 1] ?? ALL_ADDED, 'TRUE', []);
 }
 
 /** Of this config's task queue, retired ones too. */
@@ -80,11 +88,21 @@ export const readOwnApplied = async (db: Sql, config: Config): Promise<AppliedSt
 export const pushesOf = (applied: AppliedStrategy[], mirror: string): AppliedStrategy[] =>
   applied.filter(({ definition, retired }) => !retired && definition.kind === 'push' && definition.mirror === mirror);
 
+export function requireThisRelease({ appliedBy }: AppliedStrategy): void {
+  if (appliedBy === undefined || appliedBy === thisRelease()) return;
+  throw new Fault(
+    'Outdated',
+    `The config was applied by kdflow ${appliedBy}, and this is ${thisRelease()}. ` +
+      'Restart the workers with that release, or apply with this one: kdflow apply',
+  );
+}
+
 export async function readApplied(db: Sql, config: Config, name: string): Promise<AppliedStrategy | undefined> {
   await requireCurrentHub(db);
   const values = [config.temporal.taskQueue, name];
-  const [applied] = await selectApplied(db, STANDING, 'task_queue = ? AND name = ? AND NOT retired', values);
+  const [applied] = await selectApplied(db, ALL_ADDED, 'task_queue = ? AND name = ? AND NOT retired', values);
   if (applied?.upgraded === false) throw notUpgraded();
+  if (applied) requireThisRelease(applied);
   if (applied?.standing.renaming && !applied.standing.renaming.moved)
     throw new Fault('Outdated', `${name} is being renamed. If no apply is at work, finish it with: kdflow apply`);
   return applied;
@@ -155,6 +173,11 @@ export async function saveApplied(db: Sql, config: Config, strategy: Strategy, r
 export async function redefine(db: Sql, { id, definition, fingerprint }: AppliedStrategy): Promise<void> {
   const values = [JSON.stringify(definition), fingerprint, id];
   await db.run('UPDATE kdflow_strategy SET definition = ?, fingerprint = ? WHERE strategy = ?', values);
+}
+
+/** From now on, only workers of this release do its work. */
+export async function noteRelease(db: Sql, id: string): Promise<void> {
+  await db.run('UPDATE kdflow_strategy SET applied_by = ? WHERE strategy = ?', [thisRelease(), id]);
 }
 
 export async function retire(db: Sql, id: string): Promise<void> {

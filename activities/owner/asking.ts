@@ -1,6 +1,6 @@
 // Takes a request, from a workflow or a signal, to the strategy's owner.
 import type { Config, Timing } from '../../strategies/model.js';
-import { OWNER_VERSION, type Ask, type JobKind, type JobRequest, type Requester } from '../contract/jobs.js';
+import { ASK_VERSION, type Ask, type JobKind, type JobRequest, type Requester } from '../contract/jobs.js';
 import { ASK } from '../contract/signals.js';
 import { saveBillNumbers } from '../hub/bill-numbers.js';
 import { readApplied, requireApplied, strategyId } from '../hub/strategies.js';
@@ -34,7 +34,7 @@ export async function askOwner(
   const { strategy, request } = readJobInput(config, kind, options);
   const applied = await requireApplied(hub, config, strategy).catch((error: unknown) => {
     // A hub that is away is for the owner to wait for, and to show.
-    if (error instanceof Fault && error.transient) return undefined;
+    if (error instanceof Fault && error.transient && error.kind !== 'Outdated') return undefined;
     throw error;
   });
   const asked = {
@@ -47,7 +47,7 @@ export async function askOwner(
     if (!requester.scheduled) requireHoursFor(config, strategy, request);
     return { ...asked, keepAlive: { strategy, timing: config.timing } };
   }
-  const ask: Ask = { version: OWNER_VERSION, request: await withBillList(systems, request), requester };
+  const ask: Ask = { version: ASK_VERSION, request: await withBillList(systems, request), requester };
   await signalOwner(strategy, ASK, ask);
   return asked;
 }

@@ -4,6 +4,7 @@ import type { Config } from '../../strategies/model.js';
 import { OWNER_TYPE, type OwnerInput } from '../contract/signals.js';
 import { strategyId } from '../hub/strategies.js';
 import { Fault } from '../runtime/fault.js';
+import { releaseQueue } from '../runtime/release.js';
 
 const ANSWER_TIME = 30_000;
 
@@ -12,7 +13,7 @@ export type SignalOwner = (strategy: string, signal: string, ...args: unknown[])
 export function ownerOptions(config: Config, strategy: string): WorkflowOptions & { args: [OwnerInput] } {
   return {
     workflowId: strategyId(config, strategy),
-    taskQueue: config.temporal.taskQueue,
+    taskQueue: releaseQueue(config),
     args: [{ strategy }],
     staticSummary: `Owner of ${strategy}: send pause, resume, replay, cancel and accept here`,
   };

@@ -1,19 +1,27 @@
 // A running workflow replays its history after an upgrade, so new code must make the same decisions as the old.
+import { hash } from 'node:crypto';
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { historyToJSON } from '@temporalio/common/proto-utils';
 import { Worker } from '@temporalio/worker';
 import { expect, test } from 'vitest';
 import * as workflows from '../../workflows/index.js';
-import { forceContinueAsNew, historiesOn } from '../support/histories.js';
-import { standInFixture } from '../support/sqlserver.js';
+import { historiesOn } from '../support/histories.js';
 import { BUNDLE, holdPagesAfter, installRuntime, OUT, onTemporal, until } from '../support/world.js';
-import { startWriteback } from '../support/writeback.js';
 
 const FOLDER = 'test/histories';
-const TYPES = Object.keys(workflows);
+/** `apply` replaces these, so their histories never meet other code. The first two are 0.1.0's. test/upgrade/ covers them. */
+const REPLACED = ['strategyOwner', 'slice', 'owner', 'jobSlice'];
+const TYPES = Object.keys(workflows).filter((type) => !REPLACED.includes(type));
 
-/** Takes a strategy through every job and signal, a tick, a drained slice, a back-off and a continue-as-new. */
+/** A released recording is evidence of what runs at users' sites. If its replay fails, mend the code. */
+const RELEASED = {
+  '0.1.0.json.gz': '6ae4d6c8430efe474bf01f491c1ac263b35e50cea9aa7ff189e063038993a187',
+  '0.2.0-first.json.gz': '58eaab4ed72684038c356221bf0cd8928bab24ecbd0b7bc52e067c0ecc1a3571',
+  '0.2.0.json.gz': '4e94f0ee66363e683b247a10655458d50e163cbc9bc151a6ae621a14aea52da3',
+};
+
+/** Takes a strategy through every job and signal, a tick and a back-off. */
 async function liveALittle() {
   const strategies = { [OUT]: { use: OUT, schedule: '0 0 29 2 *', reconcile: 'manual' }, alive: { use: 'keep-alive' } };
   const erp = { pageSize: 20, sessions: 1 };
@@ -59,24 +67,17 @@ async function liveALittle() {
   await until(async () => (await world.runs())[0].outcome === 'cancelled');
   stuck.open();
 
-  await forceContinueAsNew(world.owner());
-  await world.job('sync');
   return historiesOn(world.client, world.queue, TYPES);
 }
 
-async function writeBackInTwoSteps() {
-  const world = await startWriteback(await standInFixture(), { temporal: true });
-  for (const side of ['in', 'out']) world.bill(1, { side });
-  await world.job('backfill');
-  return historiesOn(world.client, world.queue, ['owner', 'backfill', 'jobSlice']);
-}
-
-test('the recorded histories of every workflow type replay on this code', async () => {
+test('the recorded histories of every workflow type that outlives an upgrade replay on this code', async () => {
   if (process.env.npm_lifecycle_event === 'record-histories') {
-    const recorded = [...(await liveALittle()), ...(await writeBackInTwoSteps())].map(({ history, ...rest }) => ({
-      ...rest,
-      history: JSON.parse(historyToJSON(history)),
-    }));
+    const recorded = (await liveALittle())
+      .filter(({ type }) => TYPES.includes(type))
+      .map(({ history, ...rest }) => ({
+        ...rest,
+        history: JSON.parse(historyToJSON(history)),
+      }));
     // Who ran the recording, and where, is no part of it.
     const anonymous = (key, value) =>
       ['identity', 'stackTrace', 'normalName'].includes(key) || value?.kind === 'TASK_QUEUE_KIND_STICKY'
@@ -86,10 +87,9 @@ test('the recorded histories of every workflow type replay on this code', async 
     writeFileSync(`${FOLDER}/unreleased.json.gz`, gzipSync(JSON.stringify(recorded, anonymous)));
   }
   installRuntime();
-  // `apply` replaces the owners and slices of 0.1.0, whose types are gone. Its requesters go on as they are.
   const histories = readdirSync(FOLDER)
     .flatMap((file) => JSON.parse(gunzipSync(readFileSync(`${FOLDER}/${file}`)).toString()))
-    .filter(({ type }) => TYPES.includes(type));
+    .filter(({ type }) => !REPLACED.includes(type));
 
   const outcomes = [];
   for await (const { workflowId, error } of Worker.runReplayHistories(
@@ -104,5 +104,11 @@ test('the recorded histories of every workflow type replay on this code', async 
   const text = JSON.stringify(histories).replace(/"data":"([^"]*)"/g, (_, data) =>
     Buffer.from(data, 'base64').toString(),
   );
-  for (const sign of ['"scheduled":true', '"drain"', 'step transfer-out']) expect(text).toContain(sign);
+  expect(text).toContain('"scheduled":true');
+});
+
+test('no released recording has been changed or removed', () => {
+  const files = readdirSync(FOLDER).filter((file) => file !== 'unreleased.json.gz');
+  const sums = files.map((file) => [file, hash('sha256', readFileSync(`${FOLDER}/${file}`))]);
+  expect(Object.fromEntries(sums)).toEqual(RELEASED);
 });

@@ -5,7 +5,7 @@ import { until } from './world.js';
 export async function historiesOn(client: Client, queue: string, types: string[] = []) {
   const runs = await until(async () => {
     const listed = [];
-    for await (const run of client.workflow.list({ query: `TaskQueue = "${queue}"` })) listed.push(run);
+    for await (const run of client.workflow.list({ query: `TaskQueue STARTS_WITH "${queue}"` })) listed.push(run);
     return types.every((type) => listed.some((run) => run.type === type)) && listed;
   });
   return Promise.all(

@@ -1,6 +1,6 @@
 // Every signal waits here, and the owner takes them one at a time, in the order sent.
 import { ApplicationFailure, condition, setHandler } from '@temporalio/workflow';
-import { JOB_KINDS, OWNER_VERSION, type Ask } from '../../activities/contract/jobs.js';
+import { ASK_VERSION, JOB_KINDS, type Ask } from '../../activities/contract/jobs.js';
 import { iso, type PauseEnd } from '../../activities/contract/owner.js';
 import { ASK, FOLLOW, type Origin } from '../../activities/contract/signals.js';
 import { plural } from '../../activities/contract/words.js';
@@ -116,6 +116,6 @@ function ask(desk: Desk, input: unknown): Answer | undefined {
     return { text: `${ASK} is for kdflow itself. Start a backfill, sync, verify or reconcile instead.`, refused: true };
   }
   // One that a worker of another version made is made again, by a worker of this one.
-  if (version === OWNER_VERSION) takeRequest(desk, request, requester);
+  if (version === ASK_VERSION) takeRequest(desk, request, requester);
   return undefined;
 }

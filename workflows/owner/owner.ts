@@ -7,7 +7,6 @@ import {
   isCancellation,
   setCurrentDetails,
   setHandler,
-  sleep,
   upsertSearchAttributes,
   uuid4,
   workflowInfo,
@@ -21,6 +20,7 @@ import { ASK, REFRESH, type OwnerInput } from '../../activities/contract/signals
 import { ownerDetails, plain } from '../details.js';
 import { progressSignal, statusQuery, type SliceProgress, type Stop } from '../messages.js';
 import { attempt, chores, failure, faultOf, patiently } from '../proxies.js';
+import { requireOwnRelease } from '../release.js';
 import { liftEndedPauses, nextPauseEnd } from './commands.js';
 import { Inbox, type Answers, type Signal } from './inbox.js';
 import { Newsroom } from './news.js';
@@ -38,9 +38,11 @@ const LONG_HISTORY = { events: 2000, bytes: 1_000_000 };
 export async function owner(
   { strategy = '', carried }: OwnerInput & { carried?: Carried } = {} as OwnerInput,
 ): Promise<never> {
+  // Under any other id it is a person's mistake, and is refused below.
+  if (workflowInfo().workflowId === `${workflowInfo().taskQueue}-${strategy}`) requireOwnRelease();
   let self: Owner | undefined = undefined;
   const inbox = new Inbox(carried?.answers ?? [], () => self?.hasTakenHold() ?? false);
-  self = new Owner(carried ?? (await restore(strategy)), inbox);
+  self = new Owner(carried ?? (await restore(strategy, inbox)), inbox);
   return self.run();
 }
 
@@ -276,8 +278,9 @@ class Owner {
   }
 }
 
-async function restore(strategy: string): Promise<Carried> {
+async function restore(strategy: string, inbox: Inbox): Promise<Carried> {
   for (let wait = 1000; ; wait = Math.min(wait * 2, 60_000)) {
+    const signals = inbox.signals.length;
     const loaded = await chores().loadOwner(strategy, workflowInfo().workflowId).catch(faultOf);
     if ('plan' in loaded) {
       const state = { ...(loaded.state ?? newOwnerState(strategy)), running: undefined };
@@ -285,7 +288,8 @@ async function restore(strategy: string): Promise<Carried> {
     }
     if (!isTransient(loaded) || historyIsLong(2)) throw failure(loaded);
     setCurrentDetails(`- **Waiting for the hub:** ${plain(loaded.message)}`);
-    await sleep(wait);
+    // `apply` signals when it is done.
+    await condition(() => inbox.signals.length > signals, wait);
   }
 }
 

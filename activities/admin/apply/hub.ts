@@ -1,11 +1,14 @@
 // What `apply` finds in the hub before it changes anything, with the new names of the strategies that it renames.
 import type { Config, Mirror } from '../../../strategies/model.js';
+import { OWNER_VERSION } from '../../contract/jobs.js';
 import { pendingMigrations } from '../../hub/migrations.js';
 import { readObjects, type OwnedObject } from '../../hub/objects.js';
 import { readAllApplied, strategyId, type AppliedStrategy } from '../../hub/strategies.js';
 import type { Database } from '../../mysql/database.js';
+import { Fault } from '../../runtime/fault.js';
 import { afterRenames, findRenames, type Renames } from './renames.js';
-import { standingAfterUpgrade } from './upgrade.js';
+import { standingAfterUpgrade } from './upgrade/from-0.1.0.js';
+import { stateVersion } from './upgrade/index.js';
 
 export interface Hub extends Renames {
   db: Database;
@@ -15,7 +18,7 @@ export interface Hub extends Renames {
   ours: AppliedStrategy[];
   theirs: AppliedStrategy[];
   objects: OwnedObject[];
-  /** Those of ours that an older kdflow applied, under the names that they have now. */
+  /** Those of ours whose state an older kdflow saved, under the names that they have now. */
   toUpgrade: AppliedStrategy[];
 }
 
@@ -24,8 +27,17 @@ export async function readHub(db: Database, config: Config): Promise<Hub> {
   const applied = await readAllApplied(db);
   const ours = applied.filter(({ taskQueue }) => taskQueue === config.temporal.taskQueue);
   const theirs = applied.filter((other) => !ours.includes(other));
-  const toUpgrade = ours.filter(({ upgraded }) => !upgraded);
-  for (const old of toUpgrade) old.standing = await standingAfterUpgrade(db, config, old);
+  const toUpgrade: AppliedStrategy[] = [];
+  for (const one of ours) {
+    const version = await stateVersion(db, one);
+    if (version > OWNER_VERSION)
+      throw new Fault(
+        'Outdated',
+        `A newer kdflow than this saved the state of ${one.definition.name}. Upgrade kdflow here.`,
+      );
+    if (version < OWNER_VERSION) toUpgrade.push(one);
+    if (version === 1) one.standing = await standingAfterUpgrade(db, config, one);
+  }
   const objects = migrations.done > 0 ? await readObjects(db) : [];
 
   const { renames, problems } = await findRenames(db, config, ours);

@@ -4,7 +4,8 @@ import { REFRESH } from '../../contract/signals.js';
 import { grouped, plural } from '../../contract/words.js';
 import { migrate } from '../../hub/migrations.js';
 import { changeStanding } from '../../hub/standing.js';
-import { strategyId } from '../../hub/strategies.js';
+import { noteRelease, strategyId } from '../../hub/strategies.js';
+import { countWorkers } from '../../hub/upkeep.js';
 import { ownerSignaller } from '../../owner/signal.js';
 import { Fault } from '../../runtime/fault.js';
 import type { Systems } from '../../systems.js';
@@ -12,14 +13,14 @@ import { appliedAs, readHub, removedFrom, type Hub } from './hub.js';
 import { planJoinedViews } from './joined-views.js';
 import { unstatedRenames } from './lookalikes.js';
 import { foreseeLoss } from './losses.js';
-import { endOwner, handOver, hasOwner, idTaken, replaceOwner } from './owners.js';
+import { endOwner, findOwner, handOver, idTaken, replaceOwner } from './owners.js';
 import { renameSteps } from './renames.js';
 import { anotherHub, planSchedules } from './schedules.js';
 import { confirmSearchAttributes } from './search-attributes.js';
 import { sideBySide, type ApplyStep, type Problem } from './step.js';
 import { recordStrategy, retireStrategy } from './strategies.js';
 import { planMirror, staleViews } from './tables.js';
-import { upgradeStrategy } from './upgrade.js';
+import { upgradeStrategy } from './upgrade/index.js';
 
 export interface ApplyOptions {
   dryRun?: boolean;
@@ -38,7 +39,7 @@ export interface HubPlan {
 interface HubOptions extends ApplyOptions {
   /** Whether to ask Kingdee what a changed filter would remove. */
   countLosses?: boolean;
-  /** Ends a strategy's owner of an older release or a former name, whose state is converted. */
+  /** Ends a strategy's owner of a former name. */
   endOldOwner?: (name: string) => Promise<void>;
 }
 
@@ -57,8 +58,8 @@ export async function planHub(systems: Systems, options: HubOptions = {}): Promi
   for (const old of hub.toUpgrade) {
     const { name } = old.definition;
     plan.steps.push({
-      description: old.retired ? undefined : `Upgrade the state of ${name}. Restart the workers`,
-      make: async () => (await options.endOldOwner?.(name), upgradeStrategy(db, config, old)),
+      description: old.retired ? undefined : `Upgrade the state of ${name}`,
+      make: () => upgradeStrategy(db, config, old),
     });
   }
 
@@ -123,30 +124,54 @@ export async function planApply(
 ): Promise<ApplyPlan> {
   const { config, hub: db } = systems;
   const names = Object.keys(config.strategies);
-  const endOldOwner = async (name: string): Promise<void> =>
-    (names.includes(name) ? replaceOwner : endOwner)(await temporal(), config, name);
+  const endOldOwner = async (name: string): Promise<void> => endOwner(await temporal(), config, name);
   const plan = await planHub(systems, { ...options, countLosses: true, endOldOwner });
   requireNoProblems(plan);
 
+  if (plan.hub.migrations.done === 1 && !options.dryRun && (await countWorkers(db, config.temporal.taskQueue)) > 0) {
+    const why = 'they would fail the requests that wait. Nothing was changed.';
+    throw new Fault('Config', `Stop the workers of kdflow 0.1.0 first: on the upgraded hub ${why}`);
+  }
+
   const client = await temporal();
-  await sideBySide(names, async (name) => {
+  const formerNames = [
+    ...plan.hub.renames.map(({ from }) => from),
+    ...removedFrom(plan.hub).map(({ definition }) => definition.name),
+  ];
+  const replacements = await sideBySide([...names, ...formerNames], async (name): Promise<ApplyStep[]> => {
+    const stays = names.includes(name);
+    const owner = await findOwner(client, config, name);
     // An owner is started only after its strategy is in the hub.
-    const isAnothers = (await hasOwner(client, config, name)) && !appliedAs(plan.hub, name);
+    const isAnothers = owner && stays && !appliedAs(plan.hub, name);
     if (isAnothers && !options.takeOver) throw anotherHub(config, `the workflow ${strategyId(config, name)}`);
+    if (!owner || owner.isOfThisRelease || isAnothers) return [];
+    const description = stays
+      ? `Replace the workflow ${strategyId(config, name)}, which another release started. Restart the workers`
+      : undefined;
+    return [
+      {
+        description,
+        wave: 'replacements',
+        make: () => (stays ? replaceOwner(client, plan.hub, name) : endOldOwner(name)),
+      },
+    ];
   });
   let searchable = false;
   const schedules = await planSchedules(client, plan.hub, { takeOver: options.takeOver, searchable: () => searchable });
 
   async function refreshOwner(name: string): Promise<void> {
-    await db.transaction((tx) =>
-      changeStanding(tx, strategyId(config, name), (standing) => (standing.searchable = searchable)),
-    );
-    await replaceOwner(client, config, name, options.takeOver);
+    await db.transaction(async (tx) => {
+      await changeStanding(tx, strategyId(config, name), (standing) => (standing.searchable = searchable));
+      await noteRelease(tx, strategyId(config, name));
+    });
+    await replaceOwner(client, plan.hub, name, options.takeOver);
     await ownerSignaller(client, config)(name, REFRESH);
   }
   const steps: ApplyStep[] = [
-    ...plan.steps,
     { make: async () => (searchable = await confirmSearchAttributes(client)) },
+    // Before the hub changes, while the old owners can still save what they are told. The new ones wait for the rest.
+    ...replacements.flat(),
+    ...plan.steps,
     ...names.map((name) => ({ wave: 'owners', make: () => refreshOwner(name) })),
     ...removedFrom(plan.hub).map(({ definition }) => ({
       wave: 'owners',

@@ -1,18 +1,16 @@
 // This config's owner workflows.
-import {
-  defaultPayloadConverter,
-  WorkflowNotFoundError,
-  type Client,
-  type Workflow,
-  type WorkflowHandle,
-} from '@temporalio/client';
+import { WorkflowNotFoundError, type Client, type Workflow, type WorkflowHandle } from '@temporalio/client';
+import { RawValue, tsToMs } from '@temporalio/common';
 import type { Config } from '../../../strategies/model.js';
-import { OWNER_TYPE } from '../../contract/signals.js';
+import { ASK, OWNER_TYPE, RELEASE_MARK } from '../../contract/signals.js';
+import { readOwnerState } from '../../hub/owners.js';
 import { strategyId } from '../../hub/strategies.js';
 import { ownerOptions, ownerSignaller } from '../../owner/signal.js';
 import { Fault } from '../../runtime/fault.js';
+import { releaseQueue } from '../../runtime/release.js';
+import type { Hub } from './hub.js';
 
-const SIGNALS_OF_PEOPLE = ['pause', 'resume', 'replay', 'cancel'];
+const SIGNALS_OF_PEOPLE = ['pause', 'resume', 'replay', 'cancel', 'accept'];
 
 function ignoreMissing(error: unknown): undefined {
   if (error instanceof WorkflowNotFoundError) return undefined;
@@ -24,11 +22,17 @@ async function runningOwner(client: Client, config: Config, name: string) {
   return owner?.status.name === 'RUNNING' ? owner : undefined;
 }
 
-/** Whether an owner runs under this strategy's id. Fails if that is another config's. */
-export async function hasOwner(client: Client, config: Config, name: string): Promise<boolean> {
+/** The owner that runs under this strategy's id, if any. Fails if that is another config's. */
+export async function findOwner(
+  client: Client,
+  config: Config,
+  name: string,
+): Promise<{ isOfThisRelease: boolean } | undefined> {
   const owner = await runningOwner(client, config, name);
-  if (!owner || owner.taskQueue === config.temporal.taskQueue) return owner !== undefined;
-  throw new Fault('Config', idTaken(owner.workflowId, name, owner.taskQueue));
+  if (!owner) return undefined;
+  const taskQueue = owner.taskQueue.split(RELEASE_MARK)[0]!;
+  if (taskQueue !== config.temporal.taskQueue) throw new Fault('Config', idTaken(owner.workflowId, name, taskQueue));
+  return { isOfThisRelease: owner.taskQueue === releaseQueue(config) };
 }
 
 export const idTaken = (id: string, name: string, taskQueue: string): string =>
@@ -36,17 +40,19 @@ export const idTaken = (id: string, name: string, taskQueue: string): string =>
   'Rename it, or set another temporal.taskQueue.';
 
 /**
- * Puts a new owner in the place of one of an older release, or of any if `always`. That is one step, so no worker can
- * start an old one in between. What people had sent the old one, and no worker had taken in, goes to the new one.
+ * Puts a new owner in the place of another release's, or of any if `always`, which also ends the old one's slice. That
+ * is one step, so no worker can start an old one in between.
  */
-export async function replaceOwner(client: Client, config: Config, name: string, always = false): Promise<void> {
+export async function replaceOwner(client: Client, { config, db }: Hub, name: string, always = false): Promise<void> {
   const old = await runningOwner(client, config, name);
-  if (old?.type === OWNER_TYPE && !always) return;
+  if (old?.taskQueue === releaseQueue(config) && !always) return;
   await client.workflow.start<Workflow>(OWNER_TYPE, {
     ...ownerOptions(config, name),
     workflowIdConflictPolicy: 'TERMINATE_EXISTING',
   });
-  if (old && !always) await passOnSignals(client, config, client.workflow.getHandle(old.workflowId, old.runId), name);
+  if (!old || always) return;
+  const savedAt = (await readOwnerState(db, old.workflowId))?.savedAt;
+  await passOnSignals(client, config, client.workflow.getHandle(old.workflowId, old.runId), name, savedAt);
 }
 
 /** Ends the owner of a former name, which an old worker may have started again, as `replaceOwner` would. */
@@ -56,18 +62,25 @@ export async function handOver(client: Client, config: Config, from: string, to:
   await passOnSignals(client, config, client.workflow.getHandle(strategyId(config, from)), to).catch(ignoreMissing);
 }
 
-async function passOnSignals(client: Client, config: Config, old: WorkflowHandle, name: string): Promise<void> {
+/** Sends on what no worker had taken in, and what people had sent since the old owner's last save. */
+async function passOnSignals(
+  client: Client,
+  config: Config,
+  old: WorkflowHandle,
+  name: string,
+  savedAt = Infinity,
+): Promise<void> {
   const events = (await old.fetchHistory()).events ?? [];
   const lastTask = events.findLast((event) => event.workflowTaskCompletedEventAttributes);
   const takenUpTo = Number(lastTask?.workflowTaskCompletedEventAttributes?.startedEventId ?? 0);
-  for (const { workflowExecutionSignaledEventAttributes: signal } of events.slice(takenUpTo)) {
-    if (!SIGNALS_OF_PEOPLE.includes(signal?.signalName ?? '')) continue;
-    const [input] = signal!.input?.payloads ?? [];
-    await ownerSignaller(client, config)(
-      name,
-      signal!.signalName!,
-      input && defaultPayloadConverter.fromPayload(input),
-    );
+  for (const [index, { eventTime, workflowExecutionSignaledEventAttributes: signal }] of events.entries()) {
+    const signalName = signal?.signalName ?? '';
+    const isLost = SIGNALS_OF_PEOPLE.includes(signalName)
+      ? index >= takenUpTo || tsToMs(eventTime) > savedAt
+      : index >= takenUpTo && signalName === ASK && old.workflowId === strategyId(config, name);
+    if (!isLost) continue;
+    const args = (signal!.input?.payloads ?? []).map((payload) => RawValue.fromPayload(payload));
+    await ownerSignaller(client, config)(name, signalName, ...args);
   }
 }
 

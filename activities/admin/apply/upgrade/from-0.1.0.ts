@@ -1,18 +1,18 @@
-// Takes what a 0.1.0 owner left in the hub to the present formats. The old owner has been ended by then.
+// From version 1 of the owner's state, which 0.1.0 saved. It also held what is now the standing.
 import { createHash } from 'node:crypto';
-import type { Config, SqlServerConnection, Strategy } from '../../../strategies/model.js';
-import type { Counts } from '../../contract/counts.js';
-import type { FaultReport } from '../../contract/faults.js';
-import type { Clock, JobRequest, Requester } from '../../contract/jobs.js';
-import { newOwnerState, recordOf, type Failure, type OwnerState } from '../../contract/owner.js';
-import { newCheckpoint, type Checkpoint, type DonePass, type ScanProgress } from '../../contract/passes.js';
-import { saveBillNumbers } from '../../hub/bill-numbers.js';
-import { epochLane, raiseEpoch } from '../../hub/epoch.js';
-import { readOwnerState, saveOwnerCopy } from '../../hub/owners.js';
-import { changeStanding, type Place, type Standing } from '../../hub/standing.js';
-import { columnOf, type AppliedStrategy } from '../../hub/strategies.js';
-import type { Database, Session, Sql } from '../../mysql/database.js';
-import { stepsOf } from '../../systems.js';
+import type { Config, SqlServerConnection, Strategy } from '../../../../strategies/model.js';
+import type { Counts } from '../../../contract/counts.js';
+import type { FaultReport } from '../../../contract/faults.js';
+import type { Clock, JobRequest, Requester } from '../../../contract/jobs.js';
+import type { Failure } from '../../../contract/owner.js';
+import type { ScanProgress } from '../../../contract/passes.js';
+import { saveBillNumbers } from '../../../hub/bill-numbers.js';
+import { readOwnerState } from '../../../hub/owners.js';
+import { changeStanding, type Place, type Standing } from '../../../hub/standing.js';
+import { columnOf, type AppliedStrategy } from '../../../hub/strategies.js';
+import type { Sql } from '../../../mysql/database.js';
+import type { Checkpoint2 } from './from-0.2.0.js';
+import type { Upgrading } from './step.js';
 
 interface OldJob {
   id: string;
@@ -58,57 +58,46 @@ export async function standingAfterUpgrade(db: Sql, config: Config, applied: App
   };
 }
 
-/** In one transaction, so an `apply` that is killed has done all of it or none. */
-export function upgradeStrategy(db: Database, config: Config, applied: AppliedStrategy): Promise<void> {
+export async function fromVersion1(saved: OldState | undefined, { tx, config, applied }: Upgrading): Promise<object> {
   const { id, definition } = applied;
-  return epochLane(db, definition.name).transaction(async (tx) => {
-    // Should an old worker start an old owner again, that can save nothing, and so can begin no slice.
-    await tx.run('UPDATE kdflow_strategy SET owner_saved_at = ? WHERE strategy = ?', [Number.MAX_SAFE_INTEGER, id]);
-    await raiseEpoch(tx, id);
-    await tx.run('DELETE FROM kdflow_batch_part WHERE strategy = ?', [id]);
-    const standing = await standingAfterUpgrade(tx, config, applied);
-    const state = await stateFrom(tx, definition, (await readOwnerState<OldState>(tx, id)) ?? NEVER_SAVED);
-    await changeStanding(tx, id, (empty) => Object.assign(empty, standing));
-    await saveOwnerCopy(tx, id, { state, record: recordOf(state, stepsOf(definition)), runs: [] });
-  });
-}
+  const standing = await standingAfterUpgrade(tx, config, applied);
+  await changeStanding(tx, id, (empty) => Object.assign(empty, standing));
 
-async function stateFrom(tx: Session, definition: Strategy, old: OldState): Promise<OwnerState> {
-  const state = newOwnerState(definition.name);
-  if (old.paused) state.pauses.push(old.paused);
-  if (definition.kind === 'keep-alive') return state;
-
+  const old = (definition.kind !== 'keep-alive' && saved) || NEVER_SAVED;
+  const jobs = [];
   for (const job of old.jobs) {
     const { id, requesters, startedAt, cancelling } = job;
     const { bills, ...request } = job.request;
     if (bills) request.billList = await saveBillNumbers(tx, bills);
     const rest = { standalone: requesters.length === 0, askedAt: Date.now(), checkpoint: checkpointFrom(job) };
-    state.jobs.push({ id, request, requesters, startedAt, cancelling, ...rest });
+    jobs.push({ id, request, requesters, startedAt, cancelling, ...rest });
   }
-  for (const { id, request, parkedAt, ...job } of old.parked) {
-    if (request.kind === 'backfill')
-      state.parked.push({ id, request, parkedAt, checkpoint: checkpointFrom({ ...job, id, request }) });
-  }
-  state.failures = failuresFrom(definition, old);
-  return state;
+  return {
+    ...{ version: 2, strategy: definition.name, jobs, owed: [], ignoredSignals: [] },
+    pauses: saved?.paused ? [saved.paused] : [],
+    parked: old.parked.map((job) => ({
+      id: job.id,
+      request: job.request,
+      parkedAt: job.parkedAt,
+      checkpoint: checkpointFrom(job),
+    })),
+    failures: failuresFrom(definition, old),
+  };
 }
 
-/** A backfill keeps what it has loaded. Any other job starts again, since it now proves more than it did. */
-function checkpointFrom({ request, checkpoint: old }: OldJob): Checkpoint | undefined {
-  if (!old) return undefined;
+/** A backfill and a reload keep what they have loaded in their first step. */
+function checkpointFrom({ request, checkpoint: old }: OldJob): Checkpoint2 | undefined {
+  if (!old || old.step > 0 || (request.kind !== 'backfill' && old.pass !== 'reload')) return undefined;
   const { revision, round, batches, counts, notes, scan } = old;
-  if (request.kind !== 'backfill' || old.step > 0 || old.pass === 'reload') return newCheckpoint('', undefined, round);
   // How far Kingdee's clock was ahead is not known. A wrong guess only makes the catch-up read more.
   const clockAt = (at?: number): Clock | undefined => (at === undefined ? undefined : { at, ahead: 0 });
-  const passed = (title: string, readBills: boolean, clock?: Clock): DonePass => {
-    return { title, lasting: true, readBills, step: 0, round, result: { window: {}, clock, suspects: 0, removals: 0 } };
+  const checkpoint = { revision, step: 0, round, batches, counts, notes, done: [] };
+  if (old.pass === 'load' || old.pass === 'reload')
+    return { ...checkpoint, pass: { title: 'load' }, scan: scan && { ...scan, clock: clockAt(scan.startedAt) } };
+  return {
+    ...checkpoint,
+    done: [{ title: 'load', step: 0, round, result: { window: {}, clock: clockAt(old.since) } }],
   };
-  const checkpoint = { ...newCheckpoint(revision, undefined, round), batches, counts, notes };
-  checkpoint.done.push(passed('check the target', false));
-  checkpoint.pass = { title: 'load', write: 'write' };
-  if (old.pass !== 'load') checkpoint.done.push(passed('load', true, clockAt(old.since)));
-  else if (scan) checkpoint.scan = { ...scan, clock: clockAt(scan.startedAt) };
-  return checkpoint;
 }
 
 function failuresFrom({ name, schedules }: Strategy, { failures, lastVerification }: OldState): Failure[] {

@@ -1,0 +1,63 @@
+// The state that 0.2.0 saved, in its own shape, on today's jobs. test/upgrade/ does the same with the real program.
+import { expect, test } from 'vitest';
+import { afterFetches } from '../support/direct.js';
+import { OUT, rowsServed, startWorld } from '../support/world.js';
+
+const result = { window: {}, suspects: 0, removals: 0 };
+const passed = (title, more = {}) => ({ title, lasting: true, step: 0, round: 0, result: { ...result, ...more } });
+
+/** Stops a backfill in its load, which leaves real rows and lists, and saves it as 0.2.0 would have. */
+async function stoppedAs(fetches: number, checkpointOf) {
+  const world = await startWorld({ bills: 120, erp: { pageSize: 20, sessions: 1 } });
+  world.hooks.shouldStop = afterFetches(fetches);
+  await world.kdflow('backfill', OUT);
+  world.hooks.shouldStop = undefined;
+  const [{ owner_state: saved, revision }] = await world.sql('SELECT * FROM kdflow_strategy');
+  const { parked, position, savedAt } = JSON.parse(saved);
+  const { id, checkpoint: stopped } = parked[0];
+  const { counts, batches } = stopped;
+  await world.sql('UPDATE kdflow_job_bill SET round = 0');
+  const checkpoint = { revision, step: 0, round: 0, rounds: 0, batches, counts, notes: [], ...checkpointOf(stopped) };
+  const job = { id, request: { kind: 'backfill' }, requesters: [], standalone: true, askedAt: 1, checkpoint };
+  const lists = { pauses: [], parked: [], failures: [], owed: [], ignoredSignals: [] };
+  const state = { version: 2, strategy: OUT, jobs: [job], running: id, position, savedAt, ...lists };
+  await world.sql('UPDATE kdflow_strategy SET owner_state = ?', [JSON.stringify(state)]);
+  world.loseOwners();
+  world.galaxy.stats.reset();
+  return world;
+}
+
+test("a backfill of 0.2.0 goes on from its load's cursor, and needs no second reading", async () => {
+  const world = await stoppedAs(3, ({ scan }) => ({
+    done: [passed('check the target')],
+    pass: { title: 'load' },
+    scan,
+  }));
+  const [loaded, total] = [await world.count(), world.galaxy.rows('STK_TRANSFEROUT', ['FQty']).length];
+  expect(loaded).toBeGreaterThan(total / 3);
+  expect(loaded).toBeLessThan(total);
+
+  expect(await world.ok('apply')).toContain(`Upgrade the state of ${OUT}`);
+  await world.job('backfill');
+
+  await world.expectEqual();
+  expect(rowsServed(world)).toBeLessThan(total - loaded / 2);
+  expect(await world.ok('apply')).toContain('already matches');
+});
+
+test('a backfill of 0.2.0 that had finished its load only catches up', async () => {
+  const world = await stoppedAs(3, ({ scan }) => ({
+    done: [passed('check the target'), passed('load', { clock: scan.clock })],
+    pass: { title: 'catch up' },
+  }));
+  // What it has loaded is all that there is.
+  const loaded = new Set((await world.sql('SELECT FID FROM transfer_out')).map(({ FID }) => String(FID)));
+  for (const id of world.out.ids()) if (!loaded.has(String(id))) world.out.delete(id);
+  world.out.edit(world.out.ids()[0], { FNOTE: 'changed meanwhile' });
+
+  await world.ok('apply');
+  await world.job('backfill');
+
+  await world.expectEqual();
+  expect(rowsServed(world)).toBeLessThan((await world.count()) / 4);
+});
