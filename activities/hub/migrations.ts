@@ -288,6 +288,8 @@ const MIGRATIONS: string[][] = [
     // What 0.1.0 had staged and not written.
     'DELETE FROM kdflow_batch WHERE counts IS NULL',
     'ALTER TABLE kdflow_batch DROP COLUMN stage, DROP COLUMN parts',
+    'ALTER TABLE kdflow_connection ADD COLUMN last_time_out TEXT NULL',
+    'ALTER TABLE kdflow_incident ADD COLUMN webhook_fault TEXT NULL',
   ],
 ];
 
