@@ -31,6 +31,8 @@ export interface Obstacle {
   reason: string;
   /** For one that goes away with no date moving: for how many days every sync tries again. */
   retryDays?: number;
+  /** The row was sent, and the target's own rules refused it. They may be refusing every row. */
+  isRefused?: boolean;
 }
 
 export interface Letter extends RowRef, Obstacle {

@@ -4,6 +4,8 @@ export class SqlError extends Error {
     readonly number: number,
     message: string,
     readonly severity = 16,
+    /** The trigger or procedure in which it arose. */
+    readonly procedure = '',
   ) {
     super(message);
   }

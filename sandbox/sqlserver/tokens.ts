@@ -57,9 +57,9 @@ export function transactionChange(kind: 'begin' | 'commit' | 'rollback'): Buffer
   return environmentChange(kind === 'commit' ? 9 : 10, bytes(), descriptor);
 }
 
-export function errorToken({ number, severity, message }: SqlError): Buffer {
+export function errorToken({ number, severity, message, procedure }: SqlError): Buffer {
   const text = message.slice(0, 2000);
-  const place = join(shortText('stand-in'), shortText(''), integer(4, 1));
+  const place = join(shortText('stand-in'), shortText(procedure), integer(4, 1));
   return sizedToken(0xaa, integer(4, number), bytes(1, severity), integer(2, text.length), utf16(text), place);
 }
 

@@ -237,7 +237,6 @@ describe('writing', () => {
   test.each([
     [229, 14, 'Credentials', /Grant "kdflow" SELECT and UPDATE/],
     [208, 16, 'Config', /lacks a table or column/],
-    [50_000, 16, 'Config', /a trigger refused/],
     [245, 16, 'Config', /error 245 on \[T\]/],
     [1222, 16, 'Unavailable', /error 1222/],
     [9002, 17, 'Unavailable', /error 9002/],
@@ -249,6 +248,16 @@ describe('writing', () => {
     expect(error.stack).not.toContain('NO-1');
     repair();
     expect(await write()).toEqual(BOTH_WRITTEN);
+  });
+
+  test.each([
+    [229, 14, 'Credentials'],
+    [1222, 16, 'Unavailable'],
+    [9002, 17, 'Unavailable'],
+  ])("an update's own error %i (severity %i) is no refusal of its row", async (number, severity, kind) => {
+    const { standIn, write } = await arrange();
+    standIn.intercept((statement) => (statement.kind === 'update' ? new SqlError(number, '', severity) : undefined));
+    await expect(write()).rejects.toMatchObject(fault(kind));
   });
 
   test('transactions go in key order, so a fault leaves the lowest keys written', async () => {

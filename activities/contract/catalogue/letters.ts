@@ -77,6 +77,8 @@ export const REASONS: Record<string, string> = {
     '单据已反审核、作废、删除或不再符合过滤条件，但记录中仍留有它的编号',
   'the row did not hold the value when it was read back, as when a trigger or a code page alters it':
     '写入后读回的值不同，可能被触发器或代码页改动',
+  'SQL Server refuses it with error {}': '被 SQL Server 拒绝，错误号 {1}',
+  'the update did not change exactly one row': '更新影响的记录不是恰好一条',
   'a constraint on the column refuses the value': '该列的约束不接受这个值',
   'another row holds the value, and the column is unique': '该列要求唯一，而另一条记录已有这个值',
   'the value is too long for the column, or for one that a trigger copies it to':

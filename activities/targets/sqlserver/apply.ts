@@ -5,7 +5,7 @@ import type { Database, Session } from '../../mysql/database.js';
 import { Fault } from '../../runtime/fault.js';
 import type { BillStatus } from './bills.js';
 import { readRows } from './driver/read.js';
-import { compareAndSet } from './driver/update.js';
+import { compareAndSet, type Outcome } from './driver/update.js';
 import { sameValue } from './driver/values.js';
 import { judge, SEVERAL_ROWS, type Decision } from './judge.js';
 import { abandonIntents, confirmIntents, readIntents, recordIntents, type Intent } from './ledger.js';
@@ -68,6 +68,8 @@ export async function applyBills(
 ): Promise<Decision[]> {
   const { site, tx, signal } = writer;
   const bills = new Map(staged.map((bill) => [bill.id, bill]));
+  // Many refusals take long, and an attempt that began them again would never get to the other rows in time.
+  const refused = new Map<string, Outcome>();
 
   /** Returns nothing if a bill or a row changed under it. */
   async function attempt(): Promise<Decision[] | undefined> {
@@ -82,7 +84,7 @@ export async function applyBills(
     const fresh = await site.kingdee.byId([...new Set(due.map(({ bill }) => bill))]);
     const changed = fresh.filter((bill) => !saysTheSame(bill, bills.get(bill.id)!));
     for (const bill of changed) bills.set(bill.id, bill);
-    return changed.length === 0 && (await update(writer, due, readAt)) ? decisions : undefined;
+    return changed.length === 0 && (await update(writer, due, readAt, refused)) ? decisions : undefined;
   }
 
   for (let attempts = 1; ; attempts++) {
@@ -117,7 +119,12 @@ async function requireSomeBills({ site: { kingdee, step, strategy }, allowDelete
 }
 
 /** Turns a decision that the table refuses into a dead letter. False if someone changed a row since it was judged. */
-export async function update(writer: Writer, due: Decision[], readAt: number): Promise<boolean> {
+export async function update(
+  writer: Writer,
+  due: Decision[],
+  readAt: number,
+  refused?: Map<string, Outcome>,
+): Promise<boolean> {
   const { site, hub, tx, job, signal } = writer;
   async function requireStillAllowed(): Promise<void> {
     // A worker that froze has lost its hub transaction, and the epoch with it.
@@ -134,17 +141,21 @@ export async function update(writer: Writer, due: Decision[], readAt: number): P
     await requireStillAllowed();
     mayHaveCommitted = true;
   }
-  const results = await compareAndSet(site.server, site.table, intents, { beforeCommit }).catch(async (error) => {
-    // Better than judging by the rows later, which someone else may have changed by then.
-    if (!mayHaveCommitted) await abandonIntents(hub, intents);
-    throw error;
-  });
+  const results = await compareAndSet(site.server, site.table, intents, { beforeCommit, refused }).catch(
+    async (error) => {
+      // Better than judging by the rows later, which someone else may have changed by then.
+      if (!mayHaveCommitted) await abandonIntents(hub, intents);
+      throw error;
+    },
+  );
 
   const [written, unwritten]: [Intent[], Intent[]] = [[], []];
   let asJudged = true;
   for (const { change, outcome } of results) {
     (outcome.status === 'written' ? written : unwritten).push(change);
     const reason = 'reason' in outcome ? outcome.reason : outcome.status === 'several-rows' && SEVERAL_ROWS;
+    if (outcome.status === 'refused')
+      Object.assign(change.decision, { isRefused: true, detail: outcome.detail ?? change.decision.detail });
     if (reason) Object.assign(change.decision, { action: change.value === null ? 'withdrawn' : 'rejected', reason });
     else if (outcome.status !== 'written') asJudged = false;
   }

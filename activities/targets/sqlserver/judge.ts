@@ -27,6 +27,8 @@ export interface Decision extends Omit<Stamp, 'value'> {
   theirs?: boolean;
   /** Another audited bill names the same row. */
   hasRival?: boolean;
+  /** It was sent, and the table's own rules refused it. */
+  isRefused?: boolean;
 }
 
 const CLAIMED_TWICE = 'another audited bill names the same row';

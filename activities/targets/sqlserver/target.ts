@@ -56,11 +56,18 @@ export async function writebackTarget(
     return decisions;
   }
 
-  function obstacleOf({ action: kind, reason, detail = null, hasRival }: Decision): Obstacle | undefined {
+  function obstacleOf({ action: kind, reason, detail = null, isRefused, hasRival }: Decision): Obstacle | undefined {
     if (kind === 'equal' || kind === 'write' || kind === 'clear' || kind === 'forget') return undefined;
     // A row arrives, or one of two rivals is voided. The other letters wait for a person, or for the nightly pass.
     const retryDays = kind === 'no-row-yet' || hasRival ? strategy.days : undefined;
-    return { kind, column: step.column, value: detail, reason: reason!, retryDays };
+    return {
+      kind,
+      column: step.column,
+      value: detail,
+      reason: reason!,
+      retryDays,
+      isRefused: isRefused && kind === 'rejected',
+    };
   }
 
   function mismatchOf(decision: Decision): Mismatch[] {

@@ -12,7 +12,10 @@ const NOT_UP_YET = [...BUSY, CANNOT_OPEN_DATABASE, 18401];
 const SERVER_TROUBLE = 17;
 const NO_PRIVILEGE = [229, 230, 916];
 const NO_SUCH_NAME = [207, 208];
-/** The table's own rules, which refuse one row's value and say nothing of the other rows. */
+/** "The transaction ended in the trigger". */
+const ROLLED_BACK_BY_TRIGGER = 3609;
+/** Numbers from here up are raised by users' code, with any severity. */
+const FIRST_OF_USERS = 50_000;
 const ROW_RULES: Record<number, string> = {
   547: 'a constraint on the column refuses the value',
   2601: 'another row holds the value, and the column is unique',
@@ -21,18 +24,47 @@ const ROW_RULES: Record<number, string> = {
   8152: 'the value is too long for the column, or for one that a trigger copies it to',
 };
 
-/** Why the table refused some row's value, if that is what the error says. */
-export function brokenRowRule(error: unknown): string | undefined {
-  return error instanceof mssql.RequestError && error.number ? ROW_RULES[error.number] : undefined;
+/** Why the table did not take a row. Only `detail`, the server's own words, may quote a value. */
+export interface Refusal {
+  reason: string;
+  detail?: string;
+}
+
+/** One statement can end in several errors, as when a trigger raises its own and then rolls back. */
+function errorsOf(last: mssql.RequestError): mssql.RequestError[] {
+  return [...((last as { precedingErrors?: mssql.RequestError[] }).precedingErrors ?? []), last];
+}
+
+function passesByItself({ number = 0, class: severity }: mssql.RequestError): boolean {
+  if (number === DEADLOCK || BUSY.includes(number)) return true;
+  return number < FIRST_OF_USERS && Number(severity) >= SERVER_TROUBLE;
+}
+
+/**
+ * The error of an UPDATE as a refusal, unless it is the server's or the statement's own. A rule can raise any error, so
+ * whether it refuses one row or all is not told here: the other rows show that.
+ */
+export function refusalIn(error: unknown): Refusal | undefined {
+  if (!(error instanceof mssql.RequestError && error.number)) return undefined;
+  const errors = errorsOf(error);
+  const { number = 0, procName } = errors[0]!;
+  if (errors.some(passesByItself) || (!procName && [...NO_PRIVILEGE, ...NO_SUCH_NAME].includes(number)))
+    return undefined;
+  const isRaised = number === ROLLED_BACK_BY_TRIGGER || number >= FIRST_OF_USERS;
+  return {
+    reason: ROW_RULES[number] ?? (isRaised ? 'a trigger refuses it' : `SQL Server refuses it with error ${number}`),
+    detail: errors.map(({ message }) => message).join(' '),
+  };
 }
 
 /** The server's own message is left out, since it may quote a row. */
-function statementFault(server: string, user: string, table: string, number: number, severity: number): Fault {
+function statementFault(server: string, user: string, table: string, failure: mssql.RequestError): Fault {
+  const { number = 0 } = failure;
   const error = `error ${number} on ${table}`;
   if (number === DEADLOCK) {
     return new Fault('Deadlock', `${server} ended a deadlock on ${table} by rolling kdflow's transaction back.`);
   }
-  if (BUSY.includes(number) || severity >= SERVER_TROUBLE) {
+  if (passesByItself(failure)) {
     return new Fault('Unavailable', `${server} cannot serve requests just now (${error}).`);
   }
   if (NO_PRIVILEGE.includes(number)) {
@@ -40,10 +72,6 @@ function statementFault(server: string, user: string, table: string, number: num
   }
   if (NO_SUCH_NAME.includes(number)) {
     return new Fault('Config', `${server} lacks a table or column (${error}). Run "kdflow check" to see which.`);
-  }
-  // 3609 is "the transaction ended in the trigger", and numbers from 50000 up are raised by users' code.
-  if (number === 3609 || number >= 50_000) {
-    return new Fault('Config', `${server}: a trigger refused the update (${error}). Ask the table's owner why.`);
   }
   const lookUp = `SELECT text FROM sys.messages WHERE message_id = ${number}`;
   return new Fault('Config', `${server} refused a statement (${error}). To see what it means, run: ${lookUp}`);
@@ -82,7 +110,7 @@ function describe(error: unknown, settings: SqlServerConnection, table: string):
   const { name, host, port, user, timeout } = settings;
   const server = `SQL Server "${name}" (${host}:${port})`;
   if (error instanceof mssql.RequestError && error.number) {
-    return statementFault(server, user, table, error.number, Number(error.class));
+    return statementFault(server, user, table, errorsOf(error).find(passesByItself) ?? error);
   }
 
   const code = rootCode(error);

@@ -1,5 +1,5 @@
 import type mssql from 'mssql';
-import { brokenRowRule } from './faults.js';
+import { refusalIn, type Refusal } from './faults.js';
 import { withPool, type SqlServer } from './pool.js';
 import {
   inGroups,
@@ -22,11 +22,13 @@ export type Outcome =
   /** Two of the changes name this row. */
   | { status: 'claimed-twice' }
   /** `unfit` was never sent; `refused` was, and the table rejected or altered it. */
-  | { status: 'bad-key' | 'unfit' | 'refused'; reason: string };
+  | ({ status: 'bad-key' | 'unfit' | 'refused' } & Refusal);
 
 export interface UpdateOptions {
   /** Runs last in each transaction that wrote, with the rows locked. Throwing rolls that transaction back. */
   beforeCommit?: () => void | Promise<void>;
+  /** What the table has refused, which is added to and not sent again. It outlives a call that throws. */
+  refused?: Map<string, Outcome>;
 }
 
 type Outcomes = Map<ValueUpdate, Outcome>;
@@ -77,16 +79,17 @@ const only = (outcomes: Outcomes, keep: (status: Outcome['status']) => boolean):
 
 /**
  * One transaction. If anything is amiss it rolls back, and settles only the changes at fault. Where it cannot tell
- * which those are, it returns the reason.
+ * which those are, it returns the refusal.
  */
 async function attempt(
   pool: mssql.ConnectionPool,
   table: KeyedTable,
   changes: ValueUpdate[],
   options: UpdateOptions,
-): Promise<Outcomes | string> {
+): Promise<Outcomes | Refusal> {
   const transaction = await pool.transaction().begin();
   const rollBack = (atFault: Outcomes) => transaction.rollback().then(() => atFault);
+  let updating: ValueUpdate[] | undefined;
   try {
     const outcomes = await decide(transaction.request(), table, changes);
     const rivals = only(outcomes, (status) => status === 'claimed-twice');
@@ -94,10 +97,12 @@ async function attempt(
     const due = [...only(outcomes, (status) => status === 'written').keys()];
 
     for (const group of inGroups(due, groupSizes(table).update)) {
-      if ((await updateRows(transaction.request(), table, group)) === group.length) continue;
+      const changed = await updateRows(transaction.request(), table, (updating = group));
+      updating = undefined;
+      if (changed === group.length) continue;
       await transaction.rollback();
       const overtaken = only(await decide(pool.request(), table, due), (status) => status !== 'written');
-      return overtaken.size > 0 ? overtaken : MISCOUNTED;
+      return overtaken.size > 0 ? overtaken : { reason: MISCOUNTED };
     }
     if (due.length > 0) {
       const lost = only(await decide(transaction.request(), table, due), (status) => status !== 'equal');
@@ -112,9 +117,9 @@ async function attempt(
   } catch (error) {
     // This fails where the server has rolled back already, and must not hide the first error.
     await transaction.rollback().catch(() => undefined);
-    const reason = brokenRowRule(error);
-    if (reason) return reason;
-    throw error;
+    const refusal = updating && refusalIn(error);
+    if (!refusal) throw error;
+    return updating!.length > 1 ? refusal : new Map([[updating![0]!, { status: 'refused', ...refusal }]]);
   }
 }
 
@@ -130,16 +135,23 @@ export async function compareAndSet<C extends ValueUpdate>(
   options: UpdateOptions = {},
 ): Promise<{ change: C; outcome: Outcome }[]> {
   const outcomes = refuseUnsendable(table, changes);
+  const { refused = new Map<string, Outcome>() } = options;
+  const idOf = ({ key, value }: ValueUpdate): string => JSON.stringify([key, value]);
+  for (const change of changes) if (refused.has(idOf(change))) outcomes.set(change, refused.get(idOf(change))!);
+  function note(change: ValueUpdate, outcome: Outcome): void {
+    outcomes.set(change, outcome);
+    if (outcome.status === 'refused') refused.set(idOf(change), outcome);
+  }
   const unsettled = (some: ValueUpdate[]) => some.filter((change) => !outcomes.has(change));
 
   async function settle(pool: mssql.ConnectionPool, group: ValueUpdate[]): Promise<void> {
     const [first, second] = group;
     if (!first) return;
     const result = await attempt(pool, table, group, options);
-    if (typeof result !== 'string') for (const [change, outcome] of result) outcomes.set(change, outcome);
+    if (result instanceof Map) for (const [change, outcome] of result) note(change, outcome);
     // The group is halved until the row at fault is alone.
     else if (second) await settle(pool, group.slice(0, group.length >> 1));
-    else outcomes.set(first, { status: 'refused', reason: result });
+    else note(first, { status: 'refused', ...result });
     await settle(pool, unsettled(group));
   }
 
