@@ -9,7 +9,7 @@ import { watchHub } from '../activities/admin/notices/hub-outage.js';
 import { raiseNotices, type Judged } from '../activities/admin/notices/raise.js';
 import { refreshOwners } from '../activities/admin/watch.js';
 import { isFailing } from '../activities/contract/health.js';
-import { requireCurrentHub } from '../activities/hub/migrations.js';
+import { requireAppliedRelease } from '../activities/hub/applying.js';
 import { announceWorker, tidyHub, withdrawWorker } from '../activities/hub/upkeep.js';
 import { Fault } from '../activities/runtime/fault.js';
 import type { Systems } from '../activities/systems.js';
@@ -47,7 +47,7 @@ export function startBackground({ systems, client, meter, logger }: Dependencies
 
   async function announce(): Promise<void> {
     try {
-      await requireCurrentHub(hub);
+      await requireAppliedRelease(hub, config);
       await announceWorker(hub, id, config.temporal.taskQueue, workerTimeout / 2);
       hubUp.set(1);
       await outage.note();
@@ -102,7 +102,7 @@ export function startBackground({ systems, client, meter, logger }: Dependencies
   }
 
   const loops = [
-    every(workerTimeout / 6, 'reach the hub', announce),
+    every(workerTimeout / 6, 'use the hub', announce),
     every(workerTimeout * 2, 'tidy the hub', () => tidyHub(hub, config)),
     every(workerTimeout / 2, 'watch the strategies', watch),
     every(workerTimeout / 6, 'send notices', deliver, longestRetry),

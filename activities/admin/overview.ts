@@ -4,6 +4,7 @@ import { barredUntil } from '../../strategies/hours.js';
 import type { Config, Strategy } from '../../strategies/model.js';
 import { faultProblem, problemOf, statusOf, type Problem, type StrategyStatus } from '../contract/health.js';
 import { iso, type Phase } from '../contract/owner.js';
+import { applyStopped, requireAppliedRelease } from '../hub/applying.js';
 import { hoursOf, readFacts } from '../hub/facts.js';
 import { requireCurrentHub } from '../hub/migrations.js';
 import { readOwnerRecord } from '../hub/owners.js';
@@ -57,7 +58,11 @@ export async function gatherOverview(
   options: OverviewOptions = {},
 ): Promise<Overview> {
   const found: Problem[] = [];
-  const counting = requireCurrentHub(hub).then(() => countWorkers(hub, config.temporal.taskQueue));
+  const counting = requireCurrentHub(hub).then(async () => {
+    if (await applyStopped(hub, config)) found.push(problemOf('setup', { key: 'applyStopped', args: undefined }));
+    await requireAppliedRelease(hub, config);
+    return countWorkers(hub, config.temporal.taskQueue);
+  });
   const [reached, workers] = await Promise.all([
     temporal.catch((error: Error) => void found.push(temporalAway(error.message))),
     counting.catch((error: Error) => void found.push(hubProblem(error))),

@@ -18,8 +18,6 @@ export interface AppliedStrategy {
   upgraded: boolean;
   /** The release whose `apply` last started its owner. */
   appliedBy?: string;
-  /** An `apply` has begun on it, and has not come to its end. */
-  applying: boolean;
   standing: Standing;
   /** The hub's clock when this was read, in epoch milliseconds. */
   readAt: number;
@@ -64,7 +62,6 @@ async function selectApplied(db: Sql, added: string, where: string, values: stri
     definition: JSON.parse(row.definition) as Strategy,
     retired: Boolean(row.retired),
     appliedBy: row.appliedBy ?? undefined,
-    applying: Boolean(row.applying),
     upgraded: row.standing !== null,
     standing: JSON.parse(row.standing ?? '{}') as Standing,
     readAt: Number(row.readAt),
@@ -72,7 +69,7 @@ async function selectApplied(db: Sql, added: string, where: string, values: stri
 }
 
 const STANDING = '(SELECT standing FROM kdflow_standing WHERE strategy = s.strategy) AS standing';
-const ALL_ADDED = `${STANDING}, applied_by AS appliedBy, applying`;
+const ALL_ADDED = `${STANDING}, applied_by AS appliedBy`;
 
 /** Of every task queue, from a hub of any version. */
 export async function readAllApplied(db: Sql): Promise<AppliedStrategy[]> {
@@ -88,7 +85,7 @@ export const readOwnApplied = async (db: Sql, config: Config): Promise<AppliedSt
 export const pushesOf = (applied: AppliedStrategy[], mirror: string): AppliedStrategy[] =>
   applied.filter(({ definition, retired }) => !retired && definition.kind === 'push' && definition.mirror === mirror);
 
-export function requireThisRelease({ appliedBy }: AppliedStrategy): void {
+export function requireThisRelease(appliedBy?: string): void {
   if (appliedBy === undefined || appliedBy === thisRelease()) return;
   throw new Fault(
     'Outdated',
@@ -102,7 +99,7 @@ export async function readApplied(db: Sql, config: Config, name: string): Promis
   const values = [config.temporal.taskQueue, name];
   const [applied] = await selectApplied(db, ALL_ADDED, 'task_queue = ? AND name = ? AND NOT retired', values);
   if (applied?.upgraded === false) throw notUpgraded();
-  if (applied) requireThisRelease(applied);
+  requireThisRelease(applied?.appliedBy);
   if (applied?.standing.renaming && !applied.standing.renaming.moved)
     throw new Fault('Outdated', `${name} is being renamed. If no apply is at work, finish it with: kdflow apply`);
   return applied;
@@ -154,7 +151,7 @@ export function placeOf(
 /** With `refill`, the target no longer holds what it should: a reload follows. */
 export async function saveApplied(db: Sql, config: Config, strategy: Strategy, refill: boolean): Promise<void> {
   await db.run(
-    `INSERT INTO kdflow_strategy (strategy, task_queue, name, definition, fingerprint, revision) VALUES (?)
+    `INSERT INTO kdflow_strategy (strategy, task_queue, name, definition, fingerprint, revision, applying) VALUES (?)
     ON DUPLICATE KEY UPDATE definition = VALUES(definition), fingerprint = VALUES(fingerprint), retired = FALSE
       ${refill ? ', revision = VALUES(revision)' : ''}`,
     [
@@ -165,6 +162,7 @@ export async function saveApplied(db: Sql, config: Config, strategy: Strategy, r
         JSON.stringify(strategy),
         fingerprintOf(config, strategy),
         randomBytes(6).toString('hex'),
+        1,
       ],
     ],
   );

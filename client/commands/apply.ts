@@ -2,7 +2,8 @@ import { planApply, type ApplyOptions } from '../../activities/admin/apply/index
 import { ATTRIBUTE_NAMES } from '../../activities/admin/apply/search-attributes.js';
 import { makeAll, repeatsIn, type ApplyStep } from '../../activities/admin/apply/step.js';
 import { withLocalSystems } from '../../activities/admin/local-systems.js';
-import { lockName, withLock } from '../../activities/mysql/locks.js';
+import { applyLock } from '../../activities/hub/applying.js';
+import { withLock } from '../../activities/mysql/locks.js';
 import type { Systems } from '../../activities/systems.js';
 import { examples, type Commands, type Invocation } from '../invocation.js';
 import { paragraph } from '../table.js';
@@ -21,7 +22,7 @@ export const applyCommand: Commands = (program, invocation) => {
     .addHelpText('after', examples('kdflow apply --dry-run', 'kdflow apply'))
     .action((options: Options) =>
       withLocalSystems(invocation.config(), (systems) =>
-        withLock(systems.hub, lockName(systems.hub, 'apply'), () => apply(invocation, systems, options)),
+        withLock(systems.hub, applyLock(systems.hub), () => apply(invocation, systems, options)),
       ),
     );
 };
@@ -29,7 +30,7 @@ export const applyCommand: Commands = (program, invocation) => {
 async function apply(invocation: Invocation, systems: Systems, options: Options): Promise<void> {
   const plan = await planApply(systems, () => invocation.temporal(), options);
   await makeSteps(invocation.terminal, plan.steps, options);
-  if (options.dryRun || plan.searchable()) return;
+  if (options.dryRun || plan.searchable) return;
   invocation.terminal.say(
     `To search by strategy and phase, add the Keyword search attributes ${ATTRIBUTE_NAMES.join(' and ')} to the namespace, and apply again.`,
   );
@@ -52,10 +53,23 @@ export async function makeSteps(
   else {
     await makeAll(steps, tell).finally(() => {
       for (const line of json ? [] : sumUp(made)) terminal.print(paragraph(line));
+      if (made.length < steps.length) terminal.say(describeStop(steps.filter((step) => !made.includes(step))));
     });
   }
   const changes = steps.filter(({ description }) => description).map(({ description, sql }) => ({ description, sql }));
   if (json) terminal.json({ dryRun, changes });
   else if (changes.length === 0) terminal.print('Everything already matches the config.');
   else if (dryRun) terminal.print('-- Dry run: nothing was changed.');
+}
+
+const STEPS_NAMED = 5;
+
+function describeStop(left: ApplyStep[]): string {
+  const named = left.flatMap(({ description }) => description ?? []);
+  const more = named.length > STEPS_NAMED ? [`and ${named.length - STEPS_NAMED} more`] : [];
+  const lines = [...named.slice(0, STEPS_NAMED), ...more].map((line) => `  ${line}`);
+  return [
+    'The apply stopped half way, and what it has made stays. Put the cause below right, then run it again: kdflow apply',
+    ...(lines.length > 0 ? ['Not made yet:', ...lines] : []),
+  ].join('\n');
 }

@@ -1,5 +1,5 @@
 import { hostname } from 'node:os';
-import { requireCurrentHub } from '../../activities/hub/migrations.js';
+import { requireAppliedRelease } from '../../activities/hub/applying.js';
 import { countWorkers } from '../../activities/hub/upkeep.js';
 import { Fault } from '../../activities/runtime/fault.js';
 import { examples, type Commands } from '../invocation.js';
@@ -14,7 +14,7 @@ export const healthCommand: Commands = (program, invocation) => {
     .action(async () => {
       const { taskQueue } = invocation.config().temporal;
       const host = hostname();
-      await requireCurrentHub(invocation.hub());
+      await requireAppliedRelease(invocation.hub(), invocation.config());
       if ((await countWorkers(invocation.hub(), taskQueue, host)) === 0) {
         throw new Fault('Unavailable', `No worker on ${host} has reported to the hub lately.`);
       }

@@ -1,18 +1,20 @@
 // What a command knows of each job that it runs, and which of them it need not start at all.
 import type { WorkflowHandle } from '@temporalio/client';
+import { lineFor } from '../../activities/contract/catalogue/problems.js';
 import type { FaultReport } from '../../activities/contract/faults.js';
 import type { JobKind, JobResult } from '../../activities/contract/jobs.js';
 import type { OwnerRecord } from '../../activities/contract/owner.js';
+import { applyStopped } from '../../activities/hub/applying.js';
 import { isLive } from '../../activities/hub/facts.js';
 import { readOwnerRecord } from '../../activities/hub/owners.js';
-import { readApplied } from '../../activities/hub/strategies.js';
+import { readApplied, requireApplied } from '../../activities/hub/strategies.js';
 import { readJobInput } from '../../activities/owner/requests.js';
 import { Fault } from '../../activities/runtime/fault.js';
 import { orFault } from '../../activities/runtime/findings.js';
 import type { Config, Strategy } from '../../strategies/model.js';
 import type { Watched } from '../../workflows/messages.js';
 import type { Choice } from '../choose.js';
-import type { Connections } from '../invocation.js';
+import type { Connections, Invocation } from '../invocation.js';
 
 /** A job's result, or what the command can say in its place. */
 export interface Ending extends Omit<JobResult, 'outcome'> {
@@ -44,7 +46,7 @@ export function endingOf(kind: JobKind, turn: Turn, outcome: Ending['outcome'], 
 
 /** Bad flags, and a named strategy that has no such job, are refused before anything starts. */
 export async function planTurns(
-  connections: Connections,
+  connections: Invocation,
   kind: JobKind,
   { strategies, all, only }: Choice,
   flags: Record<string, unknown>,
@@ -54,6 +56,10 @@ export async function planTurns(
   const refusal = refusals.find(Boolean);
   if (refusal && (!all || refusals.every(Boolean))) throw refusal;
   if (turns.length === 0) throw new Fault('Config', 'The config has no strategies.');
+  const unapplied = await Promise.all(turns.map(({ strategy }) => whyNotApplied(connections, strategy.name)));
+  if (unapplied.every(Boolean)) throw unapplied[0]!;
+  if ((await orFault(applyStopped(connections.hub(), connections.config()))) === true)
+    connections.terminal.say(lineFor({ key: 'applyStopped', args: undefined }));
   if (only) return turns;
 
   const names = new Set(strategies.flatMap(({ name, after }) => [name, ...after]));
@@ -71,6 +77,7 @@ export async function planTurns(
     const missing = after.find((other) => loads.get(other)?.live === false && !isLoading(other));
     const isLoaded = load?.live && !load.record.backfill && load.record.failures.every(({ job }) => job !== kind);
     if (refusals[index]) turn.ending = endingOf(kind, turn, 'skipped', refusals[index].message);
+    else if (unapplied[index]) turn.ending = endingOf(kind, turn, 'failed', unapplied[index]);
     else if (all && kind === 'backfill' && isLoaded && !flags.restart)
       turn.ending = endingOf(kind, turn, 'skipped', 'It is live already. To load it again, name it, or add --restart.');
     else if (missing) turn.ending = endingOf(kind, turn, 'failed', neverLoaded(missing));
@@ -90,7 +97,13 @@ function refusalOf(config: Config, kind: JobKind, { name }: Strategy, flags: obj
   }
 }
 
-/** With the hub away, or a strategy that was not applied, its workflow is left to say so. */
+/** A workflow would say the same, but only once there is a worker. With the hub away, it is left to wait for that. */
+async function whyNotApplied(connections: Connections, name: string): Promise<Fault | undefined> {
+  const fault = await orFault(requireApplied(connections.hub(), connections.config(), name));
+  return fault instanceof Fault && !fault.system ? fault : undefined;
+}
+
+/** Undefined with the hub away, and for a strategy that was not applied. */
 export async function readLoad(
   connections: Connections,
   name: string,

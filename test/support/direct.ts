@@ -7,7 +7,7 @@ import { WorkflowFailedError } from '@temporalio/client';
 import { ApplicationFailure, noopMetricMeter } from '@temporalio/common';
 import { MockActivityEnvironment } from '@temporalio/testing';
 import { DefaultLogger } from '@temporalio/worker';
-import { finishRenames, planHub, requireNoProblems } from '../../activities/admin/apply/index.js';
+import { lastSteps, planHub, requireNoProblems } from '../../activities/admin/apply/index.js';
 import { withLocalSystems } from '../../activities/admin/local-systems.js';
 import { raiseNotices } from '../../activities/admin/notices/raise.js';
 import { overviewInHub } from '../../activities/admin/overview.js';
@@ -223,7 +223,7 @@ export function directEngine(file: string, env: object) {
         await withLocalSystems(invocation.config(), async (local) => {
           const plan = await planHub(local, { ...flags, countLosses: true, endOldOwner });
           requireNoProblems(plan);
-          await makeSteps(terminal, [...plan.steps, ...finishRenames(plan.hub)], { ...flags, json });
+          await makeSteps(terminal, [...plan.steps, ...lastSteps(plan.hub)], { ...flags, json });
         });
       } else {
         const config = invocation.config();

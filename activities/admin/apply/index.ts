@@ -2,6 +2,7 @@
 import type { Client } from '@temporalio/client';
 import { REFRESH } from '../../contract/signals.js';
 import { grouped, plural } from '../../contract/words.js';
+import { noteApplying } from '../../hub/applying.js';
 import { migrate } from '../../hub/migrations.js';
 import { changeStanding } from '../../hub/standing.js';
 import { noteRelease, strategyId } from '../../hub/strategies.js';
@@ -55,6 +56,7 @@ export async function planHub(systems: Systems, options: HubOptions = {}): Promi
     const description = `${hub.migrations.done === 0 ? 'Create' : 'Upgrade'} the hub's own tables (kdflow_*)`;
     plan.steps.push({ description, needs: ['CREATE', 'ALTER'], make: () => migrate(db) });
   }
+  plan.steps.push({ make: () => noteApplying(db, config, true) });
   for (const old of hub.toUpgrade) {
     const { name } = old.definition;
     plan.steps.push({
@@ -98,22 +100,23 @@ export function requireNoProblems({ problems }: HubPlan): void {
 }
 
 /** Last of all, since an `apply` that is killed before this must find its renames again. */
-export function finishRenames(
+export function lastSteps(
   { db, config, renames }: Hub,
   first?: (from: string, to: string) => Promise<void>,
 ): ApplyStep[] {
-  return renames.map(({ from, to }) => ({
+  const finishRenames = renames.map(({ from, to }) => ({
     async make() {
       await first?.(from, to);
       await db.transaction((tx) => changeStanding(tx, strategyId(config, to), (standing) => delete standing.renaming));
     },
   }));
+  return [...finishRenames, { make: () => noteApplying(db, config, false) }];
 }
 
 export interface ApplyPlan {
   steps: ApplyStep[];
-  /** Once the steps are made: whether the search attributes can be used. */
-  searchable(): boolean;
+  /** Whether the search attributes can be used. A dry run does not find out. */
+  searchable: boolean;
 }
 
 /** Temporal is reached only once the tables are known to be in order. */
@@ -134,6 +137,8 @@ export async function planApply(
   }
 
   const client = await temporal();
+  // First, since Temporal cannot even describe a schedule whose attribute has been removed.
+  const searchable = !options.dryRun && (await confirmSearchAttributes(client));
   const formerNames = [
     ...plan.hub.renames.map(({ from }) => from),
     ...removedFrom(plan.hub).map(({ definition }) => definition.name),
@@ -156,8 +161,7 @@ export async function planApply(
       },
     ];
   });
-  let searchable = false;
-  const schedules = await planSchedules(client, plan.hub, { takeOver: options.takeOver, searchable: () => searchable });
+  const schedules = await planSchedules(client, plan.hub, { takeOver: options.takeOver, searchable });
 
   async function refreshOwner(name: string): Promise<void> {
     await db.transaction(async (tx) => {
@@ -168,7 +172,6 @@ export async function planApply(
     await ownerSignaller(client, config)(name, REFRESH);
   }
   const steps: ApplyStep[] = [
-    { make: async () => (searchable = await confirmSearchAttributes(client)) },
     // Before the hub changes, while the old owners can still save what they are told. The new ones wait for the rest.
     ...replacements.flat(),
     ...plan.steps,
@@ -178,7 +181,7 @@ export async function planApply(
       make: () => endOwner(client, config, definition.name),
     })),
     ...schedules,
-    ...finishRenames(plan.hub, (from, to) => handOver(client, config, from, to)),
+    ...lastSteps(plan.hub, (from, to) => handOver(client, config, from, to)),
   ];
-  return { steps, searchable: () => searchable };
+  return { steps, searchable };
 }

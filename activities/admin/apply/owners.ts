@@ -40,12 +40,13 @@ export const idTaken = (id: string, name: string, taskQueue: string): string =>
   'Rename it, or set another temporal.taskQueue.';
 
 /**
- * Puts a new owner in the place of another release's, or of any if `always`, which also ends the old one's slice. That
- * is one step, so no worker can start an old one in between.
+ * Puts a new owner in the place of another release's, of one whose workflow task keeps failing, or of any if `always`.
+ * That is one step, so no worker can start an old one in between, and it ends the old one's slice.
  */
 export async function replaceOwner(client: Client, { config, db }: Hub, name: string, always = false): Promise<void> {
   const old = await runningOwner(client, config, name);
-  if (old?.taskQueue === releaseQueue(config) && !always) return;
+  const isStuck = (old?.raw.pendingWorkflowTask?.attempt ?? 0) > 1;
+  if (old?.taskQueue === releaseQueue(config) && !isStuck && !always) return;
   await client.workflow.start<Workflow>(OWNER_TYPE, {
     ...ownerOptions(config, name),
     workflowIdConflictPolicy: 'TERMINATE_EXISTING',

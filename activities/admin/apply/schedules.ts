@@ -38,8 +38,7 @@ export function anotherHub({ temporal, hub }: Config, what: string): Fault {
 
 interface Options {
   takeOver?: boolean;
-  /** Asked when a step is made, by which time the attributes have been registered. */
-  searchable: () => boolean;
+  searchable: boolean;
 }
 
 /** Only reads. */
@@ -79,7 +78,7 @@ export async function planSchedules(client: Client, hub: Hub, { takeOver, search
       continue;
     }
     const options = async (): Promise<ScheduleOptions> =>
-      optionsFor(config, id, { ...want, searchable: searchable(), hub: identity ?? (await hubIdentity(db)) });
+      optionsFor(config, id, { ...want, searchable, hub: identity ?? (await hubIdentity(db)) });
     const when = describeWhen(want.schedule);
     if (!existing) {
       const former = hub.renames.find(({ to }) => to === want.strategy)?.from;

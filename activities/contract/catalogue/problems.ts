@@ -134,6 +134,14 @@ export const problems = {
     means: { en: 'Nothing is synced for it yet.', zh: '该策略还没有开始同步。' },
     ...APPLY,
   }),
+  applyStopped: () => ({
+    what: { en: 'The last apply stopped half way.', zh: '上一次应用配置中途停止了。' },
+    means: {
+      en: 'Some tables, views or schedules may not match the config yet.',
+      zh: '部分表、视图或定时计划可能还与配置不一致。',
+    },
+    ...APPLY,
+  }),
   configDiffers: () => ({
     what: { en: 'This config differs from the one that was applied.', zh: '当前配置与已应用的配置不一致。' },
     means: { en: 'Reports follow the config that was applied.', zh: '报表仍以已应用的配置为准。' },
