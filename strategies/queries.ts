@@ -24,8 +24,13 @@ export interface FormQuery extends Query {
 /** The fields that kdflow adds to rows which have no id of their own, and to those of a report's period. */
 export const ADDED = { rowKey: 'row_key', period: 'period', periodStart: 'period_start' } as const;
 
+/** Kingdee does not describe a report's columns, but it names its amounts, quantities and prices alike. */
+export const isAmount = (field: string): boolean =>
+  /(qty|amount|amt|price|percent|debit|credit|bal|balance)(for|local|_lc)?$/i.test(field) &&
+  !/^FIs(?!sue)/i.test(field);
+
 interface KeyedQuery extends Query {
-  /** The fields that tell one row from another. Their values, joined, are the added row key. */
+  /** The fields that tell one row from another. Their values, joined, are the added row key. A report may have none. */
   key: string[];
   optionalFields: string[];
   /** The most rows that are read as one whole. */
@@ -50,6 +55,8 @@ export interface ReportQuery extends KeyedQuery {
   periods?: { since?: string; recent: number };
   /** A row in which all of these are blank is a total. */
   blankInTotals?: string[];
+  /** The fields that further rows share with the row above, by level, the outermost first. Absent, they are found. */
+  merged?: string[][];
   /** The fields that must add up to the total row's. */
   addsUp?: string[];
   /** The fields whose display text stands for something other than text. */

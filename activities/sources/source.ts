@@ -22,6 +22,8 @@ export interface Page {
   bills: Bill[];
   /** A source that is not `resumable` can go on after this page all the same, with `after` set to this. */
   resumeAfter?: string;
+  /** What `check` says of how these rows were read. */
+  notes?: string[];
 }
 
 export type Selection = Window | { keys: string[] } | { numbers: string[] };

@@ -1,4 +1,5 @@
 # 科目余额表 (finance): one row for each top-level account in each period, in one book and one currency.
+# Accounts that are idle, forbidden or at zero are included.
 # Set your book under `model`. `FBALANCELEVEL: 2` adds sub-accounts, which overlap their parents, so never add both up.
 # init: model: { FACCTBOOKID: { FNumber: '001' } }
 report: GL_RPT_AccountBalance
@@ -12,6 +13,11 @@ model:
   FENDPERIOD: '{period}'
   FBALANCELEVEL: '1'
   FDETAILSHOWACCT: true
+  FBALANCEZERO: true
+  FPERIODNOBALANCE: true
+  FYEARNOBALANCE: true
+  FFORBIDBALANCE: true
+  FNOBUSINESS: false
 key: [FBALANCEID, FDETAILNUMBER]
 columns:
   period: { from: period, length: 7, label: 会计期间 }

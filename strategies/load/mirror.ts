@@ -26,7 +26,10 @@ export function buildMirror(
   const plan = planSource(settings, timeZone, report);
   const { keys, spell } = plan;
   const written: Written = Object.entries(settings.columns).flatMap(([name, column]): Written => {
-    return column ? [[name, { ...column, from: column.from && spell(column.from) }]] : [];
+    if (!column) return [];
+    const from = column.from && spell(column.from);
+    const isPlain = from && !column.length && !column.lookup && !column.codeMap;
+    return [[name, { ...column, from, type: column.type ?? (isPlain ? plan.usualType?.(from) : undefined) }]];
   });
   const ownDate = settings.businessDate && spell(settings.businessDate);
   const stored = storedFields(plan, ownDate);

@@ -2,7 +2,7 @@
 import { parseMonth } from '../dates.js';
 import type { ColumnType, ReportQuery } from '../model.js';
 import { suggest, type Report } from '../problems.js';
-import { ADDED } from '../queries.js';
+import { ADDED, isAmount } from '../queries.js';
 import { EARLIEST_PERIOD, PLACEHOLDERS, placeholdersIn } from '../report-model.js';
 import type { ReportMirrorSettings } from '../schema/snapshot-schema.js';
 import type { StoredField } from './columns.js';
@@ -34,6 +34,8 @@ export function planReport(settings: ReportMirrorSettings, report: Report): Sour
     keys,
     spell,
     stored: [...stored, ...key.map((field) => ({ field, role: 'part of the key' as const }))],
+    // As text, 1,200.5 would add up as 1.
+    usualType: (field) => (isAmount(field) && !key.includes(field) ? 'decimal' : undefined),
     businessDate: periods ? ADDED.periodStart : 'FDate',
     query({ fields, optionalFields, columns }) {
       const shownAs: ReportQuery['shownAs'] = {};
@@ -45,9 +47,15 @@ export function planReport(settings: ReportMirrorSettings, report: Report): Sour
       for (const field of addsUp?.filter((field) => shownAs[field] !== 'number') ?? []) {
         report(['addsUp'], `${field} is not read as a number. Give its column type: decimal.`);
       }
+      const merged = settings.merged?.map((level) => level.map(spell));
+      for (const field of merged?.flat() ?? []) {
+        if (!fields.includes(field)) report(['merged'], `No column reads ${field}. ${suggest(field, fields)}`);
+        if (columns.some(({ from, type }) => from === field && type === 'decimal'))
+          report(['merged'], `${field} is an amount, and would be counted twice if it were carried down. Remove it.`);
+      }
       return {
         ...{ type: 'report', report: settings.report, model, scheme, periods, ...keys, key, maxRows },
-        ...{ fields, optionalFields, blankInTotals: settings.blankInTotals?.map(spell), addsUp, shownAs },
+        ...{ fields, optionalFields, blankInTotals: settings.blankInTotals?.map(spell), merged, addsUp, shownAs },
       };
     },
   };

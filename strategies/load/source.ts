@@ -1,5 +1,5 @@
 // What each kind of mirror tells the loader about its source.
-import type { Column, Query, SourceQuery } from '../model.js';
+import type { Column, ColumnType, Query, SourceQuery } from '../model.js';
 import type { ColumnSettings } from '../schema/shared-keys.js';
 import type { StoredField } from './columns.js';
 
@@ -11,6 +11,8 @@ export interface SourcePlan {
   spell: (field: string) => string;
   /** More fields that the table must store as they are. */
   stored?: StoredField[];
+  /** The type of a column that says nothing of its type, where the field's name shows it. */
+  usualType?: (field: string) => ColumnType | undefined;
   /** Tells the fields that are the same on all lines, where the source can. */
   isOnHeader?: (field: string) => boolean;
   /** Unless the config names another. */

@@ -5,6 +5,13 @@ import { fieldKey, flag, integer, list, text, withShorthand } from './values.js'
 
 const fields = list(fieldKey);
 const key = fields.refine((given) => given.length > 0, 'Name at least one field.');
+/** A plain list is one level. */
+const levels = z
+  .preprocess(
+    (value) => (Array.isArray(value) && (value.length === 0 || value.some(Array.isArray)) ? value : [value]),
+    z.array(key),
+  )
+  .meta({ shorthand: { type: 'string' } });
 
 export const listMirror = z.strictObject({
   ...common,
@@ -32,7 +39,12 @@ export const reportMirror = z.strictObject({
   scheme: text.optional().describe('The id of a saved filter scheme.'),
   since: text.optional().describe('The first period, such as 2026-01. By default, the first that has rows.'),
   recentPeriods: integer(1, 120).prefault(3).describe('How many periods each sync reads again, with the present one.'),
-  key: key.describe('The columns that together tell one row of a period from another.'),
+  key: fields
+    .prefault([])
+    .describe('The columns that together tell one row of a period from another. With none, rows are numbered.'),
+  merged: levels
+    .optional()
+    .describe('The columns that a row shares with the row above when they are blank: one list for each level.'),
   blankInTotals: fields.optional().describe('The columns that are all blank in a total row.'),
   addsUp: fields.optional().describe("The columns whose rows must add up to the report's total row."),
   maxRows: integer(1, 1_000_000).prefault(100_000).describe('A larger period is refused.'),

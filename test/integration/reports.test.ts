@@ -3,7 +3,8 @@ import { compareTable } from '../../sandbox/compare.js';
 import { loadConfig } from '../../strategies/load/index.js';
 import { startWorld } from '../support/world.js';
 
-const BOOK = { FACCTBOOKID: { FNumber: '001' }, FCURRENCY: '1' };
+const EVERY_ACCOUNT = { FBALANCEZERO: true, FPERIODNOBALANCE: true, FYEARNOBALANCE: true, FFORBIDBALANCE: true };
+const BOOK = { FACCTBOOKID: { FNumber: '001' }, FCURRENCY: '1', ...EVERY_ACCOUNT };
 const modelFor = (period, more = {}) => {
   const [year, month] = period.split('-').map(Number);
   const stock = { FACCTGSYSTEMID: 'KJHSTX01_SYS', FACCTGORGID: '100', FACCTPOLICYID: 'KJZC01_SYS' };
@@ -67,6 +68,22 @@ describe('a report', () => {
     await expectEqual(world, 'balances', { FBALANCELEVEL: 2 });
     await world.ok('verify', 'balances');
     expect((await world.kdflow('verify', 'balances', '--days', '3')).stderr).toContain('has no change dates');
+  });
+
+  it('of account balances has the accounts that are idle, forbidden or at zero', async () => {
+    const world = await startWorld({ strategies: { balances: { use: 'account-balances' } } });
+    const { periods, postings } = world.galaxy.reports;
+    postings.splice(
+      0,
+      Infinity,
+      { period: periods.at(-2), debit: '1511', credit: '1901', hundredths: 500n },
+      { period: periods.at(-1), debit: '1001', credit: '6001', hundredths: 70n },
+      { period: periods.at(-1), debit: '6001', credit: '4001', hundredths: 70n },
+    );
+    await world.ok('backfill', 'balances');
+    const sums = 'COUNT(*), SUM(FCREDIT), SUM(FENDDEBIT), SUM(FENDCREDIT)';
+    const [row] = await world.sql(`SELECT ${sums} FROM account_balance WHERE period = ?`, [periods.at(-1)]);
+    expect(Object.values(row).map(Number)).toEqual([11, 1.4, 5.7, 5.7]);
   });
 
   it('names what is wrong with a reply, and keeps the table', async () => {

@@ -72,7 +72,7 @@ describe('a snapshot', () => {
     galaxy.clearFaults();
     form.hideFields(['FDetailID']);
     expect((await world.kdflow('sync', 'gl')).stderr).toContain(
-      'The key [FAccountBookID, FYear, FPeriod, FAdjustPeriod, FAccountID, FCurrencyID] is not unique in GL_BALANCE',
+      'Kingdee refuses FDetailID, which is a part of the key of GL_BALANCE',
     );
     form.hideFields([]);
     await expectBalances(world);

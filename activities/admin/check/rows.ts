@@ -24,6 +24,7 @@ export async function* checkRowCount(mirror: Mirror, sample: Sample, counted?: n
   const total = sample.complete ? sample.rows : (counted ?? (await sample.source.split({}, 1)).rows);
   const amount = sample.complete ? '' : total === undefined ? 'more than ' : 'about ';
   yield ok(`Kingdee has ${amount}${plural(total ?? sample.rows, 'row')}.`);
+  yield* [...new Set(sample.pages.flatMap(({ notes = [] }) => notes))].map(ok);
 
   // The source has refused any repeat within a page.
   const field = rowKeyField(mirror);

@@ -1,14 +1,17 @@
 // A report gives every cell as people see it. What cannot be read is left as it is, and becomes a dead letter.
 import type { ReportQuery } from '../../../strategies/model.js';
 import type { Cell } from '../source.js';
+import { isBlank } from './row-key.js';
 
 const DIGITS = /^(?:\d+|[1-9]\d{0,2}(?:,\d{3})+)(?:\.\d+)?$/;
 const NEGATIVE = /^\((.*)\)$|^[-−](.*)$|^(.*)-$/;
 const DATE = /^(\d{4})[-/.年](\d{1,2})[-/.月](\d{1,2})日?(?:[T\s]+(\d{1,2})(:\d\d)(:\d\d(?:\.\d+)?)?)?$/;
-const FLAGS: Record<string, string> = { 是: 'true', 否: 'false', yes: 'true', no: 'false' };
+const FLAGS = new Map(Object.entries({ 是: 'true', 否: 'false', yes: 'true', no: 'false' }));
 
 /** A blank price means that there is none, and the total of prices is no sum. */
 export const isRatio = (field: string): boolean => /price|rate|ratio|percent/i.test(field);
+
+export const readFlag = (text: string): string | undefined => FLAGS.get(text.trim().toLowerCase());
 
 /** Undefined unless the text is a number beyond doubt: `1.234,50` and `1,23` are not. */
 export function readAmount(text: string): string | undefined {
@@ -33,11 +36,11 @@ export function readCell({ shownAs }: ReportQuery, field: string, cell: Cell): C
   if (typeof cell !== 'string') return cell;
   switch (shownAs[field]) {
     case 'number':
-      return cell === '' && !isRatio(field) ? '0' : (readAmount(cell) ?? cell);
+      return isBlank(cell) && !isRatio(field) ? '0' : (readAmount(cell) ?? cell);
     case 'date':
       return readDate(cell) ?? cell;
     case 'flag':
-      return FLAGS[cell.trim().toLowerCase()] ?? cell;
+      return readFlag(cell) ?? cell;
     default:
       return cell;
   }

@@ -54,7 +54,7 @@ export function listSource(
         `The key [${key.join(', ')}] is blank in some rows of ${form}. Name fields that every row has.`,
       );
     }
-    if (new Set(rows.map(keyOf)).size < rows.length) throw repeatedKey(keyIn(), form);
+    if (new Set(rows.map(keyOf)).size < rows.length) throw repeatedKey(key, fields, form);
   }
 
   return {

@@ -9,15 +9,18 @@ import type { GalaxyClient, ReportAnswer } from '../galaxy/client.js';
 import type { Cell, SourceContext } from '../source.js';
 import { byOffset, Shifted, untilSteady } from './by-offset.js';
 import { readCell } from './display-text.js';
+import { carryDown, isEmpty, showMerged } from './merged-cells.js';
 import { isBlank, joinKey, repeatedKey } from './row-key.js';
 import { tooManyRows } from './rows-as-bills.js';
-import { findTotals, notAddingUp, type Shown } from './total-rows.js';
+import { cellsOf, isAdded, isSpace, keyFieldsOf, type Shown } from './shown.js';
+import { findTotals, notAddingUp } from './total-rows.js';
 
 export interface ReportRows {
   /** The row's key comes first. */
   fields: string[];
   rows: Cell[][];
   startedAt: number;
+  notes: string[];
 }
 
 /** A report that is one snapshot has no period. */
@@ -29,9 +32,9 @@ export interface ReportReader {
 }
 
 export function createReportReader(client: GalaxyClient, query: ReportQuery, context: SourceContext): ReportReader {
-  const { report, scheme, key, maxRows, optionalFields, blankInTotals = [] } = query;
-  const added: string[] = Object.values(ADDED);
-  const own = [...new Set([...query.fields, ...blankInTotals])].filter((field) => !added.includes(field));
+  const { report, scheme, maxRows, optionalFields, blankInTotals = [] } = query;
+  const key = keyFieldsOf(query);
+  const own = [...new Set([...query.fields, ...blankInTotals])].filter((field) => !isAdded(field));
   const absent = new Set(context.absentFields);
   const present = (): string[] => own.filter((field) => !absent.has(field));
   const nameOf = (period?: string): string => `the report ${report}${period ? ` for ${period}` : ''}`;
@@ -86,18 +89,20 @@ export function createReportReader(client: GalaxyClient, query: ReportQuery, con
     }
     let rows: Cell[][] = [];
     // Each page is computed anew, so a row that has changed or moved spoils the whole.
-    for await (const more of byOffset(page, ([first], row) => (String(first) === String(row) ? 0 : -1)))
+    for await (const more of byOffset(page, ([first], row) => (first && isSameRow(row, first) ? 0 : -1)))
       rows = rows.concat(more);
     if (answers.some(({ rowCount, rows: some }) => rowCount !== some.length && rowCount !== rows.length))
       throw new Shifted();
 
     const shown = { query, where, fields: present(), rows };
     const totals = findTotals(shown);
-    const real = rows.filter((_, index) => !totals[index]);
+    const { rows: real, further, merged } = carryDown({ ...shown, rows: rows.filter((_, index) => !totals[index]) });
+    const mayRepeat = (index: number): boolean => query.key.length === 0 || further.has(index);
     const isOnePage = answers[0]!.rows.length === rows.length;
-    if (!isOnePage && new Set(real.map(String)).size < real.length) throw new Shifted();
-    const keyed = withKeys({ ...shown, rows: real }, period);
-    const wrong = notAddingUp(shown, totals);
+    const distinct = real.filter((_, index) => !mayRepeat(index));
+    if (!isOnePage && new Set(distinct.map(String)).size < distinct.length) throw new Shifted();
+    const keyed = withKeys({ ...shown, rows: real }, mayRepeat, period);
+    const wrong = notAddingUp(shown, totals, real);
     if (wrong.length > 0) {
       const advice = "If that column's total is no plain sum, name those that are under addsUp.";
       // Over several pages, a posting in between is the likelier cause.
@@ -106,7 +111,11 @@ export function createReportReader(client: GalaxyClient, query: ReportQuery, con
         `The rows of ${where} do not add up to its total row in ${wrong.join(', ')}. ${advice}`,
       );
     }
-    yield { ...keyed, startedAt: answers[0]!.startedAt };
+    const notes = [
+      real.length < rows.length && "The report's total rows are left out.",
+      further.size > 0 && `The report merges cells. These are carried down, level by level: ${showMerged(merged)}`,
+    ];
+    yield { ...keyed, startedAt: answers[0]!.startedAt, notes: notes.filter((note) => note !== false) };
   }
 
   return {
@@ -122,8 +131,25 @@ export function createReportReader(client: GalaxyClient, query: ReportQuery, con
   };
 }
 
+/** A server may merge cells within each page, and so give the first row of a page in full. */
+function isSameRow(before: Cell[], now: Cell[]): boolean {
+  return before.every((cell, at) => cell === now[at] || (isEmpty(cell) && before.some(isSpace)));
+}
+
 /** An amount that the model does not fill is null in every row. It is left out, so that it blanks nothing. */
-function withKeys({ query, where, fields, rows }: Shown, period?: string): Omit<ReportRows, 'startedAt'> {
+function withKeys(
+  shown: Shown,
+  mayRepeat: (index: number) => boolean,
+  period?: string,
+): Pick<ReportRows, 'fields' | 'rows'> {
+  const { query, where, fields, rows } = shown;
+  if (query.key.length > 0 && rows.some((row) => cellsOf(shown, row, query.key).every(isBlank))) {
+    throw new Fault(
+      'BadData',
+      `${query.key.join(', ')} of ${where} is blank in rows that are not marked as totals. The report's layout may have ` +
+        'changed. Choose a key that every row has, or none, or say by blankInTotals which rows are totals.',
+    );
+  }
   const numbers = fields.filter((field) => query.shownAs[field] === 'number');
   const unfilled = numbers.filter((field) => rows.every((row) => row[fields.indexOf(field)] === null));
   if (rows.length > 0 && numbers.length > 0 && unfilled.length === numbers.length) {
@@ -132,14 +158,19 @@ function withKeys({ query, where, fields, rows }: Shown, period?: string): Omit<
   }
   const given = fields.filter((field) => !unfilled.includes(field));
   const places = given.map((field) => fields.indexOf(field));
-  const keyPlaces = query.key.map((field) => given.indexOf(field));
-  const keyed = rows.map((row) => {
+  const keyPlaces = keyFieldsOf(query).map((field) => given.indexOf(field));
+  const seen = new Map<string, number>();
+  const keyed = rows.map((row, index) => {
     const cells = given.map((field, at) => readCell(query, field, row[places[at]!]!));
-    return [
-      joinKey([...(period ? [period] : []), ...keyPlaces.map((at) => cells[at]?.toString().replace(/ 00:00:00$/, ''))]),
-      ...cells,
+    const parts = [
+      ...(period ? [period] : []),
+      ...keyPlaces.map((at) => cells[at]?.toString().replace(/ 00:00:00$/, '')),
     ];
+    const key = joinKey(parts);
+    const nth = (seen.get(key) ?? 0) + 1;
+    seen.set(key, nth);
+    if (nth > 1 && !mayRepeat(index)) throw repeatedKey(query.key, fields, where, 'If none does, leave key out.');
+    return [nth === 1 && query.key.length > 0 ? key : joinKey([...parts, String(nth)]), ...cells];
   });
-  if (new Set(keyed.map(([key]) => key)).size < keyed.length) throw repeatedKey(query.key, where);
   return { fields: [ADDED.rowKey, ...given], rows: keyed };
 }

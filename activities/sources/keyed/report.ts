@@ -89,7 +89,7 @@ function byPeriod(reader: ReportReader, query: ReportQuery, present: string, tex
           startedAt ??= read.startedAt;
           const fields = [...read.fields, ADDED.period, ADDED.periodStart];
           const lines = read.rows.map((row) => [...row, period, startOf(period)]);
-          yield { fields, bills: [billOf(period, fields, lines, textFields)] };
+          yield { fields, bills: [billOf(period, fields, lines, textFields)], notes: read.notes };
         }
       }
       return { pages: pages(), startedAt: () => startedAt };
@@ -121,14 +121,14 @@ function asOneSnapshot(reader: ReportReader, { report }: ReportQuery, textFields
       const { from, to, by } = selection as Window;
       let startedAt: number | undefined;
       async function* pages(): AsyncGenerator<Page> {
-        const { fields, rows, ...read } = await reader.read();
+        const { fields, rows, notes, ...read } = await reader.read();
         ({ startedAt } = read);
         const isDated = (date: unknown): boolean =>
           typeof date === 'string' && date >= (from ?? '0') && date < (to ?? ':');
         const bills = rows
           .filter((row) => (wanted?.has(String(row[0])) ?? true) && (!by || isDated(row[fields.indexOf(by)])))
           .map((row) => billOf(String(row[0]), fields, [row], textFields));
-        while (bills.length > 0) yield { fields, bills: bills.splice(0, BILLS_PER_PAGE) };
+        while (bills.length > 0) yield { fields, bills: bills.splice(0, BILLS_PER_PAGE), notes };
       }
       return { pages: pages(), startedAt: () => startedAt };
     },

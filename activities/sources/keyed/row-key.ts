@@ -14,11 +14,21 @@ export function joinKey(parts: (Cell | undefined)[]): string {
   return fits ? key : `${key.slice(0, 200).toWellFormed()}\\#${hash('sha256', key).slice(0, 32)}`;
 }
 
-/** `where` names the form, or the report and its period. */
-export function repeatedKey(key: string[], where: string): Fault {
+/** `where` names the form, or the report and its period. `given` are the fields that Kingdee gives. */
+export function repeatedKey(key: string[], given: string[], where: string, orElse = ''): Fault {
+  const refused = key.filter((field) => !given.includes(field));
+  if (refused.length > 0) return refusedKeyPart(refused, where, 'two rows cannot be told apart');
   return new Fault(
     'BadData',
     `The key [${key.join(', ')}] is not unique in ${where}: two rows have the same values in it, and would overwrite ` +
-      'each other. Add the field that tells them apart to key, such as a currency or a dimension.',
+      `each other. Add the field that tells them apart to key, such as a currency or a dimension. ${orElse}`.trimEnd(),
+  );
+}
+
+export function refusedKeyPart(fields: string[], where: string, harm: string): Fault {
+  return new Fault(
+    'BadQuery',
+    `Kingdee refuses ${fields.join(', ')}, which is a part of the key of ${where}, and without it ${harm}. Check the ` +
+      "Kingdee user's right to that field, and whether this tenant calls it something else.",
   );
 }

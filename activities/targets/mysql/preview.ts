@@ -57,8 +57,8 @@ export async function readSample(systems: Systems, mirror: Mirror, options: Samp
 
   const pages: Page[] = [];
   let rows = 0;
-  for await (const { fields, bills } of source.read(billNumber ? { numbers: [billNumber] } : {}, {}).pages) {
-    const kept: Page = { fields, bills: [] };
+  for await (const { bills, ...page } of source.read(billNumber ? { numbers: [billNumber] } : {}, {}).pages) {
+    const kept: Page = { ...page, bills: [] };
     pages.push(kept);
     for (const bill of bills) {
       const lines = bill.lines.slice(0, wanted - rows);

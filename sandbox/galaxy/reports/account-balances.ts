@@ -24,6 +24,10 @@ const ACCOUNTS: Record<string, string> = {
   '6602.01': '办公费',
   '6602.02': '综合计量费',
 };
+/** Nothing is posted to these in the seeded books. The last is forbidden. */
+const IDLE: Record<string, string> = { 1511: '长期股权投资', 1901: '待处理财产损溢' };
+const FORBIDDEN = '1901';
+const NAMES = { ...ACCOUNTS, ...IDLE };
 const LEAVES = Object.keys(ACCOUNTS).filter((code) => !Object.hasOwn(ACCOUNTS, `${code}.01`));
 const AMOUNTS = ['FBEGIN', 'F', 'FYTD', 'FEND'].flatMap((stage) => [`${stage}DEBIT`, `${stage}CREDIT`]);
 
@@ -35,6 +39,18 @@ export function seedPostings(periods: string[], random: Random): Posting[] {
       credit: random.pick(LEAVES),
       hundredths: BigInt(random.between(1, 900_000_000)),
     })),
+  );
+}
+
+/** An account with no balance, an idle one and a forbidden one are each left out, unless their switch is on. */
+function isShown(row: ReportRow, model: Record<string, unknown>): boolean {
+  const has = (stage: string): boolean => Boolean(row[`${stage}DEBIT`] || row[`${stage}CREDIT`]);
+  const isOn = (key: string): boolean => String(model[key]).toLowerCase() === 'true';
+  return (
+    (has('FEND') || isOn('fbalancezero')) &&
+    (has('F') || isOn('fperiodnobalance')) &&
+    (has('FYTD') || isOn('fyearnobalance')) &&
+    (row.FBALANCEID !== FORBIDDEN || isOn('fforbidbalance'))
   );
 }
 
@@ -55,7 +71,7 @@ export function accountBalances(postings: Posting[]): Report {
       ...[period, period.slice(0, 4)].flatMap((from) => [side('debit', from), side('credit', from)]),
       ...balance(side('debit', '') - side('credit', '')),
     ];
-    const text = { FBALANCEID: code, FBALANCENAME: ACCOUNTS[code]!, FDETAILNUMBER: null, FDETAILNAME: null };
+    const text = { FBALANCEID: code, FBALANCENAME: NAMES[code]!, FDETAILNUMBER: null, FDETAILNAME: null };
     return { ...text, ...Object.fromEntries(AMOUNTS.map((column, index) => [column, amounts[index]!])) };
   }
 
@@ -70,11 +86,11 @@ export function accountBalances(postings: Posting[]): Report {
     run(model) {
       const period = periodOf(model.fstartyear, model.fstartperiod);
       if (numberIn(model.facctbookid) !== '001' || !postings.some((one) => one.period <= period)) return NO_ROWS;
-      const codes = Object.keys(ACCOUNTS).filter((code) => code.split('.').length <= Number(model.fbalancelevel ?? 1));
+      const codes = Object.keys(NAMES).filter((code) => code.split('.').length <= Number(model.fbalancelevel ?? 1));
       const rows = codes
         .sort()
         .map((code) => rowOf(code, period))
-        .filter((row) => AMOUNTS.some((column) => row[column]));
+        .filter((row) => isShown(row, model));
       const top = rows.filter((row) => !String(row.FBALANCEID).includes('.'));
       const total = { FBALANCEID: '', FBALANCENAME: '合计', ...sumOf(top, AMOUNTS) };
       // One currency fills the plain columns, all currencies the LOCAL ones, and a blank neither.
