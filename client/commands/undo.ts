@@ -1,5 +1,5 @@
 import { withLocalSystems } from '../../activities/admin/local-systems.js';
-import { undoJob, type UndoReport } from '../../activities/admin/undo/index.js';
+import { undoJob, type UndoReport } from '../../activities/journal/undo/index.js';
 import { zoneOf } from '../../activities/contract/times.js';
 import { nameBill, plural } from '../../activities/contract/words.js';
 import { wakeFollowers } from '../../activities/owner/followers.js';
@@ -50,7 +50,7 @@ export const undoCommand: Commands = (program, invocation) => {
 };
 
 function describe(
-  { job, bills, rows, examples, leftAlone }: UndoReport,
+  { job, bills, rows, examples, leftAlone, alreadyBack }: UndoReport,
   name: string,
   undone: string,
   zone: string,
@@ -65,6 +65,9 @@ function describe(
   return [
     `${job ? 'Put' : 'It would put'} back ${plural(rows, 'row')} of ${plural(bills, 'bill')}${bills > examples.length ? '. The first:' : '.'}`,
     ...(changes.length > 0 ? [table(['Bill', 'Row', 'Undo'], changes, '  '), `Times are in ${zone}.`] : []),
+    ...(alreadyBack > 0
+      ? [`${plural(alreadyBack, 'bill')} ${alreadyBack === 1 ? 'has' : 'have'} been put back already.`]
+      : []),
     ...(left.length > 0 ? ['Left alone:', table(['Bill', 'Why'], left, '  ')] : []),
     ...(bills > 0 ? [next] : []),
   ].join('\n');

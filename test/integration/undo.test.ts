@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { withLocalSystems } from '../../activities/admin/local-systems.js';
-import { undoJob } from '../../activities/admin/undo/index.js';
+import { undoJob } from '../../activities/journal/undo/index.js';
 import { loadConfig } from '../../strategies/load/index.js';
 import { standInFixture } from '../support/sqlserver.js';
 import { OUT, startWorld } from '../support/world.js';
@@ -115,8 +115,33 @@ test("a write-back's undo puts back only where its value stands, and never makes
     ),
   ).toEqual(['1', '2', '4']);
 
+  expect(await world.ok('undo', NUMBERS, job, '--json')).toMatchObject({ bills: 0, leftAlone: report.leftAlone });
+
   world.setNumbers({ overwrite: false });
   await world.reconfigure({});
   await world.attempt('reconcile');
   expect(await world.filled()).toMatchObject({ 2: 'THEIRS', 3: 'EDITED', 4: 'WRONG' });
+});
+
+test('an undo that was interrupted is finished by the next, which knows its own work', async () => {
+  const world = await startWorld({ bills: 5 });
+  const { out, sql } = world;
+  const bills = [1, 2, 3].map(() => out.create({ header: { FNOTE: 'first' }, lines: 2 }));
+  await world.job('backfill');
+  for (const { id } of bills) out.edit(id, { FNOTE: 'second' });
+  const { job } = await world.job('sync');
+  await sql(`CREATE TRIGGER refuse BEFORE UPDATE ON transfer_out FOR EACH ROW
+    IF NEW.FID = ${bills[2].id} THEN SIGNAL SQLSTATE '45000'; END IF`);
+  expect((await undo(world, job)).leftAlone).toMatchObject([{ leftAlone: expect.stringContaining('refuses') }]);
+  await sql('DROP TRIGGER refuse');
+  await sql("UPDATE transfer_out SET FNOTE = 'mine' WHERE id = ?", [bills[1].lineIds[0]]);
+
+  const shown = await world.ok('undo', OUT, job);
+  expect(shown).toMatch(/would put back 2 rows of 1 bill.*1 bill has been put back already/s);
+  expect(shown).not.toContain('the job ');
+  const { leftAlone } = await undo(world, job);
+  expect(leftAlone).toMatchObject([
+    { billNumber: bills[1].number, leftAlone: 'someone has changed it in MySQL since' },
+  ]);
+  expect(await sql("SELECT id FROM transfer_out WHERE FNOTE = 'second'")).toEqual([]);
 });

@@ -21,6 +21,8 @@ export interface UndoneBill {
   billNumber: string | null;
   /** What the undo does. */
   rows: Pick<Change, 'rowKey' | 'action' | 'old' | 'new'>[];
+  /** Those changes have been made already, as by an undo that was interrupted. */
+  isBack?: boolean;
   /** Why it does nothing. */
   leftAlone?: string;
   /** It is left alone because the database refused the change. */

@@ -18,6 +18,8 @@ export interface UndoReport {
   /** The first few of those bills. */
   examples: UndoneBill[];
   leftAlone: UndoneBill[];
+  /** The bills that an earlier undo has put back. */
+  alreadyBack: number;
 }
 
 const EXAMPLES = 20;
@@ -47,20 +49,27 @@ export async function undoJob(
     transaction: (work) => (fence ? fenced(hub, applied.id, fence.epoch, work) : hub.transaction(work)),
   };
 
-  const report: UndoReport = { job: make ? job : undefined, bills: 0, rows: 0, examples: [], leftAlone: [] };
+  const report: UndoReport = {
+    job: make ? job : undefined,
+    bills: 0,
+    rows: 0,
+    examples: [],
+    leftAlone: [],
+    alreadyBack: 0,
+  };
   const bills =
     strategy.kind === 'mirror'
       ? undoInMirror(undoing, strategy)
       : (await import('./writeback.js')).undoInWriteback(undoing, strategy);
   for await (const bill of bills) {
-    if (bill.leftAlone) {
-      report.leftAlone.push(bill);
-      continue;
+    if (bill.leftAlone) report.leftAlone.push(bill);
+    else if (bill.isBack) report.alreadyBack += 1;
+    else {
+      if (report.bills++ < EXAMPLES) report.examples.push(bill);
+      report.rows += bill.rows.length;
     }
-    if (report.bills++ < EXAMPLES) report.examples.push(bill);
-    report.rows += bill.rows.length;
   }
-  if (report.bills + report.leftAlone.length === 0) {
+  if (report.bills + report.alreadyBack + report.leftAlone.length === 0) {
     const why = 'It may have changed nothing, been a first load, or be older than the journal';
     throw new Fault(
       'BadRequest',

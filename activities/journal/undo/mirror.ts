@@ -41,7 +41,8 @@ async function undoBills(tx: Session, undoing: Undoing, mirror: Mirror, bills: s
   );
   if (!make) return planned;
 
-  for (const bill of planned.filter(({ leftAlone }) => !leftAlone)) {
+  const due = planned.filter(({ leftAlone, isBack }) => !leftAlone && !isBack);
+  for (const bill of due) {
     await tx.run('SAVEPOINT bill');
     try {
       for (const row of bill.rows) await tx.run(statementFor(tx, mirror, layout, whole, row));
@@ -51,7 +52,7 @@ async function undoBills(tx: Session, undoing: Undoing, mirror: Mirror, bills: s
       Object.assign(bill, { leftAlone: `MySQL refuses it: ${error.reason}`, isRefused: true });
     }
   }
-  const made = planned.filter(({ leftAlone }) => !leftAlone);
+  const made = due.filter(({ leftAlone }) => !leftAlone);
   const now = byBill(await whole.ofBills(made.map(({ bill }) => bill)));
   await saveImprints(
     tx,
@@ -73,18 +74,29 @@ function planBill(bill: string, now: Rows, entries: Entry[], job: string): Undon
   ];
   const [own, later] = [entries.slice(first, last + 1), withoutRepairs(entries.slice(last + 1))];
   const about = { bill, billNumber: own.at(-1)!.billNumber };
-  const other =
-    own.find((entry) => entry.job !== job) ?? (stepsBetween(now, rewind(now, later)).length > 0 && later.at(-1));
-  if (other) return { ...about, rows: [], leftAlone: `the job ${other.job} has changed it since` };
+  const leftAlone = (why: string): UndoneBill => ({ ...about, rows: [], leftAlone: why });
+  const changedBy = (other: Entry): UndoneBill => leftAlone(`the job ${other.job} has changed it since`);
+  const between = own.find((entry) => entry.job !== job);
+  if (between) return changedBy(between);
 
-  let before = now;
-  for (const entry of own.toReversed()) {
-    const row = before.get(entry.rowKey);
+  const after = rewind(now, later);
+  const latest = stepsBetween(now, after).length > 0 ? later.at(-1) : undefined;
+  if (latest && latest.cause !== 'undo') return changedBy(latest);
+  const before = rewindIfUntouched(now, latest ? [...own, ...later] : own);
+  if (!before) return leftAlone('someone has changed it in MySQL since');
+  const isBack = stepsBetween(now, before).length === 0;
+  return latest && !isBack ? changedBy(latest) : { ...about, rows: stepsBetween(after, before), isBack };
+}
+
+/** Undefined unless each entry's row is as that entry left it. */
+function rewindIfUntouched(rows: Rows, entries: Entry[]): Rows | undefined {
+  for (const entry of entries.toReversed()) {
+    const row = rows.get(entry.rowKey);
     const isAsLeft = entry.new ? row && columnsThatDiffer(entry.new, row).length === 0 : !row;
-    if (!isAsLeft) return { ...about, rows: [], leftAlone: 'someone has changed it in MySQL since' };
-    before = rewind(before, [entry]);
+    if (!isAsLeft) return undefined;
+    rows = rewind(rows, [entry]);
   }
-  return { ...about, rows: stepsBetween(now, before) };
+  return rows;
 }
 
 /** Removals come first, since a row that comes back may need their unique keys. */

@@ -42,10 +42,12 @@ async function undoRows(writer: Writer, keys: string[], { undone, make }: Undoin
   const planned = Array.from(await entriesOfRows(tx, site.book, keys), ([key, entries]) => {
     const decision = reverse(entries, undone);
     const found = rows.get(key)!;
+    const holds = (value: string | null): boolean => found.length === 1 && sameValue(found[0]!.value, value);
     return {
       decision,
       last: entries.findLast(({ job }) => job === undone)!,
-      stands: found.length === 1 && sameValue(found[0]!.value, decision.old),
+      stands: holds(decision.old),
+      isBack: holds(decision.value),
     };
   }).filter(({ decision }) => !sameValue(decision.old, decision.value));
 
@@ -53,10 +55,10 @@ async function undoRows(writer: Writer, keys: string[], { undone, make }: Undoin
   confirmed.length = 0;
   if (make && due.length > 0) await update(writer, due, performance.now());
   const made = new Set((make ? confirmed : due).map(({ key }) => key));
-  return planned.map(({ decision: { key, old, value, reason }, last: { bill, billNumber } }) => ({
-    ...{ bill, billNumber },
+  return planned.map(({ decision: { key, old, value, reason }, last: { bill, billNumber }, isBack }) => ({
+    ...{ bill, billNumber, isBack },
     rows: [{ rowKey: key, action: 'changed', old: { [site.step.column]: old }, new: { [site.step.column]: value } }],
-    leftAlone: made.has(key) ? undefined : (reason ?? `the row ${key} has changed since`),
+    leftAlone: isBack || made.has(key) ? undefined : (reason ?? `the row ${key} has changed since`),
   }));
 }
 
