@@ -117,6 +117,10 @@ export interface HttpConnection {
   url: string;
   /** `whsec_`, and the signing key in base64. */
   secret: string;
+  /** Signs too, until the receiver has the new one. */
+  previousSecret?: string;
+  /** The whole text of a reply that means success, or the values that its JSON has, by path. */
+  success?: string | Record<string, string>;
   headers: Record<string, string>;
   sessions: number;
   callsPerMinute: number;

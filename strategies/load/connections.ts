@@ -139,5 +139,6 @@ export function secretsOf(connection: Connection): (string | undefined)[] {
     ...searchParams.values(),
     ...Object.values(connection.headers).flatMap((value) => value.split(' ')),
   ];
-  return [connection.secret.replace(/^whsec_/, ''), password, ...parts.filter(({ length }) => length >= 12)];
+  const keys = [connection.secret, connection.previousSecret].flatMap((key) => key?.replace(/^whsec_/, '') ?? []);
+  return [...keys, password, ...parts.filter(({ length }) => length >= 12)];
 }

@@ -192,15 +192,24 @@ const headerName = scalar((typed) => {
   return matching(/^[\w!#$%&'*+.^`|~-]+$/, 'A header name holds letters, digits and -, as in Authorization.')(typed);
 });
 
+const signingSecret = scalar(
+  matching(
+    /^(whsec_)?(?=.{32})([A-Za-z\d+/]{4})*([A-Za-z\d+/]{2}==|[A-Za-z\d+/]{3}=)?$/,
+    'Give whsec_ and at least 24 random bytes in base64, as from: openssl rand -base64 32',
+  ),
+);
+
 const http = z.strictObject({
   type: choice(['http']).describe('The receiver of a push.'),
   url: scalar((typed) => readHttpUrl(typed).href).describe('The address to post to.'),
-  secret: scalar(
-    matching(
-      /^(whsec_)?(?=.{32})([A-Za-z\d+/]{4})*([A-Za-z\d+/]{2}==|[A-Za-z\d+/]{3}=)?$/,
-      'Give whsec_ and at least 24 random bytes in base64, as from: openssl rand -base64 32',
-    ),
-  ).describe('The Standard Webhooks signing secret, which the receiver has too.'),
+  secret: signingSecret.describe('The Standard Webhooks signing secret, which the receiver has too.'),
+  previousSecret: signingSecret
+    .optional()
+    .describe('The old secret, which signs too until the receiver has the new one.'),
+  success: z
+    .union([text, z.record(text, text)], 'Give the text of a reply, or values in its JSON, as in { code: 0 }.')
+    .optional()
+    .describe('What a reply looks like when the message was taken: its text, or values in its JSON.'),
   headers: z
     .record(headerName, scalar(matching(/^[ -~]+$/, 'A header holds one line of ASCII text.')))
     .prefault({})
