@@ -170,7 +170,10 @@ export const BASE_DATA = {
       4001,
       '1001:库存现金 1002:银行存款 1002.01:工商银行 1002.02:中国银行 1122:应收账款 1405:库存商品 2202:应付账款 ' +
         '4001:实收资本 6001:主营业务收入 6401:主营业务成本 6602:管理费用',
-    ),
+    ).map((account, _, all) => ({
+      ...account,
+      fisdetail: !all.some(({ fnumber }) => fnumber.startsWith(`${account.fnumber}.`)),
+    })),
   },
   voucherGroup: { formId: 'BD_VOUCHERGROUP', records: numbered(1, 'PRE001:记') },
   settleType: {

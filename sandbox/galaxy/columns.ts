@@ -116,6 +116,11 @@ function reader(tenant: Tenant, table: Table, slot: Slot): Reader<Cell> {
   return place === 'shared' ? (bill) => bill.shared[index] ?? null : (_, line) => line?.shared[index] ?? null;
 }
 
+const MORE_ATTRIBUTES: Partial<Record<BaseKind, string[]>> = {
+  material: ['fspecification', 'fmasterid'],
+  account: ['fisdetail'],
+};
+
 function followed(
   tenant: Tenant,
   base: BaseKind,
@@ -124,10 +129,10 @@ function followed(
 ): Required<Pick<Column, 'type' | 'follow'>> {
   const [attribute = ''] = path;
   const name = isAuxiliary(base) ? 'fdatavalue' : 'fname';
-  const attributes = ['fnumber', name, ...(base === 'material' ? ['fspecification', 'fmasterid'] : [])];
+  const attributes = ['fnumber', name, ...(MORE_ATTRIBUTES[base] ?? [])];
   if (path.length > 1 || !attributes.includes(attribute)) throw unknownField(key);
   return {
-    type: attribute === 'fmasterid' ? 'integer' : 'text',
+    type: attribute === 'fmasterid' ? 'integer' : attribute === 'fisdetail' ? 'boolean' : 'text',
     follow: (id) => tenant.attribute(base, id, attribute),
   };
 }

@@ -61,6 +61,7 @@ const voucher: Form = {
     derived(integer('FVOUCHERGROUPNO', '凭证号'), ({ id }) => id % 100_000),
     status('FInvalid', '作废状态', { 0: '正常', 1: '已作废' }),
     { ...reference('FPOSTERID', '过账', 'user'), sample: undefined },
+    stamp('FPOSTDATE', '过账日期'),
   ],
   entries: [
     entry(

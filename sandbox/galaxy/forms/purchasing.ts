@@ -3,7 +3,7 @@ import { decimal, entry, link, lot, materialOf, ofMaterial, optional, org, refer
 import { unknown, type Form } from '../fields.js';
 import { amount, billHeader, bin, blank, closeStatus, computed, cost, currencyOf, daysLater } from './common.js';
 import { orderDates, orderLineStatuses, partOfLine, prices, properties, rateOf, remaining } from './common.js';
-import { forSettlement, same, serialNumbers, total, withUnknown, zero } from './common.js';
+import { forSettlement, kitFields, same, serialNumbers, total, withUnknown, zero } from './common.js';
 
 const purchaseOrg = org('FPurchaseOrgId', '采购组织', 'from');
 const supplier = reference('FSupplierId', '供应商', 'supplier');
@@ -110,6 +110,7 @@ const receipt: Form = {
         lot('FLot'),
         properties,
         blank('FSrcBillNo', '源单编号'),
+        ...kitFields,
       ],
       {
         measure: 'FRealQty',

@@ -1,9 +1,10 @@
 import { exceeds, times } from '../decimals.js';
 import { checkbox, choice, decimal, derived, entry, link, lot, materialOf, note, ofMaterial } from '../fields.js';
-import { optional, org, reference, subEntry, type Field, type Form, type SubEntry } from '../fields.js';
+import { optional, org, reference, stamp, subEntry, type Field, type Form, type SubEntry } from '../fields.js';
 import { amount, billHeader, bin, blank, closeStatus, computed, cost, currencyOf, daysLater } from './common.js';
 import {
   forSettlement,
+  kitFields,
   listPrice,
   orderDates,
   orderLineStatuses,
@@ -76,6 +77,7 @@ const order: Form = {
         same('FARQTY', '累计应收数量', 'FStockOutQty'),
         amount('FARAMOUNT', '累计应收金额', ({ get }) => times(get('FARQTY'), get('FTaxPrice'), 2)),
         ...orderLineStatuses('FRemainOutQty'),
+        ...kitFields,
       ],
       { subEntries: [deliveryPlan] },
     ),
@@ -94,6 +96,8 @@ const notice: Form = {
     ...withUnknown('FDocumentStatus FCreateDate FApproveDate FCancelStatus FCancelDate', billHeader('FHTZD')),
     saleOrg,
     reference('FCustomerID', '客户', 'customer'),
+    closeStatus,
+    stamp('FCloseDate', '关闭日期'),
   ],
   entries: [
     entry(
@@ -107,6 +111,9 @@ const notice: Form = {
           exceeds(get('FQty'), get('FSumOutQty')) ? 'A' : 'B',
         ),
         sourceNumber,
+        remaining('FRemainOutQty', '未出库数量', 'FQty', 'FSumOutQty'),
+        choice('FTerminationStatus', '业务终止', { A: '正常', B: '业务终止' }, () => 'A'),
+        ...kitFields,
       ],
       { subEntries: [linkOf('T_SAL_DELIVERYNOTICEENTRY')] },
     ),
@@ -150,6 +157,7 @@ const delivery: Form = {
         zero('FARJoinQty', '关联应收数量'),
         amount('FARAMOUNT', '累计应收金额', ({ get }) => times(get('FARJoinQty'), get('FTaxPrice'), 2)),
         remaining('FARNOTJOINQTY', '未关联应收数量', 'FRealQty', 'FARJoinQty'),
+        ...kitFields,
       ],
       {
         measure: 'FRealQty',
@@ -192,6 +200,7 @@ const salesReturn: Form = {
         ...prices({ quantity: 'FRealQty', currency: 'FSettleCurrId' }),
         sourceNumber,
         blank('FOrderNo', '订单单号'),
+        ...kitFields,
       ],
       { measure: 'FRealQty', subEntries: [linkOf('T_SAL_RETURNSTOCKENTRY')] },
     ),

@@ -3,7 +3,7 @@ import { choice, decimal, derived, entry, idAt, link, lot, materialOf, note, ofM
 import { org, reference, stamp, unknown, type Field, type Form } from '../fields.js';
 import { MATERIALS_ON_BILLS } from '../base-data.js';
 import { amount, billHeader, bin, blank, businessType, cost, direction, lotDates, properties } from './common.js';
-import { forSettlement, same, serialNumbers, transferType, withUnknown, zero } from './common.js';
+import { forSettlement, kitFields, same, serialNumbers, transferType, withUnknown, zero } from './common.js';
 
 const bill = { billKey: 'FID', numberKey: 'FBillNo' };
 const stockOrg = org('FStockOrgId', '库存组织', 'from');
@@ -71,6 +71,7 @@ const directTransfer: Form = {
         derived({ ...lot('FDestLot'), label: '调入批号' }, ({ get }) => get('FLot')),
         properties,
         blank('FSrcBillNo', '源单编号'),
+        ...kitFields,
       ],
       {
         subEntries: [
