@@ -129,6 +129,10 @@ export const cover = {
     en: `This Kingdee lacks some optional fields, so no total or condition can go by them: ${names(columns, total).en}.`,
     zh: `该账套没有以下可选字段，合计和条件都无法使用它们：${names(columns, total).zh}。`,
   }),
+  waived: (fields: string[]): Text => ({
+    en: `The config has waived ${names(fields).en}, so the totals, and which bills count, do not go by them.`,
+    zh: `配置中已豁免字段 ${names(fields).zh}，合计以及有效单据的判断都不使用这些字段。`,
+  }),
   moreTotals: { en: 'The sheet Totals has the rest.', zh: '其余合计见“本月合计”。' },
   aboutTotals: {
     en: "Each side is added up by itself. A difference is the table's total less Kingdee's.",

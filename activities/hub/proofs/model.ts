@@ -116,6 +116,8 @@ export interface ProofFacts {
   /** Columns whose fields Kingdee did not give: those that hold values in the table, and those that hold none. */
   lostColumns: string[];
   absentColumns: string[];
+  /** The fields among them that the views and totals do without, on a person's word. 0.2.0 had none. */
+  waived?: string[];
   /** How many of the table's bills have a row with no business date, and so in no month. */
   undated: number;
 }

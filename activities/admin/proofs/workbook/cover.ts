@@ -113,12 +113,13 @@ export function addCover(book: Book, name: string, { proof, totals, ...month }: 
 }
 
 function remarksOn(book: Book, proof: Proof, totals: Total[]): Text {
-  const { absentColumns: absent, undated, outcome, month } = proof;
+  const { absentColumns: absent, waived = [], undated, outcome, month } = proof;
   const named = absent.slice(0, COLUMNS_NAMED).map((column) => labelOf(book, proof, column));
   return sentences(
     showTime(proof.begunAt, proof.timeZone).slice(0, 7) <= month && cover.notOver,
     outcome === 'equal' && totals.length === 0 && cover.allowedEmpty,
     undated > 0 && cover.undated(undated),
+    waived.length > 0 && cover.waived(waived),
     absent.length > 0 && cover.absent(named, absent.length),
   );
 }
