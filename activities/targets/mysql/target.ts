@@ -62,7 +62,7 @@ export async function mirrorTarget(mirror: Mirror, context: TargetContext): Prom
           `${quoteName(mirror.table)} lacks ${lacking.map(({ name }) => name).join(', ')}. Run: kdflow apply`,
         );
       }
-      if (problems.length > 0) throw new Fault('Config', problems.join('\n'));
+      if (problems.length > 0) throw new Fault('Config', problems.join(' '));
     },
 
     async map(page) {
