@@ -87,8 +87,11 @@ export const quantities = (label: string): Field[] => [
 export const blank = (key: string, label: string): Field => text(key, label, () => ' ');
 /** A kit is a `Parent` line, and a `Son` line for each part. No seeded bill has one, and a type may be blank. */
 export const kitFields: Field[] = [
-  choice('FRowType', '产品类型', { Standard: '标准产品', Parent: '套件父项', Son: '套件子项', Service: '服务' }, ({ material }) =>
-    material % 7 === 3 ? ' ' : 'Standard',
+  choice(
+    'FRowType',
+    '产品类型',
+    { Standard: '标准产品', Parent: '套件父项', Son: '套件子项', Service: '服务' },
+    ({ material }) => (material % 7 === 3 ? ' ' : 'Standard'),
   ),
   blank('FRowId', '行标识'),
   blank('FParentRowId', '父行标识'),
