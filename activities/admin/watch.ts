@@ -1,9 +1,11 @@
-// An owner sees only its own jobs. A worker tells it of the rest: a sync that is overdue, a schedule that was paused.
+// An owner sees only its own jobs. A worker tells it of the rest: a sync that is overdue, a schedule that was paused,
+// a limit that was raised.
 import type { Client } from '@temporalio/client';
 import { outlookOf } from '../contract/health.js';
 import { REFRESH } from '../contract/signals.js';
 import { changeStanding } from '../hub/standing.js';
 import { ownerSignaller } from '../owner/signal.js';
+import { limitsOf } from '../runtime/limits.js';
 import type { Systems } from '../systems.js';
 import { scheduleId } from './apply/schedules.js';
 import type { Judged } from './notices/raise.js';
@@ -13,6 +15,7 @@ const LIST_TIME = 10_000;
 export async function refreshOwners({ config, hub }: Systems, client: Client, judged: Judged[]): Promise<void> {
   const isScheduled = judged.some(({ applied }) => applied.definition.schedules.length > 0);
   const paused = isScheduled ? await pausedSchedules(client) : new Set();
+  const limits = limitsOf(config);
   for (const { applied, record, facts } of judged) {
     const { name, schedules } = applied.definition;
     const names = schedules.flatMap((schedule) =>
@@ -23,7 +26,9 @@ export async function refreshOwners({ config, hub }: Systems, client: Client, ju
     const outlook = outlookOf(record, { ...facts, pausedSchedules: names }, Date.now());
     // An owner that was terminated cannot end its own pause.
     const pauseIsOver = Date.parse(record.paused?.until ?? '') <= Date.now();
-    if (pauseIsOver || (record.shown ?? outlook) !== outlook) await ownerSignaller(client, config)(name, REFRESH);
+    const limitsChanged = !record.paused && record.jobs.some(({ held }) => held && held.limits !== limits);
+    if (pauseIsOver || limitsChanged || (record.shown ?? outlook) !== outlook)
+      await ownerSignaller(client, config)(name, REFRESH, limits);
   }
 }
 

@@ -22,6 +22,8 @@ type PermanentKind =
   | 'BadData'
   /** Nearly all of a backfill's first rows were rejected for one reason. */
   | 'MostlyRejected'
+  /** Kingdee gave an error that kdflow does not know, and the same one for a long time. */
+  | 'UnknownError'
   | 'BadRequest'
   /** The loss guard's three: rows that would go, no rows at all, and a field that is no longer given. */
   | 'RemovalRefused'
@@ -35,6 +37,8 @@ export type FaultKind = (typeof TRANSIENT)[number] | PermanentKind;
 export interface Hold {
   why: 'quiet' | 'heavy' | 'calls';
   until: number;
+  /** Stands for the limits in the config of the worker that made it wait. */
+  limits?: string;
 }
 
 /** Another system, by the name of its connection. */
@@ -50,7 +54,9 @@ export interface FaultFields {
   /** The system's table that it concerns, if it does not concern the whole connection. */
   table?: string;
   /** What the system did, where that has a remedy of its own. */
-  symptom?: 'login-refused';
+  symptom?: 'login-refused' | 'time-out' | 'server-error';
+  /** Of an error that kdflow does not know, and so cannot say will pass. It is equal for equal errors. */
+  signature?: string;
   /** How long the system asked us to wait, in milliseconds. */
   retryAfter?: number;
   hold?: Hold;
@@ -64,8 +70,8 @@ export interface FaultReport extends FaultFields {
 
 export const isTransient = ({ kind }: { kind: FaultKind }): boolean => TRANSIENT.some((known) => known === kind);
 
-export function fieldsOf({ system, table, symptom, retryAfter, hold }: FaultFields): FaultFields {
-  return { system, table, symptom, retryAfter, hold };
+export function fieldsOf({ system, table, symptom, signature, retryAfter, hold }: FaultFields): FaultFields {
+  return { system, table, symptom, signature, retryAfter, hold };
 }
 
 /** As plain data, which an error is not. */

@@ -3,13 +3,14 @@ import { lineFor, type Message } from './catalogue/problems.js';
 import type { Text } from './catalogue/text.js';
 import { verdicts } from './catalogue/verdicts.js';
 import { reportOf, type FaultReport } from './faults.js';
-import { faultBeingRetried, iso, type OwnerRecord, type Phase, type ProblemKind } from './owner.js';
+import { iso, type OwnerRecord, type Phase, type ProblemKind } from './owner.js';
+import { whatIsStuck, type Patience } from './progress.js';
 import type { Verdict } from './verdict.js';
 
 export { NO_ROWS } from './catalogue/problems.js';
 
 /** What the hub knows of a strategy. Times are epoch milliseconds, and limits are lengths of time. */
-export interface Facts {
+export interface Facts extends Patience {
   /** The zone in which people are shown its times. */
   timeZone: string;
   movesRows: boolean;
@@ -39,8 +40,6 @@ export interface Facts {
   /** Why a keep-alive's last call failed. */
   callFault?: FaultReport & { at?: number };
   pausedSchedules: string[];
-  /** How long a worker may take to be restarted with a new config. */
-  restartWithin: number;
 }
 
 export type Problem = Message & {
@@ -77,8 +76,6 @@ export interface StrategyStatus extends Omit<OwnerRecord, 'backfill' | 'failures
   remarks: Text[];
 }
 
-/** A job that has backed off this often in a row is an outage, not a blip. */
-export const ATTEMPTS_BEFORE_FAILING = 3;
 const FAILING: ProblemKind[] = ['failing', 'differs', 'overdue'];
 
 export const describeLostFields = (fields: string[]): string => lineFor({ key: 'lostFields', args: { fields } });
@@ -96,13 +93,14 @@ export function judgeHealth(record: OwnerRecord, facts: Facts, now: number): Pro
   return [...failing, ...whatIsUnequal(record, facts), ...whatIsLate(record, facts, now, failing.length > 0)];
 }
 
-function whatFails({ jobs, failures }: OwnerRecord, facts: Facts, now: number): Problem[] {
+function whatFails(record: OwnerRecord, facts: Facts, now: number): Problem[] {
+  const { failures } = record;
   const { callFault, noRows, lostFields: fields } = facts;
-  const stuck = jobs.flatMap(({ retrying }) => {
-    const overdue = retrying?.fault === 'Outdated' && now - Date.parse(retrying.since) > facts.restartWithin;
-    if (!retrying || !(overdue || retrying.attempts >= ATTEMPTS_BEFORE_FAILING)) return [];
-    return faultProblem(faultBeingRetried(retrying), Date.parse(retrying.lastAttempt));
-  });
+  // Once the table is stale, people must not be kept waiting for the reason.
+  const progressWithin = Math.min(facts.progressWithin, isStale(facts, now) ? facts.staleAfter! : Infinity);
+  const stuck = whatIsStuck(record, { ...facts, progressWithin }, now).map((one) =>
+    'fault' in one ? faultProblem(one.fault, one.at) : problemOf('failing', { key: 'stalled', args: one }),
+  );
   const unsaid = (kind: string): boolean => failures.every((failure) => failure.kind !== kind);
   const problems = [
     ...stuck,
@@ -135,11 +133,15 @@ function whatIsUnequal(
   return problems;
 }
 
+/** A sync in the future was timed by a clock that was wrong, and shows nothing of how fresh the table is. */
+const ageOf = ({ lastGoodSync }: Facts, now: number): number => Math.abs(now - (lastGoodSync ?? now));
+
+const isStale = (facts: Facts, now: number): boolean => ageOf(facts, now) > (facts.staleAfter ?? Infinity);
+
 function whatIsLate({ strategy, paused, jobs, backfill }: OwnerRecord, facts: Facts, now: number, failing: boolean) {
   const { live, lastGoodSync, staleAfter } = facts;
-  // A sync in the future was timed by a clock that was wrong, and shows nothing of how fresh the table is.
-  const age = Math.abs(now - (lastGoodSync ?? now));
   const problems: Problem[] = [];
+  // A job that gets nowhere is failing, so one that is merely there is making progress.
   const quietWhile = (kind: string): boolean =>
     failing ||
     paused !== undefined ||
@@ -156,8 +158,11 @@ function whatIsLate({ strategy, paused, jobs, backfill }: OwnerRecord, facts: Fa
         ? { key: 'backfilling', args: undefined }
         : { key: lastGoodSync ? 'needsBackfill' : 'neverLoaded', args: { strategy } };
     problems.push(problemOf('never-loaded', said, { quiet: true }));
-  } else if (staleAfter !== undefined && age > staleAfter) {
-    problems.push(problemOf('stale', { key: 'stale', args: { age } }, { quiet: quietWhile('sync') }));
+  } else if (isStale(facts, now)) {
+    const lacksCalls = jobs.some(({ held }) => held?.why === 'calls');
+    const because = paused ? undefined : failing ? 'fault' : lacksCalls ? 'calls' : jobs[0] && 'job';
+    const args = { age: ageOf(facts, now), because } as const;
+    problems.push(problemOf('stale', { key: 'stale', args }, { quiet: quietWhile('sync') }));
   }
   return problems;
 }

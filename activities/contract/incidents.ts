@@ -36,20 +36,20 @@ export interface Observed {
 
 const HUB = 'hub';
 /** A system's other refusals are about one strategy's query or data. */
-const OF_THE_CONNECTION: FaultKind[] = ['Credentials', 'Config'];
+const OF_THE_CONNECTION: FaultKind[] = ['Credentials', 'Config', 'UnknownError'];
 const SAME_AS_FAULT = { noRows: 'NoRows', lostFields: 'FieldLost' } as Partial<Record<Problem['key'], string>>;
 
 /** `isShared`: other strategies can meet the same cause. */
 function identify({ strategy, from }: Observed, problem: Problem): { cause: string; isShared: boolean } {
   const shared = (...parts: (string | undefined)[]) => ({ cause: parts.filter(Boolean).join(' '), isShared: true });
-  if (problem.kind === 'stale') return shared('stale');
+  if (problem.kind === 'stale' || problem.key === 'stalled') return shared('stale');
   const fault = problem.key === 'fault' ? problem.args : undefined;
   if (fault) {
-    const { kind, system, table, symptom } = fault;
+    const { kind, system, table, symptom, signature } = fault;
     if (system?.type === 'hub' && (isTransient(fault) || kind === 'Credentials')) return shared(HUB);
     // One outage shows in many ways.
     if (isTransient(fault)) return system ? shared('outage of', system.name) : shared(kind);
-    if (system && OF_THE_CONNECTION.includes(kind)) return shared(kind, 'of', system.name, table, symptom);
+    if (system && OF_THE_CONNECTION.includes(kind)) return shared(kind, 'of', system.name, table, symptom, signature);
   }
   const kind = fault?.kind ?? SAME_AS_FAULT[problem.key] ?? problem.kind;
   return kind === 'NoRows' ? shared('no rows from', from) : { cause: `${strategy}:${kind}`, isShared: false };
@@ -83,8 +83,9 @@ export function followIncidents(
     for (const problem of seen.problems.filter((one) => isNews(incidents, seen, one))) {
       const { cause, isShared } = identify(seen, problem);
       // If the strategy has worked since an incident began, this is another event.
+      const workedAt = problem.key === 'stalled' ? now - problem.args.age : (seen.lastGoodSync ?? 0);
       let incident = incidents.findLast(
-        (one) => one.cause === cause && !one.endedAt && (begun.has(one) || (seen.lastGoodSync ?? 0) < one.since),
+        (one) => one.cause === cause && !one.endedAt && (begun.has(one) || workedAt < one.since),
       );
       if (!incident) {
         const connection = problem.key === 'fault' ? problem.args.system?.name : undefined;
@@ -105,6 +106,7 @@ export function followIncidents(
 function isNews(incidents: Incident[], seen: Observed, problem: Problem): boolean {
   if (problem.quiet) return false;
   const own = incidents.filter(({ members }) => members.includes(seen.strategy));
+  if (problem.key === 'stalled' && own.some(({ cause, endedAt }) => cause === HUB && !endedAt)) return false;
   const isLate = problem.kind === 'stale' || problem.kind === 'overdue';
   const explainsDelay = (one: Incident): boolean =>
     one.cause === HUB ? own.includes(one) : one.connection === seen.from && (seen.lastGoodSync ?? 0) < one.since;

@@ -13,6 +13,8 @@ export interface QueuedJob {
   askedAt: number;
   startedAt?: number;
   checkpoint?: Checkpoint;
+  /** Since when it has been able to run, and has got no further. */
+  stillSince?: number;
   /** The transient fault that the job is waiting out. */
   backOff?: {
     fault: FaultReport;
@@ -23,6 +25,8 @@ export interface QueuedJob {
     until: number;
     /** What it met last was a hold. That ends no outage, so `fault` may be from before it. */
     held?: FaultReport;
+    /** For a fault with a signature: how often in a row it has been the same, and since when. */
+    same?: { times: number; since: number };
   };
   cancelling?: boolean;
 }
@@ -112,6 +116,8 @@ export interface JobStatus {
   requesters: string[];
   heavy?: boolean;
   progress?: Progress;
+  /** Since when it has been able to run, and has got no further. */
+  stillSince?: string;
   /** With no attempts, it only waits. */
   retrying?: FaultFields & {
     error: string;
@@ -122,7 +128,7 @@ export interface JobStatus {
     nextAttempt: string;
   };
   /** It goes on by itself at that time. */
-  held?: { why: Hold['why']; until: string };
+  held?: Omit<Hold, 'until'> & { until: string };
 }
 
 export interface Progress {
@@ -186,6 +192,7 @@ export function jobStatus(job: QueuedJob, running: boolean, steps: string[]): Jo
     heavy: isHeavy(request) || undefined,
     progress:
       progress && (running && !backOff ? progress : { ...progress, rowsPerSecond: undefined, secondsLeft: undefined }),
+    stillSince: job.stillSince === undefined ? undefined : iso(job.stillSince),
     retrying: backOff && {
       ...fieldsOf(backOff.fault),
       error: backOff.fault.message,
@@ -195,7 +202,7 @@ export function jobStatus(job: QueuedJob, running: boolean, steps: string[]): Jo
       lastAttempt: iso(backOff.at),
       nextAttempt: iso(hold?.until ?? backOff.until),
     },
-    held: hold && { why: hold.why, until: iso(hold.until) },
+    held: hold && { ...hold, until: iso(hold.until) },
   };
 }
 

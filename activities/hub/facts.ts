@@ -6,6 +6,7 @@ import type { Facts } from '../contract/health.js';
 import { zoneOf } from '../contract/times.js';
 import { DAY } from '../contract/words.js';
 import type { Sql } from '../mysql/database.js';
+import { accountOf, readTimeOut } from './accounts.js';
 import { summariseLetters } from './dead-letters.js';
 import { summariseOpenDifferences } from './open-differences.js';
 import { summariseLateChanges } from './proofs/late-changes.js';
@@ -13,6 +14,7 @@ import { lostFields, stepsWithNoRows } from './standing.js';
 import type { AppliedStrategy } from './strategies.js';
 
 const WORKER_TIMEOUTS_TO_RESTART = 10;
+const WORKER_TIMEOUTS_TO_PROGRESS = 60;
 const SHORTEST_GRACE = 5 * 60_000;
 const LAST_CHANCE = 2 * 60 * 60_000;
 
@@ -60,6 +62,8 @@ export async function readFacts(db: Sql, config: Config, applied: AppliedStrateg
     remarks: [...new Map(remarks.map((remark) => [remark.en, remark])).values()],
     callFault: callFault === undefined ? undefined : { kind: 'Unavailable', ...callFailed, message: callFault },
     pausedSchedules: standing.pausedSchedules ?? [],
+    progressWithin: WORKER_TIMEOUTS_TO_PROGRESS * config.timing.workerTimeout,
+    timeOut: hours && (await readTimeOut(db, accountOf(hours))),
     restartWithin: WORKER_TIMEOUTS_TO_RESTART * config.timing.workerTimeout,
   };
 }

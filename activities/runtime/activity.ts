@@ -4,6 +4,7 @@ import { ApplicationFailure, CancelledFailure, Context } from '@temporalio/activ
 import type { Config } from '../../strategies/model.js';
 import { reportOf } from '../contract/faults.js';
 import { Fault } from './fault.js';
+import { limitsOf } from './limits.js';
 import { withoutSecrets } from './secrets.js';
 
 /** A pause reaches a running activity only in the answer to a heartbeat. */
@@ -36,10 +37,11 @@ function unexpected(error: unknown): Fault {
 function toFailure(fault: Fault, config: Config): ApplicationFailure {
   const { kind, transient, retryAfter, message: text } = fault;
   const message = withoutSecrets(text, config.secrets).slice(0, 4000);
+  const hold = fault.hold && { ...fault.hold, limits: limitsOf(config) };
   const failure = ApplicationFailure.create({
     message,
     type: kind,
-    details: [{ ...reportOf(fault), message }],
+    details: [{ ...reportOf(fault), message, hold }],
     // Overtaken work cannot succeed until the owner starts a new slice, and the other two outlast three attempts.
     nonRetryable: !transient || kind === 'Superseded' || kind === 'Outdated' || kind === 'Waiting',
     nextRetryDelay: retryAfter,

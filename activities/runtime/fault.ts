@@ -6,6 +6,7 @@ export class Fault extends Error {
   declare readonly system: FaultFields['system'];
   declare readonly table: FaultFields['table'];
   declare readonly symptom: FaultFields['symptom'];
+  declare readonly signature: FaultFields['signature'];
   declare readonly retryAfter: FaultFields['retryAfter'];
   declare readonly hold: FaultFields['hold'];
 
@@ -21,6 +22,11 @@ export class Fault extends Error {
 
   get transient(): boolean {
     return isTransient(this);
+  }
+
+  /** For the person at a terminal alone, since it may hold a row's value. */
+  get wholeMessage(): string {
+    return this.message;
   }
 }
 

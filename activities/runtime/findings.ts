@@ -31,5 +31,5 @@ export async function collect(found: AsyncIterable<Finding>): Promise<Finding[]>
     for await (const finding of found) findings.push(finding);
   }
   const fault = await orFault(drain());
-  return fault ? [...findings, problem(fault.message)] : findings;
+  return fault ? [...findings, problem(fault.wholeMessage)] : findings;
 }

@@ -1,4 +1,5 @@
 import type { HttpConnection, KingdeeConnection } from '../../strategies/model.js';
+import type { Fault } from '../runtime/fault.js';
 
 export type Budgeted = KingdeeConnection | HttpConnection;
 
@@ -16,4 +17,6 @@ export interface Budget {
   login<T>(attempt: () => Promise<T>): Promise<T>;
   /** Holds back every call for as long as Kingdee asked. */
   holdOff(milliseconds: number): Promise<void>;
+  /** Tells every process at once, since the job hears of it only after several more calls have timed out. */
+  noteTimeOut?(fault: Fault): Promise<void>;
 }

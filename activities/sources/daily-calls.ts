@@ -35,7 +35,7 @@ export function spent(connection: KingdeeConnection, said: string): Held {
   const { endsIn } = dayOf(connection, now);
   const limit = `Connection "${connection.name}" may make ${grouped(connection.callsPerDay!)} calls a day`;
   return new Held(
-    `${limit}, and ${said}. The job goes on at ${showZonedTime(now + endsIn, connection.timeZone)}.`,
+    `${limit}, and ${said}. The work can go on at ${showZonedTime(now + endsIn, connection.timeZone)}, or once callsPerDay is raised.`,
     {
       why: 'calls',
       until: now + endsIn,

@@ -1,10 +1,12 @@
 // What can go wrong between kdflow and either kind of Kingdee, short of an answer from Kingdee itself.
+import { hash } from 'node:crypto';
 import type { KingdeeConnection } from '../../strategies/model.js';
 import type { FaultFields, FaultKind, System } from '../contract/faults.js';
 import { Fault } from '../runtime/fault.js';
 import type { Budgeted } from './budget.js';
 import { parseJson, TooComplex } from './json.js';
 import type { Reply } from './reply.js';
+import { withoutValues } from './scrub.js';
 
 const DEFAULT_WAIT = 5_000;
 const LONGEST_WAIT = 15 * 60_000;
@@ -33,8 +35,8 @@ export function connectionFault(connection: Budgeted, kind: FaultKind, problem: 
 
 /** No whole reply came, so Kingdee may still be working on the request. */
 export class NoReply extends ConnectionFault {
-  constructor(connection: Budgeted, problem: string) {
-    super(connection, 'Unavailable', problem);
+  constructor(connection: Budgeted, problem: string, fields?: FaultFields) {
+    super(connection, 'Unavailable', problem, fields);
   }
 }
 
@@ -69,16 +71,49 @@ function withoutQuoted(text: string, [open = '', close = '']: string): string {
   return `${text.slice(0, first)}${open}…${close}${closed ? text.slice(last + 1) : ''}`;
 }
 
-/** Kingdee's words made fit for a message: one short line, without secrets or the values that errors quote. */
-export function quoteKingdee(connection: KingdeeConnection, words: string, tokens: string[] = []): string {
+function withoutCredentials(connection: KingdeeConnection, words: string, tokens: string[]): string {
   const own = connection.type === 'galaxy' ? connection.password : connection.gatewayIdentity;
   const secrets = [connection.appSecret, connection.appId, own, ...tokens];
-  const scrubbed = secrets.reduce<string>((text, secret) => (secret ? text.replaceAll(secret, '***') : text), words);
-  const [firstLine = ''] = QUOTES.reduce(withoutQuoted, scrubbed)
-    .trim()
-    .split(/[\r\n]/, 1);
+  return secrets.reduce<string>((text, secret) => (secret ? text.replaceAll(secret, '***') : text), words);
+}
+
+function inQuotes(words: string): string {
+  const [firstLine = ''] = words.trim().split(/[\r\n]/, 1);
   const safe = firstLine.replace(/\p{C}/gu, ' ');
   return `"${[...safe].slice(0, 200).join('') || 'no reason given'}"`;
+}
+
+/** Kingdee's words about a login, or its gateway's, which have seen no row: one short line, without what they quote. */
+export function quoteKingdee(connection: KingdeeConnection, words: string, tokens: string[] = []): string {
+  return inQuotes(QUOTES.reduce(withoutQuoted, withoutCredentials(connection, words, tokens)));
+}
+
+/** Kingdee's words about a query, with no secret. */
+export interface Said {
+  /** With the keys of fields, but no value. */
+  safe: string;
+  whole: string;
+}
+
+export function saidOfQuery(connection: KingdeeConnection, reply: Reply, words: string, tokens: string[] = []): Said {
+  const whole = withoutCredentials(connection, words, tokens);
+  return { safe: inQuotes(withoutValues(whole, JSON.stringify(reply.asked))), whole: inQuotes(whole) };
+}
+
+/** Kingdee, or its database, failed on a query, in words that name no mistake of kdflow's. */
+export class ServerError extends ConnectionFault {
+  readonly #said: Said;
+
+  constructor(connection: KingdeeConnection, problem: string, said: Said) {
+    const signature = OVERLOAD.test(said.whole) ? undefined : hash('sha256', problem).slice(0, 8);
+    super(connection, 'Unavailable', problem, { symptom: 'server-error', signature });
+    this.#said = said;
+  }
+
+  override get wholeMessage(): string {
+    const { safe, whole } = this.#said;
+    return safe === whole ? this.message : `${this.message} Kingdee's whole words: ${whole}.`;
+  }
 }
 
 export function rateLimited(connection: KingdeeConnection, reply: Reply, words = ''): Fault {

@@ -1,7 +1,9 @@
 // A connection's budget, kept in the hub so that all workers share it.
-import { createHash, scryptSync } from 'node:crypto';
+import { scryptSync } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { KingdeeConnection } from '../../strategies/model.js';
+import { reportOf } from '../contract/faults.js';
+import { accountOf, saveTimeOut } from '../hub/accounts.js';
 import { keepCallsOfEarlierDay } from '../hub/call-history.js';
 import { countOf, type Database, type Session, type Sql } from '../mysql/database.js';
 import { lockName, takeLock, withLock } from '../mysql/locks.js';
@@ -29,7 +31,7 @@ export function sharedBudget(db: Database, connection: Budgeted): Budget {
   // A few calls may bunch up, and the steady rate is lowered by as many, so that no minute holds too many.
   const burst = Math.floor(connection.callsPerMinute / 40);
   const interval = Math.ceil(60_000_000 / (connection.callsPerMinute - burst));
-  let keptBefore = '';
+  const book = callCounter(connection, interval);
   let onSlotFreed: (() => void) | undefined;
 
   /** Whoever is next holds the turnstile, so a worker that has just freed a slot queues behind them. */
@@ -48,22 +50,7 @@ export function sharedBudget(db: Database, connection: Budgeted): Budget {
   }
 
   async function pace(session: Session, signal?: AbortSignal): Promise<void> {
-    // The call is counted only if one is left, in one statement, so that workers cannot both take the last.
-    const callsPerDay = kingdee?.callsPerDay ?? Number.MAX_SAFE_INTEGER;
-    const { date } = dayOf(kingdee ?? { timeZone: 'UTC' });
-    if (date !== keptBefore) await keepCallsOfEarlierDay(session, account, date);
-    keptBefore = date;
-    const book = (): Promise<number> =>
-      session.run(
-        `UPDATE kdflow_connection SET next_call_micros = LAST_INSERT_ID(GREATEST(next_call_micros, ${NOW})) + ${interval},
-          calls_that_day = IF(call_day >= ?, calls_that_day, 0) + 1, call_day = GREATEST(COALESCE(call_day, ?), ?)
-        WHERE account = ? AND (call_day IS NULL OR call_day < ? OR calls_that_day < ?)`,
-        [date, date, date, account, date, callsPerDay],
-      );
-    if ((await book()) === 0) {
-      await session.run('INSERT IGNORE INTO kdflow_connection (account) VALUES (?)', [account]);
-      if ((await book()) === 0) throw spent(kingdee!, 'has made them');
-    }
+    await book(session);
     const early = await countOf(session, `SELECT CAST(LAST_INSERT_ID() AS SIGNED) - ${NOW} - ${burst * interval}`);
     if (early > 0) await sleep(early / 1000, undefined, { signal });
   }
@@ -105,6 +92,11 @@ export function sharedBudget(db: Database, connection: Budgeted): Budget {
         });
       }),
 
+    noteTimeOut(fault) {
+      const at = Date.now();
+      return saveTimeOut(db, account, { fault: reportOf(fault), began: at - connection.timeout, at });
+    },
+
     async holdOff(milliseconds) {
       // The next in line has its turn already, and only this can still hold it back.
       await local.holdOff(milliseconds);
@@ -113,6 +105,30 @@ export function sharedBudget(db: Database, connection: Budgeted): Budget {
         [Math.ceil(milliseconds * 1000) + burst * interval, account],
       );
     },
+  };
+}
+
+/** Gives the function that counts one call in the day's, and books its turn, `interval` microseconds long. */
+export function callCounter(connection: Budgeted, interval = 0): (db: Sql) => Promise<void> {
+  const account = accountOf(connection);
+  const kingdee = connection.type === 'http' ? undefined : connection;
+  const callsPerDay = kingdee?.callsPerDay ?? Number.MAX_SAFE_INTEGER;
+  let keptBefore = '';
+  return async (db) => {
+    const { date } = dayOf(kingdee ?? { timeZone: 'UTC' });
+    if (date !== keptBefore) await keepCallsOfEarlierDay(db, account, date);
+    keptBefore = date;
+    // The call is counted only if one is left, in one statement, so that workers cannot both take the last.
+    const book = (): Promise<number> =>
+      db.run(
+        `UPDATE kdflow_connection SET next_call_micros = LAST_INSERT_ID(GREATEST(next_call_micros, ${NOW})) + ${interval},
+          calls_that_day = IF(call_day >= ?, calls_that_day, 0) + 1, call_day = GREATEST(COALESCE(call_day, ?), ?)
+        WHERE account = ? AND (call_day IS NULL OR call_day < ? OR calls_that_day < ?)`,
+        [date, date, date, account, date, callsPerDay],
+      );
+    if ((await book()) > 0) return;
+    await db.run('INSERT IGNORE INTO kdflow_connection (account) VALUES (?)', [account]);
+    if ((await book()) === 0) throw spent(kingdee!, 'has made them');
   };
 }
 
@@ -139,15 +155,6 @@ export async function forgetRefusal(db: Sql, connection: KingdeeConnection): Pro
   await db.run('UPDATE kdflow_connection SET refused_credentials = NULL, refusal = NULL WHERE account = ?', [
     accountOf(connection),
   ]);
-}
-
-/** Budgets and lock-outs belong to the Kingdee account, whatever a config calls the connection. */
-export function accountOf(connection: Budgeted): string {
-  if (connection.type === 'http') return createHash('sha256').update(connection.url).digest('hex');
-  const tenant = connection.type === 'galaxy' ? connection.acctId : connection.accountId;
-  return createHash('sha256')
-    .update(JSON.stringify([connection.url, tenant, connection.username]))
-    .digest('hex');
 }
 
 /** A slow hash, since anyone who can read the hub can read it. */

@@ -80,7 +80,13 @@ export function createTransport(connection: KingdeeConnection, budget: Budget, o
         clockOffset = date - clockSeenAt;
       }
       const startedAt = clockOffset === undefined ? undefined : Math.floor(clockOffset + began);
-      return { status, headers, startedAt, body: await readBody(addAbortSignal(call.signal, data)) };
+      return {
+        status,
+        headers,
+        startedAt,
+        asked: request.body,
+        body: await readBody(addAbortSignal(call.signal, data)),
+      };
     } catch (error) {
       signal?.throwIfAborted();
       throw call.signal.aborted ? timedOut() : describe(error);
@@ -104,7 +110,9 @@ export function createTransport(connection: KingdeeConnection, budget: Budget, o
 
   function timedOut(): Fault {
     const problem = `Kingdee did not answer within ${connection.timeout / 1000} s.`;
-    return new NoReply(connection, `${problem} If this lasts, lower pageSize or raise timeout.`);
+    return new NoReply(connection, `${problem} If this lasts, lower pageSize or raise timeout.`, {
+      symptom: 'time-out',
+    });
   }
 
   function describe(error: unknown): Fault {
@@ -129,6 +137,7 @@ export function createTransport(connection: KingdeeConnection, budget: Budget, o
       if (error instanceof Fault) {
         if (reply?.status !== 200 && !isProxyFault(error)) error.message += viaProxy(connection);
         onCall?.(error.kind);
+        if (error.symptom === 'time-out') await budget.noteTimeOut?.(error);
         if (error.retryAfter !== undefined) await budget.holdOff(error.retryAfter);
       }
       throw error;

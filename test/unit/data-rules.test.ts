@@ -75,6 +75,7 @@ describe('health', () => {
     lastGoodSync: NOW,
     staleAfter: 1000,
     restartWithin: 1000,
+    progressWithin: 5000,
     letters: none,
     differences: none,
   };
@@ -88,7 +89,20 @@ describe('health', () => {
     jobs: [{ retrying: { error: 'e', fault, attempts, since: new Date(since).toISOString() } }],
   });
 
+  const ago = (time) => new Date(NOW - time).toISOString();
+  const sync = (still, more) => ({ jobs: [{ kind: 'sync', stillSince: still && ago(still), ...more }] });
+  const timeOut = { fault: { kind: 'Unavailable', message: 'e' }, began: NOW - 900, at: NOW - 100 };
+
   it.each([
+    ['a long sync that makes progress', { lastGoodSync: 0 }, sync(900), ['(stale)']],
+    ['a sync that makes none, once stale', { lastGoodSync: 0 }, sync(1100), ['failing', '(stale)']],
+    ['a slow batch, while fresh', {}, sync(4000), []],
+    ['a backfill that makes none', { live: false }, sync(5001, { kind: 'backfill' }), ['failing', '(never-loaded)']],
+    ['the same in a pause', {}, { ...sync(5001), paused: {} }, []],
+    ['a job that waits for its hours', {}, sync(undefined, { held: { until: ago(-1) } }), []],
+    ['one that did not go on after them', {}, sync(undefined, { held: { until: ago(5001) } }), ['failing']],
+    ['a time-out, and no progress since', { timeOut }, sync(900), ['failing']],
+    ['a time-out, and progress since', { timeOut }, sync(50), []],
     ['nothing wrong', {}, {}, []],
     ['a blip', {}, retrying('Unavailable', 2), []],
     ['an outage', { lastGoodSync: 0 }, retrying('Unavailable', 3), ['failing', '(stale)']],

@@ -87,6 +87,19 @@ test.each([
   expect(message).not.toContain('王伟');
 });
 
+test.each([
+  ['客户深圳市宏达电子有限公司的信用额度不足，差额12,345.67元', '客户…的信用额度不足，…'],
+  ['字段“FCustId.FName”的值“FOXCONN”不合法', '字段“FCustId.FName”的值“…”不合法'],
+  ['[F_ABC_Text] FSTOCKORGID FH0001 john_doe@example.com 13800138000', '[F_ABC_Text] FSTOCKORGID …'],
+  ["对象名 'FormGroup_L' 无效。", "对象名 'FormGroup_L' 无效。"],
+  ['标识为“PUR_PriceList”的业务对象不存在，或者被删除。', '标识为“PUR_PriceList”的业务对象不存在，或者被删除。'],
+  ['未将对象引用设置到对象的实例。', '未将对象引用设置到对象的实例。'],
+  ['Acme Trading Ltd owes 99.50: FNOTE is too long', '…: FNOTE is too long'],
+])('of %j, the keys are kept and the values dropped', async (words, kept) => {
+  const { message } = await faultIn({ ...reply(nested(4, words)), asked: { FieldKeys: 'FID,FNote' } });
+  expect(message).toContain(`"${kept}"`);
+});
+
 test('a message repeats no secret, quoted value, stack trace, terminal code or half a reply', async () => {
   const words = `\u001bc${connection.appSecret} 在将值 'O'Hara' 转换成 int 时失败\n at Kingdee.BOS`;
   const { message } = await faultIn(reply(nested(6, words)));

@@ -119,6 +119,7 @@ function owner() {
     problems(time: string, lastGoodSync: string, lastReconcile = lastGoodSync) {
       const [synced, lastGood] = [at(lastGoodSync), at(lastReconcile)];
       const facts = {
+        progressWithin: 30 * MINUTE,
         ...{ live: true, keepsHeavyHours: true, noRows: [], lostFields: [], lateChanges: [], letters: {} },
         ...{ differences: { differing: 0, unproven: 0 }, lastGoodSync: synced },
         staleAfter: stretched(erp, 'light', synced, 30 * MINUTE),

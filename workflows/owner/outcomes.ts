@@ -1,10 +1,10 @@
 // What the start and the end of a slice, or of a job, do to the owner's state.
 import { describeCounts } from '../../activities/contract/counts.js';
 import { isTransient, type FaultReport, type Hold } from '../../activities/contract/faults.js';
-import { ATTEMPTS_BEFORE_FAILING } from '../../activities/contract/health.js';
 import { hasWindow, type JobRequest, type JobResult } from '../../activities/contract/jobs.js';
 import { iso, type OwnerState, type QueuedJob } from '../../activities/contract/owner.js';
 import { newCheckpoint, type Checkpoint } from '../../activities/contract/passes.js';
+import { ATTEMPTS_BEFORE_FAILING } from '../../activities/contract/progress.js';
 import { covers, isStrategysOwn, sameSelection } from '../../activities/contract/requests.js';
 import { capitalised } from '../../activities/contract/words.js';
 import { answer, logRun, type Desk } from './outbox.js';
@@ -12,6 +12,8 @@ import { enqueue, owe, payOwed } from './queue.js';
 
 const MOST_PARKED = 5;
 const MOST_FAILURES = 10;
+/** An unknown error has had time to pass when it has stayed the same this often, and for this many of the longest waits. */
+const SAME_ERROR = { times: 5, longestRetries: 3 };
 /** What the job found must be found afresh after these, since the cause may be gone by then. */
 const SPOIL_FINDINGS: FaultReport['kind'][] = ['RemovalRefused', 'NoRows', 'MostlyRejected'];
 
@@ -35,13 +37,15 @@ export function afterRestore(state: OwnerState): void {
 
 export function noteProgress(job: QueuedJob, checkpoint: Checkpoint): void {
   const advance = (at?: Checkpoint): number => (at?.batches ?? 0) + (at?.done.length ?? 0);
-  if (advance(checkpoint) > advance(job.checkpoint)) job.backOff = undefined;
+  if (advance(checkpoint) > advance(job.checkpoint)) job.backOff = job.stillSince = undefined;
   job.checkpoint = checkpoint;
 }
 
 export function afterSlice(desk: Desk, job: QueuedJob, fault?: FaultReport): void {
   if (job.checkpoint?.finished) return succeed(desk, job, job.checkpoint);
   if (job.cancelling) return cancel(desk, job);
+  // It waits for its next turn, or for something that has a problem of its own if it does not come.
+  if (!fault || fault.kind === 'Waiting' || fault.kind === 'Outdated') job.stillSince = undefined;
   if (!fault) return;
   if (fault.hold) wait(desk, job, fault, fault.hold);
   else if (isTransient(fault)) backOff(desk, job, fault);
@@ -52,19 +56,39 @@ export function afterSlice(desk: Desk, job: QueuedJob, fault?: FaultReport): voi
 function wait({ plan }: Desk, job: QueuedJob, held: FaultReport, hold: Hold): void {
   const now = Date.now();
   const outage = job.backOff && job.backOff.attempts >= ATTEMPTS_BEFORE_FAILING ? job.backOff : undefined;
-  // The hours are looked at again now and then, since the workers may be given others.
+  // The hours are looked at again now and then, since that costs no call and a clock may have been put right.
   const latest = hold.why === 'calls' ? Infinity : now + plan.timing.longestRetry;
   const until = hold.why === 'heavy' && job.request.now ? now : Math.min(now + (held.retryAfter ?? 0), latest);
   job.backOff = { fault: held, attempts: 0, since: job.backOff?.since ?? now, at: now, ...outage, until, held };
 }
 
-function backOff({ plan }: Desk, job: QueuedJob, fault: FaultReport): void {
-  const { firstRetry, longestRetry } = plan.timing;
+function backOff(desk: Desk, job: QueuedJob, fault: FaultReport): void {
+  const { firstRetry, longestRetry } = desk.plan.timing;
+  const same = repeatsOf(job, fault);
+  if (same && willNotPass(desk, fault, same)) {
+    const message = `${fault.message} It was the same each time, so the job has stopped.`;
+    return fail(desk, job, { ...fault, kind: 'UnknownError', symptom: undefined, message });
+  }
   const attempts = fault.kind === 'Waiting' || fault.kind === 'Outdated' ? 0 : (job.backOff?.attempts ?? 0) + 1;
   const delay = Math.min(firstRetry * 2 ** Math.max(attempts - 1, 0), longestRetry);
   const until = Date.now() + Math.max(delay, fault.retryAfter ?? 0);
   const since = job.backOff && (job.backOff.attempts || !job.backOff.held) ? job.backOff.since : Date.now();
-  job.backOff = { fault, attempts, until, since, at: Date.now() };
+  job.backOff = { fault, attempts, until, since, at: Date.now(), same };
+}
+
+type Repeats = NonNullable<QueuedJob['backOff']>['same'];
+
+function repeatsOf({ backOff }: QueuedJob, { signature }: FaultReport): Repeats {
+  if (!signature) return undefined;
+  const before = backOff?.fault.signature === signature ? backOff.same : undefined;
+  return { times: (before?.times ?? 0) + 1, since: before?.since ?? Date.now() };
+}
+
+function willNotPass({ state, plan }: Desk, { signature }: FaultReport, same: NonNullable<Repeats>): boolean {
+  if (state.failures.some(({ fault }) => fault.kind === 'UnknownError' && fault.signature === signature)) return true;
+  return (
+    same.times >= SAME_ERROR.times && Date.now() - same.since >= SAME_ERROR.longestRetries * plan.timing.longestRetry
+  );
 }
 
 function succeed(desk: Desk, job: QueuedJob, { counts, verdict }: Checkpoint): void {

@@ -26,7 +26,7 @@ import { Inbox, type Answers, type Signal } from './inbox.js';
 import { Newsroom } from './news.js';
 import { copyOf, newOutbox, type Desk } from './outbox.js';
 import { afterRestore, afterSlice, checkpointFor, noteProgress, refuse, reloadIfConfigChanged } from './outcomes.js';
-import { nextAttemptAt, nextJob, whyNotYet } from './queue.js';
+import { nextAttemptAt, nextJob, noteTurn, wakeUnder, whyNotYet } from './queue.js';
 import { sliceId, startSlice, type SliceEnd, type StartedSlice } from './slices.js';
 
 /** Passed on by continue-as-new. Without it, the owner starts from its copy in the hub. */
@@ -147,6 +147,7 @@ class Owner {
     if (name === ASK) this.newsroom.forget((input as Ask | undefined)?.requester?.ticket ?? '');
     if (name === REFRESH || name === 'accept') this.outdated = true;
     if (name === REFRESH) this.reloadIsDue = true;
+    if (name === REFRESH && input) wakeUnder(this.desk.state, input);
     const progress = name === progressSignal.name ? (input as SliceProgress | undefined) : undefined;
     if (this.slice && progress?.slice === this.slice.id) this.noteSlice(this.slice.job, progress);
     return name === REFRESH || name === progressSignal.name;
@@ -183,6 +184,7 @@ class Owner {
           .keepAlive(state.strategy, 1)
           .catch(() => undefined);
     }
+    noteTurn(this.desk, this.lastRun);
     const record = recordOf(state, plan.steps);
     record.shown = outlookOf(record, this.facts, Date.now());
     const current = JSON.stringify([{ ...state, savedAt: 0 }, record]);

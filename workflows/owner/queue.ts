@@ -136,3 +136,18 @@ function contenders({ state: { pauses, jobs }, plan }: Desk): QueuedJob[] {
 export function retryNow(state: OwnerState): void {
   for (const { backOff } of state.jobs) if (backOff) backOff.until = Date.now();
 }
+
+/** Ends the waits that were made under other limits than these. */
+export function wakeUnder(state: OwnerState, limits: unknown): void {
+  for (const { backOff } of state.jobs) {
+    if (backOff?.held && backOff.held.hold?.limits !== limits) backOff.until = Date.now();
+  }
+}
+
+/** Starts the clock of the job whose turn it is. It is saved, so it runs on even if the owner is lost. */
+export function noteTurn(desk: Desk, lastRun?: JobKind): void {
+  const { jobs, running, pauses } = desk.state;
+  const job = jobs.find(({ id }) => id === running) ?? nextJob(desk, lastRun);
+  if (pauses.length > 0) for (const paused of jobs) paused.stillSince = undefined;
+  else if (job) job.stillSince ??= Date.now();
+}

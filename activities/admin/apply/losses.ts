@@ -3,8 +3,10 @@ import type { Mirror, SourceQuery } from '../../../strategies/model.js';
 import { fingerprintOf } from '../../hub/strategies.js';
 import { countOf } from '../../mysql/database.js';
 import { quoteName } from '../../mysql/statements.js';
+import { requireCallsForLongJob } from '../../sources/daily-calls.js';
 import { sourceOf } from '../../sources/index.js';
-import type { Systems } from '../../systems.js';
+import { callsToday } from '../../sources/shared-budget.js';
+import { kingdeeOf, type Systems } from '../../systems.js';
 import { layoutOf, rowKeyField } from '../../targets/mysql/layout.js';
 import { readTableShape } from '../../targets/mysql/table-shape.js';
 import { matching } from '../../targets/mysql/table.js';
@@ -26,8 +28,10 @@ export async function foreseeLoss(systems: Systems, hub: Hub, mirror: Mirror): P
 
   const layout = layoutOf(previous, shape);
   const source = sourceOf(systems, mirror, 0, { absentFields: [], rememberAbsent: () => Promise.resolve() });
+  const connection = kingdeeOf(systems.config, mirror);
   let staying = 0;
   for await (const { fields, bills } of source.read({}, {}, []).pages) {
+    if (connection.callsPerDay) requireCallsForLongJob(systems.config, connection, await callsToday(db, connection));
     const keys = bills.flatMap(({ lines }) => lines.map((line) => String(line[fields.indexOf(rowKeyField(mirror))])));
     await db.session(async (session) => {
       for (const condition of matching(session, layout.columns[layout.rowKey]!, keys)) {

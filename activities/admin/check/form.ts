@@ -22,7 +22,8 @@ type Query = Pick<FormQuery, 'form' | 'fields' | 'conditions' | 'optionalFields'
 export async function* checkForm(client: GalaxyClient, query: Query, mirror?: Mirror): Findings<SourceVerdict> {
   const { form, fields, conditions, optionalFields } = query;
   const { badFields, refused } = await diagnose(client, query);
-  const refusal = refused && diagnosisFault(client, form, { badFields: [], refused }).message;
+  const inFull = refused && { ...refused, fault: new Fault(refused.fault.kind, refused.fault.wholeMessage) };
+  const refusal = refused && diagnosisFault(client, form, { badFields: [], refused: inFull }).message;
   if (refusal && refused.part === 'form') {
     yield problem(refusal);
     return { readable: false, absentFields: [] };

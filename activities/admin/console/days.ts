@@ -1,11 +1,11 @@
 // A strategy's last days, from the run log and the count of Kingdee calls.
 import { DateTime } from 'luxon';
 import type { Config, Strategy } from '../../../strategies/model.js';
+import { accountOf } from '../../hub/accounts.js';
 import { readCallsByDay } from '../../hub/call-history.js';
 import { lastGoodSyncBefore, readRunTallies } from '../../hub/runs.js';
 import { strategyId } from '../../hub/strategies.js';
 import type { Sql } from '../../mysql/database.js';
-import { accountOf } from '../../sources/shared-budget.js';
 import { kingdeeOf } from '../../systems.js';
 
 export interface Day {

@@ -133,6 +133,18 @@ export const faults: Record<FaultKind, (who: Text) => Explanation> = {
       zh: '请工程师修正该列的配置，再重新发起全量加载。',
     },
   }),
+  UnknownError: (who) => ({
+    what: {
+      en: `${who.en} gives the same error each time, and it is not one that kdflow knows.`,
+      zh: `${who.zh}每次都返回同一个错误，kdflow 无法识别该错误。`,
+    },
+    means: stopped,
+    remedy: {
+      en: "Pass the detail to Kingdee's administrator: a plug-in, a field or one bill may cause it. Scheduled jobs try again. A backfill must be started again, and goes on where it stopped.",
+      zh: '请把详情转给金蝶管理员：原因可能是某个插件、字段或单据。定时作业会自动再试；全量加载需要重新发起，并会从中断处继续。',
+    },
+    command: 'kdflow check',
+  }),
   BadRequest: () => ({
     what: { en: 'The request is not valid.', zh: '请求的内容有误。' },
     means: { en: 'Nothing was changed.', zh: '没有改动任何数据。' },
@@ -176,6 +188,22 @@ export const faults: Record<FaultKind, (who: Text) => Explanation> = {
 };
 
 const symptoms: Record<NonNullable<FaultReport['symptom']>, (who: Text) => Explanation> = {
+  'time-out': (who) => ({
+    what: { en: `${who.en} does not answer in time.`, zh: `${who.zh}没有及时响应。` },
+    means: behind,
+    remedy: {
+      en: 'Ask its administrator whether it hangs or is overloaded, or whether a firewall drops the calls. kdflow keeps trying by itself.',
+      zh: '请向其管理员确认服务是否卡住或负载过高，以及防火墙是否丢弃了请求。kdflow 会自动重试。',
+    },
+  }),
+  'server-error': (who) => ({
+    what: { en: `${who.en} answers with an error of its own.`, zh: `${who.zh}返回了内部错误。` },
+    means: behind,
+    remedy: {
+      en: 'kdflow tries again by itself. If it lasts, pass the detail to its administrator.',
+      zh: 'kdflow 会自动重试。如果持续出现，请把详情转给其管理员。',
+    },
+  }),
   'login-refused': (who) => ({
     what: {
       en: `${who.en} refused the login. kdflow does not try again, so that the account is not locked.`,

@@ -1,7 +1,9 @@
 // What can be wrong with a strategy, or with the whole installation. A problem travels as a key and its arguments.
 import type { FaultReport } from '../faults.js';
+import type { JobKind } from '../jobs.js';
 import { grouped, plural } from '../words.js';
 import { effects, explainFault, faults } from './faults.js';
+import { jobKinds } from './jobs.js';
 import { lengthOfTime, names, type Explanation, type Text } from './text.js';
 import { verdicts } from './verdicts.js';
 
@@ -25,6 +27,16 @@ const APPLY = {
   remedy: { en: 'Have an engineer apply the config.', zh: '请工程师应用配置。' },
   command: 'kdflow apply',
 };
+
+/** The remedy, where it is known why the syncs are late. */
+const WHILE_STALE = {
+  fault: { en: 'It ends with the problem that stops its jobs.', zh: '导致作业受阻的问题解决后即可恢复。' },
+  calls: {
+    en: "The day's calls are used up. Wait for the next day, or have an engineer raise callsPerDay.",
+    zh: '当天的调用次数已用完。请等到次日，或请工程师调高 callsPerDay。',
+  },
+  job: { en: 'Wait for the job that is under way.', zh: '请等待当前作业完成。' },
+} satisfies Record<string, Text>;
 
 const unloaded = (what: Text, strategy: string): Explanation => ({
   what,
@@ -108,16 +120,29 @@ export const problems = {
     remedy: RECONCILE,
     command: `kdflow reconcile ${strategy}`,
   }),
-  stale: ({ age }: { age: number }) => ({
+  stalled: ({ job, age }: { job: JobKind; age: number }) => ({
+    what: {
+      en: `The ${job} has made no progress for ${lengthOfTime(age).en}.`,
+      zh: `${jobKinds[job].zh}已有 ${lengthOfTime(age).zh}没有进展。`,
+    },
+    means: effects.stopped,
+    remedy: {
+      en: "Have an engineer open the strategy's workflow in Temporal, which shows what the job waits for, or why it is ended.",
+      zh: '请工程师在 Temporal 中打开该策略的工作流，查看作业在等待什么，或者为何被终止。',
+    },
+  }),
+  stale: ({ age, because }: { age: number; because?: keyof typeof WHILE_STALE }) => ({
     what: {
       en: `Stale: no good sync for ${lengthOfTime(age).en}.`,
       zh: `数据已过期：${lengthOfTime(age).zh}没有成功同步。`,
     },
     means: effects.behind,
-    remedy: {
-      en: 'If it is paused, resume it. If not, have an engineer check the workers, Temporal and the schedule.',
-      zh: '如果策略已暂停，请恢复；否则请工程师检查同步服务、Temporal 和定时计划。',
-    },
+    remedy: because
+      ? WHILE_STALE[because]
+      : {
+          en: 'If it is paused, resume it. If not, have an engineer check the workers, Temporal and the schedule.',
+          zh: '如果策略已暂停，请恢复；否则请工程师检查同步服务、Temporal 和定时计划。',
+        },
   }),
   neverLoaded: ({ strategy }: { strategy: string }) =>
     unloaded({ en: 'It has never been loaded.', zh: '还没有做过全量加载。' }, strategy),

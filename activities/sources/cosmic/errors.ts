@@ -11,6 +11,8 @@ import {
   quoteKingdee,
   rateLimited,
   refusedLogin,
+  saidOfQuery,
+  ServerError,
   SessionLost,
   strangeReply,
 } from '../faults.js';
@@ -66,9 +68,11 @@ export function readAnswer(connection: CosmicConnection, reply: Reply, path: str
 
   const { code, words } = failure;
   if (isRateLimit(reply, failure)) throw rateLimited(connection, reply, words);
-  const problem = `${path} failed with ${quoteKingdee(connection, `${code} ${words}`, [token])}.`;
+  const said = saidOfQuery(connection, reply, words, [token]);
+  const problem = `${path} failed with ${quoteKingdee(connection, code, [token])}: ${said.safe}.`;
   if (code === '604') throw connectionFault(connection, 'RateLimited', problem, { retryAfter: REPEAT_WINDOW });
   const [kind, fix] = QUERY_CODES[code] ?? (reply.status === 519 ? NO_IDENTITY : TRANSIENT);
+  if (kind === 'Unavailable') throw new ServerError(connection, `${problem} ${fix}`, said);
   throw new (kind === 'BadQuery' ? QueryRefused : ConnectionFault)(connection, kind, `${problem} ${fix}`);
 }
 

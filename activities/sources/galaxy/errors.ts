@@ -2,7 +2,6 @@
 import type { GalaxyConnection } from '../../../strategies/model.js';
 import { Fault } from '../../runtime/fault.js';
 import {
-  ConnectionFault,
   connectionFault,
   jsonOf,
   LoginFailure,
@@ -12,6 +11,8 @@ import {
   rateLimited,
   refusedLogin,
   type Refusal,
+  saidOfQuery,
+  ServerError,
   SessionLost,
   strangeReply,
 } from '../faults.js';
@@ -19,7 +20,7 @@ import { listAt, textAt, valueAt } from '../json.js';
 import type { Reply } from '../reply.js';
 
 /** Kingdee or its database failed on this query. That usually passes, but some field keys cause it every time. */
-export class DatabaseError extends ConnectionFault {}
+export class DatabaseError extends ServerError {}
 
 /** Whether another query might be answered. */
 export function blamesQuery(error: unknown): error is Fault {
@@ -112,8 +113,8 @@ function canLock(words: string): boolean {
 }
 
 export function classifyCall(connection: GalaxyConnection, reply: Reply, code: string, words: string): Fault {
-  const said = quoteKingdee(connection, words);
-  const refused = `Kingdee refused the query: ${said}.`;
+  const said = saidOfQuery(connection, reply, words);
+  const refused = `Kingdee refused the query: ${said.safe}.`;
   if (NO_PASSPORT.test(words)) return loginFailure(connection, 'Unavailable', words);
   if (code === CODE.noField || BAD_QUERY.test(words)) {
     return new QueryRefused(connection, 'BadQuery', refused);
@@ -126,11 +127,11 @@ export function classifyCall(connection: GalaxyConnection, reply: Reply, code: s
   if (code === CODE.administrator) return loginFailure(connection, 'Credentials', words);
   if (code === CODE.denied || code === CODE.licence || /没有.*权限/.test(words)) {
     const fix = `In Kingdee, give ${connection.username} a licence, and the right to view this form in each organisation.`;
-    return connectionFault(connection, 'Credentials', `Kingdee denied access: ${said}. ${fix}`);
+    return connectionFault(connection, 'Credentials', `Kingdee denied access: ${said.safe}. ${fix}`);
   }
   if (BAD_QUERY_CODES.includes(code)) return connectionFault(connection, 'BadQuery', refused);
-  const problem = `Kingdee failed on the call: ${said}. If this lasts, \`kdflow check\` shows whether a field causes it.`;
-  return new DatabaseError(connection, 'Unavailable', problem);
+  const problem = `Kingdee failed on the call${/^\d+$/.test(code) ? ` (MsgCode ${code})` : ''}: ${said.safe}.`;
+  return new DatabaseError(connection, `${problem} \`kdflow check\` shows whether a field causes it.`, said);
 }
 
 function gatewayFault(connection: GalaxyConnection, reply: Reply, json: unknown): Fault {

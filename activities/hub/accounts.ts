@@ -1,0 +1,24 @@
+// What every process shares about one account of another system: which account it is, and its last time-out.
+import { hash } from 'node:crypto';
+import type { HttpConnection, KingdeeConnection } from '../../strategies/model.js';
+import type { TimeOut } from '../contract/progress.js';
+import type { Sql } from '../mysql/database.js';
+
+/** Budgets and lock-outs belong to the Kingdee account, whatever a config calls the connection. */
+export function accountOf(connection: KingdeeConnection | HttpConnection): string {
+  if (connection.type === 'http') return hash('sha256', connection.url);
+  const tenant = connection.type === 'galaxy' ? connection.acctId : connection.accountId;
+  return hash('sha256', JSON.stringify([connection.url, tenant, connection.username]));
+}
+
+export async function saveTimeOut(db: Sql, account: string, timeOut: TimeOut): Promise<void> {
+  await db.run('UPDATE kdflow_connection SET last_time_out = ? WHERE account = ?', [JSON.stringify(timeOut), account]);
+}
+
+export async function readTimeOut(db: Sql, account: string): Promise<TimeOut | undefined> {
+  const [row] = await db.rows<{ json: string | null }>(
+    'SELECT last_time_out AS json FROM kdflow_connection WHERE account = ?',
+    [account],
+  );
+  return row?.json ? (JSON.parse(row.json) as TimeOut) : undefined;
+}
