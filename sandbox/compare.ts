@@ -33,7 +33,7 @@ export async function compareTable(
     rows++;
     if (!stored.delete(id)) differences.push(`${table} lacks row ${id}`);
     for (const { name, from, type } of row ? columns : []) {
-      const [want, got] = [spelled(wanted(source[from], type), type), spelled(textOf(row![name]), type)];
+      const [want, got] = [wantedCell(source[from], type), storedCell(row![name], type)];
       if (want !== got)
         differences.push(`${table} row ${id}, ${name}: ${JSON.stringify(got)}, not ${JSON.stringify(want)}`);
     }
@@ -41,6 +41,10 @@ export async function compareTable(
   for (const id of stored.keys()) differences.push(`${table} has an extra row ${id}`);
   return { rows, differences };
 }
+
+/** A simulator's value and a table's, spelled so that they are the same text if the cell is right. */
+export const wantedCell = (value: unknown, type: string): string | null => spelled(wanted(value, type), type);
+export const storedCell = (value: unknown, type: string): string | null => spelled(textOf(value), type);
 
 function textOf(value: unknown): string | null {
   return value === null || value === undefined ? null : `${value as string}`;

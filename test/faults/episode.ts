@@ -7,6 +7,7 @@ import { backUp } from '../support/backup.js';
 import { takeOverClocks } from './clocks.js';
 import { startJudge } from './judge.js';
 import { startOwner } from './owner.js';
+import { PERMISSIONS } from './permissions.js';
 import { FORM, MIRROR, PUSH, TABLE, WRITEBACK } from './site.js';
 import { takeTurns } from './turns.js';
 import { startWorker } from './worker.js';
@@ -35,7 +36,6 @@ export async function runEpisode(site, { seed, episode, faults = FAULTS_IN_AN_EP
 
   const struck = {};
   const trace = createHash('sha256');
-  const kingdeeClocks = [];
   const guarded = new Set<string>();
   let [ids, changes, isBusy, isCalm] = [0, 0, false, false];
   let [backup, showAgain, storeIsUpAt] = [undefined, undefined, undefined];
@@ -59,9 +59,9 @@ export async function runEpisode(site, { seed, episode, faults = FAULTS_IN_AN_EP
     newId: () => `job${++ids}`,
     /** A clock that goes back and is put right between two syncs is a stated limit, so each jumps only one way. */
     drift: random.pick([-1, -1, 1]),
-    kingdeeClockAt: (time: number) => kingdeeClocks.find(([now]) => now >= time)?.[1] ?? clocks.of('kingdee'),
     signalOwner: async (strategy, ...signal) => void owners[strategy].inbox.push(signal),
     askToAllowDeletes: (strategy: string) => void guarded.add(strategy),
+    problemsOf: (strategy: string) => worker.problemsOf(strategy, owners[strategy].record()),
     wasRestored: () => restores > 0,
     stormy: () => !isCalm && faults > spared,
 
@@ -80,12 +80,11 @@ export async function runEpisode(site, { seed, episode, faults = FAULTS_IN_AN_EP
     betweenCalls: () => isBusy && random.chance(CHANCE.change) && change(),
     async betweenActivities() {
       if (judge.problems.length > 0) throw new Objection();
-      kingdeeClocks.push([clocks.now, clocks.of('kingdee')]);
       if (store.logins.length >= storeIsUpAt) store.refuseLogins();
       if (isBusy && random.chance(CHANCE.change)) change();
       if (world.stormy() && random.chance(CHANCE.backup)) {
         world.log('a backup is taken');
-        backup = [await backUp(place), judge.backUp()];
+        backup = { restore: await backUp(place), known: judge.noteBackup() };
       }
     },
 
@@ -94,16 +93,16 @@ export async function runEpisode(site, { seed, episode, faults = FAULTS_IN_AN_EP
       // A restore outlasts any activity, and the time by which MySQL's clock has been put back.
       await worker.runAllLate();
       clocks.now -= Math.min(clocks.ahead.hub, 0);
-      for (const putBack of backup) await putBack();
+      await judge.aroundRestore(backup.known, backup.restore);
       [isPushLoaded, restores] = [false, restores + 1];
       clocks.tick();
     },
-    hide({ hide, foundBy }) {
+    hide(name: string) {
       if (showAgain || !judge.isLoaded(MIRROR) || !judge.isLoaded(WRITEBACK)) return false;
-      const show = hide(world);
-      world.log(`hidden: ${hide.toString().match(/hide\w+|mask\w+|empty/)}`);
-      judge.noteHidden();
-      showAgain = () => (show(), judge.noteShown(foundBy), world.log('shown again'), (showAgain = undefined));
+      const { show, ...hidden } = PERMISSIONS[name](world);
+      world.log(`hidden: ${name}`);
+      judge.noteHidden(hidden);
+      showAgain = () => (show(), judge.noteShown(), world.log('shown again'), (showAgain = undefined));
     },
     async restartStore(errors: number[]) {
       await store.restart();
@@ -129,9 +128,8 @@ export async function runEpisode(site, { seed, episode, faults = FAULTS_IN_AN_EP
   async function editByHand() {
     const rows = await sql(`SELECT id, FID FROM ${TABLE} ORDER BY id`);
     const { id, FID } = random.pick(rows);
-    await sql(`UPDATE ${TABLE} SET FQty = FQty + 1 WHERE id = ?`, [id]);
-    world.log(`line ${id} is edited by hand`);
-    judge.noteEditByHand(FID, id);
+    world.log(`line ${id} of ${FID} is edited by hand`);
+    await judge.aroundEditByHand(id, 'FQty', () => sql(`UPDATE ${TABLE} SET FQty = FQty + 1 WHERE id = ?`, [id]));
   }
 
   /** What a person does when the guard has held real deletions. No permission may be lost meanwhile. */

@@ -4,7 +4,8 @@
 // - an `activity` as a whole;
 // - the `world`, between two activities. It returns false if this is no time for it.
 import { SqlError } from '../../sandbox/sqlserver/index.js';
-import { FORM, TABLE } from './site.js';
+import { PERMISSIONS } from './permissions.js';
+import { TABLE } from './site.js';
 
 const HOUR = 3_600_000;
 const WRITES_THE_TABLE = new RegExp(`^\\s*(INSERT INTO|REPLACE INTO|UPDATE|DELETE FROM) \`?${TABLE}\\b`);
@@ -46,7 +47,7 @@ export const FAULTS = {
   'Kingdee: it is down for a while': inKingdee(1, [{ kind: 'badGateway', status: 503 }], { lasts: true }),
   'Kingdee: a permission hides part of the form, and comes back': {
     ...{ weight: 1.5, on: 'world' },
-    strike: (world) => world.hide(world.random.pick(PERMISSIONS)),
+    strike: (world) => world.hide(world.random.pick(Object.keys(PERMISSIONS))),
   },
 
   'SQL Server: the connection is lost before or after a request': { weight: 25, on: 'request', strike: () => 'drop' },
@@ -108,30 +109,3 @@ export const FAULTS = {
     strike: ({ clocks, random }) => void (clocks.ahead.worker = random.between(-30, 30) * HOUR),
   },
 };
-
-/**
- * Each takes a permission away, and returns what gives it back. `foundBy` is the job that must then bring the changes
- * made meanwhile.
- */
-const PERMISSIONS = [
-  {
-    foundBy: 'count',
-    hide({ galaxy, judge }) {
-      galaxy.form(FORM).hideBills({ field: 'FStockOrgID.FNumber', value: judge.largestOrganisation() });
-      return () => galaxy.form(FORM).hideBills(undefined);
-    },
-  },
-  {
-    foundBy: 'count',
-    hide: ({ galaxy }) => (galaxy.form(FORM).hideLines(true), () => galaxy.form(FORM).hideLines(false)),
-  },
-  { foundBy: 'count', hide: ({ galaxy }) => galaxy.plant({ kind: 'empty' }).clear },
-  {
-    foundBy: 'count',
-    hide: ({ galaxy }) => (galaxy.form(FORM).hideFields(['FBaseQty']), () => galaxy.form(FORM).hideFields([])),
-  },
-  {
-    foundBy: 'reconcile',
-    hide: ({ galaxy }) => (galaxy.form(FORM).maskFields(['FQty']), () => galaxy.form(FORM).maskFields([])),
-  },
-];

@@ -52,7 +52,7 @@ async function direct() {
 
   const sum = (count) => results.reduce((total, result) => total + (count(result) ?? 0), 0);
   const struck = Object.fromEntries(Object.keys(FAULTS).map((name) => [name, sum((result) => result.struck[name])]));
-  const counts = ['changes', 'jobs', 'equal', 'differs', 'unproven', 'late'];
+  const counts = ['changes', 'jobs', 'equal', 'differs', 'unproven', 'held', 'late'];
   const failed = results.filter(({ problems }) => problems.length > 0).map((result) => result.episode);
   console.log({
     ...{ seed, seconds: Math.round((performance.now() - began) / 1000), episodes: results.length, struck },

@@ -25,6 +25,7 @@ export function startOwner(world, strategy: string) {
     checkpoint: undefined,
     lost: undefined,
     lose: (what: 'slice' | 'state') => void (owner.lost = what),
+    record: () => recordOf(desk.state, desk.plan.steps),
     request,
   };
   const [work, chores] = [worker.activitiesFor(owner, 3), worker.activitiesFor(owner, 1)];
@@ -47,6 +48,7 @@ export function startOwner(world, strategy: string) {
   async function runSlice(job) {
     const { state } = desk;
     noteBriefing(await save(chores.beginSlice));
+    judge.noteSlice(strategy);
     if (whyNotYet(desk, job.request)) return;
     const checkpoint = (owner.checkpoint = structuredClone(outcomes.checkpointFor(desk, job)));
     const lastBatch = checkpoint.batches + random.pick([1, 3, 250, 250]);

@@ -3,6 +3,9 @@
 import { noopMetricMeter } from '@temporalio/common';
 import { MockActivityEnvironment } from '@temporalio/testing';
 import { DefaultLogger } from '@temporalio/worker';
+import { judgeHealth } from '../../activities/contract/health.js';
+import { readFacts } from '../../activities/hub/facts.js';
+import { requireApplied } from '../../activities/hub/strategies.js';
 import { createActivities } from '../../activities/index.js';
 import { Fault } from '../../activities/runtime/fault.js';
 import { createMetrics } from '../../activities/runtime/metrics.js';
@@ -123,7 +126,16 @@ export function startWorker(world) {
 
   function newAttempt(name: string, args: unknown[], more = {}) {
     const made = { statement: 0, commit: 0, call: 0, request: 0, message: 0 };
-    const attempt = { name, args, made, spells: new Set(), inTransaction: new Set(), ...more, start };
+    const attempt = {
+      name,
+      args,
+      askedAt: clocks.now,
+      made,
+      spells: new Set(),
+      inTransaction: new Set(),
+      ...more,
+      start,
+    };
     function start() {
       const environment = new MockActivityEnvironment({ isLocal: true }, { logger, metricMeter: noopMetricMeter });
       return (attempt.ended = environment.run(activities[name], ...JSON.parse(JSON.stringify(args))));
@@ -204,6 +216,11 @@ export function startWorker(world) {
           },
         ]),
       ),
+    /** What `kdflow status` would say is wrong. */
+    async problemsOf(strategy: string, record) {
+      const facts = await readFacts(systems.hub, config, await requireApplied(systems.hub, config, strategy));
+      return judgeHealth(record, facts, clocks.of('worker'));
+    },
     runAllLate,
     endSpells: () => spells.clear(),
     async stop() {
