@@ -1,5 +1,5 @@
 ARG REGISTRY_PREFIX=
-ARG NODE_IMAGE=${REGISTRY_PREFIX}library/node:22.22.2-bookworm-slim
+ARG NODE_IMAGE=${REGISTRY_PREFIX}library/node:24.14.1-bookworm-slim
 
 FROM ${NODE_IMAGE} AS build
 WORKDIR /app

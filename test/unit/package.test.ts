@@ -1,8 +1,9 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { minVersion, satisfies } from 'semver';
 import { expect, test } from 'vitest';
 
 const read = (file: string) => readFileSync(file, 'utf8');
-const { dependencies } = JSON.parse(read('package.json'));
+const { dependencies, engines } = JSON.parse(read('package.json'));
 const locked = JSON.parse(read('package-lock.json')).packages;
 
 test('the dependencies are exactly the packages that the product imports', () => {
@@ -20,6 +21,21 @@ test('an installed worker gets the very SDK that the workflow bundle was built w
   for (const name of ['activity', 'client', 'common', 'testing', 'worker', 'workflow']) {
     expect(dependencies[`@temporalio/${name}`]).toBe(version);
   }
+});
+
+test('the packages whose internals kdflow uses are pinned', () => {
+  for (const name of ['mysql2', 'mssql', 'tedious', 'http-proxy-agent', 'https-proxy-agent'])
+    expect(dependencies[name], name).toBe(locked[`node_modules/${name}`].version);
+});
+
+// The overrides in package.json keep ESLint's cache on its last releases for Node 20.
+test('npm has nothing to warn of: every package runs on the oldest Node that kdflow does, and has a licence', () => {
+  const oldest = minVersion(engines.node);
+  const faulty = Object.entries(locked).filter(
+    ([path, { engines, deprecated, license = existsSync(`${path}/LICENSE`), optional }]) =>
+      deprecated || !license || (!optional && !satisfies(oldest, engines?.node ?? '*')),
+  );
+  expect(faulty.map(([path]) => path)).toEqual([]);
 });
 
 // Two copies have two sets of error classes, and `instanceof` fails between them.

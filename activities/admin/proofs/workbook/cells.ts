@@ -1,40 +1,10 @@
 // Values as a spreadsheet's cells. Whatever Excel would round, shorten or compute stays text.
-import type { Style } from 'exceljs';
 import type { ColumnType } from '../../../../strategies/model.js';
+import type { Look, Styled } from './styles.js';
 
-export interface Cell {
+export interface Cell extends Styled {
   value: string | number | Date | null;
-  format?: string;
-  look?: Look;
-  right?: boolean;
 }
-
-export type Look = keyof typeof LOOKS;
-
-const fill = (argb: string): Style['fill'] => ({ type: 'pattern', pattern: 'solid', fgColor: { argb } });
-const verdict = (text: string, ground: string): Partial<Style> => ({
-  font: { size: 14, bold: true, color: { argb: text } },
-  fill: fill(ground),
-  alignment: { horizontal: 'center', indent: 0 },
-});
-const line = { style: 'thin', color: { argb: 'FFBFBFBF' } } as const;
-const label = { font: { bold: true }, fill: fill('FFE7ECF2'), alignment: { wrapText: true } };
-
-const LOOKS = {
-  plain: {},
-  heading: { ...label, alignment: { wrapText: true, horizontal: 'center', indent: 0 } },
-  label,
-  wrapped: { alignment: { wrapText: true } },
-  faint: { font: { color: { argb: 'FF7F7F7F' } } },
-  wrong: { font: { bold: true, color: { argb: 'FF9C0006' } }, fill: fill('FFFFE3E3') },
-  title: { font: { size: 18, bold: true }, alignment: { horizontal: 'center', indent: 0 }, border: {} },
-  note: { font: { size: 9, color: { argb: 'FF595959' } }, alignment: { wrapText: true }, border: {} },
-  signer: { alignment: { vertical: 'bottom', horizontal: 'right' }, border: {} },
-  signature: { border: { bottom: { style: 'thin' } } },
-  equal: verdict('FF006100', 'FFDFF3E0'),
-  differs: verdict('FF9C0006', 'FFFFE3E3'),
-  unproven: verdict('FF7F6000', 'FFFFF2CC'),
-} satisfies Record<string, Partial<Style>>;
 
 /** In characters. A longer text is wrapped. */
 export const WIDEST_COLUMN = 44;
@@ -68,7 +38,7 @@ export function number(given: string, { decimals = 0, look }: { decimals?: numbe
   return { value: Number(given), look, right: true, format: shown > 0 ? `#,##0.${'0'.repeat(shown)}` : '#,##0' };
 }
 
-/** Of a wall time. A cell has no zone, and the library reads a Date as UTC. */
+/** Of a wall time. A cell has no zone, so its Date is read as UTC. */
 export function date(given: string | null): Cell {
   const [, day, time = '00:00:00', fraction] =
     /^(\d{4}-\d\d-\d\d)(?: (\d\d:\d\d:\d\d(\.\d{1,3})?))?$/.exec(given ?? '') ?? [];
@@ -84,31 +54,4 @@ export function typed(value: string, type: ColumnType | undefined): Cell {
   const cell = type === 'integer' ? number(value) : text(value);
   // A year, or a line's number, takes no comma.
   return typeof cell.value === 'number' ? { ...cell, format: '0' } : cell;
-}
-
-/** The library knows a style again by its identity, which saves it most of its work. */
-export function createStyles(font: string): (cell: Cell) => Partial<Style> {
-  const styles = new Map<string, Partial<Style>>();
-  return ({ value, format, look = 'plain', right }) => {
-    // A number that does not fit its column would show as ###, or without its first digits.
-    const shrinkToFit = right === true || value instanceof Date;
-    const key = [format, look, right, shrinkToFit].join();
-    const own: Partial<Style> = LOOKS[look];
-    if (!styles.has(key)) {
-      styles.set(key, {
-        border: { top: line, bottom: line, left: line, right: line },
-        ...own,
-        numFmt: format,
-        font: { name: font, size: 10, ...own.font },
-        alignment: {
-          vertical: 'middle',
-          horizontal: right ? 'right' : 'left',
-          indent: 1,
-          shrinkToFit,
-          ...own.alignment,
-        },
-      });
-    }
-    return styles.get(key)!;
-  };
 }

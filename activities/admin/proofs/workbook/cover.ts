@@ -1,5 +1,4 @@
 // The sheets that are printed and signed: one for each proof, and before several of them one for all.
-import type { Row, Worksheet } from 'exceljs';
 import { counted } from '../../../contract/catalogue/jobs.js';
 import { sentences, type Text } from '../../../contract/catalogue/text.js';
 import { headlines, outcomes } from '../../../contract/catalogue/verdicts.js';
@@ -7,8 +6,9 @@ import { cover, headings, sheets, values } from '../../../contract/catalogue/wor
 import { showTime } from '../../../contract/times.js';
 import type { ChangeCounts } from '../../../hub/proofs/late-changes.js';
 import type { Close, Proof, Total } from '../../../hub/proofs/model.js';
-import { heightOf, type Book } from './book.js';
-import { number, text, type Cell, type Look } from './cells.js';
+import { heightOf, type AddRow, type Book } from './book.js';
+import { number, text, type Cell } from './cells.js';
+import type { Look } from './styles.js';
 import { headed, labelOf, totalCells, totalHeadings } from './totals.js';
 
 /** So that the signatures are on the page of the verdict. */
@@ -27,15 +27,12 @@ const WIDTHS = [20, 22, 20, 16, 16, 14];
 const LONGEST_FACT = 800;
 const COLUMNS_NAMED = 8;
 
-type Add = (cells: Cell[], height?: number) => Row;
-
-function layOut(book: Book, add: Add, sheet: Worksheet) {
+function layOut(book: Book, add: AddRow) {
   /** The last cell takes the rest of the row. */
   function spread(before: Cell[], words: string, look: Look, height?: number): void {
     const width = WIDTHS.slice(before.length).reduce((sum, one) => sum + one);
     const rest = WIDTHS.slice(before.length + 1).map(() => text(null, look));
-    const row = add([...before, text(words, look), ...rest], height ?? heightOf(words, width));
-    sheet.mergeCells(row.number, before.length + 1, row.number, WIDTHS.length);
+    add([...before, text(words, look), ...rest], height ?? heightOf(words, width), before.length);
   }
   return {
     spread,
@@ -69,8 +66,8 @@ export function addCover(book: Book, name: string, { proof, totals, ...month }: 
   const found = counted(proof.found);
   const { closed, reopened } = month.close ?? {};
 
-  book.page(name, WIDTHS, (add, sheet) => {
-    const { head, fact, spread, signatures } = layOut(book, add, sheet);
+  book.page(name, WIDTHS, (add) => {
+    const { head, fact, spread, signatures } = layOut(book, add);
     head(proof.month, outcome, sentences(outcome !== 'unproven' && cover[outcome], ...proof.doubts));
     fact(headings.strategy, proof.strategy);
     fact(headings.source, proof.source);
@@ -129,8 +126,8 @@ export function addSummary(book: Book, proofs: Proof[], unfinished: string[]): v
   const has = (outcome: Proof['outcome']): boolean => proofs.some((proof) => proof.outcome === outcome);
   const outcome = has('differs') ? 'differs' : has('unproven') || unfinished.length > 0 ? 'unproven' : 'equal';
 
-  book.page(book.say(sheets.proof), WIDTHS, (add, sheet) => {
-    const { head, fact, signatures } = layOut(book, add, sheet);
+  book.page(book.say(sheets.proof), WIDTHS, (add) => {
+    const { head, fact, signatures } = layOut(book, add);
     head(proofs[0]!.month, outcome, cover.several);
     const { strategy, source, dataCentre, id, rows, verdict } = headings;
     add(headed(book, strategy, source, dataCentre, id, rows, verdict), 18);
