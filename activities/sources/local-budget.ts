@@ -3,6 +3,7 @@ import PQueue from 'p-queue';
 import type { Budget, Budgeted } from './budget.js';
 import { Refusal } from './faults.js';
 import { requireNotQuiet } from './hours.js';
+import { isRetryAfter, retryAfter } from './retry-after.js';
 
 const MINUTE = 60_000;
 
@@ -29,6 +30,7 @@ export function localBudget(connection: Budgeted): Budget {
         calls.push(now);
         return;
       }
+      if (isRetryAfter(connection, wait)) throw retryAfter(connection, wait);
       await sleep(wait, undefined, { signal }).catch(() => signal?.throwIfAborted());
     }
   }

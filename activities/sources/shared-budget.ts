@@ -12,6 +12,7 @@ import type { Budget, Budgeted } from './budget.js';
 import { dayOf, spent } from './daily-calls.js';
 import { Refusal } from './faults.js';
 import { localBudget } from './local-budget.js';
+import { isRetryAfter, retryAfter } from './retry-after.js';
 
 /** For a slot that another worker frees. One that this worker frees is taken at once. */
 const LOOK_FOR_A_SLOT_EVERY = 25;
@@ -52,6 +53,12 @@ export function sharedBudget(db: Database, connection: Budgeted): Budget {
   async function pace(session: Session, signal?: AbortSignal): Promise<void> {
     await book(session);
     const early = await countOf(session, `SELECT CAST(LAST_INSERT_ID() AS SIGNED) - ${NOW} - ${burst * interval}`);
+    if (isRetryAfter(connection, early / 1000)) {
+      // No call is made, so its turn is given back.
+      const giveBack = `UPDATE kdflow_connection SET next_call_micros = next_call_micros - ${interval} WHERE account = ?`;
+      await session.run(giveBack, [account]);
+      throw retryAfter(connection, early / 1000);
+    }
     if (early > 0) await sleep(early / 1000, undefined, { signal });
   }
 

@@ -204,6 +204,17 @@ const symptoms: Record<NonNullable<FaultReport['symptom']>, (who: Text) => Expla
       zh: 'kdflow 会自动重试。如果持续出现，请把详情转给其管理员。',
     },
   }),
+  'takes-nothing': (who) => ({
+    what: { en: `${who.en} does not take any bill.`, zh: `${who.zh}不接收任何单据。` },
+    means: {
+      en: 'It lacks the latest changes. Nothing is lost: kdflow sends them once it takes bills again.',
+      zh: '接收方暂时收不到最新的变动。数据不会丢失，恢复后会自动补发。',
+    },
+    remedy: {
+      en: 'Give the detail to whoever runs the receiver, and ask them to look at its log.',
+      zh: '请把技术详情发给接收方的维护人员，请其查看接收方的日志。',
+    },
+  }),
   'login-refused': (who) => ({
     what: {
       en: `${who.en} refused the login. kdflow does not try again, so that the account is not locked.`,

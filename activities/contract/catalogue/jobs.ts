@@ -48,6 +48,10 @@ export const holds: Record<Hold['why'], (until: string) => Text> = {
     en: `waits until ${until}, when the heavy hours begin`,
     zh: `等待大作业时段，${until} 自动继续`,
   }),
+  'retry-after': (until) => ({
+    en: `waits until ${until}, as the receiver asked`,
+    zh: `按推送接收方的要求等待，${until} 自动继续`,
+  }),
   calls: (until) => ({
     en: `waits until ${until}, for the next day's calls`,
     zh: `今日调用额度已用完，${until} 自动继续`,

@@ -15,6 +15,7 @@ const EVENTS: Record<News['event'], (several: boolean) => Text> = {
   'dead-letters': () => ({ en: 'needs a look', zh: '有异常数据待处理' }),
   removed: () => ({ en: 'has removed bills', zh: '已删除单据' }),
   'closed-month': () => ({ en: 'has changes in a closed month', zh: '已结账的月份有变动' }),
+  restored: () => ({ en: 'sends every bill again', zh: '正在重新推送全部单据' }),
   summary: () => ({ en: 'has its daily summary', zh: '每日汇总' }),
 };
 
@@ -60,6 +61,22 @@ export const notices = {
     };
     return { event: 'dead-letters', what, means, remedy, path: `/strategies/${strategy}#letters` };
   },
+  /** `since` is the time of the backup's last sync. */
+  restored: (since?: string): News => ({
+    event: 'restored',
+    what: {
+      en: 'The hub was restored from a backup, so every bill is sent to the receiver again.',
+      zh: '中间库已从备份恢复，因此全部单据将重新推送给接收方。',
+    },
+    means: {
+      en: `kdflow cannot know of bills that were created after ${since ?? 'the backup'} and deleted before the restore. They stay in the receiver.`,
+      zh: `${since ? `${since} ` : '备份'}之后新建、恢复之前又被删除的单据，kdflow 无从得知，它们会留在接收方。`,
+    },
+    remedy: {
+      en: 'When the push has finished, remove from the receiver each bill that it did not get again, and that is no dead letter.',
+      zh: '推送完成后，请在接收方删除没有重新收到、也不在异常数据中的单据。',
+    },
+  }),
   /** `numbers` are the first few of `count`. */
   removed: (count: number, numbers: string[]): News => ({
     event: 'removed',
