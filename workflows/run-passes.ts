@@ -77,7 +77,7 @@ export async function runPasses(input: SliceInput, host: Host): Promise<void> {
     const first = !checkpoint.done.some((earlier) => earlier.step === step && earlier.readBills);
     const [{ round }, urgent] = [checkpoint, request.kind === 'sync'];
     const result = await run(
-      { ...definition, strategy, job, epoch, request, step, round, first, urgent },
+      { request, ...definition, strategy, job, epoch, step, round, first, urgent },
       checkpoint,
       host,
     );
@@ -99,7 +99,7 @@ async function run(pass: PassInput, checkpoint: Checkpoint, host: Host): Promise
   const title = capitalised(pass.title);
   if (pass.select) {
     // Only splitting Kingdee's keys takes long enough to be worth a trip through Temporal.
-    const opener = host.activities(`${title}: prepare`, pass.select !== 'requested');
+    const opener = host.activities(`${title}: prepare`, pass.select !== 'requested' && !pass.keyScan?.split);
     checkpoint.scan ??= { ...(await opener.openPass(pass)), rows: 0, elapsed: 0 };
     await scanRanges(pass, checkpoint, checkpoint.scan, host);
   }
@@ -119,7 +119,7 @@ async function run(pass: PassInput, checkpoint: Checkpoint, host: Host): Promise
   checkpoint.counts = sumCounts(checkpoint.counts, counts);
   checkpoint.notes = [...new Set([...checkpoint.notes, ...notes])];
   checkpoint.verdict = verdict;
-  return { ...result, window, clock };
+  return { ...result, window, clock, rows, different: checkpoint.counts.different ?? 0 };
 }
 
 /** Reads the ranges in parallel. When one fails, the others stop at their next batch. */

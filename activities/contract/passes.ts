@@ -23,9 +23,11 @@ export interface Pass<Select extends string = string, Check extends string = str
   /** What an earlier pass found, for the selection or the checks to go by. */
   since?: Clock;
   window?: Window;
-  ranges?: KeyRange[];
-  before?: KeyScan;
+  /** The keys to read; for a count, those that were read after the last one. */
+  keyScan?: KeyScan;
   cursor?: number;
+  /** In place of the job's own, for a pass that covers more than was asked for. */
+  request?: JobRequest;
   /** Forgets which bills the job has seen, so that none is taken for present on an earlier pass's word. */
   afresh?: boolean;
   /** Its result still holds when a job is started again after the guard stopped it. */
@@ -91,12 +93,15 @@ export interface Tally {
   batches: number;
 }
 
-/** Which keys to read, since the counts differ or cannot be had. With no ranges, all of them. */
+/** Which keys to read, since the counts differ or cannot be had. */
 export interface KeyScan {
   window?: Window;
-  ranges?: KeyRange[];
+  /** Only those of the ranges in which the counts differ. */
+  search?: boolean;
+  /** They are many, and so are read in parallel. */
+  split?: boolean;
   /** How the counts differed, and for how many rounds they have differed just so. */
-  gap?: string;
+  difference?: string;
   rounds?: number;
   /** There is no count to check it by afterwards. */
   last?: boolean;
@@ -132,6 +137,9 @@ export interface PassResult extends Pick<
 > {
   window: Window;
   clock?: Clock;
+  /** How many rows it read, and how many the job has found different so far. */
+  rows: number;
+  different: number;
 }
 
 export interface Checkpoint {

@@ -14,6 +14,8 @@ export interface JobScope {
 export interface SeenBill {
   key: string;
   lines: number;
+  /** It was asked for by id, and Kingdee does not give it. */
+  gone?: boolean;
 }
 
 const INTO = 'INTO kdflow_job_bill (job, round, suspect, bill, line_count)';

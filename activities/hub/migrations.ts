@@ -288,6 +288,22 @@ const MIGRATIONS: string[][] = [
     // What 0.1.0 had staged and not written.
     'DELETE FROM kdflow_batch WHERE counts IS NULL',
     'ALTER TABLE kdflow_batch DROP COLUMN stage, DROP COLUMN parts',
+    `ALTER TABLE kdflow_open_difference
+      CHANGE kind reason VARCHAR(16) NOT NULL,
+      DROP COLUMN job,
+      ADD COLUMN lost_row VARCHAR(255) NULL,
+      ADD COLUMN counts MEDIUMTEXT NULL,
+      ADD COLUMN counted_in VARCHAR(32) CHARACTER SET ascii NULL,
+      ADD KEY reason (strategy, reason),
+      RENAME TO kdflow_unsettled_bill`,
+    // 0.2.0 did not tell what the guard held from other extra rows. The next sync counts these bills again.
+    `UPDATE kdflow_unsettled_bill SET reason = IF(reason = 'extra', 'held', 'undone'), column_names = NULL
+    WHERE reason = 'extra' OR (reason = 'unproven' AND column_names = 'undone')`,
+    'DROP TABLE IF EXISTS kdflow_gap',
+    `ALTER TABLE kdflow_removal
+      DROP COLUMN organisations, ADD COLUMN loss MEDIUMTEXT NULL, ADD COLUMN held BOOLEAN NOT NULL DEFAULT FALSE`,
+    // A job that goes on finds these rows again.
+    'DELETE FROM kdflow_removal WHERE NOT done',
     'ALTER TABLE kdflow_connection ADD COLUMN last_time_out TEXT NULL',
     'ALTER TABLE kdflow_incident ADD COLUMN webhook_fault TEXT NULL',
   ],
@@ -342,7 +358,8 @@ export async function migrate(db: Database): Promise<void> {
   for (let version = (await pendingMigrations(db)).done + 1; version <= MIGRATIONS.length; version++) {
     for (const statement of MIGRATIONS[version - 1]!) {
       await runDdl(db, statement).catch((error: unknown) => {
-        if (!(error instanceof MysqlFault && ALREADY_MADE.includes(error.errno!))) throw error;
+        const made = statement.includes('RENAME TO') ? [NO_SUCH_TABLE] : ALREADY_MADE;
+        if (!(error instanceof MysqlFault && made.includes(error.errno!))) throw error;
       });
     }
     await db.run('REPLACE INTO kdflow_migration (version, applied_at) VALUES (?, UTC_TIMESTAMP(3))', [version]);

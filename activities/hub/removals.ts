@@ -5,15 +5,26 @@ import { literal, runForLists, tuple } from '../mysql/statements.js';
 import { inStep, type JobScope } from './bill-lists.js';
 import type { RowRef } from './dead-letters.js';
 
-/** A Kingdee field that names an organisation, and one of its values. */
-export type Organisation = [field: string, value: string];
+/** A Kingdee field by which a permission can select rows, such as a warehouse, and one of its values. */
+export type Reference = [field: string, value: string, kind: 'organisation' | 'other'];
+
+/** What is known of the rows that one bill loses. */
+export interface Loss {
+  /** Whether the bill keeps no row. */
+  wholeBill: boolean;
+  /** As the target holds it. Absent where it holds no status. */
+  audited?: boolean;
+  /** The bill keeps other rows, and none of its change dates has moved since the lost ones were written. */
+  undated?: boolean;
+  /** Those that the rows name, and no row that their bill keeps does. */
+  references?: Reference[];
+}
 
 export interface Removal extends RowRef {
   billNumber: string | null;
-  /** Whether the bill keeps no row. */
-  wholeBill: boolean;
-  /** Those that the row names, and no row that its bill keeps does. */
-  organisations: Organisation[];
+  loss: Loss;
+  /** The guard holds it already. */
+  held?: boolean;
 }
 
 export interface LossTotal {
@@ -24,19 +35,28 @@ export interface LossTotal {
   done: number;
 }
 
-const ofJob = ({ job, round }: JobScope): string => `job = ${literal(job)} AND round = ${round}`;
+const ROWS_AT_ONCE = 2000;
 
+const ofJob = ({ job, round }: JobScope): string => `job = ${literal(job)} AND round = ${round}`;
+const waitingIn = (scope: JobScope): string => `kdflow_removal WHERE ${ofJob(scope)} AND done = 0`;
+
+/** Which of a job's removals: those that the guard holds, those that it does not, or both. */
+export type Which = 'held' | 'free' | 'all';
+const WHICH: Record<Which, string> = { held: 'held', free: 'NOT held', all: 'TRUE' };
+
+/** A bill's rows come together. Its loss is kept with the first of them. */
 export async function noteRemovals(tx: Session, scope: JobScope, removals: Removal[], done: boolean): Promise<void> {
   const { strategy, step, job, round } = scope;
-  const pieces = removals.map(({ bill, rowKey, billNumber, wholeBill, organisations }) => {
-    const what = [excerpt(billNumber, 255), +wholeBill, JSON.stringify(organisations), +done];
+  const pieces = removals.map(({ bill, rowKey, billNumber, loss, held = false }, index) => {
+    const signs = !done && bill !== removals[index - 1]?.bill ? JSON.stringify(loss) : null;
+    const what = [excerpt(billNumber, 255), +loss.wholeBill, signs, +held, +done];
     return tuple([strategy, step, bill, rowKey, job, round, ...what]);
   });
   await runForLists(
     tx,
     pieces,
     (list) => `REPLACE INTO kdflow_removal
-      (strategy, step, bill, row_key, job, round, bill_number, whole_bill, organisations, done) VALUES ${list}`,
+      (strategy, step, bill, row_key, job, round, bill_number, whole_bill, loss, held, done) VALUES ${list}`,
   );
 }
 
@@ -48,52 +68,73 @@ export async function dropRemovals(tx: Session, scope: JobScope, bills: string[]
 }
 
 export function countWaitingRemovals(db: Sql, scope: JobScope): Promise<number> {
-  return countOf(db, `SELECT COUNT(*) FROM kdflow_removal WHERE ${ofJob(scope)} AND done = 0`);
+  return countOf(db, `SELECT COUNT(*) FROM ${waitingIn(scope)}`);
 }
 
-export async function totalLoss(db: Sql, scope: JobScope): Promise<LossTotal> {
+export async function totalLoss(db: Sql, scope: JobScope, which: Which): Promise<LossTotal> {
   const [row = []] = await db.arrays(
     `SELECT COUNT(*), COUNT(DISTINCT bill), COUNT(DISTINCT IF(whole_bill, bill, NULL)), SUM(done)
-    FROM kdflow_removal WHERE ${ofJob(scope)}`,
+    FROM kdflow_removal WHERE ${ofJob(scope)} AND ${WHICH[which]}`,
   );
   const [rows = 0, bills = 0, wholeBills = 0, done = 0] = row.map(Number);
   return { rows, bills, wholeBills, done };
 }
 
-/** The commonest first. */
-export async function organisationsLosingRows(db: Sql, scope: JobScope, most: number): Promise<Organisation[]> {
+/** The kinds of loss that wait, with how many bills have each. The commonest come first. */
+export async function commonestLosses(db: Sql, scope: JobScope, most: number): Promise<[Loss, number][]> {
   const groups = await db.arrays(
-    `SELECT organisations FROM kdflow_removal WHERE ${ofJob(scope)} AND done = 0
-    GROUP BY organisations ORDER BY COUNT(*) DESC LIMIT ${most}`,
+    `SELECT loss, COUNT(*) FROM ${waitingIn(scope)} AND loss IS NOT NULL GROUP BY loss ORDER BY 2 DESC, 1 LIMIT ${most}`,
   );
-  const named = groups.flatMap(([json]) => JSON.parse(String(json)) as Organisation[]);
-  return [...new Map(named.map((organisation) => [String(organisation), organisation])).values()];
+  return groups.map(([loss, bills]) => [JSON.parse(String(loss)) as Loss, Number(bills)]);
 }
 
-export async function billsWaiting(db: Sql, scope: JobScope): Promise<string[]> {
-  const rows = await db.arrays(`SELECT DISTINCT bill FROM kdflow_removal WHERE ${ofJob(scope)} AND done = 0`);
-  return rows.map(([bill]) => String(bill));
+/** A query for the bills whose rows wait. */
+export const billsWaiting = (scope: JobScope, which: Which): string =>
+  `SELECT DISTINCT bill FROM ${waitingIn(scope)} AND ${WHICH[which]}`;
+
+/** Keeps from going the rows of these bills, of the bills that lose a reference, or of all. */
+export async function holdRemovals(
+  tx: Session,
+  scope: JobScope,
+  chosen: { bills: string[] } | { reference: Reference } | 'all',
+): Promise<void> {
+  const hold = (join: string, condition = 'TRUE'): string =>
+    `UPDATE kdflow_removal ${join} SET held = TRUE WHERE ${ofJob(scope)} AND done = 0 AND ${condition}`;
+  if (chosen === 'all') await tx.run(hold(''));
+  else if ('bills' in chosen) await runForLists(tx, chosen.bills.map(literal), (list) => hold('', `bill IN (${list})`));
+  else {
+    const naming = `${billsWaiting(scope, 'free')} AND INSTR(loss, ${literal(JSON.stringify(chosen.reference))})`;
+    await tx.run(hold(`JOIN (${naming}) naming USING (bill)`));
+  }
 }
 
-export async function nameLosingBills(db: Sql, scope: JobScope, most: number, onlyWhole: boolean): Promise<string[]> {
+export async function nameLosingBills(
+  db: Sql,
+  scope: JobScope,
+  most: number,
+  which: Which,
+  onlyWhole = false,
+): Promise<string[]> {
   const bills = await db.rows<{ bill: string; number: string | null }>(
-    `SELECT bill, MAX(bill_number) AS number FROM kdflow_removal WHERE ${ofJob(scope)} ${onlyWhole ? 'AND whole_bill' : ''}
-    GROUP BY bill ORDER BY bill LIMIT ${most}`,
+    `SELECT bill, MAX(bill_number) AS number FROM kdflow_removal
+    WHERE ${ofJob(scope)} AND ${WHICH[which]} ${onlyWhole ? 'AND whole_bill' : ''} GROUP BY bill ORDER BY bill LIMIT ${most}`,
   );
   return bills.map(({ bill, number }) => nameBill(bill, number));
 }
 
-/** Takes the next few that wait off the list. */
-export async function takeRemovals(tx: Session, scope: JobScope): Promise<Removal[]> {
-  const waiting = `kdflow_removal WHERE ${ofJob(scope)} AND done = 0`;
-  const rows = await tx.rows<Omit<Removal, 'organisations'>>(
-    `SELECT bill, row_key AS rowKey, bill_number AS billNumber, whole_bill AS wholeBill FROM ${waiting}
-    ORDER BY bill, row_key LIMIT 2000`,
+/** The first few that wait, as whole bills. */
+export async function readRemovals(tx: Session, scope: JobScope, which: Which): Promise<Removal[]> {
+  const waiting = `${waitingIn(scope)} AND ${WHICH[which]}`;
+  const [last] = await tx.arrays(`SELECT bill FROM ${waiting} ORDER BY bill LIMIT ${ROWS_AT_ONCE}, 1`);
+  const rows = await tx.rows<Omit<Removal, 'loss'> & { loss: string | null }>(
+    `SELECT bill, row_key AS rowKey, bill_number AS billNumber, loss FROM ${waiting}
+    ${last ? `AND bill <= ${literal(last[0]!)}` : ''} ORDER BY bill, row_key`,
   );
-  await runForLists(
-    tx,
-    rows.map(({ bill, rowKey }) => tuple([scope.job, scope.round, 0, bill, rowKey])),
-    (list) => `DELETE FROM ${waiting} AND (job, round, done, bill, row_key) IN (${list})`,
-  );
-  return rows.map((row) => ({ ...row, wholeBill: Boolean(row.wholeBill), organisations: [] }));
+  const losses = new Map(rows.flatMap(({ bill, loss }) => (loss ? [[bill, JSON.parse(loss) as Loss] as const] : [])));
+  return rows.map((row) => ({ ...row, loss: losses.get(row.bill)! }));
+}
+
+/** Takes these bills' rows off the list of those that wait. */
+export async function forgetRemovals(tx: Session, scope: JobScope, bills: string[]): Promise<void> {
+  await runForLists(tx, bills.map(literal), (list) => `DELETE FROM ${waitingIn(scope)} AND bill IN (${list})`);
 }

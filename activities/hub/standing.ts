@@ -5,6 +5,7 @@ import type { FaultFields, FaultKind } from '../contract/faults.js';
 import type { Clock } from '../contract/jobs.js';
 import type { Verdict } from '../contract/verdict.js';
 import type { Session } from '../mysql/database.js';
+import type { CountedState } from './unsettled.js';
 
 /** Times are epoch milliseconds. */
 export interface Standing {
@@ -20,6 +21,8 @@ export interface Standing {
   filledAt?: Record<string, number | null>;
   /** A live mirror has been given another table, and has not filled it yet. */
   newTable?: boolean;
+  /** It has been given another table or filter, which only the reload may fill. */
+  newSelection?: boolean;
   /** How far a push has followed its mirror's journal. */
   cursor?: number;
   /** How many rows `apply` was allowed to let go, until the reload has removed them. */
@@ -28,6 +31,8 @@ export interface Standing {
   empty?: Record<string, { allowed: boolean }>;
   /** Optional fields that Kingdee does not give, and whether their columns hold values, once that is known. */
   absent?: Record<string, { holdsValues?: boolean }>;
+  /** Fields that Kingdee gives with no value on any row, and whether a person has let their values go. */
+  masked?: Record<string, { allowed?: boolean }>;
   /** By step. */
   counting?: Record<string, Counting>;
   /** Why a keep-alive's last call failed. */
@@ -58,6 +63,17 @@ export interface Counting {
   notedAt?: number;
   /** Why deletions are found later than by the next sync. */
   remark?: Text;
+  search?: Search;
+  /** How far the counts differ, while that is left to the heavy hours. */
+  leftOver?: number;
+}
+
+/** The count that was last found to differ: how many more Kingdee had, and how many rows the target had. */
+export interface Search {
+  state?: CountedState;
+  unit: 'lines' | 'bills';
+  surplus: number;
+  rows: number;
 }
 
 export interface Place {
@@ -90,8 +106,16 @@ export async function changeStanding(
 export const fieldsInDoubt = ({ absent = {} }: Standing): string[] =>
   Object.keys(absent).filter((field) => absent[field]!.holdsValues !== false);
 
-export const lostFields = ({ absent = {} }: Standing): string[] =>
-  Object.keys(absent).filter((field) => absent[field]!.holdsValues);
+export const maskedFields = ({ masked = {} }: Standing): string[] =>
+  Object.keys(masked).filter((field) => !masked[field]!.allowed);
+
+/** Those whose columns hold values that Kingdee no longer gives. */
+export function lostFields(standing: Standing): string[] {
+  const { absent = {} } = standing;
+  return [
+    ...new Set([...Object.keys(absent).filter((field) => absent[field]!.holdsValues), ...maskedFields(standing)]),
+  ];
+}
 
 /** The steps for which Kingdee gives no rows, and nobody has said that this is right. */
 export const stepsWithNoRows = ({ empty = {} }: Standing): string[] =>

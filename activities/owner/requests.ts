@@ -41,7 +41,7 @@ const allowances = { allowDeletes: flag, allowEmpty: flag };
 
 const OPTIONS = {
   backfill: { restart: flag, now: flag, ...allowances },
-  sync: allowances,
+  sync: { now: flag, ...allowances },
   verify: { ...window, ...dated, bills, bill: bills, restart: flag, now: flag },
   reconcile: { ...window, ...dated, restart: flag, now: flag, ...allowances, dryRun: flag },
   replay: { ...window, bills, bill: bills, deadLetters: flag, allowDeletes: flag },

@@ -6,11 +6,13 @@ import { countWritten, overtaken } from '../hub/epoch.js';
 import { countWaitingRemovals } from '../hub/removals.js';
 import { followClosedMonths } from './closed-months.js';
 import { named, type PassContext } from './context.js';
-import { compareCounts, compareCountsOfOwnTable } from './counting.js';
 import { stopIfMostlyRejected } from './dead-letters.js';
+import { compareCounts, compareCountsOfOwnTable, suspectDue } from './drift/counting.js';
+import { suspectVanished } from './drift/keys.js';
 import { moveCursor, suspectUnsent } from './following.js';
-import { foreseeRemovals, removeCollected, requireFields, requireRows, seeFields, seeRows } from './guard.js';
-import { suspectVanished } from './keys.js';
+import { requireFields, seeFields } from './guard/lost-fields.js';
+import { requireRows, seeRows } from './guard/no-rows.js';
+import { foreseeRemovals, removeCollected } from './guard/removals.js';
 import { beginProof, judgeProof } from './proof.js';
 import { requestedWindow } from './selections.js';
 import {
@@ -34,7 +36,7 @@ async function requireFitToGoLive(context: PassContext): Promise<Checked> {
 }
 
 const CHECKS = {
-  ...{ requireFitToGoLive, count, compareCounts, compareCountsOfOwnTable, suspectVanished },
+  ...{ requireFitToGoLive, count, compareCounts, compareCountsOfOwnTable, suspectDue, suspectVanished },
   ...{ suspectUnmatched, suspectUnloaded, suspectOverlooked, suspectRetries, suspectNamed, listUnmatched },
   ...{ seeRows, requireRows, seeFields, requireFields, removeCollected, foreseeRemovals },
   ...{ suspectUnsent, moveCursor },

@@ -3,13 +3,13 @@ import type { Config, SourceQuery, KingdeeConnection, Mover } from '../../strate
 import type { PassInput } from '../contract/passes.js';
 import type { JobScope } from '../hub/bill-lists.js';
 import { fenced } from '../hub/epoch.js';
-import { changeStanding, type Standing } from '../hub/standing.js';
+import { changeStanding, maskedFields, type Standing } from '../hub/standing.js';
 import { asApplied, requireApplied, type AppliedStrategy } from '../hub/strategies.js';
 import type { Database, Session } from '../mysql/database.js';
 import { Fault } from '../runtime/fault.js';
 import type { Together } from '../runtime/together.js';
 import { requireCallsForLongJob } from '../sources/daily-calls.js';
-import { queryOf, sourceOf } from '../sources/index.js';
+import { queryOf, sourceOf, unfilteredSourceOf } from '../sources/index.js';
 import { callsToday } from '../sources/shared-budget.js';
 import type { Source } from '../sources/source.js';
 import { kingdeeOf, stepsOf, type Systems } from '../systems.js';
@@ -19,6 +19,8 @@ import type { Target } from '../targets/target.js';
 
 export interface PassContext {
   config: Config;
+  systems: Systems;
+  signal: AbortSignal;
   pass: PassInput;
   strategy: Mover;
   /** These two are a push's mirror's. */
@@ -28,6 +30,8 @@ export interface PassContext {
   scope: JobScope;
   hub: Database;
   source: Source;
+  /** Tells a row that has left the strategy's filter from one that Kingdee no longer gives. */
+  unfilteredSource: () => Source;
   together: Together;
   /** These three run in a hub transaction, unless a newer slice has begun. */
   fenced: <T>(work: (tx: Session) => Promise<T>) => Promise<T>;
@@ -52,7 +56,7 @@ export async function passContext(systems: Systems, pass: PassInput, signal: Abo
   const absentFields = (): string[] => Object.keys(applied.standing.absent ?? {});
 
   const context: PassContext = {
-    ...{ config, pass, strategy, applied, hub, together: systems.together },
+    ...{ config, systems, signal, pass, strategy, applied, hub, together: systems.together },
     connection: kingdeeOf(config, strategy),
     query: queryOf(strategy.kind === 'push' ? mirrorOf(systems, strategy) : strategy, step),
     scope: { strategy: applied.id, step: stepsOf(strategy)[step]!, job, round },
@@ -67,10 +71,19 @@ export async function passContext(systems: Systems, pass: PassInput, signal: Abo
                 standing.absent = { ...Object.fromEntries(fields.map((field) => [field, {}])), ...standing.absent };
               }),
           }),
+    unfilteredSource: () =>
+      strategy.kind === 'push'
+        ? context.source
+        : unfilteredSourceOf(systems, strategy, step, {
+            signal,
+            absentFields: absentFields(),
+            rememberAbsent: async () => {},
+          }),
     fenced: (work) => fenced(hub, applied.id, pass.epoch, work),
     withTarget: (work) =>
       context.fenced(async (tx) => {
-        const target = await openTarget(systems, strategy, step, { ...whose, tx, absentFields: absentFields() });
+        const fields = { absentFields: absentFields(), maskedFields: maskedFields(applied.standing) };
+        const target = await openTarget(systems, strategy, step, { ...whose, tx, ...fields });
         const result = await work(target, tx);
         await target.finish?.();
         return result;

@@ -2,12 +2,12 @@
 import type { Counts } from '../contract/counts.js';
 import { isFiledFor, rowId, type Obstacle, type OpenLetter } from '../hub/dead-letters.js';
 import { DIFFERENCE_KINDS, EXAMPLES_OF_A_KIND, keepExamples, type DifferenceKind } from '../hub/differences.js';
-import { forgetGaps } from '../hub/gaps.js';
-import { closeDifferences, openDifferences, type OpenDifference } from '../hub/open-differences.js';
+import type { UnsettledBill } from '../hub/unsettled.js';
 import type { Session } from '../mysql/database.js';
 import { toWallTime } from '../sources/wall-time.js';
 import type { Mismatch } from '../targets/target.js';
 import type { PassContext } from './context.js';
+import { noteCompared, stillHeld, type Given } from './drift/unsettled.js';
 
 export interface Weighed {
   mismatch: Mismatch;
@@ -35,31 +35,20 @@ export function weigh(context: PassContext, mismatches: Mismatch[], filed: Map<s
 }
 
 /** They stand until a later job finds those bills right. */
-export async function reportMismatches(
-  tx: Session,
-  context: PassContext,
-  bills: string[],
-  weighed: Weighed[],
-): Promise<Counts> {
-  const open = new Map<string, OpenDifference>();
-  for (const { mismatch, as: kind, letter } of weighed) {
+export async function reportMismatches(given: Given, weighed: Weighed[]): Promise<Counts> {
+  const { context, tx, seen, known } = given;
+  const found = new Map<string, UnsettledBill>();
+  for (const { mismatch, as: reason, letter } of weighed) {
     const { bill, billNumber } = mismatch;
-    if (letter || kind === 'accepted' || kind === 'unsynced') continue;
-    if (!open.has(bill) || open.get(bill)!.kind === 'unproven') {
-      open.set(bill, {
-        bill,
-        billNumber,
-        kind,
-        columns: kind === 'missing' || kind === 'extra' ? [] : columnsOf(mismatch),
-      });
-    }
+    if (letter || reason === 'accepted' || reason === 'unsynced') continue;
+    const columns = reason === 'missing' || reason === 'extra' ? [] : columnsOf(mismatch);
+    if (!found.has(bill) || found.get(bill)!.reason === 'unproven')
+      found.set(bill, { bill, billNumber, reason, columns });
   }
   const undecided = new Set(weighed.filter(({ as }) => as === 'unsynced').map(({ mismatch }) => mismatch.bill));
-  const decided = bills.filter((bill) => !undecided.has(bill));
-  await closeDifferences(tx, context.scope, decided);
-  await openDifferences(tx, context.scope, [...open.values()]);
-  // Or an older gap would pass for that of this difference, and no count would find it.
-  await forgetGaps(tx, context.scope, [...open.keys()]);
+  const decided = seen.flatMap(({ key }) => (undecided.has(key) ? [] : key));
+  const mismatches = weighed.map(({ mismatch }) => mismatch);
+  await noteCompared(given, decided, [...found.values()], stillHeld(known, mismatches));
   return { ...(await count(tx, context, weighed)), rejected: weighed.filter(({ letter }) => letter).length };
 }
 

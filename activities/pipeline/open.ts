@@ -2,6 +2,7 @@
 import type { OpenedPass } from '../contract/passes.js';
 import { fieldsInDoubt } from '../hub/standing.js';
 import { named, yieldToSyncs, type PassContext } from './context.js';
+import { reviewMasks } from './guard/masked-fields.js';
 import { pageSizeOf, SELECTIONS } from './selections.js';
 
 /** Temporal's cost is per batch, so a batch spans many pages. They are handled one at a time. */
@@ -13,7 +14,7 @@ export async function openPass(context: PassContext): Promise<OpenedPass> {
   const { pass } = context;
   await yieldToSyncs(context);
   await context.withTarget((target) => target.check(pass.write === 'write' || pass.write === 'repair'));
-  if (pass.first) await lookForAbsentFields(context);
+  if (pass.first) await lookForAbsentFields(context).then(() => reviewMasks(context));
   return {
     ...(await named(SELECTIONS, pass.select!).open(context)),
     batchRows: Math.min(PAGES_IN_A_BATCH * pageSizeOf(context), ROWS_IN_A_BATCH),

@@ -16,7 +16,7 @@ import { columnsHolding } from '../targets/mysql/layout.js';
 import type { Comparison, ProvenBill } from '../targets/target.js';
 import type { PassContext } from './context.js';
 import type { Weighed } from './differences.js';
-import { findLostFields } from './guard.js';
+import { findLostFields } from './guard/lost-fields.js';
 import { createAdder, planTotals } from './totals.js';
 import { judgeAsFound } from './verdict.js';
 

@@ -9,7 +9,8 @@ import { Fault } from '../runtime/fault.js';
 import type { Page } from '../sources/source.js';
 import { lookBackFrom, toWallTime } from '../sources/wall-time.js';
 import type { PassContext } from './context.js';
-import { suspectMiscounted, watchedFieldsOf } from './keys.js';
+import { rangesToRead } from './drift/counts.js';
+import { suspectMiscounted, suspectVanishedIn, watchedFieldsOf } from './drift/keys.js';
 
 /** Moves a page's lines to the batch, and returns how many rows the batch then has. */
 export type Keep = (page: Page) => number;
@@ -44,13 +45,14 @@ export const SELECTIONS = {
     open: async (context) => ({ window: {}, ranges: await splitSuspects(context) }),
     read: readSuspectsAgain,
   },
-  /** Only the keys and the watched fields, of the pass's window and ranges. */
+  /** Only the keys and the watched fields, for the pass's `keyScan`. */
   keys: {
     async open(context) {
-      const { window = {}, ranges } = context.pass;
-      return ranges ? { window, ranges } : splitWindow(context, window);
+      const { window = {}, split } = context.pass.keyScan!;
+      return split ? splitWindow(context, window) : { window, ranges: [{}] };
     },
-    read: readKeys,
+    read: (context, window, portion) =>
+      (context.pass.keyScan!.search ? searchKeys : readKeys)(context, window, portion),
   },
 } satisfies Record<string, Selector>;
 
@@ -77,11 +79,11 @@ export function changesSince({ strategy, connection }: PassContext, since?: Cloc
 }
 
 export function requestedWindow({ pass: { request }, strategy, connection, applied }: PassContext): Window {
-  if (request.from || request.to) return { from: request.from, to: request.to, by: request.by };
+  if (!request.days && (request.from || request.to)) return { from: request.from, to: request.to, by: request.by };
   const days = request.days ?? (strategy.kind === 'writeback' ? strategy.days : undefined);
   // Neither a watermark that has fallen behind nor a clock that ran ahead may shorten the window.
   const end = Math.min(applied.standing.watermark?.at ?? Infinity, applied.readAt);
-  return days === undefined ? {} : { from: toWallTime(end - days * DAY, connection.timeZone) };
+  return days === undefined ? {} : { from: toWallTime(end - days * DAY, connection.timeZone), to: request.to };
 }
 
 /**
@@ -114,8 +116,7 @@ async function readOn(
     }
     return { after: source.resumable ? after : undefined, done: true, startedAt: reading.startedAt() };
   } catch (error) {
-    // The pages before a transient fault are good. If the fault lasts, the next fetch meets it first.
-    if (after === undefined || !source.resumable || !(error instanceof Fault && error.transient)) throw error;
+    if (after === undefined || !source.resumable || !isTransientFault(error)) throw error;
     return { after, done: false, startedAt: reading.startedAt() };
   }
 }
@@ -133,6 +134,32 @@ async function readKeys(context: PassContext, window: Window, portion: Portion):
   for (const page of pages) await suspectMiscounted(context, page);
   return { ...cursor, rows };
 }
+
+/** Reads only where the counts differ, from the lowest key up. So its cursor is all that it needs to go on. */
+async function searchKeys(context: PassContext, window: Window, { rows: enough, ...range }: Portion): Promise<Cursor> {
+  const { search } = context.applied.standing.counting![context.scope.step]!;
+  const began = performance.now();
+  let [reached, rows, deadline]: [string | undefined, number, number?] = [undefined, 0];
+  try {
+    for await (const part of rangesToRead(context, search!, range, pageSizeOf(context))) {
+      // The way down to the first part is gone again by every portion, so it must stay a small share of each.
+      deadline ??= began + Math.max(LONGEST_READ, 4 * (performance.now() - began));
+      const cursor = await readKeys(context, window, { ...part, rows: enough });
+      const upTo = cursor.done ? part.upTo : cursor.after;
+      await suspectVanishedIn(context, window, { after: part.after, upTo });
+      [reached, rows] = [upTo, rows + cursor.rows!];
+      if (upTo !== range.upTo && (!cursor.done || performance.now() > deadline))
+        return { after: upTo, done: false, rows };
+    }
+    return { done: true, rows };
+  } catch (error) {
+    if (reached === undefined || !isTransientFault(error)) throw error;
+    return { after: reached, done: false, rows };
+  }
+}
+
+/** What was read before such a fault is good. If the fault lasts, the next fetch meets it first. */
+const isTransientFault = (error: unknown): boolean => error instanceof Fault && error.transient;
 
 async function splitSuspects(context: PassContext): Promise<KeyRange[]> {
   const { hub, scope, source } = context;
@@ -164,6 +191,6 @@ async function readSuspectsAgain(context: PassContext, _: Window, range: KeyRang
     keep(page);
     for (const { key } of page.bills) gone.delete(key);
   }
-  if (gone.size > 0) keep({ fields: [], bills: Array.from(gone, (key) => ({ key, lines: [] })) });
+  if (gone.size > 0) keep({ fields: [], bills: Array.from(gone, (key) => ({ key, lines: [], gone: true })) });
   return { after: keys.at(-1), done: keys.length < limit };
 }

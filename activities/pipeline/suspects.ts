@@ -17,7 +17,7 @@ import {
 import { readBillNumbers } from '../hub/bill-numbers.js';
 import { billsWithLetters } from '../hub/dead-letters.js';
 import { billsImprinted } from '../hub/imprints.js';
-import { billsThatDiffer } from '../hub/open-differences.js';
+import { unsettledBills } from '../hub/unsettled.js';
 import type { PassContext } from './context.js';
 import { changesSince } from './selections.js';
 
@@ -94,7 +94,7 @@ async function suspectMissing({ scope, withTarget }: PassContext): Promise<void>
 }
 
 function suspectKnown({ scope, fenced }: PassContext): Promise<void> {
-  const lists = [billsWithLetters(scope), billsThatDiffer(scope), billsImprinted(scope.strategy)];
+  const lists = [billsWithLetters(scope), unsettledBills(scope), billsImprinted(scope.strategy)];
   return fenced(async (tx) => {
     for (const list of lists) await suspectUnseen(tx, scope, list);
   });

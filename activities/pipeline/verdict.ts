@@ -10,10 +10,10 @@ import { type Verdict } from '../contract/verdict.js';
 import { nameBill, plural } from '../contract/words.js';
 import { readDifferences } from '../hub/differences.js';
 import { hoursOf, stretched } from '../hub/facts.js';
-import { summariseOpenDifferences } from '../hub/open-differences.js';
-import { stepsWithNoRows } from '../hub/standing.js';
+import { maskedFields, stepsWithNoRows } from '../hub/standing.js';
+import { summariseUnsettled } from '../hub/unsettled.js';
 import type { PassContext } from './context.js';
-import { findLostFields } from './guard.js';
+import { findLostFields } from './guard/lost-fields.js';
 import { recentDays } from './selections.js';
 import { listUnmatched } from './suspects.js';
 
@@ -71,9 +71,10 @@ async function judge(context: PassContext, tally: Tally, differs: boolean, doubt
   };
   await context.changeStanding((standing) => (standing.verdict = verdict));
 
-  const { differing, unproven } = await summariseOpenDifferences(hub, scope.strategy);
-  const elsewhere = `${plural(differing + unproven, 'bill')} outside this comparison still stand as unequal: kdflow status ${pass.strategy}`;
-  return { verdict, notes: outcome === 'equal' && differing + unproven > 0 ? [elsewhere] : [] };
+  const { differing, unproven, held } = await summariseUnsettled(hub, scope.strategy);
+  const unequal = differing + unproven + held.count;
+  const elsewhere = `${plural(unequal, 'bill')} outside this comparison still stand as unequal: kdflow status ${pass.strategy}`;
+  return { verdict, notes: outcome === 'equal' && unequal > 0 ? [elsewhere] : [] };
 }
 
 function describeScope({ pass, query, connection }: PassContext, { window }: Tally): Text {
@@ -89,8 +90,10 @@ export async function noteReconciled(context: PassContext): Promise<Checked> {
   const { request } = context.pass;
   const now = Date.now();
   await context.changeStanding((standing) => {
-    if (!hasWindow(request)) Object.assign(standing, { reconciled: { all: now, recent: now }, allowedLoss: undefined });
-    else if ((request.days ?? 0) >= (recentDays(context) ?? Infinity))
+    if (!hasWindow(request)) {
+      const masked = Object.fromEntries(maskedFields(standing).map((field) => [field, {}]));
+      Object.assign(standing, { reconciled: { all: now, recent: now }, allowedLoss: undefined, masked });
+    } else if ((request.days ?? 0) >= (recentDays(context) ?? Infinity))
       standing.reconciled = { ...standing.reconciled, recent: now };
   });
   return {};

@@ -3,7 +3,7 @@ import type { Checked, Tally } from '../contract/passes.js';
 import { duration } from '../contract/words.js';
 import { stepsWithNoRows } from '../hub/standing.js';
 import type { PassContext } from './context.js';
-import { noRows } from './guard.js';
+import { noRows } from './guard/no-rows.js';
 
 /** A reading of the clock is good to about a second, and a call may wait for its turn. */
 const SMALLEST_STEP = 5000;
@@ -39,7 +39,7 @@ export async function noteFilled(context: PassContext): Promise<Checked> {
   await context.changeStanding((standing) => {
     const { filledAt = {} } = standing;
     for (const column of Object.keys(filledAt)) filledAt[column] ??= context.applied.readAt;
-    Object.assign(standing, { filledRevision: revision, newTable: undefined });
+    Object.assign(standing, { filledRevision: revision, newTable: undefined, newSelection: undefined });
   });
   const absent = Object.keys(standing.absent ?? {}).filter((field) => !standing.absent![field]!.holdsValues);
   const note = `This tenant lacks these optional fields, so their columns stay empty: ${absent.join(', ')}.`;

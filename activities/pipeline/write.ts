@@ -2,46 +2,70 @@
 import { sumCounts, type Counts } from '../contract/counts.js';
 import type { WriteMode } from '../contract/passes.js';
 import { writeOnce } from '../hub/batches.js';
-import { addSuspects, noteSeen, suspectUnseen } from '../hub/bill-lists.js';
+import { addSuspects, noteSeen } from '../hub/bill-lists.js';
 import { closeLetters, lettersOfBills, rowId, type OpenLetter } from '../hub/dead-letters.js';
-import { forgetGaps, saveGaps } from '../hub/gaps.js';
-import { billsThatDiffer, closeDifferences } from '../hub/open-differences.js';
 import { dropRemovals } from '../hub/removals.js';
-import type { Session } from '../mysql/database.js';
-import type { Mismatch, Target } from '../targets/target.js';
+import { readUnsettled } from '../hub/unsettled.js';
+import type { Comparison, Mismatch } from '../targets/target.js';
 import type { PassContext } from './context.js';
 import { fileObstacles, NEARLY_ALL, stopIfMostlyRejected } from './dead-letters.js';
 import { noteRepairs, reportMismatches, weigh } from './differences.js';
-import { collectLosses, takeLosses } from './guard.js';
-import { gapsOf, noteBillsWithoutLines } from './keys.js';
-import type { MappedPart, Staging } from './staging.js';
+import { noteCompared, noteWritten, type Given } from './drift/unsettled.js';
+import { collectLosses, takeLosses } from './guard/losses.js';
+import { noteMasks } from './guard/masked-fields.js';
 import { keepForProof } from './proof.js';
+import type { MappedPart, Staging } from './staging.js';
 
 const FIRST_ROWS = 1000;
 
 /** One page of a batch. */
-interface Work {
-  context: PassContext;
-  target: Target;
-  tx: Session;
-  mapped: unknown;
+interface Work extends Given {
   bills: string[];
   /** The bills' open dead letters. */
   filed: Map<string, OpenLetter>;
+  /** The fields that are known to be masked, or known not to be. */
+  examined: string[];
+}
+
+/** Takes a batch's transaction back, since Kingdee must first be asked whether these fields are masked. */
+class MayBeMasked extends Error {
+  constructor(readonly fields: string[]) {
+    super();
+  }
+}
+
+function unlessMasked<Result extends Comparison>({ examined }: Work, result: Result): Result {
+  const doubted = result.blanked?.filter((field) => !examined.includes(field)) ?? [];
+  if (doubted.length > 0) throw new MayBeMasked(doubted);
+  return result;
 }
 
 export async function writeBatch(context: PassContext, staging: Staging, batch: string): Promise<Counts> {
+  for (const examined = Object.keys(context.applied.standing.masked ?? {}); ;) {
+    try {
+      const counts = await writeParts(context, staging, batch, examined);
+      staging.drop(batch);
+      return counts;
+    } catch (error) {
+      if (!(error instanceof MayBeMasked)) throw error;
+      await noteMasks(context, error.fields);
+      examined.push(...error.fields);
+    }
+  }
+}
+
+function writeParts(context: PassContext, staging: Staging, batch: string, examined: string[]): Promise<Counts> {
   const { scope, pass } = context;
-  const written = await context.withTarget((target, tx) =>
+  return context.withTarget((target, tx) =>
     writeOnce(tx, scope.strategy, batch, async () => {
       let counts: Counts = {};
       for (const { bills: seen, mapped } of staging.get(batch) as MappedPart[]) {
         const bills = seen.map(({ key }) => key);
-        const work = { context, target, tx, mapped, bills, filed: await lettersOfBills(tx, scope, bills) };
+        const [filed, known] = [await lettersOfBills(tx, scope, bills), await readUnsettled(tx, scope, bills)];
+        const work = { context, target, tx, mapped, seen, bills, filed, known, examined };
         // Suspects are rows that the job has counted already, unless they are all that it reads.
         const rereads = pass.select === 'suspects' && !pass.first;
         if (!rereads) await noteSeen(tx, scope, seen);
-        await noteBillsWithoutLines(tx, context, seen);
         const read = rereads ? 0 : seen.reduce((sum, { lines }) => sum + lines, 0);
         counts = sumCounts(counts, { read }, await MODES[pass.write!](work));
       }
@@ -51,30 +75,30 @@ export async function writeBatch(context: PassContext, staging: Staging, batch: 
       return counts;
     }),
   );
-  staging.drop(batch);
-  return written;
 }
 
 const MODES: Record<WriteMode, (work: Work) => Promise<Counts>> = {
-  async compare({ context, target, tx, mapped, bills, filed }) {
-    const { scope } = context;
-    const comparison = await target.compare(mapped);
+  async compare(work) {
+    const { context, target, tx, mapped, bills, filed } = work;
+    const comparison = unlessMasked(work, await target.compare(mapped));
     const { mismatches, unread } = comparison;
     await keepForProof(tx, context, comparison);
     const suspects = new Set([...mismatches, ...filed.values()].map(({ bill }) => bill));
-    await addSuspects(tx, scope, [...suspects]);
-    await closeDifferences(tx, scope, without(bills, suspects));
+    await addSuspects(tx, context.scope, [...suspects]);
+    const equal = bills.filter((bill) => !suspects.has(bill));
+    await noteCompared(work, equal);
     return { unread };
   },
 
-  async report({ context, target, tx, mapped, bills, filed }) {
-    const comparison = await target.compare(mapped);
+  async report(work) {
+    const { context, target, tx, mapped, filed } = work;
+    const comparison = unlessMasked(work, await target.compare(mapped));
     const { mismatches, unread } = comparison;
     const weighed = weigh(context, mismatches, filed);
     await keepForProof(tx, context, comparison, weighed);
     // Noted, so that a dry run can say what the guard would do.
-    await collectLosses(tx, context, mismatches);
-    return { unread, ...(await reportMismatches(tx, context, bills, weighed)) };
+    await collectLosses(work, mismatches);
+    return { unread, ...(await reportMismatches(work, weighed)) };
   },
 
   write: async (work) => (await makeEqual(work)).counts,
@@ -88,25 +112,18 @@ const MODES: Record<WriteMode, (work: Work) => Promise<Counts>> = {
 async function makeEqual(work: Work): Promise<{ counts: Counts; mismatches: Mismatch[]; accepted: Set<string> }> {
   const { context, target, tx, mapped, bills, filed } = work;
   const { scope } = context;
-  const { mismatches, written, moved = 0, takenOver = [], unread } = await target.write(mapped);
+  const { mismatches, written, moved = 0, takenOver = [], unread } = unlessMasked(work, await target.write(mapped));
   await dropRemovals(tx, scope, bills);
-  const { removed, waiting } = await takeLosses(tx, context, target, mismatches);
+  const { removed, waiting } = await takeLosses(work, mismatches);
 
   const { counts: letters, accepted } = await fileObstacles(tx, scope, mismatches, filed);
   // The letter of a row that waits for the guard closes when the row goes.
-  const left = [...mismatches.filter(({ obstacle }) => obstacle), ...waiting];
-  const stillOpen = new Set(left.map(rowId));
+  const obstructed = mismatches.filter(({ obstacle }) => obstacle);
+  const stillOpen = new Set([...obstructed, ...waiting].map(rowId));
   await closeLetters(tx, scope, [
     ...[...filed.values()].filter((letter) => !stillOpen.has(rowId(letter))),
     ...takenOver,
   ]);
-  const closedSome = await closeDifferences(tx, scope, without(bills, new Set(waiting.map(({ bill }) => bill))));
-  // A lost permission may be back. In a count, the other bills that it hid could cancel out some that have gone.
-  if (closedSome && context.pass.select === 'changes') await suspectUnseen(tx, scope, billsThatDiffer(scope));
-  const unequal = new Set(left.map(({ bill }) => bill));
-  await forgetGaps(tx, scope, bills);
-  await saveGaps(tx, scope, await gapsOf(target, mapped, [...unequal]));
+  await noteWritten(work, obstructed, waiting);
   return { counts: sumCounts(letters, { written, removed: removed + moved, unread }), mismatches, accepted };
 }
-
-const without = (bills: string[], others: Set<string>): string[] => bills.filter((bill) => !others.has(bill));

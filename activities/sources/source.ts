@@ -1,5 +1,6 @@
 // What every source offers to the fetch activity.
 import type { KeyRange, Window } from '../contract/ranges.js';
+import type { CountedState } from '../hub/unsettled.js';
 
 /** A value as Kingdee sent it, with numbers as their exact digits. A nested value comes as its JSON text. */
 export type Cell = string | boolean | null;
@@ -12,6 +13,8 @@ export interface Bill {
   header?: Cell[];
   /** The fields whose cells of asterisks are Kingdee's mask in this bill, and not text that someone typed. */
   masked?: string[];
+  /** It was asked for by id, and Kingdee does not give it. */
+  gone?: boolean;
   /** Lines of it are known to be missing, so it is not to be passed on. */
   incomplete?: boolean;
 }
@@ -35,17 +38,15 @@ export interface Reading {
   startedAt(): number | undefined;
 }
 
-/** One value of a watched field. */
-export interface State {
-  field: string;
-  value: string;
-}
+export type State = CountedState;
 
 export type Unit = 'lines' | 'bills';
 
 /** The server's own count, at one call each. Both give undefined if it will not count. */
 export interface SourceCounter {
   count(range: KeyRange, state?: State): Promise<number | undefined>;
+  /** Whether its total includes the bills that have no lines. */
+  countsBillsWithoutLines?: boolean;
   /** What it counts. */
   unit(): Promise<Unit | undefined>;
   /** For a source that cannot count by key or by state. `countFrom` counts those whose `date` is at or after a time. */

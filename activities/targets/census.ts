@@ -1,6 +1,6 @@
 // Counts a target's rows as Kingdee counts its lines: all of them, or those that have one value in a watched field.
 import type { KeyRange } from '../contract/ranges.js';
-import type { RowCounts } from '../hub/gaps.js';
+import { ALL_ROWS, stateKey, type RowCounts } from '../hub/unsettled.js';
 import type { Session, Stored } from '../mysql/database.js';
 import { lists, literal, quoteName } from '../mysql/statements.js';
 import type { State, Unit } from '../sources/source.js';
@@ -22,18 +22,15 @@ export interface CountedTable {
   bill: string;
   /** Undefined for a key that the column cannot hold. */
   keyLiteral: (key: string) => string | undefined;
-  watched: { field: string; column: string; spell: (stored: Stored) => string | null }[];
+  watched: { field: string; column: string; stateOf: (stored: Stored) => State | undefined }[];
 }
 
 const MOST_COMBINATIONS = 200;
 const LONGEST_VALUE = 100;
 
-export const stateKey = (state?: State): string =>
-  state ? `${state.field}=${state.value.slice(0, LONGEST_VALUE)}` : '';
-
 /** Adds rows that are in these states. */
 export function addRows(counts: RowCounts, states: (State | undefined)[], rows = 1): RowCounts {
-  for (const key of ['', ...states.flatMap((state) => (state ? stateKey(state) : []))])
+  for (const key of [ALL_ROWS, ...states.flatMap((state) => (state ? stateKey(state) : []))])
     counts[key] = (counts[key] ?? 0) + rows;
   return counts;
 }
@@ -58,10 +55,7 @@ export function tableCounter(tx: Session, counted: CountedTable): Counter {
   const from = (...conditions: string[]): string =>
     `FROM ${quoteName(counted.table)} WHERE ${[where, ...conditions].join(' AND ')}`;
   const statesIn = (values: Stored[]): (State | undefined)[] =>
-    watched.map(({ field, spell }, index) => {
-      const value = spell(values[index]!);
-      return value === null ? undefined : { field, value };
-    });
+    watched.map(({ stateOf }, index) => stateOf(values[index]!));
 
   return {
     async count(range, states, unit) {
@@ -80,9 +74,8 @@ export function tableCounter(tx: Session, counted: CountedTable): Counter {
           ? await tx.arrays(`SELECT DISTINCT ${columns.join(', ')} ${from()} LIMIT ${MOST_COMBINATIONS}`)
           : [];
       const states = combinations.flatMap(statesIn).filter((state) => state !== undefined);
-      const distinct = new Map(
-        states.filter(({ value }) => value.length <= LONGEST_VALUE).map((state) => [stateKey(state), state]),
-      );
+      const short = states.filter(({ value }) => value.length <= LONGEST_VALUE);
+      const distinct = new Map(short.map((state) => [`${state.field}=${state.value}`, state]));
       return [...distinct.keys()].sort().map((key) => distinct.get(key)!);
     },
 

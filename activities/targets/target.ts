@@ -1,13 +1,13 @@
 // What every target offers the pipeline. It compares, writes and removes; what that means for the job is not its affair.
 import type { KeyRange, WallTime, Window } from '../contract/ranges.js';
 import type { Obstacle, RowRef } from '../hub/dead-letters.js';
-import type { RowCounts } from '../hub/gaps.js';
 import type { Cells } from '../hub/journal.js';
 import type { TotalsPlan } from '../hub/proofs/model.js';
 import type { TalliedBill } from '../hub/proofs/tallies.js';
-import type { Removal } from '../hub/removals.js';
+import type { Loss } from '../hub/removals.js';
+import type { RowCounts } from '../hub/unsettled.js';
 import type { Session } from '../mysql/database.js';
-import type { Page } from '../sources/source.js';
+import type { Page, State } from '../sources/source.js';
 import type { Counter } from './census.js';
 
 /** A row that is not simply equal to Kingdee's. */
@@ -17,7 +17,7 @@ export interface Mismatch extends RowRef {
   difference?: 'missing' | 'extra' | 'different';
   obstacle?: Obstacle;
   /** For an extra row that the target would remove if told to. `replaced`: its bill gains as many as it loses. */
-  loss?: Pick<Removal, 'wholeBill' | 'organisations'> & { replaced?: boolean };
+  loss?: Loss & { replaced?: boolean };
   /** Worked out on demand, since a load has a mismatch for every row. */
   details(): MismatchDetails;
 }
@@ -39,6 +39,8 @@ export interface Comparison {
   mismatches: Mismatch[];
   /** How many rows hold a value that could not be compared, since Kingdee did not give its field. */
   unread?: number;
+  /** The fields that may be masked: the page has no value in them, where the target has. */
+  blanked?: string[];
   /** For a proof, from a target that holds whole rows: the bills that were compared. */
   tally?(plan: TotalsPlan): Promise<ProvenBill[]>;
 }
@@ -77,12 +79,21 @@ export interface Listed {
 /** What a sync holds against Kingdee's counts. */
 export interface Census<Mapped = unknown> extends Counter, Pick<Target, 'listBills' | 'countRows'> {
   fields: string[];
+  /** The state that rows are in for which Kingdee gives this code. */
+  stateOf?(field: string, code: string): State | undefined;
   /** How Kingdee counts the bills of a page. */
   countsIn(page: Mapped): Map<string, RowCounts>;
   /** Where it is a list apart from the target: takes in bills that Kingdee counts, without writing them. */
   learn?(bills: string[]): Promise<void>;
   /** The reverse, for those of the bills that the target never wrote. Returns the others. */
   forget?(bills: string[]): Promise<string[]>;
+}
+
+/** What tells a masked field from one that is empty in some bills. */
+export interface Blanks<Mapped = unknown> {
+  billsWithValues(field: string, most: number, of: 'newest' | 'any'): Promise<string[]>;
+  /** How many of the page's rows would lose their value for no reason that shows. Undefined if any row has a value. */
+  count(page: Mapped, field: string): Promise<number | undefined>;
 }
 
 /** Open for one hub transaction. */
@@ -103,16 +114,15 @@ export interface Target<Mapped = unknown> {
 
   /** For a target whose source is Kingdee. */
   census?: Census<Mapped>;
+  blanks?: Blanks<Mapped>;
   /** The transaction's last work. */
   finish?(): Promise<void>;
   /** How many rows it has of each of these bills. */
   countRowsOf?(bills: string[]): Promise<Map<string, number>>;
   /** That of all its bills, as `digestOfBills` gives it. */
   digestOfBills?(): Promise<string>;
-  /** Whether it has several bills with this value in this field. */
-  holdsSeveralWith?(field: string, value: string): Promise<boolean>;
-  /** For a target of audited bills only: how many of these Kingdee does not give in any other status either. */
-  countVanished?(bills: string[]): Promise<number>;
+  /** Rows with this value in this field, each of another bill. */
+  rowsWith?(field: string, value: string, most: number): Promise<RowRef[]>;
   holdsValuesOf?(field: string): Promise<boolean>;
   /** Whether it was there before kdflow, and nobody has yet let kdflow remove a bill from it. */
   isInherited?(): Promise<boolean>;
@@ -131,6 +141,8 @@ export interface TargetContext {
   allowDeletes?: boolean;
   /** The optional fields that Kingdee does not give. */
   absentFields: string[];
+  /** Those that it gives with no values. */
+  maskedFields?: string[];
   /** What a write means for the journal. `newColumns` are being filled for the first time. */
   journal?: { firstLoad: boolean; reload: boolean; newColumns: string[] };
   /** Outside a job, nothing is noted in the hub either. */

@@ -40,7 +40,7 @@ const JOBS: Partial<Record<JobKind, JobCommand>> = {
   },
   sync: {
     description: 'Run one incremental sync now',
-    options: () => [allowDeletes(), allowEmpty()],
+    options: () => [now(), allowDeletes(), allowEmpty()],
     examples: ['transfer-out', 'materials users --json'],
   },
   verify: {

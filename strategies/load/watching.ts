@@ -22,7 +22,11 @@ export function buildWatching(
     if (!column) report([], `No column holds ${field} as it is. Add one under columns.`);
     return column;
   }
-  const watched = watch?.map((field) => required(field, under(report, 'watch'))) ?? STATUS_FIELDS.map(holding);
+  // Counts can go through a code map, which a condition cannot.
+  const coded = (field: string): Column | undefined =>
+    holding(field) ?? columns.find(({ from, lookup }) => sameName(from, field) && !lookup);
+  const watched =
+    watch?.map((field) => coded(field) ?? required(field, under(report, 'watch'))) ?? STATUS_FIELDS.map(coded);
 
   /** The same condition in MySQL's terms, where a backslash in a text is an escape. */
   const inTable = open?.replace(

@@ -25,7 +25,7 @@ test('a deletion that was held only because the form gave no rows goes with the 
   expect((await world.status()).problems).toEqual([]);
 });
 
-test('a deletion that was held with hidden bills goes with the next sync, also if a verify saw them come back', async () => {
+test('a deletion goes at once while hidden bills are held, and a verify sees them come back', async () => {
   const world = await startWorld({ bills: 100, erp: { pageSize: 20 } });
   const { out } = world;
   for (const lines of [1, 2]) out.create({ lines, header: { [ORG]: '777' }, stamp: world.galaxy.now(-60 * DAY) });
@@ -35,10 +35,11 @@ test('a deletion that was held with hidden bills goes with the next sync, also i
   expect(await world.kdflow('sync', OUT)).toMatchObject(held(/organisation 777/));
 
   out.hideBills(undefined);
-  expect((await world.kdflow('verify', OUT)).code).toBe(1);
+  await world.job('verify');
   await world.job('sync');
 
   await world.expectEqual();
+  await world.ok('status', '--check');
 });
 
 test('hidden bills that are back do not cancel out a deletion, once a sync meets one of them', async () => {

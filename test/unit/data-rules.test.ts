@@ -3,7 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { timingOf } from '../../activities/admin/apply/schedule-timing.js';
 import { judgeHealth } from '../../activities/contract/health.js';
 import { newOwnerState, recordOf } from '../../activities/contract/owner.js';
-import { isWithinAllowance, whyTooMany } from '../../activities/pipeline/loss-limits.js';
+import { isWithinAllowance, whyTooMany } from '../../activities/pipeline/guard/limits.js';
 import { checkFit, isStored, toValue } from '../../activities/targets/mysql/values.js';
 
 const unfit = (words) => ({ reason: expect.stringContaining(words) });

@@ -1,7 +1,7 @@
 // The passes, and the short runs of passes, that several jobs have.
 import type { Clock } from '../../activities/contract/jobs.js';
 import type { PassResult } from '../../activities/contract/passes.js';
-import type { JobPass, Step } from './job.js';
+import type { Job, JobPass, Step } from './job.js';
 
 /** Writes every bill that was asked for, and suspects those that only the target has. */
 export const loadAll: JobPass = {
@@ -56,6 +56,25 @@ export async function removeBehindGuard({ pass }: Step, { removals }: PassResult
 export const countAgain: JobPass = { title: 'count', checks: ['compareCounts'], afresh: true };
 const readKeys: JobPass = { title: 'read the keys', select: 'keys', checks: ['suspectVanished'] };
 
+/**
+ * The same as `repair`, for a job that covers only some bills. What it finds gone may be part of a larger loss, so the
+ * counts are searched for the rest first, and the guard judges the whole.
+ */
+export async function repairPart(
+  { request, plan, watermark }: Job,
+  step: Step,
+  found: PassResult,
+): Promise<PassResult> {
+  const repaired = await repairSuspects(step, found);
+  if (repaired.removals > 0 && plan.incremental && !request.allowDeletes) {
+    const { scan } = await step.pass({ title: 'count', checks: ['compareCounts'], since: watermark });
+    if (scan) await step.pass({ ...readKeys, keyScan: scan });
+    if (scan) await step.pass({ title: 'read the bills', select: 'suspects', write: 'write' });
+  }
+  await removeBehindGuard(step, repaired);
+  return repaired;
+}
+
 /** On a source so busy that the counts never settle, the next sync goes on. */
 const MOST_COUNTS = 7;
 
@@ -63,9 +82,9 @@ const MOST_COUNTS = 7;
 export async function repairUntilCountsAgree(step: Step, first: PassResult, since?: Clock): Promise<boolean> {
   for (let [counted, counts] = [first, 1]; ; counts++) {
     const { scan, provisional, agrees = false } = counted;
-    await repair(step, scan ? await step.pass({ ...readKeys, window: scan.window, ranges: scan.ranges }) : counted);
-    if (!(scan ?? provisional) || scan?.last || counts === MOST_COUNTS) return agrees;
-    counted = await step.pass({ ...countAgain, since, before: { gap: scan?.gap, rounds: scan?.rounds } });
+    await repair(step, scan ? await step.pass({ ...readKeys, keyScan: scan }) : counted);
+    if (!(scan || provisional) || scan?.last || counts === MOST_COUNTS) return agrees;
+    counted = await step.pass({ ...countAgain, since, keyScan: scan ?? {} });
   }
 }
 

@@ -2,7 +2,7 @@
 import { randomBytes } from 'node:crypto';
 import type { Writeback, WritebackStep } from '../../../strategies/model.js';
 import { closeLettersOf, handOverLetters } from '../../hub/dead-letters.js';
-import { closeDifferencesOf } from '../../hub/open-differences.js';
+import { settleStep } from '../../hub/unsettled.js';
 import { changeStanding, type Place } from '../../hub/standing.js';
 import { columnOf, strategyId } from '../../hub/strategies.js';
 import type { Session } from '../../mysql/database.js';
@@ -44,13 +44,13 @@ export function planPlaces(hub: Hub, strategy: Writeback): PlacesPlan {
       for (const { step } of givenUp) {
         if (step === undefined) continue;
         await closeLettersOf(tx, { strategy: id, step });
-        await closeDifferencesOf(tx, id, step);
+        await settleStep(tx, id, step);
       }
       for (const { step, from } of steps) {
         if (!from || (from.strategy === id && from.step === step.name)) continue;
         if (from.step !== undefined) {
           await handOverLetters(tx, { strategy: from.strategy, step: from.step }, { strategy: id, step: step.name });
-          await closeDifferencesOf(tx, from.strategy, from.step);
+          await settleStep(tx, from.strategy, from.step);
         }
         await changeStanding(
           tx,

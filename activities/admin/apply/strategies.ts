@@ -1,5 +1,5 @@
 // The hub's record of what was applied, and what a change to a strategy sets off.
-import type { Strategy } from '../../../strategies/model.js';
+import type { Mirror, Strategy } from '../../../strategies/model.js';
 import { sameName } from '../../../strategies/problems.js';
 import { epochLane, raiseEpoch } from '../../hub/epoch.js';
 import { changeStanding } from '../../hub/standing.js';
@@ -39,14 +39,30 @@ export function recordStrategy(hub: Hub, strategy: Strategy, needsRefill: boolea
             Object.assign(standing, {
               verdict: undefined,
               absent: undefined,
+              masked: undefined,
               allowedLoss: allowedLoss ?? standing.allowedLoss,
             });
           for (const name of newColumns(strategy, before)) standing.filledAt = { ...standing.filledAt, [name]: null };
           if (strategy.kind === 'mirror' && before && !previousOn(hub, strategy)) standing.newTable = true;
+          if (refill && before && changesSelection(hub, strategy)) standing.newSelection = true;
           if (needsBackfill) standing.watermark = undefined;
         });
       }),
   };
+}
+
+/** Whether its table is to hold other rows than it does. */
+function changesSelection(hub: Hub, strategy: Strategy): boolean {
+  if (strategy.kind !== 'mirror') return false;
+  const previous = previousOn(hub, strategy);
+  const selectionOf = ({ from, source }: Mirror): string =>
+    JSON.stringify([
+      from,
+      source.billKey,
+      source.lineKey,
+      'conditions' in source ? [source.form, source.conditions] : 'path' in source && [source.path, source.data],
+    ]);
+  return !previous || selectionOf(previous) !== selectionOf(strategy);
 }
 
 /** Filling them is no change to a bill, so the journal leaves it out. */

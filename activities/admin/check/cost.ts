@@ -11,7 +11,7 @@ import type {
 import { runsPerDay } from '../../../strategies/next-runs.js';
 import type { Window } from '../../contract/ranges.js';
 import { DAY, grouped, plural } from '../../contract/words.js';
-import { CALLS_TO_END_A_SCAN } from '../../pipeline/narrow.js';
+import { CALLS_TO_END_A_SCAN } from '../../pipeline/drift/narrow.js';
 import { notice, ok, problem, type Finding } from '../../runtime/findings.js';
 import { callsOfIdleSyncs, syncsPerDay } from '../../sources/daily-calls.js';
 import { galaxySource } from '../../sources/galaxy/source.js';

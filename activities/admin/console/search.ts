@@ -17,7 +17,7 @@ export interface Search {
 const AT_ONCE = 6;
 const TIME_FOR_A_TABLE = 5000;
 /** Where a bill shows that never reached its table, or that has no table. */
-const HUB_TABLES = ['kdflow_dead_letter', 'kdflow_open_difference', 'kdflow_ledger'];
+const HUB_TABLES = ['kdflow_dead_letter', 'kdflow_unsettled_bill', 'kdflow_ledger'];
 
 export const isTraceable = (strategy: Strategy): strategy is Mirror | Writeback =>
   strategy.kind === 'mirror' || strategy.kind === 'writeback';

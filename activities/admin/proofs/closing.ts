@@ -6,6 +6,7 @@ import { closedMonths, saveClose, saveReopening, type Signer } from '../../hub/p
 import { acknowledgeLateChanges, type ChosenChanges } from '../../hub/proofs/late-changes.js';
 import type { Close, Proof } from '../../hub/proofs/model.js';
 import { proofsOfMonth } from '../../hub/proofs/proofs.js';
+import { problemsOf } from '../../hub/unsettled.js';
 import type { Session } from '../../mysql/database.js';
 import { readMonth } from '../../owner/months.js';
 import { billsOf, changesTo, followStretch, readStretch } from '../../pipeline/closed-months.js';
@@ -80,10 +81,10 @@ async function objectionTo(proof: Proof, { tx, mirror, id, revision }: Held): Pr
   // Such a bill is not in the journal, and the table cannot say in which month Kingdee has it.
   const [unequal] = await tx.rows<{ bill: string }>(
     `SELECT COALESCE(bill_number, bill) AS bill FROM (
-      SELECT bill, bill_number, found_at FROM kdflow_open_difference WHERE strategy = ?
+      ${problemsOf(id)}
       UNION ALL SELECT bill, bill_number, opened_at FROM kdflow_dead_letter WHERE strategy = ? AND closed_at IS NULL
     ) known WHERE found_at > (SELECT begun_at FROM kdflow_proof WHERE job = ?) LIMIT 1`,
-    [id, id, proof.id],
+    [id, proof.id],
   );
   return unequal && `${unequal.bill} was found to differ from Kingdee after its last proof`;
 }

@@ -14,6 +14,8 @@ export const differenceKinds = {
   extra: { en: 'only in the target', zh: '仅目标表中有' },
   different: { en: 'values differ', zh: '值不一致' },
   unproven: { en: 'unproven', zh: '无法确认' },
+  held: { en: 'gone from Kingdee, and kept', zh: '金蝶中已查不到，暂未删除' },
+  undone: { en: 'undone, and not compared since', zh: '已撤销，尚未重新比对' },
 } satisfies Record<string, Text>;
 
 /** In Chinese, by their English. `{}` stands for a name, a number or another reason, and `{1}` for the first of those. */

@@ -10,6 +10,10 @@ export const remarks = {
     en: `Kingdee takes ${lengthOfTime(took).en} to count, so counts are compared only every ${lengthOfTime(wait).en}.`,
     zh: `金蝶统计行数需要 ${lengthOfTime(took).zh}，因此每 ${lengthOfTime(wait).zh}才核对一次行数。`,
   }),
+  awaitsReload: {
+    en: 'Syncs compare no counts until the reload has filled the table, so deletions and un-audits wait for it.',
+    zh: '重新加载完成之前，同步不核对行数，因此单据的删除和反审核要等重新加载时才会反映到表中。',
+  } satisfies Text,
   ignoredInputs: (dates: string[]): Text => ({
     en: `The API does not select by ${names(dates).en}, so each sync reads its whole list. Give the API's own names under inputs.`,
     zh: `该接口不按 ${names(dates).zh} 过滤，因此每次同步都要读取全部数据。请在 inputs 中填写该接口的入参名称。`,

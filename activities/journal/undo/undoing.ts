@@ -1,8 +1,7 @@
 // What an undo gives the code for each kind of target, and gets from it.
 import type { JobScope } from '../../hub/bill-lists.js';
-import { forgetGaps } from '../../hub/gaps.js';
 import type { Change } from '../../hub/journal.js';
-import { openDifferences } from '../../hub/open-differences.js';
+import { noteUndone } from '../../hub/unsettled.js';
 import type { Session } from '../../mysql/database.js';
 import type { Systems } from '../../systems.js';
 
@@ -32,14 +31,5 @@ export interface UndoneBill {
 /** The target may no longer equal Kingdee, and no sync would notice. So the bills stand as unproven until compared. */
 export async function doubtBills(tx: Session, scope: JobScope, undone: UndoneBill[]): Promise<void> {
   const bills = undone.filter(({ leftAlone }) => !leftAlone);
-  await forgetGaps(
-    tx,
-    scope,
-    bills.map(({ bill }) => bill),
-  );
-  await openDifferences(
-    tx,
-    scope,
-    bills.map(({ bill, billNumber }) => ({ bill, billNumber, kind: 'unproven', columns: ['undone'] })),
-  );
+  await noteUndone(tx, scope, bills);
 }

@@ -124,6 +124,7 @@ export function cosmicSource(client: CosmicClient, query: ApiQuery, context: Sou
     count: () => Promise.resolve(undefined),
     counter: {
       count: total,
+      countsBillsWithoutLines: true,
       // The first count shows whether the API gives one.
       unit: () => Promise.resolve('bills'),
       byDate: {

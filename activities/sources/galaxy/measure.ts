@@ -35,7 +35,10 @@ export function createMeasure(reader: Reader, pageSize: number): Pick<Source, 's
     try {
       const { rows } = await reader.ask((current) => ({
         fields: ['count(1)'],
-        conditions: [...linesIn(current, window, range), ...(state ? [isEqual(state.field, state.value)] : [])],
+        conditions: [
+          ...linesIn(current, window, range),
+          ...(state ? [state.codes.map((code) => isEqual(state.field, code)).join(' or ')] : []),
+        ],
         limit: 0,
       }));
       const count = String(rows[0]?.[0]);

@@ -1,10 +1,11 @@
 // A mirror is counted by its table's real rows.
 import type { Mirror } from '../../../strategies/model.js';
-import type { RowCounts } from '../../hub/gaps.js';
+import type { RowCounts } from '../../hub/unsettled.js';
 import type { Session, Stored } from '../../mysql/database.js';
+import type { State } from '../../sources/source.js';
 import { addRows, tableCounter } from '../census.js';
 import type { Census, Target } from '../target.js';
-import { columnsHolding, type Layout } from './layout.js';
+import { columnOfCodes, storedCode, type LaidColumn, type Layout } from './layout.js';
 import type { MappedBill } from './map-page.js';
 import { keyLiteral } from './table.js';
 import { toValue, Unfit } from './values.js';
@@ -13,35 +14,39 @@ interface Page {
   bills: MappedBill[];
 }
 
+/** Through a code map, one stored value can stand for several of Kingdee's codes. */
+function statesOf(column: LaidColumn): (stored: Stored | undefined) => State | undefined {
+  const listed = Object.keys(column.codeMap?.codes ?? {});
+  const states = new Map<Stored | undefined, State | undefined>();
+  function stateOf(stored: Stored | undefined): State | undefined {
+    const value = toValue(stored?.toString() ?? null, column.type);
+    if (value === null || value instanceof Unfit) return undefined;
+    const codes = [...new Set([...listed, value])].filter((code) => storedCode(column, code) === value);
+    return codes.length > 0 ? { field: column.from, value, codes } : undefined;
+  }
+  return (stored) => (states.has(stored) ? states : states.set(stored, stateOf(stored))).get(stored);
+}
+
 export function mirrorCensus(
   tx: Session,
   mirror: Mirror,
   layout: Layout,
   { listBills, countRows }: Pick<Target, 'listBills' | 'countRows'>,
-  absentFields: string[],
+  unreadFields: string[],
 ): Census<Page> {
   const billKey = layout.columns[layout.billKey]!;
-  // An optional field that Kingdee does not give cannot be counted by.
-  const fields = mirror.watch.filter((field) => !absentFields.includes(field));
-  const columns = fields.map((field) => columnsHolding(layout.columns, field)[0]!);
-  const positions = columns.map((column) => layout.columns.indexOf(column));
-  const watched = columns.map(({ from: field, name: column, type }) => {
-    const spell = (stored: Stored): string | null => {
-      const value = toValue(stored?.toString() ?? null, type);
-      return value instanceof Unfit ? null : value;
-    };
-    return { field, column, spell };
+  // A field that Kingdee does not give cannot be counted by.
+  const fields = mirror.watch.filter((field) => !unreadFields.includes(field));
+  const watched = fields.map((field) => {
+    const laid = columnOfCodes(layout.columns, field)!;
+    return { field, laid, column: laid.name, position: layout.columns.indexOf(laid), stateOf: statesOf(laid) };
   });
 
   function countsOfBill({ rows }: MappedBill): RowCounts {
     const counts: RowCounts = {};
     for (const row of rows) {
-      addRows(
-        counts,
-        positions.map((position, index) =>
-          row[position] === null ? undefined : { field: fields[index]!, value: row[position]! },
-        ),
-      );
+      const states = watched.map(({ position, stateOf }) => stateOf(row[position]));
+      addRows(counts, states);
     }
     return counts;
   }
@@ -54,6 +59,10 @@ export function mirrorCensus(
       watched,
     }),
     ...{ fields, listBills, countRows },
+    stateOf(field, code) {
+      const { laid, stateOf } = watched[fields.indexOf(field)]!;
+      return stateOf(storedCode(laid, code));
+    },
     countsIn: ({ bills }) => new Map(bills.map((bill) => [bill.key, countsOfBill(bill)])),
   };
 }

@@ -1,5 +1,5 @@
 // How one bill in Kingdee differs from its rows in the table.
-import type { Organisation } from '../../hub/removals.js';
+import type { Loss, Reference } from '../../hub/removals.js';
 import type { Stored } from '../../mysql/database.js';
 import { digestOf } from '../digest.js';
 import type { Mismatch, MismatchDetails } from '../target.js';
@@ -93,12 +93,9 @@ export function compareBill(
   }
 
   const extra = storedRows.filter((stored) => !kept.has(stored));
+  if (extra.length === 0) return { mismatches, unread };
+  const loss = { ...lossOf(layout, extra, bill.rows), replaced: gained >= extra.length };
   for (const stored of extra) {
-    const loss = {
-      wholeBill: bill.rows.length === 0,
-      replaced: gained >= extra.length,
-      organisations: organisationsLeaving(layout, stored, bill.rows),
-    };
     mismatches.push(Object.assign(new Found(compared, keyOf(stored[layout.rowKey]), undefined, stored), { loss }));
   }
   return { mismatches, unread };
@@ -115,13 +112,20 @@ function differingColumns({ columns }: Layout, row: MappedRow, stored: Stored[],
   return differing;
 }
 
-function organisationsLeaving(layout: Layout, stored: Stored[], staying: MappedRow[]): Organisation[] {
-  return layout.organisations.flatMap((column): Organisation[] => {
-    const value = textOf(stored, column);
-    return value === null || staying.some((row) => row[column] === value)
-      ? []
-      : [[layout.columns[column]!.from, value]];
-  });
+function lossOf({ columns, changeDates, references, status }: Layout, lost: Stored[][], staying: MappedRow[]): Loss {
+  const hasSameDates = (stored: Stored[]): boolean =>
+    changeDates.every((column) => staying.some((row) => isStored(stored[column]!, row[column]!, 'datetime')));
+  const statuses = status ? lost.flatMap((stored) => textOf(stored, status.column) ?? []) : [];
+  return {
+    wholeBill: staying.length === 0,
+    audited: statuses.length > 0 ? statuses.includes(status!.audited!) : undefined,
+    undated: changeDates.length > 0 && lost.some(hasSameDates),
+    references: references.flatMap(({ column, kind }) => {
+      const leaving = new Set(lost.flatMap((stored) => textOf(stored, column) ?? []));
+      for (const row of staying) leaving.delete(row[column]!);
+      return Array.from(leaving, (value): Reference => [columns[column]!.from, value, kind]);
+    }),
+  };
 }
 
 function unheardChange({ changeDates }: Layout, bill: MappedBill, storedRows: Stored[][]): string | undefined {

@@ -1,10 +1,12 @@
 // How a strategy's columns lie on its real table.
 import type { Column, Mirror } from '../../../strategies/model.js';
+import type { Reference } from '../../hub/removals.js';
 import type { Sql } from '../../mysql/database.js';
 import { quoteName } from '../../mysql/statements.js';
 import { Fault } from '../../runtime/fault.js';
 import { capacityFor } from './column-types.js';
 import { readTableShape, type Capacity, type TableShape } from './table-shape.js';
+import { toValue, Unfit, type Value } from './values.js';
 
 export interface LaidColumn extends Column {
   capacity: Capacity;
@@ -17,8 +19,10 @@ export interface Layout {
   billKey: number;
   billNumber?: number;
   changeDates: number[];
-  /** One for each field that names an organisation. */
-  organisations: number[];
+  /** One for each field by which a permission is likely to select rows. */
+  references: { column: number; kind: Reference[2] }[];
+  /** The document status, and what it holds for an audited bill. */
+  status?: { column: number; audited: Value };
 }
 
 /** A surrogate auto-increment id is the table's own, even if the strategy has a column of that name. */
@@ -33,19 +37,36 @@ export function columnsHolding<C extends Column>(columns: C[], field: string | u
 
 export const rowKeyField = ({ source }: Mirror): string => source.lineKey ?? source.billKey;
 
-/** Kingdee grants data by organisation. Each is taken by its code where that is stored, since people know it by that. */
-function organisationFields({ source, orgField }: Mirror): string[] {
-  if (source.type === 'report') return [];
-  if (source.type === 'cosmic') {
-    const holdsBills = source.changeDates.length > 0 || source.lineKey;
-    return holdsBills ? source.fields.filter((field) => /^\w*org_number$/i.test(field)) : [];
-  }
-  const own = (field: string): string => field.split('.')[0]!.toLowerCase();
-  const isCode = (field: string): number => Number(/\.FNumber$/i.test(field));
+/** The column that holds a field as it is, or else through a code map. */
+export const columnOfCodes = <C extends Column>(columns: C[], field: string | undefined): C | undefined =>
+  columnsHolding(columns, field)[0] ?? columns.find(({ from, lookup }) => from === field && !lookup);
+
+/** What such a column holds where Kingdee gives this code. */
+export function storedCode({ codeMap, type }: Column, code: string): Value {
+  const isListed = codeMap && Object.hasOwn(codeMap.codes, code);
+  const value = toValue(isListed ? codeMap.codes[code]! : !codeMap || codeMap.unlisted === 'keep' ? code : null, type);
+  return value instanceof Unfit ? null : value;
+}
+
+/** Each of these is on a few bills only, so two deletions could well take the last of one. */
+const OF_AN_ITEM = /material|lot|unitid|unit_|bom|auxprop|stockloc/i;
+
+/**
+ * Kingdee grants data by organisation, and by any other base data: a warehouse, a department, a bill type, a customer.
+ * Each is taken by its code where that is stored, since people know it by that.
+ */
+function referenceFields({ source, orgField }: Mirror): [field: string, kind: Reference[2]][] {
+  if (source.type === 'report' || (source.type === 'cosmic' && source.changeDates.length === 0 && !source.lineKey))
+    return [];
+  const owner = (field: string): string => field.replace(/\.F(Number|Name)$|_number$/i, '').toLowerCase();
+  const isOrganisation = (field: string): boolean =>
+    /org(id)?$/.test(owner(field)) || owner(field) === owner(orgField ?? '');
+  const isCode = (field: string): number => Number(/(\.F|_)Number$/i.test(field));
   const named = source.fields
-    .filter((field) => /org(id)?(\.F(Number|Name))?$/i.test(field) || own(field) === own(orgField ?? ''))
+    .filter((field) => isOrganisation(field) || (owner(field) !== field.toLowerCase() && !OF_AN_ITEM.test(field)))
     .sort((a, b) => isCode(a) - isCode(b));
-  return [...new Map(named.map((field) => [own(field), field])).values()];
+  const fields = new Map(named.map((field) => [owner(field), field])).values();
+  return Array.from(fields, (field) => [field, isOrganisation(field) ? 'organisation' : 'other']);
 }
 
 /** The column that the table keeps unique, of those that hold the row's key. */
@@ -66,15 +87,18 @@ export function layoutOf(mirror: Mirror, shape?: TableShape): Layout {
   const { billKey, billNumber, changeDates } = mirror.source;
   const unique = shape && uniqueKeyColumn(mirror, shape);
   const rowKey = unique ? position(unique) : holding(rowKeyField(mirror));
+  const statusField = columns.find(({ from }) => /^(FDocumentStatus|billstatus)$/i.test(from))?.from;
+  const status = statusField === undefined ? undefined : columnOfCodes(columns, statusField);
   return {
     columns,
     rowKey,
     billKey: billKey === rowKeyField(mirror) ? rowKey : holding(billKey),
     billNumber: billNumber === undefined ? undefined : holding(billNumber),
     changeDates: changeDates.map(holding),
-    organisations: organisationFields(mirror)
-      .map(holding)
-      .filter((column) => column >= 0),
+    references: referenceFields(mirror)
+      .map(([field, kind]) => ({ column: holding(field), kind }))
+      .filter(({ column }) => column >= 0),
+    status: status && { column: position(status), audited: storedCode(status, 'C') },
   };
 }
 

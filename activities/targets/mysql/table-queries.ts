@@ -13,7 +13,7 @@ const BILLS_AT_ONCE = 10_000;
 const ROWS_OF_A_SMALL_WINDOW = 100_000;
 
 type Queries =
-  'digestOfBills' | 'listBills' | 'billsNumbered' | 'countRows' | 'countRowsOf' | 'holdsSeveralWith' | 'holdsValuesOf';
+  'digestOfBills' | 'listBills' | 'billsNumbered' | 'countRows' | 'countRowsOf' | 'rowsWith' | 'holdsValuesOf';
 
 export function tableQueries(tx: Session, mirror: Mirror, layout: Layout): Required<Pick<Target, Queries>> {
   const table = quoteName(mirror.table);
@@ -93,9 +93,13 @@ export function tableQueries(tx: Session, mirror: Mirror, layout: Layout): Requi
     countRows: (enough) =>
       countOf(tx, `SELECT COUNT(*) FROM ${enough ? `(SELECT 1 FROM ${table} LIMIT ${enough}) counted` : table}`),
 
-    async holdsSeveralWith(field, value) {
+    async rowsWith(field, value, most) {
       const [condition = 'FALSE'] = matching(tx, columnsHolding(layout.columns, field)[0]!, [value]);
-      return (await tx.arrays(`SELECT DISTINCT ${bill} FROM ${table} WHERE ${condition} LIMIT 2`)).length > 1;
+      const rowKey = quoteName(layout.columns[layout.rowKey]!.name);
+      const rows = await tx.arrays(
+        `SELECT ${bill}, MIN(${rowKey}) FROM ${table} WHERE ${condition} GROUP BY ${bill} ORDER BY ${bill} LIMIT ${most}`,
+      );
+      return rows.map(([key, row]) => ({ bill: keyOf(key), rowKey: keyOf(row) }));
     },
 
     async holdsValuesOf(field) {

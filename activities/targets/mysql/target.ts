@@ -6,6 +6,7 @@ import { allowRemovals, readObjects } from '../../hub/objects.js';
 import { quoteName } from '../../mysql/statements.js';
 import { Fault } from '../../runtime/fault.js';
 import type { Comparison, Target, TargetContext } from '../target.js';
+import { blankedFields, leaveOut, tableBlanks } from './blanks.js';
 import { mirrorCensus } from './census.js';
 import { compareBill, type RowMismatch } from './compare.js';
 import { requireShape, rowKeyField } from './layout.js';
@@ -18,7 +19,7 @@ import { keyOf, openTable, type Refusal } from './table.js';
 import { wholeRows } from './whole-rows.js';
 
 export async function mirrorTarget(mirror: Mirror, context: TargetContext): Promise<Target<MappedPage>> {
-  const { tx } = context;
+  const { tx, absentFields, maskedFields = [] } = context;
   const shape = await requireShape(tx, mirror);
   const table = openTable(tx, mirror, shape);
   const { layout } = table;
@@ -26,8 +27,12 @@ export async function mirrorTarget(mirror: Mirror, context: TargetContext): Prom
   const rowKeys = new Set<string>();
   const recorder = createRecorder(layout, wholeRows(tx, mirror, shape, layout), context, mirror.journal);
 
-  async function compare(page: MappedPage): Promise<Omit<Comparison, 'mismatches'> & { mismatches: RowMismatch[] }> {
+  async function compare(
+    page: MappedPage,
+    masked = maskedFields,
+  ): Promise<Omit<Comparison, 'mismatches'> & { mismatches: RowMismatch[] }> {
     if (String(page.columns) !== String(columns)) throw overtaken();
+    leaveOut(layout, page, masked);
     const stored = await table.readBills(page.bills.map(({ key }) => key));
     const mismatches: RowMismatch[] = [];
     let unread = 0;
@@ -39,13 +44,20 @@ export async function mirrorTarget(mirror: Mirror, context: TargetContext): Prom
       for (const mismatch of compared.mismatches) mismatches.push(mismatch);
       unread += compared.unread;
     }
-    return { mismatches, unread, tally: (plan) => tallySides({ tx, mirror, shape, layout }, plan, page, stored) };
+    const blanked = blankedFields(layout, mirror, page, mismatches);
+    return {
+      mismatches,
+      unread,
+      blanked,
+      tally: (plan) => tallySides({ tx, mirror, shape, layout }, plan, page, stored),
+    };
   }
 
   const queries = tableQueries(tx, mirror, layout);
   return {
     ...queries,
-    census: mirrorCensus(tx, mirror, layout, queries, context.absentFields),
+    census: mirrorCensus(tx, mirror, layout, queries, [...absentFields, ...maskedFields]),
+    blanks: tableBlanks(tx, mirror, layout, async (page) => (await compare(page, [])).mismatches),
     finish: () => recorder.finish(),
 
     async compare(page) {
@@ -72,14 +84,14 @@ export async function mirrorTarget(mirror: Mirror, context: TargetContext): Prom
     },
 
     async write(page) {
-      const { mismatches, unread } = await compare(page);
+      const { mismatches, unread, blanked } = await compare(page);
       const due = mismatches.filter(({ row, difference }) => row && difference);
       const written = await recorder.writing(page.bills, mismatches, async () => {
         const refused = await table.write(due.map(({ row }) => row!));
         for (const mismatch of refused.size > 0 ? due : []) obstruct(mismatch, refused.get(mismatch.row!));
         return due.filter(({ row }) => !refused.has(row!));
       });
-      return { mismatches, unread, written: written.length };
+      return { mismatches, unread, blanked, written: written.length };
     },
 
     async remove(rows) {

@@ -1,4 +1,4 @@
-// What a write-back asks Kingdee. Every answer but the last two has passed the audit gate.
+// What a write-back asks Kingdee. Every answer but the last has passed the audit gate.
 import { AUDIT_GATE } from '../../../strategies/load/writeback.js';
 import type { FormQuery, WritebackStep } from '../../../strategies/model.js';
 import type { WallTime, Window } from '../../contract/ranges.js';
@@ -28,8 +28,6 @@ export interface Kingdee {
   where(field: string, values: string[]): Promise<AuditedBill[]>;
   /** Whether it gives no bill of any status, as after a lost permission. */
   givesNothing(): Promise<boolean>;
-  /** How many of these bills it gives in no status, whatever the filter. */
-  countVanished(ids: string[]): Promise<number>;
 }
 
 export function billsOf(step: WritebackStep, { fields, bills }: Page): BillStatus[] {
@@ -76,7 +74,5 @@ export function askKingdee(client: GalaxyClient, step: WritebackStep, signal?: A
     },
     where: (field, numbers) => all(source({ billNumber: field }).read({ numbers }, {}).pages),
     givesNothing: () => source({ conditions: step.source.conditions.filter((c) => !AUDIT_GATE.includes(c)) }).isEmpty(),
-    countVanished: async (keys) =>
-      keys.length - (await all(source({ conditions: [] }).read({ keys }, {}).pages)).length,
   };
 }

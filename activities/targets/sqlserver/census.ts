@@ -1,4 +1,5 @@
 // The ledger has only the bills that kdflow wrote, so a write-back is counted by a list of every audited bill.
+import { ALL_ROWS } from '../../hub/unsettled.js';
 import { countOf, type Session } from '../../mysql/database.js';
 import { literal, runForLists } from '../../mysql/statements.js';
 import { keyConditions, tableCounter } from '../census.js';
@@ -49,7 +50,7 @@ export function writebackCensus(tx: Session, book: Book, listLedger: Target['lis
       const bills = rows.map(([key]) => ({ key: String(key) }));
       return { bills, next: bills[BILLS_AT_ONCE - 1]?.key };
     },
-    countsIn: (bills) => new Map(bills.filter(({ audited }) => audited).map(({ id }) => [id, { '': 1 }])),
+    countsIn: (bills) => new Map(bills.filter(({ audited }) => audited).map(({ id }) => [id, { [ALL_ROWS]: 1 }])),
     learn: (ids) => note(ids, true),
     async forget(ids) {
       const written = new Set((await readStamps(tx, book, 'bill', ids)).map(({ bill }) => bill));

@@ -87,7 +87,7 @@ export async function writebackTarget(
         billNumber,
         difference: action === 'equal' || action === 'forget' ? undefined : difference,
         obstacle: obstacleOf(decision),
-        loss: clears ? { wholeBill: true, organisations: [] } : undefined,
+        loss: clears ? { wholeBill: true, audited: true } : undefined,
         details: () => details,
       },
     ];
@@ -138,7 +138,6 @@ export async function writebackTarget(
     billsNumbered: async (numbers) =>
       (await readStamps(tx, book, 'bill_number', numbers)).map((s) => ({ key: s.bill, number: s.billNumber! })),
     countRows: () => countStamps(tx, book),
-    countVanished: async (bills) => (await connect()).kingdee.countVanished(bills),
     unfinishedBills: async () => (await readIntents(tx, book)).map(({ bill }) => bill),
   };
 }

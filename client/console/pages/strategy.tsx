@@ -8,7 +8,7 @@ import { differenceKinds } from '../../../activities/contract/catalogue/letters.
 import { remarks } from '../../../activities/contract/catalogue/remarks.js';
 import { grouped } from '../../../activities/contract/words.js';
 import type { LetterGroup } from '../../../activities/hub/dead-letters.js';
-import type { OpenDifferences } from '../../../activities/hub/open-differences.js';
+import type { ProblemBills } from '../../../activities/hub/unsettled.js';
 import { kingdeeOf } from '../../../activities/systems.js';
 import type { Strategy } from '../../../strategies/model.js';
 import { subtitleOf } from '../subtitles.js';
@@ -48,7 +48,7 @@ export function strategyPage({ t }: Visit, props: StrategyProps): Page {
       <Summary {...props} />
       {groups.length > 0 && <LetterGroups strategy={name} groups={groups} />}
       <div id="differences" class="stack">
-        {removals && removals.total > 0 && (
+        {removals.total > 0 && (
           <Card id="removals" title={words.removals}>
             <p>{t(words.removalsMean)}</p>
             <Bills strategy={strategy} open={removals} />
@@ -102,9 +102,7 @@ function Summary({ strategy, seen, days, groups, differences, removals }: Strate
   const { callsPerDay } = kingdeeOf(config, strategy);
   const notes = [
     lastVerification?.text.summary,
-    strategy.kind !== 'keep-alive' &&
-      groups.length + differences.total + (removals?.total ?? 0) === 0 &&
-      words.nothingOpen,
+    strategy.kind !== 'keep-alive' && groups.length + differences.total + removals.total === 0 && words.nothingOpen,
     ...(seen.remarks ?? []),
     absentFields.length > 0 && remarks.absentFields(absentFields),
   ];
@@ -135,7 +133,7 @@ function Summary({ strategy, seen, days, groups, differences, removals }: Strate
   );
 }
 
-function Bills({ strategy, open: { first, total } }: { strategy: Strategy; open: OpenDifferences }): VNode {
+function Bills({ strategy, open: { first, total } }: { strategy: Strategy; open: ProblemBills }): VNode {
   const { t } = useVisit();
   return (
     <>
@@ -146,7 +144,7 @@ function Bills({ strategy, open: { first, total } }: { strategy: Strategy; open:
             head: heads.bill,
             cell: ({ bill, billNumber }) => <BillLink strategy={tracedIn(strategy)} id={bill} number={billNumber} />,
           },
-          { head: heads.difference, cell: ({ kind }) => t(differenceKinds[kind]) },
+          { head: heads.difference, cell: ({ reason }) => t(differenceKinds[reason]) },
           first.some(({ columns }) => columns.length > 0) && {
             head: heads.column,
             cell: ({ columns }) => columns.length > 0 && <code>{columns.join(', ')}</code>,

@@ -1,5 +1,5 @@
 // How much a job may remove before that looks more like a lost permission than like deletions.
-import { grouped } from '../contract/words.js';
+import { grouped } from '../../contract/words.js';
 
 export const MOST_ROWS = 1000;
 const SHARE = { of: 0.1, aboveRows: 100, fromBills: 10 };
@@ -18,3 +18,8 @@ export function whyTooMany({ rows, bills }: { rows: number; bills: number }, hel
 
 /** Bills go on being deleted between `apply`'s count and the reload. */
 export const isWithinAllowance = (rows: number, allowed = 0): boolean => allowed > 0 && rows <= allowed * 1.01 + 10;
+
+/** How many audited bills may vanish at once. A write-back takes their numbers from someone else's table. */
+export const MOST_VANISHED = { mirror: 50, writeback: 2 };
+/** Each costs a call. */
+export const MOST_REFERENCES_ASKED = 40;

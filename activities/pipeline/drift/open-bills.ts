@@ -1,6 +1,6 @@
 // Later bills write quantities and amounts back to an open bill, and move none of its dates.
-import { addSuspects } from '../hub/bill-lists.js';
-import type { PassContext } from './context.js';
+import { addSuspects } from '../../hub/bill-lists.js';
+import type { PassContext } from '../context.js';
 
 /** The last write-back closes a bill, so those that only the table holds as open count too. False if nothing can be open. */
 export async function suspectOpen({ strategy, source, scope, fenced, withTarget }: PassContext): Promise<boolean> {

@@ -1,25 +1,25 @@
 // Finds a stretch of time in which two counts of bills differ, for a source that cannot count by key.
-import type { Window } from '../contract/ranges.js';
-import { DAY } from '../contract/words.js';
-import { toWallTime } from '../sources/wall-time.js';
-import type { PassContext } from './context.js';
+import type { Window } from '../../contract/ranges.js';
+import { DAY } from '../../contract/words.js';
+import { toWallTime } from '../../sources/wall-time.js';
+import type { PassContext } from '../context.js';
 
 const AGES = { least: 60_000, most: 30 * 365 * DAY };
 const SHORTEST_WINDOW = 2000;
-/** A gap of more bills is never divided, so that the guard sees it whole. */
+/** A surplus of more bills is never divided, so that the guard sees it whole. */
 const MOST_DIVIDED = 5;
 
 interface Counted {
   /** Kingdee's count of every bill, and how many more that is than is accounted for. */
   total: number;
-  gap: number;
+  surplus: number;
   pageSize: number;
 }
 
 /** Goes by the first change date, and to the newer half where both differ. Undefined if every key must be read. */
 export async function narrowByDate(
   context: PassContext,
-  { total, gap, pageSize }: Counted,
+  { total, surplus, pageSize }: Counted,
 ): Promise<Window | undefined> {
   const { pass, query, source, connection, withTarget } = context;
   const { byDate } = source.counter!;
@@ -41,7 +41,7 @@ export async function narrowByDate(
   let newer = await byDate!.countFrom(by, to);
   if (newer === undefined) return undefined;
   let part = { window: { to } as Window, ages: AGES, there: total - newer, held: await heldIn({ to }) };
-  const least = Math.abs(gap) > MOST_DIVIDED ? Math.abs(gap) : 1;
+  const least = Math.abs(surplus) > MOST_DIVIDED ? Math.abs(surplus) : 1;
   let narrowed: Window | undefined;
 
   while (Math.max(part.there, part.held) > pageSize && part.ages.most - part.ages.least > SHORTEST_WINDOW) {
@@ -59,7 +59,7 @@ export async function narrowByDate(
       there: there - second.there,
       held: held - second.held,
     };
-    const differing = [second, first].find((half) => (half.there - half.held) * Math.sign(gap) >= least);
+    const differing = [second, first].find((half) => (half.there - half.held) * Math.sign(surplus) >= least);
     if (!differing) break;
     if (differing === first) newer = fromCut;
     part = differing;

@@ -1,0 +1,50 @@
+// What Kingdee's count of a key range should be, and where it is not.
+import type { KeyRange } from '../../contract/ranges.js';
+import type { Search } from '../../hub/standing.js';
+import { stateKey, sumAllowances, type BillRange } from '../../hub/unsettled.js';
+import type { State, Unit } from '../../sources/source.js';
+import type { PassContext } from '../context.js';
+import { differingRanges } from './narrow.js';
+
+export function billRange({ query }: PassContext, range: KeyRange): BillRange {
+  return { ...range, numeric: query.type === 'galaxy' && query.numericKeys.bill };
+}
+
+/** The target's own count in each state, and what its unsettled bills add to that. */
+export function expectedCounts(
+  context: PassContext,
+  range: KeyRange,
+  states: (State | undefined)[],
+  unit: Unit,
+): Promise<number[]> {
+  return context.withTarget(async ({ census }, tx) => {
+    const counts = await census!.count(range, states, unit);
+    const keys = states.map(stateKey);
+    const allowed = await sumAllowances(tx, context.scope, billRange(context, range), keys, unit === 'bills');
+    return counts.map((count, index) => count + allowed[index]!);
+  });
+}
+
+export const rowsIn = ({ withTarget }: PassContext, range: KeyRange): Promise<number> =>
+  withTarget(async ({ census }) => (await census!.count(range, [undefined], 'lines'))[0]!);
+
+/** The parts of a range in which the count that is being searched differs. */
+export async function* rangesToRead(
+  context: PassContext,
+  { state, unit, surplus, rows }: Search,
+  range: KeyRange,
+  pageSize: number,
+): AsyncGenerator<KeyRange> {
+  async function surplusIn(part: KeyRange): Promise<number | undefined> {
+    const counted = await context.source.counter!.count(part, state);
+    return counted === undefined ? undefined : counted - (await expectedCounts(context, part, [state], unit))[0]!;
+  }
+  async function halve(part: KeyRange, rows: number): Promise<{ key: string; rows: number } | undefined> {
+    const key = await context.withTarget(({ census }) => census!.billAt(part, rows >> 1));
+    const first = key === undefined ? rows : await rowsIn(context, { after: part.after, upTo: key });
+    return first < rows ? { key: key!, rows: first } : undefined;
+  }
+  const how = { surplusIn, halve, pageSize };
+  if (range.after === undefined && range.upTo === undefined) yield* differingRanges(how, range, rows, surplus);
+  else yield* differingRanges(how, range, await rowsIn(context, range), await surplusIn(range));
+}

@@ -1,0 +1,103 @@
+// Reads only keys and watched fields, and suspects the bills that the target counts differently.
+import type { Checked, Tally } from '../../contract/passes.js';
+import type { KeyRange, Window } from '../../contract/ranges.js';
+import { addSuspects, linesSeen, noteSeen, suspectUnseen, type JobScope } from '../../hub/bill-lists.js';
+import { lettersOfBills } from '../../hub/dead-letters.js';
+import { billsImprinted } from '../../hub/imprints.js';
+import {
+  ALL_ROWS,
+  billsAllowedFor,
+  isProblem,
+  readUnsettled,
+  sameCounts,
+  type BothCounts,
+} from '../../hub/unsettled.js';
+import type { Session } from '../../mysql/database.js';
+import type { Page } from '../../sources/source.js';
+import { toWallTime } from '../../sources/wall-time.js';
+import type { PassContext } from '../context.js';
+import { billRange } from './counts.js';
+import { countBothSides, noteChanging, suspectProblems, type Given, type Known } from './unsettled.js';
+
+export const watchedFieldsOf = ({ strategy }: PassContext): string[] =>
+  strategy.kind === 'mirror' ? strategy.watch : [];
+
+/** Those that differ, other than as they are known to. */
+function unaccounted(known: Known, counts: Map<string, BothCounts>): string[] {
+  return [...counts].flatMap(([bill, { kingdee, target }]) => {
+    const was = known.get(bill)?.counts ?? { kingdee: target, target };
+    return sameCounts(kingdee, was.kingdee) && sameCounts(target, was.target) ? [] : bill;
+  });
+}
+
+const withLetters = async (tx: Session, scope: JobScope, bills: string[]): Promise<string[]> =>
+  Array.from((await lettersOfBills(tx, scope, bills)).values(), ({ bill }) => bill);
+
+function withKeys(context: PassContext, page: Page, work: (given: Given, bills: string[]) => Promise<void>) {
+  return context.withTarget(async (target, tx) => {
+    const seen = page.bills.map(({ key, lines }) => ({ key, lines: lines.length }));
+    const bills = seen.map(({ key }) => key);
+    const known = await readUnsettled(tx, context.scope, bills);
+    await work({ context, target, tx, seen, known, mapped: await target.map(page) }, bills);
+  });
+}
+
+export function suspectMiscounted(context: PassContext, page: Page): Promise<void> {
+  const { scope } = context;
+  return withKeys(context, page, async (given, bills) => {
+    const { target, tx, seen, known } = given;
+    await noteSeen(tx, scope, seen);
+    const amiss = unaccounted(known, await countBothSides(given, bills));
+    await target.census!.learn?.(amiss);
+    // A target that only learns of the others must still settle those that it took for withdrawn.
+    const filed = target.census!.learn && (await withLetters(tx, scope, amiss));
+    await addSuspects(tx, scope, filed ?? amiss);
+    if (filed?.length || amiss.some((bill) => isProblem(known.get(bill)?.reason))) await suspectProblems(tx, scope);
+  });
+}
+
+/** The bills that the target has in a range whose keys were read, and that were not among them. */
+export async function suspectVanishedIn(context: PassContext, window: Window, range: KeyRange): Promise<void> {
+  const { scope, withTarget, fenced } = context;
+  for (let after = range.after, more = true; more;) {
+    await withTarget(async ({ census }, tx) => {
+      const { bills, next } = await census!.listBills({ ...window, after, upTo: range.upTo });
+      const keys = bills.map(({ key }) => key);
+      const seen = await linesSeen(tx, scope, keys);
+      const unseen = keys.filter((key) => !seen.has(key));
+      const inTarget = await census!.countsOf(unseen);
+      const countsOf = (bill: string): BothCounts => ({ kingdee: {}, target: inTarget.get(bill) ?? { [ALL_ROWS]: 1 } });
+      const counts = new Map(unseen.map((bill) => [bill, countsOf(bill)]));
+      const vanished = unaccounted(await readUnsettled(tx, scope, unseen), counts);
+      // Were a bill that is only listed read again, and back by then, it would be written, however old.
+      const written = await census!.forget?.(vanished);
+      await addSuspects(tx, scope, written ? [...written, ...(await withLetters(tx, scope, vanished))] : vanished);
+      [after, more] = [next, next !== undefined];
+    });
+  }
+  if (!window.from && !window.to)
+    await fenced((tx) => suspectUnseen(tx, scope, billsAllowedFor(scope, billRange(context, range))));
+}
+
+/** After a scan of every key in a window. A search has done this for each range that it read. */
+export async function suspectVanished(context: PassContext, { window }: Tally): Promise<Checked> {
+  const { pass, scope, fenced } = context;
+  if (pass.keyScan!.search) return {};
+  await suspectVanishedIn(context, window, {});
+  // After a truncate, say: a bill that neither side has any more is still a removal for the journal.
+  if (pass.keyScan!.split && !window.from && !window.to)
+    await fenced((tx) => suspectUnseen(tx, scope, billsImprinted(scope.strategy)));
+  return {};
+}
+
+/** Bills that changed since the sync read its changes are the next sync's. Returns whether there were any. */
+export async function allowForArrivals(context: PassContext): Promise<boolean> {
+  const { pass, source, connection } = context;
+  const window = { from: toWallTime(pass.since!.at, connection.timeZone) };
+  let any = false;
+  for await (const page of source.read(window, {}, watchedFieldsOf(context)).pages) {
+    any = true;
+    await withKeys(context, page, noteChanging);
+  }
+  return any;
+}

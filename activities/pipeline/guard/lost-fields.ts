@@ -1,0 +1,41 @@
+// A lost permission can look like a missing field. Its column keeps its values.
+import { describeLostFields } from '../../contract/health.js';
+import type { Checked, Tally } from '../../contract/passes.js';
+import { fieldsInDoubt, lostFields, maskedFields } from '../../hub/standing.js';
+import { Fault } from '../../runtime/fault.js';
+import type { PassContext } from '../context.js';
+
+/** Of the fields that Kingdee does not give, finds those whose columns hold values. The table has kept them. */
+export async function findLostFields(context: PassContext): Promise<string[]> {
+  for (const field of fieldsInDoubt(context.applied.standing)) {
+    const holdsValues = await context.withTarget(async (target) => (await target.holdsValuesOf?.(field)) ?? false);
+    await context.changeStanding(({ absent = {} }) => field in absent && (absent[field] = { holdsValues }));
+  }
+  return lostFields(context.applied.standing);
+}
+
+/** Looking through a large table takes a while, so it is done before the job's quick last pass needs the answer. */
+export const seeFields = (context: PassContext): Promise<Checked> => findLostFields(context).then(() => ({}));
+
+/** The job has written everything else. It fails, so that its bills are read again once the field is back. */
+export async function requireFields(context: PassContext, { counts }: Tally): Promise<Checked> {
+  const lost = await findLostFields(context);
+  const masked = maskedFields(context.applied.standing);
+  if (masked.length > 0) {
+    throw new Fault(
+      'FieldLost',
+      `Kingdee gives only asterisks, a blank or 0 for ${masked.join(', ')} on every row, so the table keeps the old values. ` +
+        `Restore the Kingdee user's right to see them. If they should go, run: kdflow reconcile ${context.pass.strategy} --allow-deletes`,
+    );
+  }
+  if (lost.length > 0) throw new Fault('FieldLost', describeLostFields(lost));
+  if (counts.unread && context.query.type === 'report') {
+    const fix = "Check the strategy's model, or drop the column that it no longer fills.";
+    throw new Fault(
+      'FieldLost',
+      `The report no longer fills one of its amounts, so the table keeps the old values. ${fix}`,
+    );
+  }
+  if (counts.unread) throw new Fault('FieldLost', 'Kingdee withheld a field during the job. Run it again.');
+  return {};
+}

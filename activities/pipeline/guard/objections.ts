@@ -1,0 +1,128 @@
+// The guard's judgement: which of the rows that Kingdee no longer gives look hidden, and not deleted.
+import { listed, nameBill, oneLine, plural } from '../../contract/words.js';
+import type { RowRef } from '../../hub/dead-letters.js';
+import { readImprints } from '../../hub/imprints.js';
+import {
+  commonestLosses,
+  holdRemovals,
+  nameLosingBills,
+  readRemovals,
+  totalLoss,
+  type Reference,
+  type Removal,
+} from '../../hub/removals.js';
+import type { PassContext } from '../context.js';
+import { MOST_REFERENCES_ASKED, MOST_ROWS, MOST_VANISHED, whyTooMany } from './limits.js';
+
+export const BILLS_NAMED = 10;
+const BILLS_SAMPLED = 20;
+
+/** Marks the job's removals that must not be made, and gives the reasons. `inTarget` is how many rows there were. */
+export async function holdWhatLooksHidden(context: PassContext, inTarget: number): Promise<string[]> {
+  const { scope, fenced } = context;
+  const lost = await lostReferences(context);
+  for (const reference of lost) await fenced((tx) => holdRemovals(tx, scope, { reference }));
+  const named = [...new Set(lost.map(nameReference))];
+  const reasons = lost.length > 0 ? [`Kingdee no longer gives any row with ${listed(named)}`] : [];
+
+  const againstAll = await objectionToAll(context, inTarget);
+  if (!againstAll) return [...reasons, ...(await holdVanishedFromAudited(context))];
+  await fenced((tx) => holdRemovals(tx, scope, 'all'));
+  return [...reasons, againstAll];
+}
+
+/** The reason enters Temporal's history, so of all values only an organisation's code is given. */
+const nameReference = ([field, value, kind]: Reference): string =>
+  kind === 'organisation' ? `the organisation ${oneLine(value, 60)} (${field})` : `their ${field}`;
+
+/** Any bill can show that an organisation is lost. Drafts are deleted all day, so they show nothing of other references. */
+async function lostReferences(context: PassContext): Promise<Reference[]> {
+  const { hub, scope, source, withTarget } = context;
+  const losing = new Map<string, { reference: Reference; bills: number; onlyDrafts: boolean }>();
+  for (const [{ references = [], audited }, bills] of await commonestLosses(hub, scope, MOST_ROWS)) {
+    for (const reference of references) {
+      const before = losing.get(String(reference)) ?? { bills: 0, onlyDrafts: true };
+      const onlyDrafts = before.onlyDrafts && audited === false;
+      losing.set(String(reference), { reference, bills: before.bills + bills, onlyDrafts });
+    }
+  }
+  const doubted = [...losing.values()]
+    .filter(({ reference: [, , kind], bills, onlyDrafts }) => kind === 'organisation' || (bills > 1 && !onlyDrafts))
+    .sort((a, b) => b.bills - a.bills);
+
+  const lost: Reference[] = [];
+  for (const { reference } of doubted.slice(0, MOST_REFERENCES_ASKED)) {
+    const [field, value] = reference;
+    if ((await source.has?.(field, value)) ?? true) continue;
+    // One bill is no sign. Rows that Kingdee still gives have been renumbered, or have left the filter.
+    const rows = (await withTarget(async (target) => target.rowsWith?.(field, value, BILLS_SAMPLED))) ?? [];
+    if (rows.length > 1 && (await notGiven(context, rows)).length === rows.length) lost.push(reference);
+  }
+  return lost;
+}
+
+/** What speaks against all the removals that are not held yet. */
+async function objectionToAll(context: PassContext, inTarget: number): Promise<string | undefined> {
+  const { hub, scope, query, withTarget } = context;
+  const loss = await totalLoss(hub, scope, 'free');
+  if (loss.rows === loss.done) return undefined;
+  if (query.type === 'report' && query.periods && loss.wholeBills > 0) {
+    const periods = listed(await nameLosingBills(hub, scope, BILLS_NAMED, 'free', true), loss.wholeBills);
+    return `the report no longer gives any row for ${periods}, as with a wrong model`;
+  }
+  const tooMany = whyTooMany(loss, inTarget);
+  if (tooMany) return `that is ${tooMany}`;
+  const inherited = loss.wholeBills > 0 && (await withTarget(async (target) => target.isInherited?.()));
+  return inherited ? 'they are the first from a table that kdflow did not create' : undefined;
+}
+
+/** An audited bill must be un-audited before it can be edited or deleted, and few are both between two jobs. */
+async function holdVanishedFromAudited(context: PassContext): Promise<string[]> {
+  const { scope, strategy, fenced } = context;
+  // They are within the limits by now, and so few enough for one read.
+  const audited = (await fenced((tx) => readRemovals(tx, scope, 'free'))).filter(({ loss }) => loss.audited);
+  const most = strategy.kind === 'writeback' ? MOST_VANISHED.writeback : MOST_VANISHED.mirror;
+  const whole = oneOfEachBill(audited.filter(({ loss }) => loss.wholeBill));
+  const undated = await writtenByKdflow(
+    context,
+    audited.filter(({ loss }) => loss.undated),
+  );
+
+  const vanished = await notGiven(context, [...(whole.length > most ? whole : []), ...undated]);
+  const lines = oneOfEachBill(vanished.filter(({ loss }) => !loss.wholeBill));
+  const bills = vanished.filter(({ loss }) => loss.wholeBill);
+  const held = [...lines, ...(bills.length > most ? bills : [])];
+  await fenced((tx) => holdRemovals(tx, scope, { bills: held.map(({ bill }) => bill) }));
+
+  const shortened = lines.slice(0, BILLS_NAMED).map(({ bill, billNumber }) => nameBill(bill, billNumber));
+  return [
+    ...(lines.length > 0
+      ? [`no date has moved on audited bills that lose lines: ${listed(shortened, lines.length)}`]
+      : []),
+    ...(bills.length > most ? [`${plural(bills.length, 'audited bill')} have vanished from Kingdee at once`] : []),
+  ];
+}
+
+const oneOfEachBill = (rows: Removal[]): Removal[] => [...new Map(rows.map((row) => [row.bill, row])).values()];
+
+/** Leaves out the rows that someone else has put in the table. */
+async function writtenByKdflow({ scope, fenced }: PassContext, rows: Removal[]): Promise<Removal[]> {
+  if (rows.length === 0) return [];
+  const imprints = await fenced((tx) => readImprints(tx, scope.strategy, [...new Set(rows.map(({ bill }) => bill))]));
+  return rows.filter(({ bill, rowKey }) => imprints.get(bill)?.rows.has(rowKey) ?? true);
+}
+
+/** Those that Kingdee does not give even without the strategy's filter. */
+async function notGiven<Row extends RowRef & Partial<Removal>>(context: PassContext, rows: Row[]): Promise<Row[]> {
+  if (rows.length === 0) return [];
+  const { billKey, lineKey = billKey } = context.query;
+  const given = new Map<string, Set<string>>();
+  const keys = [...new Set(rows.map(({ bill }) => bill))];
+  for await (const { fields, bills } of context.unfilteredSource().read({ keys }, {}, []).pages) {
+    const position = fields.indexOf(lineKey);
+    for (const { key, lines } of bills) given.set(key, new Set(lines.map((line) => String(line[position]))));
+  }
+  return rows.filter(
+    ({ bill, rowKey, loss }) => !(loss?.wholeBill ? given.get(bill)?.size : given.get(bill)?.has(rowKey)),
+  );
+}
