@@ -1,46 +1,20 @@
-// The documented upgrade, on an installation of the real 0.1.0: install, `kdflow apply`, restart the workers.
+// The documented upgrade, on an installation of the real 0.1.0: stop the workers, install, `kdflow apply`, start them.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { beforeAll, expect, onTestFinished, test } from 'vitest';
+import { beforeAll, expect, test } from 'vitest';
 import { planApply } from '../../activities/admin/apply/index.js';
 import { withLocalSystems } from '../../activities/admin/local-systems.js';
-import { run } from '../../sandbox/services/install.js';
 import { loadConfig } from '../../strategies/load/index.js';
-import { MAIN, spawnWorker } from '../support/processes.js';
-import { standInFixture, transferTable } from '../support/sqlserver.js';
-import { gate, isPage, onTemporal, OUT, until } from '../support/world.js';
-import { letter, NUMBERS, ONLY_OUT, startWriteback, TABLES } from '../support/writeback.js';
+import { MAIN } from '../support/processes.js';
+import { isPage, onTemporal, OUT, until } from '../support/world.js';
+import { letter, NUMBERS, ONLY_OUT, startWriteback } from '../support/writeback.js';
+import * as site from './installation.js';
 import { buildRelease } from './release.js';
 
+const { IN, HIDDEN } = site;
 let oldMain;
 beforeAll(() => void (oldMain = buildRelease('0.1.0')), 600_000);
-
-async function installOld(world) {
-  const old = (...args: string[]) => run(process.execPath, [oldMain, ...args], world.env);
-  await old('apply');
-  const worker = spawnWorker(world.file, {}, [], oldMain);
-  onTestFinished(async () => void (await worker.kill()));
-  await worker.started;
-  return { old, worker };
-}
-
-/** A stand-in knows only its own release's statements, so the store's rows move to today's at the upgrade. */
-async function oldStore() {
-  const { startSqlServer } = await import(join(oldMain, '../../sandbox/sqlserver/index.js'));
-  const store = await standInFixture({}, startSqlServer);
-  Object.assign(store.connection, { ca: undefined, trustServerCertificate: true });
-  return store;
-}
-
-async function renewStore(store) {
-  const tables = await Promise.all(Object.values(TABLES).map(async (name) => [name, await store.rows(name)]));
-  await store.stop();
-  const { port, password } = store.connection;
-  Object.assign(store, await standInFixture({ port, password }));
-  for (const [name, rows] of tables) await store.createTable(transferTable(name), rows);
-}
 
 /** The runbook's own queries. */
 async function runbookAnswers(world, billNumber: string) {
@@ -56,10 +30,15 @@ async function runbookAnswers(world, billNumber: string) {
 }
 
 test('everything that a running 0.1.0 holds is there after the upgrade', async () => {
-  const data = { STK_TRANSFEROUT: { bills: 20 }, STK_TRANSFERIN: { bills: 200 }, BD_MATERIAL: { bills: 20 } };
-  const options = { temporal: true, apply: false, worker: false, galaxy: { data }, erp: { pageSize: 25, sessions: 1 } };
-  const world = await startWriteback(await oldStore(), options);
-  const { galaxy, out, client, queue, sql } = world;
+  const data = {
+    STK_TRANSFEROUT: { bills: 20 },
+    [IN.form]: { bills: 300 },
+    [HIDDEN.form]: { bills: 300 },
+    BD_MATERIAL: { bills: 20 },
+  };
+  const options = { temporal: true, apply: false, worker: false, galaxy: { data }, erp: { pageSize: 25, sessions: 2 } };
+  const world = await startWriteback(await site.oldStore(oldMain), options);
+  const { galaxy, out, client, sql } = world;
   const numbers = {
     use: 'transfer-writeback',
     to: 'stores',
@@ -68,43 +47,52 @@ test('everything that a running 0.1.0 holds is there after the upgrade', async (
     ...ONLY_OUT,
   };
   world.configure({
-    sections: { timing: { firstRetry: '500ms', longestRetry: '2s', workerTimeout: '8s' } },
+    sections: { timing: site.TIMING },
     strategies: {
       [OUT]: { use: OUT, schedule: '0 0 29 2 *', reconcile: 'manual' },
       in: { use: 'transfer-in' },
+      [HIDDEN.name]: { use: 'transfer-requisition' },
       materials: { use: 'materials', orgs: 'all' },
       [NUMBERS]: numbers,
     },
   });
-  const { old, worker } = await installOld(world);
+  const { old, worker } = await site.installOld(world, oldMain);
 
   await world.addRows([1, 2]);
   await world.addRows([3], 'THEIRS');
   const [written, renumbered] = [1, 2, 3].map((key) => world.bill(key, { header: { FNOTE: 'store' } }));
   const spoilt = out.create({ lines: [{ FQty: '***' }] });
   const gone = out.create({ lines: [{ FQty: '1.5' }] });
-  await Promise.all([OUT, 'materials', NUMBERS].map((name) => old('backfill', name)));
+  await Promise.all([OUT, HIDDEN.name, 'materials', NUMBERS].map((name) => old('backfill', name)));
   out.delete(gone.id);
   await old('reconcile', OUT);
+  const keptRows = await site.hideOrganisation(world);
+  await expect(old('reconcile', HIDDEN.name)).rejects.toMatchObject({ code: 1 });
   await old('pause', 'materials', '--reason', 'month-end close');
   const bills = Array.from({ length: 300 }, (_, n) => `NO-SUCH-${n}`);
   await world.owner('materials').signal('replay', { bills });
 
-  const held = gate();
-  let pages = 20;
-  galaxy.settings.beforeQuery = (call) => isPage(call) && call.form === 'STK_TRANSFERIN' && pages-- <= 0 && held.wait();
-  const backfill = await world.start('backfill', 'in');
-  const total = galaxy.rows('STK_TRANSFERIN', ['FQty']).length;
-  await until(async () => held.reached > 0 && (await world.count('transfer_in')) > total / 4);
-  await old('pause', 'in');
-  held.open();
+  await until(async () => JSON.parse(await old('status', 'materials', '--json')).strategies[0].jobs.length > 0);
 
-  const loaded = await world.count('transfer_in');
+  const reading = site.holdReading(world);
+  out.edit(out.ids()[0], { FNOTE: 'changed during the upgrade' });
+  const sync = await world.start('sync', OUT);
+  await until(() => reading.sync.reached);
+  const backfill = await world.start('backfill', IN.name);
+  const { total } = reading;
+  const loaded = await site.checkpointedRows(world, total);
   const answers = await runbookAnswers(world, written.number);
   expect([answers.removed.length, answers.ledger.length]).toEqual([1, 1]);
   const before = JSON.parse(await old('status', '--json')).strategies;
   const runsBefore = await world.count('kdflow_run');
-  await renewStore(world.store);
+
+  // However slow the machine, the worker counts as alive until it is killed.
+  await sql(`INSERT INTO kdflow_worker VALUES ('old', ?, 'host', '2099-01-01')`, [world.queue]);
+  expect(await world.kdflow('apply')).toMatchObject({ code: 2, stderr: expect.stringContaining('Stop the workers') });
+  await worker.kill();
+  await sql('DELETE FROM kdflow_worker');
+  reading.open();
+  await site.renewStore(world.store);
   galaxy.stats.reset();
 
   // The first apply is killed in the middle of the hub's migration, and the next few after one step more each.
@@ -116,7 +104,7 @@ test('everything that a running 0.1.0 holds is there after the upgrade', async (
   killed.kill('SIGKILL');
   await once(killed, 'exit');
   blocker.destroy();
-  for (const steps of [2, 2]) {
+  for (const steps of [3, 4]) {
     await withLocalSystems(loadConfig(world.file, world.env), async (systems) => {
       const plan = await planApply(systems, async () => client, {});
       for (const step of plan.steps.slice(0, steps)) await step.make();
@@ -124,15 +112,6 @@ test('everything that a running 0.1.0 holds is there after the upgrade', async (
   }
   expect(await world.ok('apply')).not.toContain('reloads');
 
-  // The old worker is still running. It refuses a tick, which leaves the schedule free, and takes a person's request.
-  out.edit(out.ids()[0], { FNOTE: 'changed during the upgrade' });
-  const schedule = client.schedule.getHandle(`${queue}-${OUT}-sync`);
-  await schedule.trigger();
-  const action = await until(async () => (await schedule.describe()).info.recentActions[0]?.action);
-  await expect(client.workflow.getHandle(action.workflow.workflowId).result()).rejects.toThrow();
-  const sync = await world.start('sync', OUT);
-  await until(async () => (await sync.fetchHistory()).events.some((event) => event.timerStartedEventAttributes));
-  expect(galaxy.stats.calls).toEqual([]);
   expect(await world.count('kdflow_run')).toBe(runsBefore);
   const after = (await world.kdflow('status', '--json')).json.strategies;
   const kept = ({ strategy, phase, watermark, lastGoodSync, paused, openDeadLetters, jobs }) => {
@@ -140,21 +119,19 @@ test('everything that a running 0.1.0 holds is there after the upgrade', async (
   };
   expect(after.map(kept)).toEqual(before.map(kept));
 
-  await worker.kill('SIGTERM');
   await world.work();
 
   expect((await sync.result()).counts).toMatchObject({ written: out.bill(out.ids()[0]).lineIds.length });
   await world.expectEqual(OUT, (row) => row.FID !== spoilt.id);
-  expect(galaxy.stats.calls.filter((call) => isPage(call) && !call.filter.includes('FModifyDate >='))).toEqual([]);
+  const pages = galaxy.stats.calls.filter((call) => isPage(call) && call.form === 'STK_TRANSFEROUT');
+  expect(pages.filter(({ filter }) => !filter.includes('FModifyDate >='))).toEqual([]);
   expect(await runbookAnswers(world, written.number)).toEqual(answers);
   const [{ past }] = (await world.ok('trace', OUT, out.ids()[0], '--json')).bills;
   expect(past[0]).toMatchObject({ cause: 'kingdee', new: { FNOTE: 'changed during the upgrade' } });
 
-  await world.ok('resume', 'in');
   expect((await backfill.result()).counts.read).toBe(total);
   await world.expectEqual('in');
-  const served = galaxy.stats.calls.filter((call) => isPage(call) && call.form === 'STK_TRANSFERIN');
-  expect(served.reduce((sum, { rows }) => sum + rows, 0)).toBeLessThan((total - loaded) * 1.5);
+  expect(site.rowsServedOf(world, IN.form)).toBeLessThan(total - loaded / 2);
 
   expect((await world.status('materials')).paused).toMatchObject({ reason: 'month-end close' });
   await world.ok('resume', 'materials');
@@ -169,12 +146,16 @@ test('everything that a running 0.1.0 holds is there after the upgrade', async (
   expect(await world.letters()).toEqual([letter('3 conflict'), letter(`${spoilt.lineIds[0]} rejected`)]);
   await world.ok('accept', OUT, '--all');
   expect((await world.ok('verify', OUT, '--json')).counts.accepted).toBe(1);
-  expect(await sql(`SELECT * FROM kdflow_run WHERE outcome <> 'done'`)).toEqual([]);
+  expect(await sql(`SELECT kind FROM kdflow_run WHERE outcome <> 'done'`)).toEqual([{ kind: 'reconcile' }]);
+
+  expect((await world.status(HIDDEN.name)).failing).toBeDefined();
+  for (const kind of ['sync', 'reconcile']) await world.kdflow(kind, HIDDEN.name);
+  expect(await world.count(HIDDEN.table)).toBe(keptRows);
 });
 
 test('with the old workers stopped first, a pause that none took in holds, and a known difference stands', async () => {
   const world = await onTemporal({ bills: 5, apply: false, worker: false });
-  const { old, worker } = await installOld(world);
+  const { old, worker } = await site.installOld(world, oldMain);
   await old('backfill', OUT);
   await world.sql('DELETE FROM transfer_out LIMIT 1');
   await expect(old('verify', OUT)).rejects.toMatchObject({ code: 1 });

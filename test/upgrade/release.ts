@@ -4,7 +4,7 @@ import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { cacheFolder } from '../../sandbox/services/install.js';
 
-export const RELEASES = { '0.1.0': 'c354202' };
+export const RELEASES = { '0.1.0': 'c354202', '0.2.0': '7af5228' };
 
 /** Returns the path of its command. */
 export function buildRelease(version: keyof typeof RELEASES): string {
