@@ -76,6 +76,7 @@ export const PASSES: Record<string, string> = {
   'move the cursor': '记录推送位置',
   'move the watermark': '记录同步位置',
   'note the new config': '记录新配置',
+  'read the bills': '读取单据',
   'read the keys': '读取内码',
   remove: '删除',
   repair: '修复',
