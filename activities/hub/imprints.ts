@@ -26,13 +26,16 @@ export async function readImprints(tx: Session, strategy: string, bills: string[
   return found;
 }
 
-/** That of a bill with no rows is dropped, as is that of a report's period with too many for one statement. */
+export const anyImprint = async (tx: Session, strategy: string): Promise<boolean> =>
+  (await tx.arrays(`SELECT 1 FROM ${of(strategy)} LIMIT 1`)).length > 0;
+
+/** That of a bill with no rows is dropped. That of a report's period with too many for one statement has no layout. */
 export async function saveImprints(tx: Session, strategy: string, imprints: [string, Imprint][]): Promise<void> {
   const [kept, gone]: [string[], string[]] = [[], []];
   for (const [bill, { layout, rows }] of imprints) {
     const piece = tuple([strategy, bill, layout, JSON.stringify([...rows])]);
-    if (rows.size > 0 && fitsAlone(tx, piece)) kept.push(piece);
-    else gone.push(literal(bill));
+    if (rows.size === 0 && layout) gone.push(literal(bill));
+    else kept.push(fitsAlone(tx, piece) ? piece : tuple([strategy, bill, '', '[]']));
   }
   await runForLists(
     tx,

@@ -10,6 +10,7 @@ import { Fault } from '../runtime/fault.js';
 import type { Together } from '../runtime/together.js';
 import { requireCallsForLongJob } from '../sources/daily-calls.js';
 import { queryOf, sourceOf, unfilteredSourceOf } from '../sources/index.js';
+import { refusedKeyPart } from '../sources/refused-key.js';
 import { callsToday } from '../sources/shared-budget.js';
 import type { Source } from '../sources/source.js';
 import { kingdeeOf, stepsOf, type Systems } from '../systems.js';
@@ -55,6 +56,16 @@ export async function passContext(systems: Systems, pass: PassInput, signal: Abo
   };
   const absentFields = (): string[] => Object.keys(applied.standing.absent ?? {});
 
+  async function rememberAbsent(fields: string[]): Promise<void> {
+    for (const field of fields.filter((one) => 'key' in context.query && context.query.key.includes(one))) {
+      if (await context.withTarget(async (target) => target.holdsValuesOf?.(field)))
+        throw refusedKeyPart([field], strategy.name, 'every row would be stored a second time');
+    }
+    await context.changeStanding((standing) => {
+      standing.absent = { ...Object.fromEntries(fields.map((field) => [field, {}])), ...standing.absent };
+    });
+  }
+
   const context: PassContext = {
     ...{ config, systems, signal, pass, strategy, applied, hub, together: systems.together },
     connection: kingdeeOf(config, strategy),
@@ -66,10 +77,7 @@ export async function passContext(systems: Systems, pass: PassInput, signal: Abo
         : sourceOf(systems, strategy, step, {
             signal,
             absentFields: absentFields(),
-            rememberAbsent: (fields) =>
-              context.changeStanding((standing) => {
-                standing.absent = { ...Object.fromEntries(fields.map((field) => [field, {}])), ...standing.absent };
-              }),
+            rememberAbsent,
           }),
     unfilteredSource: () =>
       strategy.kind === 'push'

@@ -2,7 +2,7 @@
 import type { Counts } from '../contract/counts.js';
 import { isFiledFor, rowId, type Obstacle, type OpenLetter } from '../hub/dead-letters.js';
 import { DIFFERENCE_KINDS, EXAMPLES_OF_A_KIND, keepExamples, type DifferenceKind } from '../hub/differences.js';
-import type { UnsettledBill } from '../hub/unsettled.js';
+import { isProblem, type UnsettledBill } from '../hub/unsettled.js';
 import type { Session } from '../mysql/database.js';
 import { toWallTime } from '../sources/wall-time.js';
 import type { Mismatch } from '../targets/target.js';
@@ -17,7 +17,7 @@ export interface Weighed {
 }
 
 /** For a comparison that changes nothing. */
-export function weigh(context: PassContext, mismatches: Mismatch[], filed: Map<string, OpenLetter>): Weighed[] {
+export function weigh({ context, known }: Given, mismatches: Mismatch[], filed: Map<string, OpenLetter>): Weighed[] {
   return mismatches.flatMap((mismatch): Weighed[] => {
     const { difference, obstacle } = mismatch;
     if (!difference && !obstacle) return [];
@@ -27,8 +27,9 @@ export function weigh(context: PassContext, mismatches: Mismatch[], filed: Map<s
     if (isFiledFor(letter, mismatch.details().digest) && !hasNoExcuse) {
       return [{ mismatch, letter, as: letter.acceptedAt ? 'accepted' : 'unproven' }];
     }
+    const isNews = !letter && !isProblem(known.get(mismatch.bill)?.reason);
     // No sync will bring a row that is a dead letter.
-    if (awaitsSync(context, mismatch))
+    if (awaitsSync(context, mismatch) || (isNews && movedUndated(context, mismatch)))
       return [{ mismatch, as: obstacle?.kind === 'rejected' ? 'unproven' : 'unsynced' }];
     return [{ mismatch, as: difference ?? 'unproven' }];
   });
@@ -71,6 +72,13 @@ function awaitsSync({ applied, connection }: PassContext, mismatch: Mismatch): b
   const { watermark } = applied.standing;
   const { changedAt } = mismatch.details();
   return Boolean(watermark && changedAt && changedAt >= toWallTime(watermark.at, connection.timeZone));
+}
+
+/** A snapshot's sync reads everything, and a report's only its recent periods. */
+function movedUndated({ applied, connection, source }: PassContext, { bill, isAsLeft }: Mismatch): boolean {
+  const { watermark } = applied.standing;
+  if (!isAsLeft || !watermark) return false;
+  return source.isRecent?.(bill, toWallTime(watermark.at, connection.timeZone)) ?? true;
 }
 
 function columnsOf(mismatch: Mismatch, obstacle = mismatch.obstacle): string[] {

@@ -108,6 +108,8 @@ export async function count(context: PassContext, { window, clock = context.pass
     () => countSeen(hub, scope),
   );
   if (counted === undefined || counted === lines) return { agrees: true };
+  // With no dates, nothing tells rows that have just arrived from those that the scan missed.
+  if (context.query.changeDates.length === 0) return { agrees: false };
 
   // On a busy source: the count agrees over the keys that were read, and the next sync will bring every bill above them.
   const highest = await highestSeen(hub, scope);

@@ -10,9 +10,11 @@ import { type Verdict } from '../contract/verdict.js';
 import { nameBill, plural } from '../contract/words.js';
 import { readDifferences } from '../hub/differences.js';
 import { hoursOf, stretched } from '../hub/facts.js';
+import { totalLoss } from '../hub/removals.js';
 import { maskedFields, stepsWithNoRows } from '../hub/standing.js';
 import { summariseUnsettled } from '../hub/unsettled.js';
 import type { PassContext } from './context.js';
+import { LARGE_TABLE, whyTooMany } from './guard/limits.js';
 import { findLostFields } from './guard/lost-fields.js';
 import { recentDays } from './selections.js';
 import { listUnmatched } from './suspects.js';
@@ -22,14 +24,24 @@ const FRESH_FOR = 60 * 60 * 1000;
 const BILLS_NAMED = 5;
 
 /** For a job that changed nothing. */
-export function judgeAsFound(context: PassContext, tally: Tally, moreDoubts: Text[] = []): Promise<Checked> {
+export async function judgeAsFound(context: PassContext, tally: Tally, moreDoubts: Text[] = []): Promise<Checked> {
   const { lastGoodSync = 0 } = context.applied.standing;
   const age = Math.abs(Date.now() - lastGoodSync);
   const { config, strategy } = context;
   const freshFor = stretched(hoursOf(config, strategy), 'light', lastGoodSync, strategy.staleAfter ?? FRESH_FOR);
   const isBehind = tally.counts.unsynced && age > freshFor;
   const doubts = isBehind ? [verdicts.behind(age)] : [];
-  return judge(context, tally, anyDifference(tally.counts), [...doubts, ...moreDoubts]);
+  const differs = anyDifference(tally.counts);
+  if (!differs && tally.counts.unsynced) doubts.push(...(await doubtLosses(context)));
+  return judge(context, tally, differs, [...doubts, ...moreDoubts]);
+}
+
+/** Rows that leave a snapshot are Kingdee's own movement, unless they are more than the guard would let go. */
+async function doubtLosses({ query, hub, scope, withTarget }: PassContext): Promise<Text[]> {
+  if (query.changeDates.length > 0) return [];
+  const loss = await totalLoss(hub, scope, 'all');
+  const isTooMany = whyTooMany(loss, await withTarget((target) => target.countRows(LARGE_TABLE)));
+  return isTooMany ? [verdicts.manyGone(loss.rows)] : [];
 }
 
 /** For a job that has put right whatever it could. */

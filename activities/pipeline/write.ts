@@ -94,7 +94,7 @@ const MODES: Record<WriteMode, (work: Work) => Promise<Counts>> = {
     const { context, target, tx, mapped, filed } = work;
     const comparison = unlessMasked(work, await target.compare(mapped));
     const { mismatches, unread } = comparison;
-    const weighed = weigh(context, mismatches, filed);
+    const weighed = weigh(work, mismatches, filed);
     await keepForProof(tx, context, comparison, weighed);
     // Noted, so that a dry run can say what the guard would do.
     await collectLosses(work, mismatches);

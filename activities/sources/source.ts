@@ -1,5 +1,5 @@
 // What every source offers to the fetch activity.
-import type { KeyRange, Window } from '../contract/ranges.js';
+import type { KeyRange, WallTime, Window } from '../contract/ranges.js';
 import type { CountedState } from '../hub/unsettled.js';
 
 /** A value as Kingdee sent it, with numbers as their exact digits. A nested value comes as its JSON text. */
@@ -69,6 +69,8 @@ export interface Source {
   /** The source's own count of the lines in a range, or undefined if each reading proves itself complete. */
   count(window: Window, range: KeyRange): Promise<number | undefined>;
   counter?: SourceCounter;
+  /** For a source that has no change dates, and that a sync reads only in part: whether one since then reads this bill. */
+  isRecent?(bill: string, since: WallTime): boolean;
   /** The same source, with one more condition. A condition on lines leaves out a bill's other lines. */
   where?(condition: string): Source;
   /** Whether the strategy's filter matches nothing, or only headers with no lines, as after a lost permission. */

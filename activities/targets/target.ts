@@ -18,6 +18,8 @@ export interface Mismatch extends RowRef {
   obstacle?: Obstacle;
   /** For an extra row that the target would remove if told to. `replaced`: its bill gains as many as it loses. */
   loss?: Loss & { replaced?: boolean };
+  /** Where no date tells of a change: the target's side is as kdflow last left it, so Kingdee's has moved. */
+  isAsLeft?: boolean;
   /** Worked out on demand, since a load has a mismatch for every row. */
   details(): MismatchDetails;
 }

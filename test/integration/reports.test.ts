@@ -53,6 +53,7 @@ describe('a report', () => {
 
     Object.assign(reports.settings, { pageCap: 5, rowCount: 'whole' });
     postings.push({ period: periods.at(-2), debit: '1001', credit: '4001', hundredths: 123_456_789_012_345_678n });
+    expect((await world.ok('verify', 'balances', '--json')).counts.unsynced).toBe(4);
     stats.calls.length = 0;
     expect((await world.ok('sync', 'balances', '--json')).counts.written).toBe(4);
     expect(periodsAsked(world)).toEqual(periods.slice(-2).map((period) => String(Number(period.slice(5)))));

@@ -62,7 +62,7 @@ describe('a snapshot', () => {
     expect(await held()).toEqual(expect.arrayContaining(staying));
 
     galaxy.churn({ forms: ['GL_BALANCE'] });
-    expect((await world.kdflow('verify', 'gl', '--json')).json.verdict.outcome).toBe('differs');
+    expect((await world.ok('verify', 'gl', '--json')).counts.unsynced).toBeGreaterThan(0);
     await world.ok('sync', 'gl');
     await expectBalances(world);
     await world.ok('verify', 'gl');
@@ -70,11 +70,6 @@ describe('a snapshot', () => {
     galaxy.plant({ kind: 'empty' });
     expect((await world.kdflow('sync', 'gl')).stderr).toContain('Nothing was removed');
     galaxy.clearFaults();
-    form.hideFields(['FDetailID']);
-    expect((await world.kdflow('sync', 'gl')).stderr).toContain(
-      'Kingdee refuses FDetailID, which is a part of the key of GL_BALANCE',
-    );
-    form.hideFields([]);
     await expectBalances(world);
   });
 });

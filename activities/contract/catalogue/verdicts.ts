@@ -2,6 +2,7 @@
 import type { Counts } from '../counts.js';
 import type { Window } from '../ranges.js';
 import type { Verdict } from '../verdict.js';
+import { grouped, plural } from '../words.js';
 import { counted } from './jobs.js';
 import { lengthOfTime, names, type Text } from './text.js';
 
@@ -48,6 +49,10 @@ export const verdicts = {
   behind: (age: number): Text => ({
     en: `The last good sync was ${lengthOfTime(age).en} ago, so those changes are overdue.`,
     zh: `上次成功同步是在 ${lengthOfTime(age).zh}前，这些变动本应已经同步。`,
+  }),
+  manyGone: (rows: number): Text => ({
+    en: `Kingdee no longer gives ${plural(rows, 'row')}, which may be a lost permission. The next sync will hold them.`,
+    zh: `金蝶不再返回其中的 ${grouped(rows)} 行，可能是权限被收回。下次同步不会删除这些行，需要人工确认。`,
   }),
   withheld: { en: 'Kingdee withheld a field during the job.', zh: '作业期间金蝶没有返回某个字段。' },
   noRows: {

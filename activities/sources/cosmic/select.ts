@@ -148,7 +148,13 @@ export function find(
       // Some APIs refuse an input that they lack. Any other refusal comes again below.
       if (!(error instanceof QueryRefused)) throw error;
     }
-    yield* scan(client, query, signal);
+    let isEmpty = true;
+    for await (const page of scan(client, query, signal)) {
+      isEmpty &&= page.rows.length === 0;
+      yield page;
+    }
+    // A bill that is not found by its key is removed, which one empty reply must not bring about.
+    if (isEmpty && 'keys' in selection) yield* scan(client, query, signal);
     isWhole = true;
   }
   return { pages: pages(), matches, isWhole: () => isWhole };

@@ -8,25 +8,30 @@ const READINGS = 4;
 /** The rows moved between two pages, so what was read may have gaps. */
 export class Shifted extends Error {}
 
-/** `find` says where in a page an earlier row is, or -1. Yields the rows after it. */
-export async function* byOffset(
-  ask: (startRow: number) => Promise<Cell[][]>,
-  find: (page: Cell[][], row: Cell[]) => number,
-): AsyncGenerator<Cell[][]> {
-  let page = await ask(0);
+export interface Paging {
+  ask(startRow: number): Promise<Cell[][]>;
+  /** Where in a page the rows of the page before end, or -1 if the two are not shown to join. */
+  join(page: Cell[][], before: Cell[][]): number;
+  /** On a busy source no page may ever be the last row alone, so this says whether the end is reached all the same. */
+  isAtEnd(page: Cell[][], newRows: number): boolean | Promise<boolean>;
+}
+
+/** Yields the rows that each page adds. */
+export async function* byOffset(paging: Paging): AsyncGenerator<Cell[][]> {
+  let page = await paging.ask(0);
   if (page.length === 0) return;
   yield page;
   const stepBack = page.length >> 1;
   for (let start = 0; ;) {
-    const last = page.at(-1)!;
+    const before = page;
     start += page.length - 1;
-    page = await ask(start);
+    page = await paging.ask(start);
+    let at = paging.join(page, before);
     // Rows before it may have gone.
-    if (find(page, last) < 0) page = await ask((start = Math.max(start - stepBack, 0)));
-    const at = find(page, last);
+    if (at < 0) at = paging.join((page = await paging.ask((start = Math.max(start - stepBack, 0)))), before);
     if (at < 0) throw new Shifted();
-    if (page.length === 1) return;
     if (at + 1 < page.length) yield page.slice(at + 1);
+    if (page.length === 1 || (await paging.isAtEnd(page, page.length - at - 1))) return;
   }
 }
 

@@ -11,6 +11,9 @@ import { byOffset, Shifted, untilSteady } from './by-offset.js';
 import { isBlank, joinKey, repeatedKey } from './row-key.js';
 import { billOf, keysWanted, refuseChangeDates, tooManyRows } from './rows-as-bills.js';
 
+/** A reading that is not chasing new rows has one short page, before the last row alone. */
+const SHORT_PAGES_IN_A_CHASE = 3;
+
 /** What Kingdee itself is asked: the key's fields first, and not the key that kdflow adds. */
 export function asFormQuery({ form, key, billKey, fields, optionalFields, conditions }: ListQuery): FormQuery {
   return {
@@ -41,9 +44,19 @@ export function listSource(
   const partsOf = (row: Cell[]): (Cell | undefined)[] => key.map((field) => row[fields.indexOf(field)]);
   const keyOf = (row: Cell[]): string => joinKey(partsOf(row));
 
-  async function anyRow(conditions: string[], startRow = 0): Promise<boolean> {
-    const probe = { conditions, startRow, limit: 1 };
-    return (await reader.ask((now) => ({ ...probe, fields: keyIn(now), orderBy: keyIn(now) }))).rows.length > 0;
+  async function oneRow(conditions: string[], place: { startRow?: number; descending?: boolean } = {}) {
+    const probe = { conditions, ...place, limit: 1 };
+    return (await reader.ask((now) => ({ ...probe, fields: keyIn(now), orderBy: keyIn(now) }))).rows[0];
+  }
+  const anyRow = async (conditions: string[], startRow = 0): Promise<boolean> =>
+    (await oneRow(conditions, { startRow })) !== undefined;
+
+  /** If the last row of the page before has gone, two others of its rows must show that the order is the same. */
+  function join(page: Cell[][], before: Cell[][]): number {
+    const places = new Map(page.map((row, at) => [keyOf(row), at]));
+    const known = before.flatMap((row) => places.get(keyOf(row)) ?? []);
+    const isInOrder = known.every((at, index) => index === 0 || at > known[index - 1]!);
+    return isInOrder && (known.length > 1 || places.has(keyOf(before.at(-1)!))) ? known.at(-1)! : -1;
   }
 
   /** Rows with one key are neighbours, and neighbours always share a page. */
@@ -64,10 +77,11 @@ export function listSource(
       const wanted = keysWanted(form, selection);
       const conditions = wanted ? [] : inWindow(reader.query(), selection as Window);
       const seen = new Set<string>();
+      const limit = Math.max(client.connection.pageSize, 2);
       let startedAt: number | undefined;
+      let [shortPages, lastKey] = [0, ''];
 
       async function ask(startRow: number): Promise<Cell[][]> {
-        const limit = Math.max(client.connection.pageSize, 2);
         const answer = await reader.ask((now) => ({
           fields: now.fields,
           conditions,
@@ -78,14 +92,22 @@ export function listSource(
         startedAt ??= answer.startedAt;
         ({ fields } = answer.query);
         requireKeys(answer.rows);
-        // A server that gives one row at a time would seem to have no more.
-        if (startRow === 0 && answer.rows.length === 1 && (await anyRow(conditions, 1))) throw new Shifted();
+        // After one empty reply, or from a server that gives one row at a time, there would seem to be no more.
+        const given = answer.rows.length;
+        if (startRow === 0 && given < 2 && (await anyRow(conditions, given))) throw new Shifted();
         return answer.rows;
       }
 
+      /** Rows that arrive after the last one was looked up are the next sync's. */
+      async function isAtEnd(page: Cell[][]): Promise<boolean> {
+        if (seen.has(lastKey)) return true;
+        if (page.length < limit / 2 && ++shortPages % SHORT_PAGES_IN_A_CHASE === 0)
+          lastKey = keyOf((await oneRow(conditions, { descending: true })) ?? []);
+        return false;
+      }
+
       async function* pages(): AsyncGenerator<Page> {
-        const find = (page: Cell[][], row: Cell[]): number => page.map(keyOf).indexOf(keyOf(row));
-        for await (const rows of byOffset(ask, find)) {
+        for await (const rows of byOffset({ ask, join, isAtEnd })) {
           const page: Page = { fields: [...fields, query.billKey], bills: [] };
           for (const row of rows) {
             const id = keyOf(row);

@@ -2,18 +2,19 @@
 import type { ReportQuery } from '../../../strategies/model.js';
 import { ADDED } from '../../../strategies/queries.js';
 import { fillModel } from '../../../strategies/report-model.js';
-import { capitalised } from '../../contract/words.js';
 import { Fault } from '../../runtime/fault.js';
 import { orFault } from '../../runtime/findings.js';
 import type { GalaxyClient, ReportAnswer } from '../galaxy/client.js';
 import type { Cell, SourceContext } from '../source.js';
-import { byOffset, Shifted, untilSteady } from './by-offset.js';
+import { Shifted, untilSteady } from './by-offset.js';
 import { readCell } from './display-text.js';
-import { carryDown, isEmpty, showMerged } from './merged-cells.js';
+import { carryDown, showMerged } from './merged-cells.js';
 import { isBlank, joinKey, repeatedKey } from './row-key.js';
-import { tooManyRows } from './rows-as-bills.js';
-import { cellsOf, isAdded, isSpace, keyFieldsOf, type Shown } from './shown.js';
+import { readPages } from './report-pages.js';
+import { cellsOf, isAdded, keyFieldsOf, type Shown } from './shown.js';
 import { findTotals, notAddingUp } from './total-rows.js';
+
+const LARGEST_PAGE = 10_000;
 
 export interface ReportRows {
   /** The row's key comes first. */
@@ -32,7 +33,7 @@ export interface ReportReader {
 }
 
 export function createReportReader(client: GalaxyClient, query: ReportQuery, context: SourceContext): ReportReader {
-  const { report, scheme, maxRows, optionalFields, blankInTotals = [] } = query;
+  const { report, scheme, optionalFields, blankInTotals = [] } = query;
   const key = keyFieldsOf(query);
   const own = [...new Set([...query.fields, ...blankInTotals])].filter((field) => !isAdded(field));
   const absent = new Set(context.absentFields);
@@ -60,6 +61,8 @@ export function createReportReader(client: GalaxyClient, query: ReportQuery, con
     if (!(answer instanceof Fault)) return answer;
     if (answer.kind !== 'BadQuery') throw answer;
     const bad = await refused(present(), period);
+    // Some servers refuse a page past the end, where rows have just gone.
+    if (bad.length === 0 && startRow > 0) throw new Shifted();
     if (bad.length === 0 || bad.length === present().length) {
       const advice = "Check the strategy's report and model. Kingdee's API serves only simple reports (简单账表).";
       throw new Fault('BadQuery', `Kingdee refuses ${nameOf(period)}. ${advice} ${answer.message}`);
@@ -74,40 +77,37 @@ export function createReportReader(client: GalaxyClient, query: ReportQuery, con
     return ask(period, startRow, limit);
   }
 
-  async function* readOnce(period?: string): AsyncGenerator<ReportRows> {
+  /** `earlierTotals` are the total rows of earlier readings that did not add up. */
+  async function* readOnce(
+    period: string | undefined,
+    limit: number,
+    earlierTotals: string[],
+  ): AsyncGenerator<ReportRows> {
     const where = nameOf(period);
-    const answers: ReportAnswer[] = [];
-    async function page(startRow: number): Promise<Cell[][]> {
-      const answer = await ask(period, startRow, Math.max(client.connection.pageSize, 2));
-      if (Math.max(answer.rowCount, startRow + answer.rows.length) > maxRows)
-        throw tooManyRows(capitalised(where), maxRows);
-      answers.push(answer);
-      // A report that does not page gives all of itself again.
-      const isWhole =
-        startRow > 0 && answer.rowCount === startRow + 1 && String(answer.rows) === String(answers[0]!.rows);
-      return isWhole ? answer.rows.slice(startRow) : answer.rows;
-    }
-    let rows: Cell[][] = [];
-    // Each page is computed anew, so a row that has changed or moved spoils the whole.
-    for await (const more of byOffset(page, ([first], row) => (first && isSameRow(row, first) ? 0 : -1)))
-      rows = rows.concat(more);
-    if (answers.some(({ rowCount, rows: some }) => rowCount !== some.length && rowCount !== rows.length))
-      throw new Shifted();
+    const { rows, isOnePage, isJoinedByNames, startedAt } = await readPages(
+      { query, where, fields: present },
+      (startRow) => ask(period, startRow, limit),
+    );
 
     const shown = { query, where, fields: present(), rows };
     const totals = findTotals(shown);
     const { rows: real, further, merged } = carryDown({ ...shown, rows: rows.filter((_, index) => !totals[index]) });
     const mayRepeat = (index: number): boolean => query.key.length === 0 || further.has(index);
-    const isOnePage = answers[0]!.rows.length === rows.length;
     const distinct = real.filter((_, index) => !mayRepeat(index));
     if (!isOnePage && new Set(distinct.map(String)).size < distinct.length) throw new Shifted();
     const keyed = withKeys({ ...shown, rows: real }, mayRepeat, period);
     const wrong = notAddingUp(shown, totals, real);
-    if (wrong.length > 0) {
+    // Each page is computed anew. If the total has moved since the last reading, postings explain the gap.
+    const total = String(rows.at(-1));
+    const isMoving = !isOnePage && isJoinedByNames && earlierTotals.some((earlier) => earlier !== total);
+    if (wrong.length > 0 && !isMoving) {
+      if (!isOnePage && !earlierTotals.includes(total)) {
+        earlierTotals.push(total);
+        throw new Shifted();
+      }
       const advice = "If that column's total is no plain sum, name those that are under addsUp.";
-      // Over several pages, a posting in between is the likelier cause.
       throw new Fault(
-        isOnePage ? 'BadData' : 'Unavailable',
+        'BadData',
         `The rows of ${where} do not add up to its total row in ${wrong.join(', ')}. ${advice}`,
       );
     }
@@ -115,13 +115,17 @@ export function createReportReader(client: GalaxyClient, query: ReportQuery, con
       real.length < rows.length && "The report's total rows are left out.",
       further.size > 0 && `The report merges cells. These are carried down, level by level: ${showMerged(merged)}`,
     ];
-    yield { ...keyed, startedAt: answers[0]!.startedAt, notes: notes.filter((note) => note !== false) };
+    yield { ...keyed, startedAt, notes: notes.filter((note) => note !== false) };
   }
 
   return {
     refused,
     async read(period) {
-      const first = await untilSteady(nameOf(period), () => readOnce(period)).next();
+      const earlierTotals: string[] = [];
+      let readings = 0;
+      // Rows cannot move within one page, so a report that has moved is asked for in as few as possible.
+      const limit = (): number => Math.max(client.connection.pageSize, readings++ === 0 ? 2 : LARGEST_PAGE);
+      const first = await untilSteady(nameOf(period), () => readOnce(period, limit(), earlierTotals)).next();
       return first.value as ReportRows;
     },
     async hasRows(period) {
@@ -129,11 +133,6 @@ export function createReportReader(client: GalaxyClient, query: ReportQuery, con
       return rows.some((row) => !isBlank(row[present().indexOf(key[0]!)])) || rows.length === 3;
     },
   };
-}
-
-/** A server may merge cells within each page, and so give the first row of a page in full. */
-function isSameRow(before: Cell[], now: Cell[]): boolean {
-  return before.every((cell, at) => cell === now[at] || (isEmpty(cell) && before.some(isSpace)));
 }
 
 /** An amount that the model does not fill is null in every row. It is left out, so that it blanks nothing. */

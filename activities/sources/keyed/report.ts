@@ -53,6 +53,9 @@ function byPeriod(reader: ReportReader, query: ReportQuery, present: string, tex
     }
   }
 
+  /** Nothing dates a posting, so a sync's changes are the periods that were recent when it last ran. */
+  const isRecent = (period: string, from: string): boolean => period >= shift(from.slice(0, 7), 1 - recent);
+
   async function inWindow({ from, to, by }: Window): Promise<string[]> {
     const first = from?.slice(0, 7) ?? '';
     if (by) {
@@ -60,8 +63,7 @@ function byPeriod(reader: ReportReader, query: ReportQuery, present: string, tex
         by === ADDED.periodStart ? startOf(period) >= (from ?? '') : period >= first;
       return all.filter((period) => begins(period) && (!to || startOf(period) < to));
     }
-    // Nothing dates a posting, so a sync's changes are the periods that were recent when it last ran.
-    if (from) return all.filter((period) => period >= shift(first, 1 - recent));
+    if (from) return all.filter((period) => isRecent(period, from));
     let earliest = since ?? present;
     if (!since) for await (const period of filled()) earliest = period;
     return all.filter((period) => period >= earliest);
@@ -81,6 +83,7 @@ function byPeriod(reader: ReportReader, query: ReportQuery, present: string, tex
 
   return {
     resumable: true,
+    isRecent,
     read(selection, range): Reading {
       let startedAt: number | undefined;
       async function* pages(): AsyncGenerator<Page> {
@@ -121,7 +124,9 @@ function asOneSnapshot(reader: ReportReader, { report }: ReportQuery, textFields
       const { from, to, by } = selection as Window;
       let startedAt: number | undefined;
       async function* pages(): AsyncGenerator<Page> {
-        const { fields, rows, notes, ...read } = await reader.read();
+        const first = await reader.read();
+        // A row that is not found by its key is removed, which one empty reply must not bring about.
+        const { fields, rows, notes, ...read } = wanted && first.rows.length === 0 ? await reader.read() : first;
         ({ startedAt } = read);
         const isDated = (date: unknown): boolean =>
           typeof date === 'string' && date >= (from ?? '0') && date < (to ?? ':');

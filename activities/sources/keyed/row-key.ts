@@ -1,6 +1,7 @@
 // The key of a row that has no id: the values of its key fields, joined.
 import { hash } from 'node:crypto';
 import { Fault } from '../../runtime/fault.js';
+import { refusedKeyPart } from '../refused-key.js';
 import type { Cell } from '../source.js';
 
 const LONGEST_KEY = 255;
@@ -22,13 +23,5 @@ export function repeatedKey(key: string[], given: string[], where: string, orEls
     'BadData',
     `The key [${key.join(', ')}] is not unique in ${where}: two rows have the same values in it, and would overwrite ` +
       `each other. Add the field that tells them apart to key, such as a currency or a dimension. ${orElse}`.trimEnd(),
-  );
-}
-
-export function refusedKeyPart(fields: string[], where: string, harm: string): Fault {
-  return new Fault(
-    'BadQuery',
-    `Kingdee refuses ${fields.join(', ')}, which is a part of the key of ${where}, and without it ${harm}. Check the ` +
-      "Kingdee user's right to that field, and whether this tenant calls it something else.",
   );
 }

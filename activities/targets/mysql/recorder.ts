@@ -1,6 +1,6 @@
 // Turns what one transaction does to a mirror's table into journal entries, and keeps the rows' imprints.
 import { rowId, type RowRef } from '../../hub/dead-letters.js';
-import { dropImprints, readImprints, saveImprints, type Imprint } from '../../hub/imprints.js';
+import { anyImprint, dropImprints, readImprints, saveImprints, type Imprint } from '../../hub/imprints.js';
 import { appendChanges, appendGap, type Cause, type Cells, type Change } from '../../hub/journal.js';
 import type { TargetContext } from '../target.js';
 import { shareColumns } from './causes.js';
@@ -16,7 +16,10 @@ export interface Recorder {
   /** These two go around the work, which returns the rows that it did write or remove. */
   writing(bills: MappedBill[], mismatches: RowMismatch[], write: () => Promise<RowMismatch[]>): Promise<RowMismatch[]>;
   removing(rows: RowMismatch[], remove: () => Promise<RowMismatch[]>): Promise<RowMismatch[]>;
-  /** For a comparison that writes nothing: an equal bill that has no imprint yet gets one. */
+  /**
+   * For a comparison that writes nothing: an equal bill that has no imprint yet gets one, and a snapshot's
+   * mismatches are told whether the table is as kdflow left it.
+   */
   compared(bills: MappedBill[], mismatches: RowMismatch[]): Promise<void>;
   finish(): Promise<void>;
 }
@@ -37,6 +40,9 @@ export function createRecorder(
 ): Recorder {
   const { newColumns = [], firstLoad, reload } = journal ?? {};
   const records = isOn && !firstLoad;
+  // Where no date tells of a change, a verdict needs the imprints even with no journal.
+  const isUndated = layout.changeDates.length === 0;
+  const imprints = isOn || isUndated;
   const current = layoutDigest(layout);
   const changes: Change[] = [];
   let changedUnrecorded = false;
@@ -46,12 +52,14 @@ export function createRecorder(
     Object.fromEntries(Array.from(columns, (column) => [nameAt(column), row[column]!]));
   const imprintsOf = async (bills: string[]): Promise<Map<string, Imprint>> =>
     new Map(
-      [...(records ? await readImprints(tx, strategy, bills) : [])].filter(([, { layout }]) => layout === current),
+      [...(imprints && !firstLoad ? await readImprints(tx, strategy, bills) : [])].filter(
+        ([, { layout }]) => layout === current,
+      ),
     );
 
   /** A row that is still to go, or that could not be written, keeps the digest that it had. */
   async function imprint(bills: MappedBill[], before: Map<string, Imprint>, unwritten: RowMismatch[]): Promise<void> {
-    if (!isOn) return;
+    if (!imprints) return;
     const digestOf = rowDigester(layout.columns.length);
     const after = new Map<string, Imprint['rows']>();
     for (const { key, rows } of bills) {
@@ -71,6 +79,19 @@ export function createRecorder(
       strategy,
       changed.map(([bill, rows]) => [bill, { layout: current, rows }]),
     );
+  }
+
+  async function markAsLeft(mismatches: RowMismatch[]): Promise<void> {
+    if (!isUndated || firstLoad || mismatches.length === 0 || !(await anyImprint(tx, strategy))) return;
+    const known = await readImprints(tx, strategy, [...new Set(mismatches.map(({ bill }) => bill))]);
+    for (const mismatch of mismatches) {
+      const { layout: covered = current, rows } = known.get(mismatch.bill) ?? {};
+      const values =
+        mismatch.stored && layout.columns.map(({ type }, column) => spelled(mismatch.stored![column]!, type));
+      // kdflow writes no empty text, and a digest does not tell it from NULL.
+      if (covered !== current || values?.includes('')) continue;
+      mismatch.isAsLeft = rows?.get(mismatch.rowKey) === (values && digestOfRow(values));
+    }
   }
 
   async function forget(rows: RowRef[]): Promise<void> {
@@ -202,6 +223,7 @@ export function createRecorder(
     },
 
     async compared(bills, mismatches) {
+      await markAsLeft(mismatches);
       const differing = new Set(mismatches.map(({ bill }) => bill));
       const equal = bills.filter(({ key }) => !differing.has(key));
       const known = await imprintsOf(equal.map(({ key }) => key));
@@ -215,7 +237,7 @@ export function createRecorder(
     async finish() {
       if (!changedUnrecorded) return appendChanges(tx, strategy, job, changes);
       // Out of date, they would pass Kingdee's changes off as edits once the journal is on again.
-      if (!isOn) await dropImprints(tx, strategy);
+      if (!imprints) await dropImprints(tx, strategy);
       await appendGap(tx, strategy);
     },
   };
