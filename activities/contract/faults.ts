@@ -54,7 +54,7 @@ export interface FaultFields {
   /** The system's table that it concerns, if it does not concern the whole connection. */
   table?: string;
   /** What the system did, where that has a remedy of its own. */
-  symptom?: 'login-refused' | 'takes-nothing' | 'time-out' | 'server-error';
+  symptom?: 'login-refused' | 'takes-nothing' | 'unexplained-removals' | 'time-out' | 'server-error';
   /** Of an error that kdflow does not know, and so cannot say will pass. It is equal for equal errors. */
   signature?: string;
   /** How long the system asked us to wait, in milliseconds. */

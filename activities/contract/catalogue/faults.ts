@@ -204,6 +204,20 @@ const symptoms: Record<NonNullable<FaultReport['symptom']>, (who: Text) => Expla
       zh: 'kdflow 会自动重试。如果持续出现，请把详情转给其管理员。',
     },
   }),
+  'unexplained-removals': () => ({
+    what: {
+      en: 'Many bills would be removed from the receiver, and no change in Kingdee explains it. kdflow has not removed them.',
+      zh: '有大量单据将从接收方删除，但金蝶中没有相应的变动，因此 kdflow 暂未删除。',
+    },
+    means: {
+      en: 'The receiver keeps those bills. Other changes are still sent.',
+      zh: '接收方仍保留这些单据，其他变动照常推送。',
+    },
+    remedy: {
+      en: "Ask an engineer to check the last change to the config, such as a view's condition, and to correct or confirm it.",
+      zh: '请工程师检查最近的配置改动（例如视图的条件），改正或确认。',
+    },
+  }),
   'takes-nothing': (who) => ({
     what: { en: `${who.en} does not take any bill.`, zh: `${who.zh}不接收任何单据。` },
     means: {

@@ -52,6 +52,11 @@ export const REASONS: Record<string, string> = {
   'MySQL refuses it with error {}': '被 MySQL 拒绝，错误号 {1}',
 
   'the receiver answered HTTP {}': '接收方返回 HTTP {1}',
+  'the receiver gave no answer': '接收方没有应答',
+  'the receiver answered that it failed': '接收方答复处理失败',
+  "the receiver's reply is not what the setting success describes": '接收方的答复与 success 设置不符',
+  'it waits, since it is not whole in {}: a line is a dead letter there, or was deleted from the table':
+    '单据在 {1} 中不完整，暂不推送：有分录行是异常数据，或已被人从表中删除',
   "it is on the header, but differs between the bill's lines": '该列属于单据头，但各分录行的值不同',
 
   "the bill's {} is blank; fill it in, or leave such bills out with a filter":

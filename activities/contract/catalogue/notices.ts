@@ -61,6 +61,18 @@ export const notices = {
     };
     return { event: 'dead-letters', what, means, remedy, path: `/strategies/${strategy}#letters` };
   },
+  noLongerFollowed: (count: number, numbers: string[]): News => ({
+    event: 'removed',
+    what: {
+      en: `Removed ${plural(count, 'bill')} from the receiver, with no change in Kingdee: ${names(numbers, count).en}.`,
+      zh: `已从接收方删除 ${grouped(count)} 张单据（金蝶中并无相应变动）：${names(numbers, count).zh}。`,
+    },
+    means: { en: 'The receiver no longer has them.', zh: '接收方不再保留这些单据。' },
+    remedy: {
+      en: "Nothing, if the push should no longer send them. Otherwise correct the push's view, and they are sent again.",
+      zh: '如果确实不应再推送这些单据，无需处理；否则请改正推送所用的视图，单据会重新推送。',
+    },
+  }),
   /** `since` is the time of the backup's last sync. */
   restored: (since?: string): News => ({
     event: 'restored',
