@@ -98,6 +98,13 @@ export interface Mirror extends StrategySettings {
   uniqueKeys: string[][];
   /** View name to SQL condition. */
   views: Record<string, string>;
+  /** The fields that its views and totals need, and those that a person has waived. 0.2.0 stored none of these four. */
+  needed?: string[];
+  waived?: string[];
+  /** The names of the columns that repeat an amount of the whole bill on each line. */
+  billAmounts?: string[];
+  /** The names of the columns that were given no type. They are text here, but the table's own type decides. */
+  untyped?: string[];
   write: 'upsert' | 'replace';
   writeBatch: number;
   /** The names of the columns that are the same on all lines of a bill. */

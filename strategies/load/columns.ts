@@ -81,6 +81,13 @@ export function buildColumns(
   return columns;
 }
 
+/** Those that read a field as it is, and whose type nothing in the config decides. */
+export function untypedColumns(written: [string, ColumnSettings][], stored: StoredField[]): string[] {
+  return written.flatMap(([name, { from, type, length, codeMap, lookup }]) =>
+    !from || type || length || codeMap || lookup || stored.some(({ field }) => field === from) ? [] : name,
+  );
+}
+
 function buildColumn(name: string, settings: ColumnSettings, references: References, report: Report): Column {
   const found = settings.lookup && resolveLookup(settings.lookup, references, under(report, 'lookup'));
   // A looked-up value fits a column like the one that it comes from.

@@ -3,6 +3,7 @@
 import type { JoinedView, Mirror, Strategy } from '../model.js';
 import { isMapping, sameName, under, type Report } from '../problems.js';
 import type { MirrorSettings } from './mirror.js';
+import { columnsOfView } from './views.js';
 
 export const DATA_CENTRE = 'data_centre';
 
@@ -96,11 +97,17 @@ export function groupViews(strategies: Strategy[]): JoinedView[] {
   const firsts = mirrors.filter((one) => one.group && mirrors.find(({ group }) => group === one.group) === one);
   return firsts.flatMap((first) => {
     const members = mirrors.filter(({ group }) => group === first.group);
-    const columns = [...first.columns, ...first.computed].map(({ name }) => `\`${name}\``).join(', ');
+    const all = [...first.columns, ...first.computed].map(({ name }) => name);
+    const columnsOf = (part: string): string =>
+      columnsOfView(first, part, all)
+        .map((name) => `\`${name}\``)
+        .join(', ');
     const partsOf = ({ table, views }: Mirror): string[] => [table, ...Object.keys(views)];
     return partsOf(first).map((part, index) => ({
       name: sharedName(first, part),
-      select: members.map((member) => `SELECT ${columns} FROM \`${partsOf(member)[index]}\``).join('\nUNION ALL '),
+      select: members
+        .map((member) => `SELECT ${columnsOf(part)} FROM \`${partsOf(member)[index]}\``)
+        .join('\nUNION ALL '),
       strategies: members.map(({ name }) => name),
     }));
   });

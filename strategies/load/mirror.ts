@@ -1,15 +1,15 @@
 import type { Column, ComputedColumn, Mirror } from '../model.js';
 import { sameName, under, type Report } from '../problems.js';
 import type { ApiMirrorSettings } from '../schema/api-schema.js';
-import { wordsOf } from '../schema/conditions.js';
 import type { ListMirrorSettings, ReportMirrorSettings } from '../schema/snapshot-schema.js';
 import type { FormMirrorSettings } from '../schema/strategy-schema.js';
 import { planApi } from './api.js';
-import { buildColumns, findColumn, plainColumn, type References, type StoredField } from './columns.js';
+import { buildColumns, findColumn, plainColumn, untypedColumns, type References, type StoredField } from './columns.js';
 import { planForm, planList } from './form.js';
 import { planReport } from './report.js';
 import type { Keys, SourcePlan, Written } from './source.js';
 import { buildTotals } from './totals.js';
+import { buildViews, waivedFields } from './views.js';
 import { buildWatching } from './watching.js';
 
 export type MirrorSettings = FormMirrorSettings | ListMirrorSettings | ReportMirrorSettings | ApiMirrorSettings;
@@ -42,14 +42,16 @@ export function buildMirror(
   });
 
   const fields = [...new Set(columns.flatMap(({ from }) => from || []))];
+  const waived = waivedFields(settings, fields, report);
   const optionalFields = fields.filter((field) => {
     const readers = written.filter(([, column]) => column.from === field);
-    return readers.length > 0 && readers.every(([, column]) => column.optional);
+    return waived.includes(field) || (readers.length > 0 && readers.every(([, column]) => column.optional));
   });
   const usualDate = plainColumn(columns, plan.businessDate && spell(plan.businessDate));
   const businessDate = ownDate ?? (usualDate?.type.startsWith('date') ? usualDate.from : undefined);
   const watching =
     'form' in settings && !('key' in settings) ? buildWatching(settings, columns, report) : { watch: [] };
+  const totals = buildTotals(settings.totals, columns, under(report, 'totals'), settings);
   return {
     kind: 'mirror',
     source: plan.query({ fields, optionalFields, columns }),
@@ -58,10 +60,12 @@ export function buildMirror(
     columns,
     computed,
     businessDate,
-    totals: buildTotals(settings.totals, columns, under(report, 'totals'), settings),
+    totals,
+    waived,
+    untyped: untypedColumns(written, stored),
     ...watching,
     ...indexesOf(settings, { ...keys, businessDate }, watching.watch, all, report),
-    views: viewsOf(settings, all, under(report, 'views')),
+    ...buildViews(settings, { columns, computed, totals, businessDate, waived }, report),
     write: settings.write,
     writeBatch: settings.writeBatch,
     header: headerOf([...settings.header, ...fields.filter((field) => plan.isOnHeader?.(field))], keys, columns),
@@ -137,26 +141,4 @@ function indexesOf(
     if (index.length > 0 && !isLed) indexes.push(index);
   }
   return { indexes, uniqueKeys };
-}
-
-function viewsOf(settings: MirrorSettings, columns: Column[], report: Report): Mirror['views'] {
-  const dropped = Object.keys(settings.columns).filter((name) => !columns.some((kept) => sameName(kept.name, name)));
-  const views = new Map<string, string>();
-  for (const [template, condition] of Object.entries(settings.views)) {
-    if (condition === null) continue;
-    const name = template.replaceAll('{table}', settings.table);
-    if (!/^[\p{L}\p{N}_$-]{1,64}$/u.test(name)) {
-      report([template], `${name} cannot name a view. Use at most 64 letters, digits, _, - and $.`);
-    }
-    if (views.has(name)) report([template], `The view ${name} is given twice. Remove one.`);
-    const needed = dropped.filter((column) => wordsOf(condition).some((word) => sameName(word, column)));
-    if (needed.length > 0) {
-      report(
-        [template],
-        `The view ${name} needs the dropped ${needed.join(' and ')}. Keep the column, rewrite the view, or drop it too with views: { ${name}: null }.`,
-      );
-    }
-    views.set(name, condition);
-  }
-  return Object.fromEntries(views);
 }

@@ -25,10 +25,11 @@ export function checkFilter(filter: string): string {
 }
 
 const MYSQL_TEXT = /'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"/gs;
+const QUOTED = new RegExp(`${MYSQL_TEXT.source}|\`[^\`]*\``, 'gs');
 
 /** Checks the MySQL condition of a view. */
 export function checkViewCondition(condition: string): string {
-  checkStructure(condition.replace(new RegExp(`${MYSQL_TEXT.source}|\`[^\`]*\``, 'gs'), ' '));
+  checkStructure(condition.replace(QUOTED, ' '));
   return condition;
 }
 
@@ -36,6 +37,32 @@ export function checkViewCondition(condition: string): string {
 export function wordsOf(condition: string): string[] {
   return condition.replace(MYSQL_TEXT, ' ').match(/[\p{L}\p{N}_$]+/gu) ?? [];
 }
+
+/** The parts of a view's condition that must all hold. One with an OR outside all brackets is a single part. */
+export function termsOf(condition: string): string[] {
+  const code = condition.replace(QUOTED, (quoted) => ' '.repeat(quoted.length));
+  const terms: string[] = [];
+  let [brackets, cases, start, inBetween] = [0, 0, 0, false];
+  for (const { 0: piece, index } of code.matchAll(/[()]|\|\||[\p{L}\p{N}_$.]+/gu)) {
+    const word = piece.toUpperCase();
+    if (word === '(' || word === ')') brackets += word === '(' ? 1 : -1;
+    else if (word === 'CASE') cases++;
+    else if (word === 'END' && cases > 0) cases--;
+    else if (brackets + cases > 0) continue;
+    else if (['OR', 'XOR', '||'].includes(word)) return [condition];
+    else if (word === 'BETWEEN') inBetween = true;
+    else if (word === 'AND' && inBetween) inBetween = false;
+    else if (word === 'AND') {
+      terms.push(condition.slice(start, index).trim());
+      start = index + piece.length;
+    }
+  }
+  return [...terms, condition.slice(start).trim()];
+}
+
+/** SQL with its quoted texts blanked, at the same length. */
+export const withoutTexts = (sql: string): string =>
+  sql.replace(QUOTED, (quoted) => (quoted.startsWith('`') ? quoted : ' '.repeat(quoted.length)));
 
 /** `code` is a condition without its quoted texts. */
 function checkStructure(code: string): void {

@@ -75,7 +75,7 @@ const column = z.strictObject({
     .describe("The column's COMMENT, and its heading in workbooks."),
   type: choice(['id', 'text', 'longtext', 'integer', 'decimal', 'date', 'datetime', 'boolean'])
     .optional()
-    .describe('text by default; id for a key, datetime for a change date.'),
+    .describe("The table's own by default, or else Kingdee's; id for a key, datetime for a change date."),
   length: integer(1, 16_383).optional().describe('The characters of a text; 255 by default.'),
   precision: integer(1, 65).optional().describe('All digits of a decimal; 38 by default.'),
   scale: integer(0, 30).optional().describe('The digits after the point; 10 by default.'),
@@ -105,6 +105,12 @@ export const target = {
   write: choice(['upsert', 'replace']).prefault('upsert').describe('replace writes with REPLACE INTO.'),
   writeBatch: integer(1, 100_000).prefault(2000).describe('The most rows in one statement.'),
   header: list(fieldKey).prefault([]).describe("The fields that are the same on all of a bill's lines."),
+  billAmounts: list(text)
+    .prefault([])
+    .describe("Columns that repeat a whole bill's amount on each line. The view {table}_counted leaves them out."),
+  waive: list(fieldKey)
+    .prefault([])
+    .describe('Fields that the views and totals may do without, if Kingdee lacks them.'),
   businessDate: fieldKey.optional().describe('The date that says which month a bill belongs to; FDate by default.'),
   totals: totals.optional().describe('How a proof adds the table up.'),
   journal: flag.prefault(true).describe('Records every change to the table.'),
