@@ -44,6 +44,12 @@ export function longestGap(when: Schedule['when']): number {
   return Math.max(widest(times), widest(days) - (Math.max(...times) - Math.min(...times)));
 }
 
+/** A field that lists every day counts too, since cron then runs daily. */
+export function limitsBothDays(line: string): boolean {
+  const [, , day, , weekday] = line.split(' ');
+  return day !== '*' && weekday !== '*';
+}
+
 /** On average. */
 export function runsPerDay(when: Schedule['when']): number {
   if ('every' in when) return DAY / when.every;

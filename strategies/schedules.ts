@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { Schedule } from './model.js';
-import { longestGap } from './next-runs.js';
+import { limitsBothDays, longestGap } from './next-runs.js';
 import { filled, readDuration } from './schema/values.js';
 
 const MINUTE = 60_000;
@@ -15,13 +15,18 @@ export function readWhen(typed: string): When {
   if (word.startsWith('every ')) return { every: readDuration(word.slice('every '.length), '1s') };
   try {
     longestGap({ cron: line });
-    return { cron: line };
   } catch (error) {
     throw new Error(
       `${(error as Error).message} Write a cron line such as "*/10 * * * *", or every 30s, hourly, nightly, weekly or manual.`,
       { cause: error },
     );
   }
+  if (limitsBothDays(line)) {
+    throw new Error(
+      'This gives both a day of the month and a day of the week. Cron would run on either, and Temporal only when both match. Make one of them *.',
+    );
+  }
+  return { cron: line };
 }
 
 /** Settles the exact time of one schedule. */

@@ -59,8 +59,7 @@ describe('the next runs', () => {
     ['3 2 * * *', ['2026-03-01T18:03:00', '2026-03-02T18:03:00']],
     ['5/30 * * * *', ['2026-03-01T00:05:00', '2026-03-01T00:35:00']],
     ['0 9 * * 7', ['2026-03-01T01:00:00', '2026-03-08T01:00:00']],
-    ['0 9 13 * FRI', ['2026-03-13T01:00:00', '2026-11-13T01:00:00']],
-  ])("of %s are in Kingdee's zone, with both days matching", (cron, times) => {
+  ])("of %s are in Kingdee's zone", (cron, times) => {
     expect(next({ cron })).toEqual(times);
   });
 
@@ -127,6 +126,7 @@ describe('schedules', () => {
     ['*/0 * * * *', 'minute cannot be'],
     ['*/90 * * * *', 'minute cannot be'],
     ['0 22-6 * * *', 'rising range'],
+    ['0 9 13 * FRI', 'both a day of the month and a day of the week'],
     ['0 0 L * *', 'day of the month cannot be'],
     ['0 0 * * ?', 'day of the week cannot be'],
     ['0 0 30 2 *', 'never comes'],
