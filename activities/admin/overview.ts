@@ -6,10 +6,11 @@ import { faultProblem, problemOf, statusOf, type Problem, type StrategyStatus } 
 import { iso, type Phase } from '../contract/owner.js';
 import { applyStopped, requireAppliedRelease } from '../hub/applying.js';
 import { hoursOf, readFacts } from '../hub/facts.js';
-import { requireCurrentHub } from '../hub/migrations.js';
+import { HUB_VIEWS, requireCurrentHub } from '../hub/migrations.js';
 import { readOwnerRecord } from '../hub/owners.js';
 import { fingerprintOf, readApplied, strategyId } from '../hub/strategies.js';
 import { countWorkers } from '../hub/upkeep.js';
+import { findFrozen, findUnreadable } from '../hub/views.js';
 import { countOf, type Database } from '../mysql/database.js';
 import { quoteName } from '../mysql/statements.js';
 import { Fault } from '../runtime/fault.js';
@@ -21,6 +22,8 @@ export interface Overview extends Pick<StrategyStatus, 'problems' | 'problemDeta
   /** False if there is any problem here or in a strategy. */
   healthy: boolean;
   workers?: number;
+  /** The tables and views that nothing keeps up to date any more. */
+  frozen?: string[];
   strategies: StrategyOverview[];
 }
 
@@ -58,9 +61,13 @@ export async function gatherOverview(
   options: OverviewOptions = {},
 ): Promise<Overview> {
   const found: Problem[] = [];
+  let frozen: string[] | undefined;
   const counting = requireCurrentHub(hub).then(async () => {
     if (await applyStopped(hub, config)) found.push(problemOf('setup', { key: 'applyStopped', args: undefined }));
     await requireAppliedRelease(hub, config);
+    const unreadable = await findUnreadable(hub, [...HUB_VIEWS.keys()]);
+    if (unreadable) found.push(problemOf('setup', { key: 'unreadableViews', args: unreadable }));
+    frozen = await findFrozen(hub, config);
     return countWorkers(hub, config.temporal.taskQueue);
   });
   const [reached, workers] = await Promise.all([
@@ -80,7 +87,7 @@ export async function gatherOverview(
   );
   const healthy = found.length === 0 && overviews.every(({ problems }) => problems.length === 0);
   const problems = found.map(({ message }) => message);
-  return { healthy, workers, problems, problemDetails: found, strategies: overviews };
+  return { healthy, workers, frozen, problems, problemDetails: found, strategies: overviews };
 }
 
 const temporalAway = (detail: string): Problem => problemOf('setup', { key: 'temporalAway', args: { detail } });

@@ -35,6 +35,11 @@ export interface Facts extends Patience {
   absentFields: string[];
   /** Those of them whose columns hold values. */
   lostFields: string[];
+  /** Those of them that a view or a total needs, and nobody has waived. */
+  neededFields?: string[];
+  unreadableViews?: { views: string[]; makerGone: boolean };
+  /** A live mirror's table, while it is new or lacks the values of a needed field. */
+  unfilled?: string;
   /** What is worth knowing, and no problem. */
   remarks: Text[];
   /** Why a keep-alive's last call failed. */
@@ -90,7 +95,8 @@ export const faultProblem = (fault: FaultReport, failedAt?: number): Problem =>
 /** Gravest first. With none, the strategy is healthy. */
 export function judgeHealth(record: OwnerRecord, facts: Facts, now: number): Problem[] {
   const failing = whatFails(record, facts, now);
-  return [...failing, ...whatIsUnequal(record, facts), ...whatIsLate(record, facts, now, failing.length > 0)];
+  const wrong = [...whatIsUnequal(record, facts), ...whatMisleadsReaders(record, facts)];
+  return [...failing, ...wrong, ...whatIsLate(record, facts, now, failing.length > 0)];
 }
 
 function whatFails(record: OwnerRecord, facts: Facts, now: number): Problem[] {
@@ -137,6 +143,18 @@ function whatIsUnequal(
 const ageOf = ({ lastGoodSync }: Facts, now: number): number => Math.abs(now - (lastGoodSync ?? now));
 
 const isStale = (facts: Facts, now: number): boolean => ageOf(facts, now) > (facts.staleAfter ?? Infinity);
+
+/** The table may equal Kingdee, and a report still be wrong. */
+function whatMisleadsReaders({ jobs }: OwnerRecord, facts: Facts): Problem[] {
+  const { neededFields = [], lostFields, unreadableViews, unfilled: table } = facts;
+  const fields = neededFields.filter((field) => !lostFields.includes(field));
+  const isBackfilling = jobs.some(({ kind }) => kind === 'backfill');
+  return [
+    fields.length > 0 && problemOf('differs', { key: 'neededFields', args: { fields } }),
+    unreadableViews && problemOf('differs', { key: 'unreadableViews', args: unreadableViews }),
+    table && !isBackfilling && problemOf('differs', { key: 'unfilled', args: { table } }),
+  ].flatMap((problem) => problem || []);
+}
 
 function whatIsLate({ strategy, paused, jobs, backfill }: OwnerRecord, facts: Facts, now: number, failing: boolean) {
   const { live, lastGoodSync, staleAfter } = facts;

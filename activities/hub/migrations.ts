@@ -309,6 +309,14 @@ const MIGRATIONS: string[][] = [
   ],
 ];
 
+/** The hub's own views, each with the last statement that made it. */
+export const HUB_VIEWS: ReadonlyMap<string, string> = new Map(
+  MIGRATIONS.flat().flatMap((sql): [string, string][] => {
+    const [, name] = /^CREATE OR REPLACE VIEW (\w+)/.exec(sql) ?? [];
+    return name ? [[name, sql]] : [];
+  }),
+);
+
 /** An ALTER is made whole or not at all, so these say that an earlier attempt made it: a column or key is there, or gone. */
 const ALREADY_MADE = [1060, 1061, 1091];
 

@@ -16,7 +16,7 @@ const SAID_APART = 3;
 
 export function statusReport(config: Config, overview: Overview, now: number): string {
   const { language } = config;
-  const { strategies } = overview;
+  const { strategies, frozen = [] } = overview;
   const zone = zoneOf(
     config,
     strategies.map(({ strategy }) => config.strategies[strategy]!),
@@ -46,6 +46,7 @@ export function statusReport(config: Config, overview: Overview, now: number): s
         strategies.flatMap((one) => remarksOn(one, view)),
         view,
       ),
+      ...lines(frozen.length > 0 ? [status.frozen(frozen)] : []),
     ],
     lines([foot]),
   ]

@@ -82,9 +82,14 @@ function changesContents({ config }: Hub, strategy: Strategy, { definition, fing
   return fingerprintOf(config, { ...strategy, source }) !== fingerprint;
 }
 
-export function retireStrategy({ db }: Hub, { id, definition: { name }, retired }: AppliedStrategy): ApplyStep {
+export function retireStrategy(
+  { db, objects }: Hub,
+  { id, definition: { name }, retired }: AppliedStrategy,
+): ApplyStep {
+  const left = objects.filter(({ strategy }) => strategy === id).map((object) => object.name);
+  const frozen = left.length > 0 ? `, but these are no longer kept up to date: ${left.join(', ')}` : '';
   return {
-    description: retired ? undefined : `Retire ${name}, which left the config. Its data stays`,
+    description: retired ? undefined : `Retire ${name}, which left the config. Its data stays${frozen}`,
     make: () => retire(db, id).then(() => epochLane(db, name).transaction((tx) => raiseEpoch(tx, id))),
   };
 }

@@ -55,6 +55,39 @@ export const problems = {
       zh: `金蝶不再返回字段 ${fields.join('、')}，表中保留的是旧值。`,
     },
   }),
+  neededFields: ({ fields }: { fields: string[] }) => ({
+    what: {
+      en: `Kingdee does not give ${fields.join(', ')}, which the views or the totals need.`,
+      zh: `金蝶没有返回视图或合计所需的字段 ${fields.join('、')}。`,
+    },
+    means: {
+      en: 'Views leave out the rows that they cannot judge, totals are incomplete, and no month can be closed.',
+      zh: '视图会缺少无法判断的行，合计不完整，也无法结账。',
+    },
+    remedy: {
+      en: `Let the Kingdee user see each, or correct its key. To do without, give the mirror waive: [${fields.join(', ')}].`,
+      zh: `请为同步用户开放这些字段，或改正字段标识。如果确实不需要，请在镜像策略中加上 waive: [${fields.join(', ')}]。`,
+    },
+  }),
+  unreadableViews: ({ views, makerGone }: { views: string[]; makerGone: boolean }) => ({
+    what: {
+      en: `These views cannot be read${makerGone ? ', since the MySQL account that made them is gone or locked' : ''}: ${views.join(', ')}.`,
+      zh: `以下视图无法读取${makerGone ? '，因为创建它们的 MySQL 账号已被删除或锁定' : ''}：${views.join('、')}。`,
+    },
+    means: { en: 'Reports that use them fail.', zh: '使用这些视图的报表会报错。' },
+    ...APPLY,
+  }),
+  unfilled: ({ table }: { table: string }) => ({
+    what: {
+      en: `The table ${table} is not filled yet, so its views and totals are incomplete until its reload ends.`,
+      zh: `表 ${table} 尚未填充完毕，在重新加载结束前，其视图和合计都不完整。`,
+    },
+    means: INCOMPLETE,
+    remedy: {
+      en: 'The reload runs by itself, once the workers have the new config and the heavy hours allow it.',
+      zh: '同步服务使用新配置后，会在允许的大作业时段内自动重新加载。',
+    },
+  }),
   differs: ({ strategy, count, examples }: Examples) => ({
     what: {
       en: `Differs from Kingdee in ${plural(count, 'bill')}: ${names(examples, count).en}.`,
@@ -225,6 +258,7 @@ export function lineFor(message: Message): string {
     case 'noRows':
       return `${NO_ROWS}. If it is truly empty, sync with --allow-empty.`;
     case 'lostFields':
+    case 'neededFields':
       return `${what.en} ${remedy.en}`;
     case 'deadLetters':
     case 'lateChanges':
