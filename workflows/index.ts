@@ -1,4 +1,4 @@
 export { hubAway } from './hub-away.js';
 export { owner } from './owner/owner.js';
-export { backfill, prove, reconcile, replay, sync, verify } from './requester.js';
+export { backfill, prove, reconcile, replay, sync, undo, verify } from './requester.js';
 export { jobSlice } from './slice.js';

@@ -36,6 +36,7 @@ export const verify = (input?: unknown): Promise<JobResult> => new Request('veri
 export const reconcile = (input?: unknown): Promise<JobResult> => new Request('reconcile', input).run();
 export const replay = (input?: unknown): Promise<JobResult> => new Request('replay', input).run();
 export const prove = (input?: unknown): Promise<JobResult> => new Request('prove', input).run();
+export const undo = (input?: unknown): Promise<JobResult> => new Request('undo', input).run();
 
 const LONGEST_HISTORY = 2000;
 /** With their waits, about as long as a job backs off before it is failing. */

@@ -8,6 +8,8 @@ const WORDS = {
   different: (count) => `${grouped(count)} different`,
   written: (count) => `${grouped(count)} written`,
   removed: (count) => `${grouped(count)} removed`,
+  putBack: (count) => `${plural(count, 'row')} put back`,
+  leftAlone: (count) => `${plural(count, 'bill')} left alone`,
   /** Rows that differ only because their bill changed after the last sync. */
   unsynced: (count) => `${grouped(count)} changed since the last sync`,
   /** Rows that a comparison found to be dead letters, and those of them that a person has accepted. */

@@ -4,7 +4,7 @@ import { anyDifference, type Counts } from './counts.js';
 import type { Window } from './ranges.js';
 import type { Verdict } from './verdict.js';
 
-export const JOB_KINDS = ['backfill', 'sync', 'verify', 'reconcile', 'replay', 'prove'] as const;
+export const JOB_KINDS = ['backfill', 'sync', 'verify', 'reconcile', 'replay', 'prove', 'undo'] as const;
 export type JobKind = (typeof JOB_KINDS)[number];
 
 /** What someone asked for, checked, with dates in Kingdee's time. */
@@ -19,6 +19,8 @@ export interface JobRequest extends Window {
   /** Names a list of bill numbers in the hub. */
   billList?: string;
   deadLetters?: boolean;
+  /** The job that an undo puts back. */
+  undone?: string;
   allowDeletes?: boolean;
   allowEmpty?: boolean;
   dryRun?: boolean;
@@ -98,12 +100,12 @@ export interface JobResult {
 
 /** Whether a job did what was asked, and found nothing wrong. */
 export function isSuccess({ kind, outcome, verdict, counts }: JobResult): boolean {
+  if (counts.leftAlone) return false;
   // A requester may still hold a result from 0.1.0, which has no verdict.
   return outcome === 'done' && (verdict ? verdict.outcome === 'equal' : kind !== 'verify' || !anyDifference(counts));
 }
 
-export interface Run extends Omit<JobResult, 'kind'> {
-  kind: JobKind | 'undo';
+export interface Run extends JobResult {
   job: string;
   startedAt: number;
   endedAt: number;

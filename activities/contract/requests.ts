@@ -2,7 +2,19 @@
 import { hasWindow, type JobRequest } from './jobs.js';
 
 export function sameSelection(a: JobRequest, b: JobRequest): boolean {
-  const keys = ['kind', 'from', 'to', 'by', 'month', 'days', 'billList', 'deadLetters', 'reload', 'dryRun'] as const;
+  const keys = [
+    'kind',
+    'from',
+    'to',
+    'by',
+    'month',
+    'days',
+    'billList',
+    'deadLetters',
+    'reload',
+    'dryRun',
+    'undone',
+  ] as const;
   return (
     keys.every((key) => (a[key] || undefined) === (b[key] || undefined)) && String(a.groupBy) === String(b.groupBy)
   );
@@ -21,9 +33,12 @@ export function covers(done: JobRequest, failed: JobRequest): boolean {
   return startsEarlier && (!done.to || (failed.to !== undefined && done.to >= failed.to));
 }
 
-/** A verify, a proof, a replay and a dry run fail for whoever asked, not for the strategy. */
+/** A verify, a proof, a replay, an undo and a dry run fail for whoever asked, not for the strategy. */
 export const isStrategysOwn = ({ kind, dryRun }: JobRequest): boolean =>
-  kind !== 'verify' && kind !== 'prove' && kind !== 'replay' && !dryRun;
+  kind !== 'verify' && kind !== 'prove' && kind !== 'replay' && kind !== 'undo' && !dryRun;
 
 /** Whether it changes nothing in the target, and so may run before the first load. */
 export const onlyCompares = ({ kind }: JobRequest): boolean => kind === 'verify';
+
+/** An undo runs during the pause that it brings, so that no sync writes again what it puts back. */
+export const stopsForPause = ({ kind }: JobRequest): boolean => kind !== 'undo';

@@ -4,6 +4,7 @@ import { ASK_VERSION, type Ask, type JobKind, type JobRequest, type Requester } 
 import { ASK } from '../contract/signals.js';
 import { saveBillNumbers } from '../hub/bill-numbers.js';
 import { readApplied, requireApplied, strategyId } from '../hub/strategies.js';
+import { requireChanges } from '../journal/undo/index.js';
 import { Fault } from '../runtime/fault.js';
 import { requireHoursFor } from '../sources/hours.js';
 import type { Systems } from '../systems.js';
@@ -47,6 +48,7 @@ export async function askOwner(
     if (!requester.scheduled) requireHoursFor(config, strategy, request);
     return { ...asked, keepAlive: { strategy, timing: config.timing } };
   }
+  if (request.undone) await requireChanges(hub, asked.owner, config.strategies[strategy]!, request.undone);
   const ask: Ask = { version: ASK_VERSION, request: await withBillList(systems, request), requester };
   await signalOwner(strategy, ASK, ask);
   return asked;

@@ -5,6 +5,7 @@ import type { Config, Strategy } from '../../strategies/model.js';
 import type { JobKind, JobRequest } from '../contract/jobs.js';
 import type { Window } from '../contract/ranges.js';
 import type { Acceptance } from '../hub/dead-letters.js';
+import { requireUndoable } from '../journal/undo/index.js';
 import { Fault } from '../runtime/fault.js';
 import { kingdeeOf } from '../systems.js';
 import { readGrouping, readMonth, requireDated, windowOfMonth } from './months.js';
@@ -37,6 +38,8 @@ const month = z
 const dated = { month, datedFrom: when, datedTo: when };
 const columns = z.union([z.string(), z.array(z.string()).max(100)], 'must be column names in quotes').optional();
 
+const JOB_ID = "must be a job's id of 12 hex digits, as kdflow runs shows it";
+
 const allowances = { allowDeletes: flag, allowEmpty: flag };
 
 const OPTIONS = {
@@ -46,6 +49,14 @@ const OPTIONS = {
   reconcile: { ...window, ...dated, restart: flag, now: flag, ...allowances, dryRun: flag },
   replay: { ...window, bills, bill: bills, deadLetters: flag, allowDeletes: flag },
   prove: { month, by: columns, restart: flag, allowEmpty: flag },
+  undo: {
+    job: z
+      .string(JOB_ID)
+      .trim()
+      .toLowerCase()
+      .regex(/^[\da-f]{12}$/, JOB_ID),
+    yes: z.literal(true, 'must be true, which pauses the strategy and makes the changes. kdflow undo shows them first'),
+  },
 } satisfies Record<JobKind, z.ZodRawShape>;
 
 type Options = Partial<z.infer<z.ZodObject<typeof OPTIONS.replay & typeof OPTIONS.reconcile & typeof OPTIONS.prove>>>;
@@ -137,6 +148,11 @@ function readOptions(config: Config, strategy: Strategy, kind: JobKind, input: o
   }
   if (strategy.kind === 'keep-alive' && kind !== 'sync') {
     throw refuse(`${strategy.name} writes nothing, so it has no ${kind}. Its only job is sync.`);
+  }
+
+  if (kind === 'undo') {
+    requireUndoable(strategy);
+    return { kind, undone: String(parsed.data.job) };
   }
 
   const { bill, bills, by, from, to, month, datedFrom, datedTo, ...rest } = parsed.data as Options;

@@ -4,6 +4,7 @@ import type { Checked, ClosedPass, Tally } from '../contract/passes.js';
 import { countSuspects } from '../hub/bill-lists.js';
 import { countWritten, overtaken } from '../hub/epoch.js';
 import { countWaitingRemovals } from '../hub/removals.js';
+import { makeUndo } from '../journal/undo/index.js';
 import { followClosedMonths } from './closed-months.js';
 import { named, type PassContext } from './context.js';
 import { stopIfMostlyRejected } from './dead-letters.js';
@@ -35,6 +36,10 @@ async function requireFitToGoLive(context: PassContext): Promise<Checked> {
   return {};
 }
 
+function putBack({ systems, pass, scope, signal, fenced, strategy }: PassContext): Promise<Checked> {
+  return makeUndo({ systems, undone: pass.request.undone!, scope, signal, transaction: fenced }, strategy);
+}
+
 const CHECKS = {
   ...{ requireFitToGoLive, count, compareCounts, compareCountsOfOwnTable, suspectDue, suspectVanished },
   ...{ suspectUnmatched, suspectUnloaded, suspectOverlooked, suspectRetries, suspectNamed, listUnmatched },
@@ -43,6 +48,7 @@ const CHECKS = {
   ...{ checkClock, moveWatermark, noteFilled },
   ...{ judgeAsFound, judgeAsRepaired, noteReconciled },
   ...{ beginProof, judgeProof },
+  putBack,
 } satisfies Record<string, (context: PassContext, tally: Tally) => Checked | Promise<Checked>>;
 
 export type CheckName = keyof typeof CHECKS;

@@ -29,7 +29,8 @@ export function requireNotQuiet(connection: Named): void {
 export function requireHoursFor(config: Config, name: string, request: JobRequest): void {
   const strategy = config.strategies[name];
   const connection = strategy && hoursOf(config, strategy);
-  if (!connection) return;
+  // An undo does not call Kingdee.
+  if (!connection || request.kind === 'undo') return;
   const now = Date.now();
   const until = isHeavy(request) && !request.now && barredUntil(connection, 'heavy', now);
   if (until && until !== barredUntil(connection, 'light', now)) throw waitFor(connection, { why: 'heavy', until });

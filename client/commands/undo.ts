@@ -1,15 +1,22 @@
 import { withLocalSystems } from '../../activities/admin/local-systems.js';
-import { undoJob, type UndoReport } from '../../activities/journal/undo/index.js';
 import { zoneOf } from '../../activities/contract/times.js';
-import { nameBill, plural } from '../../activities/contract/words.js';
-import { wakeFollowers } from '../../activities/owner/followers.js';
-import { ownerSignaller } from '../../activities/owner/signal.js';
-import { Fault } from '../../activities/runtime/fault.js';
-import { chooseOne } from '../choose.js';
+import { nameBill, oneLine, plural } from '../../activities/contract/words.js';
+import { previewUndo, type UndoPart, type UndoReport } from '../../activities/journal/undo/index.js';
+import { readJobInput } from '../../activities/owner/requests.js';
+import { chooseOne, chooseStrategies } from '../choose.js';
 import { describeChange } from '../describe-change.js';
 import { examples, EXIT, type Commands } from '../invocation.js';
-import { signalOwners } from '../signal-owners.js';
+import { reportJobs } from '../jobs/report.js';
+import { runJobs } from '../jobs/run.js';
 import { table } from '../table.js';
+
+interface Shown extends UndoPart, Pick<UndoReport, 'leftAlone'> {
+  /** The undo's own job, if it was made. */
+  job?: string;
+  /** The bills that an earlier undo had put back. */
+  alreadyBack: number;
+  notes: string[];
+}
 
 export const undoCommand: Commands = (program, invocation) => {
   program
@@ -25,32 +32,34 @@ export const undoCommand: Commands = (program, invocation) => {
     )
     .action((typed: string, typedJob: string, { yes, json }: { yes?: boolean; json?: boolean }) => {
       const { terminal } = invocation;
-      const strategy = chooseOne(invocation.config(), typed);
+      const config = invocation.config();
+      const strategy = chooseOne(config, typed);
       const { name } = strategy;
-      const job = typedJob.trim().toLowerCase();
-      if (!/^[\da-f]{12}$/.test(job))
-        throw new Fault('BadRequest', `A job's id has 12 hex digits. See: kdflow runs ${name}`);
+      const undone = readJobInput(config, 'undo', { strategy: name, job: typedJob, yes: true }).request.undone!;
 
-      return withLocalSystems(invocation.config(), async (systems) => {
-        let report = await undoJob(systems, strategy, job, false);
-        if (yes && report.bills > 0) {
-          const reason = `the job ${job} was undone; put its cause right before you resume`;
-          for (const { text, refused } of await signalOwners(invocation, 'pause', [name], { reason })) {
-            if (refused) throw new Fault('BadRequest', `Nothing was undone. ${text}`);
-            terminal.say(text);
-          }
-          report = await undoJob(systems, strategy, job, true);
-          await wakeFollowers(systems, ownerSignaller(await invocation.temporal(), systems.config), name);
+      return withLocalSystems(config, async (systems) => {
+        const { due, back, leftAlone } = await previewUndo(systems, name, undone);
+        let shown: Shown = { ...due, leftAlone, alreadyBack: back.bills, notes: [] };
+        if (yes && due.bills > 0) {
+          const choice = chooseStrategies(config, [name], {});
+          const endings = await runJobs(invocation, 'undo', choice, { job: undone, yes });
+          const { outcome, job, notes } = endings[0]!;
+          if (outcome !== 'done') return reportJobs(invocation, choice, endings, json);
+          // Values stay out of Temporal, so what the job did is read from the target.
+          const after = await previewUndo(systems, name, undone);
+          const refused = after.due.examples.map((bill) => ({ ...bill, leftAlone: 'the database refuses it' }));
+          const left = [...after.leftAlone, ...refused];
+          shown = { job, ...after.back, leftAlone: left, alreadyBack: 0, notes: refused.length > 0 ? notes : [] };
         }
-        if (yes && report.leftAlone.length > 0) invocation.exitCode = EXIT.failed;
-        if (json) terminal.data(report);
-        else terminal.print(describe(report, name, job, zoneOf(systems.config, [strategy])));
+        if (yes && shown.leftAlone.length > 0) invocation.exitCode = EXIT.failed;
+        if (json) terminal.data(shown);
+        else terminal.print(describe(shown, name, undone, zoneOf(config, [strategy])));
       });
     });
 };
 
 function describe(
-  { job, bills, rows, examples, leftAlone, alreadyBack }: UndoReport,
+  { job, bills, rows, examples, leftAlone, alreadyBack, notes }: Shown,
   name: string,
   undone: string,
   zone: string,
@@ -60,7 +69,7 @@ function describe(
   );
   const left = leftAlone.map(({ bill, billNumber, leftAlone }) => [nameBill(bill, billNumber), leftAlone!]);
   const next = job
-    ? `This undo is the job ${job}. Once its cause is put right: kdflow resume ${name}, then kdflow reconcile ${name}`
+    ? `This undo is the job ${job}, and ${name} is paused. Once its cause is put right: kdflow resume ${name}, then kdflow reconcile ${name}`
     : `Nothing was changed. To pause ${name} and put them back: kdflow undo ${name} ${undone} --yes`;
   return [
     `${job ? 'Put' : 'It would put'} back ${plural(rows, 'row')} of ${plural(bills, 'bill')}${bills > examples.length ? '. The first:' : '.'}`,
@@ -69,6 +78,7 @@ function describe(
       ? [`${plural(alreadyBack, 'bill')} ${alreadyBack === 1 ? 'has' : 'have'} been put back already.`]
       : []),
     ...(left.length > 0 ? ['Left alone:', table(['Bill', 'Why'], left, '  ')] : []),
-    ...(bills > 0 ? [next] : []),
+    ...notes.map((note) => oneLine(note)),
+    ...(job || bills > 0 ? [next] : []),
   ].join('\n');
 }

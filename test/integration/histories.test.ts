@@ -56,6 +56,9 @@ async function liveALittle() {
   await world.owner().signal('pause', { until: '2099-01-01' });
   await world.ok('resume', OUT);
   await world.start('hubAway');
+  out.edit(out.ids()[0], { FNOTE: 'to be undone' });
+  await world.ok('undo', OUT, (await world.job('sync')).job, '--yes');
+  await world.ok('resume', OUT);
   await world.job('replay', '--bill', out.bill(out.ids()[0]).number, 'NO-SUCH');
   await world.owner().signal('replay', { deadLetters: true });
   await until(async () => (await world.runs()).filter(({ kind }) => kind === 'replay').length === 2);

@@ -1,19 +1,10 @@
 import { expect, test } from 'vitest';
-import { withLocalSystems } from '../../activities/admin/local-systems.js';
-import { undoJob } from '../../activities/journal/undo/index.js';
-import { loadConfig } from '../../strategies/load/index.js';
+import { failureOf } from '../support/histories.js';
 import { standInFixture } from '../support/sqlserver.js';
-import { OUT, startWorld } from '../support/world.js';
+import { holdPagesAfter, OUT, startWorld, until } from '../support/world.js';
 import { NUMBERS, ONLY_OUT, startWriteback } from '../support/writeback.js';
 
-/** Without the pause, which needs Temporal. */
-async function undo(world, job, name = OUT) {
-  let report;
-  await withLocalSystems(loadConfig(world.file, world.env), async (systems) => {
-    report = await undoJob(systems, systems.config.strategies[name], job, true);
-  });
-  return report;
-}
+const undo = async (world, job, name = OUT) => (await world.kdflow('undo', name, job, '--yes', '--json')).json;
 const cells = (world) => world.sql('SELECT *, ratio + 0e0 AS exact FROM transfer_out ORDER BY id');
 
 test("it restores a table cell by cell, with the user's own columns", async () => {
@@ -43,6 +34,7 @@ test("it restores a table cell by cell, with the user's own columns", async () =
 
   await undo(world, report.job);
   expect(await cells(world)).toEqual(after);
+  await world.ok('resume', OUT, '--force');
   await world.job('reconcile');
   await world.ok('status', '--check');
 });
@@ -75,7 +67,7 @@ test('it leaves alone, and lists, each bill that has changed since', async () =>
   });
 });
 
-test('a wrong --allow-deletes is undone, and the strategy is paused with the reason', async () => {
+test('a wrong --allow-deletes is undone by its owner, which stops the running job and stays paused with the reason', async () => {
   const world = await startWorld({ bills: 30 });
   await world.job('backfill');
   const field = 'FStockOrgID.FNumber';
@@ -84,11 +76,25 @@ test('a wrong --allow-deletes is undone, and the strategy is paused with the rea
   expect((await world.compare()).differences).not.toEqual([]);
   await world.moveToTemporal();
 
-  const report = await world.ok('undo', OUT, job, '--yes', '--json');
-  await world.expectEqual();
-  expect((await world.status()).paused.reason).toContain(`the job ${job} was undone`);
-  expect((await world.runs())[0]).toMatchObject({ kind: 'undo', job: report.job });
+  expect(await failureOf(await world.start('undo', { strategy: OUT, job }))).toContain('"yes" must be true');
+  const unknown = await world.start('undo', { strategy: OUT, job: '0'.repeat(12), yes: true });
+  expect(await failureOf(unknown)).toContain('no changes on record');
+  expect((await world.status()).paused).toBeUndefined();
+  const held = holdPagesAfter(world, 0);
+  const verify = await world.start('verify', OUT);
+  await until(() => held.reached);
 
+  const report = await world.ok('undo', OUT, job, '--yes', '--json');
+  held.open();
+  await world.expectEqual();
+  const [{ epoch, owner_state: state }] = await world.sql(
+    'SELECT * FROM kdflow_epoch JOIN kdflow_strategy USING (strategy)',
+  );
+  expect(JSON.parse(state).position.epoch).toBe(Number(epoch));
+  expect((await world.status()).paused.reason).toContain(`the job ${job} was undone`);
+  expect((await world.runs())[0]).toMatchObject({ kind: 'undo', job: report.job, counts: { putBack: report.rows } });
+
+  await verify.cancel();
   world.out.hideBills(undefined);
   await world.ok('resume', OUT);
   await world.job('reconcile');
@@ -119,6 +125,7 @@ test("a write-back's undo puts back only where its value stands, and never makes
 
   world.setNumbers({ overwrite: false });
   await world.reconfigure({});
+  await world.ok('resume', NUMBERS);
   await world.attempt('reconcile');
   expect(await world.filled()).toMatchObject({ 2: 'THEIRS', 3: 'EDITED', 4: 'WRONG' });
 });
@@ -132,7 +139,10 @@ test('an undo that was interrupted is finished by the next, which knows its own 
   const { job } = await world.job('sync');
   await sql(`CREATE TRIGGER refuse BEFORE UPDATE ON transfer_out FOR EACH ROW
     IF NEW.FID = ${bills[2].id} THEN SIGNAL SQLSTATE '45000'; END IF`);
-  expect((await undo(world, job)).leftAlone).toMatchObject([{ leftAlone: expect.stringContaining('refuses') }]);
+  expect(await world.kdflow('undo', OUT, job, '--yes')).toMatchObject({
+    code: 1,
+    stdout: expect.stringMatching(/Put back 4 rows of 2 bills.*MySQL refuses it: a trigger/s),
+  });
   await sql('DROP TRIGGER refuse');
   await sql("UPDATE transfer_out SET FNOTE = 'mine' WHERE id = ?", [bills[1].lineIds[0]]);
 

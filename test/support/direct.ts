@@ -29,7 +29,7 @@ import { loadConfig } from '../../strategies/load/index.js';
 import { cancelCommand, pause, resume, withdraw } from '../../workflows/owner/commands.js';
 import { copyOf as copy, newOutbox } from '../../workflows/owner/outbox.js';
 import * as outcomes from '../../workflows/owner/outcomes.js';
-import { enqueue, jobOfTicket, nextJob, takeRequest } from '../../workflows/owner/queue.js';
+import { enqueue, jobOfTicket, mustStop, nextJob, takeRequest } from '../../workflows/owner/queue.js';
 import { runPasses } from '../../workflows/run-passes.js';
 
 const logger = new DefaultLogger((process.env.KDFLOW_TEST_LOG ?? 'ERROR') as 'ERROR');
@@ -102,7 +102,7 @@ export function directEngine(file: string, env: object) {
     const saved = copyOf(desk);
     noteBriefing(desk, await activities.beginSlice({ ...saved, state: { ...saved.state, running: job.id } }));
     const checkpoint = structuredClone(outcomes.checkpointFor(desk, job));
-    const shouldStop = () => closed || state.pauses.length > 0 || (job.cancelling ||= hooks.shouldStop?.(checkpoint));
+    const shouldStop = () => closed || mustStop(state, job) || (job.cancelling ||= hooks.shouldStop?.(checkpoint));
     const host = { written: 0, activities: () => activities, shouldStop, onProgress() {} };
     const input = {
       strategy: state.strategy,
@@ -201,7 +201,7 @@ export function directEngine(file: string, env: object) {
       const desk = await deskOf(name).catch(() => undefined);
       if (!desk) continue;
       outcomes.reloadIfConfigChanged(desk);
-      await drain(desk);
+      if (desk.state.pauses.length === 0) await drain(desk);
     }
   }
 

@@ -7,10 +7,11 @@ import { reconcile } from './reconcile.js';
 import { reload } from './reload.js';
 import { replay } from './replay.js';
 import { sync } from './sync.js';
+import { undo } from './undo.js';
 import { verify } from './verify.js';
 
 export function jobFor(request: JobRequest, plan: Plan): (job: Job) => Promise<void> {
   if (plan.follows) return push;
   if (request.reload) return reload;
-  return request.dryRun ? verify : { backfill, sync, verify, reconcile, replay, prove }[request.kind];
+  return request.dryRun ? verify : { backfill, sync, verify, reconcile, replay, prove, undo }[request.kind];
 }

@@ -4,9 +4,8 @@ import type { Origin } from '../../activities/contract/signals.js';
 import type { Answer } from '../messages.js';
 import type { Desk } from './outbox.js';
 import { cancel, startOver } from './outcomes.js';
-import { enqueue, jobOfTicket, payOwed, retryNow } from './queue.js';
+import { enqueue, jobOfTicket, MOST_PAUSES, payOwed, retryNow } from './queue.js';
 
-const MOST_PAUSES = 10;
 const LONGEST_REASON = 200;
 
 const refused = (text: string): Answer => ({ text, refused: true });

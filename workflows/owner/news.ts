@@ -2,6 +2,7 @@
 import { getExternalWorkflowHandle } from '@temporalio/workflow';
 import type { Requester } from '../../activities/contract/jobs.js';
 import { jobStatus, type QueuedJob } from '../../activities/contract/owner.js';
+import { stopsForPause } from '../../activities/contract/requests.js';
 import { newsSignal, type News } from '../messages.js';
 import { attempt } from '../proxies.js';
 import { withdraw } from './commands.js';
@@ -55,7 +56,9 @@ export class Newsroom {
     const status = { ...jobStatus(job, job.id === state.running, plan.steps), requesters: [] };
     const ends = state.pauses.every(({ until }) => until) ? 'It goes on by itself, or' : 'Go on';
     const paused =
-      state.pauses.length > 0 && `${state.strategy} is paused. ${ends} with: kdflow resume ${state.strategy}`;
+      state.pauses.length > 0 &&
+      stopsForPause(job.request) &&
+      `${state.strategy} is paused. ${ends} with: kdflow resume ${state.strategy}`;
     return {
       job: status,
       timeZone: this.timeZone(),

@@ -26,7 +26,7 @@ import { Inbox, type Answers, type Signal } from './inbox.js';
 import { Newsroom } from './news.js';
 import { copyOf, newOutbox, type Desk } from './outbox.js';
 import { afterRestore, afterSlice, checkpointFor, noteProgress, refuse, reloadIfConfigChanged } from './outcomes.js';
-import { nextAttemptAt, nextJob, noteTurn, wakeUnder, whyNotYet } from './queue.js';
+import { mustStop, nextAttemptAt, nextJob, noteTurn, wakeUnder, whyNotYet } from './queue.js';
 import { sliceId, startSlice, type SliceEnd, type StartedSlice } from './slices.js';
 
 /** Passed on by continue-as-new. Without it, the owner starts from its copy in the hub. */
@@ -223,7 +223,7 @@ class Owner {
     desk.plan = plan;
     this.noteEpoch(fenced);
     await inbox.takeAll(desk, (signal) => ((this.changed = true), this.onSignal(signal)));
-    if (state.pauses.length > 0 || job.cancelling || whyNotYet(desk, job.request)) return;
+    if (mustStop(state, job) || whyNotYet(desk, job.request)) return;
 
     const checkpoint = checkpointFor(desk, job);
     const input = { strategy, job: job.id, epoch: fenced.epoch, request: job.request, plan, checkpoint };
@@ -244,8 +244,7 @@ class Owner {
     slice.ended.then(end, end);
     while (!ended) {
       const syncIsDue = job.request.kind !== 'sync' && nextJob(desk)?.request.kind === 'sync';
-      const mustStop = desk.state.pauses.length > 0 || job.cancelling;
-      const how = mustStop ? 'now' : syncIsDue || historyIsLong(2) ? 'drain' : undefined;
+      const how = mustStop(desk.state, job) ? 'now' : syncIsDue || historyIsLong(2) ? 'drain' : undefined;
       if (how && how !== asked && asked !== 'now') {
         asked = how;
         await slice.stop(how);

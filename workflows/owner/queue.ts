@@ -1,12 +1,13 @@
 // The owner's rules for taking requests in, and for what runs next.
 import { hasWindow, type JobKind, type JobRequest, type Requester } from '../../activities/contract/jobs.js';
 import { isHeavy, type OwnerState, type QueuedJob } from '../../activities/contract/owner.js';
-import { onlyCompares, sameSelection } from '../../activities/contract/requests.js';
+import { onlyCompares, sameSelection, stopsForPause } from '../../activities/contract/requests.js';
 import { DAY } from '../../activities/contract/words.js';
 import { answer, type Desk } from './outbox.js';
 
 /** Requests that people have made, and that wait or run. Schedules and the owner's own jobs are few, and always fit. */
 export const MOST_REQUESTS = 50;
+export const MOST_PAUSES = 10;
 /** A comparison that stopped longer ago than this proves too little about today. */
 const COMPARISON_KEEPS = DAY;
 
@@ -28,9 +29,16 @@ export function takeRequest(desk: Desk, request: JobRequest, requester: Requeste
       notes: [],
     });
   }
+  if (request.undone) pauseForUndo(state, request.undone);
   join(desk, request).requesters.push(requester);
   // A person who asks wants an attempt now.
   if (!scheduled) retryNow(state);
+}
+
+function pauseForUndo({ pauses }: OwnerState, job: string): void {
+  const reason = `the job ${job} was undone; put its cause right before you resume`;
+  if (pauses.length < MOST_PAUSES && pauses.every((pause) => pause.reason !== reason))
+    pauses.push({ at: Date.now(), reason });
 }
 
 /** Queues a job that no workflow waits for. */
@@ -61,7 +69,7 @@ export function whyRefused(desk: Desk, request: JobRequest, scheduled = false): 
 
 export function whyNotYet({ state, plan }: Desk, request: JobRequest): string | undefined {
   if (!plan.movesRows) return `${state.strategy} is a keep-alive now.`;
-  if (plan.live || request.kind === 'backfill' || onlyCompares(request)) return undefined;
+  if (plan.live || request.kind === 'backfill' || request.kind === 'undo' || onlyCompares(request)) return undefined;
   return `${state.strategy} is not live yet. Run its backfill first: kdflow backfill ${state.strategy}`;
 }
 
@@ -124,9 +132,10 @@ export function nextAttemptAt(desk: Desk): number | undefined {
   return times.length === 0 ? undefined : Math.min(...times);
 }
 
-/** What was asked for after a first backfill waits for it. */
+/** Everything waits for an undo, and what was asked for after a first backfill waits for that. */
 function contenders({ state: { pauses, jobs }, plan }: Desk): QueuedJob[] {
-  if (pauses.length > 0) return [];
+  const undoing = jobs.filter(({ request }) => !stopsForPause(request));
+  if (pauses.length > 0 || undoing.length > 0) return undoing;
   const backfill = plan.live ? -1 : jobs.findIndex(isBackfill);
   return backfill < 0
     ? jobs
@@ -151,3 +160,6 @@ export function noteTurn(desk: Desk, lastRun?: JobKind): void {
   if (pauses.length > 0) for (const paused of jobs) paused.stillSince = undefined;
   else if (job) job.stillSince ??= Date.now();
 }
+
+export const mustStop = ({ pauses }: OwnerState, { request, cancelling = false }: QueuedJob): boolean =>
+  cancelling || (pauses.length > 0 && stopsForPause(request));

@@ -1,85 +1,91 @@
-// `kdflow undo`: puts back what one job changed, except where that has changed again since.
-import { randomBytes } from 'node:crypto';
-import type { Strategy } from '../../../strategies/model.js';
-import { plural } from '../../contract/words.js';
-import { epochLane, fenced, raiseEpoch } from '../../hub/epoch.js';
-import { logRun } from '../../hub/runs.js';
+// Puts back what one job changed, except where that has changed again since.
+import type { Mirror, Strategy, Writeback } from '../../../strategies/model.js';
+import type { Checked } from '../../contract/passes.js';
+import { nameBill } from '../../contract/words.js';
 import { asApplied, requireApplied } from '../../hub/strategies.js';
+import { countOf, type Sql } from '../../mysql/database.js';
 import { Fault } from '../../runtime/fault.js';
 import type { Systems } from '../../systems.js';
 import { undoInMirror } from './mirror.js';
 import type { Undoing, UndoneBill } from './undoing.js';
 
-export interface UndoReport {
-  /** The undo's own job, if it was made. */
-  job?: string;
+/** Bills, their rows, and the first few of them. */
+export interface UndoPart {
   bills: number;
   rows: number;
-  /** The first few of those bills. */
   examples: UndoneBill[];
+}
+
+export interface UndoReport {
+  due: UndoPart;
+  /** Already as they were before the job. */
+  back: UndoPart;
   leftAlone: UndoneBill[];
-  /** The bills that an earlier undo has put back. */
-  alreadyBack: number;
 }
 
 const EXAMPLES = 20;
 
-/** To be made, it needs the strategy paused. It shuts out whatever of an earlier job may still be writing. */
-export async function undoJob(
-  systems: Systems,
-  { name }: Strategy,
-  undone: string,
-  make: boolean,
-): Promise<UndoReport> {
-  const { config } = systems;
-  const hub = systems.hub.lane(name);
-  const applied = await requireApplied(hub, config, name);
-  const strategy = asApplied(config, applied);
-  if (strategy.kind !== 'mirror' && strategy.kind !== 'writeback') {
-    throw new Fault(
-      'BadRequest',
-      `${name} is a ${strategy.kind}. Only a mirror's or a write-back's job can be undone.`,
-    );
-  }
-  const [startedAt, job] = [Date.now(), randomBytes(6).toString('hex')];
-  const fence = make && (await epochLane(hub, name).transaction((tx) => raiseEpoch(tx, applied.id)));
-  const undoing: Undoing = {
-    ...{ systems, undone, make },
-    scope: { strategy: applied.id, step: '', job, round: 0 },
-    transaction: (work) => (fence ? fenced(hub, applied.id, fence.epoch, work) : hub.transaction(work)),
-  };
+export function requireUndoable(strategy: Strategy): Mirror | Writeback {
+  if (strategy.kind === 'mirror' || strategy.kind === 'writeback') return strategy;
+  const only = "Only a mirror's or a write-back's job can be undone.";
+  throw new Fault('BadRequest', `${strategy.name} is a ${strategy.kind}. ${only}`);
+}
 
-  const report: UndoReport = {
-    job: make ? job : undefined,
-    bills: 0,
-    rows: 0,
-    examples: [],
-    leftAlone: [],
-    alreadyBack: 0,
-  };
+/** Asked before the strategy is paused for it. */
+export async function requireChanges(db: Sql, id: string, { name, kind }: Strategy, job: string): Promise<void> {
+  const record = kind === 'writeback' ? 'kdflow_ledger' : 'kdflow_journal';
+  if (await countOf(db, `SELECT 1 FROM ${record} WHERE strategy = ? AND job = ? LIMIT 1`, [id, job])) return;
+  const why = 'It may have changed nothing, been a first load, or be older than the journal';
+  throw new Fault(
+    'BadRequest',
+    `${name} has no changes on record for the job ${job}. ${why}. See: kdflow runs ${name}`,
+  );
+}
+
+async function goThrough(undoing: Undoing, strategy: Mirror | Writeback): Promise<UndoReport> {
+  const none = (): UndoPart => ({ bills: 0, rows: 0, examples: [] });
+  const report: UndoReport = { due: none(), back: none(), leftAlone: [] };
   const bills =
     strategy.kind === 'mirror'
       ? undoInMirror(undoing, strategy)
       : (await import('./writeback.js')).undoInWriteback(undoing, strategy);
   for await (const bill of bills) {
+    const part = bill.isBack ? report.back : report.due;
     if (bill.leftAlone) report.leftAlone.push(bill);
-    else if (bill.isBack) report.alreadyBack += 1;
-    else {
-      if (report.bills++ < EXAMPLES) report.examples.push(bill);
-      report.rows += bill.rows.length;
+    else if (bill.rows.length > 0) {
+      if (part.bills++ < EXAMPLES) part.examples.push(bill);
+      part.rows += bill.rows.length;
     }
   }
-  if (report.bills + report.alreadyBack + report.leftAlone.length === 0) {
-    const why = 'It may have changed nothing, been a first load, or be older than the journal';
-    throw new Fault(
-      'BadRequest',
-      `${name} has no changes on record for the job ${undone}. ${why}. See: kdflow runs ${name}`,
-    );
-  }
-  if (make) {
-    const summary = `Put back ${plural(report.rows, 'row')} that the job ${undone} had changed, and left ${plural(report.leftAlone.length, 'bill')} alone.`;
-    const run = { strategy: name, kind: 'undo', job, outcome: 'done', summary, counts: {} } as const;
-    await logRun(hub, applied.id, { ...run, notes: [], startedAt, endedAt: Date.now() });
-  }
   return report;
+}
+
+/** How the job's bills stand now. It changes nothing. */
+export async function previewUndo(systems: Systems, name: string, undone: string): Promise<UndoReport> {
+  const hub = systems.hub.lane(name);
+  const applied = await requireApplied(hub, systems.config, name);
+  const strategy = requireUndoable(asApplied(systems.config, applied));
+  await requireChanges(hub, applied.id, strategy, undone);
+  const scope = { strategy: applied.id, step: '', job: '', round: 0 };
+  const { signal } = new AbortController();
+  return goThrough(
+    { systems, undone, make: false, scope, signal, transaction: (work) => hub.transaction(work) },
+    strategy,
+  );
+}
+
+/** One step's work. An attempt that follows an interrupted one finds some of it done, and counts that too. */
+export async function makeUndo(undoing: Omit<Undoing, 'make'>, whole: Strategy): Promise<Checked> {
+  let strategy = requireUndoable(whole);
+  if (strategy.kind === 'writeback')
+    strategy = { ...strategy, steps: strategy.steps.filter(({ name }) => name === undoing.scope.step) };
+  const { due, back, leftAlone } = await goThrough({ ...undoing, make: true }, strategy);
+  const named = leftAlone
+    .toSorted((a, b) => Number(b.isRefused ?? 0) - Number(a.isRefused ?? 0))
+    .slice(0, EXAMPLES)
+    .map(({ bill, billNumber, leftAlone: why }) => `${nameBill(bill, billNumber)} was left alone: ${why}.`);
+  return {
+    counts: { putBack: due.rows + back.rows, leftAlone: leftAlone.length },
+    notes: [`It undid the job ${undoing.undone}.`, ...named],
+  };
 }

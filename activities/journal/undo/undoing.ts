@@ -12,6 +12,7 @@ export interface Undoing {
   scope: JobScope;
   /** False for a preview. */
   make: boolean;
+  signal: AbortSignal;
   transaction: <T>(work: (tx: Session) => Promise<T>) => Promise<T>;
 }
 

@@ -22,7 +22,7 @@ export async function* undoInWriteback(undoing: Undoing, strategy: Writeback): A
           tx,
           hub: systems.hub.aside,
           job: scope.job,
-          signal: new AbortController().signal,
+          signal: undoing.signal,
           confirmed: [],
         };
         if (make) await settleIntents(writer);
@@ -58,6 +58,7 @@ async function undoRows(writer: Writer, keys: string[], { undone, make }: Undoin
   return planned.map(({ decision: { key, old, value, reason }, last: { bill, billNumber }, isBack }) => ({
     ...{ bill, billNumber, isBack },
     rows: [{ rowKey: key, action: 'changed', old: { [site.step.column]: old }, new: { [site.step.column]: value } }],
+    isRefused: reason !== undefined,
     leftAlone: isBack || made.has(key) ? undefined : (reason ?? `the row ${key} has changed since`),
   }));
 }
