@@ -306,6 +306,8 @@ const MIGRATIONS: string[][] = [
     'DELETE FROM kdflow_removal WHERE NOT done',
     'ALTER TABLE kdflow_connection ADD COLUMN last_time_out TEXT NULL',
     'ALTER TABLE kdflow_incident ADD COLUMN webhook_fault TEXT NULL',
+    'ALTER TABLE kdflow_stamp ADD COLUMN organisation VARCHAR(255) NULL',
+    'ALTER TABLE kdflow_ledger ADD KEY bill (place, bill)',
   ],
 ];
 

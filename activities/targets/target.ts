@@ -85,8 +85,11 @@ export interface Census<Mapped = unknown> extends Counter, Pick<Target, 'listBil
   stateOf?(field: string, code: string): State | undefined;
   /** How Kingdee counts the bills of a page. */
   countsIn(page: Mapped): Map<string, RowCounts>;
-  /** Where it is a list apart from the target: takes in bills that Kingdee counts, without writing them. */
-  learn?(bills: string[]): Promise<void>;
+  /**
+   * Where it is a list apart from the target: takes in bills that Kingdee counts, without writing them. Gives those
+   * that were removed from the target, and so must come back.
+   */
+  learn?(bills: string[]): Promise<string[]>;
   /** The reverse, for those of the bills that the target never wrote. Returns the others. */
   forget?(bills: string[]): Promise<string[]>;
 }

@@ -48,9 +48,9 @@ export function suspectMiscounted(context: PassContext, page: Page): Promise<voi
     const { target, tx, seen, known } = given;
     await noteSeen(tx, scope, seen);
     const amiss = unaccounted(known, await countBothSides(given, bills));
-    await target.census!.learn?.(amiss);
+    const returned = await target.census!.learn?.(amiss);
     // A target that only learns of the others must still settle those that it took for withdrawn.
-    const filed = target.census!.learn && (await withLetters(tx, scope, amiss));
+    const filed = returned && [...returned, ...(await withLetters(tx, scope, amiss))];
     await addSuspects(tx, scope, filed ?? amiss);
     if (filed?.length || amiss.some((bill) => isProblem(known.get(bill)?.reason))) await suspectProblems(tx, scope);
   });

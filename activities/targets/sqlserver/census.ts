@@ -5,7 +5,7 @@ import { literal, runForLists } from '../../mysql/statements.js';
 import { keyConditions, tableCounter } from '../census.js';
 import type { Census, Target } from '../target.js';
 import type { BillStatus } from './bills.js';
-import { readStamps, type Book } from './ledger.js';
+import { billsOnceCleared, readStamps, type Book } from './ledger.js';
 
 const BILLS_AT_ONCE = 10_000;
 const keyLiteral = (key: string): string => String(BigInt(key));
@@ -51,7 +51,7 @@ export function writebackCensus(tx: Session, book: Book, listLedger: Target['lis
       return { bills, next: bills[BILLS_AT_ONCE - 1]?.key };
     },
     countsIn: (bills) => new Map(bills.filter(({ audited }) => audited).map(({ id }) => [id, { [ALL_ROWS]: 1 }])),
-    learn: (ids) => note(ids, true),
+    learn: (ids) => note(ids, true).then(() => billsOnceCleared(tx, book, ids)),
     async forget(ids) {
       const written = new Set((await readStamps(tx, book, 'bill', ids)).map(({ bill }) => bill));
       await note(

@@ -22,6 +22,8 @@ export interface Stamp {
   billNumber: string | null;
   value: string;
   changedAt: WallTime | null;
+  /** The bill's, once Kingdee has been asked. */
+  organisation?: string | null;
 }
 
 export interface Intent extends Omit<Stamp, 'value'> {
@@ -132,9 +134,32 @@ export async function readStamps(
 ): Promise<Stamp[]> {
   const found: Stamp[][] = [];
   for (const list of lists(db, values.map(literal))) {
-    found.push(await db.rows(`SELECT ${COLUMNS}, value FROM ${stamps(book)} AND ${column} IN (${list})`));
+    found.push(await db.rows(`SELECT ${COLUMNS}, value, organisation FROM ${stamps(book)} AND ${column} IN (${list})`));
   }
   return found.flat();
+}
+
+/** `organisations` is by bill. */
+export async function noteOrganisations(tx: Session, book: Book, organisations: Map<string, string>): Promise<void> {
+  for (const organisation of new Set(organisations.values())) {
+    const bills = [...organisations].flatMap(([bill, own]) => (own === organisation ? literal(bill) : []));
+    const update = `UPDATE kdflow_stamp SET organisation = ${literal(excerpt(organisation, 255))}`;
+    await runForLists(tx, bills, (list) => `${update} WHERE place = ${literal(book.place)} AND bill IN (${list})`);
+  }
+}
+
+export async function billsStampedIn(db: Sql, book: Book, organisation: string, most: number): Promise<string[]> {
+  const select = `SELECT DISTINCT bill FROM ${stamps(book)} AND organisation = ${literal(organisation)}`;
+  return (await db.arrays(`${select} ORDER BY bill LIMIT ${most}`)).map(([bill]) => String(bill));
+}
+
+/** Those of these bills whose numbers kdflow has cleared at some time. */
+export async function billsOnceCleared(db: Session, { place }: Book, bills: string[]): Promise<string[]> {
+  const select = `SELECT DISTINCT bill FROM kdflow_ledger WHERE place = ${literal(place)} AND new_value IS NULL`;
+  const found: string[] = [];
+  for (const list of lists(db, bills.map(literal)))
+    for (const [bill] of await db.arrays(`${select} AND bill IN (${list})`)) found.push(String(bill));
+  return found;
 }
 
 /** The next few bills that are stamped, as Kingdee last showed them changed in a window, or whose write was interrupted. */
