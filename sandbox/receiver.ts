@@ -40,8 +40,8 @@ export async function startReceiver(): Promise<Receiver> {
 
   async function take(headers: IncomingHttpHeaders, body: string): Promise<Answer> {
     const signed = [headers['webhook-id'], headers['webhook-timestamp'], body].join('.');
-    if (headers['webhook-signature'] !== `v1,${createHmac('sha256', key).update(signed).digest('base64')}`)
-      return { status: 401 };
+    const signatures = String(headers['webhook-signature']).split(' ');
+    if (!signatures.includes(`v1,${createHmac('sha256', key).update(signed).digest('base64')}`)) return { status: 401 };
     const bill = (JSON.parse(body) as { data: ReceivedBill }).data;
     const answer = await receiver.answer?.({ headers, body, bill });
     if (!answer && bill.version > (latest.get(bill.id)?.version ?? 0)) latest.set(bill.id, bill);

@@ -36,8 +36,18 @@ export interface Entry extends Change {
   seenAt: number;
 }
 
-/** Stands for entries that are not there: up to its position, changes were not journalled or have expired. */
+/**
+ * - `missing`: changes were not journalled, or have expired.
+ * - `restored`: the hub was put back to a backup. Entries that were made since then are lost, and the changes with them.
+ * - `added`: a new column was filled.
+ * - `renamed`: a column that takes another's place is being filled, and changes to it are not journalled meanwhile.
+ */
+export type GapCause = 'missing' | 'restored' | 'added' | 'renamed';
+
+/** Stands for what happened to the table before its position, and is in no entry. */
 export interface Gap {
+  action: 'gap';
+  cause: GapCause;
   position: number;
   seenAt: number;
 }
@@ -86,15 +96,15 @@ export async function appendChanges(tx: Session, strategy: string, job: string, 
   }
 }
 
-const gapAt = (strategy: string, position: number, seenAt: string): string =>
+const gapAt = (strategy: string, position: number, seenAt: string, cause: GapCause): string =>
   `REPLACE INTO kdflow_journal (strategy, position, job, seen_at, bill, row_key, action, cause)
-  VALUES (${literal(strategy)}, ${position}, '', ${seenAt}, '', '', 'gap', '')`;
+  VALUES (${literal(strategy)}, ${position}, '', ${seenAt}, '', '', 'gap', '${cause}')`;
 
-/** For a transaction that changes the table and journals nothing. */
-export async function appendGap(tx: Session, strategy: string): Promise<void> {
+/** For a transaction that changes the table and journals nothing. A load has many, and leaves one gap. */
+export async function appendGap(tx: Session, strategy: string, cause: GapCause = 'missing'): Promise<void> {
   const { first, last } = await takePositions(tx, strategy, 1);
-  await tx.run(`DELETE FROM ${of(strategy)} AND position = ${last} AND action = 'gap'`);
-  await tx.run(gapAt(strategy, first, 'UTC_TIMESTAMP(3)'));
+  if (cause === 'missing') await tx.run(`DELETE FROM ${of(strategy)} AND position = ${last} AND cause = 'missing'`);
+  await tx.run(gapAt(strategy, first, 'UTC_TIMESTAMP(3)', cause));
 }
 
 /** The position of the last change that has committed. */
@@ -110,20 +120,29 @@ export async function holdJournal(tx: Session, strategy: string): Promise<number
   return countOf(tx, 'SELECT position FROM kdflow_journal_end WHERE strategy = ? FOR UPDATE', [strategy]);
 }
 
-export async function latestGap(db: Sql, strategy: string): Promise<Gap | undefined> {
-  const [gap] = await db.arrays(
-    `SELECT position, seen_at FROM ${of(strategy)} AND job = '' ORDER BY position DESC LIMIT 1`,
-  );
-  return gap && { position: Number(gap[0]), seenAt: fromUtc(String(gap[1])) };
+/** Oldest first. */
+export async function gapsAfter(db: Sql, strategy: string, cursor: number): Promise<Gap[]> {
+  // With no range or order of positions in the query, MySQL goes by the index of jobs, and reads only the gaps.
+  const gaps = (await select(db, strategy, `job = ''`)) as Gap[];
+  return gaps.filter(({ position }) => position > cursor).sort((a, b) => a.position - b.position);
 }
 
-type EntryOrGap = Entry | (Gap & { action: 'gap' });
+/** The journal has every change since this one. */
+export const latestGap = async (db: Sql, strategy: string): Promise<Gap | undefined> =>
+  (await gapsAfter(db, strategy, 0)).findLast(({ cause }) => cause === 'missing');
 
+export const hasPosition = async (db: Sql, strategy: string, position: number): Promise<boolean> =>
+  (await countOf(db, `SELECT COUNT(*) FROM ${of(strategy)} AND position = ${position}`)) > 0;
+
+type EntryOrGap = Entry | Gap;
+
+/** A gap that 0.2.0 wrote has no cause. */
 async function select(db: Sql, strategy: string, rest: string): Promise<EntryOrGap[]> {
   const rows = await db.rows<Record<keyof Entry, string>>(
     `SELECT position, job, seen_at AS seenAt, changed_at AS changedAt, bill, bill_number AS billNumber,
       former_number AS formerNumber, row_key AS rowKey,
-      action, cause, old_values AS \`old\`, new_values AS \`new\` FROM ${of(strategy)} AND ${rest}`,
+      action, IF(cause = '', 'missing', cause) AS cause,
+      old_values AS \`old\`, new_values AS \`new\` FROM ${of(strategy)} AND ${rest}`,
   );
   return rows.map((row) => ({
     ...(row as unknown as Entry),
@@ -136,17 +155,6 @@ async function select(db: Sql, strategy: string, rest: string): Promise<EntryOrG
 
 export const journalAfter = (db: Sql, strategy: string, cursor: number, limit: number): Promise<EntryOrGap[]> =>
   select(db, strategy, `position > ${cursor} ORDER BY position LIMIT ${limit}`);
-
-/** Undefined if changes after the cursor are missing. */
-export async function entriesAfter(
-  db: Sql,
-  strategy: string,
-  cursor: number,
-  limit: number,
-): Promise<Entry[] | undefined> {
-  const entries = await journalAfter(db, strategy, cursor, limit);
-  return entries.every((entry) => entry.action !== 'gap') ? entries : undefined;
-}
 
 /** Each bill's entries, oldest first. */
 export async function entriesOfBills(
@@ -185,6 +193,10 @@ export async function billsOnceNumbered(
 export const billsChanged = (strategy: string, after: number, upTo: number): string =>
   `SELECT DISTINCT bill FROM ${of(strategy)} AND position > ${after} AND position <= ${upTo} AND action <> 'gap'`;
 
+/** A query for the `bill` and `position` of the last entries. */
+export const latestChanges = (strategy: string): string =>
+  `SELECT bill, position FROM ${of(strategy)} AND action <> 'gap' ORDER BY position DESC LIMIT 1000`;
+
 /** The next few bills that a job changed. */
 export async function billsOfJob(
   db: Sql,
@@ -215,7 +227,7 @@ export async function pruneJournal(db: Database, strategy: string, age: number, 
     );
     if (!last) return;
     await db.transaction(async (tx) => {
-      await tx.run(gapAt(strategy, Number(last[0]), literal(last[1]!)));
+      await tx.run(gapAt(strategy, Number(last[0]), literal(last[1]!), 'missing'));
       await tx.run(`DELETE FROM ${of(strategy)} AND position < ${Number(last[0])}`);
     });
   }

@@ -13,6 +13,10 @@ import { JOB, OPTIONS, STRATEGY } from './table-parts.js';
 const PLACE = 'place CHAR(24) CHARACTER SET ascii COLLATE ascii_bin NOT NULL';
 const ENTRY = 'strategy, position, job, seen_at, changed_at, bill, bill_number, row_key, cause, old_values, new_values';
 
+/** A view cannot signal an error, but an overflow quotes its expression. */
+const refusal = (why: string): string =>
+  `~0 + LENGTH(CONCAT('kdflow: this cursor is too old, ${why}. Start from a snapshot', action))`;
+
 /** DDL cannot be rolled back, so each statement must be safe to run again. All times are UTC. */
 const MIGRATIONS: string[][] = [
   [
@@ -308,6 +312,12 @@ const MIGRATIONS: string[][] = [
     'ALTER TABLE kdflow_incident ADD COLUMN webhook_fault TEXT NULL',
     'ALTER TABLE kdflow_stamp ADD COLUMN organisation VARCHAR(255) NULL',
     'ALTER TABLE kdflow_ledger ADD KEY bill (place, bill)',
+    `CREATE OR REPLACE VIEW kdflow_feed AS SELECT ${ENTRY}, CASE
+      WHEN action <> 'gap' THEN action
+      WHEN cause = 'restored' THEN ${refusal('as the hub was restored')}
+      WHEN cause IN ('added', 'renamed') THEN ${refusal('as the columns have changed')}
+      ELSE ${refusal('as entries are missing')} END AS action
+    FROM kdflow_journal`,
   ],
 ];
 

@@ -1,7 +1,8 @@
 // What a push last sent of each bill. A message is noted before it goes, so that a retry has the same id and version.
 import { excerpt } from '../contract/words.js';
-import type { Session } from '../mysql/database.js';
+import { countOf, type Session, type Sql } from '../mysql/database.js';
 import { lists, literal, runForLists, tuple } from '../mysql/statements.js';
+import { latestChanges } from './journal.js';
 
 export interface Pushed {
   bill: string;
@@ -51,6 +52,59 @@ export async function noteTaken(tx: Session, strategy: string, job: string, mess
   );
 }
 
+/** No digest is empty, so each bill's next message is a new one. */
+export async function forgetTaken(tx: Session, strategy: string): Promise<void> {
+  await tx.run(`UPDATE kdflow_pushed SET digest = '', taken_in = NULL WHERE strategy = ?`, [strategy]);
+}
+
+/** Each of these that has no message on record gets one: the bill, or its removal. */
+export async function noteMaybeSent(tx: Session, strategy: string, bills: string[]): Promise<void> {
+  await runForLists(
+    tx,
+    bills.map((bill) => tuple([strategy, bill, 0, '', 1])),
+    (list) => `INSERT IGNORE INTO kdflow_pushed (strategy, bill, version, digest, is_removal) VALUES ${list}`,
+  );
+}
+
 /** A query for `suspectUnseen`: the bills that the receiver may hold. */
 export const billsPushed = (strategy: string): string =>
   `SELECT bill FROM ${of(strategy)} AND (NOT is_removal OR taken_in IS NULL)`;
+
+const LETTERS_RETRIED = 50;
+const MORE_FOR_EACH_MENDED = 10;
+
+/**
+ * A query for `suspectUnseen`: the dead letters that a job tries again. Each job takes others, and only a few, so that
+ * they do not hold up new messages. It takes more while they are getting through.
+ */
+export async function billsToRetry(db: Sql, strategy: string, job: string): Promise<string> {
+  const letters = `kdflow_dead_letter WHERE strategy = ${literal(strategy)}`;
+  const mended = await countOf(
+    db,
+    `SELECT COUNT(*) FROM ${letters} AND closed_at > UTC_TIMESTAMP(3) - INTERVAL 1 HOUR`,
+  );
+  return `SELECT bill FROM ${letters} AND closed_at IS NULL AND accepted_at IS NULL
+    ORDER BY SHA2(CONCAT(bill, ${literal(job)}), 256) LIMIT ${LETTERS_RETRIED + MORE_FOR_EACH_MENDED * mended}`;
+}
+
+const TO_CHOOSE_FROM = 20;
+
+/** The mirror's latest changes, other than the job's own bills and the dead letters; and some bills that were taken. */
+export async function billsToTestWith(
+  db: Sql,
+  strategy: string,
+  mirror: string,
+  job: string,
+): Promise<Record<'changed' | 'taken', string[]>> {
+  const some = async (select: string): Promise<string[]> =>
+    (await db.arrays(`${select} LIMIT ${TO_CHOOSE_FROM}`)).map(([bill]) => String(bill));
+  return {
+    changed: await some(`SELECT bill FROM (${latestChanges(mirror)}) latest
+      WHERE bill NOT IN (SELECT bill FROM kdflow_job_bill WHERE job = ${literal(job)})
+        AND bill NOT IN (SELECT bill FROM kdflow_dead_letter WHERE strategy = ${literal(strategy)} AND closed_at IS NULL)
+      GROUP BY bill ORDER BY MAX(position) DESC`),
+    taken: await some(
+      `SELECT bill FROM ${of(strategy)} AND taken_in IS NOT NULL AND NOT is_removal ORDER BY bill DESC`,
+    ),
+  };
+}

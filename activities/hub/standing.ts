@@ -19,12 +19,18 @@ export interface Standing {
   filledRevision?: string;
   /** When each column that was added to a live table had been filled; null until then. */
   filledAt?: Record<string, number | null>;
+  /** Some of those that are not filled yet take the place of other columns. */
+  hasRenamedColumns?: boolean;
+  /** What `lastGoodSync` was in the last backup that was restored. */
+  restoredTo?: number;
   /** A live mirror has been given another table, and has not filled it yet. */
   newTable?: boolean;
   /** It has been given another table or filter, which only the reload may fill. */
   newSelection?: boolean;
   /** How far a push has followed its mirror's journal. */
   cursor?: number;
+  /** The position of the last restore for which a push has begun to send every bill again. */
+  resentFor?: number;
   /** How many rows `apply` was allowed to let go, until the reload has removed them. */
   allowedLoss?: number;
   /** By step, while Kingdee gives no rows at all: whether a person has said that this is right. */

@@ -9,6 +9,8 @@ import { epochLane, raiseEpoch } from '../hub/epoch.js';
 import { isLive, readFacts } from '../hub/facts.js';
 import { readOwnerState, saveOwnerCopy } from '../hub/owners.js';
 import { asApplied, requireApplied, strategyId, type AppliedStrategy } from '../hub/strategies.js';
+import { noteRestored, wasLoadedFromDump } from '../journal/gaps.js';
+import type { Session } from '../mysql/database.js';
 import { Fault } from '../runtime/fault.js';
 import { requireHoursFor } from '../sources/hours.js';
 import { isIncremental } from '../sources/index.js';
@@ -47,6 +49,12 @@ function planOf(config: Config, applied: AppliedStrategy): Plan {
   };
 }
 
+async function fenceOff(tx: Session, id: string, known?: HubPosition): Promise<Fence> {
+  const fence = await raiseEpoch(tx, id, known);
+  if (fence.restored) await noteRestored(tx, id);
+  return fence;
+}
+
 /** With `fence`, a slice has just ended: its late writes are shut out. */
 export async function brief(
   { config, hub }: Systems,
@@ -55,7 +63,7 @@ export async function brief(
 ): Promise<Briefing & { fenced?: Fence }> {
   const known = typeof fence === 'object' ? fence : undefined;
   const fenced = fence
-    ? await epochLane(hub, name).transaction((tx) => raiseEpoch(tx, strategyId(config, name), known))
+    ? await epochLane(hub, name).transaction((tx) => fenceOff(tx, strategyId(config, name), known))
     : undefined;
   const applied = await requireApplied(hub, config, name);
   return { plan: planOf(config, applied), facts: await readFacts(hub, config, applied), fenced };
@@ -74,6 +82,8 @@ export async function loadOwner(
     );
   }
   const briefing = await brief(systems, name);
+  if (await wasLoadedFromDump(systems.hub, await requireApplied(systems.hub, systems.config, name)))
+    await systems.hub.transaction((tx) => noteRestored(tx, workflowId));
   const state = await readOwnerState(systems.hub, workflowId);
   if (state && state.version !== OWNER_VERSION)
     throw new Fault('Outdated', 'Another version of kdflow saved this state.');
@@ -98,7 +108,7 @@ export async function beginSlice(systems: Systems, copy: OwnerCopy): Promise<{ p
   }
   await saveOwner(systems, copy);
   return epochLane(hub, strategy).transaction(async (tx) => {
-    const fenced = await raiseEpoch(tx, strategyId(config, strategy), position);
+    const fenced = await fenceOff(tx, strategyId(config, strategy), position);
     // Read under the new epoch, so that no `apply` and no late write comes between the two.
     return { fenced, plan: planOf(config, await requireApplied(tx, config, strategy)) };
   });

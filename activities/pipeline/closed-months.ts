@@ -2,11 +2,12 @@
 import type { Mirror } from '../../strategies/model.js';
 import { lateNews } from '../contract/catalogue/proofs.js';
 import { nameBill } from '../contract/words.js';
-import { entriesOfBills, holdJournal, journalAfter, journalEnd, type Entry } from '../hub/journal.js';
+import { entriesOfBills, holdJournal, journalEnd, type Entry, type GapCause } from '../hub/journal.js';
 import { raiseNotice } from '../hub/notices.js';
 import { closedMonths, moveCloses } from '../hub/proofs/closes.js';
 import { billsChangedLate, hasWaitingGap, saveLateChanges, type FoundChange } from '../hub/proofs/late-changes.js';
 import type { Close, TotalsPlan } from '../hub/proofs/model.js';
+import { readWholeEdits } from '../journal/follow.js';
 import type { Database, Session } from '../mysql/database.js';
 import type { LaidTable } from '../targets/mysql/counted.js';
 import { layoutOf, requireShape } from '../targets/mysql/layout.js';
@@ -17,6 +18,8 @@ import { createAdder, planTotals } from './totals.js';
 
 const ENTRIES_AT_ONCE = 2000;
 const BILLS_NAMED = 10;
+/** A restore takes a month's cursor back with the rows, and nobody has signed for a column that was only added. */
+const HIDE_CHANGES: GapCause[] = ['missing', 'renamed'];
 
 /** What one job did to one bill. */
 interface Edit {
@@ -71,14 +74,12 @@ export async function readStretch(
   strategy: string,
   after: number,
 ): Promise<Stretch | undefined> {
-  const next = await wholeEditsAfter(tx, strategy, after);
-  if (!next[0]) return undefined;
+  const stretch = await readWholeEdits(tx, strategy, after, ENTRIES_AT_ONCE);
+  if (!stretch) return undefined;
+  const { upTo, seenAt, entries, gap } = stretch;
   const shape = await requireShape(tx, mirror);
   const table = { tx, mirror, shape, layout: layoutOf(mirror, shape) };
-  const gap = next.findIndex(({ action }) => action === 'gap');
-  const entries = next.slice(0, gap < 0 ? undefined : gap) as Entry[];
-  const { position: upTo, seenAt } = entries.at(-1) ?? next[0];
-  if (entries.length === 0 || mirror.businessDate === undefined) return { upTo, seenAt, table };
+  if ((gap && HIDE_CHANGES.includes(gap)) || mirror.businessDate === undefined) return { upTo, seenAt, table };
 
   const bills = [...new Set(entries.map(({ bill }) => bill))];
   const now = byBill(await wholeRows(tx, mirror, shape, table.layout).ofBills(bills));
@@ -86,15 +87,6 @@ export async function readStretch(
     editsOf(rowsOf(now.get(bill)), all, upTo),
   );
   return { upTo, seenAt, table, edits: edits.sort((a, b) => a.entries[0]!.position - b.entries[0]!.position) };
-}
-
-/** The next few entries, without a bill whose edit goes on beyond them. */
-async function wholeEditsAfter(tx: Session, strategy: string, after: number): ReturnType<typeof journalAfter> {
-  for (let limit = ENTRIES_AT_ONCE; ; limit *= 4) {
-    const next = (await journalAfter(tx, strategy, after, limit)) as Entry[];
-    const end = next.length < limit ? limit : next.findLastIndex(({ bill }) => bill !== next.at(-1)!.bill) + 1;
-    if (end > 0) return next.slice(0, end);
-  }
 }
 
 /** A repair puts back what was signed for, so it is listed, and moves no total. */

@@ -1,13 +1,20 @@
 // A push follows its mirror's journal: these checks list the bills to send, and move its cursor.
 import type { Mirror, Push } from '../../strategies/model.js';
+import { notices } from '../contract/catalogue/notices.js';
 import { hasWindow } from '../contract/jobs.js';
 import type { Checked } from '../contract/passes.js';
+import { showZonedTime, zoneOf } from '../contract/times.js';
 import { addSuspects, suspectUnseen } from '../hub/bill-lists.js';
 import { readBillNumbers } from '../hub/bill-numbers.js';
 import { billsWithLetters } from '../hub/dead-letters.js';
-import { billsChanged, journalEnd, latestGap } from '../hub/journal.js';
-import { billsPushed } from '../hub/pushed.js';
-import { requireApplied, strategyId } from '../hub/strategies.js';
+import { journalEnd, type Gap } from '../hub/journal.js';
+import { raiseNotice } from '../hub/notices.js';
+import { billsPushed, billsToRetry, forgetTaken, noteMaybeSent } from '../hub/pushed.js';
+import { changeStanding, type Standing } from '../hub/standing.js';
+import { requireApplied, strategyId, type AppliedStrategy } from '../hub/strategies.js';
+import { billsWithProblems } from '../hub/unsettled.js';
+import { findChangedBills } from '../journal/follow.js';
+import { isBehindRestore } from '../journal/gaps.js';
 import type { Session } from '../mysql/database.js';
 import { Fault } from '../runtime/fault.js';
 import { mirrorOf } from '../targets/mysql/as-source.js';
@@ -26,16 +33,39 @@ async function queriesOn(tx: Session, mirror: Mirror): Promise<ReturnType<typeof
 /** The cursor is taken before any bill is read, so whatever commits later is after it. */
 export async function suspectUnsent(context: PassContext): Promise<Checked> {
   const { config, pass, hub, scope, applied, fenced } = context;
-  const mirror = strategyId(config, followed(context).name);
-  const [{ request }, { cursor = -1 }] = [pass, applied.standing];
-  const end = await journalEnd(hub, mirror);
-  const gap = await latestGap(hub, mirror);
-  if (request.kind === 'sync' && cursor >= (gap?.position ?? 0)) {
-    await fenced((tx) => suspectUnseen(tx, scope, billsChanged(mirror, cursor, end)));
+  const [{ request }, { cursor }] = [pass, applied.standing];
+  const mirror = await requireApplied(hub, config, followed(context).name);
+  // New columns need nothing here: a push that sends one has a new config too, and reloads.
+  const { end, bills, gaps } = await findChangedBills(hub, mirror.id, cursor ?? 0);
+  const movesCursor = request.kind !== 'replay' && !hasWindow(request);
+  const restored = movesCursor && cursor !== undefined ? gaps.restored : undefined;
+  const waits = restored && isBehindRestore(mirror.standing);
+  const doubts = restored && !waits;
+  if (doubts) await doubtReceiver(context, restored, mirror.standing);
+
+  if (request.kind === 'sync' && cursor !== undefined && !gaps.missing && !doubts) {
+    await fenced(async (tx) => {
+      await suspectUnseen(tx, scope, bills);
+      await suspectUnseen(tx, scope, await billsToRetry(tx, scope.strategy, scope.job));
+      if (request.allowDeletes) await suspectUnseen(tx, scope, billsWithProblems(scope));
+    });
   } else if (request.billList) await suspectNumbered(context, request.billList);
   else if (request.deadLetters) await fenced((tx) => suspectUnseen(tx, scope, billsWithLetters(scope)));
-  else await suspectAll(context);
-  return { cursor: end };
+  else await suspectAll(context, mirror, doubts);
+  // The cursor stays before the restore until the receiver has been put right.
+  return { cursor: waits ? cursor : end };
+}
+
+/** The hub has forgotten what was sent since the backup, so the receiver may hold anything of any bill. */
+async function doubtReceiver(context: PassContext, { position }: Gap, { restoredTo }: Standing): Promise<void> {
+  const { config, strategy, scope, applied, fenced } = context;
+  if (applied.standing.resentFor === position) return;
+  const since = restoredTo === undefined ? undefined : showZonedTime(restoredTo, zoneOf(config, [strategy]));
+  await fenced(async (tx) => {
+    await forgetTaken(tx, scope.strategy);
+    await changeStanding(tx, scope.strategy, (standing) => (standing.resentFor = position));
+    await raiseNotice(tx, scope.strategy, notices.restored(since));
+  });
 }
 
 async function suspectNumbered(context: PassContext, list: string): Promise<void> {
@@ -47,10 +77,14 @@ async function suspectNumbered(context: PassContext, list: string): Promise<void
   await noteNumbered(context, found);
 }
 
-async function suspectAll(context: PassContext): Promise<void> {
-  const { config, pass, hub, scope, fenced } = context;
+/** With `doubts`, the receiver may also hold the bills that are outside the view now. */
+async function suspectAll(
+  context: PassContext,
+  { revision, standing }: AppliedStrategy,
+  doubts = false,
+): Promise<void> {
+  const { pass, scope, fenced } = context;
   const mirror = followed(context);
-  const { revision, standing } = await requireApplied(hub, config, mirror.name);
   // A new column is filled without entries, so a bill that went before then would stay without its value.
   if (standing.filledRevision !== revision) throw new Fault('Waiting', `Waiting for ${mirror.name} to reload.`);
 
@@ -58,11 +92,9 @@ async function suspectAll(context: PassContext): Promise<void> {
   for (let after: string | undefined, more = true; more;) {
     await fenced(async (tx) => {
       const { bills, next } = await (await queriesOn(tx, mirror)).listBills({ ...window, after });
-      await addSuspects(
-        tx,
-        scope,
-        bills.map(({ key }) => key),
-      );
+      const keys = bills.map(({ key }) => key);
+      await addSuspects(tx, scope, keys);
+      if (doubts) await noteMaybeSent(tx, scope.strategy, keys);
       [after, more] = [next, next !== undefined];
     });
   }

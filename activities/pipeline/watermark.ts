@@ -2,6 +2,7 @@
 import type { Checked, Tally } from '../contract/passes.js';
 import { duration } from '../contract/words.js';
 import { stepsWithNoRows } from '../hub/standing.js';
+import { noteColumnsFilled } from '../journal/gaps.js';
 import type { PassContext } from './context.js';
 import { noRows } from './guard/no-rows.js';
 
@@ -35,10 +36,9 @@ export async function moveWatermark(context: PassContext): Promise<Checked> {
 
 /** The whole target has been written under the applied config. */
 export async function noteFilled(context: PassContext): Promise<Checked> {
-  const { revision, standing } = context.applied;
+  const { id, revision, standing, readAt } = context.applied;
+  await context.fenced((tx) => noteColumnsFilled(tx, id, readAt));
   await context.changeStanding((standing) => {
-    const { filledAt = {} } = standing;
-    for (const column of Object.keys(filledAt)) filledAt[column] ??= context.applied.readAt;
     Object.assign(standing, { filledRevision: revision, newTable: undefined, newSelection: undefined });
   });
   const absent = Object.keys(standing.absent ?? {}).filter((field) => !standing.absent![field]!.holdsValues);

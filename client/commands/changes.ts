@@ -1,5 +1,6 @@
 import { InvalidArgumentError } from 'commander';
-import { entriesAfter, journalEnd } from '../../activities/hub/journal.js';
+import { journalEnd } from '../../activities/hub/journal.js';
+import { findMissed, readStretch, type Missed } from '../../activities/journal/follow.js';
 import { Fault } from '../../activities/runtime/fault.js';
 import { appliedStrategy } from '../hub-lookups.js';
 import { examples, positiveInteger, type Commands } from '../invocation.js';
@@ -9,6 +10,13 @@ const MOST_ENTRIES = 100_000;
 function cursor(text: string): number {
   if (/^\d+$/.test(text.trim()) && Number.isSafeInteger(Number(text))) return Number(text);
   throw new InvalidArgumentError('It must be a cursor that this command printed.');
+}
+
+/** A cursor from before the backup has missed nothing by a restore. */
+function whyRefused({ gaps, isUnknown }: Missed): string | undefined {
+  if (gaps.missing) return 'This cursor is too old: changes after it are not in the journal.';
+  if (isUnknown) return 'The journal has not reached this cursor, or has lost it. The hub may have been restored.';
+  return (gaps.added ?? gaps.renamed) && "The table's columns have changed since this cursor.";
 }
 
 export const changesCommand: Commands = (program, invocation) => {
@@ -28,17 +36,18 @@ export const changesCommand: Commands = (program, invocation) => {
       if (strategy.kind !== 'mirror' || !strategy.journal) throw new Fault('BadRequest', `${name} keeps no journal.`);
       if (limit > MOST_ENTRIES) throw new Fault('BadRequest', `--limit is at most ${MOST_ENTRIES}.`);
 
-      const end = await journalEnd(invocation.hub(), id);
+      const hub = invocation.hub();
+      if (after === undefined)
+        return invocation.terminal.data({ cursor: await journalEnd(hub, id), more: false, changes: [] });
+      let stretch = await readStretch(hub, id, after, limit);
+      while (stretch?.gap) stretch = await readStretch(hub, id, stretch.upTo, limit);
+      const why = whyRefused(await findMissed(hub, id, after));
       const again = `Take a new cursor with kdflow changes ${name}, copy the table, and go on from that cursor.`;
-      if (after !== undefined && after > end) {
-        throw new Fault('BadData', `The journal has not reached this cursor. The hub may have been restored. ${again}`);
-      }
-      const entries = after === undefined ? [] : await entriesAfter(invocation.hub(), id, after, limit);
-      if (!entries)
-        throw new Fault('BadData', `This cursor is too old: changes after it are not in the journal. ${again}`);
+      if (why) throw new Fault('BadData', `${why} ${again}`);
+      const { upTo = after, entries = [] } = stretch ?? {};
       invocation.terminal.data({
-        cursor: entries.at(-1)?.position ?? after ?? end,
-        more: entries.length === limit,
+        cursor: upTo,
+        more: entries.length > 0 && upTo < (await journalEnd(hub, id)),
         changes: entries.map((entry) => ({ ...entry, formerNumber: undefined, seenAt: new Date(entry.seenAt) })),
       });
     });

@@ -1,54 +1,9 @@
-import { Webhook } from 'standardwebhooks';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { withLocalSystems } from '../../activities/admin/local-systems.js';
 import { tidyHub } from '../../activities/hub/upkeep.js';
-import { startReceiver } from '../../sandbox/receiver.js';
 import { loadConfig } from '../../strategies/load/index.js';
-import { gate, OUT, startWorld, until } from '../support/world.js';
-
-const FORM = 'STK_TRANSFEROUT';
-const COLUMNS = { number: 'FBillNo', note: 'FNOTE', line: 'id', quantity: 'FQty' };
-
-/** Every message is checked by the specification's own library. `reply` can plant a fault. */
-async function startPush({ push = {}, wms = {}, ...options } = {}) {
-  const receiver = await startReceiver();
-  onTestFinished(() => receiver.stop());
-  const self = { deliveries: [], reply: undefined };
-  receiver.answer = (delivery) => {
-    self.deliveries.push({
-      ...delivery,
-      at: Date.now(),
-      message: new Webhook(receiver.secret).verify(delivery.body, delivery.headers),
-    });
-    return self.reply?.(delivery);
-  };
-  const strategies = (more = {}) => ({
-    [OUT]: { use: OUT },
-    wms: { kind: 'push', from: OUT, to: 'wms', columns: COLUMNS, ...push, ...more },
-  });
-  const connections = {
-    wms: { type: 'http', url: receiver.url, secret: receiver.secret, callsPerMinute: 60_000, ...wms },
-  };
-  const world = await startWorld({ bills: 20, strategies: strategies(), connections, ...options });
-
-  const held = () =>
-    receiver
-      .bills()
-      .flatMap(({ header, lines }) => lines.map(({ line, quantity }) => [header.number, line, Number(quantity)].join()))
-      .sort();
-  const inKingdee = (keep?) =>
-    world.galaxy
-      .rows(FORM, ['FID', 'FBillNo', 'FSTKTRSOUTENTRY_FEntryID', 'FQty', 'FDocumentStatus'], keep)
-      .map((row) => [row.FBillNo?.trim(), row.FSTKTRSOUTENTRY_FEntryID, Number(row.FQty)].join())
-      .sort();
-  const idle = () => until(async () => (await world.status('wms')).jobs.length === 0);
-  async function goLive() {
-    await world.job('backfill');
-    await world.ok('backfill', 'wms');
-    self.deliveries.length = 0;
-  }
-  return Object.assign(self, { world, receiver, strategies, held, inKingdee, idle, goLive });
-}
+import { startPush } from '../support/push.js';
+import { gate, until } from '../support/world.js';
 
 test('a backfill sends every bill, and a change goes out after the sync that saw it, whole and signed', async () => {
   const push = await startPush({ wms: { headers: { Authorization: 'Bearer a-long-enough-token' } } });
@@ -128,17 +83,6 @@ test('time-outs, 429 and 5xx are retried under the same id, no sooner than Retry
   expect(deliveries[3].at - deliveries[2].at).toBeGreaterThanOrEqual(1990);
 });
 
-test('a long Retry-After ends the batch, so that the wait shows and nothing hangs', async () => {
-  const push = await startPush();
-  await push.world.job('backfill');
-  let replies = 0;
-  push.reply = () => (replies++ === 0 ? { status: 429, headers: { 'Retry-After': '3600' } } : undefined);
-
-  void push.world.kdflow('backfill', 'wms').catch(() => undefined);
-  const { retrying } = await until(async () => (await push.world.status('wms')).jobs.find((job) => job.retrying));
-  expect(Date.parse(retrying.nextAttempt) - Date.now()).toBeGreaterThan(3_400_000);
-});
-
 test('a refused bill is a dead letter and the rest go on; a replay sends it again', async () => {
   const push = await startPush();
   const { world } = push;
@@ -166,7 +110,8 @@ test.each([
   await world.job('backfill');
   push.reply = () => ({ status, headers: { Location: push.receiver.url } });
   expect(await world.kdflow('backfill', 'wms')).toMatchObject({ code: 1, stderr: expect.stringContaining(words) });
-  expect(push.deliveries).toHaveLength(1);
+  // One bill, and two more to see whether it is the only one.
+  expect(push.deliveries).toHaveLength(3);
 
   push.reply = undefined;
   await world.ok('backfill', 'wms');

@@ -1,5 +1,6 @@
 import { hasWindow } from '../../activities/contract/jobs.js';
 import type { Job, JobPass } from './job.js';
+import { removeBehindGuard } from './shared.js';
 
 const find: JobPass = { title: 'find the bills', checks: ['suspectUnsent'], afresh: true, lasting: true };
 const send: JobPass = { title: 'send', select: 'suspects', write: 'write' };
@@ -13,7 +14,7 @@ const MOST_ROUNDS = 5;
 export async function push({ request, pass }: Job): Promise<void> {
   for (let round = 0; round < MOST_ROUNDS; round++) {
     const { suspects, cursor } = await pass(find);
-    if (suspects > 0) await pass({ ...send, wary: request.kind === 'backfill' });
+    if (suspects > 0) await removeBehindGuard({ pass }, await pass({ ...send, wary: request.kind === 'backfill' }));
     if (request.kind === 'replay' || hasWindow(request)) return void (await pass(finish));
     if (request.kind !== 'sync')
       return void (await pass({ ...moveCursor, cursor, checks: ['moveCursor', 'noteFilled'] }));

@@ -4,6 +4,7 @@ import { sameName } from '../../../strategies/problems.js';
 import { epochLane, raiseEpoch } from '../../hub/epoch.js';
 import { changeStanding } from '../../hub/standing.js';
 import { fingerprintOf, retire, saveApplied, strategyId, type AppliedStrategy } from '../../hub/strategies.js';
+import { noteNewColumns } from '../../journal/gaps.js';
 import { appliedAs, previousOn, type Hub } from './hub.js';
 import { planPlaces } from './places.js';
 import type { ApplyStep } from './step.js';
@@ -47,6 +48,8 @@ export function recordStrategy(hub: Hub, strategy: Strategy, needsRefill: boolea
           if (refill && before && changesSelection(hub, strategy)) standing.newSelection = true;
           if (needsBackfill) standing.watermark = undefined;
         });
+        if (strategy.kind === 'mirror' && before?.definition.kind === 'mirror')
+          await noteNewColumns(tx, id, before.definition, strategy, newColumns(strategy, before));
       }),
   };
 }

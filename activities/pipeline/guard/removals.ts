@@ -67,15 +67,25 @@ export async function removeCollected(context: PassContext): Promise<Checked> {
   const { wholeBills, done } = await totalLoss(hub, scope, 'free');
   const notes = allowed && wholeBills > 0 ? [await announce(context, wholeBills)] : [];
   if (!objection) return { counts, notes };
+  const refused = `${done > 0 ? 'No more was' : 'Nothing was'} removed: ${objection}.`;
+  const allow = `the rows should go, run: kdflow ${commandFor(context)} ${pass.strategy} --allow-deletes`;
+  if (follows(context)) {
+    const cause = 'No change in Kingdee explains that, so it may be a mistake in the config, such as in a view.';
+    throw new Fault('RemovalRefused', `${refused} ${cause} If ${allow}`, { symptom: 'unexplained-removals' });
+  }
   throw new Fault(
     'RemovalRefused',
-    `${done > 0 ? 'No more was' : 'Nothing was'} removed: ${objection}. That may be a lost permission. If Kingdee's ` +
-      `permissions are in order and the rows should go, run: kdflow ${commandFor(context)} ${pass.strategy} --allow-deletes`,
+    `${refused} That may be a lost permission. If Kingdee's permissions are in order and ${allow}`,
   );
 }
 
-async function announce({ hub, scope, fenced }: PassContext, bills: number): Promise<string> {
-  const news = notices.removed(bills, await nameLosingBills(hub, scope, BILLS_NAMED, 'free', true));
+/** Its source is a mirror, and not Kingdee. */
+const follows = ({ strategy }: PassContext): boolean => 'mirror' in strategy;
+
+async function announce(context: PassContext, bills: number): Promise<string> {
+  const { hub, scope, fenced } = context;
+  const tell = follows(context) ? notices.noLongerFollowed : notices.removed;
+  const news = tell(bills, await nameLosingBills(hub, scope, BILLS_NAMED, 'free', true));
   await fenced((tx) => raiseNotice(tx, scope.strategy, news, `removed ${scope.job} ${scope.round} ${bills}`));
   return news.what.en;
 }

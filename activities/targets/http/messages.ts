@@ -27,25 +27,28 @@ export function contentsOf(push: Push, mirror: Mirror, { fields, bills }: Page):
     Object.fromEntries(columns.map((one) => [one.name, valueOf(line[fields.indexOf(one.column)] ?? null, one)]));
   const number = fields.indexOf(columnsHolding(mirror.columns, mirror.source.billNumber)[0]?.name ?? '');
 
-  return bills
-    .filter(({ incomplete }) => !incomplete)
-    .map(({ key: bill, lines }): Content => {
-      const [first] = lines;
-      if (!first) return { bill, billNumber: null };
-      const uneven = push.header.find(
-        ({ column }) => new Set(lines.map((line) => line[fields.indexOf(column)])).size > 1,
-      );
-      const reason = "it is on the header, but differs between the bill's lines";
-      return {
-        bill,
-        billNumber: first[number]?.toString() ?? null,
-        data: {
-          header: valuesOf(push.header, first),
-          lines: push.lines && lines.map((line) => valuesOf(push.lines!, line)),
-        },
-        obstacle: uneven && { kind: 'rejected', column: uneven.column, value: null, reason },
-      };
-    });
+  const notWhole: Obstacle = {
+    ...{ kind: 'rejected', column: null, value: null },
+    reason: `it waits, since it is not whole in ${mirror.name}: a line is a dead letter there, or was deleted from the table`,
+  };
+
+  return bills.map(({ key: bill, lines, incomplete }): Content => {
+    const [first] = lines;
+    if (!first) return { bill, billNumber: null, obstacle: incomplete ? notWhole : undefined };
+    const uneven = push.header.find(
+      ({ column }) => new Set(lines.map((line) => line[fields.indexOf(column)])).size > 1,
+    );
+    const reason = "it is on the header, but differs between the bill's lines";
+    return {
+      bill,
+      billNumber: first[number]?.toString() ?? null,
+      data: {
+        header: valuesOf(push.header, first),
+        lines: push.lines && lines.map((line) => valuesOf(push.lines!, line)),
+      },
+      obstacle: incomplete ? notWhole : uneven && { kind: 'rejected', column: uneven.column, value: null, reason },
+    };
+  });
 }
 
 /** The same for the same version, however often it is sent. `strategy` is the push's id in the hub. */

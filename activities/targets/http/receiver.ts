@@ -10,75 +10,108 @@ import { DAY, duration } from '../../contract/words.js';
 import { Fault } from '../../runtime/fault.js';
 import type { Budget } from '../../sources/budget.js';
 import { networkFault, systemOf } from '../../sources/faults.js';
+import { retryAfter } from '../../sources/retry-after.js';
 import { withRetries } from '../../sources/retry.js';
 import type { OnCall } from '../../sources/transport.js';
+import { whyFailed } from './reply.js';
 
-/** The receiver will not take this one message. */
-export interface Refusal {
-  status: number;
-  /** The start of its reply. */
-  words: string;
+export interface Message {
+  id: string;
+  body: string;
+}
+
+/** One message was not taken. Only what happens to other messages shows whose fault that is. */
+export class NotTaken extends Fault {
+  constructor(
+    fault: Fault,
+    /** For a dead letter: why, and the receiver's reply, which may quote the bill. */
+    readonly reason: string,
+    readonly reply: string | null,
+  ) {
+    super(fault.kind, fault.message, {
+      system: fault.system,
+      symptom: fault.kind === 'Unavailable' || fault.kind === 'BadData' ? 'takes-nothing' : undefined,
+    });
+  }
+
+  /** The reply itself puts the fault on the message. */
+  get isRefusal(): boolean {
+    return this.kind === 'BadData';
+  }
 }
 
 export interface Receiver {
   connection: HttpConnection;
-  /** Undefined once the receiver has taken it. Throws what concerns every message. */
-  send(message: { id: string; body: string }, signal: AbortSignal): Promise<Refusal | undefined>;
+  /** Throws what no message can have caused. */
+  send(message: Message, signal: AbortSignal, attempts: 'one' | 'several'): Promise<'taken' | NotTaken>;
   close(): void;
 }
 
-const MOST_REPLY_BYTES = 1000;
+const MOST_REPLY_BYTES = 1_000_000;
 const IDLE_SOCKET = 4000;
+/** A wait up to this long is made between two attempts. */
+const SHORT_WAIT = 10_000;
+/** The receiver had the message, and hung up. */
+const HUNG_UP = ['ECONNRESET', 'EPIPE'];
+const NO_ANSWER = 'the receiver gave no answer';
 
 export function createReceiver(connection: HttpConnection, budget: Budget, onCall?: OnCall): Receiver {
   const kept = { keepAlive: true, timeout: IDLE_SOCKET };
   const agent = connection.url.startsWith('https:')
     ? new https.Agent({ ...kept, ca: connection.ca, rejectUnauthorized: true })
     : new http.Agent(kept);
-  const key = Buffer.from(connection.secret.replace(/^whsec_/, ''), 'base64');
+  const keys = [connection.secret, connection.previousSecret].flatMap((secret) =>
+    secret ? [Buffer.from(secret.replace(/^whsec_/, ''), 'base64')] : [],
+  );
   const fault = (kind: FaultKind, problem: string, wait?: number): Fault =>
     new Fault(kind, `The receiver "${connection.name}" ${problem}`, { system: systemOf(connection), retryAfter: wait });
 
-  async function post({ id, body }: { id: string; body: string }, signal: AbortSignal): Promise<Refusal | undefined> {
+  async function post({ id, body }: Message, signal: AbortSignal): Promise<void> {
     const timestamp = Math.floor(Date.now() / 1000);
-    const signature = createHmac('sha256', key).update(`${id}.${timestamp}.${body}`).digest('base64');
+    const sign = (key: Buffer): string =>
+      `v1,${createHmac('sha256', key).update(`${id}.${timestamp}.${body}`).digest('base64')}`;
     const deadline = AbortSignal.timeout(connection.timeout);
     const either = AbortSignal.any([signal, deadline]);
     const reply = await axios
       .post<Readable>(connection.url, Buffer.from(body), {
         headers: {
           ...{ 'User-Agent': 'kdflow', ...connection.headers, 'Content-Type': 'application/json' },
-          ...{ 'webhook-id': id, 'webhook-timestamp': timestamp, 'webhook-signature': `v1,${signature}` },
+          ...{ 'webhook-id': id, 'webhook-timestamp': timestamp, 'webhook-signature': keys.map(sign).join(' ') },
         },
         ...{ httpAgent: agent, httpsAgent: agent, proxy: false, maxRedirects: 0, maxBodyLength: Infinity },
         ...{ responseType: 'stream', validateStatus: null, signal: either },
       })
-      .catch((error: NodeJS.ErrnoException) => {
+      .catch(({ code = 'no code' }: NodeJS.ErrnoException) => {
         signal.throwIfAborted();
-        if (!deadline.aborted) throw networkFault(connection, error.code ?? 'no code');
-        throw fault('Unavailable', `did not answer within ${duration(connection.timeout)}.`);
+        if (!deadline.aborted && !HUNG_UP.includes(code)) throw networkFault(connection, code);
+        const problem = deadline.aborted
+          ? `did not answer within ${duration(connection.timeout)}.`
+          : `hung up (${code}).`;
+        throw new NotTaken(fault('Unavailable', problem), NO_ANSWER, null);
       });
     const words = await startOf(addAbortSignal(either, reply.data));
-    return judge(reply.status, waitAskedFor(String(reply.headers['retry-after'] ?? '')), words);
+    signal.throwIfAborted();
+    await judge(reply.status, waitAskedFor(String(reply.headers['retry-after'] ?? '')), words);
   }
 
-  async function judge(status: number, wait: number | undefined, words: string): Promise<Refusal | undefined> {
+  async function judge(status: number, wait: number | undefined, words: string): Promise<void> {
+    const reason = status < 300 ? whyFailed(words, connection.success) : `the receiver answered HTTP ${status}`;
+    if (!reason) return;
     const answered = `answered HTTP ${status}`;
-    if (status < 300) return undefined;
-    if (status < 400) throw fault('Config', `${answered}, and no redirect is followed. Set url to the final address.`);
-    if ([401, 403, 407].includes(status)) throw fault('Credentials', `${answered}. Check its secret and headers.`);
-    if ([405, 410].includes(status))
-      throw fault('Config', `${answered}, so it takes no messages there. Check its url.`);
-    if (status < 500 && ![408, 425, 429].includes(status)) return { status, words };
-    if (wait) await budget.holdOff(wait);
-    throw fault(status === 429 ? 'RateLimited' : 'Unavailable', `${answered}.`, wait);
+    if (status === 429 || (wait && status >= 500)) {
+      if (wait) await budget.holdOff(wait);
+      if (wait && wait > SHORT_WAIT) throw retryAfter(connection, wait);
+      throw fault(status === 429 ? 'RateLimited' : 'Unavailable', `${answered}.`, wait);
+    }
+    const [kind, more] = meaningOf(status);
+    throw new NotTaken(fault(kind, `${answered}${more}`), reason, words);
   }
 
-  async function attempt(message: { id: string; body: string }, signal: AbortSignal): Promise<Refusal | undefined> {
+  async function attempt(message: Message, signal: AbortSignal): Promise<'taken'> {
     try {
-      const refusal = await budget.withSession((pace) => pace().then(() => post(message, signal)), signal);
-      onCall?.(refusal ? 'BadData' : 'ok');
-      return refusal;
+      await budget.withSession((pace) => pace().then(() => post(message, signal)), signal);
+      onCall?.('ok');
+      return 'taken';
     } catch (error) {
       if (error instanceof Fault) onCall?.(error.kind);
       throw error;
@@ -87,9 +120,25 @@ export function createReceiver(connection: HttpConnection, budget: Budget, onCal
 
   return {
     connection,
-    send: (message, signal) => withRetries(() => attempt(message, signal), signal),
+    send: (message, signal, attempts) =>
+      (attempts === 'one' ? attempt(message, signal) : withRetries(() => attempt(message, signal), signal)).catch(
+        (error: unknown) => {
+          if (error instanceof NotTaken) return error;
+          throw error;
+        },
+      ),
     close: () => agent.destroy(),
   };
+}
+
+/** What a status means if every message gets it. */
+function meaningOf(status: number): [FaultKind, string] {
+  if (status < 300) return ['BadData', ', with a body that says it failed.'];
+  if (status < 400) return ['Config', ', and no redirect is followed. Set url to the final address.'];
+  if ([401, 403, 407].includes(status)) return ['Credentials', '. Check its secret and headers.'];
+  if ([405, 410].includes(status)) return ['Config', ', so it takes no messages there. Check its url.'];
+  if (status === 404) return ['Unavailable', '. If this lasts, check its url.'];
+  return [status >= 500 || status === 408 || status === 425 ? 'Unavailable' : 'BadData', '.'];
 }
 
 /** `Retry-After` holds seconds or a date. */
@@ -98,16 +147,17 @@ function waitAskedFor(header: string): number | undefined {
   return wait > 0 ? Math.min(wait, DAY) : undefined;
 }
 
-/** The status is the answer, so a reply that breaks off or never ends changes nothing. */
+/** A reply that breaks off or never ends is judged by what came of it. */
 async function startOf(reply: Readable): Promise<string> {
-  let bytes = Buffer.alloc(0);
+  const chunks: Buffer[] = [];
+  let bytes = 0;
   try {
     for await (const chunk of reply as AsyncIterable<Buffer>) {
-      bytes = Buffer.concat([bytes, chunk]);
-      if (bytes.length >= MOST_REPLY_BYTES) break;
+      chunks.push(chunk);
+      if ((bytes += chunk.length) >= MOST_REPLY_BYTES) break;
     }
   } catch {
     reply.destroy();
   }
-  return bytes.subarray(0, MOST_REPLY_BYTES).toString();
+  return Buffer.concat(chunks).toString();
 }

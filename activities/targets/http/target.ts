@@ -1,105 +1,144 @@
 // An HTTP receiver as a target. It cannot be asked what it holds, so the hub remembers what it has taken.
-import { setMaxListeners } from 'node:events';
 import type { Push } from '../../../strategies/model.js';
-import type { Obstacle } from '../../hub/dead-letters.js';
-import { noteSending, noteTaken, readPushed, type Pushed } from '../../hub/pushed.js';
+import { nameBill } from '../../contract/words.js';
+import { lettersOfBills, type Obstacle } from '../../hub/dead-letters.js';
+import { billsToTestWith, noteSending, noteTaken, readPushed, type Pushed } from '../../hub/pushed.js';
+import { requireApplied, strategyId } from '../../hub/strategies.js';
+import { findExplainedRemovals } from '../../journal/removals.js';
 import { countOf } from '../../mysql/database.js';
 import { MICROSECONDS_NOW } from '../../mysql/statements.js';
 import { withoutSecrets } from '../../runtime/secrets.js';
 import type { Systems } from '../../systems.js';
 import { digestOf } from '../digest.js';
-import { mirrorOf } from '../mysql/as-source.js';
+import { mirrorOf, readWholeBills } from '../mysql/as-source.js';
 import type { Mismatch, Target, TargetContext } from '../target.js';
+import { deliver, type Outgoing } from './delivery.js';
 import { contentsOf, messageOf, type Content } from './messages.js';
 
-interface Due {
+/** A bill's next message. If the bill is as it was, that is its last one again. */
+interface Next {
   content: Content;
   pushed: Pushed;
+  last?: Pushed;
   obstacle?: Obstacle;
 }
+
+const NEW_BILLS_TO_TEST_WITH = 2;
 
 export function pushTarget(
   systems: Systems,
   push: Push,
-  { tx, strategy, job, signal, resend }: TargetContext,
+  { tx, strategy, job, signal, resend, journal }: TargetContext,
 ): Target<Content[]> {
   const receiver = systems.receiver(push.to);
+  const mirror = mirrorOf(systems, push);
+  const mirrorId = strategyId(systems.config, mirror.name);
+  const hubClock = (): Promise<number> => countOf(tx, `SELECT ${MICROSECONDS_NOW}`);
+  const billsOf = (some: Next[]): string[] => some.map(({ pushed }) => pushed.bill);
+  const isDue = ({ pushed }: Next): boolean => pushed.takenIn === null;
 
-  async function findDue(contents: Content[]): Promise<Due[]> {
-    const known = await readPushed(
-      tx,
-      strategy,
-      'bill',
-      contents.map(({ bill }) => bill),
-    );
-    const lastOf = new Map(known.map((pushed) => [pushed.bill, pushed]));
-    const now = await countOf(tx, `SELECT ${MICROSECONDS_NOW}`);
-    return contents.flatMap((content): Due[] => {
+  async function findNext(contents: Content[], evenIfTaken = false): Promise<Next[]> {
+    const bills = contents.map(({ bill }) => bill);
+    const lastOf = new Map((await readPushed(tx, strategy, 'bill', bills)).map((pushed) => [pushed.bill, pushed]));
+    const now = await hubClock();
+    return contents.flatMap((content): Next[] => {
       const { bill, data, obstacle } = content;
       const last = lastOf.get(bill);
-      if (!data && !last) return [];
+      if (!data && (!last || (obstacle && last.isRemoval))) return [];
       const billNumber = data ? content.billNumber : last!.billNumber;
       const digest = digestOf(billNumber, data);
-      if (last?.digest === digest && !obstacle) {
-        if (last.takenIn === null) return [{ content, pushed: last }];
-        if (!resend || last.takenIn === job) return [];
-      }
+      const isWantedAgain = evenIfTaken && last?.takenIn && last.takenIn !== job;
+      if (last?.digest === digest && !obstacle && !isWantedAgain) return [{ content, last, pushed: last }];
       const version = Math.max(now, (last?.version ?? 0) + 1);
-      return [{ content, obstacle, pushed: { bill, billNumber, version, digest, isRemoval: !data, takenIn: null } }];
+      return [
+        { content, last, obstacle, pushed: { bill, billNumber, version, digest, isRemoval: !data, takenIn: null } },
+      ];
     });
   }
 
-  /** What was taken is noted even if the rest fails, so that a retry goes on from there. */
-  async function sendAll(due: Due[]): Promise<void> {
-    const [waiting, taken]: [Due[], Pushed[]] = [due.toReversed(), []];
-    // The first failure stops the others, which may be waiting out the same Retry-After.
-    const failed = new AbortController();
-    const stopped = AbortSignal.any([signal, failed.signal]);
-    setMaxListeners(0, stopped);
-    async function sendInTurn(): Promise<void> {
-      for (let next; !stopped.aborted && (next = waiting.pop());) {
-        const refusal = await receiver.send(messageOf(strategy, push, next.pushed, next.content), stopped);
-        if (!refusal) taken.push(next.pushed);
-        else {
-          const value = withoutSecrets(refusal.words, systems.config.secrets);
-          next.obstacle = {
-            kind: 'rejected',
-            column: null,
-            value,
-            reason: `the receiver answered HTTP ${refusal.status}`,
-          };
-        }
-      }
+  const findDue = async (contents: Content[]): Promise<Next[]> => (await findNext(contents, resend)).filter(isDue);
+
+  /** The removals that must wait for the guard. One that was sent before has passed it. */
+  async function findLosses(due: Next[]): Promise<Set<Next>> {
+    const leaving = due.filter(({ pushed, last, obstacle }) => pushed.isRemoval && !last!.isRemoval && !obstacle);
+    if (leaving.length === 0) return new Set();
+    const applied = await requireApplied(tx, systems.config, push.name);
+    const explained = await findExplainedRemovals(tx, mirrorId, applied, billsOf(leaving));
+    return new Set(leaving.filter(({ pushed }) => !explained.has(pushed.bill)));
+  }
+
+  /** Bills that have changed since the job listed its own, or else one that the receiver has, under the same id. */
+  async function findTests(): Promise<Next[]> {
+    const { changed, taken } = await billsToTestWith(tx, strategy, mirrorId, job);
+    const read = async (bills: string[]): Promise<Next[]> =>
+      (await findNext(contentsOf(push, mirror, await readWholeBills(tx, mirrorId, mirror, push, bills)))).filter(
+        ({ content, obstacle }) => content.data && !obstacle,
+      );
+    return [
+      ...(await read(changed)).filter(isDue).slice(0, NEW_BILLS_TO_TEST_WITH),
+      ...(await read(taken)).filter((next) => !isDue(next)).slice(0, 1),
+    ];
+  }
+
+  /** Gives an obstacle to each that fails by its own fault. What was taken is noted in any case, for a retry to go on from. */
+  async function sendAll(due: Next[]): Promise<void> {
+    if (due.length === 0) return;
+    const letters = await lettersOfBills(tx, { strategy, step: '', job, round: 0 }, billsOf(due));
+    const setAside = new Set(Array.from(letters.values(), ({ bill }) => bill));
+    const sent = new Map<Next, Outgoing>();
+    async function prepare(some: Next[]): Promise<Outgoing[]> {
+      const messages = some.filter(isDue).map(({ pushed }) => pushed);
+      await systems.hub.aside.transaction((aside) => noteSending(aside, strategy, messages));
+      return some.map((next) => {
+        const { pushed, content } = next;
+        const [message, name] = [messageOf(strategy, push, pushed, content), nameBill(pushed.bill, pushed.billNumber)];
+        return sent.set(next, { message, name, isSetAside: setAside.has(pushed.bill) }).get(next)!;
+      });
     }
-    await systems.hub.aside.transaction((aside) =>
-      noteSending(
-        aside,
-        strategy,
-        due.map(({ pushed }) => pushed),
-      ),
-    );
-    await Promise.all(
-      Array.from({ length: receiver.connection.sessions }, () => sendInTurn().catch((error) => failed.abort(error))),
-    );
-    await systems.hub.aside.transaction((aside) => noteTaken(aside, strategy, job, taken));
-    stopped.throwIfAborted();
+    const batch = {
+      messages: await prepare(due),
+      others: async () => prepare(await findTests()),
+      turn: Math.floor((await hubClock()) / 1000),
+      isFirstLoad: Boolean(journal?.firstLoad),
+    };
+    try {
+      await deliver(receiver, batch, signal);
+    } finally {
+      const taken = [...sent].flatMap(([next, { outcome }]) => (outcome === 'taken' && isDue(next) ? next.pushed : []));
+      await systems.hub.aside.transaction((aside) => noteTaken(aside, strategy, job, taken));
+    }
+    for (const [next, { outcome }] of sent) {
+      if (typeof outcome !== 'object') continue;
+      const value = outcome.reply && withoutSecrets(outcome.reply, systems.config.secrets);
+      next.obstacle = { kind: 'rejected', column: null, value, reason: outcome.reason };
+    }
   }
 
   return {
     check: () => Promise.resolve(),
-    map: (page) => Promise.resolve(contentsOf(push, mirrorOf(systems, push), page)),
+    map: (page) => Promise.resolve(contentsOf(push, mirror, page)),
     compare: async (contents) => ({ mismatches: (await findDue(contents)).map(mismatchOf) }),
 
     async write(contents) {
       const due = await findDue(contents);
-      await sendAll(due.filter(({ obstacle }) => !obstacle));
-      const taken = due.filter(({ obstacle }) => !obstacle);
+      const losses = await findLosses(due);
+      const free = due.filter((next) => !losses.has(next));
+      await sendAll(free.filter(({ obstacle }) => !obstacle));
+      const taken = free.filter(({ obstacle }) => !obstacle);
       const moved = taken.filter(({ pushed }) => pushed.isRemoval).length;
-      return { mismatches: due.map(mismatchOf), written: taken.length - moved, moved };
+      const loss = { wholeBill: true };
+      const mismatches = [...free.map(mismatchOf), ...Array.from(losses, (next) => ({ ...mismatchOf(next), loss }))];
+      return { mismatches, written: taken.length - moved, moved };
     },
 
-    // The mirror's guard has passed each removal, so `write` sends them, and none is left for later.
-    remove: () => Promise.resolve({ removed: [], refused: [] }),
+    async remove(rows) {
+      const due = await findDue(rows.map(({ bill }) => ({ bill, billNumber: null })));
+      await sendAll(due);
+      const refused = due.filter(({ obstacle }) => obstacle);
+      const staying = new Set(billsOf(refused));
+      return { removed: rows.filter(({ bill }) => !staying.has(bill)), refused: refused.map(mismatchOf) };
+    },
+
     listBills: () => Promise.resolve({ bills: [] }),
     billsNumbered: async (numbers) =>
       (await readPushed(tx, strategy, 'bill_number', numbers)).map(({ bill, billNumber }) => ({
@@ -111,7 +150,7 @@ export function pushTarget(
   };
 }
 
-function mismatchOf({ pushed: { bill, billNumber, digest, isRemoval }, obstacle }: Due): Mismatch {
+function mismatchOf({ pushed: { bill, billNumber, digest, isRemoval }, obstacle }: Next): Mismatch {
   const details = { columns: [], kingdee: null, target: null, kept: null, digest };
   return {
     bill,

@@ -1,5 +1,6 @@
 // A mirror's table as the source of a push: whole bills as they are now.
 import type { Mirror, Push } from '../../../strategies/model.js';
+import { lettersOfBills, type OpenLetter } from '../../hub/dead-letters.js';
 import { readImprints } from '../../hub/imprints.js';
 import { strategyId } from '../../hub/strategies.js';
 import type { Session } from '../../mysql/database.js';
@@ -12,32 +13,53 @@ import { byBill, wholeRows } from './whole-rows.js';
 export const mirrorOf = ({ config }: Pick<Systems, 'config'>, push: Push): Mirror =>
   config.strategies[push.mirror] as Mirror;
 
-/** Its fields are the table's columns. The journal says which bills to read, so it is read by key only. */
+/** Its fields are the table's columns. `id` is the mirror's. */
+export async function readWholeBills(
+  tx: Session,
+  id: string,
+  mirror: Mirror,
+  push: Push,
+  keys: string[],
+): Promise<Page> {
+  const shape = await requireShape(tx, mirror);
+  const whole = wholeRows(tx, mirror, shape, layoutOf(mirror, shape));
+  const readLetters = async (): Promise<OpenLetter[]> => [
+    ...(await lettersOfBills(tx, { strategy: id, step: '', job: '', round: 0 }, keys)).values(),
+  ];
+  // On both sides of the rows, since a write may open or close a letter meanwhile.
+  const before = await readLetters();
+  const followed = byBill(await whole.ofBills(keys, { where: push.condition }));
+  const all = push.condition ? byBill(await whole.ofBills(keys)) : followed;
+  const imprints = await readImprints(tx, id, keys);
+  const letters = [...before, ...(await readLetters())];
+
+  const sent = new Set([...push.header, ...(push.lines ?? [])].map(({ column }) => column));
+  const spoils = ({ kind, column, acceptedAt }: OpenLetter): boolean =>
+    kind === 'rejected' || (sent.has(column!) && !acceptedAt);
+  const spoilt = new Set(letters.filter(spoils).map(({ bill }) => bill));
+  const fields = mirror.columns.map(({ name }) => name);
+  const bills = keys.map((key) => ({
+    key,
+    lines: (followed.get(key) ?? []).map(({ cells }) => fields.map((field) => cells[field] ?? null)),
+    // With fewer rows than kdflow wrote, someone has deleted some from the table.
+    incomplete: spoilt.has(key) || (imprints.get(key)?.rows.size ?? 0) > (all.get(key)?.length ?? 0),
+  }));
+  return { fields, bills };
+}
+
+/** The journal says which bills to read, so it is read by key only. */
 export function mirrorTableSource(systems: Systems, push: Push, signal?: AbortSignal): Source {
   const mirror = mirrorOf(systems, push);
-
-  async function readBills(tx: Session, keys: string[]): Promise<Page> {
-    const shape = await requireShape(tx, mirror);
-    const whole = wholeRows(tx, mirror, shape, layoutOf(mirror, shape));
-    const followed = byBill(await whole.ofBills(keys, { where: push.condition }));
-    const all = push.condition ? byBill(await whole.ofBills(keys)) : followed;
-    const imprints = await readImprints(tx, strategyId(systems.config, mirror.name), keys);
-    const fields = mirror.columns.map(({ name }) => name);
-    const bills = keys.map((key) => ({
-      key,
-      lines: (followed.get(key) ?? []).map(({ cells }) => fields.map((field) => cells[field] ?? null)),
-      // Someone has deleted rows from the table. Their repair will be journalled, and bring the bill up again.
-      incomplete: (imprints.get(key)?.rows.size ?? 0) > (all.get(key)?.length ?? 0),
-    }));
-    return { fields, bills };
-  }
+  const id = strategyId(systems.config, mirror.name);
 
   return {
     resumable: true,
     read(selection) {
       async function* pages(): AsyncGenerator<Page> {
         if (!('keys' in selection)) throw new Fault('Bug', 'A push reads its bills by key.');
-        yield await systems.hub.lane(push.name, signal).transaction((tx) => readBills(tx, selection.keys));
+        yield await systems.hub
+          .lane(push.name, signal)
+          .transaction((tx) => readWholeBills(tx, id, mirror, push, selection.keys));
       }
       return { pages: pages(), startedAt: () => undefined };
     },
