@@ -1,6 +1,11 @@
 // open: what happens before a pass's batches.
+import { unmetNeeds } from '../../strategies/load/views.js';
+import type { Mirror, Push } from '../../strategies/model.js';
+import { lineFor } from '../contract/catalogue/problems.js';
 import type { OpenedPass } from '../contract/passes.js';
 import { fieldsInDoubt } from '../hub/standing.js';
+import { requireApplied } from '../hub/strategies.js';
+import { Fault } from '../runtime/fault.js';
 import { named, yieldToSyncs, type PassContext } from './context.js';
 import { reviewMasks } from './guard/masked-fields.js';
 import { pageSizeOf, SELECTIONS } from './selections.js';
@@ -11,8 +16,9 @@ const PAGES_IN_A_BATCH = 20;
 const ROWS_IN_A_BATCH = 40_000;
 
 export async function openPass(context: PassContext): Promise<OpenedPass> {
-  const { pass } = context;
+  const { pass, strategy } = context;
   await yieldToSyncs(context);
+  if (strategy.kind === 'push' && strategy.condition) await requireFieldsOfView(context, strategy);
   await context.withTarget((target) => target.check(pass.write === 'write' || pass.write === 'repair'));
   if (pass.first) await lookForAbsentFields(context).then(() => reviewMasks(context));
   return {
@@ -21,14 +27,29 @@ export async function openPass(context: PassContext): Promise<OpenedPass> {
   };
 }
 
-/** The tenant may have gained them. A job that only reads changes does not ask for those that never held a value. */
+/** The tenant may have gained them. A job that only reads changes asks just for those whose lack is a problem. */
 async function lookForAbsentFields(context: PassContext): Promise<void> {
-  const { pass, source, applied } = context;
-  const asked =
-    pass.select === 'changes' ? fieldsInDoubt(applied.standing) : Object.keys(applied.standing.absent ?? {});
+  const { pass, source, strategy, applied } = context;
+  const all = Object.keys(applied.standing.absent ?? {});
+  const needed = strategy.kind === 'mirror' ? unmetNeeds(strategy, all) : [];
+  const asked = pass.select === 'changes' ? [...new Set([...fieldsInDoubt(applied.standing), ...needed])] : all;
   if (asked.length === 0) return;
   const still = await source.stillAbsent(asked);
-  await context.changeStanding(({ absent = {} }) => {
-    for (const field of asked) if (!still.includes(field)) delete absent[field];
+  await context.changeStanding((standing) => {
+    const { absent = {}, watermark } = standing;
+    for (const field of asked.filter((one) => !still.includes(one))) {
+      // No row has it yet, so the views are wrong until a reload.
+      if (watermark && needed.includes(field) && absent[field]?.holdsValues === false)
+        standing.filledRevision = undefined;
+      delete absent[field];
+    }
   });
+}
+
+/** Without them, a push could not tell a draft from a bill that counts. It goes on from its cursor once they are back. */
+async function requireFieldsOfView({ hub, config }: PassContext, push: Push): Promise<void> {
+  const { standing } = await requireApplied(hub, config, push.mirror);
+  const mirror = config.strategies[push.mirror] as Mirror;
+  const fields = unmetNeeds(mirror, Object.keys(standing.absent ?? {}), push.condition);
+  if (fields.length > 0) throw new Fault('FieldLost', lineFor({ key: 'neededFields', args: { fields } }));
 }

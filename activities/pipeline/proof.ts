@@ -1,8 +1,10 @@
 // What a proof adds to a verify: it keeps each bill's tally and every finding, and judges more strictly.
 import { createHash } from 'node:crypto';
+import { unmetNeeds } from '../../strategies/load/views.js';
 import type { KingdeeConnection, Mirror, SourceQuery } from '../../strategies/model.js';
+import { problems } from '../contract/catalogue/problems.js';
 import { doubts } from '../contract/catalogue/proofs.js';
-import type { Text } from '../contract/catalogue/text.js';
+import { sentences, type Text } from '../contract/catalogue/text.js';
 import { verdicts } from '../contract/catalogue/verdicts.js';
 import type { Checked, Tally } from '../contract/passes.js';
 import type { Finding, ProofFacts, Total, TotalsPlan } from '../hub/proofs/model.js';
@@ -75,7 +77,10 @@ export async function judgeProof(context: PassContext, tally: Tally): Promise<Ch
   const columnsOf = (fields: string[]): string[] =>
     mirror.columns.filter(({ from }) => fields.includes(from)).map(({ name }) => name);
   const lostColumns = columnsOf(lostFields(applied.standing));
-  const absent = columnsOf(Object.keys(applied.standing.absent ?? {}));
+  const absentFields = Object.keys(applied.standing.absent ?? {});
+  const absent = columnsOf(absentFields);
+  const needed = unmetNeeds(mirror, absentFields).filter((field) => !lostFields(applied.standing).includes(field));
+  const { what, remedy } = problems.neededFields({ fields: needed });
   const { totals, ...sums } = await addUp(context, plan, absent);
   const found = await proofs.countFindings(hub, scope.job);
 
@@ -87,6 +92,7 @@ export async function judgeProof(context: PassContext, tally: Tally): Promise<Ch
   const noRows = stepsWithNoRows(applied.standing).length > 0;
   const unexplained = Object.keys(found).length === 0 && lostColumns.length === 0;
   const own = present([
+    needed.length > 0 && sentences(what, remedy),
     found.unsynced && doubts.unsynced(found.unsynced),
     (found.unproven ?? found.accepted) && doubts.notCompared((found.unproven ?? 0) + (found.accepted ?? 0)),
     totals.length === 0 && !noRows && !pass.request.allowEmpty && doubts.empty,
@@ -105,6 +111,7 @@ export async function judgeProof(context: PassContext, tally: Tally): Promise<Ch
     ),
     ...{ found, lostColumns },
     absentColumns: absent.filter((column) => !lostColumns.includes(column)),
+    waived: mirror.waived?.filter((field) => absentFields.includes(field)),
     doubts: present([
       ...own,
       lostColumns.length > 0 ? doubts.lostColumns(lostColumns) : tally.counts.unread && verdicts.withheld,

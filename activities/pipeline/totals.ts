@@ -1,6 +1,7 @@
 // Adds bills' tallies up, exactly, and each side apart.
 import Big from 'big.js';
 import { nameColumnOf, organisationColumns } from '../../strategies/load/totals.js';
+import { countedView } from '../../strategies/load/views.js';
 import type { Mirror } from '../../strategies/model.js';
 import type { Cells } from '../hub/journal.js';
 import type { BillTally, Measure, Total, TotalsPlan } from '../hub/proofs/model.js';
@@ -13,7 +14,7 @@ import type { Value } from '../targets/mysql/values.js';
 const MOST_TOTALS = 500_000;
 
 export function planTotals(mirror: Mirror, month: string, by = mirror.totals.by): TotalsPlan {
-  const { columns, totals, header, views, table } = mirror;
+  const { columns, totals, header, views } = mirror;
   const grouped = by.filter((name) => columns.some((column) => column.name === name));
   const names = [...grouped, ...Object.values(totals.sums).flat()].flatMap((code): [string, string][] => {
     const name = nameColumnOf(columns, code);
@@ -24,7 +25,7 @@ export function planTotals(mirror: Mirror, month: string, by = mirror.totals.by)
     date: columnsHolding(columns, mirror.businessDate)[0]!.name,
     by: grouped,
     sums: Object.entries(totals.sums).map(([column, units]) => ({ column, units, header: header.includes(column) })),
-    counted: views[`${table}_counted`],
+    counted: views[countedView(mirror)],
     names: Object.fromEntries(names),
     organisations: organisationColumns(columns, mirror.orgField),
     line: columns.find(({ from }) => /(^|[_.])F?Seq$/i.test(from))?.name,

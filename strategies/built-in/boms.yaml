@@ -53,4 +53,4 @@ columns:
   FIssueType: { from: FIssueType, length: 36, optional: true, label: 发料方式 }
 indexes: [FMaterialId_FNumber, FMaterialIdChild_FNumber]
 views:
-  '{table}_counted': COALESCE(FDocumentStatus, 'C') = 'C' AND COALESCE(FForbidStatus, 'A') <> 'B'
+  '{table}_counted': FDocumentStatus = 'C' AND FForbidStatus <> 'B'

@@ -27,4 +27,4 @@ columns:
   FCreateDate: { from: FCreateDate, type: datetime, optional: true, label: 创建日期 }
   FForbidDate: { from: FForbidDate, type: datetime, optional: true, label: 禁用日期 }
 views:
-  '{table}_counted': COALESCE(FDocumentStatus, 'C') = 'C' AND COALESCE(FForbidStatus, 'A') <> 'B'
+  '{table}_counted': FDocumentStatus = 'C' AND FForbidStatus <> 'B'

@@ -1,26 +1,29 @@
 # 发货通知单 (sales): one row for each line, with the header repeated.
-# No key is known to say which notices are still open, so the reconciles bring `FSumOutQty` up to date.
+# Deliveries write the shipped quantities back, so open notices are read again hourly.
 form: SAL_DELIVERYNOTICE
 table: delivery_notice
 billKey: FID
 lineKey: FEntity_FEntryID
-changeDates: [FModifyDate, FApproveDate, FCreateDate, FCancelDate]
+changeDates: [FModifyDate, FApproveDate, FCreateDate, FCancelDate, FCloseDate]
 orgField: FSaleOrgId.FNumber
 businessDate: FDate
 schedule: '2-59/10 * * * *'
-watch: [FDocumentStatus, FCancelStatus, FCloseStatus_MX]
+watch: [FDocumentStatus, FCancelStatus, FCloseStatus, FCloseStatus_MX, FTerminationStatus]
+open: FCloseStatus = 'A' and (FCancelStatus is null or FCancelStatus = 'A')
 header:
   [
     FBillTypeID,
     FDate,
     FDocumentStatus,
     FCancelStatus,
+    FCloseStatus,
     FSaleOrgId,
     FCustomerID,
     FModifyDate,
     FApproveDate,
     FCreateDate,
     FCancelDate,
+    FCloseDate,
   ]
 columns:
   FID: { from: FID, type: id, label: 单据内码 }
@@ -30,6 +33,7 @@ columns:
   FDate: { from: FDate, type: datetime, optional: true, label: 日期 }
   FDocumentStatus: { from: FDocumentStatus, length: 36, optional: true, label: 单据状态 }
   FCancelStatus: { from: FCancelStatus, length: 36, optional: true, label: 作废状态 }
+  FCloseStatus: { from: FCloseStatus, length: 36, optional: true, label: 关闭状态 }
   FSaleOrgId_FNumber: { from: FSaleOrgId.FNumber, length: 100, optional: true, label: 销售组织编码 }
   FSaleOrgId_FName: { from: FSaleOrgId.FName, optional: true, label: 销售组织名称 }
   FCustomerID: { from: FCustomerID, type: id, optional: true, label: 客户内码 }
@@ -39,6 +43,7 @@ columns:
   FApproveDate: { from: FApproveDate, type: datetime, optional: true, label: 审核日期 }
   FCreateDate: { from: FCreateDate, type: datetime, optional: true, label: 创建日期 }
   FCancelDate: { from: FCancelDate, type: datetime, optional: true, label: 作废日期 }
+  FCloseDate: { from: FCloseDate, type: datetime, optional: true, label: 关闭日期 }
   # The line.
   FEntity_FEntryID: { from: FEntity_FEntryID, type: id, label: 分录内码 }
   FEntity_FSeq: { from: FEntity_FSeq, type: integer, optional: true, label: 序号 }
@@ -50,11 +55,15 @@ columns:
   FUnitID_FName: { from: FUnitID.FName, optional: true, label: 销售单位名称 }
   FQty: { from: FQty, type: decimal, optional: true, label: 销售数量 }
   FSumOutQty: { from: FSumOutQty, type: decimal, optional: true, label: 累计出库数量 }
+  FRemainOutQty: { from: FRemainOutQty, type: decimal, optional: true, label: 未出库数量 }
+  FTerminationStatus: { from: FTerminationStatus, length: 36, optional: true, label: 业务终止 }
   FCloseStatus_MX: { from: FCloseStatus_MX, length: 36, optional: true, label: 行关闭状态 }
   FSrcBillNo: { from: FSrcBillNo, length: 100, optional: true, label: 源单编号 }
+  FRowType: { from: FRowType, length: 36, optional: true, label: 产品类型 }
 indexes: [FDate, FMaterialID_FNumber, FSrcBillNo]
 views:
-  '{table}_counted': COALESCE(FDocumentStatus, 'C') = 'C' AND COALESCE(FCancelStatus, 'A') <> 'B'
+  # A kit counts by its parts. A line's type may be blank.
+  '{table}_counted': FDocumentStatus = 'C' AND FCancelStatus <> 'B' AND COALESCE(FRowType, '') <> 'Parent'
 totals:
   by: [FSaleOrgId_FNumber]
   sums:

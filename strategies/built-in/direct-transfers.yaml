@@ -69,9 +69,11 @@ columns:
   FBaseUnitId_FName: { from: FBaseUnitId.FName, optional: true, label: 基本单位名称 }
   FBaseQty: { from: FBaseQty, type: decimal, optional: true, label: 基本单位数量 }
   FSrcBillNo: { from: FSrcBillNo, length: 100, optional: true, label: 源单编号 }
+  FRowType: { from: FRowType, length: 36, optional: true, label: 产品类型 }
 indexes: [FDate, FMaterialId_FNumber]
 views:
-  '{table}_counted': COALESCE(FDocumentStatus, 'C') = 'C' AND COALESCE(FCancelStatus, 'A') <> 'B' AND COALESCE(FIsGenForIOS, 0) = 0
+  # A kit counts by its parts. A line's type may be blank.
+  '{table}_counted': FDocumentStatus = 'C' AND FCancelStatus <> 'B' AND FIsGenForIOS = 0 AND COALESCE(FRowType, '') <> 'Parent'
 totals:
   by: [FStockOrgId_FNumber, FDestStockId_FNumber]
   sums:

@@ -13,4 +13,4 @@ columns:
   FForbidStatus: { from: FForbidStatus, length: 36, optional: true, label: 禁用状态 }
   FCreateDate: { from: FCreateDate, type: datetime, optional: true, label: 创建日期 }
 views:
-  '{table}_counted': COALESCE(FForbidStatus, 'A') <> 'B'
+  '{table}_counted': FForbidStatus <> 'B'

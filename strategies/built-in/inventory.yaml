@@ -28,7 +28,7 @@ columns:
   FUpdateTime: { from: FUpdateTime, type: datetime, optional: true, label: 最后更新日期 }
 indexes: [FMaterialId_FNumber, FStockId_FNumber]
 views:
-  '{table}_counted': COALESCE(FBaseQty, 1) <> 0
+  '{table}_counted': FBaseQty <> 0
 totals:
   by: [FStockOrgId_FNumber, FStockId_FNumber]
   sums:

@@ -51,4 +51,4 @@ columns:
 indexes: [FMasterId, FNumber]
 views:
   # Forbidden materials must not flow downstream, but old transfer lines still join to the table.
-  material: COALESCE(FForbidStatus, 'A') <> 'B'
+  material: FForbidStatus <> 'B'

@@ -11,4 +11,4 @@ columns:
   FName: { from: FName, optional: true, label: 名称 }
   FForbidStatus: { from: FForbidStatus, length: 36, optional: true, label: 禁用状态 }
 views:
-  '{table}_counted': COALESCE(FForbidStatus, 'A') <> 'B'
+  '{table}_counted': FForbidStatus <> 'B'

@@ -64,7 +64,7 @@ columns:
   FAmount: { from: FAmount, type: decimal, optional: true, label: 总成本 }
 indexes: [FDate, FMaterialId_FNumber]
 views:
-  '{table}_counted': COALESCE(FDocumentStatus, 'C') = 'C' AND COALESCE(FCancelStatus, 'A') <> 'B'
+  '{table}_counted': FDocumentStatus = 'C' AND FCancelStatus <> 'B'
 totals:
   by: [FStockOrgId_FNumber, FStockId_FNumber]
   sums:

@@ -71,8 +71,9 @@ columns:
   FPaymentAmount: { from: FPaymentAmount, type: decimal, optional: true, label: 已结算金额 }
   FNoReceiveAmount: { from: FNoReceiveAmount, type: decimal, optional: true, label: 未结算金额 }
 indexes: [FDate, FSupplierID_FNumber, FSourceBillNo]
+billAmounts: [FAllAmountFor]
 views:
-  '{table}_counted': COALESCE(FDocumentStatus, 'C') = 'C' AND COALESCE(FCancelStatus, 'A') <> 'B'
+  '{table}_counted': FDocumentStatus = 'C' AND FCancelStatus <> 'B'
 totals:
   by: [FSettleOrgId_FNumber]
   sums:

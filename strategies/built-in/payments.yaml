@@ -69,8 +69,9 @@ columns:
   FWrittenOffAmountFor_D: { from: FWrittenOffAmountFor_D, type: decimal, optional: true, label: 已核销金额 }
   FNotVerificateAmount: { from: FNotVerificateAmount, type: decimal, optional: true, label: 未核销金额 }
 indexes: [FDate, FContactUnit_FNumber]
+billAmounts: [FPayAmountFor]
 views:
-  '{table}_counted': COALESCE(FDocumentStatus, 'C') = 'C' AND COALESCE(FCancelStatus, 'A') <> 'B'
+  '{table}_counted': FDocumentStatus = 'C' AND FCancelStatus <> 'B'
 totals:
   by: [FPayOrgId_FNumber]
   sums:

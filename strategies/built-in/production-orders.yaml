@@ -49,7 +49,7 @@ columns:
   FStockInQuaAuxQty: { from: FStockInQuaAuxQty, type: decimal, optional: true, label: 合格品入库数量 }
 indexes: [FDate, FMaterialId_FNumber]
 views:
-  '{table}_counted': COALESCE(FDocumentStatus, 'C') = 'C' AND COALESCE(FCancelStatus, 'A') <> 'B'
+  '{table}_counted': FDocumentStatus = 'C' AND FCancelStatus <> 'B'
 totals:
   by: [FPrdOrgId_FNumber, FStockId_FNumber]
   sums:

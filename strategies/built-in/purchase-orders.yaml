@@ -81,8 +81,9 @@ columns:
   FMrbQty: { from: FMrbQty, type: decimal, optional: true, label: 累计退料数量 }
   FAPJoinAmount: { from: FAPJoinAmount, type: decimal, optional: true, label: 关联应付金额 }
 indexes: [FDate, FSupplierId_FNumber, FMaterialId_FNumber]
+billAmounts: [FBillAllAmount]
 views:
-  '{table}_counted': COALESCE(FDocumentStatus, 'C') = 'C' AND COALESCE(FCancelStatus, 'A') <> 'B'
+  '{table}_counted': FDocumentStatus = 'C' AND FCancelStatus <> 'B'
 totals:
   by: [FPurchaseOrgId_FNumber]
   sums:

@@ -87,9 +87,18 @@ columns:
   FRemainOutQty: { from: FRemainOutQty, type: decimal, optional: true, label: 剩余未出数量 }
   FARQty: { from: FARQty, type: decimal, optional: true, label: 累计应收数量 }
   FARAmount: { from: FARAmount, type: decimal, optional: true, label: 累计应收金额 }
+  FRowType: { from: FRowType, length: 36, optional: true, label: 产品类型 }
+  FRowId: { from: FRowId, length: 100, optional: true, label: 行标识 }
+  FParentRowId: { from: FParentRowId, length: 100, optional: true, label: 父行标识 }
 indexes: [FDate, FCustId_FNumber, FMaterialId_FNumber]
+billAmounts: [FBillAllAmount]
 views:
-  '{table}_counted': COALESCE(FDocumentStatus, 'C') = 'C' AND COALESCE(FCancelStatus, 'A') <> 'B'
+  # A kit's own line counts only where it alone carries the money. A line's type may be blank.
+  '{table}_counted': >-
+    FDocumentStatus = 'C' AND FCancelStatus <> 'B'
+    AND (COALESCE(FRowType, '') <> 'Parent' OR FAllAmount <> 0 AND NOT EXISTS (SELECT 1 FROM `{table}` part
+    WHERE part.FID = `{table}`.FID AND part.FRowType = 'Son' AND part.FAllAmount <> 0
+    AND (part.FParentRowId = `{table}`.FRowId) IS NOT FALSE))
 totals:
   by: [FSaleOrgId_FNumber]
   sums:

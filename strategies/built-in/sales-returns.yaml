@@ -70,9 +70,17 @@ columns:
   FAllAmount: { from: FAllAmount, type: decimal, optional: true, label: 价税合计 }
   FSrcBillNo: { from: FSrcBillNo, length: 100, optional: true, label: 源单编号 }
   FOrderNo: { from: FOrderNo, length: 100, optional: true, label: 订单单号 }
+  FRowType: { from: FRowType, length: 36, optional: true, label: 产品类型 }
+  FRowId: { from: FRowId, length: 100, optional: true, label: 行标识 }
+  FParentRowId: { from: FParentRowId, length: 100, optional: true, label: 父行标识 }
 indexes: [FDate, FRetcustId_FNumber, FMaterialId_FNumber]
 views:
-  '{table}_counted': COALESCE(FDocumentStatus, 'C') = 'C' AND COALESCE(FCancelStatus, 'A') <> 'B' AND COALESCE(FIsGenForIOS, 0) = 0
+  # A kit's own line counts only where it alone carries the money. A line's type may be blank.
+  '{table}_counted': >-
+    FDocumentStatus = 'C' AND FCancelStatus <> 'B' AND FIsGenForIOS = 0
+    AND (COALESCE(FRowType, '') <> 'Parent' OR FAllAmount <> 0 AND NOT EXISTS (SELECT 1 FROM `{table}` part
+    WHERE part.FID = `{table}`.FID AND part.FRowType = 'Son' AND part.FAllAmount <> 0
+    AND (part.FParentRowId = `{table}`.FRowId) IS NOT FALSE))
 totals:
   by: [FStockOrgId_FNumber, FStockId_FNumber]
   sums:

@@ -71,7 +71,7 @@ columns:
   FNote: { from: FNote, type: longtext, optional: true, label: 行备注 }
 indexes: [FDate, FMATERIALID_FNumber]
 views:
-  '{table}_counted': FDocumentStatus = 'C' AND COALESCE(FCancelStatus, 'A') <> 'B'
+  '{table}_counted': FDocumentStatus = 'C' AND FCancelStatus <> 'B'
 totals:
   by: [FAPPORGID_FNumber, FStockInId_FNumber]
   sums:

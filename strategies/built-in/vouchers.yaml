@@ -1,17 +1,17 @@
 # 凭证 (finance): one row for each line, with the header repeated.
 # `orgs` selects account books. Debits and credits are in the book's own currency.
-# Posting moves no date, so vouchers that are not posted (`FPosterID` is 0) are read again hourly.
+# `FPostDate` may hold only the day, so vouchers that are not posted (`FPosterID` is 0 or -1) are read again hourly.
 # Dimensions differ on each tenant: add them as [flex fields](strategies.md#flex-fields).
 form: GL_VOUCHER
 table: voucher
 billKey: FVOUCHERID
 lineKey: FEntity_FEntryID
-changeDates: [FModifyDate, FAuditDate, FCreateDate]
+changeDates: [FModifyDate, FAuditDate, FCreateDate, FPostDate]
 orgField: FAccountBookID.FNumber
 businessDate: FDate
 schedule: '9-59/10 * * * *'
 watch: [FDocumentStatus, FInvalid]
-open: FPosterID = 0 and (FInvalid is null or FInvalid = '0')
+open: FPosterID <= 0 and (FInvalid is null or FInvalid = '0')
 header:
   [
     FDate,
@@ -23,6 +23,7 @@ header:
     FDocumentStatus,
     FInvalid,
     FPosterID,
+    FPostDate,
     FModifyDate,
     FAuditDate,
     FCreateDate,
@@ -41,6 +42,7 @@ columns:
   FDocumentStatus: { from: FDocumentStatus, length: 36, optional: true, label: 审核状态 }
   FInvalid: { from: FInvalid, type: boolean, optional: true, label: 作废状态 }
   FPosterID: { from: FPosterID, type: integer, optional: true, label: 过账人内码 }
+  FPostDate: { from: FPostDate, type: datetime, optional: true, label: 过账日期 }
   FModifyDate: { from: FModifyDate, type: datetime, label: 最后修改日期 }
   FAuditDate: { from: FAuditDate, type: datetime, optional: true, label: 审核日期 }
   FCreateDate: { from: FCreateDate, type: datetime, optional: true, label: 创建日期 }
@@ -58,7 +60,7 @@ columns:
   FCredit: { from: FCredit, type: decimal, optional: true, label: 贷方金额 }
 indexes: [FDate, FAccountID_FNumber]
 views:
-  '{table}_counted': COALESCE(FDocumentStatus, 'C') = 'C' AND COALESCE(FInvalid, 0) = 0
+  '{table}_counted': FDocumentStatus = 'C' AND FInvalid = 0
 totals:
   by: [FAccountBookID_FNumber, FAccountID_FNumber]
   sums:

@@ -1,12 +1,24 @@
 // The views of goods in transit, for each data centre whose two transfer forms are mirrored.
 import type { Config, JoinedView, Mirror } from '../model.js';
-import { mirrorsOf, REQUISITION, stores, TRANSFER_IN, TRANSFER_OUT } from './transit/lines.js';
+import {
+  mirrorsOf,
+  neededOf,
+  REQUISITION,
+  stores,
+  TRANSFER_IN,
+  TRANSFER_OUT,
+  type TransferForm,
+} from './transit/lines.js';
 import { flow, inTransit, type Transfers } from './transit/selects.js';
 
 const [IN_TRANSIT, FLOW] = ['_in_transit', '_flow'];
 const LONGEST_NAME = 64;
 
-/** `timeZoneOf` gives a connection's. */
+function addNeeds(form: TransferForm, mirrors: Mirror[]): void {
+  for (const mirror of mirrors) mirror.needed = [...new Set([...(mirror.needed ?? []), ...neededOf(form, mirror)])];
+}
+
+/** `timeZoneOf` gives a connection's. The mirrors are told which fields the views need. */
 export function transitViews(mirrors: Mirror[], timeZoneOf: (connection: string) => string): JoinedView[] {
   const views = new Map<string, JoinedView>();
   function add(name: string, select: string, read: Mirror[]): void {
@@ -21,8 +33,11 @@ export function transitViews(mirrors: Mirror[], timeZoneOf: (connection: string)
   for (const transfers of transfersIn(mirrors, timeZoneOf)) {
     const { outs, ins, requisitions } = transfers;
     add(nameOf(outs[0]!, IN_TRANSIT), inTransit(transfers), [...outs, ...ins]);
-    if (requisitions.length > 0 && outs.every((out) => stores(out, ['FSrcBillNo'])))
-      add(nameOf(outs[0]!, FLOW), flow(transfers), [...outs, ...ins, ...requisitions]);
+    addNeeds(TRANSFER_OUT, outs);
+    addNeeds(TRANSFER_IN, ins);
+    if (requisitions.length === 0 || !outs.every((out) => stores(out, ['FSrcBillNo']))) continue;
+    add(nameOf(outs[0]!, FLOW), flow(transfers), [...outs, ...ins, ...requisitions]);
+    addNeeds(REQUISITION, requisitions);
   }
   // A config that has a table or a view of that name keeps it.
   const taken = mirrors.flatMap(({ table, views }) => [table, ...Object.keys(views)]).map((name) => name.toLowerCase());

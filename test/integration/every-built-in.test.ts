@@ -1,6 +1,7 @@
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { parse, stringify } from 'yaml';
 import { compareTable } from '../../sandbox/compare.js';
 import { FORM_IDS } from '../../sandbox/galaxy/index.js';
 import { builtIns } from '../../strategies/built-ins.js';
@@ -37,7 +38,8 @@ async function everyBuiltIn() {
     expect(rows.length, table).toBeGreaterThan(0);
     if (source.key) {
       const held = await world.sql(`SELECT ${columns.map(({ name }) => name).join()} FROM ${table}`);
-      const spell = (row) => String(Object.values(row).map((cell) => (/^-?\d+\.\d+$/.test(cell) ? +cell : cell)));
+      const spell = (row) =>
+        String(Object.values(row).map((cell) => (/^(-?\d+\.\d+|true|false)$/.test(cell) ? +cell : cell)));
       return expect(held.map(spell).sort()).toEqual(rows.map(spell).sort());
     }
     const key = columns.findLast(({ from }) => from === (source.lineKey ?? source.billKey)).name;
@@ -56,8 +58,7 @@ const counts = (row) =>
   !Number(cell(row, 'FIsGenForIOS') ?? 0) &&
   !Number(cell(row, 'FInvalid') ?? 0) &&
   Number(cell(row, 'FUpdateTime') === undefined || cell(row, 'FBaseQty')) !== 0 &&
-  !Number(cell(row, 'FAdjustPeriod') ?? 0) &&
-  !Number(cell(row, 'FDetailID') ?? 0);
+  cell(row, 'FRowType') !== 'Parent';
 
 test('init --area all brings up every built-in, each equal to Kingdee', async () => {
   const { world, strategies, mirrors, expectEqual } = await everyBuiltIn();
@@ -91,7 +92,8 @@ test('init --area all brings up every built-in, each equal to Kingdee', async ()
   for (const mirror of mirrors) {
     await expectEqual(mirror);
     const view = `${mirror.table}_counted`;
-    if (!(view in mirror.views)) continue;
+    // The ledger's is held to Kingdee's own totals in counted-views.test.ts.
+    if (!(view in mirror.views) || mirror.source.form === 'GL_BALANCE') continue;
     const fields = mirror.source.fields.filter((field) => field !== 'row_key');
     expect(await count(view), view).toBe(galaxy.rows(mirror.source.form, fields, counts).length);
   }
@@ -108,18 +110,27 @@ test('so it does on a tenant that lacks a third of the optional fields', async (
   lacking.PUR_PurchaseOrder = ['FCloseStatus', 'FMrpCloseStatus'];
   for (const form of ['SAL_SaleOrder', 'PUR_PurchaseOrder']) galaxy.form(form).hideFields(lacking[form]);
 
-  const told = (await ok('check', 'sales-orders')).replace(/\s+/g, ' ');
-  expect(told).toContain('The view sales_order_counted cannot tell rows apart by FDocumentStatus, FCancelStatus.');
-  expect(told).toMatch(/Without FCancelStatus, open may miss bills.*Without FDate, no month can be selected/);
+  const told = (await world.kdflow('check', 'sales-orders')).stdout.replace(/\s+/g, ' ');
+  expect(told).toContain('PROBLEM Kingdee does not give FDocumentStatus, FCancelStatus, FSaleOrgId.FNumber, FDate,');
+  expect(told).toContain('Without FCancelStatus, open may miss bills');
   const orders = galaxy.form('SAL_SaleOrder');
   const open = orders.create({ status: 'C', stamp: galaxy.now(-86_400_000) });
   await ok('backfill', '--all');
 
   orders.writeBack(open.id, '0.5');
   await ok('sync', ...mirrors.filter((mirror) => mirror.open).map(({ name }) => name));
-  for (const mirror of mirrors) {
-    await expectEqual(mirror, lacking[mirror.source.form]);
-    for (const view of Object.keys(mirror.views)) expect(await count(view), view).toBeGreaterThan(0);
+  for (const mirror of mirrors) await expectEqual(mirror, lacking[mirror.source.form]);
+  expect(await count('sales_order_counted')).toBe(0);
+
+  // With every field waived that check objects to, each view holds rows.
+  const config = parse(readFileSync(world.file, 'utf8'));
+  for (const { name, findings } of (await world.kdflow('check', '--json')).json.sections) {
+    const [, fields] = /waive: \[(.*?)\]/.exec(findings.map(({ message }) => message).join()) ?? [];
+    if (fields) config.strategies[name].waive = fields.split(', ');
   }
+  writeFileSync(world.file, stringify(config));
+  await ok('apply');
+  for (const view of mirrors.flatMap(({ views }) => Object.keys(views)))
+    expect(await count(view), view).toBeGreaterThan(0);
   expect(await count('sales_order_counted')).toBe(await count(strategies['sales-orders'].table));
 });

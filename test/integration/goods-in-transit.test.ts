@@ -184,7 +184,7 @@ test('the views follow any names and filters, keep data centres apart, and do wi
         totals: { sums: {} },
         views: { '{table}_counted': null },
       },
-      in: { use: 'transfer-in', from, orgs: ['100', '101'] },
+      in: { use: 'transfer-in', from, orgs: ['100', '101'], waive: ['FCancelStatus'] },
       // Overlaps the other.
       more: { use: 'transfer-in', table: 'stores_in', orgs: ['101', '001'] },
       asked: { use: 'transfer-requisition' },

@@ -1,7 +1,9 @@
 // Compares a strategy's keys and column types with what Kingdee's metadata says of their fields.
+import { unmetNeeds } from '../../../strategies/load/views.js';
 import type { Column, ColumnType, Mirror } from '../../../strategies/model.js';
 import { sameName } from '../../../strategies/problems.js';
 import { wordsOf } from '../../../strategies/schema/conditions.js';
+import { lineFor } from '../../contract/catalogue/problems.js';
 import { notice, problem, type Finding } from '../../runtime/findings.js';
 import { entityOf, fieldBehind, lineageOf, type FormField, type FormMetadata } from '../../sources/galaxy/metadata.js';
 
@@ -12,7 +14,7 @@ const FITS: Record<ColumnType, { suit: ColumnType[]; hold: ColumnType[] }> = {
   decimal: { suit: ['decimal'], hold: ['integer'] },
   date: { suit: ['datetime', 'date'], hold: [] },
   datetime: { suit: ['datetime'], hold: ['date'] },
-  boolean: { suit: ['boolean'], hold: [] },
+  boolean: { suit: ['boolean', 'integer'], hold: [] },
   // Kingdee keeps some flags as the text 0 or 1.
   text: { suit: ['text', 'longtext', 'boolean'], hold: ['id', 'integer', 'decimal', 'date', 'datetime'] },
   longtext: { suit: ['longtext'], hold: [] },
@@ -89,25 +91,19 @@ export function checkKeys(metadata: FormMetadata, { source }: Mirror, fields: st
 }
 
 /** What else changes where the tenant lacks optional fields. */
-export function checkAbsent({ columns, views, open, businessDate, totals }: Mirror, absentFields: string[]): Finding[] {
-  const empty = columns.filter(({ from }) => absentFields.includes(from));
-  const among = (names: string[]): string =>
-    empty.flatMap(({ name }) => (names.some((other) => sameName(other, name)) ? name : [])).join(', ');
-  const uses: [string[], (names: string) => string][] = [
-    ...Object.entries(views).map(([view, condition]): (typeof uses)[number] => [
-      wordsOf(condition),
-      (names) => `The view ${view} cannot tell rows apart by ${names}.`,
-    ]),
-    [
-      wordsOf(open?.inTable ?? ''),
-      (names) =>
-        `Without ${names}, open may miss bills, and what later bills write back to those waits for a reconcile.`,
-    ],
-    [
-      empty.flatMap(({ name, from }) => (from === businessDate ? name : [])),
-      (names) => `Without ${names}, no month can be selected. Set businessDate to a date that the tenant has.`,
-    ],
-    [Object.values(totals.sums).flat(), (names) => `Without ${names}, a proof leaves out the sums that depend on it.`],
-  ];
-  return uses.flatMap(([names, say]) => (among(names) ? notice(say(among(names))) : []));
+export function checkAbsent(mirror: Mirror, absentFields: string[]): Finding[] {
+  const { columns, open, waived = [] } = mirror;
+  const fields = unmetNeeds(mirror, absentFields);
+  const without = waived.filter((field) => absentFields.includes(field)).join(', ');
+  const read = wordsOf(open?.inTable ?? '');
+  const inOpen = columns
+    .filter(({ name, from }) => absentFields.includes(from) && read.some((word) => sameName(word, name)))
+    .map(({ name }) => name)
+    .join(', ');
+  return [
+    fields.length > 0 && problem(lineFor({ key: 'neededFields', args: { fields } })),
+    without && notice(`The views and totals do without ${without}, as \`waive\` allows.`),
+    inOpen &&
+      notice(`Without ${inOpen}, open may miss bills, and what later bills write back to those waits for a reconcile.`),
+  ].flatMap((finding) => finding || []);
 }

@@ -6,7 +6,7 @@ import { notice, ok, orFault, problem, type Finding, type Findings } from '../..
 import type { GalaxyClient } from '../../sources/galaxy/client.js';
 import { diagnose, diagnosisFault } from '../../sources/galaxy/diagnose.js';
 import { fieldBehind, type FormMetadata } from '../../sources/galaxy/metadata.js';
-import { checkAbsent, checkColumns, checkKeys } from './columns.js';
+import { checkColumns, checkKeys } from './columns.js';
 import { adviceOn, adviceOnSetting, unknownKeysIn } from './field-keys.js';
 
 export interface SourceVerdict {
@@ -53,7 +53,6 @@ export async function* checkForm(client: GalaxyClient, query: Query, mirror?: Mi
   }
   if (absentFields.length > 0) {
     yield notice(`The tenant lacks these optional fields, so their columns stay empty: ${absentFields.join(', ')}.`);
-    if (mirror) yield* checkAbsent(mirror, absentFields);
   }
   if (metadata) {
     const good = fields.filter((field) => !badFields.includes(field));

@@ -1,4 +1,5 @@
 // Closing a month, acknowledging its changes, and reopening it. Each records who did it.
+import { unmetNeeds } from '../../../strategies/load/views.js';
 import type { Mirror } from '../../../strategies/model.js';
 import { listed } from '../../contract/words.js';
 import { holdJournal } from '../../hub/journal.js';
@@ -63,6 +64,9 @@ export function closeMonth(systems: Hub, request: MonthRequest): Promise<Close &
 
 async function objectionTo(proof: Proof, { tx, mirror, id, revision }: Held): Promise<string | undefined> {
   if (proof.outcome !== 'equal') return `its last proof ${proof.outcome === 'differs' ? 'differs' : 'is unproven'}`;
+  const absent = mirror.columns.filter(({ name }) => proof.absentColumns.includes(name)).map(({ from }) => from);
+  const needed = unmetNeeds(mirror, absent);
+  if (needed.length > 0) return `its last proof was made without ${needed.join(', ')}, which nobody has waived`;
   if (
     proof.revision !== revision ||
     !mirror.columns.some(({ name, from }) => name === proof.plan.date && from === mirror.businessDate)

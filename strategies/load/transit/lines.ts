@@ -2,6 +2,7 @@
 import type { Mirror } from '../../model.js';
 import { sameName } from '../../problems.js';
 import { plainColumn } from '../columns.js';
+import { countedView, withWaivers } from '../views.js';
 
 /** Kingdee's keys for each name. The first that a line has a value for is taken. */
 type Fields = Record<string, string[]>;
@@ -80,20 +81,24 @@ function columnOf({ columns, source }: Mirror, field: string | undefined): strin
   return column && quoted(column.name);
 }
 
+const COUNTS = { FDocumentStatus: "= 'C'", FCancelStatus: "<> 'B'", FIsGenForIOS: '= 0' };
+
 /** The mirror's view of what counts, or else its lines that are audited, not voided and not made by settlement. */
 function countedRows(mirror: Mirror): { from: string; conditions: string[] } | undefined {
-  const view = Object.keys(mirror.views).find((name) => sameName(name, `${mirror.table}_counted`));
+  const view = Object.keys(mirror.views).find((name) => sameName(name, countedView(mirror)));
   if (view) return { from: quoted(view), conditions: [] };
-  const [status, voided, generated] = ['FDocumentStatus', 'FCancelStatus', 'FIsGenForIOS'].map((field) =>
-    columnOf(mirror, field),
-  );
-  if (!status) return undefined;
-  const conditions = [
-    `r.${status} = 'C'`,
-    voided && `COALESCE(r.${voided}, 'A') <> 'B'`,
-    generated && `COALESCE(r.${generated}, 0) = 0`,
-  ];
-  return { from: quoted(mirror.table), conditions: conditions.filter((condition) => condition !== undefined) };
+  if (!columnOf(mirror, 'FDocumentStatus')) return undefined;
+  const conditions = Object.entries(COUNTS).flatMap(([field, test]) => {
+    const column = columnOf(mirror, field);
+    return column ? withWaivers(mirror, `r.${column} ${test}`) : [];
+  });
+  return { from: quoted(mirror.table), conditions };
+}
+
+/** Those of a mirror's fields without which the views would be wrong. */
+export function neededOf(form: TransferForm, { source, waived }: Mirror): string[] {
+  const keys = [...Object.keys(COUNTS), ...Object.values(form.needs).flat()];
+  return source.fields.filter((field) => keys.some((key) => sameName(key, field)) && !waived?.includes(field));
 }
 
 export const stores = (mirror: Mirror, fields: string[]): boolean => fields.some((field) => columnOf(mirror, field));
@@ -145,17 +150,29 @@ function valueOf(name: string, columns: string[]): string {
   return `${first(given.map((column) => `CONVERT(${column} USING utf8mb4)`))} COLLATE utf8mb4_bin`;
 }
 
-/** Whether `orgs` and `since` let these mirrors hold the bills of an organisation from a day on. Never NULL. */
+/** A line that has no status may count or not. */
+function hasStatuses(mirror: Mirror): string[] {
+  const optional = mirror.source.type === 'galaxy' ? mirror.source.optionalFields : [];
+  return optional
+    .filter((field) => Object.keys(COUNTS).some((key) => sameName(key, field)) && !mirror.waived?.includes(field))
+    .flatMap((field) => columnOf(mirror, field) ?? [])
+    .map((column) => `NOT EXISTS (SELECT 1 FROM ${quoted(mirror.table)} b WHERE b.${column} IS NULL)`);
+}
+
+/**
+ * Whether these mirrors are sure to hold the bills of an organisation from a day on. Never NULL. Only what `orgs` and
+ * `since` select can be told from another bill: any other condition may have left out any of them.
+ */
 export function covers(mirrors: Mirror[], org: string, day: string): string {
   const each = mirrors.map((mirror) => {
-    const tests = conditionsOf(mirror).flatMap((condition) => {
+    const tests = conditionsOf(mirror).map((condition) => {
       const [, since] = /^FDate >= '([\d :-]+)'$/i.exec(condition) ?? [];
       if (since) return `${day} >= '${since}'`;
       const [, list] = /^FStockOrgID\.FNumber in \(((?:'(?:[^']|'')*'(?:, ?)?)+)\)$/i.exec(condition) ?? [];
       const codes = list?.match(/'(?:[^']|'')*'/g)?.map((code) => text(code.slice(1, -1).replaceAll("''", "'")));
-      return codes ? `${org} IN (${codes.join(', ')})` : [];
+      return codes ? `${org} IN (${codes.join(', ')})` : 'FALSE';
     });
-    return tests.join(' AND ') || 'TRUE';
+    return [...tests, ...hasStatuses(mirror)].join(' AND ') || 'TRUE';
   });
   return `COALESCE(${each.join(' OR ')}, FALSE)`;
 }
