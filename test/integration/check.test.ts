@@ -84,7 +84,7 @@ test('each mistake in a strategy is named, all in one run', async () => {
       },
     },
     bare: { ...ORDERS, columns: { material: 'FMATERIALID', id: { from: 'FCustId', type: 'id' } } },
-    types: { ...ORDERS, columns: { day: { from: 'FDate', type: 'decimal' }, qty: 'FQty' } },
+    types: { ...ORDERS, columns: { day: { from: 'FDate', type: 'decimal' }, qty: { from: 'FQty', type: 'text' } } },
     short: { ...ORDERS, columns: { name: { from: 'FMaterialId.FName', length: 2 } } },
     filter: { ...ORDERS, filter: "FSaleOrg.FNumber = 'Fake'", columns: { qty: { from: 'FQty', type: 'decimal' } } },
     form: { ...ORDERS, form: 'SAL_SalesOrder', columns: { note: 'FNote' } },
@@ -133,7 +133,7 @@ test('each mistake in a strategy is named, all in one run', async () => {
   expect(of('master')).toMatch(/problem: The billKey FMasterId of BD_MATERIAL is not unique/);
   expect(of('number')).toMatch(/problem: .*FBillNo is not unique.*Set lineKey: FSaleOrderEntry_FEntryID/);
   expect(of('seq')).toMatch(/problem: The lineKey FSaleOrderEntry_FSeq of SAL_SaleOrder is not unique/);
-  expect(of('view')).toMatch(/problem: The condition of the view `noted` is refused.*Unknown column 'notes'/);
+  expect(of('view')).toMatch(/problem: MySQL refuses the view `noted`.*Unknown column 'notes'/);
   expect(of('unique')).toMatch(/problem: The unique key \(FBillNo\) could merge/);
   expect(of('wide')).not.toContain('problem:');
   expect(lines('pasted')).toEqual(lines('pasted', 'ok'));

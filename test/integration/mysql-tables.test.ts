@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { checkPrivileges } from '../../activities/admin/check/privileges.js';
-import { runDdl } from '../../activities/mysql/ddl.js';
+import { privilegesFor, runDdl } from '../../activities/mysql/ddl.js';
 import { collect } from '../../activities/runtime/findings.js';
 import { checkMysql } from '../../activities/targets/mysql/check.js';
 import { fitsInRow } from '../../activities/targets/mysql/column-types.js';
@@ -49,7 +49,8 @@ async function begin(privileges = TO_APPLY) {
         await database.sql('REPLACE INTO wide SET FID = 1, ?', [row]);
         expect(await database.sql('SELECT * FROM wide')).toMatchObject([row]);
       }
-      expect(await plan(next, created)).toMatchObject({ problems: [], needs: [], needsRefill: false });
+      expect(await plan(next, created)).toMatchObject({ problems: [], needsRefill: false });
+      expect((await plan(next, created)).tableStatement).toBeUndefined();
       return tableStatement;
     },
   };
@@ -122,11 +123,11 @@ test('a table that cannot be temporary is still judged, and what a killed comman
 
 test('a user who may not drop makes no stand-in, and is told so; the width is still reckoned', async () => {
   const { db, plan, tables } = await begin('SELECT, INSERT, UPDATE, DELETE, CREATE');
-  const { problems, needs } = await plan(strategy(texts(70, 50)));
+  const { problems, tableStatement } = await plan(strategy(texts(70, 50)));
   expect(problems).toEqual([]);
   expect((await plan(strategy(texts(500, 50)))).problems).toEqual([expect.stringContaining('wider than')]);
   expect(await tables()).toEqual([]);
-  expect(await collect(checkPrivileges(db, needs))).toMatchObject([
+  expect(await collect(checkPrivileges(db, privilegesFor(tableStatement)))).toMatchObject([
     { level: 'notice' },
     { level: 'notice', message: expect.stringContaining('not tried out') },
   ]);
@@ -137,14 +138,15 @@ test('a plan says which privileges it needs, and those are enough', async () => 
   for (const [next, lacks] of [
     [strategy(texts(1, 50)), 'CREATE'],
     [strategy(texts(2, 50)), 'CREATE, ALTER'],
-    [strategy(texts(2, 50), { views: { some: 'c0 IS NULL' } }), 'CREATE VIEW, DROP'],
+    [strategy(texts(2, 50)), 'CREATE VIEW, DROP'],
   ] as const) {
-    const { needs, tableStatement, viewStatements } = await plan(next);
+    const { tableStatement: sql = 'CREATE OR REPLACE VIEW few AS SELECT * FROM wide' } = await plan(next);
+    const needs = privilegesFor(sql);
     expect(await collect(checkPrivileges(db, needs))).toEqual([
       { level: 'problem', message: expect.stringContaining(`lacks ${lacks}.`) },
     ]);
     const granted = open({ through: await userWith(['SELECT', ...needs].join()) });
-    await runDdl(granted, tableStatement ?? viewStatements.get('some')!);
+    await runDdl(granted, sql);
   }
 });
 

@@ -1,5 +1,6 @@
 // What `kdflow apply` would do. Planning only reads; each step's `make` does it.
 import type { Client } from '@temporalio/client';
+import type { Mirror } from '../../../strategies/model.js';
 import { REFRESH } from '../../contract/signals.js';
 import { grouped, plural } from '../../contract/words.js';
 import { noteApplying } from '../../hub/applying.js';
@@ -11,7 +12,7 @@ import { ownerSignaller } from '../../owner/signal.js';
 import { Fault } from '../../runtime/fault.js';
 import type { Systems } from '../../systems.js';
 import { appliedAs, readHub, removedFrom, type Hub } from './hub.js';
-import { planJoinedViews } from './joined-views.js';
+import { withKingdeeTypes } from './kingdee-types.js';
 import { unstatedRenames } from './lookalikes.js';
 import { foreseeLoss } from './losses.js';
 import { endOwner, findOwner, handOver, idTaken, replaceOwner } from './owners.js';
@@ -20,8 +21,9 @@ import { anotherHub, planSchedules } from './schedules.js';
 import { confirmSearchAttributes } from './search-attributes.js';
 import { sideBySide, type ApplyStep, type Problem } from './step.js';
 import { recordStrategy, retireStrategy } from './strategies.js';
-import { planMirror, staleViews } from './tables.js';
+import { planMirror, type PlannedTable } from './tables.js';
 import { upgradeStrategy } from './upgrade/index.js';
+import { dropUnwantedViews, planViews } from './views.js';
 
 export interface ApplyOptions {
   dryRun?: boolean;
@@ -33,6 +35,7 @@ export interface ApplyOptions {
 export interface HubPlan {
   hub: Hub;
   steps: ApplyStep[];
+  tables: PlannedTable[];
   /** With any, nothing may be changed. */
   problems: Problem[];
 }
@@ -40,6 +43,8 @@ export interface HubPlan {
 interface HubOptions extends ApplyOptions {
   /** Whether to ask Kingdee what a changed filter would remove. */
   countLosses?: boolean;
+  /** The only connections that may be called, where some are known to refuse. */
+  open?: ReadonlySet<string>;
   /** Ends a strategy's owner of a former name. */
   endOldOwner?: (name: string) => Promise<void>;
 }
@@ -48,7 +53,7 @@ interface HubOptions extends ApplyOptions {
 export async function planHub(systems: Systems, options: HubOptions = {}): Promise<HubPlan> {
   const { config, hub: db } = systems;
   const hub = await readHub(db, config);
-  const plan: HubPlan = { hub, steps: [], problems: [...hub.problems] };
+  const plan: HubPlan = { hub, steps: [], tables: [], problems: [...hub.problems] };
   if (plan.problems.length === 0) plan.problems.push(...unstatedRenames(hub));
   // The rest would be planned for the wrong tables, and give advice that loses state.
   if (plan.problems.length > 0) return plan;
@@ -65,13 +70,16 @@ export async function planHub(systems: Systems, options: HubOptions = {}): Promi
     });
   }
 
-  plan.steps.push(...renameSteps(db, config, hub.renames, options.endOldOwner), ...staleViews(hub));
+  plan.steps.push(...renameSteps(db, config, hub.renames, options.endOldOwner), ...dropUnwantedViews(hub));
+  const typed = async (mirror: Mirror): Promise<Mirror> =>
+    (options.open?.has(mirror.from) ?? true) ? withKingdeeTypes(systems, mirror) : mirror;
   for (const strategy of Object.values(config.strategies)) {
     const { name } = strategy;
     const problems: string[] = [];
     const twin = hub.theirs.find(({ id }) => id === strategyId(config, name));
     if (twin) problems.push(idTaken(twin.id, name, twin.taskQueue));
-    const table = strategy.kind === 'mirror' && !twin ? await planMirror(hub, strategy) : undefined;
+    const table = strategy.kind === 'mirror' && !twin ? await planMirror(hub, await typed(strategy)) : undefined;
+    if (table?.planned) plan.tables.push(table.planned);
     problems.push(...(table?.problems ?? []));
 
     const counts = options.countLosses && strategy.kind === 'mirror' && problems.length === 0;
@@ -88,9 +96,9 @@ export async function planHub(systems: Systems, options: HubOptions = {}): Promi
       plan.steps.push({ description, make: () => Promise.resolve() });
     }
   }
-  const joined = await planJoinedViews(hub);
-  plan.problems.push(...joined.problems);
-  plan.steps.push(...joined.steps, ...removedFrom(hub).map((removed) => retireStrategy(hub, removed)));
+  const views = await planViews(hub, plan.tables);
+  plan.problems.push(...views.problems);
+  plan.steps.push(...views.steps, ...removedFrom(hub).map((removed) => retireStrategy(hub, removed)));
   return plan;
 }
 

@@ -1,10 +1,9 @@
-// What `apply` does to a mirror's table and views.
+// What `apply` does to a mirror's table.
 import type { Mirror, Strategy } from '../../../strategies/model.js';
-import { forgetObject, saveObject } from '../../hub/objects.js';
+import { saveObject } from '../../hub/objects.js';
 import { strategyId } from '../../hub/strategies.js';
 import { runDdl } from '../../mysql/ddl.js';
-import { quoteName } from '../../mysql/statements.js';
-import { planTable } from '../../targets/mysql/table-plan.js';
+import { planTable, type TablePlan } from '../../targets/mysql/table-plan.js';
 import { previousOn, type Hub } from './hub.js';
 import type { ApplyStep } from './step.js';
 
@@ -13,6 +12,12 @@ export interface MirrorPlan {
   problems: string[];
   /** Whether old rows need filling. */
   needsRefill: boolean;
+  planned?: PlannedTable;
+}
+
+export interface PlannedTable extends Pick<TablePlan, 'exists' | 'columns'> {
+  /** With the types that its columns will have. */
+  mirror: Mirror;
 }
 
 export async function planMirror(hub: Hub, mirror: Mirror): Promise<MirrorPlan> {
@@ -29,7 +34,8 @@ export async function planMirror(hub: Hub, mirror: Mirror): Promise<MirrorPlan> 
   const {
     exists,
     tableStatement: sql,
-    viewStatements,
+    columns,
+    typed,
     problems,
     needsRefill,
   } = await planTable(db, mirror, objects, previousOn(hub, mirror));
@@ -46,33 +52,11 @@ export async function planMirror(hub: Hub, mirror: Mirror): Promise<MirrorPlan> 
     const description = `${exists ? 'Alter' : 'Create'} the table ${mirror.table}`;
     steps.push({ description, sql, make: () => runDdl(db, sql) });
   }
-  for (const [name, sql] of viewStatements) {
-    const view = { name, kind: 'view', strategy: id, created: true, removalAllowed: false } as const;
-    steps.push({
-      description: `Create the view ${name}`,
-      sql,
-      make: () => saveObject(db, view).then(() => runDdl(db, sql)),
-    });
-  }
-  return { steps, problems, needsRefill };
+  return { steps, problems, needsRefill, planned: { mirror: typed, exists, columns } };
 }
 
-function namesOf(strategy: Strategy): string[] {
+export function namesOf(strategy: Strategy): string[] {
   return strategy.kind === 'mirror'
     ? [strategy.table, ...Object.keys(strategy.views)].map((name) => name.toLowerCase())
     : [];
-}
-
-/** A view holds no data. Those of a retired strategy stay, with its table. */
-export function staleViews({ db, config, objects }: Hub): ApplyStep[] {
-  const strategies = Object.values(config.strategies);
-  const wanted = [...strategies.flatMap(namesOf), ...config.joinedViews.map(({ name }) => name.toLowerCase())];
-  return objects
-    .filter(({ kind, name }) => kind === 'view' && !wanted.includes(name.toLowerCase()))
-    .filter(({ strategy }) => strategies.some(({ name }) => strategyId(config, name) === strategy))
-    .map(({ name }) => {
-      const sql = `DROP VIEW IF EXISTS ${quoteName(name)}`;
-      const make = (): Promise<void> => runDdl(db, sql).then(() => forgetObject(db, name));
-      return { description: `Drop the view ${name}`, sql, make };
-    });
 }

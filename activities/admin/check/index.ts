@@ -2,16 +2,22 @@
 import PQueue from 'p-queue';
 import type { Mirror, Strategy } from '../../../strategies/model.js';
 import { nextRuns } from '../../../strategies/next-runs.js';
+import { lineFor } from '../../contract/catalogue/problems.js';
+import { status } from '../../contract/catalogue/status.js';
 import { showTime, zoneOf } from '../../contract/times.js';
+import { HUB_VIEWS } from '../../hub/migrations.js';
+import { findFrozen, findUnreadable } from '../../hub/views.js';
 import { privilegesFor } from '../../mysql/ddl.js';
 import { Fault } from '../../runtime/fault.js';
 import { collect, notice, ok, orFault, problem, type Finding, type Findings } from '../../runtime/findings.js';
 import { kingdeeOf, type Systems } from '../../systems.js';
 import { readSample } from '../../targets/mysql/preview.js';
 import { checkWriteback } from '../../targets/sqlserver/inspect.js';
+import type { Hub } from '../apply/hub.js';
 import { planHub, type HubPlan } from '../apply/index.js';
 import { repeatsIn, type ApplyStep } from '../apply/step.js';
 import { checkApi } from './api.js';
+import { checkAbsent } from './columns.js';
 import { checkConnection } from './connections.js';
 import { dailyCost, describeCost, judgeCost, type Cost, type Known } from './cost.js';
 import { checkForm } from './form.js';
@@ -50,7 +56,7 @@ export async function* checkConfig(systems: Systems, only?: Strategy[]): AsyncGe
     return { kind: 'connection', name: connection.name, findings };
   });
 
-  const plan = open.has(config.hub.name) ? await orFault(planHub(systems)) : undefined;
+  const plan = open.has(config.hub.name) ? await orFault(planHub(systems, { open })) : undefined;
   const checking: Checking = { systems, open, costs: new Map(), plan: plan instanceof Fault ? undefined : plan };
   const zone = zoneOf(config, strategies);
   yield* inOrder(strategies, async (strategy) => {
@@ -104,7 +110,8 @@ async function* checkSource(checking: Checking, strategy: Strategy): Findings {
   const { systems, open } = checking;
   if (strategy.kind === 'push') return yield ok(`It sends the bills of ${strategy.mirror} to ${strategy.to}.`);
   if (!open.has(strategy.from)) return yield notice(`Skipped, since the connection ${strategy.from} failed.`);
-  if (strategy.kind === 'mirror') return yield* checkMirror(checking, strategy);
+  const typed = checking.plan?.tables.find(({ mirror }) => mirror.name === strategy.name)?.mirror;
+  if (strategy.kind === 'mirror') return yield* checkMirror(checking, typed ?? strategy);
 
   const client = systems.galaxy(strategy.from);
   if (strategy.kind === 'keep-alive') {
@@ -132,6 +139,7 @@ async function* checkMirror(checking: Checking, mirror: Mirror): Findings {
   if (!readable) return;
 
   const sample = await readSample(systems, mirror, { absentFields });
+  yield* checkAbsent(mirror, [...absentFields, ...sample.absentFields]);
   yield* checkRowCount(mirror, sample, rows);
   yield* checkCost(checking, mirror, {
     absentFields,
@@ -154,6 +162,18 @@ function describeSchedules({ schedules }: Strategy, zone: string): Finding {
 
 const privilegesOf = ({ needs, sql }: ApplyStep): string[] => needs ?? privilegesFor(sql);
 
+/** What is there already. An older hub's views are made again as it is upgraded. */
+async function* checkObjects({ db, config, migrations, ours, objects }: Hub): Findings {
+  if (migrations.left > 0) return;
+  const live = objects.filter(
+    ({ kind, strategy }) => kind === 'view' && ours.some((one) => one.id === strategy && !one.retired),
+  );
+  const unreadable = await findUnreadable(db, [...live.map(({ name }) => name), ...HUB_VIEWS.keys()]);
+  if (unreadable) yield problem(lineFor({ key: 'unreadableViews', args: unreadable }));
+  const frozen = await findFrozen(db, config);
+  if (frozen.length > 0) yield notice(status.frozen(frozen).en);
+}
+
 async function* checkTables({ hub }: Systems, plan: HubPlan | Fault): Findings {
   if (plan instanceof Fault) {
     yield problem(plan.message);
@@ -161,6 +181,7 @@ async function* checkTables({ hub }: Systems, plan: HubPlan | Fault): Findings {
   }
   const changes = plan.steps.filter(({ description }) => description);
   yield* checkPrivileges(hub, plan.steps.flatMap(privilegesOf));
+  yield* checkObjects(plan.hub);
   const refused = [...new Set(plan.problems.map(({ strategy }) => strategy))];
   if (refused.length > 0) yield notice(`kdflow apply will refuse, because of the table of ${refused.join(', ')}.`);
   else if (changes.length === 0) yield ok('The tables match the config.');

@@ -1,6 +1,6 @@
 // The MySQL type behind each of the config's column types.
-import type { Column } from '../../../strategies/model.js';
-import { integerCapacity, type Capacity } from './table-shape.js';
+import type { Column, ColumnType, Mirror } from '../../../strategies/model.js';
+import { integerCapacity, type Capacity, type ColumnShape, type TableShape } from './table-shape.js';
 
 export function sqlTypeOf(column: Column): string {
   switch (column.type) {
@@ -20,6 +20,31 @@ export function sqlTypeOf(column: Column): string {
     case 'longtext':
       return 'LONGTEXT CHARACTER SET utf8mb4';
   }
+}
+
+export const retyped = (column: Column, type: ColumnType, precision = 38, scale = 10): Column => ({
+  ...{ ...column, type, length: undefined },
+  ...(type === 'decimal' && { precision, scale }),
+});
+
+/** The column with the type that holds what the table's does. One that would be text is left as it is. */
+export function typedLike(column: Column, { type, capacity }: ColumnShape): Column {
+  if (capacity.family === 'number') {
+    const { wholeDigits, scale, max } = capacity;
+    return max === undefined ? retyped(column, 'decimal', wholeDigits + scale, scale) : retyped(column, 'integer');
+  }
+  if (capacity.family === 'date' || capacity.family === 'datetime') return retyped(column, capacity.family);
+  if (/^(float|double)/.test(type)) return retyped(column, 'decimal');
+  if (/^(bit|year)/.test(type)) return retyped(column, 'integer');
+  return type.startsWith('timestamp') ? retyped(column, 'datetime') : column;
+}
+
+/** A column that the config gives no type has the table's. */
+export function typedColumns({ columns, untyped = [] }: Mirror, shape?: TableShape): Column[] {
+  return columns.map((column) => {
+    const actual = untyped.includes(column.name) && shape?.columns.get(column.name.toLowerCase());
+    return actual ? typedLike(column, actual) : column;
+  });
 }
 
 export function capacityFor({ type, length = 0, precision = 0, scale = 0 }: Column): Capacity {

@@ -4,7 +4,7 @@ import type { Reference } from '../../hub/removals.js';
 import type { Sql } from '../../mysql/database.js';
 import { quoteName } from '../../mysql/statements.js';
 import { Fault } from '../../runtime/fault.js';
-import { capacityFor } from './column-types.js';
+import { capacityFor, typedColumns } from './column-types.js';
 import { readTableShape, type Capacity, type TableShape } from './table-shape.js';
 import { toValue, Unfit, type Value } from './values.js';
 
@@ -27,7 +27,7 @@ export interface Layout {
 
 /** A surrogate auto-increment id is the table's own, even if the strategy has a column of that name. */
 export function filledColumns(mirror: Mirror, shape?: TableShape): Column[] {
-  return mirror.columns.filter(({ name }) => !shape?.columns.get(name.toLowerCase())?.autoIncrement);
+  return typedColumns(mirror, shape).filter(({ name }) => !shape?.columns.get(name.toLowerCase())?.autoIncrement);
 }
 
 /** The columns that hold a field as it is. */

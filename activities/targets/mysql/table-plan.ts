@@ -1,29 +1,25 @@
-// The DDL that makes a table and its views match a strategy. It never drops or narrows anything that holds data.
+// The DDL that makes a table match a strategy. It never drops or narrows anything that holds data.
 import type { Column, ComputedColumn, Mirror } from '../../../strategies/model.js';
 import { sameName } from '../../../strategies/problems.js';
 import type { OwnedObject } from '../../hub/objects.js';
-import type { Database, Sql } from '../../mysql/database.js';
-import { privilegesFor } from '../../mysql/ddl.js';
-import { MysqlFault } from '../../mysql/errors.js';
+import type { Database } from '../../mysql/database.js';
 import { literal, quoteName } from '../../mysql/statements.js';
-import { capacityFor, covers, sqlTypeOf, TEXT } from './column-types.js';
+import { capacityFor, covers, sqlTypeOf, TEXT, typedColumns } from './column-types.js';
 import { columnsHolding, filledColumns, rowKeyField } from './layout.js';
 import { tableProblems } from './table-problems.js';
 import { readTableShape, type ColumnShape, type TableShape } from './table-shape.js';
 import { trialProblems } from './table-trial.js';
 import { fitRow } from './table-width.js';
 
-/** An unknown column, and a syntax error. */
-const BAD_CONDITION = [1054, 1064];
-
 export interface TablePlan {
   exists: boolean;
   /** Whether the table gains columns that old rows lack values for. */
   needsRefill: boolean;
   tableStatement?: string;
-  viewStatements: Map<string, string>;
-  /** The privileges that the statements need. */
-  needs: string[];
+  /** Each column that the table will have, and SQL that stands for it until then. */
+  columns: Map<string, string>;
+  /** The strategy, with the table's types for the columns that name none. */
+  typed: Mirror;
   problems: string[];
 }
 
@@ -38,8 +34,8 @@ export async function planTable(
   const plan: TablePlan = {
     exists: shape !== undefined,
     needsRefill: !shape,
-    viewStatements: new Map(),
-    needs: [],
+    columns: futureColumns(mirror, previous, shape),
+    typed: { ...mirror, columns: typedColumns(mirror, shape) },
     problems: [],
   };
   if (shape) {
@@ -52,22 +48,28 @@ export async function planTable(
     plan.problems.push(...(await trialProblems(db, mirror.table, { definition, fits })));
   }
   plan.problems.push(...mergingKeys(mirror));
-
-  for (const [view, condition] of Object.entries(mirror.views)) {
-    const existing = await readTableShape(db, view);
-    if (existing && !(existing.isView && objects.some(({ name, kind }) => name === view && kind === 'view'))) {
-      plan.problems.push(
-        `${quoteName(view)} already exists, and is not a view that kdflow made. ` +
-          `Fix: under \`views\`, set it to null and give the view another name.`,
-      );
-    } else if (!existing || plan.tableStatement || previous?.views[view] !== condition) {
-      plan.problems.push(...(await viewProblems(db, mirror, view, shape)));
-      const select = `SELECT * FROM ${quoteName(mirror.table)} WHERE (${condition}\n)`;
-      plan.viewStatements.set(view, `CREATE OR REPLACE VIEW ${quoteName(view)} AS ${select}`);
-    }
-  }
-  plan.needs = [...new Set([plan.tableStatement, ...plan.viewStatements.values()].flatMap(privilegesFor))];
   return plan;
+}
+
+function futureColumns(mirror: Mirror, previous?: Mirror, shape?: TableShape): TablePlan['columns'] {
+  const dropped = droppedColumns(mirror, previous, shape);
+  const kept = [...(shape?.columns.values() ?? [])].filter(({ name }) => !dropped.some((one) => sameName(one, name)));
+  const added = [...mirror.columns, ...mirror.computed].filter(({ name }) => !shape?.columns.has(name.toLowerCase()));
+  const example = ({ type }: Column): string =>
+    type.endsWith('text') ? "CONVERT('' USING utf8mb4)" : type.startsWith('date') ? 'CURRENT_DATE' : '0';
+  return new Map([
+    ...kept.map(({ name }) => [name, quoteName(name)] as const),
+    ...added.map((column) => [column.name, example(column)] as const),
+  ]);
+}
+
+/** Only computed ones are ever dropped. */
+function droppedColumns({ computed }: Mirror, previous?: Mirror, shape?: TableShape): string[] {
+  return (previous?.computed ?? [])
+    .map(({ name }) => name)
+    .filter(
+      (name) => shape?.columns.get(name.toLowerCase())?.generated && !computed.some((one) => sameName(one.name, name)),
+    );
 }
 
 function mergingKeys(mirror: Mirror): string[] {
@@ -79,25 +81,6 @@ function mergingKeys(mirror: Mirror): string[] {
         `The unique key (${names.join(', ')}) could merge two different rows. Fix: under \`uniqueKeys\`, add ` +
         `${holders[0]} to it, or move it to \`indexes\`.`,
     );
-}
-
-/** Tries the condition on a row of the table's future columns, so that `apply` cannot fail on it half way. */
-async function viewProblems(db: Sql, mirror: Mirror, view: string, shape?: TableShape): Promise<string[]> {
-  const names = new Set([
-    ...[...mirror.columns, ...mirror.computed].map(({ name }) => name.toLowerCase()),
-    ...(shape?.columns.keys() ?? []),
-  ]);
-  const row = [...names].map((name) => `NULL AS ${quoteName(name)}`).join(', ');
-  try {
-    await db.arrays(`SELECT 1 FROM (SELECT ${row}) AS ${quoteName(mirror.table)} WHERE (${mirror.views[view]}\n)`);
-    return [];
-  } catch (error) {
-    if (!(error instanceof MysqlFault) || error.transient) throw error;
-    // Any other refusal may come from the stand-in row, or from a table that this `apply` is about to create.
-    if (!BAD_CONDITION.includes(error.errno)) return [];
-    const cause = `MySQL says: ${error.serverMessage}.`;
-    return [`The condition of the view ${quoteName(view)} is refused. ${cause} Fix: correct it under \`views\`.`];
-  }
 }
 
 function tableDefinition(mirror: Mirror, asText: Column[]): string {
@@ -159,16 +142,19 @@ async function planChanges(
 
   const changed: Column[] = [];
   const filled = filledColumns(mirror, shape);
+  const former = previous ? filledColumns(previous, shape) : [];
   for (const column of filled) {
     const actual = shape.columns.get(column.name.toLowerCase());
-    const before = previous?.columns.find(({ name }) => name.toLowerCase() === column.name.toLowerCase());
+    const before = former.find(({ name }) => sameName(name, column.name));
     const wanted = capacityFor(column);
     if (!actual) changed.push(column);
+    else if (column.type !== 'text' && mirror.untyped?.includes(column.name)) continue;
     // It holds a text of any length, so a new `length` changes nothing.
     else if (actual.type === 'text' && column.type === 'text' && before?.type === 'text') continue;
     else if (covers(wanted, actual.capacity)) {
-      // Someone else's table is theirs to alter.
-      if (created && !covers(actual.capacity, wanted)) changed.push(column);
+      // Someone else's table is theirs to alter, and numbers or dates that became text would sort wrongly.
+      const keepsMeaning = wanted.family !== 'text' || actual.capacity.family === 'text';
+      if (created && keepsMeaning && !covers(actual.capacity, wanted)) changed.push(column);
     } else if (before && !covers(wanted, capacityFor(before))) {
       plan.problems.push(
         `${table}.${quoteName(column.name)} would go from ${sqlTypeOf(before)} to ${sqlTypeOf(column)}, which could ` +
@@ -212,8 +198,7 @@ function computedChanges(plan: TablePlan, { mirror, previous, shape }: Existing)
   const before = previous?.computed ?? [];
   const actual = ({ name }: Column): ColumnShape | undefined => shape.columns.get(name.toLowerCase());
   const twinIn = (columns: ComputedColumn[], { name }: Column) => columns.find((other) => sameName(other.name, name));
-  const dropped = before.filter((column) => actual(column)?.generated && !twinIn(mirror.computed, column));
-  const changes = dropped.map(({ name }) => `DROP COLUMN ${quoteName(name)}`);
+  const changes = droppedColumns(mirror, previous, shape).map((name) => `DROP COLUMN ${quoteName(name)}`);
   for (const column of mirror.computed) {
     const [found, was, definition] = [actual(column), twinIn(before, column), computedDefinition(column)];
     if (!found) changes.push(`ADD COLUMN ${definition}`);

@@ -1,10 +1,13 @@
-// Why kdflow must not write into a table as it stands. Each problem names the ALTER that fixes it.
+// Why kdflow must not write into a table as it stands. Each problem names its fix, and no ALTER among them changes
+// what a value means.
 import type { Column, Mirror } from '../../../strategies/model.js';
 import type { Sql } from '../../mysql/database.js';
-import { quoteName } from '../../mysql/statements.js';
-import { sqlTypeOf } from './column-types.js';
+import { literal, quoteName } from '../../mysql/statements.js';
+import { retyped, sqlTypeOf, typedLike } from './column-types.js';
 import { columnsHolding, filledColumns, rowKeyField, uniqueKeyColumn } from './layout.js';
 import { referringTables, type ColumnShape, type TableShape } from './table-shape.js';
+
+const MOST_DIGITS = 65;
 
 /** Columns that the table lacks are not among the problems, since `apply` adds them. */
 export async function tableProblems(db: Sql, mirror: Mirror, shape: TableShape): Promise<string[]> {
@@ -15,7 +18,7 @@ export async function tableProblems(db: Sql, mirror: Mirror, shape: TableShape):
   const unfilled = [...shape.columns.values()].filter(
     ({ name, generated }) => !generated && !filled.some((column) => column.name.toLowerCase() === name.toLowerCase()),
   );
-  const problems = keyProblems(mirror, shape, alter);
+  const problems = await keyProblems(db, mirror, shape, alter);
 
   if (shape.engine !== 'InnoDB') {
     problems.push(`${table} uses ${shape.engine}, which has no transactions. Fix: ${alter('ENGINE=InnoDB')}`);
@@ -23,26 +26,31 @@ export async function tableProblems(db: Sql, mirror: Mirror, shape: TableShape):
   const keyFields = [mirror.source.billKey, mirror.source.lineKey];
   // Columns with one cause share one ALTER, since an old table may have forty of them.
   const unfit = new Map<string, { name: string; change: string }[]>();
-  const note = (cause: string, { name }: ColumnShape, definition: string): unknown =>
-    unfit.set(cause, [...(unfit.get(cause) ?? []), { name, change: `MODIFY ${quoteName(name)} ${definition}` }]);
+  function note(cause: string, { name, comment }: ColumnShape, definition: string): void {
+    const change = `MODIFY ${quoteName(name)} ${definition}${comment && ` COMMENT ${literal(comment)}`}`;
+    unfit.set(cause, [...(unfit.get(cause) ?? []), { name, change }]);
+  }
   for (const column of filled) {
     const actual = shape.columns.get(column.name.toLowerCase());
     if (!actual) continue;
     const isKey = keyFields.includes(column.from);
     const isTextKey = column.type === 'text' && columnsHolding([column], rowKeyField(mirror)).length > 0;
     const cause = whyUnfit(column, actual) ?? (isTextKey ? whyKeysMerge(actual) : undefined);
-    // A text column keeps its length, so that the ALTER cannot cut what it holds.
-    const isText = actual.capacity.family === 'text';
-    const held = isText ? `${actual.type} CHARACTER SET utf8mb4` : cause ? sqlTypeOf(column) : actual.type;
-    const type = isTextKey ? `${held} COLLATE utf8mb4_bin` : held;
+    const held = cause ? repairedType(column, actual) : keptType(actual);
+    if (!held) {
+      const retype = actual.generated ? '' : "Remove its `type`, so that it keeps the table's, or give";
+      problems.push(`${table}.${quoteName(actual.name)} ${cause}. Fix: ${retype || 'Give'} the column another name.`);
+      continue;
+    }
+    const type = isTextKey && cause ? `${held.replace(/ COLLATE \w+$/, '')} COLLATE utf8mb4_bin` : held;
     if (cause) note(cause, actual, `${type} ${isKey && !actual.nullable ? 'NOT NULL' : 'NULL'}`);
     else if (!actual.nullable && !isKey)
       note('is NOT NULL, but a blank value is stored as NULL', actual, `${type} NULL`);
   }
   for (const actual of unfilled) {
-    const { type, charset, nullable, hasDefault, autoIncrement } = actual;
+    const { nullable, hasDefault, autoIncrement } = actual;
     if (nullable || hasDefault || autoIncrement) continue;
-    const definition = `${type}${charset ? ` CHARACTER SET ${charset}` : ''} NULL`;
+    const definition = `${keptType(actual)} NULL`;
     note('is NOT NULL with no default, and kdflow does not fill it', actual, definition);
   }
   for (const [cause, columns] of unfit) {
@@ -65,7 +73,30 @@ export async function tableProblems(db: Sql, mirror: Mirror, shape: TableShape):
   return problems;
 }
 
-function keyProblems(mirror: Mirror, shape: TableShape, alter: (change: string) => string): string[] {
+const keptType = ({ type, charset, collation }: ColumnShape): string =>
+  charset ? `${type} CHARACTER SET ${charset} COLLATE ${collation}` : type;
+
+/** A type that holds the strategy's values and the table's, if one does. */
+function repairedType(column: Column, actual: ColumnShape): string | undefined {
+  if (actual.generated) return undefined;
+  // A text column keeps its length, so that the ALTER cannot cut what it holds.
+  if (actual.capacity.family === 'text') return `${actual.type} CHARACTER SET utf8mb4`;
+  const held = typedLike(retyped(column, 'longtext'), actual);
+  const kindOf = ({ type }: Column): string => /text|date/.exec(type)?.[0] ?? 'number';
+  if (kindOf(held) !== kindOf(column) || /blob|binary/.test(actual.type)) return undefined;
+  if (kindOf(held) !== 'number') return sqlTypeOf(held);
+  const wholeDigits = ({ precision = 20, scale = 0 }: Column): number => precision - scale;
+  const scale = Math.max(held.scale ?? 0, column.scale ?? 0);
+  const precision = Math.max(wholeDigits(held), wholeDigits(column)) + scale;
+  return precision > MOST_DIGITS ? undefined : sqlTypeOf(retyped(column, 'decimal', precision, scale));
+}
+
+async function keyProblems(
+  db: Sql,
+  mirror: Mirror,
+  shape: TableShape,
+  alter: (change: string) => string,
+): Promise<string[]> {
   const table = quoteName(mirror.table);
   const field = rowKeyField(mirror);
   const holders = columnsHolding(filledColumns(mirror, shape), field);
@@ -86,15 +117,34 @@ function keyProblems(mirror: Mirror, shape: TableShape, alter: (change: string) 
     const isTooLongToIndex = capacity?.family === 'text' && capacity.characters > 768;
     const verb = present ? isTooLongToIndex && 'MODIFY' : 'ADD COLUMN';
     const add = verb ? `${verb} ${quoteName(key.name)} ${sqlTypeOf(key)} NULL, ` : '';
-    const fix = alter(`${add}ADD UNIQUE KEY (${quoteName(key.name)})`);
+    const name = quoteName(key.name);
+    const repeated = `SELECT ${name} FROM ${table} WHERE ${name} IS NOT NULL GROUP BY ${name} HAVING COUNT(*) > 1`;
+    const fix =
+      present && (await db.arrays(`${repeated} LIMIT 1`)).length > 0
+        ? `some already repeat, and MySQL would refuse the key. Delete all but one of each, and check again. To list them: ${repeated};`
+        : alter(`${add}ADD UNIQUE KEY (${name})`);
     problems.push(`${table} has no unique key on the column that holds ${field}, so rows would repeat. Fix: ${fix}`);
   }
 
   // Two rows that agree on a key that includes the row's own key, or a surrogate id, are the same row.
   const tellsRowsApart = (name: string): boolean =>
     holders.some((holder) => holder.name.toLowerCase() === name) || shape.columns.get(name)?.autoIncrement === true;
+  const mayBeRequired = (name: string): boolean => {
+    const column = filledColumns(mirror, shape).find((one) => one.name.toLowerCase() === name);
+    if (column) return [mirror.source.billKey, mirror.source.lineKey].includes(column.from);
+    return shape.columns.get(name)!.hasDefault || shape.columns.get(name)!.autoIncrement;
+  };
   for (const { name, unique, columns } of shape.indexes) {
-    if (!unique || columns.some(tellsRowsApart)) continue;
+    if (!unique) continue;
+    if (columns.some(tellsRowsApart)) {
+      // A column of the primary key cannot be made to allow NULL.
+      const blank = name === 'PRIMARY' && columns.find((part) => shape.columns.has(part) && !mayBeRequired(part));
+      if (!blank) continue;
+      const rest = columns.filter(tellsRowsApart).map(quoteName).join(', ');
+      const fix = alter(`DROP PRIMARY KEY, ADD PRIMARY KEY (${rest})`);
+      problems.push(`The primary key of ${table} includes ${quoteName(blank)}, which may be blank. Fix: ${fix}`);
+      continue;
+    }
     const fix = alter(name === 'PRIMARY' ? 'DROP PRIMARY KEY' : `DROP INDEX ${quoteName(name)}`);
     problems.push(
       `The unique key ${name} (${columns.join(', ')}) of ${table} could merge two different rows. Fix: ${fix}`,

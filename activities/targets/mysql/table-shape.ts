@@ -21,6 +21,7 @@ export interface ColumnShape {
   hasDefault: boolean;
   autoIncrement: boolean;
   generated: boolean;
+  comment: string;
 }
 
 export interface IndexShape {
@@ -51,7 +52,7 @@ export async function readTableShape(db: Sql, table: string): Promise<TableShape
     `SELECT COLUMN_NAME AS name, COLUMN_TYPE AS type, DATA_TYPE AS base, CHARACTER_SET_NAME AS charset,
       CHARACTER_MAXIMUM_LENGTH AS characters, CHARACTER_OCTET_LENGTH AS bytes, NUMERIC_PRECISION AS digits,
       NUMERIC_SCALE AS scale, DATETIME_PRECISION AS decimals, IS_NULLABLE AS nullable, COLUMN_DEFAULT AS fallback,
-      EXTRA AS extra, COLLATION_NAME AS \`collation\`
+      EXTRA AS extra, COLUMN_COMMENT AS comment, COLLATION_NAME AS \`collation\`
     FROM information_schema.COLUMNS WHERE ${THIS_TABLE} ORDER BY ORDINAL_POSITION`,
     [table],
   );
@@ -88,7 +89,7 @@ export function integerCapacity(bits: number, unsigned = false): Capacity {
   return { family: 'number', wholeDigits: String(max).length, scale: 0, min: unsigned ? 0n : -max - 1n, max };
 }
 
-type ColumnRow = Record<'name' | 'type' | 'base' | 'nullable' | 'extra', string> &
+type ColumnRow = Record<'name' | 'type' | 'base' | 'nullable' | 'extra' | 'comment', string> &
   Record<
     'charset' | 'collation' | 'characters' | 'bytes' | 'digits' | 'scale' | 'decimals' | 'fallback',
     string | null
@@ -105,6 +106,7 @@ function columnShape(row: ColumnRow): ColumnShape {
     hasDefault: row.fallback !== null,
     autoIncrement: row.extra.includes('auto_increment'),
     generated: /(VIRTUAL|STORED) GENERATED/.test(row.extra),
+    comment: row.comment,
   };
 }
 

@@ -27,9 +27,13 @@ export async function trialProblems(db: Database, table: string, trial: Trial): 
   const fix = KEY_TOO_LONG.includes(verdict.errno)
     ? 'under `indexes` or `uniqueKeys`, put fewer columns in one index, or give its texts a smaller `length`'
     : 'change its `columns` or `indexes`';
-  const words = verdict.serverMessage.replaceAll(STAND_IN, table).replace(/\.$/, '');
-  return [`MySQL refuses the plan for ${quoteName(table)}: ${words} (error ${verdict.errno}). Fix: ${fix}.`];
+  const words = serverWords(verdict).replaceAll(STAND_IN, table);
+  return [`MySQL refuses the plan for ${quoteName(table)}: ${words}. Fix: ${fix}.`];
 }
+
+/** On one line, though they quote a statement that has several. */
+export const serverWords = ({ serverMessage, errno }: MysqlFault): string =>
+  `${serverMessage.replace(/\s+/g, ' ').replace(/\.$/, '')} (error ${errno})`;
 
 const tooWide = (table: string): string =>
   `The columns of ${quoteName(table)} are wider than a MySQL row, which holds about 190 texts. Fix: map fewer ` +

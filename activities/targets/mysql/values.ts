@@ -15,7 +15,8 @@ export const MASKED: Unfit = new Unfit('masked: the Kingdee user may not see thi
 
 export function toValue(cell: Cell, type: ColumnType): Value | Unfit {
   if (cell === null) return null;
-  const text = String(cell);
+  // A table may keep its flags in any integer column.
+  const text = String(type === 'integer' && typeof cell === 'boolean' ? Number(cell) : cell);
   if (text.trim() === '') return null;
   // Kingdee gives an empty reference the id 0.
   return type === 'id' && text === '0' ? null : SPELLINGS[type](text);
