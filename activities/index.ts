@@ -6,6 +6,7 @@ import type { OwnerCopy, OwnerState, PauseEnd } from './contract/owner.js';
 import type { ClosedPass, Fetched, HubPosition, OpenedPass, PassInput, Portion, Tally } from './contract/passes.js';
 import type { Window } from './contract/ranges.js';
 import { zoneOf } from './contract/times.js';
+import { changeStanding } from './hub/standing.js';
 import { askOwner, readReplay, type Asked } from './owner/asking.js';
 import {
   accept,
@@ -30,6 +31,7 @@ import { openPass } from './pipeline/open.js';
 import { openStaging } from './pipeline/staging.js';
 import { writeBatch } from './pipeline/write.js';
 import { asActivity } from './runtime/activity.js';
+import { reportingAnswers } from './runtime/answers.js';
 import { Fault, Held } from './runtime/fault.js';
 import { orFault } from './runtime/findings.js';
 import type { Metrics } from './runtime/metrics.js';
@@ -68,6 +70,15 @@ export interface Dependencies {
 
 const WORKER_TIMEOUTS_TO_KEEP_A_BATCH = 20;
 
+function answerNoter(context: PassContext): () => Promise<unknown> {
+  const { strategy, job } = context.scope;
+  const began = Date.now();
+  return () =>
+    context.fenced((tx) =>
+      changeStanding(tx, strategy, (standing) => (standing.answered = { job, began, at: Date.now() })),
+    );
+}
+
 export function createActivities({ systems, metrics, signalOwner, ownQueue }: Dependencies): Activities {
   const { config } = systems;
   const staging = openStaging(WORKER_TIMEOUTS_TO_KEEP_A_BATCH * config.timing.workerTimeout, ownQueue);
@@ -75,7 +86,8 @@ export function createActivities({ systems, metrics, signalOwner, ownQueue }: De
   function forPass<T>(pass: PassInput, work: (context: PassContext) => Promise<T>): Promise<T> {
     return asActivity(config, async (signal) => {
       try {
-        return await work(await passContext(systems, pass, signal));
+        const context = await passContext(systems, pass, signal);
+        return await reportingAnswers(config.timing.workerTimeout, answerNoter(context), () => work(context));
       } catch (error) {
         if (error instanceof Fault && error.transient && !(error instanceof Held))
           metrics.countRetry(pass.strategy, error.kind);

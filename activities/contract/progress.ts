@@ -12,6 +12,13 @@ export interface TimeOut {
   at: number;
 }
 
+/** When a slow activity of a job began, and when a call of its was last answered. */
+export interface Answered {
+  job: string;
+  began: number;
+  at: number;
+}
+
 export interface Patience {
   /** How long a worker may take to be restarted with a new config. */
   restartWithin: number;
@@ -19,6 +26,7 @@ export interface Patience {
   progressWithin: number;
   /** The last one of the strategy's Kingdee. */
   timeOut?: TimeOut;
+  answered?: Answered;
 }
 
 /** A job is stuck on a fault, which it last met at that time, or has been still for so long with no known cause. */
@@ -32,12 +40,20 @@ export function whatIsStuck({ jobs, paused }: OwnerRecord, patience: Patience, n
     const overdue = retrying?.fault === 'Outdated' && now - Date.parse(retrying.since) > restartWithin;
     if (retrying && (overdue || retrying.attempts >= ATTEMPTS_BEFORE_FAILING)) return retried!;
 
-    // A wait that is over, and after which nothing began, has lost its owner.
-    const stillSince = Date.parse(job.stillSince ?? job.held?.until ?? '');
+    const stillSince = lastProgress(job, patience);
     if (paused || Number.isNaN(stillSince)) return [];
     // Batches that were under way may still have been written just after the call began.
     if (timeOut && stillSince < (timeOut.began + timeOut.at) / 2) return { fault: timeOut.fault, at: timeOut.at };
     if (now - stillSince <= progressWithin) return [];
     return retrying?.attempts ? retried! : { job: kind, age: now - stillSince };
   });
+}
+
+/** NaN for a job that is not expected to make any. */
+function lastProgress({ id, stillSince, held }: JobStatus, { answered, progressWithin }: Patience): number {
+  // A wait that is over, and after which nothing began, has lost its owner.
+  const saved = Date.parse(stillSince ?? held?.until ?? '');
+  // An activity that began much later is only doing again what was lost.
+  const counts = answered !== undefined && answered.job === id && answered.began - saved <= progressWithin;
+  return counts ? Math.max(saved, answered.at) : saved;
 }

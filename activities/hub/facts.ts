@@ -64,6 +64,7 @@ export async function readFacts(db: Sql, config: Config, applied: AppliedStrateg
     pausedSchedules: standing.pausedSchedules ?? [],
     progressWithin: WORKER_TIMEOUTS_TO_PROGRESS * config.timing.workerTimeout,
     timeOut: hours && (await readTimeOut(db, accountOf(hours))),
+    answered: standing.answered,
     restartWithin: WORKER_TIMEOUTS_TO_RESTART * config.timing.workerTimeout,
   };
 }

@@ -3,6 +3,7 @@ import type { Text } from '../contract/catalogue/text.js';
 import type { Counts } from '../contract/counts.js';
 import type { FaultFields, FaultKind } from '../contract/faults.js';
 import type { Clock } from '../contract/jobs.js';
+import type { Answered } from '../contract/progress.js';
 import type { Verdict } from '../contract/verdict.js';
 import type { Session } from '../mysql/database.js';
 import type { CountedState } from './unsettled.js';
@@ -41,6 +42,7 @@ export interface Standing {
   masked?: Record<string, { allowed?: boolean }>;
   /** By step. */
   counting?: Record<string, Counting>;
+  answered?: Answered;
   /** Why a keep-alive's last call failed. */
   callFault?: string;
   callFailed?: FaultFields & { kind: FaultKind; at: number };

@@ -1,5 +1,6 @@
 // Tries a single call again, so that a brief fault costs that call and not the step that it is part of.
 import pRetry from 'p-retry';
+import { noteAnswered } from '../runtime/answers.js';
 import { Fault } from '../runtime/fault.js';
 import { LoginFailure, SessionLost } from './faults.js';
 
@@ -11,9 +12,9 @@ const PATIENCE = 10_000;
 const LONGEST_FIRST_WAIT = 60_000;
 
 /** Attempts are numbered from 1. The budget keeps a wait that Kingdee has asked for. */
-export function withRetries<T>(call: (attempt: number) => Promise<T>, signal?: AbortSignal): Promise<T> {
+export async function withRetries<T>(call: (attempt: number) => Promise<T>, signal?: AbortSignal): Promise<T> {
   const began = performance.now();
-  return pRetry(call, {
+  const answer = await pRetry(call, {
     retries: RETRIES,
     minTimeout: FIRST_RETRY,
     signal,
@@ -25,4 +26,6 @@ export function withRetries<T>(call: (attempt: number) => Promise<T>, signal?: A
       return attemptNumber === 1 ? wait <= LONGEST_FIRST_WAIT : performance.now() - began + wait < PATIENCE;
     },
   });
+  noteAnswered();
+  return answer;
 }

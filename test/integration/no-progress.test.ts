@@ -1,10 +1,15 @@
 // No lack of progress is silent, and a wait ends with the setting that caused it.
-import { expect, test } from 'vitest';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { expect, onTestFinished, test } from 'vitest';
+import { whatIsStuck } from '../../activities/contract/progress.js';
 import { REFRESH } from '../../activities/contract/signals.js';
+import { readFacts } from '../../activities/hub/facts.js';
+import { requireApplied } from '../../activities/hub/strategies.js';
 import { ownerSignaller } from '../../activities/owner/signal.js';
+import { openHub } from '../../activities/systems.js';
 import { loadConfig } from '../../strategies/load/index.js';
 import { startWebhook } from '../support/webhook.js';
-import { OUT, startWorld, until } from '../support/world.js';
+import { isPage, OUT, startWorld, until } from '../support/world.js';
 
 const timing = { longestRetry: '1h', workerTimeout: '6s' };
 
@@ -35,6 +40,28 @@ test('a sync whose owner is terminated again and again is a problem with a notic
   endsOwners = false;
   await sync.result();
   await until(() => hook.events().includes('recovered'));
+});
+
+test('an activity that outlasts the limit is progress while Kingdee answers it, unless it only repeats lost work', async () => {
+  const world = await startWorld({ bills: 40, erp: { pageSize: 10, sessions: 1 } });
+  await world.job('backfill');
+  world.configure({ sections: { timing: { workerTimeout: '2s' } } });
+  await world.work();
+  const config = loadConfig(world.file, world.env);
+  const hub = openHub(config);
+  onTestFinished(() => hub.close());
+  const facts = async () => readFacts(hub, config, await requireApplied(hub, config, OUT));
+  expect((await facts()).answered).toBeUndefined();
+
+  let slowCalls = 1;
+  world.galaxy.settings.beforeQuery = (call) => isPage(call) && slowCalls-- > 0 && sleep(2100);
+  const { job } = await world.job('reconcile');
+  const { answered } = await until(() => facts().then((now) => now.answered && now));
+  const stuck = (stillSince: number) => {
+    const jobs = [{ id: job, kind: 'reconcile', stillSince: new Date(stillSince).toISOString() }];
+    return whatIsStuck({ jobs }, { answered, progressWithin: 1000 }, answered.at + 500).length;
+  };
+  expect([stuck(answered.began), stuck(answered.began - 1001)]).toEqual([0, 1]);
 });
 
 const wall = (hours: number) => new Date(Date.now() + (8 + hours) * 3_600_000).toISOString().slice(11, 16);
