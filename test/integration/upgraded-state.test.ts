@@ -61,3 +61,15 @@ test('a backfill of 0.2.0 that had finished its load only catches up', async () 
   await world.expectEqual();
   expect(rowsServed(world)).toBeLessThan((await world.count()) / 4);
 });
+
+test('a failure that 0.2.0 saved keeps its system and its remedy', async () => {
+  const world = await startWorld();
+  const fault = { kind: 'Credentials', message: 'Connection "erp": Kingdee refused the login: "no".' };
+  const lists = { jobs: [], pauses: [], parked: [], owed: [], ignoredSignals: [] };
+  const state = { version: 2, strategy: OUT, failures: [{ request: { kind: 'sync' }, fault, at: 1 }], ...lists };
+  await world.sql('UPDATE kdflow_strategy SET owner_state = ?', [JSON.stringify(state)]);
+  await world.ok('apply');
+  expect((await world.status()).problemDetails).toMatchObject([
+    { args: { system: { type: 'kingdee', name: 'erp' }, symptom: 'login-refused' } },
+  ]);
+});

@@ -1,5 +1,6 @@
 // From version 2 of the owner's state, which 0.2.0 saved.
 import type { Counts } from '../../../contract/counts.js';
+import type { FaultFields, FaultReport } from '../../../contract/faults.js';
 import type { Clock, JobRequest } from '../../../contract/jobs.js';
 import { newCheckpoint, type Checkpoint, type Load, type ScanProgress } from '../../../contract/passes.js';
 import type { Window } from '../../../contract/ranges.js';
@@ -9,6 +10,7 @@ import type { Upgrading } from './step.js';
 export interface State2 {
   jobs: Job2[];
   parked: Job2[];
+  failures: { fault: FaultReport }[];
 }
 
 interface Job2 {
@@ -38,7 +40,26 @@ export async function fromVersion2(old: State2, { tx }: Upgrading): Promise<obje
       await tx.run(`DELETE FROM ${list} WHERE job = ? AND round NOT IN (?)`, [job.id, keptRounds]);
     Object.assign(job, { checkpoint, backOff: undefined });
   }
+  for (const { fault } of old.failures) Object.assign(fault, fieldsIn(fault.message));
   return { ...old, version: 3, running: undefined, parked: old.parked.filter(({ checkpoint }) => checkpoint) };
+}
+
+const OPENINGS = {
+  Connection: 'kingdee',
+  MySQL: 'hub',
+  'SQL Server': 'sqlserver',
+  'The receiver': 'receiver',
+} as const;
+
+/** 0.2.0 had these only in a fault's words. */
+function fieldsIn(message: string): FaultFields {
+  const [, opening, name, refusal] =
+    /^(Connection|MySQL|SQL Server|The receiver) "([^"]+)"(: Kingdee refused the login)?/.exec(message) ?? [];
+  if (name === undefined) return {};
+  return {
+    system: { type: OPENINGS[opening as keyof typeof OPENINGS], name },
+    symptom: refusal ? 'login-refused' : undefined,
+  };
 }
 
 function checkpointFrom({ request, checkpoint: old }: Job2): Checkpoint | undefined {
