@@ -93,6 +93,18 @@ tests:
           - exp_labels: { severity: critical, task_queue: b }
             exp_annotations: { summary: A worker of b cannot use the hub. }
 
+  - name: a webhook that refuses notices
+    interval: 1m
+    input_series:
+      - { series: 'kdflow_webhook_failing{task_queue="a",instance="1"}', values: 0x10 1x10 }
+    alert_rule_test:
+      - { eval_time: 10m, alertname: KdflowWebhookFailing }
+      - eval_time: 20m
+        alertname: KdflowWebhookFailing
+        exp_alerts:
+          - exp_labels: { severity: warning, task_queue: a }
+            exp_annotations: { summary: The notices of a do not get through to its webhook. }
+
   - name: no worker was ever scraped
     interval: 1m
     alert_rule_test:

@@ -47,6 +47,13 @@ groups:
         annotations:
           summary: 'A worker of {{ $labels.task_queue }} cannot use the hub.'
 
+      - alert: KdflowWebhookFailing
+        expr: max by (job, namespace, task_queue) (kdflow_webhook_failing) == 1
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: 'The notices of {{ $labels.task_queue }} do not get through to its webhook.'
+
       - alert: KdflowDeadLetters
         expr: max by (job, namespace, task_queue, strategy) (kdflow_unaccepted_dead_letters) > 0
         for: 30m

@@ -7,6 +7,7 @@ import type { Logger, MetricMeter } from '@temporalio/common';
 import { deliverNotices } from '../activities/admin/notices/deliver.js';
 import { watchHub } from '../activities/admin/notices/hub-outage.js';
 import { raiseNotices, type Judged } from '../activities/admin/notices/raise.js';
+import { webhookProblem } from '../activities/admin/notices/webhook.js';
 import { refreshOwners } from '../activities/admin/watch.js';
 import { isFailing } from '../activities/contract/health.js';
 import { requireAppliedRelease } from '../activities/hub/applying.js';
@@ -33,6 +34,7 @@ export function startBackground({ systems, client, meter, logger }: Dependencies
   const gauge = (name: string, description: string) =>
     meter.createGauge(`kdflow_${name}`, 'float', undefined, description);
   const hubUp = gauge('hub_up', 'Whether this worker can use the hub');
+  const webhookFailing = gauge('webhook_failing', 'Whether notices do not get through to the webhook');
   const lastSuccess = gauge('last_success_timestamp_seconds', "When the strategy's last good sync ended; 0 if never");
   const staleAfter = gauge('stale_after_seconds', 'How long without a good sync counts as stale, with any quiet hours');
   const failing = gauge('failing', 'Whether a job is failing, the table differs, or a reconcile is overdue');
@@ -74,6 +76,7 @@ export function startBackground({ systems, client, meter, logger }: Dependencies
   async function watch(): Promise<void> {
     const judged = await raiseNotices(systems, outage, stopping.signal);
     judged.forEach(setGauges);
+    if (judged.length > 0) webhookFailing.set((await webhookProblem(hub, config)) ? 1 : 0);
     await refreshOwners(systems, client, judged);
   }
 
@@ -83,7 +86,8 @@ export function startBackground({ systems, client, meter, logger }: Dependencies
       if (error instanceof Fault && error.system?.type === 'hub') return [];
       throw error;
     });
-    for (const error of refusals) logger.warn('The webhook refused a notice, which is dropped', { error });
+    for (const error of refusals)
+      logger.warn('The webhook refused a notice, and took the next, so it is dropped', { error });
   }
 
   /** While the chore fails, the interval doubles up to `longest`. */

@@ -15,6 +15,7 @@ import { countOf, type Database } from '../mysql/database.js';
 import { quoteName } from '../mysql/statements.js';
 import { Fault } from '../runtime/fault.js';
 import { describeSchedule, scheduleId } from './apply/schedules.js';
+import { webhookProblem } from './notices/webhook.js';
 
 export { NO_WORKER } from '../contract/catalogue/problems.js';
 
@@ -68,6 +69,8 @@ export async function gatherOverview(
     const unreadable = await findUnreadable(hub, [...HUB_VIEWS.keys()]);
     if (unreadable) found.push(problemOf('setup', { key: 'unreadableViews', args: unreadable }));
     frozen = await findFrozen(hub, config);
+    const unheard = await webhookProblem(hub, config);
+    if (unheard) found.push(unheard);
     return countWorkers(hub, config.temporal.taskQueue);
   });
   const [reached, workers] = await Promise.all([

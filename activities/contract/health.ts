@@ -26,8 +26,8 @@ export interface Facts extends Patience {
   verdict?: Verdict;
   /** Bills that a job found unequal, or could not prove, and no job has found right since. */
   differences: { differing: number; unproven: number; examples: string[] };
-  /** `alarming` leaves out those that were accepted, and rows that are only just late. */
-  letters: { open: number; accepted: number; alarming: number; examples: string[] };
+  /** `alarming` leaves out those that were accepted, and rows that are only just late. `bills` have those. */
+  letters: { open: number; accepted: number; alarming: number; bills: number; examples: string[] };
   /** Changes to closed months that nobody has acknowledged. */
   lateChanges: { month: string; changes: number; examples: string[] }[];
   /** The steps for which Kingdee gives no rows at all. */
@@ -130,7 +130,7 @@ function whatIsUnequal(
     problems.push(problemOf('differs', { key, args: { strategy, count, examples: differences.examples } }, { quiet }));
   }
   if (letters.alarming > 0) {
-    const args = { strategy, count: letters.alarming, examples: letters.examples };
+    const args = { strategy, count: letters.alarming, bills: letters.bills, examples: letters.examples };
     // New ones have a notice of their own.
     problems.push(problemOf('dead-letters', { key: 'deadLetters', args }, { quiet: true }));
   }

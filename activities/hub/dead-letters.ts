@@ -160,13 +160,17 @@ export async function commonestRejection(
 
 export async function summariseLetters(db: Sql, strategy: string): Promise<Facts['letters']> {
   const open = `kdflow_dead_letter WHERE strategy = ${literal(strategy)} AND closed_at IS NULL`;
-  const [row = []] = await db.arrays(`SELECT COUNT(*), COUNT(accepted_at), SUM(${ALARMING}) FROM ${open}`);
-  const [all = 0, accepted = 0, alarming = 0] = row.map(Number);
-  const first = alarming
-    ? await db.rows<Letter>(`SELECT ${COLUMNS} FROM ${open} AND ${ALARMING} LIMIT ${EXAMPLES}`)
-    : [];
-  const examples = first.map(({ bill, billNumber, column, kind }) => nameBill(bill, billNumber, column ?? kind));
-  return { open: all, accepted, alarming, examples };
+  const name = 'COALESCE(bill_number, bill)';
+  const [row = []] = await db.arrays(
+    `SELECT COUNT(*), COUNT(accepted_at), SUM(${ALARMING}), COUNT(DISTINCT IF(${ALARMING}, ${name}, NULL)) FROM ${open}`,
+  );
+  const [all = 0, accepted = 0, alarming = 0, bills = 0] = row.map(Number);
+  const select = `SELECT MIN(bill) AS bill, MIN(bill_number) AS number, COALESCE(MIN(column_name), MIN(kind)) AS detail
+    FROM (SELECT ${name} AS name, bill, bill_number, column_name, kind FROM ${open} AND ${ALARMING}) letters
+    GROUP BY name ORDER BY name LIMIT ${EXAMPLES}`;
+  const first = alarming ? await db.rows<Record<'bill' | 'number' | 'detail', string>>(select) : [];
+  const examples = first.map(({ bill, number, detail }) => nameBill(bill, number, detail));
+  return { open: all, accepted, alarming, bills, examples };
 }
 
 export async function letterGroups(db: Sql, strategy: string): Promise<LetterGroup[]> {

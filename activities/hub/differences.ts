@@ -1,6 +1,6 @@
 // Examples of what a job's comparison found. They hold row values, so they stay in the hub and out of Temporal.
 import { excerpt } from '../contract/words.js';
-import { countOf, type Session, type Sql } from '../mysql/database.js';
+import type { Session, Sql } from '../mysql/database.js';
 import { literal, runForLists } from '../mysql/statements.js';
 import type { JobScope } from './bill-lists.js';
 
@@ -16,14 +16,33 @@ export interface Difference {
   target: string | null;
 }
 
-export const EXAMPLES_OF_A_KIND = 20;
+const EXAMPLES_OF_A_KIND = 20;
+export const BILLS_NAMED = 5;
+
+type Row = Pick<Difference, 'billNumber' | 'rowKey'>;
+
+/** A row of a bill that has no number stands for itself. */
+export const billOf = ({ billNumber, rowKey }: Row): string => billNumber ?? rowKey;
+
+/** The first few. One bill may have many rows, so the first row of each of the first few bills is always among them. */
+export function chooseExamples<Item>(rows: Item[], nameOf: (row: Item) => string, kept: Row[] = []): Item[] {
+  const bills = new Set(kept.map(billOf));
+  return rows.filter((row, index) => {
+    const isNewBill = bills.size < BILLS_NAMED && !bills.has(nameOf(row));
+    if (isNewBill) bills.add(nameOf(row));
+    return isNewBill || kept.length + index < EXAMPLES_OF_A_KIND;
+  });
+}
 
 /** Keeps the job's first few of a kind. */
 export async function keepExamples(tx: Session, { strategy, job }: JobScope, ofOneKind: Difference[]): Promise<void> {
   if (!ofOneKind[0]) return;
   const { kind } = ofOneKind[0];
-  const kept = await countOf(tx, 'SELECT COUNT(*) FROM kdflow_difference WHERE job = ? AND kind = ?', [job, kind]);
-  const pieces = ofOneKind.slice(0, Math.max(EXAMPLES_OF_A_KIND - kept, 0)).map((example) => {
+  const kept = await tx.rows<Row>(
+    'SELECT bill_number AS billNumber, row_key AS rowKey FROM kdflow_difference WHERE job = ? AND kind = ?',
+    [job, kind],
+  );
+  const pieces = chooseExamples(ofOneKind, billOf, kept).map((example) => {
     const { billNumber, rowKey, column, kingdee, target } = example;
     const values = [strategy, job, kind, excerpt(billNumber, 255), rowKey, column];
     return `(${[...values, excerpt(kingdee, 1000), excerpt(target, 1000)].map(literal).join(',')},UTC_TIMESTAMP(3))`;

@@ -81,7 +81,30 @@ export async function readIncidents(db: Sql, taskQueue: string): Promise<Inciden
 }
 
 export async function saveIncidents(tx: Sql, taskQueue: string, incidents: Incident[]): Promise<void> {
-  await tx.run('REPLACE INTO kdflow_incident (task_queue, incidents) VALUES (?)', [
-    [taskQueue, JSON.stringify(incidents)],
-  ]);
+  await tx.run(
+    'INSERT INTO kdflow_incident (task_queue, incidents) VALUES (?) ON DUPLICATE KEY UPDATE incidents = VALUES(incidents)',
+    [[taskQueue, JSON.stringify(incidents)]],
+  );
+}
+
+/** Why the last notice did not get through, and from when that is a problem, in epoch milliseconds. */
+export interface WebhookFault {
+  message: string;
+  countsFrom: number;
+}
+
+export async function readWebhookFault(db: Sql, taskQueue: string): Promise<WebhookFault | undefined> {
+  const [row] = await db.rows<{ fault: string | null }>(
+    'SELECT webhook_fault AS fault FROM kdflow_incident WHERE task_queue = ?',
+    [taskQueue],
+  );
+  return row?.fault ? (JSON.parse(row.fault) as WebhookFault) : undefined;
+}
+
+export async function saveWebhookFault(db: Sql, taskQueue: string, fault: WebhookFault | undefined): Promise<void> {
+  await db.run(
+    `INSERT INTO kdflow_incident (task_queue, incidents, webhook_fault) VALUES (?)
+    ON DUPLICATE KEY UPDATE webhook_fault = VALUES(webhook_fault)`,
+    [[taskQueue, '[]', fault ? JSON.stringify(fault) : null]],
+  );
 }

@@ -1,7 +1,7 @@
 // What each mismatch means for a verdict: a difference, a row that cannot be proven, or a change that a sync will bring.
 import type { Counts } from '../contract/counts.js';
 import { isFiledFor, rowId, type Obstacle, type OpenLetter } from '../hub/dead-letters.js';
-import { DIFFERENCE_KINDS, EXAMPLES_OF_A_KIND, keepExamples, type DifferenceKind } from '../hub/differences.js';
+import { billOf, chooseExamples, DIFFERENCE_KINDS, keepExamples, type DifferenceKind } from '../hub/differences.js';
 import { isProblem, type UnsettledBill } from '../hub/unsettled.js';
 import type { Session } from '../mysql/database.js';
 import { toWallTime } from '../sources/wall-time.js';
@@ -89,7 +89,10 @@ function columnsOf(mismatch: Mismatch, obstacle = mismatch.obstacle): string[] {
 /** Also keeps the first few of each kind, with their values, for whoever asked. */
 async function count(tx: Session, { scope }: PassContext, weighed: Weighed[]): Promise<Counts> {
   for (const kind of DIFFERENCE_KINDS) {
-    const first = weighed.filter(({ as }) => as === kind).slice(0, EXAMPLES_OF_A_KIND);
+    const first = chooseExamples(
+      weighed.filter(({ as }) => as === kind),
+      ({ mismatch }) => billOf(mismatch),
+    );
     const examples = first.map(({ mismatch, letter }) => {
       const { billNumber, rowKey } = mismatch;
       const { columns, kingdee, target, kept } = mismatch.details();

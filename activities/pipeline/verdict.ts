@@ -8,7 +8,7 @@ import { iso } from '../contract/owner.js';
 import type { Checked, Tally } from '../contract/passes.js';
 import { type Verdict } from '../contract/verdict.js';
 import { nameBill, plural } from '../contract/words.js';
-import { readDifferences } from '../hub/differences.js';
+import { billOf, BILLS_NAMED, readDifferences } from '../hub/differences.js';
 import { hoursOf, stretched } from '../hub/facts.js';
 import { totalLoss } from '../hub/removals.js';
 import { maskedFields, stepsWithNoRows } from '../hub/standing.js';
@@ -21,7 +21,6 @@ import { listUnmatched } from './suspects.js';
 
 /** For a strategy with no schedule: how long a change may wait for a sync without spoiling a verdict. */
 const FRESH_FOR = 60 * 60 * 1000;
-const BILLS_NAMED = 5;
 
 /** For a job that changed nothing. */
 export async function judgeAsFound(context: PassContext, tally: Tally, moreDoubts: Text[] = []): Promise<Checked> {
@@ -63,12 +62,12 @@ async function judge(context: PassContext, tally: Tally, differs: boolean, doubt
   const outcome = differs ? 'differs' : counts.unproven || doubts.length > 0 ? 'unproven' : 'equal';
   const covered = describeScope(context, tally);
   const found = (await readDifferences(hub, scope.job)).filter(({ kind }) => differs !== (kind === 'unproven'));
-  const bills = new Set(
-    found.map(({ billNumber, rowKey, column, kind }) => nameBill(rowKey, billNumber, column ?? kind)),
-  );
+  const bills = found
+    .filter((row) => found.find((other) => billOf(other) === billOf(row)) === row)
+    .map(({ billNumber, rowKey, column, kind }) => nameBill(rowKey, billNumber, column ?? kind));
   const summary = sentences(
     verdicts.found(outcome, covered, counts),
-    outcome !== 'equal' && bills.size > 0 && verdicts.first([...bills].slice(0, BILLS_NAMED)),
+    outcome !== 'equal' && bills.length > 0 && verdicts.first(bills.slice(0, BILLS_NAMED)),
     ...doubts,
   );
   const whole = !hasWindow(pass.request) && !pass.request.billList;

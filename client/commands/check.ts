@@ -1,5 +1,6 @@
-import { checkConfig, type Section } from '../../activities/admin/check/index.js';
+import { checkConfig, type Section as ConfigSection } from '../../activities/admin/check/index.js';
 import { withLocalSystems } from '../../activities/admin/local-systems.js';
+import { checkWebhook } from '../../activities/admin/notices/webhook.js';
 import { plural } from '../../activities/contract/words.js';
 import { ok, type Finding } from '../../activities/runtime/findings.js';
 import { chooseStrategies, takingStrategies } from '../choose.js';
@@ -7,11 +8,14 @@ import { examples, EXIT, type Commands, type Invocation } from '../invocation.js
 import { progressDisplay } from '../progress.js';
 import { hanging, paragraph } from '../table.js';
 
+type Section = Omit<ConfigSection, 'kind'> & { kind: ConfigSection['kind'] | 'webhook' };
+
 const HEADINGS: Record<Section['kind'], string> = {
   connection: 'Connection',
   strategy: 'Strategy',
   calls: 'Calls to',
   tables: 'Tables in',
+  webhook: 'Notices to',
 };
 const MARKS: Record<Finding['level'], string> = { ok: 'ok     ', notice: 'notice ', problem: 'PROBLEM' };
 
@@ -21,13 +25,15 @@ const MOST_IN_FULL = 6;
 interface Options {
   all?: boolean;
   verbose?: boolean;
+  sendTest?: boolean;
   json?: boolean;
 }
 
 export const checkCommand: Commands = (program, invocation) => {
-  const description = 'Try the connections, fields, filters and tables. Needs no Temporal, and writes nothing';
+  const description = 'Try the connections, fields, filters and tables. Needs no Temporal, and changes no data';
   takingStrategies(program.command('check').description(description), 'every strategy, as when none is named')
     .option('--verbose', `show every finding, also for more than ${MOST_IN_FULL} strategies`)
+    .option('--send-test', 'send a test notice to the webhook')
     .option('--json', 'print the findings as JSON')
     .addHelpText('after', examples('kdflow check', 'kdflow check materials', 'kdflow check --json'))
     .action((typed: string[], options: Options) => check(invocation, typed, options));
@@ -58,7 +64,8 @@ function sumUp(sections: Section[]): string[] {
   });
 }
 
-async function check(invocation: Invocation, typed: string[], { all, verbose, json }: Options): Promise<void> {
+async function check(invocation: Invocation, typed: string[], options: Options): Promise<void> {
+  const { all, verbose, json, sendTest = false } = options;
   const { terminal } = invocation;
   const config = invocation.config();
   const choice = chooseStrategies(config, typed, { all: all ?? typed.length === 0 });
@@ -83,6 +90,11 @@ async function check(invocation: Invocation, typed: string[], { all, verbose, js
         display.stop();
         terminal.print(sumUp(checked).join('\n'));
       }
+    }
+    if (sendTest || (config.webhook && choice.all)) {
+      const findings = [await checkWebhook(systems.hub, config, sendTest)];
+      sections.push({ kind: 'webhook', name: 'the webhook', findings });
+      if (!json) terminal.print(describe(`${HEADINGS.webhook} the webhook`, findings));
     }
   }).finally(() => display.stop());
 

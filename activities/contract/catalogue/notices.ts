@@ -17,6 +17,7 @@ const EVENTS: Record<News['event'], (several: boolean) => Text> = {
   'closed-month': () => ({ en: 'has changes in a closed month', zh: '已结账的月份有变动' }),
   restored: () => ({ en: 'sends every bill again', zh: '正在重新推送全部单据' }),
   summary: () => ({ en: 'has its daily summary', zh: '每日汇总' }),
+  test: () => ({ en: 'sends a test', zh: '测试通知' }),
 };
 
 export const frame = {
@@ -102,6 +103,12 @@ export const notices = {
       zh: '如果这些单据确已删除或不再符合过滤条件，无需处理；否则请检查同步用户的权限。',
     },
   }),
+};
+
+export const testNotice: News = {
+  event: 'test',
+  what: { en: 'Notices arrive here.', zh: '通知可以送达这里。' },
+  means: { en: 'None.', zh: '没有影响。' },
 };
 
 export interface Day {

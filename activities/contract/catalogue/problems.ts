@@ -106,10 +106,10 @@ export const problems = {
     remedy: RECONCILE,
     command: `kdflow reconcile ${strategy}`,
   }),
-  deadLetters: ({ strategy, count, examples }: Examples) => ({
+  deadLetters: ({ strategy, count, examples, bills }: Examples & { bills?: number }) => ({
     what: {
-      en: `${plural(count, 'dead letter')}: ${names(examples, count).en}.`,
-      zh: `有 ${grouped(count)} 行异常数据（死信）：${names(examples, count).zh}。`,
+      en: `${plural(count, 'dead letter')}: ${names(examples, bills).en}.`,
+      zh: `有 ${grouped(count)} 行异常数据（死信）：${names(examples, bills).zh}。`,
     },
     means: {
       en: 'These rows are missing from reports, or are not up to date. The rest keeps syncing.',
@@ -234,6 +234,19 @@ export const problems = {
     ...APPLY,
     detail,
   }),
+  webhookFails: ({ why }: { why: string }) => ({
+    what: { en: 'Notices do not arrive at the webhook.', zh: '通知无法送达 webhook。' },
+    means: {
+      en: 'Syncs go on, but nobody is told when one fails. Notices wait for three days.',
+      zh: '同步不受影响，但出现故障时无人收到通知。未送达的通知会保留三天。',
+    },
+    remedy: {
+      en: "Have an engineer check the robot's address, secret and keywords, and send a test.",
+      zh: '请工程师检查机器人的地址、密钥和关键词，并发送一条测试通知。',
+    },
+    command: 'kdflow check --send-test',
+    detail: why,
+  }),
   temporalAway: ({ detail }: { detail: string }) => ({
     what: { en: 'Temporal, which runs the jobs, does not answer.', zh: '调度服务 Temporal 没有响应。' },
     means: NO_SYNCS,
@@ -263,6 +276,8 @@ export function lineFor(message: Message): string {
     case 'deadLetters':
     case 'lateChanges':
       return `${what.en} See: ${command}`;
+    case 'webhookFails':
+      return `${what.en} ${detail} To try it: ${command}`;
     case 'noWorker':
       return `${NO_WORKER}. This is the last state that one saved.`;
     default:

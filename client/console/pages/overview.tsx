@@ -3,7 +3,7 @@ import type { VNode } from 'preact';
 import { isTraceable } from '../../../activities/admin/console/search.js';
 import type { Overview, StrategyOverview } from '../../../activities/admin/overview.js';
 import { names, phrases, type Text } from '../../../activities/contract/catalogue/text.js';
-import { healthOf, TONES, type Tone } from '../health.js';
+import { healthOf, isAnythingAway, TONES, type Tone } from '../health.js';
 import { subtitleOf } from '../subtitles.js';
 import { paths, useVisit, type Visit } from '../visit.js';
 import { acting, answers, frame, heads } from '../words.js';
@@ -21,10 +21,10 @@ const MARKS: Record<Tone, string> = {
 };
 
 function answerOf(overview: Overview): { tone: Tone; line: Text; more?: Text } {
-  const { strategies, problemDetails, workers } = overview;
+  const { strategies, workers } = overview;
   if (workers === undefined) return { tone: 'bad', line: answers.cannotTell };
   if (workers === 0) return { tone: 'bad', line: answers.stopped, more: answers.lastKnown };
-  if (problemDetails.length > 0 || strategies.some(({ phase }) => phase === 'unknown'))
+  if (isAnythingAway(overview) || strategies.some(({ phase }) => phase === 'unknown'))
     return { tone: 'bad', line: answers.cannotTell, more: answers.lastKnown };
   if (strategies.length === 0) return { tone: 'idle', line: answers.none };
 

@@ -9,7 +9,7 @@ import { outcomes } from '../../../activities/contract/catalogue/verdicts.js';
 import type { Problem } from '../../../activities/contract/health.js';
 import { faultBeingRetried } from '../../../activities/contract/owner.js';
 import type { Verdict } from '../../../activities/contract/verdict.js';
-import { healthOf, toneOf, type Tone } from '../health.js';
+import { healthOf, isAnythingAway, toneOf, type Tone } from '../health.js';
 import { paths, useVisit } from '../visit.js';
 import { status } from '../words.js';
 import { Ago, Badge, Explained, Notice, Value } from './parts.js';
@@ -43,7 +43,7 @@ export function Now({ seen: { strategy, jobs, paused, quietUntil } }: Seen): VNo
   const job = jobs.find(({ retrying }) => retrying?.attempts) ?? jobs[0];
   if (!job) return <span class="muted">{t(quietUntil ? status.quietUntil(time(quietUntil)) : status.idle)}</span>;
   const { id, kind, state, held, retrying, progress: done } = job;
-  const stands = paused?.holding || overview!.problemDetails.length > 0 || retrying?.attempts === 0;
+  const stands = paused?.holding || isAnythingAway(overview!) || retrying?.attempts === 0;
   const detail = held
     ? holds[held.why](time(held.until))
     : retrying?.attempts

@@ -1,0 +1,84 @@
+// A chat robot that does not take notices, and notices that name bills.
+import { expect, onTestFinished, test } from 'vitest';
+import { deliverNotices } from '../../activities/admin/notices/deliver.js';
+import { gatherOverview } from '../../activities/admin/overview.js';
+import { notices } from '../../activities/contract/catalogue/notices.js';
+import { raiseNotice } from '../../activities/hub/notices.js';
+import { openHub } from '../../activities/systems.js';
+import { loadConfig } from '../../strategies/load/index.js';
+import { startWebhook } from '../support/webhook.js';
+import { OUT, startWorld } from '../support/world.js';
+
+const [TAKEN, WRONG_SECRET] = [{ errcode: 0 }, { errcode: 310000 }];
+
+async function withRobot() {
+  const hook = Object.assign(await startWebhook(), { answer: WRONG_SECRET });
+  const world = await startWorld({ bills: 1, sections: { webhook: { url: hook.url, format: 'dingtalk' } } });
+  const config = loadConfig(world.file, world.env);
+  const hub = openHub(config);
+  onTestFinished(() => hub.close());
+  return {
+    ...{ hook, world },
+    raise: (bill: string) => raiseNotice(hub, `${world.queue}-${OUT}`, notices.removed(1, [bill])),
+    /** The bills of the notices that the robot was sent. */
+    async deliver() {
+      await deliverNotices({ config, hub }).catch(() => undefined);
+      return hook.received.splice(0).map(({ body }) => /gives: (\w+)/.exec(body.text.content)[1]);
+    },
+    async problem() {
+      const { problems } = await gatherOverview(config, hub, Promise.resolve(undefined), []);
+      return problems.find((line) => line.includes('webhook'));
+    },
+  };
+}
+
+test('a robot that refuses every notice is a problem until one gets through, and then gets them all', async () => {
+  const { hook, raise, deliver, problem } = await withRobot();
+  expect(await problem()).toBeUndefined();
+  for (const bill of ['A', 'B']) await raise(bill);
+  await deliver();
+  expect(await problem()).toMatch(/^Notices do not arrive.*code 310000/);
+  hook.answer = TAKEN;
+  expect(await deliver()).toEqual(['A', 'B']);
+  expect(await problem()).toBeUndefined();
+});
+
+test('a notice that is refused for its own words holds back no other', async () => {
+  const { hook, raise, deliver, problem } = await withRobot();
+  const answer = () => (hook.received.at(-1).body.text.content.includes('gives: Bad') ? WRONG_SECRET : TAKEN);
+  Object.defineProperty(hook, 'answer', { get: answer });
+  for (const bill of ['Bad1', 'Bad2', 'Bad3', 'A', 'B']) await raise(bill);
+  const sent = [...(await deliver()), ...(await deliver())];
+  expect(sent.filter((bill) => !bill.startsWith('Bad')).sort()).toEqual(['A', 'B']);
+  expect(await problem()).toBeUndefined();
+  expect(await deliver()).toEqual([]);
+});
+
+test('check sends a test only when asked, and what comes of it is the problem or its end', async () => {
+  const { hook, world, problem } = await withRobot();
+  await world.ok('check');
+  expect(hook.received).toEqual([]);
+  for (const flags of [['--send-test'], []])
+    expect(await world.kdflow('check', ...flags)).toMatchObject({ code: 1, stdout: expect.stringMatching(/310000/) });
+  hook.answer = TAKEN;
+  await world.ok('check', '--send-test');
+  expect(hook.received.map(({ body }) => body.text.content)).toEqual(Array(2).fill(expect.stringMatching(/a test/)));
+  expect(await problem()).toBeUndefined();
+});
+
+test('a bill with many bad rows is named once, and hides no other', async () => {
+  const world = await startWorld();
+  const create = (lines: number, FQty: string) => world.out.create({ lines: Array(lines).fill({ FQty }) }).number;
+  const differing = [30, 1, 1].map((lines) => create(lines, '1'));
+  await world.job('backfill');
+  await world.sql('UPDATE transfer_out SET FQty = 2');
+  const { summary } = (await world.kdflow('verify', OUT, '--json')).json.verdict;
+  const named = (text: string) => text.match(new RegExp(`${differing[0].replace(/\d+$/, '')}\\d+`, 'g')).sort();
+  expect(named(summary)).toEqual(differing);
+
+  const rejected = [6, 1, 1].map((lines) => create(lines, '***'));
+  await world.kdflow('reconcile', OUT);
+  const letters = (await world.status()).problemDetails.find(({ key }) => key === 'deadLetters');
+  expect(named(letters.message)).toEqual(rejected);
+  expect(letters.message).not.toContain('more');
+});
