@@ -161,6 +161,8 @@ export interface WritebackStep {
   /** The Kingdee fields that hold the target row's key, and the value to write. */
   sId: string;
   number: string;
+  /** Only where numbers are cleared: the guard goes by each bill's organisation. */
+  orgField?: string;
   table: string;
   keyColumn: string;
   column: string;

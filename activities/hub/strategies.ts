@@ -41,7 +41,7 @@ export function fingerprintOf(config: Config, strategy: Strategy): string {
           strategy.columns.map((column) => ({ ...column, label: undefined })),
         ]
       : strategy.kind === 'writeback'
-        ? [strategy.steps, strategy.overwrite, strategy.onWithdrawn]
+        ? [strategy.steps.map((step) => ({ ...step, orgField: undefined })), strategy.overwrite, strategy.onWithdrawn]
         : strategy.kind === 'push'
           ? [strategy.mirror, strategy.to, strategy.condition, strategy.header, strategy.lines]
           : [strategy.form, strategy.field];

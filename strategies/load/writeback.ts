@@ -45,6 +45,7 @@ export function buildSteps(settings: WritebackSettings, timeZone: string, report
       },
       sId,
       number,
+      ...(settings.onWithdrawn === 'clear' && step.orgField && { orgField: step.orgField }),
       table,
       keyColumn,
       column,

@@ -59,7 +59,7 @@ test('a bill that changes behind the cursor of a slow sync is brought by the nex
   await world.expectEqual();
 });
 
-test('a deletion that the guard held with hidden bills goes through when those are back', async () => {
+test('a deletion that the guard held with hidden bills still waits for a person when those are back', async () => {
   const world = await startWorld({ bills: 30 });
   const { galaxy, out } = world;
   const field = 'FStockOrgID.FNumber';
@@ -71,16 +71,20 @@ test('a deletion that the guard held with hidden bills goes through when those a
 
   out.hideBills(undefined);
   await world.job('sync');
+  expect((await world.compare()).differences).not.toEqual([]);
+  expect((await world.kdflow('status', '--check')).code).toBe(1);
 
+  await world.ok('sync', OUT, '--allow-deletes');
   await world.expectEqual();
   await world.ok('status', '--check');
 });
 
-test("a write-back clears no number of a hidden organisation's bills, and is well when they are back", async () => {
+test('a write-back clears no number when three audited bills vanish, and is well when they are back', async () => {
   const world = await startWriteback(await standInFixture(), { numbers: { ...ONLY_OUT, onWithdrawn: 'clear' } });
-  const field = 'FStockOrgID.FNumber';
+  const field = 'FStockInOrgID.FNumber';
   await world.addRows(range(1, 12));
-  for (const key of range(1, 12)) world.bill(key, { header: { [field]: key <= 3 ? '101' : '102' } });
+  for (const key of range(1, 12))
+    world.bill(key, { header: { 'FStockOrgID.FNumber': '100', [field]: key <= 3 ? '101' : '102' } });
   await world.job('backfill');
   const filled = await world.filled();
 
@@ -111,4 +115,38 @@ test('hidden bills that come back do not cancel out withdrawals in the count, on
   for (let syncs = 0; syncs < 2; syncs++) await world.job('sync');
 
   expect(Object.keys(await world.filled()).map(Number)).toEqual(range(1, 10));
+});
+
+test("a write-back keeps the one number of a hidden organisation, and clears a deleted bill's unasked", async () => {
+  const world = await startWriteback(await standInFixture(), { numbers: { ...ONLY_OUT, onWithdrawn: 'clear' } });
+  const field = 'FStockOrgID.FNumber';
+  await world.addRows(range(1, 8));
+  const bills = range(1, 8).map((key) => world.bill(key, { header: { [field]: key === 1 ? '101' : '102' } }));
+  await world.job('backfill');
+
+  world.out.delete(bills[7].id);
+  await world.job('sync');
+  world.out.hideBills({ field, value: '101' });
+  const { stdout } = await world.attempt('sync');
+
+  expect(Object.keys(await world.filled()).map(Number)).toEqual(range(1, 7));
+  expect(stdout).toContain('the organisation 101');
+});
+
+test('a number that was cleared while its bill was hidden is written again by the next sync that sees it', async () => {
+  const world = await startWriteback(await standInFixture(), { numbers: { ...ONLY_OUT, onWithdrawn: 'clear' } });
+  const field = 'FSrcStockID.FNumber';
+  await world.addRows(range(1, 8));
+  for (const key of range(1, 8))
+    world.bill(key, { header: { 'FStockOrgID.FNumber': '101' }, lines: [{ [field]: key === 1 ? 'W-1' : 'W-2' }] });
+  await world.job('backfill');
+  const filled = await world.filled();
+  world.out.hideBills({ field, value: 'W-1' });
+  await world.job('sync');
+  expect(await world.filled()).not.toHaveProperty('1');
+
+  world.out.hideBills(undefined);
+  await world.job('sync');
+
+  expect(await world.filled()).toEqual(filled);
 });

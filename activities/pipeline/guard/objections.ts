@@ -37,7 +37,9 @@ const nameReference = ([field, value, kind]: Reference): string =>
 
 /** Any bill can show that an organisation is lost. Drafts are deleted all day, so they show nothing of other references. */
 async function lostReferences(context: PassContext): Promise<Reference[]> {
-  const { hub, scope, source, withTarget } = context;
+  const { hub, scope, strategy, withTarget } = context;
+  // A write-back holds only some of an organisation's bills, so Kingdee is asked for the others too.
+  const [source, fewest] = strategy.kind === 'writeback' ? [context.unfilteredSource(), 1] : [context.source, 2];
   const losing = new Map<string, { reference: Reference; bills: number; onlyDrafts: boolean }>();
   for (const [{ references = [], audited }, bills] of await commonestLosses(hub, scope, MOST_ROWS)) {
     for (const reference of references) {
@@ -54,9 +56,9 @@ async function lostReferences(context: PassContext): Promise<Reference[]> {
   for (const { reference } of doubted.slice(0, MOST_REFERENCES_ASKED)) {
     const [field, value] = reference;
     if ((await source.has?.(field, value)) ?? true) continue;
-    // One bill is no sign. Rows that Kingdee still gives have been renumbered, or have left the filter.
+    // One bill of a whole table is no sign. Rows that Kingdee still gives have been renumbered, or have left the filter.
     const rows = (await withTarget(async (target) => target.rowsWith?.(field, value, BILLS_SAMPLED))) ?? [];
-    if (rows.length > 1 && (await notGiven(context, rows)).length === rows.length) lost.push(reference);
+    if (rows.length >= fewest && (await notGiven(context, rows)).length === rows.length) lost.push(reference);
   }
   return lost;
 }

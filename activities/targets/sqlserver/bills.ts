@@ -1,8 +1,10 @@
-// What a write-back asks Kingdee. Every answer but the last has passed the audit gate.
+// What a write-back asks Kingdee. Every answer but the last two has passed the audit gate.
 import { AUDIT_GATE } from '../../../strategies/load/writeback.js';
 import type { FormQuery, WritebackStep } from '../../../strategies/model.js';
 import type { WallTime, Window } from '../../contract/ranges.js';
 import type { GalaxyClient } from '../../sources/galaxy/client.js';
+import { blamesQuery } from '../../sources/galaxy/errors.js';
+import { inLists } from '../../sources/galaxy/filter.js';
 import { galaxySource } from '../../sources/galaxy/source.js';
 import type { Page, Source } from '../../sources/source.js';
 
@@ -28,6 +30,8 @@ export interface Kingdee {
   where(field: string, values: string[]): Promise<AuditedBill[]>;
   /** Whether it gives no bill of any status, as after a lost permission. */
   givesNothing(): Promise<boolean>;
+  /** By bill. Empty if the form has no `orgField`, which the write-back does not otherwise need. */
+  organisationsOf(ids: string[]): Promise<Map<string, string>>;
 }
 
 export function billsOf(step: WritebackStep, { fields, bills }: Page): BillStatus[] {
@@ -74,5 +78,21 @@ export function askKingdee(client: GalaxyClient, step: WritebackStep, signal?: A
     },
     where: (field, numbers) => all(source({ billNumber: field }).read({ numbers }, {}).pages),
     givesNothing: () => source({ conditions: step.source.conditions.filter((c) => !AUDIT_GATE.includes(c)) }).isEmpty(),
+    async organisationsOf(ids) {
+      const { form, billKey } = step.source;
+      const found = new Map<string, string>();
+      // Not a scan, which refuses a field that lies on the lines. A server may cap its answer, so the rest is asked for again.
+      for (let left = ids, before = Infinity; left.length > 0 && left.length < before;) {
+        const conditions = inLists(billKey, left, true).slice(0, 1);
+        const call = { form, fields: [billKey, step.orgField!], conditions, limit: client.connection.pageSize };
+        const { rows } = await client.query(call, signal).catch((error: unknown) => {
+          if (!blamesQuery(error)) throw error;
+          return { rows: [] };
+        });
+        for (const [id, organisation] of rows) found.set(String(id), String(organisation ?? ''));
+        [before, left] = [left.length, left.filter((id) => !found.has(id))];
+      }
+      return found;
+    },
   };
 }

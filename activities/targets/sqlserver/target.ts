@@ -11,7 +11,16 @@ import { noteAudited, writebackCensus } from './census.js';
 import { requireFitToGoLive } from './check.js';
 import { sameValue } from './driver/values.js';
 import { inChunks, judge, type Decision } from './judge.js';
-import { billsInLedger, countStamps, dropStamps, putStamps, readIntents, readStamps } from './ledger.js';
+import {
+  billsInLedger,
+  billsStampedIn,
+  countStamps,
+  dropStamps,
+  noteOrganisations,
+  putStamps,
+  readIntents,
+  readStamps,
+} from './ledger.js';
 import { bookOf, openSite, whyReadOnly } from './site.js';
 
 export async function writebackTarget(
@@ -53,7 +62,31 @@ export async function writebackTarget(
       ...outdated.filter((d) => !stands(d)),
       ...decisions.filter((d) => d.action === 'forget'),
     ]);
+    await learnOrganisations(writer, bills);
     return decisions;
+  }
+
+  /** Once a bill has vanished, Kingdee cannot be asked whose it was. */
+  async function learnOrganisations({ site }: Writer, bills: BillStatus[]): Promise<void> {
+    if (!step.orgField || readOnly) return;
+    const stamps = await readStamps(
+      tx,
+      book,
+      'bill',
+      bills.flatMap(({ id, audited }) => (audited ? id : [])),
+    );
+    const unknown = stamps.flatMap(({ bill, organisation }) => (organisation === null ? bill : []));
+    await noteOrganisations(tx, book, await site.kingdee.organisationsOf(unknown));
+  }
+
+  function lossOf({ stamp }: Decision): Mismatch['loss'] {
+    const { orgField } = step;
+    const organisation = stamp?.organisation;
+    return {
+      wholeBill: true,
+      audited: true,
+      references: orgField && organisation ? [[orgField, organisation, 'organisation']] : [],
+    };
   }
 
   function obstacleOf({ action: kind, reason, detail = null, isRefused, hasRival }: Decision): Obstacle | undefined {
@@ -87,7 +120,7 @@ export async function writebackTarget(
         billNumber,
         difference: action === 'equal' || action === 'forget' ? undefined : difference,
         obstacle: obstacleOf(decision),
-        loss: clears ? { wholeBill: true, audited: true } : undefined,
+        loss: clears ? lossOf(decision) : undefined,
         details: () => details,
       },
     ];
@@ -108,7 +141,10 @@ export async function writebackTarget(
     map: (page) => Promise.resolve(billsOf(step, page)),
 
     async compare(bills) {
-      const decisions = await decideInChunks(bills, ({ site }, some) => judge(site, tx, some, false));
+      const decisions = await decideInChunks(bills, async (writer, some) => {
+        await learnOrganisations(writer, some);
+        return judge(writer.site, tx, some, false);
+      });
       return { mismatches: decisions.flatMap(mismatchOf) };
     },
 
@@ -138,6 +174,8 @@ export async function writebackTarget(
     billsNumbered: async (numbers) =>
       (await readStamps(tx, book, 'bill_number', numbers)).map((s) => ({ key: s.bill, number: s.billNumber! })),
     countRows: () => countStamps(tx, book),
+    rowsWith: async (_, organisation, most) =>
+      (await billsStampedIn(tx, book, organisation, most)).map((bill) => ({ bill, rowKey: bill })),
     unfinishedBills: async () => (await readIntents(tx, book)).map(({ bill }) => bill),
   };
 }
