@@ -105,6 +105,14 @@ export const BUGS = [
     test: ['integration/random-changes', 'after each sync'],
   },
   {
+    promise: 3,
+    name: 'The guard refuses everything',
+    file: 'activities/pipeline/guard/objections.ts',
+    text: 'const againstAll = await objectionToAll(context, inTarget);',
+    plant: "const againstAll = 'it is shut';",
+    test: FAULTS,
+  },
+  {
     promise: 4,
     name: 'There is no guard',
     file: 'activities/pipeline/guard/removals.ts',
