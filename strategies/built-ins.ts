@@ -119,12 +119,13 @@ export function mergeWithBuiltIn(name: string | undefined, own: Written, report:
 
   // What the built-in says of a column holds only while the user leaves that column as it is.
   const columns = mapOf(merged.columns);
-  const isStored = (field: unknown): boolean =>
+  const isStored = (field: unknown, mayBeMapped = false): boolean =>
     Object.values(columns).some((column) => {
       const { from, lookup, codeMap } = isMapping(column) ? column : ({ from: column } as Written);
-      return sameName(String(from), String(field)) && !lookup && !codeMap;
+      return sameName(String(from), String(field)) && !lookup && (mayBeMapped || !codeMap);
     });
-  if (!('watch' in own) && Array.isArray(base.watch)) merged.watch = base.watch.filter(isStored);
+  if (!('watch' in own) && Array.isArray(base.watch))
+    merged.watch = base.watch.filter((field) => isStored(field, true));
   if (!('businessDate' in own) && base.form && !isStored(base.businessDate)) delete merged.businessDate;
   if (isMapping(base.totals) && (own.totals === undefined || isMapping(own.totals))) {
     merged.totals = mergeTotals(base.totals, own.totals ?? {}, columns, under(report, 'totals', 'sums'));

@@ -88,11 +88,13 @@ export async function readUnsettled(
 ): Promise<Map<string, UnsettledBill>> {
   const found = new Map<string, UnsettledBill>();
   const any = bills.length > 0 && (await tx.arrays(`SELECT 1 FROM ${ofStep(scope)} LIMIT 1`)).length > 0;
-  const select = `SELECT ${COLUMNS}, IF(${countsHold(scope)}, counts, NULL) AS counts FROM ${ofStep(scope)}`;
+  const select = `SELECT ${COLUMNS}, IF(${countsHold(scope)}, counts, NULL) AS counts,
+    counted_in IS NOT NULL AS temporary FROM ${ofStep(scope)}`;
   for (const list of any ? lists(tx, bills.map(literal)) : []) {
     for (const { columns, counts, ...row } of await tx.rows<Row>(`${select} AND bill IN (${list})`)) {
       found.set(row.bill, {
         ...row,
+        temporary: Boolean(Number(row.temporary)),
         columns: columns?.split(', '),
         counts: counts ? (JSON.parse(counts) as BothCounts) : undefined,
       });

@@ -40,6 +40,12 @@ export function plainColumn(columns: Column[], field: string | undefined): Colum
   return columns.find((column) => column.from === field && !column.lookup && !column.codeMap);
 }
 
+/** The column that holds a field as it is, or else through a code map. */
+export function codeColumn<C extends Column>(columns: C[], field: string): C | undefined {
+  const holding = columns.filter(({ from, lookup }) => from === field && !lookup);
+  return holding.find(({ codeMap }) => !codeMap) ?? holding[0];
+}
+
 export function findColumn(columns: Column[], name: string, report: Report): Column | undefined {
   const column = columns.find((candidate) => sameName(candidate.name, name));
   const names = columns.map((candidate) => candidate.name);

@@ -4,7 +4,15 @@ import type { ApiMirrorSettings } from '../schema/api-schema.js';
 import type { ListMirrorSettings, ReportMirrorSettings } from '../schema/snapshot-schema.js';
 import type { FormMirrorSettings } from '../schema/strategy-schema.js';
 import { planApi } from './api.js';
-import { buildColumns, findColumn, plainColumn, untypedColumns, type References, type StoredField } from './columns.js';
+import {
+  buildColumns,
+  codeColumn,
+  findColumn,
+  plainColumn,
+  untypedColumns,
+  type References,
+  type StoredField,
+} from './columns.js';
 import { planForm, planList } from './form.js';
 import { planReport } from './report.js';
 import type { Keys, SourcePlan, Written } from './source.js';
@@ -134,7 +142,7 @@ function indexesOf(
   const [indexes, uniqueKeys] = [declared('indexes'), declared('uniqueKeys')];
   const primaryKey = indexOn(keys.lineKey ?? keys.billKey);
   // Every sync counts by these, and an index that holds them all spares it the rows.
-  const counted = [...new Set([keys.billKey, ...watch])].flatMap((field) => plainColumn(columns, field) ?? []);
+  const counted = [...new Set([keys.billKey, ...watch])].flatMap((field) => codeColumn(columns, field) ?? []);
   if (counted.length > 1 && lengthOf(counted) <= LONGEST_INDEXED_TEXT) indexes.push(counted.map(({ name }) => name));
   for (const index of [keys.billKey, keys.billNumber, ...keys.changeDates, keys.businessDate].map(indexOn)) {
     const isLed = [primaryKey, ...indexes, ...uniqueKeys].some(([first]) => first === index[0]);

@@ -43,6 +43,17 @@ async function setUp(options: CosmicOptions, strategy = {}, entry?) {
   return { cosmic, orders, world, mirror, job };
 }
 
+test('a bill with no lines that has only just changed hides no deletion', async () => {
+  const { orders, job } = await setUp({ orders: 500 });
+  const ids = orders.ids();
+  await job('backfill');
+  orders.create({ modifytime: `${new Date().getFullYear() + 2}-01-01 00:00:00` }, 0);
+  await job('sync');
+
+  for (const id of [ids[10], ids[480]]) orders.delete(id);
+  await job('sync');
+});
+
 test('bills become lines, and a sync reads only what changed or was deleted', async () => {
   const { cosmic, orders, world, mirror, job } = await setUp({
     orders: 500,

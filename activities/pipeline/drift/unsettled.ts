@@ -117,9 +117,8 @@ export async function noteChanging(given: Given): Promise<void> {
   const keys = seen.map(({ key }) => key);
   const changing = [...(await countBothSides(given, keys))].flatMap(([bill, counts]): UnsettledBill[] => {
     const was = known.get(bill);
-    return was || !agree(counts)
-      ? [{ bill, billNumber: null, reason: 'changing', ...was, counts, temporary: true }]
-      : [];
+    if (was) return [{ ...was, counts, temporary: was.temporary || !was.counts }];
+    return agree(counts) ? [] : [{ bill, billNumber: null, reason: 'changing', counts, temporary: true }];
   });
   await saveUnsettled(tx, context.scope, changing);
 }
