@@ -113,6 +113,7 @@ async function run(pass: PassInput, checkpoint: Checkpoint, host: Host): Promise
     counts: checkpoint.counts,
     startedAt: checkpoint.startedAt,
     batches: host.written,
+    wrote: checkpoint.wroteIn === pass.step,
   };
   const closer = host.activities(pass.select ? `${title}: check` : title, pass.quick ?? !pass.checks);
   const { counts, notes = [], verdict, ...result } = await closer.closePass(pass, tally);
@@ -165,6 +166,7 @@ async function scanRanges(pass: PassInput, checkpoint: Checkpoint, scan: ScanPro
         .then(() => toDo(verb).writeBatch(pass, batch))
         .finally(free);
       checkpoint.counts = sumCounts(checkpoint.counts, counts);
+      if (counts.written) checkpoint.wroteIn = pass.step;
       host.written += 1;
     }
     Object.assign(range, { after: after ?? range.after, done, rows: (range.rows ?? 0) + rows });

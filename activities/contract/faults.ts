@@ -22,6 +22,8 @@ type PermanentKind =
   | 'BadData'
   /** Nearly all of a backfill's first rows were rejected for one reason. */
   | 'MostlyRejected'
+  /** The target's own rules refused several bills, and took none. */
+  | 'AllRefused'
   /** Kingdee gave an error that kdflow does not know, and the same one for a long time. */
   | 'UnknownError'
   | 'BadRequest'

@@ -27,7 +27,7 @@ export interface Facts extends Patience {
   /** Bills that a job found unequal, or could not prove, and no job has found right since. */
   differences: { differing: number; unproven: number; examples: string[] };
   /** `alarming` leaves out those that were accepted, and rows that are only just late. `bills` have those. */
-  letters: { open: number; accepted: number; alarming: number; bills: number; examples: string[] };
+  letters: { open: number; accepted: number; alarming: number; awaiting: number; bills: number; examples: string[] };
   /** Changes to closed months that nobody has acknowledged. */
   lateChanges: { month: string; changes: number; examples: string[] }[];
   /** The steps for which Kingdee gives no rows at all. */
@@ -130,7 +130,13 @@ function whatIsUnequal(
     problems.push(problemOf('differs', { key, args: { strategy, count, examples: differences.examples } }, { quiet }));
   }
   if (letters.alarming > 0) {
-    const args = { strategy, count: letters.alarming, bills: letters.bills, examples: letters.examples };
+    const args = {
+      strategy,
+      count: letters.alarming,
+      bills: letters.bills,
+      examples: letters.examples,
+      awaiting: letters.awaiting,
+    };
     // New ones have a notice of their own.
     problems.push(problemOf('dead-letters', { key: 'deadLetters', args }, { quiet: true }));
   }

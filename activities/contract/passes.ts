@@ -89,6 +89,8 @@ export interface Tally {
   /** The whole job's so far, and when it began. */
   counts: Counts;
   startedAt: number;
+  /** Whether the job has written any row in this step. */
+  wrote: boolean;
   /** How many batches this slice has written. A hub that holds fewer has lost some. */
   batches: number;
 }
@@ -160,6 +162,8 @@ export interface Checkpoint {
   rounds: number;
   batches: number;
   counts: Counts;
+  /** The last step in which a row was written. */
+  wroteIn?: number;
   notes: string[];
   verdict?: Verdict;
   finished: boolean;

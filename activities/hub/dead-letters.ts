@@ -33,6 +33,8 @@ export interface Obstacle {
   retryDays?: number;
   /** The row was sent, and the target's own rules refused it. They may be refusing every row. */
   isRefused?: boolean;
+  /** The codes, by column, for which a lookup found no single value. The row is read again when one does. */
+  awaits?: Record<string, string>;
 }
 
 export interface Letter extends RowRef, Obstacle {
@@ -50,7 +52,7 @@ export interface OpenLetter extends Letter {
 
 /** What letters are grouped by. */
 export type LetterCause = Pick<OpenLetter, 'step' | 'kind' | 'column' | 'reason'>;
-export type LetterGroup = LetterCause & { count: number; accepted: number };
+export type LetterGroup = LetterCause & { count: number; accepted: number; awaiting: number };
 
 /** A key with no row yet is routine, and is tried again without anyone being told. */
 const ANNOUNCED_AS: Record<LetterKind, CountName | undefined> = {
@@ -62,12 +64,13 @@ const ANNOUNCED_AS: Record<LetterKind, CountName | undefined> = {
 };
 
 const ALARMING = `accepted_at IS NULL AND (kind <> 'no-row-yet' OR opened_at < UTC_TIMESTAMP(3) - INTERVAL 1 DAY)`;
+const AWAITING = 'accepted_at IS NULL AND awaits IS NOT NULL';
 const EXAMPLES = 5;
 
 const COLUMNS = `step, kind, bill, row_key AS rowKey, bill_number AS billNumber, column_name AS \`column\`, value, reason,
   digest, opened_at AS openedAt, accepted_at AS acceptedAt, accepted_note AS acceptedNote`;
 
-const openIn = (scope: JobScope): string => `${inStep(scope)} AND closed_at IS NULL`;
+export const openIn = (scope: JobScope): string => `${inStep(scope)} AND closed_at IS NULL`;
 
 export const rowId = ({ bill, rowKey }: RowRef): string => `${bill}\0${rowKey}`;
 
@@ -96,7 +99,7 @@ export async function fileLetters(
   let news: Counts = {};
   const accepted = new Set<string>();
   const pieces = letters.map((letter) => {
-    const { kind, bill, rowKey, billNumber, column, value, reason, digest, retryDays } = letter;
+    const { kind, bill, rowKey, billNumber, column, value, reason, digest, retryDays, isRefused, awaits } = letter;
     const filed = before.get(rowId(letter));
     const kept = filed?.kind === kind && isFiledFor(filed, digest) && filed.acceptedAt ? filed : undefined;
     if (kept) accepted.add(rowId(letter));
@@ -112,18 +115,23 @@ export async function fileLetters(
       digest,
       kept?.acceptedAt ?? null,
       kept?.acceptedNote ?? null,
+      awaits ? JSON.stringify(awaits) : null,
     ];
-    return `(${[...ids, ...texts].map(literal).join(',')},${openedAt},${retryUntil},NULL)`;
+    return `(${[...ids, ...texts].map(literal).join(',')},${openedAt},${retryUntil},NULL,${literal(isRefused ? scope.job : null)})`;
   });
-  const renewed =
-    'kind bill_number column_name value reason digest accepted_at accepted_note opened_at retry_until closed_at'.split(
-      ' ',
-    );
+  const renewed = [
+    ...['kind', 'bill_number', 'column_name', 'value', 'reason', 'digest', 'accepted_at', 'accepted_note', 'awaits'],
+    ...['opened_at', 'retry_until', 'closed_at'],
+  ];
+  // A refusal that is known to be the row's own stays so. This comes first, since it reads the letter as it was.
+  const doubt = 'IF(doubted_by IS NULL AND closed_at IS NULL AND reason = VALUES(reason), NULL, VALUES(doubted_by))';
   await runForLists(
     tx,
     pieces,
-    (list) => `INSERT INTO kdflow_dead_letter (strategy, step, bill, row_key, ${renewed.join(', ')}) VALUES ${list}
-      ON DUPLICATE KEY UPDATE ${renewed.map((name) => `${name} = VALUES(${name})`).join(', ')}`,
+    (
+      list,
+    ) => `INSERT INTO kdflow_dead_letter (strategy, step, bill, row_key, ${renewed.join(', ')}, doubted_by) VALUES ${list}
+      ON DUPLICATE KEY UPDATE doubted_by = ${doubt}, ${renewed.map((name) => `${name} = VALUES(${name})`).join(', ')}`,
   );
   await noteNewLetters(tx, scope, news);
   return { news, accepted };
@@ -162,25 +170,32 @@ export async function summariseLetters(db: Sql, strategy: string): Promise<Facts
   const open = `kdflow_dead_letter WHERE strategy = ${literal(strategy)} AND closed_at IS NULL`;
   const name = 'COALESCE(bill_number, bill)';
   const [row = []] = await db.arrays(
-    `SELECT COUNT(*), COUNT(accepted_at), SUM(${ALARMING}), COUNT(DISTINCT IF(${ALARMING}, ${name}, NULL)) FROM ${open}`,
+    `SELECT COUNT(*), COUNT(accepted_at), SUM(${ALARMING}), COUNT(DISTINCT IF(${ALARMING}, ${name}, NULL)),
+    SUM(${AWAITING}) FROM ${open}`,
   );
-  const [all = 0, accepted = 0, alarming = 0, bills = 0] = row.map(Number);
+  const [all = 0, accepted = 0, alarming = 0, bills = 0, awaiting = 0] = row.map(Number);
   const select = `SELECT MIN(bill) AS bill, MIN(bill_number) AS number, COALESCE(MIN(column_name), MIN(kind)) AS detail
     FROM (SELECT ${name} AS name, bill, bill_number, column_name, kind FROM ${open} AND ${ALARMING}) letters
     GROUP BY name ORDER BY name LIMIT ${EXAMPLES}`;
   const first = alarming ? await db.rows<Record<'bill' | 'number' | 'detail', string>>(select) : [];
   const examples = first.map(({ bill, number, detail }) => nameBill(bill, number, detail));
-  return { open: all, accepted, alarming, bills, examples };
+  return { open: all, accepted, alarming, awaiting, bills, examples };
 }
 
 export async function letterGroups(db: Sql, strategy: string): Promise<LetterGroup[]> {
   const groups = await db.rows<LetterGroup>(
-    `SELECT step, kind, column_name AS \`column\`, reason, COUNT(*) AS count, COUNT(accepted_at) AS accepted
+    `SELECT step, kind, column_name AS \`column\`, reason, COUNT(*) AS count, COUNT(accepted_at) AS accepted,
+      COUNT(awaits) AS awaiting
     FROM kdflow_dead_letter
     WHERE strategy = ? AND closed_at IS NULL GROUP BY step, kind, column_name, reason ORDER BY count DESC, reason`,
     [strategy],
   );
-  return groups.map((group) => ({ ...group, count: Number(group.count), accepted: Number(group.accepted) }));
+  return groups.map((group) => ({
+    ...group,
+    count: Number(group.count),
+    accepted: Number(group.accepted),
+    awaiting: Number(group.awaiting),
+  }));
 }
 
 const withCause = ({ step, kind, column, reason }: LetterCause): string =>

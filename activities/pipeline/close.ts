@@ -7,7 +7,7 @@ import { countWaitingRemovals } from '../hub/removals.js';
 import { makeUndo } from '../journal/undo/index.js';
 import { followClosedMonths } from './closed-months.js';
 import { named, type PassContext } from './context.js';
-import { stopIfMostlyRejected } from './dead-letters.js';
+import { stopIfAllRefused, stopIfMostlyRejected, suspectRetries } from './dead-letters.js';
 import { compareCounts, compareCountsOfOwnTable, suspectDue } from './drift/counting.js';
 import { suspectVanished } from './drift/keys.js';
 import { moveCursor, suspectUnsent } from './following.js';
@@ -21,7 +21,6 @@ import {
   listUnmatched,
   suspectNamed,
   suspectOverlooked,
-  suspectRetries,
   suspectUnloaded,
   suspectUnmatched,
 } from './suspects.js';
@@ -65,6 +64,7 @@ export async function closePass(context: PassContext, tally: Tally): Promise<Clo
 
   // Before the checks, since one of them may fail the job.
   await noteLateChanges(context);
+  if (pass.write === 'write' || pass.write === 'repair') await stopIfAllRefused(context, tally);
   let found: Checked = {};
   for (const names of pass.checks ?? []) {
     const checks = [names].flat().map((name) => async () => named(CHECKS, name)(context, tally));

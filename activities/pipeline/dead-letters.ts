@@ -1,13 +1,25 @@
-// Files what a target could not put right.
+// Files what a target could not put right, tells that from a fault of the whole, and finds what is worth another try.
 import type { Counts } from '../contract/counts.js';
-import { countSeen, type JobScope } from '../hub/bill-lists.js';
-import { commonestRejection, fileLetters, type Letter, type OpenLetter } from '../hub/dead-letters.js';
+import type { Checked, Tally } from '../contract/passes.js';
+import { grouped } from '../contract/words.js';
+import { addSuspects, countSeen, suspectUnseen, type JobScope } from '../hub/bill-lists.js';
+import {
+  billsWithLetters,
+  commonestRejection,
+  fileLetters,
+  type Letter,
+  type OpenLetter,
+} from '../hub/dead-letters.js';
+import { billsAwaiting, billsInDoubt, endDoubts, readAwaited, refusalsInDoubt } from '../hub/waiting-letters.js';
 import type { Session, Sql } from '../mysql/database.js';
 import { Fault } from '../runtime/fault.js';
 import type { Mismatch } from '../targets/target.js';
 import type { PassContext } from './context.js';
 
 export const NEARLY_ALL = 0.9;
+/** One or two bills that are refused with no other in sight are most likely at fault themselves. */
+const FEWEST_BILLS_FOR_ALL = 3;
+const DOUBTS_TRIED_IN_A_SYNC = 500;
 
 /** `accepted` are the rows, by `rowId`, whose letters a person has accepted as they now stand. */
 export async function fileObstacles(
@@ -35,4 +47,32 @@ export async function stopIfMostlyRejected(db: Sql, { pass, scope }: PassContext
     `The backfill stopped: ${count} of its first ${rows} rows fail for one reason. ${column ? `${column}: ` : ''}${reason}. ` +
       `See the values with: kdflow preview ${pass.strategy}`,
   );
+}
+
+/**
+ * Judged once every row of the pass has had its turn, so that refused rows never hold back others. Each sync tries
+ * again those in doubt, so refusals add up even if they come one at a time.
+ */
+export async function stopIfAllRefused({ pass, scope, hub, fenced }: PassContext, { wrote }: Tally): Promise<void> {
+  const { bills, reason } = await refusalsInDoubt(hub, scope);
+  if (bills > 0 && wrote) return fenced((tx) => endDoubts(tx, scope));
+  if (bills < FEWEST_BILLS_FOR_ALL) return;
+  throw new Fault(
+    'AllRefused',
+    `The target${scope.step && ` of ${scope.step}`} refused the rows of ${grouped(bills)} bills, and took no other: ${reason}. ` +
+      `Its own words are in: kdflow dead-letters ${pass.strategy}`,
+  );
+}
+
+/** The bills that every sync tries again, and those whose lookups would find a value now. */
+export async function suspectRetries({ scope, withTarget }: PassContext): Promise<Checked> {
+  await withTarget(async (target, tx) => {
+    const awaited = await readAwaited(tx, scope);
+    const hasArrived = await target.arrivals?.([...awaited.values()]);
+    const healed = [...awaited].flatMap(([stored, codes]) => (hasArrived?.(codes) ? stored : []));
+    const retried = [billsWithLetters(scope, 'to retry'), billsInDoubt(scope, DOUBTS_TRIED_IN_A_SYNC)];
+    for (const bills of [...retried, ...billsAwaiting(tx, scope, healed)]) await suspectUnseen(tx, scope, bills);
+    await addSuspects(tx, scope, (await target.unfinishedBills?.()) ?? []);
+  });
+  return {};
 }

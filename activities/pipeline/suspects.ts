@@ -131,16 +131,6 @@ export async function suspectOverlooked(context: PassContext, tally: Tally): Pro
   return {};
 }
 
-/** The bills that every sync tries again. */
-export async function suspectRetries({ strategy, scope, withTarget }: PassContext): Promise<Checked> {
-  if (strategy.kind === 'mirror') return {};
-  await withTarget(async (target, tx) => {
-    await suspectUnseen(tx, scope, billsWithLetters(scope, 'to retry'));
-    await addSuspects(tx, scope, (await target.unfinishedBills?.()) ?? []);
-  });
-  return {};
-}
-
 /** The bills that a replay names, or those that have dead letters. */
 export async function suspectNamed(context: PassContext): Promise<Checked> {
   const { pass, query, hub, source, scope, fenced, withTarget } = context;

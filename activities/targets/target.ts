@@ -6,6 +6,7 @@ import type { TotalsPlan } from '../hub/proofs/model.js';
 import type { TalliedBill } from '../hub/proofs/tallies.js';
 import type { Loss } from '../hub/removals.js';
 import type { RowCounts } from '../hub/unsettled.js';
+import type { Awaited } from '../hub/waiting-letters.js';
 import type { Session } from '../mysql/database.js';
 import type { Page, State } from '../sources/source.js';
 import type { Counter } from './census.js';
@@ -133,6 +134,8 @@ export interface Target<Mapped = unknown> {
   isInherited?(): Promise<boolean>;
   /** The checks that are too costly for every job. */
   requireFitToGoLive?(window: Window): Promise<void>;
+  /** Looks these codes up now. Gives a test of whether any of a letter's codes has found its value. */
+  arrivals?(awaited: Awaited[]): Promise<(codes: Awaited) => boolean>;
   /** The bills whose write was interrupted. */
   unfinishedBills?(): Promise<string[]>;
 }

@@ -1,3 +1,4 @@
+import { awaitsLookup } from '../../activities/contract/catalogue/letters.js';
 import { iso } from '../../activities/contract/owner.js';
 import { showTime, zoneOf } from '../../activities/contract/times.js';
 import { grouped, showValue } from '../../activities/contract/words.js';
@@ -48,7 +49,9 @@ export const deadLettersCommand: Commands = (program, invocation) => {
         terminal.print(count > letters.length ? `  and ${grouped(count - letters.length)} more\n` : '');
       }
       const names = only ? [only.name] : [...new Set(reasons.map(({ strategy }) => strategy!))];
-      terminal.print(`Once the cause is repaired: kdflow replay ${names.join(' ')} --dead-letters`);
+      if (reasons.some(({ awaiting }) => awaiting > 0)) terminal.print(paragraph(awaitsLookup.en));
+      if (reasons.some(({ awaiting, count }) => awaiting < count))
+        terminal.print(`Once the cause is repaired: kdflow replay ${names.join(' ')} --dead-letters`);
       terminal.print(`To live with some: kdflow accept ${names[0]} --bill NUMBER`);
     });
 };

@@ -4,6 +4,7 @@ import { notices } from '../../contract/catalogue/notices.js';
 import { judgeHealth, type Facts, type Problem } from '../../contract/health.js';
 import { followIncidents, noteHubOutage, type Observed } from '../../contract/incidents.js';
 import type { OwnerRecord } from '../../contract/owner.js';
+import { summariseLetters } from '../../hub/dead-letters.js';
 import { readFacts } from '../../hub/facts.js';
 import { queueNotice, raiseNotice, readIncidents, saveIncidents } from '../../hub/notices.js';
 import { readOwnerRecord } from '../../hub/owners.js';
@@ -50,7 +51,8 @@ async function raiseNewLetters(hub: Database, { applied, record }: Judged): Prom
   if (!standing.untold || goesOn) return;
   await hub.transaction(async (tx) => {
     const { untold } = await changeStanding(tx, id, () => undefined);
-    if (untold) await raiseNotice(tx, id, notices.newLetters(definition.name, untold.counts));
+    if (untold)
+      await raiseNotice(tx, id, notices.newLetters(definition.name, untold.counts, await summariseLetters(tx, id)));
     await changeStanding(tx, id, (latest) => delete latest.untold);
   });
 }

@@ -119,6 +119,17 @@ export const faults: Record<FaultKind, (who: Text) => Explanation> = {
       zh: '请把详情转给工程师，由其修正数据或配置。',
     },
   }),
+  AllRefused: () => ({
+    what: {
+      en: "The target table's own rules, such as a trigger, refuse every row that kdflow sends.",
+      zh: '目标表自身的规则（例如触发器）拒绝了 kdflow 写入的每一行。',
+    },
+    means: stopped,
+    remedy: {
+      en: "Show the dead letters to the table's owner. Once the table takes rows again, the next sync writes them.",
+      zh: '请把异常数据中的原因转给该表的负责人。目标表恢复接受写入后，下一次同步会自动补写。',
+    },
+  }),
   MostlyRejected: () => ({
     what: {
       en: 'The backfill stopped, because nearly all of its first rows cannot be stored, for one reason.',

@@ -54,8 +54,13 @@ export const notices = {
             zh: `报表已恢复正常更新。以下策略将在下一次作业时补齐：${some(behind).zh}。`,
           },
   }),
-  newLetters: (strategy: string, counts: Counts): News => {
-    const { means, remedy } = problems.deadLetters({ strategy, count: 0, examples: [] });
+  newLetters: (strategy: string, counts: Counts, open: { alarming: number; awaiting: number }): News => {
+    const { means, remedy } = problems.deadLetters({
+      strategy,
+      count: open.alarming,
+      awaiting: open.awaiting,
+      examples: [],
+    });
     const what = {
       en: `${counted(counts).en}. List them with: kdflow dead-letters ${strategy}`,
       zh: `${counted(counts).zh}。`,

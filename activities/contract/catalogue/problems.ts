@@ -4,6 +4,7 @@ import type { JobKind } from '../jobs.js';
 import { grouped, plural } from '../words.js';
 import { effects, explainFault, faults } from './faults.js';
 import { jobKinds } from './jobs.js';
+import { letterRemedy } from './letters.js';
 import { lengthOfTime, names, type Explanation, type Text } from './text.js';
 import { verdicts } from './verdicts.js';
 
@@ -106,7 +107,13 @@ export const problems = {
     remedy: RECONCILE,
     command: `kdflow reconcile ${strategy}`,
   }),
-  deadLetters: ({ strategy, count, examples, bills }: Examples & { bills?: number }) => ({
+  deadLetters: ({
+    strategy,
+    count,
+    examples,
+    bills,
+    awaiting = 0,
+  }: Examples & { bills?: number; awaiting?: number }) => ({
     what: {
       en: `${plural(count, 'dead letter')}: ${names(examples, bills).en}.`,
       zh: `有 ${grouped(count)} 行异常数据（死信）：${names(examples, bills).zh}。`,
@@ -115,10 +122,7 @@ export const problems = {
       en: 'These rows are missing from reports, or are not up to date. The rest keeps syncing.',
       zh: '报表缺少这些行，或这些行不是最新的。其余数据照常同步。',
     },
-    remedy: {
-      en: 'Read the reason. Correct the bill in Kingdee and replay it, or accept the row as it is.',
-      zh: '请查看原因：在金蝶中改正单据后重新拉取，或确认接受现状。',
-    },
+    remedy: letterRemedy(count, awaiting),
     command: `kdflow dead-letters ${strategy}`,
   }),
   lateChanges: ({
@@ -274,6 +278,7 @@ export function lineFor(message: Message): string {
     case 'neededFields':
       return `${what.en} ${remedy.en}`;
     case 'deadLetters':
+      return `${what.en}${message.args.awaiting ? ` ${remedy.en}` : ''} See: ${command}`;
     case 'lateChanges':
       return `${what.en} See: ${command}`;
     case 'webhookFails':

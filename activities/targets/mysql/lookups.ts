@@ -1,4 +1,5 @@
-import type { Lookup } from '../../../strategies/model.js';
+import type { Column, Lookup } from '../../../strategies/model.js';
+import type { Awaited } from '../../hub/waiting-letters.js';
 import type { Session, Stored } from '../../mysql/database.js';
 import { lists, literal, quoteName } from '../../mysql/statements.js';
 
@@ -13,4 +14,16 @@ export async function lookUp(db: Session, lookup: Lookup, codes: string[]): Prom
     }
   }
   return found;
+}
+
+export async function arrivals(
+  db: Session,
+  columns: Column[],
+  awaited: Awaited[],
+): Promise<(codes: Awaited) => boolean> {
+  const found = new Map<string, Map<string, Set<Stored>>>();
+  for (const { name, lookup } of columns) {
+    if (lookup) found.set(name, await lookUp(db, lookup, [...new Set(awaited.flatMap((codes) => codes[name] ?? []))]));
+  }
+  return (codes) => Object.entries(codes).some(([column, code]) => found.get(column)?.get(code)?.size === 1);
 }

@@ -31,8 +31,10 @@ export interface Flaw {
   billNumber: string | null;
 }
 
-/** A lookup that found nothing, in a column that may stay empty. */
-class Miss extends Unfit {}
+/** A lookup that found no single value. */
+class NoMatch extends Unfit {}
+/** In a column that may stay empty. */
+class Miss extends NoMatch {}
 
 type Convert = (cell: Cell) => Value | Unfit;
 
@@ -56,6 +58,13 @@ export async function mapPage(db: Session, layout: Layout, page: Page): Promise<
       value: excerpt(text(column), 1000),
       reason: problems.get(column)!.reason,
     };
+    // A row with another kind of flaw could not be written even with the values.
+    if (unfit.every((index) => problems.get(index) instanceof NoMatch)) {
+      const codes = [...problems.keys()].map(
+        (index) => [layout.columns[index]!.name, excerpt(text(index), 1000)!] as const,
+      );
+      obstacle.awaits = Object.fromEntries(codes);
+    }
     return { obstacle, unfit, rowKey: text(layout.rowKey) ?? '', billNumber: text(layout.billNumber) };
   }
 
@@ -105,7 +114,7 @@ async function converterFor(db: Session, column: LaidColumn, cells: () => Cell[]
 
   const codes = new Set(cells().flatMap((cell) => textOf(cell) ?? []));
   const found = await lookUp(db, lookup, [...codes]);
-  const Problem = lookup.required ? Unfit : Miss;
+  const Problem = lookup.required ? NoMatch : Miss;
   return (cell) => {
     const code = textOf(cell);
     if (code === null) return null;

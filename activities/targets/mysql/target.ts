@@ -10,6 +10,7 @@ import { blankedFields, leaveOut, tableBlanks } from './blanks.js';
 import { mirrorCensus } from './census.js';
 import { compareBill, type RowMismatch } from './compare.js';
 import { requireShape, rowKeyField } from './layout.js';
+import { arrivals } from './lookups.js';
 import { mapPage } from './map-page.js';
 import { createRecorder } from './recorder.js';
 import { tallySides, unfitCells, type MappedPage } from './sides.js';
@@ -58,6 +59,7 @@ export async function mirrorTarget(mirror: Mirror, context: TargetContext): Prom
     ...queries,
     census: mirrorCensus(tx, mirror, layout, queries, [...absentFields, ...maskedFields]),
     blanks: tableBlanks(tx, mirror, layout, async (page) => (await compare(page, [])).mismatches),
+    arrivals: (awaited) => arrivals(tx, layout.columns, awaited),
     finish: () => recorder.finish(),
 
     async compare(page) {
@@ -116,7 +118,11 @@ export async function mirrorTarget(mirror: Mirror, context: TargetContext): Prom
 }
 
 function obstruct(mismatch: RowMismatch, refusal?: Refusal): void {
-  if (refusal) mismatch.obstacle = { kind: 'rejected', column: null, value: refusal.detail, reason: refusal.reason };
+  if (!refusal) return;
+  const { reason, detail: value } = refusal;
+  // What it refuses may be the NULL of a lookup.
+  const { awaits } = mismatch.obstacle ?? {};
+  mismatch.obstacle = { kind: 'rejected', column: null, value, reason, awaits, isRefused: mismatch.row !== undefined };
 }
 
 function repeatedKey(mirror: Mirror): Fault {

@@ -1,6 +1,6 @@
 // Dead letters: by reason, and those of one reason.
 import type { VNode } from 'preact';
-import { letterKinds, letterReason } from '../../../activities/contract/catalogue/letters.js';
+import { awaitsLookup, letterKinds, letterReason } from '../../../activities/contract/catalogue/letters.js';
 import { phrases } from '../../../activities/contract/catalogue/text.js';
 import { grouped } from '../../../activities/contract/words.js';
 import type { LetterCause, LetterGroup, OpenLetter } from '../../../activities/hub/dead-letters.js';
@@ -83,7 +83,7 @@ function Letters({ strategy, group, letters, page }: Required<LettersProps>): VN
         <Hidden fields={{ strategy: strategy.name, back: here(), ...fieldsOf(group) }} />
         {mayAct && (
           <>
-            <p>{t(words.advice)}</p>
+            <p>{t(group.awaiting === count ? awaitsLookup : words.advice)}</p>
             <label class="field">
               {t(words.note)}
               <input name="note" maxLength={255} />
