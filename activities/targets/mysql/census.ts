@@ -1,11 +1,12 @@
 // A mirror is counted by its table's real rows.
+import { codeColumn } from '../../../strategies/load/columns.js';
 import type { Mirror } from '../../../strategies/model.js';
 import type { RowCounts } from '../../hub/unsettled.js';
 import type { Session, Stored } from '../../mysql/database.js';
 import type { State } from '../../sources/source.js';
 import { addRows, tableCounter } from '../census.js';
 import type { Census, Target } from '../target.js';
-import { columnOfCodes, storedCode, type LaidColumn, type Layout } from './layout.js';
+import { storedCode, type LaidColumn, type Layout } from './layout.js';
 import type { MappedBill } from './map-page.js';
 import { keyLiteral } from './table.js';
 import { toValue, Unfit } from './values.js';
@@ -38,7 +39,7 @@ export function mirrorCensus(
   // A field that Kingdee does not give cannot be counted by.
   const fields = mirror.watch.filter((field) => !unreadFields.includes(field));
   const watched = fields.map((field) => {
-    const laid = columnOfCodes(layout.columns, field)!;
+    const laid = codeColumn(layout.columns, field)!;
     return { field, laid, column: laid.name, position: layout.columns.indexOf(laid), stateOf: statesOf(laid) };
   });
 

@@ -1,4 +1,5 @@
 // How a strategy's columns lie on its real table.
+import { codeColumn } from '../../../strategies/load/columns.js';
 import type { Column, Mirror } from '../../../strategies/model.js';
 import type { Reference } from '../../hub/removals.js';
 import type { Sql } from '../../mysql/database.js';
@@ -37,11 +38,7 @@ export function columnsHolding<C extends Column>(columns: C[], field: string | u
 
 export const rowKeyField = ({ source }: Mirror): string => source.lineKey ?? source.billKey;
 
-/** The column that holds a field as it is, or else through a code map. */
-export const columnOfCodes = <C extends Column>(columns: C[], field: string | undefined): C | undefined =>
-  columnsHolding(columns, field)[0] ?? columns.find(({ from, lookup }) => from === field && !lookup);
-
-/** What such a column holds where Kingdee gives this code. */
+/** What a column holds where Kingdee gives this code. */
 export function storedCode({ codeMap, type }: Column, code: string): Value {
   const isListed = codeMap && Object.hasOwn(codeMap.codes, code);
   const value = toValue(isListed ? codeMap.codes[code]! : !codeMap || codeMap.unlisted === 'keep' ? code : null, type);
@@ -88,7 +85,7 @@ export function layoutOf(mirror: Mirror, shape?: TableShape): Layout {
   const unique = shape && uniqueKeyColumn(mirror, shape);
   const rowKey = unique ? position(unique) : holding(rowKeyField(mirror));
   const statusField = columns.find(({ from }) => /^(FDocumentStatus|billstatus)$/i.test(from))?.from;
-  const status = statusField === undefined ? undefined : columnOfCodes(columns, statusField);
+  const status = statusField === undefined ? undefined : codeColumn(columns, statusField);
   return {
     columns,
     rowKey,
