@@ -1,7 +1,7 @@
 // Finance's commands: prove a month, fetch its workbook again, close it, and deal with what changes afterwards.
 import type { Command } from 'commander';
-import { acknowledgeChanges, closeMonth, reopenMonth } from '../../activities/admin/proofs/index.js';
-import type { MonthRequest } from '../../activities/admin/proofs/closing.js';
+import { acknowledgeChanges, closeMonth, reopenMonth } from '../../activities/months/admin/index.js';
+import type { MonthRequest } from '../../activities/months/admin/closing.js';
 import { showZonedTime, zoneOf } from '../../activities/contract/times.js';
 import { oneLine, plural } from '../../activities/contract/words.js';
 import { readMonth, requireDated } from '../../activities/owner/months.js';

@@ -1,14 +1,14 @@
 // What an operator can do. Each is what the command of the same name does, and each is recorded first.
 import type { Logger } from '@temporalio/common';
 import { Router, type Request, type RequestHandler, type Response } from 'express';
-import type { MonthRequest } from '../../activities/admin/proofs/closing.js';
+import type { MonthRequest } from '../../activities/months/admin/closing.js';
 import {
   acknowledgeChanges,
   closeMonth,
   provableStrategies,
   reopenMonth,
-} from '../../activities/admin/proofs/index.js';
-import type { Hub } from '../../activities/admin/proofs/months.js';
+} from '../../activities/months/admin/index.js';
+import type { Hub } from '../../activities/months/admin/open.js';
 import type { JobKind } from '../../activities/contract/jobs.js';
 import { iso } from '../../activities/contract/owner.js';
 import { recordAction, recordOutcome, type Action } from '../../activities/hub/actions.js';

@@ -9,7 +9,7 @@ import {
   monthTotals,
   provableStrategies,
   writeWorkbook,
-} from '../../activities/admin/proofs/index.js';
+} from '../../activities/months/admin/index.js';
 import type { Backend } from './backend.js';
 import { numberField } from './fields.js';
 import { monthPage, TOTALS_SHOWN } from './pages/month.js';

@@ -8,7 +8,7 @@ import {
   type LateChange,
   type MonthHistory,
   type Signature,
-} from '../../activities/admin/proofs/index.js';
+} from '../../activities/months/admin/index.js';
 import { actions, causes } from '../../activities/contract/catalogue/proofs.js';
 import { showTime, zoneOf } from '../../activities/contract/times.js';
 import { grouped, listed, nameBill, oneLine, showValue } from '../../activities/contract/words.js';

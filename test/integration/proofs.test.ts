@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { PassThrough, Writable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
-import { findProof, writeWorkbook } from '../../activities/admin/proofs/index.js';
+import { findProof, writeWorkbook } from '../../activities/months/admin/index.js';
 import { tidyHub } from '../../activities/hub/upkeep.js';
 import { openHub } from '../../activities/systems.js';
 import { ORDERS_PATH } from '../../sandbox/cosmic/index.js';

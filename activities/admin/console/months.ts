@@ -4,8 +4,8 @@ import type { Run } from '../../contract/jobs.js';
 import { DAY } from '../../contract/words.js';
 import { readRuns } from '../../hub/runs.js';
 import { strategyId } from '../../hub/strategies.js';
-import { listMonths, type MonthSummary } from '../proofs/index.js';
-import type { Hub } from '../proofs/months.js';
+import { listMonths, type MonthSummary } from '../../months/admin/index.js';
+import type { Hub } from '../../months/admin/open.js';
 
 export interface Months {
   /** Those with changes that wait come first, then the latest. */

@@ -8,7 +8,7 @@ import type {
   Proof,
   Signature,
   Total,
-} from '../../../activities/admin/proofs/index.js';
+} from '../../../activities/months/admin/index.js';
 import { actions as entries, measures } from '../../../activities/contract/catalogue/proofs.js';
 import { phrases, sentences, type Text } from '../../../activities/contract/catalogue/text.js';
 import { headlines } from '../../../activities/contract/catalogue/verdicts.js';

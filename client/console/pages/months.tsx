@@ -2,7 +2,7 @@
 import { DateTime } from 'luxon';
 import type { VNode } from 'preact';
 import type { Months } from '../../../activities/admin/console/months.js';
-import { provableStrategies, type MonthSummary, type Proof } from '../../../activities/admin/proofs/index.js';
+import { provableStrategies, type MonthSummary, type Proof } from '../../../activities/months/admin/index.js';
 import { outcomes } from '../../../activities/contract/catalogue/verdicts.js';
 import { cover, headings } from '../../../activities/contract/catalogue/workbook.js';
 import { grouped } from '../../../activities/contract/words.js';

@@ -12,11 +12,11 @@ import { firstTotals, latestProofs, proofsOfMonth, readProof } from '../../hub/p
 import { requireCurrentHub } from '../../hub/migrations.js';
 import { isDated, readMonth, type DatedMirror } from '../../owner/months.js';
 import { Fault } from '../../runtime/fault.js';
-import { openMonths, type Hub } from './months.js';
+import { openMonths, type Hub } from './open.js';
 
 export type * from '../../hub/proofs/model.js';
 export { acknowledgeChanges, closeMonth, reopenMonth } from './closing.js';
-export { writeWorkbook } from './workbook/index.js';
+export { writeWorkbook } from '../workbook/index.js';
 
 export interface MonthSummary extends ChangeCounts {
   strategy: string;

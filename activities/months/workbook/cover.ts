@@ -1,11 +1,11 @@
 // The sheets that are printed and signed: one for each proof, and before several of them one for all.
-import { counted } from '../../../contract/catalogue/jobs.js';
-import { sentences, type Text } from '../../../contract/catalogue/text.js';
-import { headlines, outcomes } from '../../../contract/catalogue/verdicts.js';
-import { cover, headings, sheets, values } from '../../../contract/catalogue/workbook.js';
-import { showTime } from '../../../contract/times.js';
-import type { ChangeCounts } from '../../../hub/proofs/late-changes.js';
-import type { Close, Proof, Total } from '../../../hub/proofs/model.js';
+import { counted } from '../../contract/catalogue/jobs.js';
+import { sentences, type Text } from '../../contract/catalogue/text.js';
+import { headlines, outcomes } from '../../contract/catalogue/verdicts.js';
+import { cover, headings, sheets, values } from '../../contract/catalogue/workbook.js';
+import { showTime } from '../../contract/times.js';
+import type { ChangeCounts } from '../../hub/proofs/late-changes.js';
+import type { Close, Proof, Total } from '../../hub/proofs/model.js';
 import { heightOf, type AddRow, type Book } from './book.js';
 import { number, text, type Cell } from './cells.js';
 import type { Look } from './styles.js';

@@ -1,14 +1,14 @@
 // The lists of a workbook. Each reads its rows from the hub as they are written.
-import { letterReason } from '../../../contract/catalogue/letters.js';
-import { actions, causes } from '../../../contract/catalogue/proofs.js';
-import type { Text } from '../../../contract/catalogue/text.js';
-import { cover, headings, sheets, values } from '../../../contract/catalogue/workbook.js';
-import { showTime } from '../../../contract/times.js';
-import { readLateChanges } from '../../../hub/proofs/late-changes.js';
-import type { Finding, LateChange, LateEntry, Proof } from '../../../hub/proofs/model.js';
-import { readFindings, readTotals } from '../../../hub/proofs/proofs.js';
-import { strategyId } from '../../../hub/strategies.js';
-import type { Hub } from '../months.js';
+import { letterReason } from '../../contract/catalogue/letters.js';
+import { actions, causes } from '../../contract/catalogue/proofs.js';
+import type { Text } from '../../contract/catalogue/text.js';
+import { cover, headings, sheets, values } from '../../contract/catalogue/workbook.js';
+import { showTime } from '../../contract/times.js';
+import { readLateChanges } from '../../hub/proofs/late-changes.js';
+import type { Finding, LateChange, LateEntry, Proof } from '../../hub/proofs/model.js';
+import { readFindings, readTotals } from '../../hub/proofs/proofs.js';
+import { strategyId } from '../../hub/strategies.js';
+import type { Hub } from '../admin/open.js';
 import type { Book } from './book.js';
 import { date, number, text, typed, type Cell } from './cells.js';
 import {

@@ -1,13 +1,13 @@
 // The workbook of one month's stored proofs.
 import type { Writable } from 'node:stream';
-import type { Language } from '../../../../strategies/model.js';
-import { headings, sheets } from '../../../contract/catalogue/workbook.js';
-import { closesOfMonth } from '../../../hub/proofs/closes.js';
-import { countLateChanges } from '../../../hub/proofs/late-changes.js';
-import type { Proof } from '../../../hub/proofs/model.js';
-import { firstTotals } from '../../../hub/proofs/proofs.js';
-import { strategyId } from '../../../hub/strategies.js';
-import type { Hub } from '../months.js';
+import type { Language } from '../../../strategies/model.js';
+import { headings, sheets } from '../../contract/catalogue/workbook.js';
+import { closesOfMonth } from '../../hub/proofs/closes.js';
+import { countLateChanges } from '../../hub/proofs/late-changes.js';
+import type { Proof } from '../../hub/proofs/model.js';
+import { firstTotals } from '../../hub/proofs/proofs.js';
+import { strategyId } from '../../hub/strategies.js';
+import type { Hub } from '../admin/open.js';
 import { writeBook } from './book.js';
 import { text, type Cell } from './cells.js';
 import { addCover, addSummary, TOTALS_ON_COVER, type Covered } from './cover.js';

@@ -12,7 +12,7 @@ import type { Session } from '../../mysql/database.js';
 import { readMonth } from '../../owner/months.js';
 import { billsOf, changesTo, followStretch, readStretch } from '../../pipeline/closed-months.js';
 import { Fault } from '../../runtime/fault.js';
-import { openMonths, type Hub } from './months.js';
+import { openMonths, type Hub } from './open.js';
 
 export interface MonthRequest extends Signer {
   strategy: string;

@@ -1,5 +1,5 @@
 // Values as a spreadsheet's cells. Whatever Excel would round, shorten or compute stays text.
-import type { ColumnType } from '../../../../strategies/model.js';
+import type { ColumnType } from '../../../strategies/model.js';
 import type { Look, Styled } from './styles.js';
 
 export interface Cell extends Styled {

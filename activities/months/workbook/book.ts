@@ -1,8 +1,8 @@
 // A workbook that is written a row at a time, no faster than its destination takes it.
 import type { Writable } from 'node:stream';
-import type { Language } from '../../../../strategies/model.js';
-import type { Text } from '../../../contract/catalogue/text.js';
-import { values } from '../../../contract/catalogue/workbook.js';
+import type { Language } from '../../../strategies/model.js';
+import type { Text } from '../../contract/catalogue/text.js';
+import { values } from '../../contract/catalogue/workbook.js';
 import { text, textWidth, WIDEST_COLUMN, type Cell } from './cells.js';
 import { writeXlsx, type Row, type Xlsx } from './xlsx.js';
 
