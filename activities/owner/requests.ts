@@ -8,7 +8,7 @@ import type { Acceptance } from '../hub/dead-letters.js';
 import { requireUndoable } from '../journal/undo/index.js';
 import { Fault } from '../runtime/fault.js';
 import { kingdeeOf } from '../systems.js';
-import { readGrouping, readMonth, requireDated, windowOfMonth } from './months.js';
+import { readGrouping, readMonth, requireDated, windowOfMonth } from '../months/jobs/input.js';
 
 const MOST_BILLS = 10_000;
 

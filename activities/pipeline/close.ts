@@ -5,7 +5,7 @@ import { countSuspects } from '../hub/bill-lists.js';
 import { countWritten, overtaken } from '../hub/epoch.js';
 import { countWaitingRemovals } from '../hub/removals.js';
 import { makeUndo } from '../journal/undo/index.js';
-import { followClosedMonths } from './closed-months.js';
+import { followClosedMonths } from '../months/jobs/closed-months.js';
 import { named, type PassContext } from './context.js';
 import { stopIfAllRefused, stopIfMostlyRejected, suspectRetries } from './dead-letters.js';
 import { compareCounts, compareCountsOfOwnTable, suspectDue } from './drift/counting.js';

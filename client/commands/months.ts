@@ -4,7 +4,7 @@ import { acknowledgeChanges, closeMonth, reopenMonth } from '../../activities/mo
 import type { MonthRequest } from '../../activities/months/admin/closing.js';
 import { showZonedTime, zoneOf } from '../../activities/contract/times.js';
 import { oneLine, plural } from '../../activities/contract/words.js';
-import { readMonth, requireDated } from '../../activities/owner/months.js';
+import { readMonth, requireDated } from '../../activities/months/jobs/input.js';
 import { Fault } from '../../activities/runtime/fault.js';
 import { chooseStrategies, takingStrategies } from '../choose.js';
 import { examples, exitCodeOf, positiveInteger, userName, type Commands, type Invocation } from '../invocation.js';

@@ -14,7 +14,7 @@ import { iso } from '../../activities/contract/owner.js';
 import { recordAction, recordOutcome, type Action } from '../../activities/hub/actions.js';
 import { acceptLetters } from '../../activities/hub/dead-letters.js';
 import { strategyId } from '../../activities/hub/strategies.js';
-import { readMonth } from '../../activities/owner/months.js';
+import { readMonth } from '../../activities/months/jobs/input.js';
 import { readPauseEnd } from '../../activities/owner/pause-end.js';
 import { readJobInput } from '../../activities/owner/requests.js';
 import { Fault } from '../../activities/runtime/fault.js';

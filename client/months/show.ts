@@ -12,7 +12,7 @@ import {
 import { actions, causes } from '../../activities/contract/catalogue/proofs.js';
 import { showTime, zoneOf } from '../../activities/contract/times.js';
 import { grouped, listed, nameBill, oneLine, showValue } from '../../activities/contract/words.js';
-import { isDated, readMonth, requireDated } from '../../activities/owner/months.js';
+import { isDated, readMonth, requireDated } from '../../activities/months/jobs/input.js';
 import { chooseStrategies } from '../choose.js';
 import type { Invocation } from '../invocation.js';
 import { table } from '../table.js';

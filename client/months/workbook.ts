@@ -8,7 +8,7 @@ import { findProof, monthHistory, writeWorkbook, type Proof } from '../../activi
 import type { Hub } from '../../activities/months/admin/open.js';
 import type { WorkbookOptions } from '../../activities/months/workbook/index.js';
 import { showZonedTime } from '../../activities/contract/times.js';
-import { isDated, readMonth } from '../../activities/owner/months.js';
+import { isDated, readMonth } from '../../activities/months/jobs/input.js';
 import { Fault } from '../../activities/runtime/fault.js';
 import type { Language } from '../../strategies/model.js';
 import { chooseStrategies } from '../choose.js';

@@ -9,8 +9,8 @@ import type { Close, Proof } from '../../hub/proofs/model.js';
 import { proofsOfMonth } from '../../hub/proofs/proofs.js';
 import { problemsOf } from '../../hub/unsettled.js';
 import type { Session } from '../../mysql/database.js';
-import { readMonth } from '../../owner/months.js';
-import { billsOf, changesTo, followStretch, readStretch } from '../../pipeline/closed-months.js';
+import { readMonth } from '../jobs/input.js';
+import { billsOf, changesTo, followStretch, readStretch } from '../jobs/closed-months.js';
 import { Fault } from '../../runtime/fault.js';
 import { openMonths, type Hub } from './open.js';
 

@@ -10,7 +10,7 @@ import {
 import type { Close, LateChange, Proof, Total } from '../../hub/proofs/model.js';
 import { firstTotals, latestProofs, proofsOfMonth, readProof } from '../../hub/proofs/proofs.js';
 import { requireCurrentHub } from '../../hub/migrations.js';
-import { isDated, readMonth, type DatedMirror } from '../../owner/months.js';
+import { isDated, readMonth, type DatedMirror } from '../jobs/input.js';
 import { Fault } from '../../runtime/fault.js';
 import { openMonths, type Hub } from './open.js';
 

@@ -1,9 +1,9 @@
 // The strategy whose months someone asks about.
 import type { Mirror } from '../../../strategies/model.js';
 import { requireApplied, type AppliedStrategy } from '../../hub/strategies.js';
-import { requireDated } from '../../owner/months.js';
+import { requireDated } from '../jobs/input.js';
 import { findStrategy } from '../../owner/requests.js';
-import { followClosedMonths } from '../../pipeline/closed-months.js';
+import { followClosedMonths } from '../jobs/closed-months.js';
 import type { Systems } from '../../systems.js';
 
 export type Hub = Pick<Systems, 'config' | 'hub'>;

@@ -1,20 +1,20 @@
 // Reads the journal for changes to closed months: to any bill that is dated in one, or has been since it was closed.
-import type { Mirror } from '../../strategies/model.js';
-import { lateNews } from '../contract/catalogue/proofs.js';
-import { nameBill } from '../contract/words.js';
-import { entriesOfBills, holdJournal, journalEnd, type Entry, type GapCause } from '../hub/journal.js';
-import { raiseNotice } from '../hub/notices.js';
-import { closedMonths, moveCloses } from '../hub/proofs/closes.js';
-import { billsChangedLate, hasWaitingGap, saveLateChanges, type FoundChange } from '../hub/proofs/late-changes.js';
-import type { Close, TotalsPlan } from '../hub/proofs/model.js';
-import { readWholeEdits } from '../journal/follow.js';
-import type { Database, Session } from '../mysql/database.js';
-import type { LaidTable } from '../targets/mysql/counted.js';
-import { layoutOf, requireShape } from '../targets/mysql/layout.js';
-import { rewind, rowsOf, withoutRepairs, type Rows } from '../targets/mysql/rewind.js';
-import { inKeyOrder, tallyBills } from '../targets/mysql/tally.js';
-import { byBill, wholeRows } from '../targets/mysql/whole-rows.js';
-import { createAdder, planTotals } from './totals.js';
+import type { Mirror } from '../../../strategies/model.js';
+import { lateNews } from '../../contract/catalogue/proofs.js';
+import { nameBill } from '../../contract/words.js';
+import { entriesOfBills, holdJournal, journalEnd, type Entry, type GapCause } from '../../hub/journal.js';
+import { raiseNotice } from '../../hub/notices.js';
+import { closedMonths, moveCloses } from '../../hub/proofs/closes.js';
+import { billsChangedLate, hasWaitingGap, saveLateChanges, type FoundChange } from '../../hub/proofs/late-changes.js';
+import type { Close, TotalsPlan } from '../../hub/proofs/model.js';
+import { readWholeEdits } from '../../journal/follow.js';
+import type { Database, Session } from '../../mysql/database.js';
+import type { LaidTable } from '../../targets/mysql/counted.js';
+import { layoutOf, requireShape } from '../../targets/mysql/layout.js';
+import { rewind, rowsOf, withoutRepairs, type Rows } from '../../targets/mysql/rewind.js';
+import { inKeyOrder, tallyBills } from '../../targets/mysql/tally.js';
+import { byBill, wholeRows } from '../../targets/mysql/whole-rows.js';
+import { createAdder, planTotals } from '../../pipeline/totals.js';
 
 const ENTRIES_AT_ONCE = 2000;
 const BILLS_NAMED = 10;

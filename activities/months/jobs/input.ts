@@ -1,10 +1,10 @@
 // Reads what a request says about months: which one, of which strategy, and how it is grouped.
 import { DateTime } from 'luxon';
-import { parseMonth } from '../../strategies/dates.js';
-import type { Mirror, Strategy } from '../../strategies/model.js';
-import { sameName, suggest } from '../../strategies/problems.js';
-import type { Window } from '../contract/ranges.js';
-import { Fault } from '../runtime/fault.js';
+import { parseMonth } from '../../../strategies/dates.js';
+import type { Mirror, Strategy } from '../../../strategies/model.js';
+import { sameName, suggest } from '../../../strategies/problems.js';
+import type { Window } from '../../contract/ranges.js';
+import { Fault } from '../../runtime/fault.js';
 
 export type DatedMirror = Mirror & { businessDate: string };
 
