@@ -13,7 +13,7 @@ import { billsPushed, billsToRetry, forgetTaken, noteMaybeSent } from '../hub/pu
 import { changeStanding, type Standing } from '../hub/standing.js';
 import { requireApplied, strategyId, type AppliedStrategy } from '../hub/strategies.js';
 import { billsWithProblems } from '../hub/unsettled.js';
-import { findChangedBills } from '../journal/follow.js';
+import { findChangedBills } from '../journal/follow/cursor.js';
 import { isBehindRestore } from '../journal/gaps.js';
 import type { Session } from '../mysql/database.js';
 import { Fault } from '../runtime/fault.js';

@@ -1,6 +1,6 @@
 import { InvalidArgumentError } from 'commander';
 import { journalEnd } from '../../activities/hub/journal.js';
-import { findMissed, readStretch, type Missed } from '../../activities/journal/follow.js';
+import { findMissed, readStretch, type Missed } from '../../activities/journal/follow/cursor.js';
 import { Fault } from '../../activities/runtime/fault.js';
 import { appliedStrategy } from '../hub-lookups.js';
 import { examples, positiveInteger, type Commands } from '../invocation.js';

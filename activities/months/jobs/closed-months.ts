@@ -7,7 +7,7 @@ import { raiseNotice } from '../../hub/notices.js';
 import { closedMonths, moveCloses } from '../../hub/proofs/closes.js';
 import { billsChangedLate, hasWaitingGap, saveLateChanges, type FoundChange } from '../../hub/proofs/late-changes.js';
 import type { Close, TotalsPlan } from '../../hub/proofs/model.js';
-import { readWholeEdits } from '../../journal/follow.js';
+import { readWholeEdits } from '../../journal/follow/cursor.js';
 import type { Database, Session } from '../../mysql/database.js';
 import type { LaidTable } from '../../targets/mysql/counted.js';
 import { layoutOf, requireShape } from '../../targets/mysql/layout.js';

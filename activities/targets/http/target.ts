@@ -4,7 +4,7 @@ import { nameBill } from '../../contract/words.js';
 import { lettersOfBills, type Obstacle } from '../../hub/dead-letters.js';
 import { billsToTestWith, noteSending, noteTaken, readPushed, type Pushed } from '../../hub/pushed.js';
 import { requireApplied, strategyId } from '../../hub/strategies.js';
-import { findExplainedRemovals } from '../../journal/removals.js';
+import { findExplainedRemovals } from '../../journal/follow/removals.js';
 import { countOf } from '../../mysql/database.js';
 import { MICROSECONDS_NOW } from '../../mysql/statements.js';
 import { withoutSecrets } from '../../runtime/secrets.js';

@@ -9,8 +9,8 @@ import {
   type Entry,
   type Gap,
   type GapCause,
-} from '../hub/journal.js';
-import type { Sql } from '../mysql/database.js';
+} from '../../hub/journal.js';
+import type { Sql } from '../../mysql/database.js';
 
 /** What the journal does not say about the time after a cursor. */
 export interface Missed {

@@ -1,9 +1,9 @@
 // Which of a follower's removals the journal accounts for. The others must meet the guard.
-import { readImprints } from '../hub/imprints.js';
-import { entriesOfBills } from '../hub/journal.js';
-import type { AppliedStrategy } from '../hub/strategies.js';
-import { readUnsettled } from '../hub/unsettled.js';
-import type { Session } from '../mysql/database.js';
+import { readImprints } from '../../hub/imprints.js';
+import { entriesOfBills } from '../../hub/journal.js';
+import type { AppliedStrategy } from '../../hub/strategies.js';
+import { readUnsettled } from '../../hub/unsettled.js';
+import type { Session } from '../../mysql/database.js';
 
 /**
  * Of bills that the follower has and should no longer have: those that the mirror has removed, behind its own guard,
