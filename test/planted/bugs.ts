@@ -75,7 +75,7 @@ export const BUGS = [
   {
     promise: 2,
     name: 'A journal entry is written outside its transaction',
-    file: 'activities/targets/mysql/recorder.ts',
+    file: 'activities/journal/record/recorder.ts',
     text: 'async finish() {',
     plant: "async finish() { for (const sql of ['COMMIT', 'START TRANSACTION']) await tx.run(sql);",
     test: ['integration/journal', 'a change whose entry cannot'],

@@ -11,7 +11,7 @@ import { readWholeEdits } from '../../journal/follow/cursor.js';
 import type { Database, Session } from '../../mysql/database.js';
 import type { LaidTable } from '../../targets/mysql/counted.js';
 import { layoutOf, requireShape } from '../../targets/mysql/layout.js';
-import { rewind, rowsOf, withoutRepairs, type Rows } from '../../targets/mysql/rewind.js';
+import { rewind, rowsOf, withoutRepairs, type Rows } from '../../journal/follow/rewind.js';
 import { inKeyOrder, tallyBills } from '../../targets/mysql/tally.js';
 import { byBill, wholeRows } from '../../targets/mysql/whole-rows.js';
 import { createAdder, planTotals } from '../../pipeline/totals.js';

@@ -12,7 +12,7 @@ import { compareBill, type RowMismatch } from './compare.js';
 import { requireShape, rowKeyField } from './layout.js';
 import { arrivals } from './lookups.js';
 import { mapPage } from './map-page.js';
-import { createRecorder } from './recorder.js';
+import { createRecorder } from '../../journal/record/recorder.js';
 import { tallySides, unfitCells, type MappedPage } from './sides.js';
 import { tableProblems } from './table-problems.js';
 import { tableQueries } from './table-queries.js';

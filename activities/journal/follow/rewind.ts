@@ -1,6 +1,6 @@
 // A bill's rows as they were, worked back from the table through the journal.
 import type { Cells, Entry } from '../../hub/journal.js';
-import type { WholeRow } from './whole-rows.js';
+import type { WholeRow } from '../../targets/mysql/whole-rows.js';
 
 /** By row key. */
 export type Rows = Map<string, Cells>;

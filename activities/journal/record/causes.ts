@@ -1,7 +1,7 @@
 // Says who changed a row, from the digest of what kdflow last left in it.
 import type { Cause } from '../../hub/journal.js';
-import { digestOfRow } from './row-digest.js';
-import type { Value } from './values.js';
+import { digestOfRow } from '../../targets/mysql/row-digest.js';
+import type { Value } from '../../targets/mysql/values.js';
 
 /** Beyond this, there are too many ways to share a row's changed columns between two causes. */
 const MOST_COLUMNS_TO_SHARE = 10;

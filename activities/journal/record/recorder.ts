@@ -2,15 +2,15 @@
 import { rowId, type RowRef } from '../../hub/dead-letters.js';
 import { anyImprint, dropImprints, readImprints, saveImprints, type Imprint } from '../../hub/imprints.js';
 import { appendChanges, appendGap, type Cause, type Cells, type Change } from '../../hub/journal.js';
-import type { TargetContext } from '../target.js';
+import type { TargetContext } from '../../targets/target.js';
 import { shareColumns } from './causes.js';
-import type { RowMismatch } from './compare.js';
-import type { Layout } from './layout.js';
-import type { MappedBill, MappedRow } from './map-page.js';
-import { digestOfRow, rowDigester } from './row-digest.js';
-import { keyOf } from './table.js';
-import { spelled, type Value } from './values.js';
-import type { WholeRow, WholeRows } from './whole-rows.js';
+import type { RowMismatch } from '../../targets/mysql/compare.js';
+import type { Layout } from '../../targets/mysql/layout.js';
+import type { MappedBill, MappedRow } from '../../targets/mysql/map-page.js';
+import { digestOfRow, rowDigester } from '../../targets/mysql/row-digest.js';
+import { keyOf } from '../../targets/mysql/table.js';
+import { spelled, type Value } from '../../targets/mysql/values.js';
+import type { WholeRow, WholeRows } from '../../targets/mysql/whole-rows.js';
 
 export interface Recorder {
   /** These two go around the work, which returns the rows that it did write or remove. */
