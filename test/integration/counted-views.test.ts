@@ -71,6 +71,18 @@ test("a kit's money counts once whichever lines carry it, and a whole bill's amo
   const inProof = Object.entries(totalsIn(book.list('Totals'), 'Kingdee'));
   expect(inProof.find(([key]) => key.startsWith('Counted|FAllAmount'))[1]).toBe(units(11_101));
 
+  // Each version of a bill is judged by its own lines, also once they have left the table.
+  const month = ['sales-deliveries', '--month', '2026-03'];
+  await ok('close', ...month, '--by', 'Li');
+  const deliveries = galaxy.form('SAL_OUTSTOCK');
+  const [gone] = deliveries.ids();
+  deliveries.create({ status: 'C' });
+  deliveries.delete(gone);
+  await ok('sync', 'sales-deliveries', '--allow-deletes');
+  const [{ effects }] = (await world.kdflow('months', ...month, '--json')).json.months[0].changes;
+  const onAmount = effects.filter(({ counted, column }) => counted && column === 'FAllAmount');
+  expect(sum(onAmount, 'change')).toBe(-units(11_101));
+
   await expect(total('FBillAllAmount', 'sales_order_counted')).rejects.toThrow('Unknown column');
   await world.reconfigure({ strategies: { 'sales-orders': { use: 'sales-orders', billAmounts: [] } } });
   expect(await total('FBillAllAmount', 'sales_order_counted')).toBeGreaterThan(0);

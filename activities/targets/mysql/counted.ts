@@ -1,12 +1,14 @@
 // Asks MySQL which rows meet a view's condition, by their own values: they need not be in the table.
 import type { Mirror } from '../../../strategies/model.js';
+import { sameName } from '../../../strategies/problems.js';
 import { wordsOf } from '../../../strategies/schema/conditions.js';
 import type { Session, Stored } from '../../mysql/database.js';
 import { inGroups, literal, quoteName } from '../../mysql/statements.js';
 import { perCombination } from './combinations.js';
 import type { LaidColumn, Layout } from './layout.js';
 import type { TableShape } from './table-shape.js';
-import { keyLiteral } from './table.js';
+import { keyLiteral, keyOf } from './table.js';
+import { namesRead, withStandIns } from './view-trial.js';
 
 export interface LaidTable {
   tx: Session;
@@ -18,7 +20,32 @@ export interface LaidTable {
 /** The parser of MySQL 5.7 runs out of stack on a longer UNION. */
 const ROWS_IN_A_UNION = 250;
 
-export async function rowsMeeting(table: LaidTable, condition: string, rows: Stored[][]): Promise<Set<Stored[]>> {
+/** A condition may look at the other lines of a row's bill. It then sees those that are given, and not the table's. */
+export async function rowsMeeting(table: LaidTable, condition: string, bills: Stored[][][]): Promise<Set<Stored[]>> {
+  const readsLines = namesRead(condition).some((name) => sameName(name, table.mirror.table));
+  const meeting: Stored[][][] = [];
+  for (const rows of readsLines ? inBatches(table.layout, bills) : [bills.flat()])
+    meeting.push(await ask(table, condition, rows, readsLines));
+  return new Set(meeting.flat());
+}
+
+/** Whole bills, and never two versions of one together. */
+function inBatches({ billKey }: Layout, bills: Stored[][][]): Stored[][][] {
+  const versions = new Map<string, number>();
+  const byVersion: Stored[][][][] = [];
+  for (const rows of bills.filter(({ length }) => length > 0)) {
+    const key = keyOf(rows[0]![billKey]);
+    const version = versions.get(key) ?? 0;
+    versions.set(key, version + 1);
+    const batches = (byVersion[version] ??= []);
+    const last = batches.at(-1);
+    if (last && last.length + rows.length <= ROWS_IN_A_UNION) last.push(...rows);
+    else batches.push([...rows]);
+  }
+  return byVersion.flat();
+}
+
+async function ask(table: LaidTable, condition: string, rows: Stored[][], together: boolean): Promise<Stored[][]> {
   const { columns, around } = inputsOf(table, condition);
   const { tx, mirror, layout } = table;
   // A condition reads a few codes, so a page has only a few different cases.
@@ -32,15 +59,19 @@ export async function rowsMeeting(table: LaidTable, condition: string, rows: Sto
   const names = columns.map((column) => quoteName(layout.columns[column]!.name));
   const head = `${['SELECT 0 AS kdflow_case', ...names].join()} FROM ${quoteName(mirror.table)} WHERE FALSE`;
 
-  const meeting = new Set<Stored[]>();
-  for (const some of inGroups(tx, selects, (select) => Buffer.byteLength(` UNION ALL ${select}`), ROWS_IN_A_UNION)) {
-    const inputs = around([head, ...some].join(' UNION ALL '));
+  const sizeOf = (select: string): number => Buffer.byteLength(` UNION ALL ${select}`);
+  const unions = [...inGroups(tx, selects, sizeOf, ROWS_IN_A_UNION)].map((some) => [head, ...some].join(' UNION ALL '));
+  const asOne = (): string => unions.map((union) => `SELECT * FROM (${union}) kdflow_some`).join(' UNION ALL ');
+
+  const meeting: Stored[][][] = [];
+  for (const inputs of (together ? [asOne()] : unions).map(around)) {
+    const test = withStandIns(condition, new Map([[mirror.table.toLowerCase(), inputs]]));
     const answers = await tx.arrays(
-      `SELECT kdflow_case, (${condition}) IS TRUE FROM (${inputs}) ${quoteName(mirror.table)}`,
+      `SELECT kdflow_case, (${test}) IS TRUE FROM (${inputs}) ${quoteName(mirror.table)}`,
     );
-    for (const [index, holds] of answers) if (Number(holds)) for (const row of alike[Number(index)]!) meeting.add(row);
+    for (const [index, holds] of answers) if (Number(holds)) meeting.push(alike[Number(index)]!);
   }
-  return meeting;
+  return meeting.flat();
 }
 
 /** The filled columns that a condition depends on, and what adds its other columns to a query of those. */

@@ -39,7 +39,7 @@ export function inKeyOrder<Row extends Stored[]>({ rowKey }: Layout, rows: Row[]
 /** Each bill is given whole and in key order. Only its lines that are dated in the month are tallied. */
 export async function tallyBills(table: LaidTable, plan: TotalsPlan, bills: Stored[][][]): Promise<BillTally[]> {
   const { layout } = table;
-  const meeting = plan.counted === undefined ? undefined : await rowsMeeting(table, plan.counted, bills.flat());
+  const meeting = plan.counted === undefined ? undefined : await rowsMeeting(table, plan.counted, bills);
   const counts = (row: Stored[]): boolean => meeting?.has(row) ?? true;
   const inMonth = isInMonth(layout, plan);
   const dimensions = [

@@ -32,19 +32,24 @@ function mentionsIn(select: string): Mention[] {
 
 export const namesRead = (select: string): string[] => mentionsIn(select).map(({ name }) => name);
 
-/** `future` has a query for each name, in lower case, that is about to change, and null for one that will not be there. */
+/** `queries` has one for each name, in lower case, that it stands in for. */
+export function withStandIns(sql: string, queries: ReadonlyMap<string, string | null>): string {
+  return mentionsIn(sql).reduceRight((whole, { name, start, end, hasAlias }) => {
+    const query = queries.get(name.toLowerCase());
+    const alias = hasAlias ? '' : ` ${quoteName(name)}`;
+    return query ? `${whole.slice(0, start)}(${query})${alias}${whole.slice(end)}` : whole;
+  }, sql);
+}
+
+/** `future` has a query for each name that is about to change, and null for one that will not be there. */
 export async function whyViewIsRefused(
   db: Sql,
   select: string,
   future: ReadonlyMap<string, string | null>,
 ): Promise<{ refusal?: string; standIn: string }> {
-  let standIn = select;
-  for (const { name, start, end, hasAlias } of mentionsIn(select).toReversed()) {
-    const query = future.get(name.toLowerCase());
-    if (query === null) return { standIn, refusal: `it reads ${name}, which is dropped or depends on this view` };
-    if (query)
-      standIn = `${standIn.slice(0, start)}(${query})${hasAlias ? '' : ` ${quoteName(name)}`}${standIn.slice(end)}`;
-  }
+  const standIn = withStandIns(select, future);
+  const missing = namesRead(select).find((name) => future.get(name.toLowerCase()) === null);
+  if (missing) return { standIn, refusal: `it reads ${missing}, which is dropped or depends on this view` };
   // A query may have these, but a view may not.
   if (/[@?]/.test(withoutTexts(select).replace(/`[^`]*`/g, ''))) return { standIn, refusal: 'it has a variable' };
   const fault = await refusalOf(db, standIn);
