@@ -1,6 +1,7 @@
 // The read model: everything that a strategy's health is judged from.
 import { afterAllowed, type Hours, type Load } from '../../strategies/hours.js';
-import type { Config, KingdeeConnection, Schedule, Strategy } from '../../strategies/model.js';
+import { unmetNeeds } from '../../strategies/load/views.js';
+import type { Column, Config, KingdeeConnection, Mirror, Schedule, Strategy } from '../../strategies/model.js';
 import { longestGap } from '../../strategies/next-runs.js';
 import type { Facts } from '../contract/health.js';
 import { zoneOf } from '../contract/times.js';
@@ -12,6 +13,7 @@ import { summariseOpenDifferences } from './open-differences.js';
 import { summariseLateChanges } from './proofs/late-changes.js';
 import { lostFields, stepsWithNoRows } from './standing.js';
 import type { AppliedStrategy } from './strategies.js';
+import { findUnreadable, viewsOf } from './views.js';
 
 const WORKER_TIMEOUTS_TO_RESTART = 10;
 const WORKER_TIMEOUTS_TO_PROGRESS = 60;
@@ -59,6 +61,11 @@ export async function readFacts(db: Sql, config: Config, applied: AppliedStrateg
     noRows: stepsWithNoRows(standing),
     absentFields: Object.keys(standing.absent ?? {}),
     lostFields: lostFields(standing),
+    ...(definition.kind === 'mirror' && {
+      neededFields: unmetNeeds(definition, Object.keys(standing.absent ?? {})),
+      unreadableViews: await findUnreadable(db, await viewsOf(db, id)),
+      unfilled: isUnfilled(applied, definition) ? definition.table : undefined,
+    }),
     remarks: [...new Map(remarks.map((remark) => [remark.en, remark])).values()],
     callFault: callFault === undefined ? undefined : { kind: 'Unavailable', ...callFailed, message: callFault },
     pausedSchedules: standing.pausedSchedules ?? [],
@@ -67,6 +74,13 @@ export async function readFacts(db: Sql, config: Config, applied: AppliedStrateg
     answered: standing.answered,
     restartWithin: WORKER_TIMEOUTS_TO_RESTART * config.timing.workerTimeout,
   };
+}
+
+/** Any other reload leaves what the views and totals go by as it was. */
+function isUnfilled({ standing }: AppliedStrategy, { columns, needed = [] }: Mirror): boolean {
+  const { watermark, newTable, filledRevision, filledAt = {} } = standing;
+  const isNew = ({ name, from }: Column): boolean => filledAt[name] === null && needed.includes(from);
+  return watermark !== undefined && (newTable === true || filledRevision === undefined || columns.some(isNew));
 }
 
 /** Walking a cron line is slow, and a process meets few of them. */

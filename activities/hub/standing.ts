@@ -16,7 +16,7 @@ export interface Standing {
   /** When the last good reconcile ended: of every bill, and of at least the recent ones. */
   reconciled?: { all?: number; recent?: number };
   verdict?: Verdict;
-  /** The revision of the config that the whole target was last written under. */
+  /** The revision of the config that the whole target was last written under. Absent once Kingdee gives a needed field that it lacked. */
   filledRevision?: string;
   /** When each column that was added to a live table had been filled; null until then. */
   filledAt?: Record<string, number | null>;
@@ -24,6 +24,8 @@ export interface Standing {
   hasRenamedColumns?: boolean;
   /** What `lastGoodSync` was in the last backup that was restored. */
   restoredTo?: number;
+  /** The columns of its table that a mirror once filled, and that have left its config. */
+  formerColumns?: string[];
   /** A live mirror has been given another table, and has not filled it yet. */
   newTable?: boolean;
   /** It has been given another table or filter, which only the reload may fill. */

@@ -1,13 +1,17 @@
 // What has become of the views and tables that kdflow looks after.
 import type { Config } from '../../strategies/model.js';
 import type { Sql } from '../mysql/database.js';
-import { MysqlFault } from '../mysql/errors.js';
+import { MysqlFault, NO_SUCH_TABLE } from '../mysql/errors.js';
 import { quoteName } from '../mysql/statements.js';
+import { readObjects } from './objects.js';
+import { readOwnApplied } from './strategies.js';
 
 /** A view runs as the account that made it. MySQL says that this is gone only to a superuser, and denies the rest. */
 const MAKER_GONE = [1045, 1449, 3118, 4151];
 /** This account may not read the view, which says nothing of the view. */
 const NOT_GRANTED = 1142;
+/** An unknown column, and an unknown table. */
+const GONE = [1054, NO_SUCH_TABLE];
 
 /** Why MySQL would refuse a query. It is only prepared, so it reads no row and waits for no locked table. */
 export async function refusalOf(db: Sql, select: string): Promise<MysqlFault | undefined> {
@@ -43,16 +47,25 @@ export async function viewsOf(db: Sql, strategy: string): Promise<string[]> {
   return (await db.rows<{ name: string }>(select, [strategy])).map(({ name }) => name);
 }
 
-/** Those that are still there, though their strategy was removed or has another table now. */
-export async function findFrozen(db: Sql, { temporal }: Config): Promise<string[]> {
-  const left = await db.rows<{ name: string }>(
-    `SELECT o.name FROM kdflow_object o JOIN kdflow_strategy s ON s.strategy = o.strategy
-    WHERE s.task_queue = ? AND (s.retired OR o.kind = 'table'
-      AND NOT CAST(o.name AS BINARY) <=> CAST(JSON_UNQUOTE(JSON_EXTRACT(s.definition, '$.table')) AS BINARY))
-    ORDER BY o.name`,
-    [temporal.taskQueue],
-  );
-  if (left.length === 0) return [];
-  const present = new Set((await db.arrays('SHOW TABLES')).map(([name]) => String(name).toLowerCase()));
-  return left.map(({ name }) => name).filter((name) => present.has(name.toLowerCase()));
+/** The tables, views and columns that are still there, though they have left the config. */
+export async function findFrozen(db: Sql, config: Config): Promise<string[]> {
+  const [applied, objects] = [await readOwnApplied(db, config), await readObjects(db)];
+  const left = applied.flatMap(({ id, definition, retired, standing }): Part[] => {
+    const table = !retired && definition.kind === 'mirror' ? definition.table : undefined;
+    const own = objects.filter(({ strategy }) => strategy === id);
+    return [
+      ...own
+        .filter(({ kind, name }) => retired || (kind === 'table' && name !== table))
+        .map(({ name }): Part => [name]),
+      ...(table ? (standing.formerColumns ?? []).map((column): Part => [table, column]) : []),
+    ];
+  });
+  const frozen: string[] = [];
+  for (const [table, column] of left) {
+    const refusal = await refusalOf(db, `SELECT ${column ? quoteName(column) : 1} FROM ${quoteName(table)}`);
+    if (!refusal || !GONE.includes(refusal.errno)) frozen.push(column ? `${table}.${column}` : table);
+  }
+  return frozen;
 }
+
+type Part = [table: string, column?: string];

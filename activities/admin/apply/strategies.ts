@@ -46,12 +46,20 @@ export function recordStrategy(hub: Hub, strategy: Strategy, needsRefill: boolea
           for (const name of newColumns(strategy, before)) standing.filledAt = { ...standing.filledAt, [name]: null };
           if (strategy.kind === 'mirror' && before && !previousOn(hub, strategy)) standing.newTable = true;
           if (refill && before && changesSelection(hub, strategy)) standing.newSelection = true;
+          if (strategy.kind === 'mirror') standing.formerColumns = formerColumns(hub, strategy, standing.formerColumns);
           if (needsBackfill) standing.watermark = undefined;
         });
         if (strategy.kind === 'mirror' && before?.definition.kind === 'mirror')
           await noteNewColumns(tx, id, before.definition, strategy, newColumns(strategy, before));
       }),
   };
+}
+
+function formerColumns(hub: Hub, mirror: Mirror, known: string[] = []): string[] | undefined {
+  const previous = previousOn(hub, mirror);
+  const filled = previous ? [...known, ...previous.columns.map(({ name }) => name)] : [];
+  const former = filled.filter((name) => !mirror.columns.some((column) => sameName(column.name, name)));
+  return former.length > 0 ? former : undefined;
 }
 
 /** Whether its table is to hold other rows than it does. */

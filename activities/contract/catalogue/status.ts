@@ -27,8 +27,8 @@ function age(milliseconds: number): Text {
 
 export const status = {
   frozen: (objects: string[]): Text => ({
-    en: `These tables and views are no longer kept up to date, since no strategy has them now: ${objects.join(', ')}. Drop them once nothing reads them.`,
-    zh: `以下表和视图已不属于任何策略，不再更新：${objects.join('、')}。确认无人使用后请删除。`,
+    en: `These tables, views or columns are no longer kept up to date, since they have left the config: ${objects.join(', ')}. Drop them once nothing reads them.`,
+    zh: `以下表、视图或列已不在配置中，不再更新：${objects.join('、')}。确认无人使用后请删除。`,
   }),
   never: { en: 'never', zh: '从未' },
   ago: (milliseconds: number): Text => ({ en: `${age(milliseconds).en} ago`, zh: `${age(milliseconds).zh}前` }),
