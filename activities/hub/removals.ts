@@ -4,6 +4,7 @@ import { countOf, type Session, type Sql } from '../mysql/database.js';
 import { literal, runForLists, tuple } from '../mysql/statements.js';
 import { inStep, type JobScope } from './bill-lists.js';
 import type { RowRef } from './dead-letters.js';
+import { BILL_NAME } from './table-parts.js';
 
 /** A Kingdee field by which a permission can select rows, such as a warehouse, and one of its values. */
 export type Reference = [field: string, value: string, kind: 'organisation' | 'other'];
@@ -115,11 +116,12 @@ export async function nameLosingBills(
   which: Which,
   onlyWhole = false,
 ): Promise<string[]> {
-  const bills = await db.rows<{ bill: string; number: string | null }>(
-    `SELECT bill, MAX(bill_number) AS number FROM kdflow_removal
-    WHERE ${ofJob(scope)} AND ${WHICH[which]} ${onlyWhole ? 'AND whole_bill' : ''} GROUP BY bill ORDER BY bill LIMIT ${most}`,
+  const bills = await db.rows<{ id: string; number: string | null }>(
+    `SELECT MIN(bill) AS id, MAX(bill_number) AS number FROM kdflow_removal
+    WHERE ${ofJob(scope)} AND ${WHICH[which]} ${onlyWhole ? 'AND whole_bill' : ''}
+    GROUP BY ${BILL_NAME} ORDER BY id LIMIT ${most}`,
   );
-  return bills.map(({ bill, number }) => nameBill(bill, number));
+  return bills.map(({ id, number }) => nameBill(id, number));
 }
 
 /** The first few that wait, as whole bills. */

@@ -7,6 +7,7 @@ import { countOf, type Session, type Sql } from '../mysql/database.js';
 import { lists, literal, runForLists, tuple } from '../mysql/statements.js';
 import { inStep, type JobScope } from './bill-lists.js';
 import { fromUtc } from './runs.js';
+import { BILL_NAME } from './table-parts.js';
 
 /** Known to be wrong: as a comparison found it, or with rows that the guard keeps from going. */
 const DIFFERING = ['missing', 'extra', 'different', 'held'] as const;
@@ -214,11 +215,11 @@ export async function summariseUnsettled(
   const [row = []] = await db.arrays(`SELECT ${sums.join()} FROM ${withReasons(strategy, PROBLEM_REASONS)}`);
   const [differing = 0, unproven = 0, held = 0] = row.map(Number);
   async function examplesOf(reasons: ProblemReason[], count: number): Promise<string[]> {
-    const select = `SELECT ${COLUMNS} FROM ${withReasons(strategy, reasons)} LIMIT ${EXAMPLES}`;
-    const first = count > 0 ? await db.rows<Row>(select) : [];
-    return first.map(({ bill, billNumber, columns, reason }) =>
-      nameBill(bill, billNumber, reason === 'held' ? undefined : (columns ?? reason)),
-    );
+    const detail = "IF(reason = 'held', NULL, COALESCE(column_names, reason))";
+    const select = `SELECT MIN(bill) AS id, MIN(bill_number) AS number, MIN(${detail}) AS detail
+      FROM ${withReasons(strategy, reasons)} GROUP BY ${BILL_NAME} ORDER BY id LIMIT ${EXAMPLES}`;
+    const first = count > 0 ? await db.rows<Record<'id' | 'number' | 'detail', string>>(select) : [];
+    return first.map(({ id, number, detail }) => nameBill(id, number, detail));
   }
   const others = PROBLEM_REASONS.filter((reason) => reason !== 'held');
   return {

@@ -1,6 +1,7 @@
 // What is wrong is named by the fault's fields, wherever it is shown.
 import { expect, test } from 'vitest';
 import { explain } from '../../activities/contract/catalogue/problems.js';
+import { openConsole } from '../support/console.js';
 import { startWebhook } from '../support/webhook.js';
 import { gate, OUT, startWorld, until } from '../support/world.js';
 
@@ -35,6 +36,12 @@ test('a Kingdee that never answers is named after its first time-out, and nothin
   const said = status.problemDetails.map(explain);
   expect(said[0].what).toEqual({ en: 'Kingdee (erp) does not answer in time.', zh: '金蝶（erp）没有及时响应。' });
   expect(JSON.stringify(said)).not.toMatch(/workers|schedule/);
+  const { visitor } = await openConsole(world);
+  for (const path of ['/', `/strategies/${OUT}`]) {
+    const { text } = await visitor().get(path);
+    expect(text).toContain(said[0].what.en);
+    expect(text).not.toContain('check the workers');
+  }
   await until(() => hook.received.some(({ body }) => body.message.startsWith(said[0].what.en)));
 
   silence.open();

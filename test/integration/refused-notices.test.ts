@@ -82,3 +82,16 @@ test('a bill with many bad rows is named once, and hides no other', async () => 
   expect(named(letters.message)).toEqual(rejected);
   expect(letters.message).not.toContain('more');
 });
+
+test("copies that share a number, as organisations' do, are named once in a notice", async () => {
+  const world = await startWorld({ bills: 40 });
+  const ids = [...'AAAAABC'].map((letter) => world.out.create({ header: { FBillNo: `N-${letter}` } }).id);
+  await world.job('backfill');
+  const named = (event: string) => world.notices.find((one) => one.event === event).message.match(/N-\w/g);
+  await world.sql("UPDATE transfer_out SET FQty = FQty + 1 WHERE FBillNo LIKE 'N-%'");
+  await world.kdflow('verify', OUT);
+  expect(named('failing')).toEqual(['N-A', 'N-B', 'N-C']);
+  for (const id of ids) world.out.delete(id);
+  await world.job('reconcile', '--allow-deletes');
+  expect(named('removed')).toEqual(['N-A', 'N-B', 'N-C']);
+});
