@@ -7,7 +7,6 @@ import { noteApplying } from '../../hub/applying.js';
 import { migrate } from '../../hub/migrations.js';
 import { changeStanding } from '../../hub/standing.js';
 import { noteRelease, strategyId } from '../../hub/strategies.js';
-import { countWorkers } from '../../hub/upkeep.js';
 import { ownerSignaller } from '../../owner/signal.js';
 import { Fault } from '../../runtime/fault.js';
 import type { Systems } from '../../systems.js';
@@ -22,6 +21,7 @@ import { confirmSearchAttributes } from './search-attributes.js';
 import { sideBySide, type ApplyStep, type Problem } from './step.js';
 import { recordStrategy, retireStrategy } from './strategies.js';
 import { planMirror, type PlannedTable } from './tables.js';
+import { requireNoWorkersOfVersion1 } from './upgrade/from-0.1.0.js';
 import { upgradeStrategy } from './upgrade/index.js';
 import { dropUnwantedViews, planViews } from './views.js';
 
@@ -139,10 +139,7 @@ export async function planApply(
   const plan = await planHub(systems, { ...options, countLosses: true, endOldOwner });
   requireNoProblems(plan);
 
-  if (plan.hub.migrations.done === 1 && !options.dryRun && (await countWorkers(db, config.temporal.taskQueue)) > 0) {
-    const why = 'they would fail the requests that wait. Nothing was changed.';
-    throw new Fault('Config', `Stop the workers of kdflow 0.1.0 first: on the upgraded hub ${why}`);
-  }
+  if (plan.hub.migrations.done === 1 && !options.dryRun) await requireNoWorkersOfVersion1(db);
 
   const client = await temporal();
   // First, since Temporal cannot even describe a schedule whose attribute has been removed.

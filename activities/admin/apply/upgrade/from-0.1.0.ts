@@ -11,6 +11,7 @@ import { readOwnerState } from '../../../hub/owners.js';
 import { changeStanding, type Place, type Standing } from '../../../hub/standing.js';
 import { columnOf, type AppliedStrategy } from '../../../hub/strategies.js';
 import type { Sql } from '../../../mysql/database.js';
+import { Fault } from '../../../runtime/fault.js';
 import type { Checkpoint2 } from './from-0.2.0.js';
 import type { Upgrading } from './step.js';
 
@@ -45,6 +46,16 @@ interface OldState {
 }
 
 const NEVER_SAVED: OldState = { jobs: [], parked: [], failures: {} };
+
+/** On a newer hub they would not wait, but fail every request. That goes for all the configs that share it. */
+export async function requireNoWorkersOfVersion1(db: Sql): Promise<void> {
+  const hosts = await db.arrays('SELECT DISTINCT host FROM kdflow_worker WHERE expires_at > UTC_TIMESTAMP(3)');
+  if (hosts.length === 0) return;
+  throw new Fault(
+    'Config',
+    `Stop the workers of kdflow 0.1.0 first. They run on: ${hosts.join(', ')}. Nothing was changed.`,
+  );
+}
 
 export async function standingAfterUpgrade(db: Sql, config: Config, applied: AppliedStrategy): Promise<Standing> {
   const { watermark, filledRevision, lastGoodSync, failures } =
