@@ -8,8 +8,9 @@ import { asApplied, requireApplied, type AppliedStrategy } from '../hub/strategi
 import type { Database, Session } from '../mysql/database.js';
 import { Fault } from '../runtime/fault.js';
 import type { Together } from '../runtime/together.js';
+import type { Adapter } from '../sources/adapter.js';
 import { requireCallsForLongJob } from '../sources/daily-calls.js';
-import { queryOf, sourceOf, unfilteredSourceOf } from '../sources/index.js';
+import { adapterOf, queryOf, sourceOf, unfilteredSourceOf } from '../sources/index.js';
 import { refusedKeyPart } from '../sources/refused-key.js';
 import { callsToday } from '../sources/shared-budget.js';
 import type { Source } from '../sources/source.js';
@@ -24,9 +25,10 @@ export interface PassContext {
   signal: AbortSignal;
   pass: PassInput;
   strategy: Mover;
-  /** These two are a push's mirror's. */
+  /** These three are a push's mirror's. */
   connection: KingdeeConnection;
   query: SourceQuery;
+  adapter: Adapter;
   applied: AppliedStrategy;
   scope: JobScope;
   hub: Database;
@@ -66,10 +68,12 @@ export async function passContext(systems: Systems, pass: PassInput, signal: Abo
     });
   }
 
+  const reader = strategy.kind === 'push' ? mirrorOf(systems, strategy) : strategy;
   const context: PassContext = {
     ...{ config, systems, signal, pass, strategy, applied, hub, together: systems.together },
     connection: kingdeeOf(config, strategy),
-    query: queryOf(strategy.kind === 'push' ? mirrorOf(systems, strategy) : strategy, step),
+    query: queryOf(reader, step),
+    adapter: adapterOf(systems, reader, step),
     scope: { strategy: applied.id, step: stepsOf(strategy)[step]!, job, round },
     source:
       strategy.kind === 'push'

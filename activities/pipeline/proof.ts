@@ -1,7 +1,7 @@
 // What a proof adds to a verify: it keeps each bill's tally and every finding, and judges more strictly.
 import { createHash } from 'node:crypto';
 import { unmetNeeds } from '../../strategies/load/views.js';
-import type { KingdeeConnection, Mirror, SourceQuery } from '../../strategies/model.js';
+import type { Mirror } from '../../strategies/model.js';
 import { problems } from '../contract/catalogue/problems.js';
 import { doubts } from '../contract/catalogue/proofs.js';
 import { sentences, type Text } from '../contract/catalogue/text.js';
@@ -70,7 +70,7 @@ function findingsOf(plan: TotalsPlan, weighed: Weighed, sides: ReturnType<Proven
  * dead letter that was accepted, and a month with no bills.
  */
 export async function judgeProof(context: PassContext, tally: Tally): Promise<Checked> {
-  const { pass, hub, scope, applied, connection, config, fenced } = context;
+  const { pass, hub, scope, applied, config, fenced } = context;
   const mirror = context.strategy as Mirror;
   const plan = await proofs.readPlan(hub, scope.job);
   await findLostFields(context);
@@ -100,7 +100,7 @@ export async function judgeProof(context: PassContext, tally: Tally): Promise<Ch
   ]);
   const judged = await judgeAsFound(context, tally, own);
   const facts: ProofFacts = {
-    ...describeSource(mirror.source, connection, config.secrets),
+    ...describeSource(context),
     ...sums,
     ...{ database: config.hub.database, table: mirror.table, revision: applied.revision },
     columns: Object.fromEntries(
@@ -145,18 +145,12 @@ async function addUp(
   return { rows, digest: digest.digest('hex'), totals, organisations: adder.organisations() };
 }
 
-function describeSource(query: SourceQuery, connection: KingdeeConnection, secrets: string[]) {
-  const settings = (keys: object): string[] =>
-    Object.entries(keys).map(([key, value]) => withoutSecrets(`${key} = ${JSON.stringify(value)}`, secrets));
+function describeSource({ adapter: { about }, connection, config }: PassContext) {
   return {
-    ...(query.type === 'cosmic'
-      ? { source: query.path, filter: settings(query.data) }
-      : query.type === 'report'
-        ? { source: query.report, filter: settings(query.model) }
-        : { source: query.form, filter: query.conditions }),
+    ...about,
+    filter: about.filter.map((line) => withoutSecrets(line, config.secrets)),
     connection: connection.name,
     server: new URL(connection.url).host,
-    dataCentre: connection.type === 'galaxy' ? connection.acctId : connection.accountId,
     user: connection.username,
     timeZone: connection.timeZone,
   };

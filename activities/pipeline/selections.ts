@@ -63,8 +63,7 @@ const LONGEST_READ = 15_000;
 const SUSPECTS_IN_A_BATCH = 2000;
 const KEY_PAGES_IN_A_BATCH = 25;
 
-export const pageSizeOf = ({ connection }: PassContext): number =>
-  connection.type === 'galaxy' ? connection.pageSize : 1;
+export const pageSizeOf = ({ adapter }: PassContext): number => (adapter.pagesBills ? 1 : adapter.pageSize);
 
 export const recentDays = ({ strategy }: PassContext): number | undefined =>
   strategy.kind === 'writeback' ? strategy.days : strategy.schedules.find(({ days }) => days)?.days;

@@ -7,7 +7,7 @@ import { DAY, grouped } from '../contract/words.js';
 import { Held } from '../runtime/fault.js';
 
 /** With nothing to do: one for the changes, and four counts. */
-const CALLS_OF_AN_IDLE_SYNC = 5;
+export const CALLS_OF_AN_IDLE_SYNC = 5;
 /** A sync that has changes to read, or a deletion to find, takes more. */
 const MARGIN = 2;
 /** Long jobs must get somewhere, however often the syncs run. */

@@ -8,7 +8,7 @@ const key = fields.refine((given) => given.length > 0, 'Name at least one field.
 /** A plain list is one level. */
 const levels = z
   .preprocess(
-    (value) => (Array.isArray(value) && (value.length === 0 || value.some(Array.isArray)) ? value : [value]),
+    (value): unknown => (Array.isArray(value) && (value.length === 0 || value.some(Array.isArray)) ? value : [value]),
     z.array(key),
   )
   .meta({ shorthand: { type: 'string' } });

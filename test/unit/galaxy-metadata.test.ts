@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { checkKeys } from '../../activities/admin/check/columns.js';
+import { checkKeys } from '../../activities/sources/galaxy/check/columns.js';
 import { draftStrategy } from '../../activities/admin/check/draft.js';
-import { adviceOn } from '../../activities/admin/check/field-keys.js';
+import { adviceOn } from '../../activities/sources/galaxy/check/field-keys.js';
 import { faultOf, galaxyAndClient } from './kingdee-support.js';
 
 const field = (Key: string, FieldType: number, ElementType: number, LookUpObjectFormId: string | null = null) => ({

@@ -6,7 +6,8 @@ import { notice, ok, orFault, type Finding, type Findings } from '../../runtime/
 import { LoginFailure, Refusal } from '../../sources/faults.js';
 import type { BillQuery, GalaxyClient } from '../../sources/galaxy/client.js';
 import { blamesQuery } from '../../sources/galaxy/errors.js';
-import type { Systems } from '../../systems.js';
+import { adapterOf } from '../../sources/index.js';
+import { stepsOf, type Systems } from '../../systems.js';
 import { checkMysql } from '../../targets/mysql/check.js';
 
 /** A Date header is in whole seconds. */
@@ -19,7 +20,7 @@ export async function* checkConnection(systems: Systems, connection: Connection,
   const { name } = connection;
   switch (connection.type) {
     case 'galaxy': {
-      const probes = strategies.filter(({ from }) => from === name).flatMap(probesOf);
+      const probes = strategies.filter(({ from }) => from === name).flatMap((strategy) => probesOf(systems, strategy));
       return yield* checkGalaxy(systems.galaxy(name), [...probes, ANY_FORM]);
     }
     case 'cosmic': {
@@ -40,11 +41,10 @@ export async function* checkConnection(systems: Systems, connection: Connection,
 
 type Probe = Pick<BillQuery, 'form' | 'fields'>;
 
-function probesOf(strategy: Strategy): Probe[] {
+function probesOf(systems: Systems, strategy: Strategy): Probe[] {
   if (strategy.kind === 'keep-alive') return [{ form: strategy.form, fields: [strategy.field] }];
   if (strategy.kind === 'push') return [];
-  const sources = strategy.kind === 'mirror' ? [strategy.source] : strategy.steps.map(({ source }) => source);
-  return sources.flatMap((source) => (source.type === 'galaxy' ? { form: source.form, fields: [source.billKey] } : []));
+  return stepsOf(strategy).flatMap((_, step) => adapterOf(systems, strategy, step).probe ?? []);
 }
 
 const loggedIn = ({ url, username }: KingdeeConnection): Finding => ok(`Logged in to ${url} as ${username}.`);

@@ -15,7 +15,7 @@ import {
   type FormMetadata,
 } from '../../sources/galaxy/metadata.js';
 import { columnsFor, isPersonal, lineFor, plainText, thatFit, type Drafted } from './draft-columns.js';
-import { changeDatesOf } from './field-keys.js';
+import { changeDatesOf } from '../../sources/galaxy/check/field-keys.js';
 
 const BILL_NUMBERS = ['FBillNo', 'FNumber'];
 /** Of the header, a table of links takes only what says which bill it is, and whether it counts. */

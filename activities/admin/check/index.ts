@@ -10,20 +10,18 @@ import { findFrozen, findUnreadable } from '../../hub/views.js';
 import { privilegesFor } from '../../mysql/ddl.js';
 import { Fault } from '../../runtime/fault.js';
 import { collect, notice, ok, orFault, problem, type Finding, type Findings } from '../../runtime/findings.js';
+import { checkForm } from '../../sources/galaxy/check/form.js';
+import { adapterOf } from '../../sources/index.js';
 import { kingdeeOf, type Systems } from '../../systems.js';
 import { readSample } from '../../targets/mysql/preview.js';
 import { checkWriteback } from '../../targets/sqlserver/inspect.js';
 import type { Hub } from '../apply/hub.js';
 import { planHub, type HubPlan } from '../apply/index.js';
 import { repeatsIn, type ApplyStep } from '../apply/step.js';
-import { checkApi } from './api.js';
-import { checkAbsent } from './columns.js';
 import { checkConnection } from './connections.js';
 import { dailyCost, describeCost, judgeCost, type Cost, type Known } from './cost.js';
-import { checkForm } from './form.js';
-import { checkKeyed } from './keyed.js';
 import { checkPrivileges } from './privileges.js';
-import { checkBillTypes, checkMapping, checkRowCount } from './rows.js';
+import { checkAbsent, checkMapping, checkRowCount } from './rows.js';
 
 export interface Section {
   kind: 'connection' | 'strategy' | 'calls' | 'tables';
@@ -113,14 +111,14 @@ async function* checkSource(checking: Checking, strategy: Strategy): Findings {
   const typed = checking.plan?.tables.find(({ mirror }) => mirror.name === strategy.name)?.mirror;
   if (strategy.kind === 'mirror') return yield* checkMirror(checking, typed ?? strategy);
 
-  const client = systems.galaxy(strategy.from);
   if (strategy.kind === 'keep-alive') {
     const { form, field } = strategy;
-    yield* checkForm(client, { form, fields: [field], conditions: [], optionalFields: [] });
+    yield* checkForm(systems.galaxy(strategy.from), { form, fields: [field], conditions: [], optionalFields: [] });
     return yield* checkCost(checking, strategy);
   }
   let readable = true;
-  for (const { source } of strategy.steps) readable = (yield* checkForm(client, source)).readable && readable;
+  for (const step of strategy.steps.keys())
+    readable = (yield* adapterOf(systems, strategy, step).check()).readable && readable;
   const closed = [strategy.to, systems.config.hub.name].find((name) => !open.has(name));
   if (closed) yield notice(`The SQL Server tables were skipped, since the connection ${closed} failed.`);
   else if (readable) yield* await checkWriteback(systems, strategy);
@@ -129,26 +127,18 @@ async function* checkSource(checking: Checking, strategy: Strategy): Findings {
 
 async function* checkMirror(checking: Checking, mirror: Mirror): Findings {
   const { systems, open } = checking;
-  const { source, from } = mirror;
-  const { readable, absentFields, rows } =
-    source.type === 'galaxy'
-      ? yield* checkForm(systems.galaxy(from), source, mirror)
-      : source.type === 'cosmic'
-        ? yield* checkApi(systems.cosmic(from), source)
-        : yield* checkKeyed(systems.galaxy(from), source);
+  const adapter = adapterOf(systems, mirror, 0);
+  const { readable, absentFields, rows } = yield* adapter.check(mirror);
   if (!readable) return;
 
   const sample = await readSample(systems, mirror, { absentFields });
   yield* checkAbsent(mirror, [...absentFields, ...sample.absentFields]);
   yield* checkRowCount(mirror, sample, rows);
-  yield* checkCost(checking, mirror, {
-    absentFields,
-    rows: source.type === 'cosmic' ? (rows ?? sample.rows) : undefined,
-  });
+  yield* checkCost(checking, mirror, { absentFields, rows: rows ?? sample.rows });
   if (sample.rows === 0) return;
   if (open.has(systems.config.hub.name)) yield* checkMapping(systems.hub, mirror, sample);
   else yield notice(`No rows were mapped, since the connection ${systems.config.hub.name} failed.`);
-  if (source.type === 'galaxy') yield* checkBillTypes(systems.galaxy(from), source);
+  yield* adapter.checkRows?.() ?? [];
 }
 
 function describeSchedules({ schedules }: Strategy, zone: string): Finding {

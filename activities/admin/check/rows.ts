@@ -1,19 +1,14 @@
-// What real rows show: how many there are, whether their keys repeat, how they map, and their bill types.
-import { BILL_TYPE } from '../../../strategies/load/selection.js';
-import type { FormQuery, Mirror } from '../../../strategies/model.js';
-import { isOneOf } from '../../../strategies/schema/conditions.js';
+// What real rows show: how many there are, whether their keys repeat, how they map, and what they lack.
+import { unmetNeeds } from '../../../strategies/load/views.js';
+import type { Mirror } from '../../../strategies/model.js';
+import { sameName } from '../../../strategies/problems.js';
+import { wordsOf } from '../../../strategies/schema/conditions.js';
+import { lineFor } from '../../contract/catalogue/problems.js';
 import { grouped, plural, showValue } from '../../contract/words.js';
 import type { Database } from '../../mysql/database.js';
-import { Fault } from '../../runtime/fault.js';
-import { notice, ok, orFault, problem, type Findings } from '../../runtime/findings.js';
-import type { GalaxyClient } from '../../sources/galaxy/client.js';
-import { keysIn } from '../../sources/galaxy/filter.js';
+import { notice, ok, problem, type Finding, type Findings } from '../../runtime/findings.js';
 import { rowKeyField } from '../../targets/mysql/layout.js';
 import { mapSample, type Sample } from '../../targets/mysql/preview.js';
-
-const MOST_BILL_TYPES = 30;
-/** Manufacturing forms have FBillType. */
-const ANY_BILL_TYPE = /^FBillType(ID)?\.FNumber$/i;
 
 export async function* checkRowCount(mirror: Mirror, sample: Sample, counted?: number): Findings {
   if (sample.rows === 0) {
@@ -60,28 +55,20 @@ export async function* checkMapping(hub: Database, mirror: Mirror, sample: Sampl
   }
 }
 
-export async function* checkBillTypes(client: GalaxyClient, query: FormQuery): Findings {
-  const field = [...keysIn(query.conditions), ...query.fields].find((key) => ANY_BILL_TYPE.test(key)) ?? BILL_TYPE;
-  const kept = await billTypesOf(client, query.form, field, query.conditions);
-  if (kept.length > 0) yield ok(`Bill types: ${kept.join(', ')}.`);
-  const others = query.conditions.filter((condition) => !condition.startsWith(`${field} in `));
-  if (others.length === query.conditions.length) return;
-  const leftOut = (await billTypesOf(client, query.form, field, others)).filter((type) => !kept.includes(type));
-  if (leftOut.length > 0) yield notice(`Bills of these types are left out: ${leftOut.join(', ')}.`);
-}
-
-/** Kingdee has no DISTINCT, so each call asks for a bill of a type not yet seen. A form without types gives none. */
-async function billTypesOf(client: GalaxyClient, form: string, field: string, conditions: string[]): Promise<string[]> {
-  const types = new Map<string, string>();
-  const fields = [field, field.replace(/FNumber$/i, 'FName')];
-  while (types.size < MOST_BILL_TYPES) {
-    const unseen = types.size > 0 ? isOneOf(`${field} not`, [...types.keys()]) : `${field} is not null`;
-    const answer = await orFault(client.query({ form, fields, conditions: [...conditions, unseen], limit: 1 }));
-    // The type's name is optional.
-    if (answer instanceof Fault && fields.length > 1 && fields.pop()) continue;
-    const [code, name] = answer instanceof Fault ? [] : (answer.rows[0] ?? []);
-    if (typeof code !== 'string' || types.has(code)) break;
-    types.set(code, name ? `${code} (${name})` : code);
-  }
-  return [...types.values()].sort();
+/** What else changes where the tenant lacks optional fields. */
+export function checkAbsent(mirror: Mirror, absentFields: string[]): Finding[] {
+  const { columns, open, waived = [] } = mirror;
+  const fields = unmetNeeds(mirror, absentFields);
+  const without = waived.filter((field) => absentFields.includes(field)).join(', ');
+  const read = wordsOf(open?.inTable ?? '');
+  const inOpen = columns
+    .filter(({ name, from }) => absentFields.includes(from) && read.some((word) => sameName(word, name)))
+    .map(({ name }) => name)
+    .join(', ');
+  return [
+    fields.length > 0 && problem(lineFor({ key: 'neededFields', args: { fields } })),
+    without && notice(`The views and totals do without ${without}, as \`waive\` allows.`),
+    inOpen &&
+      notice(`Without ${inOpen}, open may miss bills, and what later bills write back to those waits for a reconcile.`),
+  ].flatMap((finding) => finding || []);
 }

@@ -4,7 +4,7 @@ import { lettersOfBills, rowId, type OpenLetter } from '../../hub/dead-letters.j
 import type { Cells } from '../../hub/journal.js';
 import type { AppliedStrategy } from '../../hub/strategies.js';
 import type { Session } from '../../mysql/database.js';
-import { isIncremental, queryOf, sourceOf, unfilteredSourceOf } from '../../sources/index.js';
+import { adapterOf, isIncremental, queryOf, sourceOf, unfilteredSourceOf } from '../../sources/index.js';
 import type { Page, Selection, Source } from '../../sources/source.js';
 import { toWallTime } from '../../sources/wall-time.js';
 import { kingdeeOf, stepsOf, type Systems } from '../../systems.js';
@@ -74,7 +74,7 @@ export async function findInKingdee(asking: Asking, number: string): Promise<str
 export async function compareNow(asking: Asking, id: string): Promise<Now> {
   const { strategy, step, applied, tx, target } = asking;
   const query = queryOf(strategy, step);
-  if (query.type === 'galaxy' && query.numericKeys.bill && !/^\d{1,19}$/.test(id)) return { differences: [] };
+  if (adapterOf(asking.systems, strategy, step).hasNumericKeys && !/^\d{1,19}$/.test(id)) return { differences: [] };
   const { filtered, whole } = sourcesOf(asking);
   const within = await readAll(filtered, { keys: [id] });
   const {

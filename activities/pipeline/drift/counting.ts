@@ -51,9 +51,6 @@ interface Compared {
   cost?: number;
 }
 
-const rowsInACall = (context: PassContext): number =>
-  context.query.type === 'cosmic' ? context.query.pageSize : pageSizeOf(context);
-
 /** Until the reload, a table with a new filter is not meant to count as Kingdee does. */
 const awaitsReload = ({ applied, pass }: PassContext): boolean =>
   Boolean(applied.standing.newSelection) && pass.request.kind !== 'backfill';
@@ -70,7 +67,7 @@ export async function suspectDue(context: PassContext): Promise<Checked> {
 
 export async function compareCounts(given: PassContext, tally: Tally): Promise<Checked> {
   // A report's periods were read whole, and it has nothing to count.
-  if (given.query.type === 'report' || awaitsReload(given)) return requireRows(given, { ...tally, rows: 0 });
+  if (!given.source.counter || awaitsReload(given)) return requireRows(given, { ...tally, rows: 0 });
   // When the changes were last read: by this pass, or by an earlier one.
   const context = { ...given, pass: { ...given.pass, since: tally.clock ?? given.pass.since } };
   const { hub, scope } = context;
@@ -87,7 +84,7 @@ export async function compareCounts(given: PassContext, tally: Tally): Promise<C
 /** Returns whether it did. Status then says how far the counts differ. */
 async function leaveToHeavyHours(context: PassContext, { all, surplus, cost = 0 }: Compared): Promise<boolean> {
   const { pass, scope, connection, applied } = context;
-  const isHeavy = cost > HEAVY_READ * rowsInACall(context) && !pass.request.now;
+  const isHeavy = cost > HEAVY_READ * context.adapter.pageSize && !pass.request.now;
   const waits = isHeavy && barredUntil(connection, 'heavy', Date.now()) !== undefined;
   const leftOver = waits ? surplus : undefined;
   if (all !== undefined && leftOver !== applied.standing.counting?.[scope.step]?.leftOver)
@@ -120,7 +117,7 @@ async function chooseScan(context: PassContext, notes: string[]): Promise<Compar
   const now = Date.now();
 
   // Reading the keys of a small table costs no more calls than counting it, and misses nothing.
-  const pageSize = rowsInACall(context);
+  const pageSize = context.adapter.pageSize;
   const rows = await withTarget((target) => target.census!.countRows(2 * pageSize + 1));
   if (rows <= pageSize / 4 && !pass.keyScan) return { scan: { last: true } };
 
@@ -233,7 +230,7 @@ async function countBills(context: PassContext): Promise<Compared> {
   }
   const rounds = (before?.rounds ?? -1) + 1;
   const window =
-    rounds < WINDOW_ROUNDS && (await narrowByDate(context, { total, surplus, pageSize: rowsInACall(context) }));
+    rounds < WINDOW_ROUNDS && (await narrowByDate(context, { total, surplus, pageSize: context.adapter.pageSize }));
   const where = window && `${surplus} ${window.from} ${window.to}`;
   const scan =
     where && where !== before?.difference

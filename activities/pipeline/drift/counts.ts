@@ -6,8 +6,8 @@ import type { State, Unit } from '../../sources/source.js';
 import type { PassContext } from '../context.js';
 import { differingRanges } from './narrow.js';
 
-export function billRange({ query }: PassContext, range: KeyRange): BillRange {
-  return { ...range, numeric: query.type === 'galaxy' && query.numericKeys.bill };
+export function billRange({ adapter }: PassContext, range: KeyRange): BillRange {
+  return { ...range, numeric: Boolean(adapter.hasNumericKeys) };
 }
 
 /** The target's own count in each state, and what its unsettled bills add to that. */

@@ -10,8 +10,6 @@ export interface Narrowing {
   pageSize: number;
 }
 
-/** Reading a range's keys ends with its last bill again, and an empty page. */
-export const CALLS_TO_END_A_SCAN = 2;
 /** Where both halves of so few pages differ, reading them all costs no more than going on. */
 const FEW_PAGES = 16;
 

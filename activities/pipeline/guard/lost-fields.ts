@@ -29,13 +29,7 @@ export async function requireFields(context: PassContext, { counts }: Tally): Pr
     );
   }
   if (lost.length > 0) throw new Fault('FieldLost', describeLostFields(lost));
-  if (counts.unread && context.query.type === 'report') {
-    const fix = "Check the strategy's model, or drop the column that it no longer fills.";
-    throw new Fault(
-      'FieldLost',
-      `The report no longer fills one of its amounts, so the table keeps the old values. ${fix}`,
-    );
-  }
-  if (counts.unread) throw new Fault('FieldLost', 'Kingdee withheld a field during the job. Run it again.');
+  if (counts.unread)
+    throw new Fault('FieldLost', context.adapter.whyUnread ?? 'Kingdee withheld a field during the job. Run it again.');
   return {};
 }

@@ -35,8 +35,5 @@ export async function noRows(context: PassContext): Promise<Fault> {
   const [{ strategy }, { step }] = [context.pass, context.scope];
   const command = `kdflow ${commandFor(context)} ${strategy} --allow-empty${holdsSome ? ' --allow-deletes' : ''}`;
   const said = `${step && `${step}: `}${holdsSome ? 'Nothing was removed: ' : ''}${NO_ROWS}`;
-  return new Fault(
-    'NoRows',
-    `${said}, and the ${context.query.type === 'report' ? 'model' : 'filter'}. If there truly are none, run: ${command}`,
-  );
+  return new Fault('NoRows', `${said}, and the ${context.adapter.chosenBy}. If there truly are none, run: ${command}`);
 }

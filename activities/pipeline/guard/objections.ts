@@ -65,13 +65,11 @@ async function lostReferences(context: PassContext): Promise<Reference[]> {
 
 /** What speaks against all the removals that are not held yet. */
 async function objectionToAll(context: PassContext, inTarget: number): Promise<string | undefined> {
-  const { hub, scope, query, withTarget } = context;
+  const { hub, scope, adapter, withTarget } = context;
   const loss = await totalLoss(hub, scope, 'free');
   if (loss.rows === loss.done) return undefined;
-  if (query.type === 'report' && query.periods && loss.wholeBills > 0) {
-    const periods = listed(await nameLosingBills(hub, scope, BILLS_NAMED, 'free', true), loss.wholeBills);
-    return `the report no longer gives any row for ${periods}, as with a wrong model`;
-  }
+  if (adapter.objectToLoss && loss.wholeBills > 0)
+    return adapter.objectToLoss(listed(await nameLosingBills(hub, scope, BILLS_NAMED, 'free', true), loss.wholeBills));
   const tooMany = whyTooMany(loss, inTarget);
   if (tooMany) return `that is ${tooMany}`;
   const inherited = loss.wholeBills > 0 && (await withTarget(async (target) => target.isInherited?.()));

@@ -1,4 +1,4 @@
-// What `check` and `preview` ask of an API.
+// What `check` asks of an API.
 import { entriesOf, type ApiQuery } from '../../../strategies/api-query.js';
 import { asWallTime, cellOf, isKey, linesOf } from './cells.js';
 import type { ApiPage, ApiRow, CosmicClient } from './client.js';
@@ -48,17 +48,4 @@ export async function tryTimeInput(
     if (page?.lastPage === false || page?.rows.some((row) => timeOf(row) === time)) return 'works';
   }
   return 'misses';
-}
-
-/** The client, with every API seeming to end after the page that holds this many rows. */
-export function firstRowsOnly(client: CosmicClient, rows: number): CosmicClient {
-  return {
-    ...client,
-    async page(api, pageNo, pageSize, signal) {
-      const page = await client.page(api, pageNo, pageSize, signal);
-      if ((page.totalCount ?? Infinity) <= rows) return page;
-      const reached = (pageNo - 1) * pageSize + page.rows.length;
-      return { ...page, totalCount: undefined, lastPage: reached >= rows || page.lastPage };
-    },
-  };
 }

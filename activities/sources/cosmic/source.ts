@@ -1,6 +1,7 @@
 import type { ApiQuery } from '../../../strategies/model.js';
 import type { KeyRange } from '../../contract/ranges.js';
 import { Fault } from '../../runtime/fault.js';
+import type { FieldKinds } from '../adapter.js';
 import { isAsterisks } from '../masks.js';
 import type { Bill, Cell, Page, Reading, Selection, Source, SourceContext } from '../source.js';
 import { asWallTime, cellOf, isKey, keyOf, linesOf, readerOf, type Line } from './cells.js';
@@ -12,13 +13,6 @@ import { createSurvey } from './survey.js';
 
 const ROWS_PER_PAGE = 2000;
 const keyOrder = new Intl.Collator('en', { numeric: true });
-
-export interface FieldKinds {
-  /** Those that hold dates or times. They are given as wall time. */
-  dates: string[];
-  /** Those in which asterisks could pass for a value, and so are told from a mask. */
-  text: string[];
-}
 
 export function cosmicSource(client: CosmicClient, query: ApiQuery, context: SourceContext, kinds: FieldKinds): Source {
   const { billKey, lineKey, fields, path } = query;

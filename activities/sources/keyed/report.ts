@@ -13,7 +13,7 @@ import { createReportReader, type ReportReader } from './report-reader.js';
 import { billOf, keysWanted, refuseChangeDates } from './rows-as-bills.js';
 
 /** With no `since`, the books are taken to begin after this many empty periods. */
-const EMPTY_BEFORE_THE_FIRST = 12;
+export const EMPTY_BEFORE_THE_FIRST = 12;
 const BILLS_PER_PAGE = 2000;
 
 export function reportSource(

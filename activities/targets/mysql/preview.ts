@@ -5,16 +5,12 @@ import { pendingMigrations } from '../../hub/migrations.js';
 import { readObjects } from '../../hub/objects.js';
 import type { Database, Sql } from '../../mysql/database.js';
 import { quoteName } from '../../mysql/statements.js';
-import { firstRowsOnly } from '../../sources/cosmic/inspect.js';
-import { galaxySource } from '../../sources/galaxy/source.js';
-import { sourceOf, textFieldsOf } from '../../sources/index.js';
+import { adapterOf, fieldKindsOf } from '../../sources/index.js';
 import type { Page, Source, SourceContext } from '../../sources/source.js';
 import { type Systems } from '../../systems.js';
 import { layoutOf, type LaidColumn } from './layout.js';
 import { mapPage, type MappedRow } from './map-page.js';
 import { readTableShape, type TableShape } from './table-shape.js';
-
-const SMALLEST_PAGE = 100;
 
 export interface SampleOptions {
   /** At most this many; by default, two pages. */
@@ -33,27 +29,16 @@ export interface Sample {
 }
 
 export async function readSample(systems: Systems, mirror: Mirror, options: SampleOptions): Promise<Sample> {
-  const { source: query, from } = mirror;
   const { billNumber } = options;
   let { absentFields = [] } = options;
   const context: SourceContext = {
     absentFields,
     rememberAbsent: (fields) => Promise.resolve(void (absentFields = fields)),
   };
-  const pageSize = query.type === 'cosmic' ? query.pageSize : systems.galaxy(from).connection.pageSize;
-  const wanted = options.rows ?? 2 * pageSize;
-  // A bill may be on any page of an API.
-  const cosmic = (name: string) => firstRowsOnly(systems.cosmic(name), billNumber ? Infinity : wanted + 1);
-  const source =
-    query.type === 'galaxy'
-      ? galaxySource(
-          systems.galaxy(from),
-          query,
-          Math.min(pageSize, wanted + SMALLEST_PAGE),
-          context,
-          textFieldsOf(mirror, 0),
-        )
-      : sourceOf({ ...systems, cosmic }, mirror, 0, context);
+  const adapter = adapterOf(systems, mirror, 0);
+  const wanted = options.rows ?? 2 * adapter.pageSize;
+  // A bill may be on any page.
+  const source = adapter.open(context, fieldKindsOf(mirror, 0), billNumber ? undefined : wanted);
 
   const pages: Page[] = [];
   let rows = 0;

@@ -1,11 +1,8 @@
 // Compares a strategy's keys and column types with what Kingdee's metadata says of their fields.
-import { unmetNeeds } from '../../../strategies/load/views.js';
-import type { Column, ColumnType, Mirror } from '../../../strategies/model.js';
-import { sameName } from '../../../strategies/problems.js';
-import { wordsOf } from '../../../strategies/schema/conditions.js';
-import { lineFor } from '../../contract/catalogue/problems.js';
-import { notice, problem, type Finding } from '../../runtime/findings.js';
-import { entityOf, fieldBehind, lineageOf, type FormField, type FormMetadata } from '../../sources/galaxy/metadata.js';
+import type { Column, ColumnType, Mirror } from '../../../../strategies/model.js';
+import { sameName } from '../../../../strategies/problems.js';
+import { notice, problem, type Finding } from '../../../runtime/findings.js';
+import { entityOf, fieldBehind, lineageOf, type FormField, type FormMetadata } from '../metadata.js';
 
 /** For each type of field: the column types that suit it, and those that can hold at least some of its values. */
 const FITS: Record<ColumnType, { suit: ColumnType[]; hold: ColumnType[] }> = {
@@ -53,8 +50,6 @@ function checkType({ name, from, type }: Column, field: FormField, given = field
 
 /** A sample shows only the repeats that it happens to hold; the metadata tells which keys can never repeat. */
 export function checkKeys(metadata: FormMetadata, { source }: Mirror, fields: string[]): Finding[] {
-  // A compound key is judged by its rows alone.
-  if (source.type === 'list') return [];
   const { billKey, lineKey } = source;
   const findings: Finding[] = [];
   if (fields.includes(billKey) && !sameName(billKey, metadata.primaryKey)) {
@@ -88,22 +83,4 @@ export function checkKeys(metadata: FormMetadata, { source }: Mirror, fields: st
     );
   }
   return findings;
-}
-
-/** What else changes where the tenant lacks optional fields. */
-export function checkAbsent(mirror: Mirror, absentFields: string[]): Finding[] {
-  const { columns, open, waived = [] } = mirror;
-  const fields = unmetNeeds(mirror, absentFields);
-  const without = waived.filter((field) => absentFields.includes(field)).join(', ');
-  const read = wordsOf(open?.inTable ?? '');
-  const inOpen = columns
-    .filter(({ name, from }) => absentFields.includes(from) && read.some((word) => sameName(word, name)))
-    .map(({ name }) => name)
-    .join(', ');
-  return [
-    fields.length > 0 && problem(lineFor({ key: 'neededFields', args: { fields } })),
-    without && notice(`The views and totals do without ${without}, as \`waive\` allows.`),
-    inOpen &&
-      notice(`Without ${inOpen}, open may miss bills, and what later bills write back to those waits for a reconcile.`),
-  ].flatMap((finding) => finding || []);
 }

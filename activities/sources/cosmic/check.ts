@@ -3,12 +3,12 @@ import { entriesOf, type ApiQuery } from '../../../strategies/api-query.js';
 import { sameName } from '../../../strategies/problems.js';
 import { grouped, plural } from '../../contract/words.js';
 import { notice, ok, problem, type Findings } from '../../runtime/findings.js';
-import type { CosmicClient } from '../../sources/cosmic/client.js';
-import { timeInputs } from '../../sources/cosmic/inputs.js';
-import { inspectApi, tryTimeInput, type Inspection } from '../../sources/cosmic/inspect.js';
-import { isLarge, stretchesOf } from '../../sources/cosmic/stretches.js';
-import { editsBetween, nearestOf } from './field-keys.js';
-import type { SourceVerdict } from './form.js';
+import type { CosmicClient } from './client.js';
+import { timeInputs } from './inputs.js';
+import { inspectApi, tryTimeInput, type Inspection } from './inspect.js';
+import { isLarge, stretchesOf } from './stretches.js';
+import { editsBetween, nearestOf } from '../nearest-key.js';
+import type { SourceVerdict } from '../adapter.js';
 
 const TYPING_ERRORS = 2;
 const NO_FILTER = '[null]';

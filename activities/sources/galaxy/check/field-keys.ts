@@ -1,9 +1,9 @@
 // Finds a typed key in a form's metadata, or the one that was meant.
-import { closest, distance } from 'fastest-levenshtein';
-import type { SourceQuery } from '../../../strategies/model.js';
-import { sameName } from '../../../strategies/problems.js';
-import { isNested, keysIn } from '../../sources/galaxy/filter.js';
-import { fieldBehind, isOnHeader, type FormMetadata } from '../../sources/galaxy/metadata.js';
+import type { SourceQuery } from '../../../../strategies/model.js';
+import { sameName } from '../../../../strategies/problems.js';
+import { editsBetween, nearestOf } from '../../nearest-key.js';
+import { isNested, keysIn } from '../filter.js';
+import { fieldBehind, isOnHeader, type FormMetadata } from '../metadata.js';
 
 /** Dates that Kingdee stamps when it changes a record, unlike those that people type, which may lie in the future. */
 const CHANGE_DATES = [
@@ -24,13 +24,6 @@ export function changeDatesOf(metadata: FormMetadata): string[] {
     const field = fieldBehind(metadata, name);
     return field?.type.startsWith('date') && isOnHeader(metadata, name) ? field.key : [];
   });
-}
-
-export const editsBetween = (a: string, b: string): number => distance(a.toLowerCase(), b.toLowerCase());
-
-export function nearestOf(typed: string, keys: string[]): string | undefined {
-  const lowered = keys.map((key) => key.toLowerCase());
-  return keys[lowered.indexOf(closest(typed.toLowerCase(), lowered))];
 }
 
 /** What to do about a key that Kingdee refuses. */

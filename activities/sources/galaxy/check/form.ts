@@ -1,21 +1,14 @@
 // Tries a Galaxy form, its field keys and its filter on the tenant.
-import type { FormQuery, Mirror } from '../../../strategies/model.js';
-import { plural } from '../../contract/words.js';
-import { Fault } from '../../runtime/fault.js';
-import { notice, ok, orFault, problem, type Finding, type Findings } from '../../runtime/findings.js';
-import type { GalaxyClient } from '../../sources/galaxy/client.js';
-import { diagnose, diagnosisFault } from '../../sources/galaxy/diagnose.js';
-import { fieldBehind, type FormMetadata } from '../../sources/galaxy/metadata.js';
+import type { FormQuery, Mirror } from '../../../../strategies/model.js';
+import { plural } from '../../../contract/words.js';
+import { Fault } from '../../../runtime/fault.js';
+import { notice, ok, orFault, problem, type Finding, type Findings } from '../../../runtime/findings.js';
+import type { SourceVerdict } from '../../adapter.js';
+import type { GalaxyClient } from '../client.js';
+import { diagnose, diagnosisFault } from '../diagnose.js';
+import { fieldBehind, type FormMetadata } from '../metadata.js';
 import { checkColumns, checkKeys } from './columns.js';
 import { adviceOn, adviceOnSetting, unknownKeysIn } from './field-keys.js';
-
-export interface SourceVerdict {
-  /** Whether a job's query would be answered. */
-  readable: boolean;
-  absentFields: string[];
-  /** The source's own count, if it gave one unasked. */
-  rows?: number;
-}
 
 type Query = Pick<FormQuery, 'form' | 'fields' | 'conditions' | 'optionalFields'>;
 
