@@ -14,7 +14,7 @@ import { moveCursor, suspectUnsent } from './following.js';
 import { requireFields, seeFields } from './guard/lost-fields.js';
 import { requireRows, seeRows } from './guard/no-rows.js';
 import { foreseeRemovals, removeCollected } from './guard/removals.js';
-import { beginProof, judgeProof } from './proof.js';
+import { beginProof, judgeProof } from '../months/jobs/proof.js';
 import { requestedWindow } from './selections.js';
 import {
   count,

@@ -13,7 +13,7 @@ import { noteRepairs, reportMismatches, weigh } from './differences.js';
 import { noteCompared, noteWritten, type Given } from './drift/unsettled.js';
 import { collectLosses, takeLosses } from './guard/losses.js';
 import { noteMasks } from './guard/masked-fields.js';
-import { keepForProof } from './proof.js';
+import { keepForProof } from '../months/jobs/proof.js';
 import type { MappedPart, Staging } from './staging.js';
 
 const FIRST_ROWS = 1000;

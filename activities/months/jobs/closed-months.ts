@@ -14,7 +14,7 @@ import { layoutOf, requireShape } from '../../targets/mysql/layout.js';
 import { rewind, rowsOf, withoutRepairs, type Rows } from '../../journal/follow/rewind.js';
 import { inKeyOrder, tallyBills } from '../../targets/mysql/tally.js';
 import { byBill, wholeRows } from '../../targets/mysql/whole-rows.js';
-import { createAdder, planTotals } from '../../pipeline/totals.js';
+import { createAdder, planTotals } from './totals.js';
 
 const ENTRIES_AT_ONCE = 2000;
 const BILLS_NAMED = 10;

@@ -1,26 +1,26 @@
 // What a proof adds to a verify: it keeps each bill's tally and every finding, and judges more strictly.
 import { createHash } from 'node:crypto';
-import { unmetNeeds } from '../../strategies/load/views.js';
-import type { Mirror } from '../../strategies/model.js';
-import { problems } from '../contract/catalogue/problems.js';
-import { doubts } from '../contract/catalogue/proofs.js';
-import { sentences, type Text } from '../contract/catalogue/text.js';
-import { verdicts } from '../contract/catalogue/verdicts.js';
-import type { Checked, Tally } from '../contract/passes.js';
-import type { Finding, ProofFacts, Total, TotalsPlan } from '../hub/proofs/model.js';
-import * as proofs from '../hub/proofs/proofs.js';
-import { readTallies, saveTallies } from '../hub/proofs/tallies.js';
-import { lostFields, stepsWithNoRows } from '../hub/standing.js';
-import { countOf, type Session } from '../mysql/database.js';
-import { quoteName } from '../mysql/statements.js';
-import { withoutSecrets } from '../runtime/secrets.js';
-import { columnsHolding } from '../targets/mysql/layout.js';
-import type { Comparison, ProvenBill } from '../targets/target.js';
-import type { PassContext } from './context.js';
-import type { Weighed } from './differences.js';
-import { findLostFields } from './guard/lost-fields.js';
+import { unmetNeeds } from '../../../strategies/load/views.js';
+import type { Mirror } from '../../../strategies/model.js';
+import { problems } from '../../contract/catalogue/problems.js';
+import { doubts } from '../../contract/catalogue/proofs.js';
+import { sentences, type Text } from '../../contract/catalogue/text.js';
+import { verdicts } from '../../contract/catalogue/verdicts.js';
+import type { Checked, Tally } from '../../contract/passes.js';
+import type { Finding, ProofFacts, Total, TotalsPlan } from '../../hub/proofs/model.js';
+import * as proofs from '../../hub/proofs/proofs.js';
+import { readTallies, saveTallies } from '../../hub/proofs/tallies.js';
+import { lostFields, stepsWithNoRows } from '../../hub/standing.js';
+import { countOf, type Session } from '../../mysql/database.js';
+import { quoteName } from '../../mysql/statements.js';
+import { withoutSecrets } from '../../runtime/secrets.js';
+import { columnsHolding } from '../../targets/mysql/layout.js';
+import type { Comparison, ProvenBill } from '../../targets/target.js';
+import type { PassContext } from '../../pipeline/context.js';
+import type { Weighed } from '../../pipeline/differences.js';
+import { findLostFields } from '../../pipeline/guard/lost-fields.js';
 import { createAdder, planTotals } from './totals.js';
-import { judgeAsFound } from './verdict.js';
+import { judgeAsFound } from '../../pipeline/verdict.js';
 
 export async function beginProof({ strategy, pass: { request }, scope, fenced }: PassContext): Promise<Checked> {
   const plan = planTotals(strategy as Mirror, request.month!, request.groupBy);

@@ -1,14 +1,14 @@
 // Adds bills' tallies up, exactly, and each side apart.
 import Big from 'big.js';
-import { nameColumnOf, organisationColumns } from '../../strategies/load/totals.js';
-import { countedView } from '../../strategies/load/views.js';
-import type { Mirror } from '../../strategies/model.js';
-import type { Cells } from '../hub/journal.js';
-import type { BillTally, Measure, Total, TotalsPlan } from '../hub/proofs/model.js';
-import { Fault } from '../runtime/fault.js';
-import { columnsHolding } from '../targets/mysql/layout.js';
-import { dimensionsOf } from '../targets/mysql/tally.js';
-import type { Value } from '../targets/mysql/values.js';
+import { nameColumnOf, organisationColumns } from '../../../strategies/load/totals.js';
+import { countedView } from '../../../strategies/load/views.js';
+import type { Mirror } from '../../../strategies/model.js';
+import type { Cells } from '../../hub/journal.js';
+import type { BillTally, Measure, Total, TotalsPlan } from '../../hub/proofs/model.js';
+import { Fault } from '../../runtime/fault.js';
+import { columnsHolding } from '../../targets/mysql/layout.js';
+import { dimensionsOf } from '../../targets/mysql/tally.js';
+import type { Value } from '../../targets/mysql/values.js';
 
 /** They are summed in memory. */
 const MOST_TOTALS = 500_000;
