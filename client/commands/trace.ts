@@ -1,6 +1,6 @@
 import { DateTime } from 'luxon';
 import { withLocalSystems } from '../../activities/admin/local-systems.js';
-import { traceBill, type TracedBill } from '../../activities/admin/trace/index.js';
+import { traceBill, type TracedBill } from '../../activities/journal/trace/index.js';
 import { showTime, zoneOf } from '../../activities/contract/times.js';
 import { nameBill, oneLine, plural, showValue } from '../../activities/contract/words.js';
 import type { Cause, Cells } from '../../activities/hub/journal.js';

@@ -6,7 +6,7 @@ import { isTraceable, searchBill } from '../../activities/admin/console/search.j
 import { readDetails } from '../../activities/admin/console/strategy.js';
 import { readTransit, transitStrategies } from '../../activities/admin/console/transit.js';
 import type { StrategyOverview } from '../../activities/admin/overview.js';
-import { traceBill } from '../../activities/admin/trace/index.js';
+import { traceBill } from '../../activities/journal/trace/index.js';
 import { readActions } from '../../activities/hub/actions.js';
 import { letterGroups, lettersInGroup, type LetterGroup } from '../../activities/hub/dead-letters.js';
 import { readRuns } from '../../activities/hub/runs.js';

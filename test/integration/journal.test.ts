@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { withLocalSystems } from '../../activities/admin/local-systems.js';
-import { traceBill } from '../../activities/admin/trace/index.js';
+import { traceBill } from '../../activities/journal/trace/index.js';
 import { appendChanges } from '../../activities/hub/journal.js';
 import { tidyHub } from '../../activities/hub/upkeep.js';
 import { ALL_CHANGES } from '../../sandbox/galaxy/index.js';

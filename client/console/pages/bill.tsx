@@ -1,7 +1,7 @@
 // Finding a bill, and its trace.
 import type { VNode } from 'preact';
 import { isTraceable, type Search } from '../../../activities/admin/console/search.js';
-import type { Trace, TracedBill } from '../../../activities/admin/trace/index.js';
+import type { Trace, TracedBill } from '../../../activities/journal/trace/index.js';
 import { differenceKinds, letterReason } from '../../../activities/contract/catalogue/letters.js';
 import { phrases } from '../../../activities/contract/catalogue/text.js';
 import type { Cells, Entry } from '../../../activities/hub/journal.js';

@@ -9,7 +9,7 @@ import { orFault } from '../../runtime/findings.js';
 import { stepsOf, type Systems } from '../../systems.js';
 import { openTarget } from '../../targets/index.js';
 import { layoutOf, requireShape } from '../../targets/mysql/layout.js';
-import { rewind, rowsOf, withoutRepairs } from '../../journal/follow/rewind.js';
+import { rewind, rowsOf, withoutRepairs } from '../follow/rewind.js';
 import { wholeRows } from '../../targets/mysql/whole-rows.js';
 import { billsOnceWritten, entriesOfBill, type LedgerEntry } from '../../targets/sqlserver/ledger.js';
 import { compareNow, findInKingdee, type Now } from './now.js';
