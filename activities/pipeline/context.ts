@@ -16,7 +16,7 @@ import { callsToday } from '../sources/shared-budget.js';
 import type { Source } from '../sources/source.js';
 import { kingdeeOf, stepsOf, type Systems } from '../systems.js';
 import { openTarget } from '../targets/index.js';
-import { mirrorOf, mirrorTableSource } from '../targets/mysql/as-source.js';
+import { mirrorOf, mirrorTableSource } from '../journal/follow/table.js';
 import type { Target } from '../targets/target.js';
 
 export interface PassContext {

@@ -17,7 +17,7 @@ import { findChangedBills } from '../journal/follow/cursor.js';
 import { isBehindRestore } from '../journal/gaps.js';
 import type { Session } from '../mysql/database.js';
 import { Fault } from '../runtime/fault.js';
-import { mirrorOf } from '../targets/mysql/as-source.js';
+import { mirrorOf } from '../journal/follow/table.js';
 import { layoutOf, requireShape } from '../targets/mysql/layout.js';
 import { tableQueries } from '../targets/mysql/table-queries.js';
 import type { PassContext } from './context.js';

@@ -10,7 +10,7 @@ import { MICROSECONDS_NOW } from '../../mysql/statements.js';
 import { withoutSecrets } from '../../runtime/secrets.js';
 import type { Systems } from '../../systems.js';
 import { digestOf } from '../digest.js';
-import { mirrorOf, readWholeBills } from '../mysql/as-source.js';
+import { mirrorOf, readWholeBills } from '../../journal/follow/table.js';
 import type { Mismatch, Target, TargetContext } from '../target.js';
 import { deliver, type Outgoing } from './delivery.js';
 import { contentsOf, messageOf, type Content } from './messages.js';

@@ -7,8 +7,8 @@ import type { Session } from '../../mysql/database.js';
 import { Fault } from '../../runtime/fault.js';
 import type { Page, Source } from '../../sources/source.js';
 import type { Systems } from '../../systems.js';
-import { layoutOf, requireShape } from './layout.js';
-import { byBill, wholeRows } from './whole-rows.js';
+import { layoutOf, requireShape } from '../../targets/mysql/layout.js';
+import { byBill, wholeRows } from '../../targets/mysql/whole-rows.js';
 
 export const mirrorOf = ({ config }: Pick<Systems, 'config'>, push: Push): Mirror =>
   config.strategies[push.mirror] as Mirror;
