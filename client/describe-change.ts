@@ -1,5 +1,5 @@
 import { showValue } from '../activities/contract/words.js';
-import type { Change } from '../activities/hub/journal.js';
+import type { Change } from '../activities/journal/store.js';
 
 const COLUMNS_SHOWN = 8;
 

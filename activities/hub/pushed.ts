@@ -2,7 +2,7 @@
 import { excerpt } from '../contract/words.js';
 import { countOf, type Session, type Sql } from '../mysql/database.js';
 import { lists, literal, runForLists, tuple } from '../mysql/statements.js';
-import { latestChanges } from './journal.js';
+import { latestChanges } from '../journal/store.js';
 
 export interface Pushed {
   bill: string;

@@ -4,7 +4,7 @@ import type { OwnerRecord, OwnerState } from '../contract/owner.js';
 import type { Database, Session } from '../mysql/database.js';
 import { quoteName } from '../mysql/statements.js';
 import { raiseEpoch } from './epoch.js';
-import { appendGap, journalEnd } from './journal.js';
+import { appendGap, journalEnd } from '../journal/store.js';
 import { changeStanding } from './standing.js';
 import { strategyId } from './strategies.js';
 

@@ -3,7 +3,7 @@ import { hostname } from 'node:os';
 import type { Config } from '../../strategies/model.js';
 import { DAY } from '../contract/words.js';
 import { countOf, type Database, type Sql } from '../mysql/database.js';
-import { pruneJournal } from './journal.js';
+import { pruneJournal } from '../journal/store.js';
 import { pushesOf, readOwnApplied, strategyId } from './strategies.js';
 
 export async function announceWorker(db: Sql, id: string, taskQueue: string, validFor: number): Promise<void> {

@@ -1,6 +1,6 @@
 // After a mirror's job, each push that follows it is asked to send what is new.
 import { FOLLOW } from '../contract/signals.js';
-import { journalEnd } from '../hub/journal.js';
+import { journalEnd } from '../journal/store.js';
 import { pushesOf, readOwnApplied, strategyId } from '../hub/strategies.js';
 import type { Systems } from '../systems.js';
 import type { SignalOwner } from './signal.js';

@@ -7,7 +7,7 @@ import { showZonedTime, zoneOf } from '../contract/times.js';
 import { addSuspects, suspectUnseen } from '../hub/bill-lists.js';
 import { readBillNumbers } from '../hub/bill-numbers.js';
 import { billsWithLetters } from '../hub/dead-letters.js';
-import { journalEnd, type Gap } from '../hub/journal.js';
+import { journalEnd, type Gap } from '../journal/store.js';
 import { raiseNotice } from '../hub/notices.js';
 import { billsPushed, billsToRetry, forgetTaken, noteMaybeSent } from '../hub/pushed.js';
 import { changeStanding, type Standing } from '../hub/standing.js';

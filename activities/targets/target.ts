@@ -1,7 +1,7 @@
 // What every target offers the pipeline. It compares, writes and removes; what that means for the job is not its affair.
 import type { KeyRange, WallTime, Window } from '../contract/ranges.js';
 import type { Obstacle, RowRef } from '../hub/dead-letters.js';
-import type { Cells } from '../hub/journal.js';
+import type { Cells } from '../journal/store.js';
 import type { TotalsPlan } from '../hub/proofs/model.js';
 import type { TalliedBill } from '../hub/proofs/tallies.js';
 import type { Loss } from '../hub/removals.js';

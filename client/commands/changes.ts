@@ -1,5 +1,5 @@
 import { InvalidArgumentError } from 'commander';
-import { journalEnd } from '../../activities/hub/journal.js';
+import { journalEnd } from '../../activities/journal/store.js';
 import { findMissed, readStretch, type Missed } from '../../activities/journal/follow/cursor.js';
 import { Fault } from '../../activities/runtime/fault.js';
 import { appliedStrategy } from '../hub-lookups.js';

@@ -3,7 +3,7 @@ import { withLocalSystems } from '../../activities/admin/local-systems.js';
 import { traceBill, type TracedBill } from '../../activities/journal/trace/index.js';
 import { showTime, zoneOf } from '../../activities/contract/times.js';
 import { nameBill, oneLine, plural, showValue } from '../../activities/contract/words.js';
-import type { Cause, Cells } from '../../activities/hub/journal.js';
+import type { Cause, Cells } from '../../activities/journal/store.js';
 import { Fault } from '../../activities/runtime/fault.js';
 import { parseWhen } from '../../strategies/dates.js';
 import { chooseStrategies } from '../choose.js';

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { pruneJournal } from '../../activities/hub/journal.js';
+import { pruneJournal } from '../../activities/journal/store.js';
 import { openHub } from '../../activities/systems.js';
 import { loadConfig } from '../../strategies/load/index.js';
 import { dateBills, MARCH, openWorkbook, prove, transferTotals, units, withoutZeros } from '../support/workbook.js';

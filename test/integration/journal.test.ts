@@ -5,7 +5,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { withLocalSystems } from '../../activities/admin/local-systems.js';
 import { traceBill } from '../../activities/journal/trace/index.js';
-import { appendChanges } from '../../activities/hub/journal.js';
+import { appendChanges } from '../../activities/journal/store.js';
 import { tidyHub } from '../../activities/hub/upkeep.js';
 import { ALL_CHANGES } from '../../sandbox/galaxy/index.js';
 import { loadConfig } from '../../strategies/load/index.js';

@@ -1,7 +1,7 @@
 // Finds the strategies that know a bill's number. It asks the hub, and never Kingdee.
 import PQueue from 'p-queue';
 import type { Mirror, Strategy, Writeback } from '../../../strategies/model.js';
-import { billsOnceNumbered } from '../../hub/journal.js';
+import { billsOnceNumbered } from '../../journal/store.js';
 import { readOwnApplied } from '../../hub/strategies.js';
 import { tuple } from '../../mysql/statements.js';
 import type { Systems } from '../../systems.js';

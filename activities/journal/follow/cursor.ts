@@ -9,7 +9,7 @@ import {
   type Entry,
   type Gap,
   type GapCause,
-} from '../../hub/journal.js';
+} from '../store.js';
 import type { Sql } from '../../mysql/database.js';
 
 /** What the journal does not say about the time after a cursor. */

@@ -1,6 +1,6 @@
 // Which of a follower's removals the journal accounts for. The others must meet the guard.
 import { readImprints } from '../../hub/imprints.js';
-import { entriesOfBills } from '../../hub/journal.js';
+import { entriesOfBills } from '../store.js';
 import type { AppliedStrategy } from '../../hub/strategies.js';
 import { readUnsettled } from '../../hub/unsettled.js';
 import type { Session } from '../../mysql/database.js';

@@ -1,5 +1,5 @@
 // A bill's rows as they were, worked back from the table through the journal.
-import type { Cells, Entry } from '../../hub/journal.js';
+import type { Cells, Entry } from '../store.js';
 import type { WholeRow } from '../../targets/mysql/whole-rows.js';
 
 /** By row key. */

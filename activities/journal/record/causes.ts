@@ -1,5 +1,5 @@
 // Says who changed a row, from the digest of what kdflow last left in it.
-import type { Cause } from '../../hub/journal.js';
+import type { Cause } from '../store.js';
 import { digestOfRow } from '../../targets/mysql/row-digest.js';
 import type { Value } from '../../targets/mysql/values.js';
 

@@ -1,7 +1,7 @@
 // Turns what one transaction does to a mirror's table into journal entries, and keeps the rows' imprints.
 import { rowId, type RowRef } from '../../hub/dead-letters.js';
 import { anyImprint, dropImprints, readImprints, saveImprints, type Imprint } from '../../hub/imprints.js';
-import { appendChanges, appendGap, type Cause, type Cells, type Change } from '../../hub/journal.js';
+import { appendChanges, appendGap, type Cause, type Cells, type Change } from '../store.js';
 import type { TargetContext } from '../../targets/target.js';
 import { shareColumns } from './causes.js';
 import type { RowMismatch } from '../../targets/mysql/compare.js';

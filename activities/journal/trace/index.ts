@@ -1,7 +1,7 @@
 // `kdflow trace`: one bill in Kingdee now, in the target now, why they differ, and its past.
 import type { Mirror, Strategy, Writeback } from '../../../strategies/model.js';
 import { showZonedTime, zoneOf } from '../../contract/times.js';
-import { billsOnceNumbered, entriesOfBills, latestGap, type Cells, type Entry } from '../../hub/journal.js';
+import { billsOnceNumbered, entriesOfBills, latestGap, type Cells, type Entry } from '../store.js';
 import { asApplied, requireApplied, type AppliedStrategy } from '../../hub/strategies.js';
 import type { Session } from '../../mysql/database.js';
 import { Fault } from '../../runtime/fault.js';

@@ -1,7 +1,7 @@
 // Holds one bill in Kingdee against the target, and says why they differ.
 import type { Mirror, Writeback } from '../../../strategies/model.js';
 import { lettersOfBills, rowId, type OpenLetter } from '../../hub/dead-letters.js';
-import type { Cells } from '../../hub/journal.js';
+import type { Cells } from '../store.js';
 import type { AppliedStrategy } from '../../hub/strategies.js';
 import type { Session } from '../../mysql/database.js';
 import { adapterOf, isIncremental, queryOf, sourceOf, unfilteredSourceOf } from '../../sources/index.js';

@@ -1,7 +1,7 @@
 // Undoes a job in a mirror's table, a whole bill at a time, so that no bill is left half of one version.
 import type { Mirror } from '../../../strategies/model.js';
 import { saveImprints, type Imprint } from '../../hub/imprints.js';
-import { appendChanges, billsOfJob, entriesOfBills, type Cells, type Change, type Entry } from '../../hub/journal.js';
+import { appendChanges, billsOfJob, entriesOfBills, type Cells, type Change, type Entry } from '../store.js';
 import type { Session } from '../../mysql/database.js';
 import { RowRefused } from '../../mysql/errors.js';
 import { quoteName } from '../../mysql/statements.js';

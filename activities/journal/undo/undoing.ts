@@ -1,6 +1,6 @@
 // What an undo gives the code for each kind of target, and gets from it.
 import type { JobScope } from '../../hub/bill-lists.js';
-import type { Change } from '../../hub/journal.js';
+import type { Change } from '../store.js';
 import { noteUndone } from '../../hub/unsettled.js';
 import type { Session } from '../../mysql/database.js';
 import type { Systems } from '../../systems.js';

@@ -2,7 +2,7 @@
 import { unmetNeeds } from '../../../strategies/load/views.js';
 import type { Mirror } from '../../../strategies/model.js';
 import { listed } from '../../contract/words.js';
-import { holdJournal } from '../../hub/journal.js';
+import { holdJournal } from '../../journal/store.js';
 import { closedMonths, saveClose, saveReopening, type Signer } from '../../hub/proofs/closes.js';
 import { acknowledgeLateChanges, type ChosenChanges } from '../../hub/proofs/late-changes.js';
 import type { Close, Proof } from '../../hub/proofs/model.js';

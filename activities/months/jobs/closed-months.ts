@@ -2,7 +2,7 @@
 import type { Mirror } from '../../../strategies/model.js';
 import { lateNews } from '../../contract/catalogue/proofs.js';
 import { nameBill } from '../../contract/words.js';
-import { entriesOfBills, holdJournal, journalEnd, type Entry, type GapCause } from '../../hub/journal.js';
+import { entriesOfBills, holdJournal, journalEnd, type Entry, type GapCause } from '../../journal/store.js';
 import { raiseNotice } from '../../hub/notices.js';
 import { closedMonths, moveCloses } from '../../hub/proofs/closes.js';
 import { billsChangedLate, hasWaitingGap, saveLateChanges, type FoundChange } from '../../hub/proofs/late-changes.js';

@@ -3,7 +3,7 @@ import Big from 'big.js';
 import { nameColumnOf, organisationColumns } from '../../../strategies/load/totals.js';
 import { countedView } from '../../../strategies/load/views.js';
 import type { Mirror } from '../../../strategies/model.js';
-import type { Cells } from '../../hub/journal.js';
+import type { Cells } from '../../journal/store.js';
 import type { BillTally, Measure, Total, TotalsPlan } from '../../hub/proofs/model.js';
 import { Fault } from '../../runtime/fault.js';
 import { columnsHolding } from '../../targets/mysql/layout.js';

@@ -2,7 +2,7 @@
 import { measures } from '../../contract/catalogue/proofs.js';
 import type { Text } from '../../contract/catalogue/text.js';
 import { headings, values } from '../../contract/catalogue/workbook.js';
-import type { Cells } from '../../hub/journal.js';
+import type { Cells } from '../../journal/store.js';
 import type { Measure, Proof, Total } from '../../hub/proofs/model.js';
 import type { Book } from './book.js';
 import { number, text, typed, type Cell } from './cells.js';

@@ -1,6 +1,6 @@
 // The two sides of a comparison, each tallied by itself, for a proof.
 import { hash } from 'node:crypto';
-import type { Cells } from '../../hub/journal.js';
+import type { Cells } from '../../journal/store.js';
 import type { TotalsPlan } from '../../hub/proofs/model.js';
 import type { Stored } from '../../mysql/database.js';
 import type { Page } from '../../sources/source.js';

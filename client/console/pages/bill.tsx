@@ -4,7 +4,7 @@ import { isTraceable, type Search } from '../../../activities/admin/console/sear
 import type { Trace, TracedBill } from '../../../activities/journal/trace/index.js';
 import { differenceKinds, letterReason } from '../../../activities/contract/catalogue/letters.js';
 import { phrases } from '../../../activities/contract/catalogue/text.js';
-import type { Cells, Entry } from '../../../activities/hub/journal.js';
+import type { Cells, Entry } from '../../../activities/journal/store.js';
 import type { Strategy } from '../../../strategies/model.js';
 import { subtitleOf } from '../subtitles.js';
 import { paths, useVisit, type Visit } from '../visit.js';

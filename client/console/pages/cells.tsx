@@ -1,7 +1,7 @@
 // A strategy's columns, their values, and changes to them.
 import type { VNode } from 'preact';
 import type { Text } from '../../../activities/contract/catalogue/text.js';
-import type { Change } from '../../../activities/hub/journal.js';
+import type { Change } from '../../../activities/journal/store.js';
 import type { Column, Strategy } from '../../../strategies/model.js';
 import { useVisit } from '../visit.js';
 import { changes as words } from '../words.js';

@@ -3,7 +3,7 @@ import type { WallTime } from '../contract/ranges.js';
 import { excerpt } from '../contract/words.js';
 import { countOf, type Database, type Session, type Sql } from '../mysql/database.js';
 import { fitsAlone, lists, literal, MICROSECONDS_NOW, runForLists } from '../mysql/statements.js';
-import { fromUtc } from './runs.js';
+import { fromUtc } from '../hub/runs.js';
 
 /** By column name. Every value is text, and a binary one is in hex. */
 export type Cells = Record<string, string | null>;
