@@ -9,7 +9,7 @@ import { epochLane, raiseEpoch } from '../hub/epoch.js';
 import { isLive, readFacts } from '../hub/facts.js';
 import { readOwnerState, saveOwnerCopy } from '../hub/owners.js';
 import { asApplied, requireApplied, strategyId, type AppliedStrategy } from '../hub/strategies.js';
-import { noteRestored, wasLoadedFromDump } from '../journal/gaps.js';
+import { noteRestored, wasLoadedFromDump } from '../journal/record/gaps.js';
 import type { Session } from '../mysql/database.js';
 import { Fault } from '../runtime/fault.js';
 import { requireHoursFor } from '../sources/hours.js';

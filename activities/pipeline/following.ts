@@ -14,7 +14,7 @@ import { changeStanding, type Standing } from '../hub/standing.js';
 import { requireApplied, strategyId, type AppliedStrategy } from '../hub/strategies.js';
 import { billsWithProblems } from '../hub/unsettled.js';
 import { findChangedBills } from '../journal/follow/cursor.js';
-import { isBehindRestore } from '../journal/gaps.js';
+import { isBehindRestore } from '../journal/record/gaps.js';
 import type { Session } from '../mysql/database.js';
 import { Fault } from '../runtime/fault.js';
 import { mirrorOf } from '../journal/follow/table.js';

@@ -2,7 +2,7 @@
 import type { Checked, Tally } from '../contract/passes.js';
 import { duration } from '../contract/words.js';
 import { stepsWithNoRows } from '../hub/standing.js';
-import { noteColumnsFilled } from '../journal/gaps.js';
+import { noteColumnsFilled } from '../journal/record/gaps.js';
 import type { PassContext } from './context.js';
 import { noRows } from './guard/no-rows.js';
 

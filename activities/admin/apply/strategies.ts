@@ -4,7 +4,7 @@ import { sameName } from '../../../strategies/problems.js';
 import { epochLane, raiseEpoch } from '../../hub/epoch.js';
 import { changeStanding } from '../../hub/standing.js';
 import { fingerprintOf, retire, saveApplied, strategyId, type AppliedStrategy } from '../../hub/strategies.js';
-import { noteNewColumns } from '../../journal/gaps.js';
+import { noteNewColumns } from '../../journal/record/gaps.js';
 import { appliedAs, previousOn, type Hub } from './hub.js';
 import { planPlaces } from './places.js';
 import type { ApplyStep } from './step.js';

@@ -1,9 +1,9 @@
 // Notes in the journal when its entries stop telling the whole story: the hub was restored, or columns are filled.
-import type { Mirror } from '../../strategies/model.js';
-import { appendGap, journalEnd } from './store.js';
-import { changeStanding, type Standing } from '../hub/standing.js';
-import type { AppliedStrategy } from '../hub/strategies.js';
-import { countOf, type Session, type Sql } from '../mysql/database.js';
+import type { Mirror } from '../../../strategies/model.js';
+import { appendGap, journalEnd } from '../store.js';
+import { changeStanding, type Standing } from '../../hub/standing.js';
+import type { AppliedStrategy } from '../../hub/strategies.js';
+import { countOf, type Session, type Sql } from '../../mysql/database.js';
 
 /** Every cursor that was given out since the backup lies before this gap. A strategy with no journal needs none. */
 export async function noteRestored(tx: Session, id: string): Promise<void> {
