@@ -7,6 +7,7 @@ import type { ClosedPass, Fetched, HubPosition, OpenedPass, PassInput, Portion, 
 import type { Window } from './contract/ranges.js';
 import { zoneOf } from './contract/times.js';
 import { changeStanding } from './hub/standing.js';
+import { noteBatch } from './hub/batches.js';
 import { askOwner, readReplay, type Asked } from './owner/asking.js';
 import {
   accept,
@@ -87,7 +88,9 @@ export function createActivities({ systems, metrics, signalOwner, ownQueue }: De
     return asActivity(config, async (signal) => {
       try {
         const context = await passContext(systems, pass, signal);
-        return await reportingAnswers(config.timing.workerTimeout, answerNoter(context), () => work(context));
+        const result = await reportingAnswers(config.timing.workerTimeout, answerNoter(context), () => work(context));
+        if (pass.countAs) await context.fenced((tx) => noteBatch(tx, context.scope.strategy, pass.countAs!));
+        return result;
       } catch (error) {
         if (error instanceof Fault && error.transient && !(error instanceof Held))
           metrics.countRetry(pass.strategy, error.kind);

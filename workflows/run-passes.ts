@@ -100,7 +100,8 @@ async function run(pass: PassInput, checkpoint: Checkpoint, host: Host): Promise
   if (pass.select) {
     // Only splitting Kingdee's keys takes long enough to be worth a trip through Temporal.
     const opener = host.activities(`${title}: prepare`, pass.select !== 'requested' && !pass.keyScan?.split);
-    checkpoint.scan ??= { ...(await opener.openPass(pass)), rows: 0, elapsed: 0 };
+    const open = (input: PassInput) => opener.openPass(input);
+    checkpoint.scan ??= { ...(await counted(host, pass, 'open', open)), rows: 0, elapsed: 0 };
     await scanRanges(pass, checkpoint, checkpoint.scan, host);
   }
 
@@ -116,11 +117,24 @@ async function run(pass: PassInput, checkpoint: Checkpoint, host: Host): Promise
     wrote: checkpoint.wroteIn === pass.step,
   };
   const closer = host.activities(pass.select ? `${title}: check` : title, pass.quick ?? !pass.checks);
-  const { counts, notes = [], verdict, ...result } = await closer.closePass(pass, tally);
+  const close = (input: PassInput) => closer.closePass(input, tally);
+  const { counts, notes = [], verdict, ...result } = await counted(host, pass, 'close', close);
   checkpoint.counts = sumCounts(checkpoint.counts, counts);
   checkpoint.notes = [...new Set([...checkpoint.notes, ...notes])];
   checkpoint.verdict = verdict;
   return { ...result, window, clock, rows, different: checkpoint.counts.different ?? 0 };
+}
+
+/** Suspects and notes are written with no batch. Unless these count too, a hub that has lost them goes unnoticed. */
+async function counted<T>(
+  host: Host,
+  pass: PassInput,
+  name: string,
+  activity: (pass: PassInput) => Promise<T>,
+): Promise<T> {
+  const result = await activity({ ...pass, countAs: `${name} ${host.written}` });
+  host.written += 1;
+  return result;
 }
 
 /** Reads the ranges in parallel. When one fails, the others stop at their next batch. */
@@ -141,7 +155,9 @@ async function scanRanges(pass: PassInput, checkpoint: Checkpoint, scan: ScanPro
       const from = after === undefined ? 'from the start' : `after key ${encodeURIComponent(after)}`;
       const portion = { after, upTo: range.upTo, rows: batchSize(scan, index, read) };
       const free = await room(portion.rows);
-      const fetch = () => host.activities(`${title}: fetch ${from}`).fetchBatch(pass, scan.window, portion);
+      const ask = (input: PassInput) =>
+        host.activities(`${title}: fetch ${from}`).fetchBatch(input, scan.window, portion);
+      const fetch = () => (pass.write ? ask(pass) : counted(host, pass, `range ${index}`, ask));
       const fetched = failures.length === 0 && !host.shouldStop() && (await fetch().catch(noteFailure));
       if (!fetched || !(await committed)) {
         free();

@@ -52,6 +52,8 @@ export interface PassInput extends Pass {
   urgent: boolean;
   /** Whether it is the first in its step to read bills. */
   first: boolean;
+  /** For an activity that writes to the hub with no batch. It is counted as one, under this name. */
+  countAs?: string;
 }
 
 export interface OpenedPass {

@@ -2,6 +2,13 @@
 import type { Counts } from '../contract/counts.js';
 import type { Session } from '../mysql/database.js';
 
+export async function noteBatch(tx: Session, strategy: string, batch: string): Promise<void> {
+  await tx.run('INSERT INTO kdflow_batch (strategy, batch) VALUES (?, ?) ON DUPLICATE KEY UPDATE batch = batch', [
+    strategy,
+    batch,
+  ]);
+}
+
 /** A repeat waits for the first attempt, changes nothing, and returns the first time's counts. */
 export async function writeOnce(
   tx: Session,
@@ -10,7 +17,7 @@ export async function writeOnce(
   write: () => Promise<Counts>,
 ): Promise<Counts> {
   const key = [strategy, batch];
-  await tx.run('INSERT INTO kdflow_batch (strategy, batch) VALUES (?, ?) ON DUPLICATE KEY UPDATE batch = batch', key);
+  await noteBatch(tx, strategy, batch);
   const [row] = await tx.rows<{ counts: string | null }>(
     'SELECT counts FROM kdflow_batch WHERE strategy = ? AND batch = ?',
     key,

@@ -1,0 +1,57 @@
+// MySQL fails over to a replica that is one activity behind, so no epoch and no batch is lost.
+import { expect, test } from 'vitest';
+import { backUp } from '../support/backup.js';
+import { OUT, startWorld } from '../support/world.js';
+
+/** Takes back what the first such activity writes. Returns whether that has happened. */
+function loseWritesOf(world, activity: string, title: string) {
+  let isLost = false;
+  world.hooks.beforeActivity = async (name, [pass]) => {
+    if (name !== activity || pass.title !== title) return;
+    const restore = await backUp(world);
+    world.hooks.beforeActivity = async () => {
+      [world.hooks.beforeActivity, isLost] = [undefined, true];
+      await restore();
+    };
+  };
+  return () => isLost;
+}
+
+test('a sync does not fail for a field that is back, when the note that it was lost comes back too', async () => {
+  const world = await startWorld({ bills: 5 });
+  await world.job('backfill');
+  world.out.hideFields(['FBaseQty']);
+  expect((await world.kdflow('sync', OUT)).stderr).toContain('FBaseQty');
+  world.out.hideFields([]);
+  world.out.edit(world.out.ids()[0], { FNOTE: 'changed' });
+  const isLost = loseWritesOf(world, 'openPass', 'catch up');
+
+  await world.job('sync');
+
+  expect(isLost()).toBe(true);
+  await world.expectEqual();
+});
+
+test('a reconcile that has lost its suspects finds them again', async () => {
+  const world = await startWorld({ bills: 5 });
+  await world.job('backfill');
+  world.out.delete(world.out.ids()[0]);
+  const isLost = loseWritesOf(world, 'closePass', 'compare');
+
+  await world.job('reconcile');
+
+  expect(isLost()).toBe(true);
+  await world.expectEqual();
+});
+
+test('a sync that has lost the keys that it read reads them again', async () => {
+  const world = await startWorld({ bills: 5 });
+  await world.job('backfill');
+  await world.sql('DELETE FROM transfer_out WHERE FID = ?', [world.out.ids()[0]]);
+  const isLost = loseWritesOf(world, 'fetchBatch', 'read the keys');
+
+  await world.job('sync');
+
+  expect(isLost()).toBe(true);
+  await world.expectEqual();
+});
