@@ -26,6 +26,10 @@ export interface Facts extends Patience {
   verdict?: Verdict;
   /** Bills that a job found unequal, or could not prove, and no job has found right since. */
   differences: { differing: number; unproven: number; examples: string[] };
+  /** Bills with rows that Kingdee no longer gives, and that the guard keeps from going. */
+  held: { count: number; examples: string[] };
+  /** By how many rows, while a sync leaves that to the heavy hours. */
+  countsDifferBy: number;
   /** `alarming` leaves out those that were accepted, and rows that are only just late. `bills` have those. */
   letters: { open: number; accepted: number; alarming: number; awaiting: number; bills: number; examples: string[] };
   /** Changes to closed months that nobody has acknowledged. */
@@ -100,7 +104,10 @@ export function judgeHealth(record: OwnerRecord, facts: Facts, now: number): Pro
 }
 
 function whatFails(record: OwnerRecord, facts: Facts, now: number): Problem[] {
-  const { failures } = record;
+  // What the guard held has come back, or has been allowed to go.
+  const isOver = ({ kind }: FaultReport): boolean =>
+    kind === 'RemovalRefused' && facts.live && facts.held.count + facts.differences.differing === 0;
+  const failures = record.failures.filter((failure) => !isOver(failure));
   const { callFault, noRows, lostFields: fields } = facts;
   // Once the table is stale, people must not be kept waiting for the reason.
   const progressWithin = Math.min(facts.progressWithin, isStale(facts, now) ? facts.staleAfter! : Infinity);
@@ -120,13 +127,16 @@ function whatFails(record: OwnerRecord, facts: Facts, now: number): Problem[] {
 
 function whatIsUnequal(
   { strategy, failures }: OwnerRecord,
-  { differences, letters, lateChanges, live }: Facts,
+  { differences, held, countsDifferBy, letters, lateChanges, live }: Facts,
 ): Problem[] {
   const problems: Problem[] = [];
+  const quiet = !live || failures.some(({ kind }) => kind === 'RemovalRefused');
+  if (held.count > 0) problems.push(problemOf('differs', { key: 'held', args: { strategy, ...held } }, { quiet }));
+  if (countsDifferBy > 0)
+    problems.push(problemOf('differs', { key: 'countsDiffer', args: { strategy, count: countsDifferBy } }));
   const count = differences.differing + differences.unproven;
   if (count > 0) {
     const key = differences.differing > 0 ? 'differs' : 'unproven';
-    const quiet = !live || failures.some(({ kind }) => kind === 'RemovalRefused');
     problems.push(problemOf('differs', { key, args: { strategy, count, examples: differences.examples } }, { quiet }));
   }
   if (letters.alarming > 0) {
@@ -217,9 +227,18 @@ export function statusOf(record: OwnerRecord, facts: Facts, now: number): Strate
 }
 
 /** A narrower or earlier success never hides a known problem. */
-function standingVerdict({ verdict, differences, letters, noRows, lostFields }: Facts): Verdict | undefined {
+function standingVerdict({
+  verdict,
+  differences,
+  held,
+  countsDifferBy,
+  letters,
+  noRows,
+  lostFields,
+}: Facts): Verdict | undefined {
   const doubts = differences.unproven + letters.alarming + noRows.length + lostFields.length;
-  const outcome = differences.differing > 0 ? 'differs' : doubts > 0 ? 'unproven' : undefined;
+  const outcome =
+    differences.differing + held.count + countsDifferBy > 0 ? 'differs' : doubts > 0 ? 'unproven' : undefined;
   if (!verdict || !outcome || verdict.outcome === outcome || verdict.outcome === 'differs') return verdict;
   const summary = verdicts.since[outcome];
   return { ...verdict, outcome, summary: summary.en, text: { ...verdict.text, summary } };

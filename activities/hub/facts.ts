@@ -3,16 +3,17 @@ import { afterAllowed, type Hours, type Load } from '../../strategies/hours.js';
 import { unmetNeeds } from '../../strategies/load/views.js';
 import type { Column, Config, KingdeeConnection, Mirror, Schedule, Strategy } from '../../strategies/model.js';
 import { longestGap } from '../../strategies/next-runs.js';
+import { remarks as said } from '../contract/catalogue/remarks.js';
 import type { Facts } from '../contract/health.js';
 import { zoneOf } from '../contract/times.js';
 import { DAY } from '../contract/words.js';
 import type { Sql } from '../mysql/database.js';
 import { accountOf, readTimeOut } from './accounts.js';
 import { summariseLetters } from './dead-letters.js';
-import { summariseOpenDifferences } from './open-differences.js';
 import { summariseLateChanges } from './proofs/late-changes.js';
 import { lostFields, stepsWithNoRows } from './standing.js';
 import type { AppliedStrategy } from './strategies.js';
+import { summariseUnsettled } from './unsettled.js';
 import { findUnreadable, viewsOf } from './views.js';
 
 const WORKER_TIMEOUTS_TO_RESTART = 10;
@@ -39,6 +40,7 @@ export async function readFacts(db: Sql, config: Config, applied: AppliedStrateg
   const { lastGoodSync, callFault, callFailed, reconciled: { all, recent } = {} } = standing;
   const hours = hoursOf(config, definition);
   const remarks = Object.values(standing.counting ?? {}).flatMap(({ remark }) => remark ?? []);
+  if (standing.newSelection) remarks.push(said.awaitsReload);
   return {
     timeZone: zoneOf(config, [definition]),
     movesRows: definition.kind !== 'keep-alive',
@@ -55,7 +57,11 @@ export async function readFacts(db: Sql, config: Config, applied: AppliedStrateg
       }),
     keepsHeavyHours: hours?.heavyHours !== undefined,
     verdict: standing.verdict,
-    differences: await summariseOpenDifferences(db, id),
+    ...(await summariseUnsettled(db, id)),
+    countsDifferBy: Object.values(standing.counting ?? {}).reduce(
+      (sum, { leftOver = 0 }) => sum + Math.abs(leftOver),
+      0,
+    ),
     letters: await summariseLetters(db, id),
     lateChanges: await summariseLateChanges(db, id),
     noRows: stepsWithNoRows(standing),

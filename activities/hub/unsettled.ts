@@ -9,11 +9,12 @@ import { inStep, type JobScope } from './bill-lists.js';
 import { fromUtc } from './runs.js';
 import { BILL_NAME } from './table-parts.js';
 
-/** Known to be wrong: as a comparison found it, or with rows that the guard keeps from going. */
-const DIFFERING = ['missing', 'extra', 'different', 'held'] as const;
+/** Known to be wrong, as a comparison found it. */
+const DIFFERING = ['missing', 'extra', 'different'] as const;
 /** May be wrong: it could not be compared, or a job's changes to it were undone. */
 const IN_DOUBT = ['unproven', 'undone'] as const;
-export const PROBLEM_REASONS = [...DIFFERING, ...IN_DOUBT] as const;
+/** A `held` bill has rows that the guard keeps from going. */
+export const PROBLEM_REASONS = [...DIFFERING, ...IN_DOUBT, 'held'] as const;
 export type ProblemReason = (typeof PROBLEM_REASONS)[number];
 
 export type Reason =
@@ -207,10 +208,7 @@ const withReasons = (strategy: string, reasons: readonly Reason[]): string =>
 export const problemsOf = (strategy: string): string =>
   `SELECT bill, bill_number, found_at FROM ${withReasons(strategy, PROBLEM_REASONS)}`;
 
-export async function summariseUnsettled(
-  db: Sql,
-  strategy: string,
-): Promise<Facts['differences'] & { held: { count: number; examples: string[] } }> {
+export async function summariseUnsettled(db: Sql, strategy: string): Promise<Pick<Facts, 'differences' | 'held'>> {
   const sums = [DIFFERING, IN_DOUBT, ['held']].map((reasons) => `SUM(reason IN ${tuple([...reasons])})`);
   const [row = []] = await db.arrays(`SELECT ${sums.join()} FROM ${withReasons(strategy, PROBLEM_REASONS)}`);
   const [differing = 0, unproven = 0, held = 0] = row.map(Number);
@@ -221,9 +219,9 @@ export async function summariseUnsettled(
     const first = count > 0 ? await db.rows<Record<'id' | 'number' | 'detail', string>>(select) : [];
     return first.map(({ id, number, detail }) => nameBill(id, number, detail));
   }
-  const others = PROBLEM_REASONS.filter((reason) => reason !== 'held');
+  const others = [...DIFFERING, ...IN_DOUBT];
   return {
-    ...{ differing: differing - held, unproven, examples: await examplesOf(others, differing - held + unproven) },
+    differences: { differing, unproven, examples: await examplesOf(others, differing + unproven) },
     held: { count: held, examples: await examplesOf(['held'], held) },
   };
 }

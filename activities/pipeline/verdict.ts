@@ -82,8 +82,8 @@ async function judge(context: PassContext, tally: Tally, differs: boolean, doubt
   };
   await context.changeStanding((standing) => (standing.verdict = verdict));
 
-  const { differing, unproven, held } = await summariseUnsettled(hub, scope.strategy);
-  const unequal = differing + unproven + held.count;
+  const { differences, held } = await summariseUnsettled(hub, scope.strategy);
+  const unequal = differences.differing + differences.unproven + held.count;
   const elsewhere = `${plural(unequal, 'bill')} outside this comparison still stand as unequal: kdflow status ${pass.strategy}`;
   return { verdict, notes: outcome === 'equal' && unequal > 0 ? [elsewhere] : [] };
 }

@@ -78,6 +78,8 @@ describe('health', () => {
     progressWithin: 5000,
     letters: none,
     differences: none,
+    held: { count: 0 },
+    countsDifferBy: 0,
   };
   const judge = (facts, record = {}) =>
     judgeHealth(

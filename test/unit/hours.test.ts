@@ -121,7 +121,7 @@ function owner() {
       const facts = {
         progressWithin: 30 * MINUTE,
         ...{ live: true, keepsHeavyHours: true, noRows: [], lostFields: [], lateChanges: [], letters: {} },
-        ...{ differences: { differing: 0, unproven: 0 }, lastGoodSync: synced },
+        ...{ differences: { differing: 0, unproven: 0 }, held: { count: 0 }, lastGoodSync: synced },
         staleAfter: stretched(erp, 'light', synced, 30 * MINUTE),
         reconciles: [{ whole: true, lastGood, within: stretched(erp, 'heavy', lastGood, 3 * HOUR) }],
       };

@@ -98,6 +98,23 @@ export const problems = {
     remedy: RECONCILE,
     command: `kdflow reconcile ${strategy}`,
   }),
+  held: ({ strategy, count, examples }: Examples) => ({
+    ...faults.RemovalRefused(KINGDEE),
+    what: {
+      en: `Kingdee no longer gives rows of ${plural(count, 'bill')}, and the guard holds them: ${names(examples, count).en}. That may be a lost permission.`,
+      zh: `有 ${grouped(count)} 张单据的数据在金蝶中查不到了，可能是权限被收回，因此暂未删除：${names(examples, count).zh}。`,
+    },
+    command: `kdflow sync ${strategy} --allow-deletes`,
+  }),
+  countsDiffer: ({ strategy, count }: Omit<Examples, 'examples'>) => ({
+    what: {
+      en: `Kingdee's count differs from the table's by ${plural(count, 'row')}. So large a repair waits for the heavy hours.`,
+      zh: `金蝶的行数与表中相差 ${grouped(count)} 行。修复的工作量较大，要等到大作业时段。`,
+    },
+    means: { en: 'Reports are wrong until then.', zh: '在此之前，报表的数据有误。' },
+    remedy: { en: 'If that is too late, have an engineer repair it now.', zh: '如果等不及，请工程师立即修复。' },
+    command: `kdflow sync ${strategy} --now`,
+  }),
   unproven: ({ strategy, count, examples }: Examples) => ({
     what: {
       en: `Unproven in ${plural(count, 'bill')}: ${names(examples, count).en}.`,
@@ -277,6 +294,8 @@ export function lineFor(message: Message): string {
     case 'lostFields':
     case 'neededFields':
       return `${what.en} ${remedy.en}`;
+    case 'held':
+      return `${what.en} If they should go, run: ${command}`;
     case 'deadLetters':
       return `${what.en}${message.args.awaiting ? ` ${remedy.en}` : ''} See: ${command}`;
     case 'lateChanges':
