@@ -94,7 +94,7 @@ async function holdVanishedFromAudited(context: PassContext): Promise<string[]> 
   const held = [...lines, ...(bills.length > most ? bills : [])];
   await fenced((tx) => holdRemovals(tx, scope, { bills: held.map(({ bill }) => bill) }));
 
-  const shortened = lines.slice(0, BILLS_NAMED).map(({ bill, billNumber }) => nameBill(bill, billNumber));
+  const shortened = [...new Set(lines.map(({ bill, billNumber }) => nameBill(bill, billNumber)))].slice(0, BILLS_NAMED);
   return [
     ...(lines.length > 0
       ? [`no date has moved on audited bills that lose lines: ${listed(shortened, lines.length)}`]
