@@ -10,7 +10,7 @@ import { DAY } from '../contract/words.js';
 import type { Sql } from '../mysql/database.js';
 import { accountOf, readTimeOut } from './accounts.js';
 import { summariseLetters } from './dead-letters.js';
-import { summariseLateChanges } from './proofs/late-changes.js';
+import { summariseLateChanges } from '../months/store/late-changes.js';
 import { lostFields, stepsWithNoRows } from './standing.js';
 import type { AppliedStrategy } from './strategies.js';
 import { summariseUnsettled } from './unsettled.js';

@@ -6,7 +6,7 @@ import { MysqlFault, NO_SUCH_TABLE } from '../mysql/errors.js';
 import { Fault } from '../runtime/fault.js';
 import { CONSOLE_TABLES } from './console-tables.js';
 import { NOTICE_TABLES } from './notice-tables.js';
-import { PROOF_TABLES } from './proofs/tables.js';
+import { PROOF_TABLES } from '../months/store/tables.js';
 import { JOB, OPTIONS, STRATEGY } from './table-parts.js';
 
 /** Stands for a write-back's step, and the column that it fills. */

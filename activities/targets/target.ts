@@ -2,8 +2,8 @@
 import type { KeyRange, WallTime, Window } from '../contract/ranges.js';
 import type { Obstacle, RowRef } from '../hub/dead-letters.js';
 import type { Cells } from '../journal/store.js';
-import type { TotalsPlan } from '../hub/proofs/model.js';
-import type { TalliedBill } from '../hub/proofs/tallies.js';
+import type { TotalsPlan } from '../months/store/model.js';
+import type { TalliedBill } from '../months/store/tallies.js';
 import type { Loss } from '../hub/removals.js';
 import type { RowCounts } from '../hub/unsettled.js';
 import type { Awaited } from '../hub/waiting-letters.js';

@@ -1,20 +1,15 @@
 // Months, as finance asks about them: their proofs, whether they are closed, and what has changed since.
 import type { Config } from '../../../strategies/model.js';
-import { closedMonths, closesOfMonth } from '../../hub/proofs/closes.js';
-import {
-  countLateChanges,
-  readLateChanges,
-  type ChangeCounts,
-  type ChangeFilter,
-} from '../../hub/proofs/late-changes.js';
-import type { Close, LateChange, Proof, Total } from '../../hub/proofs/model.js';
-import { firstTotals, latestProofs, proofsOfMonth, readProof } from '../../hub/proofs/proofs.js';
+import { closedMonths, closesOfMonth } from '../store/closes.js';
+import { countLateChanges, readLateChanges, type ChangeCounts, type ChangeFilter } from '../store/late-changes.js';
+import type { Close, LateChange, Proof, Total } from '../store/model.js';
+import { firstTotals, latestProofs, proofsOfMonth, readProof } from '../store/proofs.js';
 import { requireCurrentHub } from '../../hub/migrations.js';
 import { isDated, readMonth, type DatedMirror } from '../jobs/input.js';
 import { Fault } from '../../runtime/fault.js';
 import { openMonths, type Hub } from './open.js';
 
-export type * from '../../hub/proofs/model.js';
+export type * from '../store/model.js';
 export { acknowledgeChanges, closeMonth, reopenMonth } from './closing.js';
 export { writeWorkbook } from '../workbook/index.js';
 

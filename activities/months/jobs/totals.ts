@@ -4,7 +4,7 @@ import { nameColumnOf, organisationColumns } from '../../../strategies/load/tota
 import { countedView } from '../../../strategies/load/views.js';
 import type { Mirror } from '../../../strategies/model.js';
 import type { Cells } from '../../journal/store.js';
-import type { BillTally, Measure, Total, TotalsPlan } from '../../hub/proofs/model.js';
+import type { BillTally, Measure, Total, TotalsPlan } from '../store/model.js';
 import { Fault } from '../../runtime/fault.js';
 import { columnsHolding } from '../../targets/mysql/layout.js';
 import { dimensionsOf } from '../../targets/mysql/tally.js';

@@ -2,10 +2,10 @@
 import type { Writable } from 'node:stream';
 import type { Language } from '../../../strategies/model.js';
 import { headings, sheets } from '../../contract/catalogue/workbook.js';
-import { closesOfMonth } from '../../hub/proofs/closes.js';
-import { countLateChanges } from '../../hub/proofs/late-changes.js';
-import type { Proof } from '../../hub/proofs/model.js';
-import { firstTotals } from '../../hub/proofs/proofs.js';
+import { closesOfMonth } from '../store/closes.js';
+import { countLateChanges } from '../store/late-changes.js';
+import type { Proof } from '../store/model.js';
+import { firstTotals } from '../store/proofs.js';
 import { strategyId } from '../../hub/strategies.js';
 import type { Hub } from '../admin/open.js';
 import { writeBook } from './book.js';

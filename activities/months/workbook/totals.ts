@@ -3,7 +3,7 @@ import { measures } from '../../contract/catalogue/proofs.js';
 import type { Text } from '../../contract/catalogue/text.js';
 import { headings, values } from '../../contract/catalogue/workbook.js';
 import type { Cells } from '../../journal/store.js';
-import type { Measure, Proof, Total } from '../../hub/proofs/model.js';
+import type { Measure, Proof, Total } from '../store/model.js';
 import type { Book } from './book.js';
 import { number, text, typed, type Cell } from './cells.js';
 

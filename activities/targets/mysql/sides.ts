@@ -1,7 +1,7 @@
 // The two sides of a comparison, each tallied by itself, for a proof.
 import { hash } from 'node:crypto';
 import type { Cells } from '../../journal/store.js';
-import type { TotalsPlan } from '../../hub/proofs/model.js';
+import type { TotalsPlan } from '../../months/store/model.js';
 import type { Stored } from '../../mysql/database.js';
 import type { Page } from '../../sources/source.js';
 import type { ProvenBill } from '../target.js';

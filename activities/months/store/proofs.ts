@@ -2,9 +2,9 @@
 import { excerpt } from '../../contract/words.js';
 import type { Session, Sql } from '../../mysql/database.js';
 import { literal, runForLists, tuple } from '../../mysql/statements.js';
-import { overtaken } from '../epoch.js';
+import { overtaken } from '../../hub/epoch.js';
 import { journalEnd } from '../../journal/store.js';
-import { fromUtc } from '../runs.js';
+import { fromUtc } from '../../hub/runs.js';
 import type { Finding, FindingKind, Proof, ProofFacts, Total, TotalsPlan } from './model.js';
 
 const AT_ONCE = 5000;

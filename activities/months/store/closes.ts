@@ -2,7 +2,7 @@
 import { excerpt } from '../../contract/words.js';
 import type { Session, Sql } from '../../mysql/database.js';
 import { literal } from '../../mysql/statements.js';
-import { fromUtc } from '../runs.js';
+import { fromUtc } from '../../hub/runs.js';
 import type { Close, Proof, Signature } from './model.js';
 
 /** Who does it, and why. */

@@ -3,7 +3,7 @@ import { excerpt, nameBill } from '../../contract/words.js';
 import type { Session, Sql } from '../../mysql/database.js';
 import { lists, literal, runForLists, tuple } from '../../mysql/statements.js';
 import type { Cells } from '../../journal/store.js';
-import { fromUtc, toUtc } from '../runs.js';
+import { fromUtc, toUtc } from '../../hub/runs.js';
 import { signatureIn, signing, type Signer } from './closes.js';
 import type { Effect, LateChange, LateEntry } from './model.js';
 

@@ -1,4 +1,4 @@
-import { JOB, OPTIONS, STRATEGY } from '../table-parts.js';
+import { JOB, OPTIONS, STRATEGY } from '../../hub/table-parts.js';
 
 const MONTH = 'month CHAR(7) CHARACTER SET ascii NOT NULL';
 

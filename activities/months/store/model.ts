@@ -2,7 +2,7 @@
 import type { ColumnType } from '../../../strategies/model.js';
 import type { Text } from '../../contract/catalogue/text.js';
 import type { Verdict } from '../../contract/verdict.js';
-import type { DifferenceKind } from '../differences.js';
+import type { DifferenceKind } from '../../hub/differences.js';
 import type { Cause, Cells, Change } from '../../journal/store.js';
 
 type Value = string | null;
