@@ -1,17 +1,17 @@
 // Imports run one way, with no cycles. `npm run lint` holds them to it.
 
-/** Each may import only itself and those before it. */
+/** Each may import only itself and those before it. The journal and the months have a part in several. */
 const LAYERS = [
   'strategies',
   'activities/contract',
   'activities/runtime',
   'activities/mysql',
-  'activities/hub',
+  'activities/(hub|months/store|journal/store)',
   'activities/sources',
-  'activities/targets',
-  'activities/pipeline',
+  'activities/(targets|journal/record|journal/follow)',
+  'activities/(pipeline|journal/undo|months/jobs)',
   'activities/owner',
-  'activities/admin',
+  'activities/(admin|journal/trace|months/admin|months/workbook)',
   'workflows',
   'worker',
   'client',
@@ -23,8 +23,9 @@ module.exports = {
   forbidden: [
     rule('no-cycles', {}, { circular: true }),
     ...LAYERS.slice(0, -1).map((layer, index) =>
-      rule('one-way', { path: `^${layer}/` }, { path: `^(${LAYERS.slice(index + 1).join('|')})/` }),
+      rule('one-way', { path: `^${layer}[/.]` }, { path: `^(${LAYERS.slice(index + 1).join('|')})[/.]` }),
     ),
+    rule('pipeline-knows-no-target', { path: '^activities/pipeline/' }, { path: '^activities/targets/[^/]+/' }),
     rule('activities-stand-alone', { path: '^activities/' }, { path: '^(workflows|worker|client)/' }),
     rule(
       'workflows-do-no-io',

@@ -1,7 +1,8 @@
-// Examples of what a job's comparison found. They hold row values, so they stay in the hub and out of Temporal.
+// The cells that comparisons found different: all of a proof's, and a few examples for any other job. They hold row
+// values, so they stay in the hub and out of Temporal.
 import { excerpt } from '../contract/words.js';
 import type { Session, Sql } from '../mysql/database.js';
-import { literal, runForLists } from '../mysql/statements.js';
+import { literal, runForLists, tuple } from '../mysql/statements.js';
 import type { JobScope } from './bill-lists.js';
 
 export const DIFFERENCE_KINDS = ['missing', 'extra', 'different', 'unproven'] as const;
@@ -18,6 +19,10 @@ export interface Difference {
 
 const EXAMPLES_OF_A_KIND = 20;
 export const BILLS_NAMED = 5;
+const CELLS_FOR_EXAMPLES = 500;
+const LONGEST_EXAMPLE = 1000;
+/** A cell of a spreadsheet holds no more. */
+const LONGEST_VALUE = 32_767;
 
 type Row = Pick<Difference, 'billNumber' | 'rowKey'>;
 
@@ -45,7 +50,7 @@ export async function keepExamples(tx: Session, { strategy, job }: JobScope, ofO
   const pieces = chooseExamples(ofOneKind, billOf, kept).map((example) => {
     const { billNumber, rowKey, column, kingdee, target } = example;
     const values = [strategy, job, kind, excerpt(billNumber, 255), rowKey, column];
-    return `(${[...values, excerpt(kingdee, 1000), excerpt(target, 1000)].map(literal).join(',')},UTC_TIMESTAMP(3))`;
+    return `(${[...values, excerpt(kingdee, LONGEST_EXAMPLE), excerpt(target, LONGEST_EXAMPLE)].map(literal).join(',')},UTC_TIMESTAMP(3))`;
   });
   await runForLists(
     tx,
@@ -55,11 +60,89 @@ export async function keepExamples(tx: Session, { strategy, job }: JobScope, ofO
   );
 }
 
-export function readDifferences(db: Sql, job: string): Promise<Difference[]> {
-  return db.rows(
-    `SELECT kind, bill_number AS billNumber, row_key AS rowKey, column_name AS \`column\`,
-      kingdee_value AS kingdee, target_value AS target
-    FROM kdflow_difference WHERE job = ? ORDER BY kind, id`,
-    [job],
+/** The examples of each kind. A proof has several cells of a row, and the first stands for them. */
+export async function readDifferences(db: Sql, job: string): Promise<Difference[]> {
+  const first = DIFFERENCE_KINDS.flatMap((kind) => {
+    const ofKind = `kdflow_difference WHERE job = ${literal(job)} AND kind = '${kind}'`;
+    return [
+      `(SELECT id FROM ${ofKind} ORDER BY id LIMIT ${CELLS_FOR_EXAMPLES})`,
+      `(SELECT MIN(id) FROM ${ofKind} GROUP BY bill ORDER BY bill LIMIT ${BILLS_NAMED})`,
+    ];
+  });
+  const cells = await db.rows<Difference & { id: string; bill: string | null }>(
+    `SELECT id, kind, bill, bill_number AS billNumber, row_key AS rowKey, column_name AS \`column\`,
+      LEFT(kingdee_value, ${LONGEST_EXAMPLE}) AS kingdee, LEFT(target_value, ${LONGEST_EXAMPLE}) AS target
+    FROM kdflow_difference JOIN (${first.join(' UNION ')}) chosen USING (id) ORDER BY id`,
   );
+  const rows = new Map<string, Difference>();
+  for (const { id, bill, ...cell } of cells) {
+    const row = JSON.stringify([bill ?? id, cell.rowKey]);
+    const isOneSided = bill !== null && (cell.kind === 'missing' || cell.kind === 'extra');
+    if (!rows.has(row)) rows.set(row, isOneSided ? { ...cell, column: null, kingdee: null, target: null } : cell);
+  }
+  return DIFFERENCE_KINDS.toSorted().flatMap((kind) =>
+    chooseExamples(
+      [...rows.values()].filter((row) => row.kind === kind),
+      billOf,
+    ),
+  );
+}
+
+export type FindingKind = DifferenceKind | 'accepted' | 'unsynced';
+
+/** One cell that differs, or that could not be compared. */
+export interface Finding {
+  kind: FindingKind;
+  difference: 'missing' | 'extra' | 'different' | null;
+  bill: string;
+  billNumber: string | null;
+  dated: string | null;
+  rowKey: string;
+  line: string | null;
+  column: string | null;
+  kingdee: string | null;
+  table: string | null;
+  /** Of a dead letter. */
+  reason: string | null;
+  acceptedNote: string | null;
+}
+
+/** For a proof, in place of what was found in these bills before. They have no `found_at`, so they never expire. */
+export async function saveFindings(tx: Session, scope: JobScope, bills: string[], findings: Finding[]): Promise<void> {
+  const ofJob = `kdflow_difference WHERE job = ${literal(scope.job)}`;
+  await runForLists(tx, bills.map(literal), (list) => `DELETE FROM ${ofJob} AND bill IN (${list})`);
+  const pieces = findings.map(({ bill, kind, difference, rowKey, column, acceptedNote, ...texts }, position) =>
+    tuple([
+      ...[scope.strategy, scope.job, bill, position, kind, difference, excerpt(rowKey, 255), column, acceptedNote],
+      ...[excerpt(texts.billNumber, 255), excerpt(texts.dated, 32), excerpt(texts.line, 32)],
+      ...[excerpt(texts.kingdee, LONGEST_VALUE), excerpt(texts.table, LONGEST_VALUE), excerpt(texts.reason, 255)],
+    ]),
+  );
+  const columns = `strategy, job, bill, position, kind, difference, row_key, column_name, accepted_note,
+    bill_number, dated, line_number, kingdee_value, target_value, reason`;
+  await runForLists(tx, pieces, (list) => `INSERT INTO kdflow_difference (${columns}) VALUES ${list}`);
+}
+
+/** In rows, not cells. */
+export async function countFindings(db: Sql, job: string): Promise<Partial<Record<FindingKind, number>>> {
+  const counts = await db.arrays(
+    `SELECT kind, COUNT(DISTINCT bill, row_key) FROM kdflow_difference WHERE job = ${literal(job)} GROUP BY kind`,
+  );
+  return Object.fromEntries(counts.map(([kind, rows]) => [kind as FindingKind, Number(rows)]));
+}
+
+export async function* readFindings(db: Sql, job: string, kinds: FindingKind[]): AsyncGenerator<Finding> {
+  const atOnce = 1000;
+  for (let beyond = 'TRUE'; ;) {
+    const rows = await db.rows<Finding & { position: number }>(
+      `SELECT position, kind, difference, bill, bill_number AS billNumber, dated, row_key AS rowKey, line_number AS line,
+        column_name AS \`column\`, kingdee_value AS kingdee, target_value AS \`table\`, reason, accepted_note AS acceptedNote
+      FROM kdflow_difference WHERE job = ${literal(job)} AND kind IN ${tuple(kinds)} AND (${beyond})
+      ORDER BY bill, position LIMIT ${atOnce}`,
+    );
+    yield* rows;
+    if (rows.length < atOnce) return;
+    const { bill, position } = rows.at(-1)!;
+    beyond = `bill > ${literal(bill)} OR (bill = ${literal(bill)} AND position > ${position})`;
+  }
 }

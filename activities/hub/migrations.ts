@@ -11,6 +11,8 @@ import { JOB, OPTIONS, STRATEGY } from './table-parts.js';
 
 /** Stands for a write-back's step, and the column that it fills. */
 const PLACE = 'place CHAR(24) CHARACTER SET ascii COLLATE ascii_bin NOT NULL';
+const FINDING = `job, bill, position, kind, difference, bill_number, dated, row_key, line_number, column_name,
+  kingdee_value, reason, accepted_note`;
 const ENTRY = 'strategy, position, job, seen_at, changed_at, bill, bill_number, row_key, cause, old_values, new_values';
 
 /** A view cannot signal an error, but an overflow quotes its expression. */
@@ -322,6 +324,20 @@ const MIGRATIONS: string[][] = [
       ADD COLUMN awaits TEXT NULL, ADD COLUMN doubted_by CHAR(12) CHARACTER SET ascii COLLATE ascii_bin NULL`,
     `UPDATE kdflow_dead_letter SET awaits = JSON_OBJECT(column_name, value) WHERE closed_at IS NULL AND value IS NOT NULL
     AND (reason LIKE 'no match in %' OR reason LIKE 'several matches in %')`,
+    // A proof's findings join the other differences. A row with a bill is a proof's, and has no found_at.
+    `ALTER TABLE kdflow_difference
+      ADD COLUMN bill VARCHAR(255) NULL, ADD COLUMN position INT NULL, ADD COLUMN difference VARCHAR(16) NULL,
+      ADD COLUMN dated VARCHAR(32) NULL, ADD COLUMN line_number VARCHAR(32) NULL,
+      ADD COLUMN reason VARCHAR(255) NULL, ADD COLUMN accepted_note VARCHAR(255) NULL,
+      MODIFY kingdee_value MEDIUMTEXT NULL, MODIFY target_value MEDIUMTEXT NULL, MODIFY found_at DATETIME(3) NULL,
+      ADD UNIQUE KEY finding (job, bill, position)`,
+    'DELETE FROM kdflow_difference WHERE bill IS NULL AND job IN (SELECT job FROM kdflow_proof)',
+    // An earlier attempt may have dropped it.
+    ...PROOF_TABLES.filter((table) => table.includes('kdflow_proof_finding')),
+    `INSERT IGNORE INTO kdflow_difference (strategy, target_value, ${FINDING})
+    SELECT (SELECT strategy FROM kdflow_proof WHERE job = found.job), table_value, ${FINDING}
+    FROM kdflow_proof_finding found WHERE job IN (SELECT job FROM kdflow_proof) ORDER BY job, bill, position`,
+    'DROP TABLE kdflow_proof_finding',
   ],
 ];
 

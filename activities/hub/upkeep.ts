@@ -61,7 +61,7 @@ async function dropFinishedLists(db: Sql): Promise<void> {
     ['kdflow_removal', 'job', 'TRUE'],
     ['kdflow_proof_bill', 'job', 'TRUE'],
     // A proof that was finished is kept, with its findings.
-    ['kdflow_proof_finding', 'job', 'job IN (SELECT job FROM kdflow_proof WHERE outcome IS NULL)'],
+    ['kdflow_difference', 'job', 'job IN (SELECT job FROM kdflow_proof WHERE outcome IS NULL)'],
     ['kdflow_proof', 'job', 'outcome IS NULL'],
     // A list of numbers is saved before its owner hears of it.
     ['kdflow_bill_list', 'list', 'saved_at < UTC_TIMESTAMP(3) - INTERVAL 1 DAY'],

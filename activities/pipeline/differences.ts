@@ -86,9 +86,9 @@ function columnsOf(mismatch: Mismatch, obstacle = mismatch.obstacle): string[] {
   return columns.length > 0 || !obstacle?.column ? columns : [obstacle.column];
 }
 
-/** Also keeps the first few of each kind, with their values, for whoever asked. */
-async function count(tx: Session, { scope }: PassContext, weighed: Weighed[]): Promise<Counts> {
-  for (const kind of DIFFERENCE_KINDS) {
+/** Also keeps the first few of each kind, with their values, for whoever asked. A proof has kept them all. */
+async function count(tx: Session, { scope, pass }: PassContext, weighed: Weighed[]): Promise<Counts> {
+  for (const kind of pass.request.kind === 'prove' ? [] : DIFFERENCE_KINDS) {
     const first = chooseExamples(
       weighed.filter(({ as }) => as === kind),
       ({ mismatch }) => billOf(mismatch),

@@ -15,20 +15,13 @@ import { requireApplied, strategyId, type AppliedStrategy } from '../hub/strateg
 import { billsWithProblems } from '../hub/unsettled.js';
 import { findChangedBills } from '../journal/follow/cursor.js';
 import { isBehindRestore } from '../journal/record/gaps.js';
-import type { Session } from '../mysql/database.js';
 import { Fault } from '../runtime/fault.js';
-import { mirrorOf } from '../journal/follow/table.js';
-import { layoutOf, requireShape } from '../targets/mysql/layout.js';
-import { tableQueries } from '../targets/mysql/table-queries.js';
+import { mirrorOf, queriesOn } from '../journal/follow/table.js';
 import type { PassContext } from './context.js';
 import { requestedWindow } from './selections.js';
 import { noteNumbered } from './suspects.js';
 
 const followed = (context: PassContext): Mirror => mirrorOf(context, context.strategy as Push);
-
-async function queriesOn(tx: Session, mirror: Mirror): Promise<ReturnType<typeof tableQueries>> {
-  return tableQueries(tx, mirror, layoutOf(mirror, await requireShape(tx, mirror)));
-}
 
 /** The cursor is taken before any bill is read, so whatever commits later is after it. */
 export async function suspectUnsent(context: PassContext): Promise<Checked> {

@@ -8,10 +8,15 @@ import { Fault } from '../../runtime/fault.js';
 import type { Page, Source } from '../../sources/source.js';
 import type { Systems } from '../../systems.js';
 import { layoutOf, requireShape } from '../../targets/mysql/layout.js';
+import { tableQueries } from '../../targets/mysql/table-queries.js';
 import { byBill, wholeRows } from '../../targets/mysql/whole-rows.js';
 
 export const mirrorOf = ({ config }: Pick<Systems, 'config'>, push: Push): Mirror =>
   config.strategies[push.mirror] as Mirror;
+
+export async function queriesOn(tx: Session, mirror: Mirror): Promise<ReturnType<typeof tableQueries>> {
+  return tableQueries(tx, mirror, layoutOf(mirror, await requireShape(tx, mirror)));
+}
 
 /** Its fields are the table's columns. `id` is the mirror's. */
 export async function readWholeBills(

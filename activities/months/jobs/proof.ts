@@ -7,7 +7,8 @@ import { doubts } from '../../contract/catalogue/proofs.js';
 import { sentences, type Text } from '../../contract/catalogue/text.js';
 import { verdicts } from '../../contract/catalogue/verdicts.js';
 import type { Checked, Tally } from '../../contract/passes.js';
-import type { Finding, ProofFacts, Total, TotalsPlan } from '../store/model.js';
+import { countFindings, saveFindings, type Finding } from '../../hub/differences.js';
+import type { ProofFacts, Total, TotalsPlan } from '../store/model.js';
 import * as proofs from '../store/proofs.js';
 import { readTallies, saveTallies } from '../store/tallies.js';
 import { lostFields, stepsWithNoRows } from '../../hub/standing.js';
@@ -31,7 +32,7 @@ export async function beginProof({ strategy, pass: { request }, scope, fenced }:
 /** `weighed` is given once the bills have been read a second time, and so their mismatches are believed. */
 export async function keepForProof(
   tx: Session,
-  { pass: { request, job } }: PassContext,
+  { pass: { request, job }, scope }: PassContext,
   comparison: Comparison,
   weighed?: Weighed[],
 ): Promise<void> {
@@ -42,7 +43,7 @@ export async function keepForProof(
   if (!weighed) return;
   const cells = new Map(bills.map((bill) => [bill.key, bill.cells()]));
   const findings = weighed.flatMap((one) => findingsOf(plan, one, cells.get(one.mismatch.bill)!));
-  await proofs.saveFindings(tx, job, [...cells.keys()], findings);
+  await saveFindings(tx, scope, [...cells.keys()], findings);
 }
 
 function findingsOf(plan: TotalsPlan, weighed: Weighed, sides: ReturnType<ProvenBill['cells']>): Finding[] {
@@ -82,7 +83,7 @@ export async function judgeProof(context: PassContext, tally: Tally): Promise<Ch
   const needed = unmetNeeds(mirror, absentFields).filter((field) => !lostFields(applied.standing).includes(field));
   const { what, remedy } = problems.neededFields({ fields: needed });
   const { totals, ...sums } = await addUp(context, plan, absent);
-  const found = await proofs.countFindings(hub, scope.job);
+  const found = await countFindings(hub, scope.job);
 
   const decimals = new Map<string | undefined, number>();
   for (const { column, kingdee } of totals) {

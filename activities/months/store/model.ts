@@ -2,7 +2,7 @@
 import type { ColumnType } from '../../../strategies/model.js';
 import type { Text } from '../../contract/catalogue/text.js';
 import type { Verdict } from '../../contract/verdict.js';
-import type { DifferenceKind } from '../../hub/differences.js';
+import type { FindingKind } from '../../hub/differences.js';
 import type { Cause, Cells, Change } from '../../journal/store.js';
 
 type Value = string | null;
@@ -54,25 +54,6 @@ export interface Total extends Measure {
 export interface Effect extends Measure {
   /** What the change added to the total. */
   change: string;
-}
-
-export type FindingKind = DifferenceKind | 'accepted' | 'unsynced';
-
-/** One cell that differs, or that could not be compared. */
-export interface Finding {
-  kind: FindingKind;
-  difference: 'missing' | 'extra' | 'different' | null;
-  bill: string;
-  billNumber: Value;
-  dated: Value;
-  rowKey: string;
-  line: Value;
-  column: Value;
-  kingdee: Value;
-  table: Value;
-  /** Of a dead letter. */
-  reason: Value;
-  acceptedNote: Value;
 }
 
 export interface ColumnFacts {

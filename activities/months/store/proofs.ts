@@ -1,19 +1,16 @@
-// Proofs, which are kept for good: their facts, their totals and their findings.
-import { excerpt } from '../../contract/words.js';
+// Proofs, which are kept for good: their facts and their totals. Their findings are with the other differences.
 import type { Session, Sql } from '../../mysql/database.js';
 import { literal, runForLists, tuple } from '../../mysql/statements.js';
 import { overtaken } from '../../hub/epoch.js';
 import { journalEnd } from '../../journal/store.js';
 import { fromUtc } from '../../hub/runs.js';
-import type { Finding, FindingKind, Proof, ProofFacts, Total, TotalsPlan } from './model.js';
+import type { Proof, ProofFacts, Total, TotalsPlan } from './model.js';
 
 const AT_ONCE = 5000;
-/** A cell of a spreadsheet holds no more. */
-const LONGEST_VALUE = 32_767;
 
 /** A job that starts over keeps its id, so what it had found goes. */
 export async function beginProof(tx: Session, strategy: string, job: string, plan: TotalsPlan): Promise<void> {
-  for (const table of ['kdflow_proof_bill', 'kdflow_proof_finding']) {
+  for (const table of ['kdflow_proof_bill', 'kdflow_difference']) {
     await tx.run(`DELETE FROM ${table} WHERE job = ?`, [job]);
   }
   await tx.run(
@@ -27,51 +24,6 @@ export async function readPlan(db: Sql, job: string): Promise<TotalsPlan> {
   const [row] = await db.rows<{ plan: string }>('SELECT plan FROM kdflow_proof WHERE job = ?', [job]);
   if (!row) throw overtaken();
   return JSON.parse(row.plan) as TotalsPlan;
-}
-
-/** In place of what was found in these bills before. */
-export async function saveFindings(tx: Session, job: string, bills: string[], findings: Finding[]): Promise<void> {
-  const ofJob = `kdflow_proof_finding WHERE job = ${literal(job)}`;
-  await runForLists(tx, bills.map(literal), (list) => `DELETE FROM ${ofJob} AND bill IN (${list})`);
-  const pieces = findings.map(({ bill, kind, difference, rowKey, column, acceptedNote, ...texts }, position) =>
-    tuple([
-      ...[job, bill, position, kind, difference, excerpt(rowKey, 255), column, acceptedNote],
-      ...[excerpt(texts.billNumber, 255), excerpt(texts.dated, 32), excerpt(texts.line, 32)],
-      ...[excerpt(texts.kingdee, LONGEST_VALUE), excerpt(texts.table, LONGEST_VALUE), excerpt(texts.reason, 255)],
-    ]),
-  );
-  await runForLists(
-    tx,
-    pieces,
-    (
-      list,
-    ) => `INSERT INTO kdflow_proof_finding (job, bill, position, kind, difference, row_key, column_name, accepted_note,
-      bill_number, dated, line_number, kingdee_value, table_value, reason) VALUES ${list}`,
-  );
-}
-
-/** In rows, not cells. */
-export async function countFindings(db: Sql, job: string): Promise<ProofFacts['found']> {
-  const counts = await db.arrays(
-    `SELECT kind, COUNT(DISTINCT bill, row_key) FROM kdflow_proof_finding WHERE job = ${literal(job)} GROUP BY kind`,
-  );
-  return Object.fromEntries(counts.map(([kind, rows]) => [kind as FindingKind, Number(rows)]));
-}
-
-export async function* readFindings(db: Sql, job: string, kinds: FindingKind[]): AsyncGenerator<Finding> {
-  const atOnce = 1000;
-  for (let beyond = 'TRUE'; ;) {
-    const rows = await db.rows<Finding & { position: number }>(
-      `SELECT position, kind, difference, bill, bill_number AS billNumber, dated, row_key AS rowKey, line_number AS line,
-        column_name AS \`column\`, kingdee_value AS kingdee, table_value AS \`table\`, reason, accepted_note AS acceptedNote
-      FROM kdflow_proof_finding WHERE job = ${literal(job)} AND kind IN ${tuple(kinds)} AND (${beyond})
-      ORDER BY bill, position LIMIT ${atOnce}`,
-    );
-    yield* rows;
-    if (rows.length < atOnce) return;
-    const { bill, position } = rows.at(-1)!;
-    beyond = `bill > ${literal(bill)} OR (bill = ${literal(bill)} AND position > ${position})`;
-  }
 }
 
 export async function finishProof(
