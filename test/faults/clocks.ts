@@ -4,6 +4,8 @@ const START = Date.parse('2026-03-16T01:00:00Z');
 const TICK = 30_000;
 /** The waits between a call's retries are shorter than this, and every deadline is longer. */
 const SKIPPED_BELOW = 1000;
+/** For a call to Kingdee. No other deadline is as long. */
+export const CALL_TIMEOUT = 97_000;
 
 export function takeOverClocks() {
   const real = { now: Date.now, setTimeout };
@@ -14,6 +16,8 @@ export function takeOverClocks() {
     ahead: { kingdee: 0, hub: 0, worker: 0 },
     inWorker: false,
     of: (machine: string) => clocks.now + clocks.ahead[machine],
+    /** Ends the wait for the latest call to Kingdee, as if its time were up. */
+    timeOutCall: (): void => undefined,
     tick: () => void (clocks.now += TICK),
     /** The simulator adds this to the process's clock. */
     drive: (galaxy) =>
@@ -23,7 +27,9 @@ export function takeOverClocks() {
     },
   };
   Date.now = () => (clocks.inWorker ? clocks.of('worker') : clocks.now);
-  globalThis.setTimeout = (work, wait, ...args) =>
-    real.setTimeout(work, clocks.inWorker && wait < SKIPPED_BELOW ? 0 : wait, ...args);
+  globalThis.setTimeout = (work, wait, ...args) => {
+    if (wait === CALL_TIMEOUT) clocks.timeOutCall = work;
+    return real.setTimeout(work, clocks.inWorker && wait < SKIPPED_BELOW ? 0 : wait, ...args);
+  };
   return clocks;
 }

@@ -26,6 +26,8 @@ export function trackDues(history, writesBack: boolean) {
     from: new Map<string, number>(),
     /** The first moment at which something was hidden that the target may still lack. */
     hiddenFrom: 0,
+    /** The first moment whose masked values may still be dead letters. */
+    maskedFrom: 0,
     /** When each sync began during which Kingdee stood still. */
     quietSyncs: [] as number[],
   };
@@ -49,8 +51,7 @@ export function trackDues(history, writesBack: boolean) {
       const found = hasHadTurn ? 'turn' : finds;
       if (weaker(needs, found) === found) from.set(bill, Math.max(index, from.get(bill) ?? 0));
     }
-    const isAllBack =
-      (writesBack ? finds === 'reconcile' : finds !== 'date') && during.every(({ hidden }) => hidden.size === 0);
+    const isAllBack = finds !== 'date' && during.every(({ hidden }) => hidden.size === 0);
     return { ...due, from, hiddenFrom: isAllBack ? Math.max(during[0].index, due.hiddenFrom) : due.hiddenFrom };
   }
 
@@ -71,6 +72,7 @@ export function trackDues(history, writesBack: boolean) {
 
   return {
     isLoaded: () => due.isLoaded,
+    wasMaskedSinceReconcile: () => history.all.slice(due.maskedFrom).some(({ masked }) => masked),
     /** Where these rows are older than they may be, or were never Kingdee's. */
     overdue: (stored: Rows) => overdue(stored),
     /** The same, as if a sync that began at this time had read its changes. */
@@ -111,6 +113,7 @@ export function trackDues(history, writesBack: boolean) {
       if (kind === 'sync' && isQuiet) due.quietSyncs.push(startedAt);
       const finds = kind === 'reconcile' ? kind : !isQuiet ? 'date' : kind === 'sync' ? 'count' : 'reconcile';
       due = dueAfter(startedAt, finds, stored);
+      if (finds === 'reconcile') due.maskedFrom = Math.max(during[0].index, due.maskedFrom);
     },
     /** Returns what to call when the hub has been put back to how it is now. */
     backUp() {

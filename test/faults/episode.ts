@@ -4,7 +4,7 @@ import { together } from '../../activities/runtime/together.js';
 import { DATED_CHANGES } from '../../sandbox/galaxy/index.js';
 import { Random } from '../../sandbox/galaxy/random.js';
 import { backUp } from '../support/backup.js';
-import { takeOverClocks } from './clocks.js';
+import { CALL_TIMEOUT, takeOverClocks } from './clocks.js';
 import { startJudge } from './judge.js';
 import { startOwner } from './owner.js';
 import { PERMISSIONS } from './permissions.js';
@@ -15,9 +15,17 @@ import { startWorker } from './worker.js';
 export const FAULTS_IN_AN_EPISODE = 100;
 /** So that an episode is not spent on its first load. */
 const MOST_FAULTS_IN_A_ROUND = 20;
+const MANY_BILLS = 18;
 const CHANGES = [...DATED_CHANGES, 'edit', 'editLine', 'audit', 'void', 'unaudit', 'delete'];
 /** `change` is for each activity and each call, in a round in which Kingdee is busy. */
-const CHANCE = { busyRound: 0.5, change: 0.06, backup: 0.015, permissionBack: 0.6, editByHand: 0.5 };
+const CHANCE = {
+  busyRound: 0.5,
+  change: 0.06,
+  backup: 0.015,
+  permissionBack: 0.6,
+  receiverMended: 0.4,
+  editByHand: 0.5,
+};
 
 export async function runEpisode(site, { seed, episode, faults = FAULTS_IN_AN_EPISODE, log = undefined }) {
   const random = new Random(createHash('sha256').update(`${seed} ${episode}`).digest().readInt32BE());
@@ -29,7 +37,7 @@ export async function runEpisode(site, { seed, episode, faults = FAULTS_IN_AN_EP
     pageCap: random.pick([5, 12, 2000]),
   };
   const place = await site
-    .begin(tenant, { pageSize: random.pick([8, 20, 500]), sessions: 1 })
+    .begin(tenant, { pageSize: random.pick([8, 20, 500]), sessions: 1, timeout: `${CALL_TIMEOUT}ms` })
     .catch((error) => (clocks.giveBack(), Promise.reject(error)));
   const { galaxy, store, sql } = place;
   clocks.drive(galaxy);
@@ -39,16 +47,25 @@ export async function runEpisode(site, { seed, episode, faults = FAULTS_IN_AN_EP
   const guarded = new Set<string>();
   let [ids, changes, isBusy, isCalm] = [0, 0, false, false];
   let [backup, showAgain, storeIsUpAt] = [undefined, undefined, undefined];
-  /** After a restore, too, a push needs a backfill. */
   let isPushLoaded = false;
-  let [restores, spared] = [0, 0];
+  let [restores, spared, failsOverIn] = [0, 0, 0];
+
+  function noteChange(made) {
+    world.log(`${made.kind} ${made.id}`);
+    judge.noteChange(made);
+    changes++;
+  }
 
   function change() {
     const made = galaxy.churn({ forms: [FORM], kinds: CHANGES });
-    world.log(`${made.kind} ${made.id}`);
-    judge.noteChange(made);
+    noteChange(made);
     clocks.tick();
-    changes++;
+    return made;
+  }
+
+  async function takeBackup() {
+    world.log('a backup is taken');
+    backup = { restore: await backUp(place), known: judge.noteBackup(isPushLoaded), isPushLoaded };
   }
 
   const world = {
@@ -56,6 +73,8 @@ export async function runEpisode(site, { seed, episode, faults = FAULTS_IN_AN_EP
     clocks,
     random,
     turn: takeTurns(random),
+    /** The bills that the receiver throws on. */
+    poisoned: new Set<string>(),
     newId: () => `job${++ids}`,
     /** A clock that goes back and is put right between two syncs is a stated limit, so each jumps only one way. */
     drift: random.pick([-1, -1, 1]),
@@ -77,24 +96,40 @@ export async function runEpisode(site, { seed, episode, faults = FAULTS_IN_AN_EP
       world.log(`FAULT ${name}`);
     },
 
-    betweenCalls: () => isBusy && random.chance(CHANCE.change) && change(),
+    betweenCalls: () => void (isBusy && random.chance(CHANCE.change) && change()),
     async betweenActivities() {
       if (judge.problems.length > 0) throw new Objection();
       if (store.logins.length >= storeIsUpAt) store.refuseLogins();
       if (isBusy && random.chance(CHANCE.change)) change();
-      if (world.stormy() && random.chance(CHANCE.backup)) {
-        world.log('a backup is taken');
-        backup = { restore: await backUp(place), known: judge.noteBackup() };
+      if (world.stormy() && random.chance(CHANCE.backup)) await takeBackup();
+      if (--failsOverIn === 0 && world.stormy() && backup) {
+        world.log('the replica takes over');
+        await world.restore();
       }
     },
 
+    /** Between a third and two thirds of the bills with these values, if there are enough. */
+    changeMany(kind: string, header: object) {
+      const bills = random.shuffled(galaxy.form(FORM).find(header));
+      if (bills.length < MANY_BILLS) return false;
+      for (const id of bills.slice(0, (bills.length * random.between(34, 66)) / 100)) {
+        galaxy.form(FORM)[kind](id);
+        noteChange({ kind, id });
+      }
+    },
+    /** It is a bill that changes, so that there is a message to throw on. */
+    poison: () => void world.poisoned.add(change().id),
+    async failOver() {
+      await takeBackup();
+      failsOverIn = random.between(1, 3);
+    },
     async restore() {
       if (!backup) return false;
       // A restore outlasts any activity, and the time by which MySQL's clock has been put back.
       await worker.runAllLate();
       clocks.now -= Math.min(clocks.ahead.hub, 0);
       await judge.aroundRestore(backup.known, backup.restore);
-      [isPushLoaded, restores] = [false, restores + 1];
+      [isPushLoaded, restores] = [backup.isPushLoaded, restores + 1];
       clocks.tick();
     },
     hide(name: string) {
@@ -120,6 +155,7 @@ export async function runEpisode(site, { seed, episode, faults = FAULTS_IN_AN_EP
 
   async function push() {
     const before = restores;
+    judge.notePush();
     const result = await owners[PUSH].request(isPushLoaded ? 'sync' : 'backfill');
     if (restores !== before || result?.outcome !== 'done') return false;
     return (isPushLoaded = true);
@@ -142,6 +178,7 @@ export async function runEpisode(site, { seed, episode, faults = FAULTS_IN_AN_EP
 
   async function playRound() {
     if (random.chance(CHANCE.permissionBack)) showAgain?.();
+    if (random.chance(CHANCE.receiverMended)) world.poisoned.clear();
     if (!showAgain && guarded.size > 0) await allowDeletes();
     for (let count = random.between(0, 6); count > 0; count--) change();
     const kind = random.pick(['sync', 'sync', 'sync', 'sync', 'sync', 'verify', 'verify', 'reconcile']);
@@ -161,6 +198,7 @@ export async function runEpisode(site, { seed, episode, faults = FAULTS_IN_AN_EP
   /** The syncs are judged first, so that the reconciles hide nothing. */
   async function settle() {
     showAgain?.();
+    world.poisoned.clear();
     worker.endSpells();
     store.refuseLogins();
     await world.turn(worker.runAllLate);

@@ -16,6 +16,11 @@ const inKingdee = (weight: number, faults: object[], more = {}) => ({
   strike: (_, { galaxy, random }) => void galaxy.plant(random.pick(faults), { times: 1 }),
 });
 
+function hangs(call, { galaxy, clocks }) {
+  galaxy.plant({ kind: 'hang' }, { when: (other) => other === call });
+  clocks.timeOutCall();
+}
+
 const losesAnswer = async ({ pass, hangUp }) => (await pass(), hangUp());
 
 export const FAULTS = {
@@ -34,6 +39,11 @@ export const FAULTS = {
     ...{ weight: 1, on: 'statement', lasts: true, suits: ({ sql }) => /^\s*(INSERT|REPLACE|UPDATE|DELETE)/.test(sql) },
     strike: ({ refuse }) => refuse(ERRNO.readOnly),
   },
+  'MySQL: it fails over to a replica that is a few activities behind': {
+    weight: 1,
+    on: 'world',
+    strike: (world) => world.failOver(),
+  },
   'MySQL: the hub is restored from a backup': { weight: 1.5, on: 'world', strike: (world) => world.restore() },
 
   'Kingdee: a session is lost': inKingdee(5, [{ kind: 'sessionLost' }]),
@@ -45,6 +55,16 @@ export const FAULTS = {
   ]),
   'Kingdee: a reply is cut short': inKingdee(8, [{ kind: 'cutShort' }, { kind: 'cutShort', cleanly: true }]),
   'Kingdee: it is down for a while': inKingdee(1, [{ kind: 'badGateway', status: 503 }], { lasts: true }),
+  'Kingdee: a reply never comes': { weight: 4, on: 'call', strike: hangs },
+  'Kingdee: it takes calls and answers none for a while': { weight: 1, on: 'call', lasts: true, strike: hangs },
+  'Kingdee: many bills are un-audited at once': {
+    ...{ weight: 0.7, on: 'world' },
+    strike: (world) => world.changeMany('unaudit', { FDocumentStatus: 'C' }),
+  },
+  'Kingdee: many bills are deleted at once': {
+    ...{ weight: 0.3, on: 'world' },
+    strike: (world) => world.changeMany('delete', {}),
+  },
   'Kingdee: a permission hides part of the form, and comes back': {
     ...{ weight: 1.5, on: 'world' },
     strike: (world) => world.hide(world.random.pick(Object.keys(PERMISSIONS))),
@@ -71,6 +91,15 @@ export const FAULTS = {
     strike: ({ take }) => take().then(() => Promise.reject(new Error('The receiver hangs up.'))),
   },
   'Receiver: it is down for a while': { weight: 1, on: 'message', lasts: true, strike: () => ({ status: 503 }) },
+  'Receiver: its proxy answers 404 for a while': {
+    ...{ weight: 1.5, on: 'message', lasts: true },
+    strike: () => ({ status: 404, body: '<h1>Not Found</h1>' }),
+  },
+  'Receiver: it throws on one bill, and takes all others': {
+    weight: 1,
+    on: 'world',
+    strike: (world) => world.poison(),
+  },
 
   'Worker: it is killed within an activity': { weight: 2, on: 'statement', strike: ({ kill }) => kill() },
   'Worker: it freezes within an activity, and goes on later': {

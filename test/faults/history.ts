@@ -19,6 +19,8 @@ export interface Moment {
   headers: Rows;
   /** The bills of which it cannot see everything. */
   hidden: Set<string>;
+  /** What a lost permission hides, as permissions.ts gives it. */
+  lines?: { column: string; value: string };
   absent?: string;
   masked?: string;
 }
@@ -53,8 +55,9 @@ export function startHistory({ config, galaxy, clocks }) {
     );
 
     function add(strategy: string, rows: Row[], isShown, withheld = {}) {
-      const shown = rows.filter(isShown).map((row) => (withheld.absent ? { ...row, [absent]: null } : row));
-      const hidden = billsOf(rows.filter((row) => !isShown(row) || withheld.absent || withheld.masked));
+      const column = withheld.absent ?? withheld.masked;
+      const shown = rows.filter(isShown).map((row) => (column ? { ...row, [column]: null } : row));
+      const hidden = billsOf(rows.filter((row) => !isShown(row) || column));
       for (const { id } of bills) if (!headers.has(id)) hidden.add(id);
       const { length: index } = moments[strategy];
       moments[strategy].push({
@@ -64,6 +67,7 @@ export function startHistory({ config, galaxy, clocks }) {
         shown: byId(shown),
         headers,
         hidden,
+        lines: hiddenLines,
         ...withheld,
       });
     }

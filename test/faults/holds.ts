@@ -2,8 +2,15 @@
 import { billsOf, CHANGE_DATES, type Moment, type Row, type Rows } from './history.js';
 import { ORGANISATION } from './permissions.js';
 
+/** Apart from those of one item. */
+const REFERENCE = /(?<!MaterialID|UnitID|LOT)_FNumber$/;
 const MOST_AUDITED_BILLS = 50;
 const MOST_VANISHED_FROM_A_WRITEBACK = 2;
+
+const isAudited = (row: Row) => row.FDocumentStatus === 'C';
+/** `header` is the one that Kingdee gives for the bill of this lost row. */
+const losesLineWithNoDate = (row: Row, header?: Row) =>
+  header !== undefined && isAudited(header) && CHANGE_DATES.every((date) => header[date] === row[date]);
 
 /** The fault run's tables are too small for the limits of 100 and 1,000 rows to come first. */
 function isTooMany(lost: Row[], had: number) {
@@ -13,7 +20,6 @@ function isTooMany(lost: Row[], had: number) {
 
 /** `waiting` are the rows of `stored` that Kingdee did not give at some moment. `removed` went in the same job. */
 function looksLikeLostPermission({ stored, waiting, removed, during }, writesBack: boolean) {
-  const isAudited = (row: Row) => row.FDocumentStatus === 'C';
   const isGone = ({ FID }: Row) =>
     during.some(({ headers, shown }) => !(writesBack ? headers : billsOf([...shown.values()])).has(FID));
 
@@ -24,14 +30,9 @@ function looksLikeLostPermission({ stored, waiting, removed, during }, writesBac
     return billsOf(sharing(stored)).size > 1 && during.some(({ shown }) => sharing(shown).length === 0);
   }
   const referencesOf = (row: Row) =>
-    Object.keys(row).filter((column) => (isAudited(row) ? /_FNumber$/ : /OrgID_FNumber$/).test(column));
+    Object.keys(row).filter((column) => (isAudited(row) ? REFERENCE : /OrgID_FNumber$/).test(column));
   const leftWithNoDate = (row: Row) =>
-    during.some(({ headers, shown }) => {
-      const header = headers.get(row.FID);
-      return (
-        !shown.has(row.id) && header && isAudited(header) && CHANGE_DATES.every((date) => header[date] === row[date])
-      );
-    });
+    during.some(({ headers, shown }) => !shown.has(row.id) && losesLineWithNoDate(row, headers.get(row.FID)));
 
   if (isTooMany([...waiting, ...removed], stored.size + removed.length)) return true;
   const auditedGone = billsOf(waiting.filter((row) => isAudited(row) && isGone(row))).size;
@@ -67,6 +68,21 @@ export function trackHolds(history, writesBack: boolean) {
     /** When it was last held, if it is. */
     heldAt: (id: string) => held.get(id),
 
+    /**
+     * Whether a hidden row showed none of the signs that the guard goes by, at any of these moments. `had` are the
+     * target's rows.
+     */
+    passesForDeleted(row: Row, had: Rows, moments: Moment[]) {
+      return moments.some(({ rows, shown, headers, lines }) => {
+        if (!lines || shown.has(row.id)) return false;
+        const isOrganisation = lines.column === ORGANISATION.column;
+        const hidden = [...had.values()].filter(({ id }) => rows.has(id) && !shown.has(id));
+        if (writesBack) return !isOrganisation && billsOf(hidden).size <= MOST_VANISHED_FROM_A_WRITEBACK;
+        if (billsOf(hidden).size > 1 && (isOrganisation || hidden.some(isAudited))) return false;
+        return !losesLineWithNoDate(row, headers.get(row.FID));
+      });
+    },
+
     /** Whether a job may fail with this kind of fault. If it is for a removal, those rows are held from now on. */
     mayStop(kind: string, { request, stored, before, during, endedAt }) {
       const givesNoRows = during.some(({ shown }) => shown.size === 0);
@@ -79,7 +95,7 @@ export function trackHolds(history, writesBack: boolean) {
       const loss = lossOf(stored, before, during);
       const isStillHeld = loss.waiting.some(({ id }) => held.has(id));
       const isDoubtful = loss.waiting.length > 0 && looksLikeLostPermission(loss, writesBack);
-      if (!givesNoRows && !isStillHeld && !isDoubtful) return isMasked;
+      if (!givesNoRows && !isStillHeld && !isDoubtful) return false;
       for (const { id } of loss.waiting) held.set(id, endedAt);
       return true;
     },

@@ -124,16 +124,16 @@ export function startJudge(world) {
     },
 
     /** Returns what `aroundRestore` needs to know of now. */
-    noteBackup: () => ({
+    noteBackup: (isPushLoaded: boolean) => ({
       ofTargets: Object.values(targets).map((target) => target.backUp(readStore)),
-      ofReceiver: pushes.backUp(),
+      ofReceiver: pushes.backUp(isPushLoaded),
       numbers: readStore(),
     }),
     async aroundRestore({ ofTargets, ofReceiver, numbers }, restore) {
       for (const { before } of ofTargets) await before();
       await restore();
       for (const { after } of ofTargets) await after();
-      ofReceiver();
+      ofReceiver(await readTable());
       follower.startAgain();
       const now = readStore();
       for (const bill of billOfKey.values()) if (now.has(bill) !== numbers.has(bill)) notInLedger.add(bill);
@@ -149,6 +149,7 @@ export function startJudge(world) {
       if (changed) object(`A late ${name} of ${pass.strategy} wrote to ${changed.Table} after a newer slice began.`);
     },
 
+    notePush: pushes.notePush,
     seeMessage: pushes.seeMessage,
     /** What Temporal would keep. */
     seeHistory(payloads: unknown) {
@@ -158,7 +159,10 @@ export function startJudge(world) {
       if (secrets.some((secret) => secret?.length > 8 && text.includes(secret))) object('A secret reached Temporal.');
     },
 
-    judgeReceiver: async () => pushes.judge(await readTable()),
+    /** A restored table is older than what the receiver has, so the push waits until the mirror has caught up. */
+    judgeReceiver: async () =>
+      targets[MIRROR].isBehindRestore() ||
+      pushes.judge(await readTable(), targets[MIRROR].dues.wasMaskedSinceReconcile()),
     async judgeEnd() {
       for (const target of Object.values(targets)) await target.judgeEnd();
       await judgeLedger();

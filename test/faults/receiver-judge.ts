@@ -6,10 +6,13 @@ import { MIRROR, PUSH, PUSHED } from './site.js';
 const ON_THE_HEADER = ['FBillNo', 'FDocumentStatus', 'FNOTE'];
 
 export function startReceiverJudge(world, object: (problem: string) => void) {
-  const { config, receiver } = world;
+  const { config, receiver, clocks } = world;
   const bodies = new Map();
   /** A restored hub cannot know that it sent these, until it sends them again. */
   const forgotten = new Set<string>();
+  /** By bill, since it was last taken. A failure is the bill's own once the receiver has taken another after it. */
+  const failures = new Map<string, { at: number; isOwn: boolean }>();
+  let pushedAt = 0;
   /** The journal does not have these, so the receiver may keep the value from before. */
   const editsByHand: { id: string; column: string; before: string; after: string }[] = [];
   const typeOf = (column: string) => config.strategies[MIRROR].columns.find(({ name }) => name === column).type;
@@ -30,19 +33,27 @@ export function startReceiverJudge(world, object: (problem: string) => void) {
 
   return {
     noteEditByHand: (edit) => void editsByHand.push(edit),
-    seeMessage(id: string, body: string) {
+    notePush: () => void (pushedAt = clocks.now),
+    seeMessage(id: string, body: string, isTaken: boolean) {
       if (!bodies.has(id)) bodies.set(id, body);
       if (bodies.get(id) !== body) object(`Two different messages had the id ${id}.`);
-      forgotten.delete(JSON.parse(body).data.id);
+      const bill = JSON.parse(body).data.id;
+      forgotten.delete(bill);
+      if (!isTaken) return void failures.set(bill, { isOwn: false, ...failures.get(bill), at: clocks.now });
+      failures.delete(bill);
+      for (const failure of failures.values()) failure.isOwn = true;
     },
-    /** Returns what to call when the hub has been put back to how it is now. */
-    backUp() {
-      const known = new Set(receiver.bills().flatMap(({ id }) => (forgotten.has(id) ? [] : id)));
-      return () => receiver.bills().forEach(({ id }) => known.has(id) || forgotten.add(id));
+    /** Returns what to call, with the table's rows, when the hub has been put back to how it is now. */
+    backUp(isPushLoaded: boolean) {
+      const sent = new Set(receiver.bills().flatMap(({ id }) => (forgotten.has(id) ? [] : id)));
+      return (stored: Rows) => {
+        const known = new Set([...sent, ...(isPushLoaded ? billsOf([...stored.values()]) : [])]);
+        for (const { id } of receiver.bills()) if (!known.has(id)) forgotten.add(id);
+      };
     },
 
-    /** After a push's job, during which the table stood still. */
-    async judge(stored: Rows) {
+    /** After a push's job, during which the table stood still. A bill with masked values waits until they are read. */
+    async judge(stored: Rows, wasMasked: boolean) {
       const taken = new Map(
         receiver.bills().map(({ id, header, lines }) => [id, lines.map((line) => ({ ...header, ...line }))]),
       );
@@ -52,8 +63,10 @@ export function startReceiverJudge(world, object: (problem: string) => void) {
         if (isSame(rows, lines) || (rows.length === 0 && forgotten.has(bill))) continue;
         const wrong = `The receiver holds bill ${bill} as ${spell(lines)}, not ${spell(rows)}`;
         // A line that the guard holds keeps its old header, and such a bill cannot be put in one message.
-        const mustWait = ON_THE_HEADER.some((name) => new Set(rows.map((row) => row[name])).size > 1);
-        if (!mustWait) object(wrong);
+        const mustWait = wasMasked || ON_THE_HEADER.some((name) => new Set(rows.map((row) => row[name])).size > 1);
+        // Each sync tries it again.
+        const isSetAside = failures.get(bill)?.isOwn && failures.get(bill).at >= pushedAt;
+        if (!mustWait && !isSetAside) object(wrong);
         else if ((await world.problemsOf(PUSH)).length === 0) object(`${wrong}, and the push's status is healthy.`);
       }
     },

@@ -17,17 +17,16 @@ export function startTargetJudge(world, strategy: string, { history, read, objec
   let before = { at: clocks.now, rows: new Map() as Rows };
   /** The target as the last activity left it, if the hub has been restored since. */
   let undone;
-  let restoredAt = -1;
+  let [restoredAt, syncedAt] = [-1, 0];
 
   /** A lost permission destroys nothing: a row that Kingdee has had all along must stay. */
   function objectToLosses(stored: Rows, when: string) {
     const since = history.since(before.at);
-    const lost = [...before.rows.values()].filter(
-      ({ id }) => !stored.has(id) && since.every(({ rows }) => rows.has(id)),
-    );
-    // A write-back takes up to two hidden bills for deleted.
-    if (writesBack && lost.length <= 2 && since.some(({ hidden }) => hidden.size > 0)) return;
-    for (const { id, FID } of lost) object(`${when}, row ${id} of bill ${FID} has gone, though Kingdee still has it.`);
+    for (const row of before.rows.values()) {
+      const isLost = !stored.has(row.id) && since.every(({ rows }) => rows.has(row.id));
+      if (isLost && !holds.passesForDeleted(row, before.rows, since))
+        object(`${when}, row ${row.id} of bill ${row.FID} has gone, though Kingdee still has it.`);
+    }
   }
 
   /** Returns those that only wait for the guard. */
@@ -40,6 +39,7 @@ export function startTargetJudge(world, strategy: string, { history, read, objec
 
   return {
     dues,
+    isBehindRestore: () => syncedAt < restoredAt,
 
     /** A repair would put right what the job has lost, so the target is judged before each. */
     async beforeActivity(name: string, { request: { kind }, write }, { startedAt }) {
@@ -77,7 +77,10 @@ export function startTargetJudge(world, strategy: string, { history, read, objec
       if (outcome === 'done' && !undone) {
         dues.settle(kind, startedAt, stored);
         holds.release(job);
-        if (kind === 'sync' || kind === 'backfill') verdicts.noteSynced(startedAt);
+        if (kind === 'sync' || kind === 'backfill') {
+          verdicts.noteSynced(startedAt);
+          syncedAt = clocks.now;
+        }
       }
 
       const when = `After the ${kind} of ${strategy}`;

@@ -1,6 +1,6 @@
 // Runs the real activities one at a time, as Temporal and a worker would, and strikes them with faults.
 // A fault is placed by counting ("the fifth statement of this attempt"), never by the time.
-import { noopMetricMeter } from '@temporalio/common';
+import { ApplicationFailure, noopMetricMeter } from '@temporalio/common';
 import { MockActivityEnvironment } from '@temporalio/testing';
 import { DefaultLogger } from '@temporalio/worker';
 import { judgeHealth } from '../../activities/contract/health.js';
@@ -87,11 +87,11 @@ export function startWorker(world) {
     if (attempt.killed) throw new Fault('Unavailable', 'The worker was killed.');
   }
 
-  galaxy.settings.beforeQuery = () => {
+  galaxy.settings.beforeQuery = (call) => {
     // Time passes with a change. Before the first answer, that would pass for Kingdee's clock gaining on MySQL's.
     if (current?.isAnswered) world.betweenCalls();
     const fault = faultFor('call');
-    if (fault) fault.strike(undefined, world);
+    if (fault) fault.strike(call, world);
     else if (current) current.isAnswered = true;
   };
   const stopIntercepting = store.intercept((statement, moment) => {
@@ -99,12 +99,13 @@ export function startWorker(world) {
     if (current?.killed) return 'drop';
     return faultFor('request')?.strike({ ...statement, moment }, world);
   });
-  receiver.answer = ({ headers, body }) => {
-    if (headers['x-taken']) return undefined;
-    judge.seeMessage(headers['webhook-id'], body);
+  receiver.answer = ({ headers, body, bill: { id: bill } }) => {
+    if (headers['x-taken']) return void judge.seeMessage(headers['webhook-id'], body, true);
+    const fault = world.poisoned.has(bill) ? { strike: () => ({ status: 500 }) } : faultFor('message');
+    judge.seeMessage(headers['webhook-id'], body, !fault);
     const signed = Object.entries(headers).filter(([name]) => name.startsWith('webhook-'));
     const take = () => fetch(receiver.url, { method: 'POST', headers: [...signed, ['x-taken', 'yes']], body });
-    return faultFor('message')?.strike({ take }, world);
+    return fault?.strike({ take }, world);
   };
 
   /** Settles when the attempt ends, or freezes. */
@@ -238,5 +239,5 @@ async function oneByOne(...work) {
 }
 
 const timedOut = () =>
-  Object.assign(new Error('timed out'), { details: [{ kind: 'Unavailable', message: 'The work was interrupted.' }] });
+  ApplicationFailure.create({ details: [{ kind: 'Unavailable', message: 'The work was interrupted.' }] });
 const timeOut = () => Promise.reject(timedOut());
