@@ -34,7 +34,7 @@ export async function suspectUnsent(context: PassContext): Promise<Checked> {
   const restored = movesCursor && cursor !== undefined ? gaps.restored : undefined;
   const waits = restored && isBehindRestore(mirror.standing);
   const doubts = restored && !waits;
-  if (doubts) await doubtReceiver(context, restored, mirror.standing);
+  if (doubts) await doubtReceiver(context, restored, mirror.standing, bills);
 
   if (request.kind === 'sync' && cursor !== undefined && !gaps.missing && !doubts) {
     await fenced(async (tx) => {
@@ -49,13 +49,22 @@ export async function suspectUnsent(context: PassContext): Promise<Checked> {
   return { cursor: waits ? cursor : end };
 }
 
-/** The hub has forgotten what was sent since the backup, so the receiver may hold anything of any bill. */
-async function doubtReceiver(context: PassContext, { position }: Gap, { restoredTo }: Standing): Promise<void> {
+/**
+ * The hub has forgotten what was sent since the backup, so the receiver may hold anything of any bill. That includes
+ * those that have left the table, which are among the query's `changed`.
+ */
+async function doubtReceiver(
+  context: PassContext,
+  { position }: Gap,
+  { restoredTo }: Standing,
+  changed: string,
+): Promise<void> {
   const { config, strategy, scope, applied, fenced } = context;
   if (applied.standing.resentFor === position) return;
   const since = restoredTo === undefined ? undefined : showZonedTime(restoredTo, zoneOf(config, [strategy]));
   await fenced(async (tx) => {
     await forgetTaken(tx, scope.strategy);
+    await noteMaybeSent(tx, scope.strategy, (await tx.arrays(changed)).map(String));
     await changeStanding(tx, scope.strategy, (standing) => (standing.resentFor = position));
     await raiseNotice(tx, scope.strategy, notices.restored(since));
   });

@@ -144,6 +144,26 @@ test('after a restored hub, the push puts its receiver right, and says what it c
   expect(told).toMatchObject([{ strategies: ['wms'], means: { en: expect.stringContaining('cannot know') } }]);
 });
 
+test('after a restored hub, the push takes back a deleted bill that it had yet to send at the backup', async () => {
+  const push = await startPush({ bills: 3 });
+  const { world } = push;
+  await push.goLive();
+  await world.ok('pause', 'wms');
+  const bill = world.out.create();
+  await world.job('sync');
+  const restore = await backUp(world);
+  await world.ok('resume', 'wms');
+  await sync(push);
+  expect(push.held()).toEqual(push.inKingdee());
+  await push.idle();
+  await restore();
+
+  world.out.delete(bill.id);
+  await sync(push);
+
+  expect(push.held()).toEqual(push.inKingdee());
+});
+
 test('a closed month reports a gap when its columns are renamed, and none when one is added', async () => {
   const world = await startWorld({ bills: 4 });
   const [bill] = dateBills(world.out, 3);
