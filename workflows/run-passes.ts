@@ -12,8 +12,9 @@ import {
 } from '../activities/contract/passes.js';
 import { capitalised, plural } from '../activities/contract/words.js';
 import type { PassActivities } from '../activities/index.js';
+import { ACTIONS } from './jobs/actions.js';
 import { jobFor } from './jobs/index.js';
-import type { JobPass } from './jobs/job.js';
+import type { JobPass, Step } from './jobs/job.js';
 import { earliest } from './jobs/shared.js';
 
 export interface SliceInput {
@@ -55,7 +56,7 @@ export async function runPasses(input: SliceInput, host: Host): Promise<void> {
   let position = 0;
 
   async function pass(step: number, definition: JobPass): Promise<PassResult> {
-    const { title, write, lasting } = definition;
+    const { title, write, keepOnRestart } = definition;
     const done = checkpoint.done[position++];
     if (done?.title === title && done.step === step) return done.result;
     if (done || (checkpoint.scan && checkpoint.pass?.title !== title)) {
@@ -66,7 +67,7 @@ export async function runPasses(input: SliceInput, host: Host): Promise<void> {
     }
 
     const changesStep = step !== checkpoint.step;
-    if (changesStep || (definition.afresh && !checkpoint.scan)) checkpoint.round = ++checkpoint.rounds;
+    if (changesStep || (definition.newLists && !checkpoint.scan)) checkpoint.round = ++checkpoint.rounds;
     const loaded = title === 'load' && checkpoint.loads?.find((load) => load.step === step);
     if (loaded) Object.assign(checkpoint, loaded, { loads: checkpoint.loads!.filter((load) => load !== loaded) });
     Object.assign(checkpoint, { step, pass: { title, write } });
@@ -81,14 +82,17 @@ export async function runPasses(input: SliceInput, host: Host): Promise<void> {
       checkpoint,
       host,
     );
-    checkpoint.done.push({ title, lasting, readBills: definition.select !== undefined, step, round, result });
+    checkpoint.done.push({ title, keepOnRestart, readBills: definition.select !== undefined, step, round, result });
     checkpoint.scan = undefined;
     return result;
   }
 
-  const steps = plan.steps.map((_, step) => ({ pass: (definition: JobPass) => pass(step, definition) }));
+  const steps = plan.steps.map((_, step): Step => ({
+    pass: (definition) => pass(step, definition),
+    do: (action, given) => pass(step, { ...ACTIONS[action], ...given }),
+  }));
   try {
-    await jobFor(request, plan)({ request, plan, watermark: checkpoint.watermark, steps, pass: steps.at(-1)!.pass });
+    await jobFor(request, plan)({ request, plan, watermark: checkpoint.watermark, steps, ...steps.at(-1)! });
     checkpoint.finished = true;
   } catch (error) {
     if (!(error instanceof Suspended)) throw error;
@@ -116,7 +120,7 @@ async function run(pass: PassInput, checkpoint: Checkpoint, host: Host): Promise
     batches: host.written,
     wrote: checkpoint.wroteIn === pass.step,
   };
-  const closer = host.activities(pass.select ? `${title}: check` : title, pass.quick ?? !pass.checks);
+  const closer = host.activities(pass.select ? `${title}: check` : title, pass.quick ?? !(pass.checks ?? pass.actions));
   const close = (input: PassInput) => closer.closePass(input, tally);
   const { counts, notes = [], verdict, ...result } = await counted(host, pass, 'close', close);
   checkpoint.counts = sumCounts(checkpoint.counts, counts);

@@ -178,7 +178,9 @@ function pauseOf(pauses: Pause[], holding: boolean): OwnerRecord['paused'] {
 }
 
 const isChecking = (checkpoint?: Checkpoint): boolean =>
-  checkpoint?.pass !== undefined && !checkpoint.pass.write && checkpoint.done.some(({ lasting }) => lasting);
+  checkpoint?.pass !== undefined &&
+  !checkpoint.pass.write &&
+  checkpoint.done.some(({ keepOnRestart }) => keepOnRestart);
 
 export function jobStatus(job: QueuedJob, running: boolean, steps: string[]): JobStatus {
   const { id, request, backOff, checkpoint } = job;

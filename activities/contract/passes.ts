@@ -12,7 +12,7 @@ import type { Verdict } from './verdict.js';
  */
 export type WriteMode = 'write' | 'compare' | 'report' | 'repair';
 
-export interface Pass<Select extends string = string, Check extends string = string> {
+export interface Pass<Select extends string = string, Check extends string = string, Action extends string = string> {
   /** What people see it called. */
   title: string;
   /** Names one of the pipeline's selections. Without it, the pass has no batches. */
@@ -20,6 +20,8 @@ export interface Pass<Select extends string = string, Check extends string = str
   write?: WriteMode;
   /** Names the pipeline's checks to run after the batches, in order. Those in a list of their own run side by side. */
   checks?: (Check | Check[])[];
+  /** Names the pipeline's actions to take, in order, once the checks have passed. */
+  actions?: Action[];
   /** What an earlier pass found, for the selection or the checks to go by. */
   since?: Clock;
   window?: Window;
@@ -29,13 +31,13 @@ export interface Pass<Select extends string = string, Check extends string = str
   /** In place of the job's own, for a pass that covers more than was asked for. */
   request?: JobRequest;
   /** Forgets which bills the job has seen, so that none is taken for present on an earlier pass's word. */
-  afresh?: boolean;
+  newLists?: boolean;
   /** Its result still holds when a job is started again after the guard stopped it. */
-  lasting?: boolean;
+  keepOnRestart?: boolean;
   /** Its checks only touch the hub's own tables, so they are not worth a trip through Temporal. */
   quick?: boolean;
   /** Fails when nearly all rows are rejected for one reason. */
-  wary?: boolean;
+  stopIfMostlyRejected?: boolean;
 }
 
 /** A pass, and whose it is. */
@@ -178,7 +180,7 @@ export interface Load {
   scan: ScanProgress;
 }
 
-export interface DonePass extends Pick<Pass, 'title' | 'lasting'> {
+export interface DonePass extends Pick<Pass, 'title' | 'keepOnRestart'> {
   readBills: boolean;
   step: number;
   round: number;

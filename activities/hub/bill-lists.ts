@@ -18,6 +18,8 @@ export interface SeenBill {
   gone?: boolean;
 }
 
+export const keysOf = (bills: { key: string }[]): string[] => bills.map(({ key }) => key);
+
 const INTO = 'INTO kdflow_job_bill (job, round, suspect, bill, line_count)';
 
 const inList = ({ job, round }: JobScope, suspect: boolean): string =>

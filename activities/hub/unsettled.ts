@@ -139,9 +139,9 @@ export async function noteNotRemoved(
   bills: string,
   reason: 'held' | 'extra',
 ): Promise<void> {
-  const lasting = reason === 'held' ? `, counted_in = NULLIF(counted_in, ${roundOf(scope)})` : '';
+  const forGood = reason === 'held' ? `, counted_in = NULLIF(counted_in, ${roundOf(scope)})` : '';
   await tx.run(
-    `UPDATE kdflow_unsettled_bill JOIN (${bills}) staying USING (bill) SET reason = '${reason}'${lasting}
+    `UPDATE kdflow_unsettled_bill JOIN (${bills}) staying USING (bill) SET reason = '${reason}'${forGood}
     WHERE ${inStep(scope)} AND reason <> 'held'`,
   );
 }

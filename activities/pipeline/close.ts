@@ -1,4 +1,4 @@
-// close: the checks that a pass can ask for after its batches.
+// close: the checks that a pass can ask for after its batches, and the actions that a job can take.
 import { sumCounts } from '../contract/counts.js';
 import type { Checked, ClosedPass, Tally } from '../contract/passes.js';
 import { countSuspects } from '../hub/bill-lists.js';
@@ -10,20 +10,15 @@ import { named, type PassContext } from './context.js';
 import { stopIfAllRefused, stopIfMostlyRejected, suspectRetries } from './dead-letters.js';
 import { compareCounts, compareCountsOfOwnTable, suspectDue } from './drift/counting.js';
 import { suspectVanished } from './drift/keys.js';
+import { suspectUnloaded, suspectUnmatched } from './drift/match.js';
+import { checkScan, suspectOverlooked } from './drift/whole-scan.js';
 import { moveCursor, suspectUnsent } from './following.js';
 import { requireFields, seeFields } from './guard/lost-fields.js';
 import { requireRows, seeRows } from './guard/no-rows.js';
 import { foreseeRemovals, removeCollected } from './guard/removals.js';
 import { beginProof, judgeProof } from '../months/jobs/proof.js';
 import { requestedWindow } from './selections.js';
-import {
-  count,
-  listUnmatched,
-  suspectNamed,
-  suspectOverlooked,
-  suspectUnloaded,
-  suspectUnmatched,
-} from './suspects.js';
+import { listUnmatched, suspectNamed } from './suspects.js';
 import { judgeAsFound, judgeAsRepaired, noteReconciled } from './verdict.js';
 import { checkClock, moveWatermark, noteFilled } from './watermark.js';
 
@@ -31,7 +26,7 @@ import { checkClock, moveWatermark, noteFilled } from './watermark.js';
 const FEWEST_ROWS_TO_JUDGE = 100;
 
 async function requireFitToGoLive(context: PassContext): Promise<Checked> {
-  await context.withTarget(async (target) => target.requireFitToGoLive?.(requestedWindow(context)));
+  await context.withTarget(async ({ takeover }) => takeover?.requireFitToGoLive?.(requestedWindow(context)));
   return {};
 }
 
@@ -39,18 +34,25 @@ function putBack({ systems, pass, scope, signal, fenced, strategy }: PassContext
   return makeUndo({ systems, undone: pass.request.undone!, scope, signal, transaction: fenced }, strategy);
 }
 
+type Work = (context: PassContext, tally: Tally) => Checked | Promise<Checked>;
+
+/** They find things out, and may fail the job. */
 const CHECKS = {
-  ...{ requireFitToGoLive, count, compareCounts, compareCountsOfOwnTable, suspectDue, suspectVanished },
-  ...{ suspectUnmatched, suspectUnloaded, suspectOverlooked, suspectRetries, suspectNamed, listUnmatched },
-  ...{ seeRows, requireRows, seeFields, requireFields, removeCollected, foreseeRemovals },
-  ...{ suspectUnsent, moveCursor },
-  ...{ checkClock, moveWatermark, noteFilled },
-  ...{ judgeAsFound, judgeAsRepaired, noteReconciled },
-  ...{ beginProof, judgeProof },
-  putBack,
-} satisfies Record<string, (context: PassContext, tally: Tally) => Checked | Promise<Checked>>;
+  ...{ checkScan, checkClock, compareCounts, compareCountsOfOwnTable },
+  ...{ suspectUnmatched, suspectUnloaded, suspectOverlooked, suspectVanished, suspectRetries, suspectDue },
+  ...{ suspectNamed, suspectUnsent, listUnmatched },
+  ...{ seeRows, requireRows, seeFields, requireFields, requireFitToGoLive, foreseeRemovals },
+} satisfies Record<string, Work>;
+
+/** They change the target, or what is on record about it. */
+const ACTIONS = {
+  ...{ removeCollected, putBack },
+  ...{ moveWatermark, moveCursor, noteFilled, noteReconciled },
+  ...{ judgeAsFound, judgeAsRepaired, beginProof, judgeProof },
+} satisfies Record<string, Work>;
 
 export type CheckName = keyof typeof CHECKS;
+export type ActionName = keyof typeof ACTIONS;
 
 async function noteLateChanges({ strategy, scope, hub }: PassContext): Promise<void> {
   if (strategy.kind === 'mirror') await followClosedMonths(hub, strategy, scope.strategy);
@@ -66,9 +68,10 @@ export async function closePass(context: PassContext, tally: Tally): Promise<Clo
   await noteLateChanges(context);
   if (pass.write === 'write' || pass.write === 'repair') await stopIfAllRefused(context, tally);
   let found: Checked = {};
-  for (const names of pass.checks ?? []) {
-    const checks = [names].flat().map((name) => async () => named(CHECKS, name)(context, tally));
-    for (const more of await context.together(...checks)) {
+  const checks = (pass.checks ?? []).map((names) => [names].flat().map((name) => named<Work>(CHECKS, name)));
+  const actions = (pass.actions ?? []).map((name) => [named<Work>(ACTIONS, name)]);
+  for (const works of [...checks, ...actions]) {
+    for (const more of await context.together(...works.map((work) => async () => work(context, tally)))) {
       const notes = [...(found.notes ?? []), ...(more.notes ?? [])];
       found = { ...found, ...more, notes, counts: sumCounts(found.counts, more.counts) };
     }

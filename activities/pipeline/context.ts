@@ -60,7 +60,7 @@ export async function passContext(systems: Systems, pass: PassInput, signal: Abo
 
   async function rememberAbsent(fields: string[]): Promise<void> {
     for (const field of fields.filter((one) => 'key' in context.query && context.query.key.includes(one))) {
-      if (await context.withTarget(async (target) => target.holdsValuesOf?.(field)))
+      if (await context.withTarget(async ({ columns }) => columns?.holdValuesOf(field)))
         throw refusedKeyPart([field], strategy.name, 'every row would be stored a second time');
     }
     await context.changeStanding((standing) => {

@@ -36,9 +36,9 @@ export async function fileObstacles(
   return { counts: { ...news, rejected: letters.filter(({ kind }) => kind === 'rejected').length }, accepted };
 }
 
-/** That is a mistake in the config, not in the data, so a wary pass names it instead of filing a million letters. */
+/** That is a mistake in the config, not in the data, so the pass names it instead of filing a million letters. */
 export async function stopIfMostlyRejected(db: Sql, { pass, scope }: PassContext, fewestRows: number): Promise<void> {
-  const commonest = pass.wary ? await commonestRejection(db, scope) : undefined;
+  const commonest = pass.stopIfMostlyRejected ? await commonestRejection(db, scope) : undefined;
   const rows = commonest ? (await countSeen(db, scope)).lines : 0;
   if (!commonest || rows < fewestRows || commonest.count < rows * NEARLY_ALL) return;
   const { count, column, reason } = commonest;
@@ -66,13 +66,13 @@ export async function stopIfAllRefused({ pass, scope, hub, fenced }: PassContext
 
 /** The bills that every sync tries again, and those whose lookups would find a value now. */
 export async function suspectRetries({ scope, withTarget }: PassContext): Promise<Checked> {
-  await withTarget(async (target, tx) => {
+  await withTarget(async ({ retries }, tx) => {
     const awaited = await readAwaited(tx, scope);
-    const hasArrived = await target.arrivals?.([...awaited.values()]);
+    const hasArrived = await retries?.arrivals?.([...awaited.values()]);
     const healed = [...awaited].flatMap(([stored, codes]) => (hasArrived?.(codes) ? stored : []));
     const retried = [billsWithLetters(scope, 'to retry'), billsInDoubt(scope, DOUBTS_TRIED_IN_A_SYNC)];
     for (const bills of [...retried, ...billsAwaiting(tx, scope, healed)]) await suspectUnseen(tx, scope, bills);
-    await addSuspects(tx, scope, (await target.unfinishedBills?.()) ?? []);
+    await addSuspects(tx, scope, (await retries?.unfinishedBills?.()) ?? []);
   });
   return {};
 }

@@ -62,7 +62,7 @@ export interface Written extends Comparison {
   takenOver?: RowRef[];
 }
 
-export interface HeldBill {
+export interface ListedBill {
   key: string;
   /** Where the target has a row for each line. */
   rows?: number;
@@ -75,12 +75,12 @@ export interface BillScope extends Window, KeyRange {
 
 /** The first few, in an order of the target's own. The rest are after `next`. */
 export interface Listed {
-  bills: HeldBill[];
+  bills: ListedBill[];
   next?: string;
 }
 
 /** What a sync holds against Kingdee's counts. */
-export interface Census<Mapped = unknown> extends Counter, Pick<Target, 'listBills' | 'countRows'> {
+export interface Census<Mapped = unknown> extends Counter, Pick<BillList, 'listBills' | 'countRows'> {
   fields: string[];
   /** The state that rows are in for which Kingdee gives this code. */
   stateOf?(field: string, code: string): State | undefined;
@@ -95,15 +95,7 @@ export interface Census<Mapped = unknown> extends Counter, Pick<Target, 'listBil
   forget?(bills: string[]): Promise<string[]>;
 }
 
-/** What tells a masked field from one that is empty in some bills. */
-export interface Blanks<Mapped = unknown> {
-  billsWithValues(field: string, most: number, of: 'newest' | 'any'): Promise<string[]>;
-  /** How many of the page's rows would lose their value for no reason that shows. Undefined if any row has a value. */
-  count(page: Mapped, field: string): Promise<number | undefined>;
-}
-
-/** Open for one hub transaction. */
-export interface Target<Mapped = unknown> {
+export interface Writer<Mapped = unknown> {
   /** Fails, naming the cause and the fix, if the target cannot take this strategy's rows. */
   check(writes: boolean): Promise<void>;
   /** A bill with no lines is one of which Kingdee gives none. */
@@ -113,31 +105,62 @@ export interface Target<Mapped = unknown> {
   write(page: Mapped): Promise<Written>;
   /** Keeps the rows' last values. Returns those that went, and those that it could not remove. */
   remove(rows: RowRef[]): Promise<{ removed: RowRef[]; refused: Mismatch[] }>;
+  /** The transaction's last work. */
+  finish?(): Promise<void>;
+}
+
+export interface BillList {
   listBills(scope: BillScope): Promise<Listed>;
   billsNumbered(numbers: string[]): Promise<{ key: string; number: string }[]>;
   /** It may stop counting at `enough`. */
   countRows(enough?: number): Promise<number>;
+}
 
-  /** For a target whose source is Kingdee. */
-  census?: Census<Mapped>;
-  blanks?: Blanks<Mapped>;
-  /** The transaction's last work. */
-  finish?(): Promise<void>;
-  /** How many rows it has of each of these bills. */
-  countRowsOf?(bills: string[]): Promise<Map<string, number>>;
+/** It has a row for each line, so the job's own list of lines can be held against it. */
+export interface Lines {
+  countOf(bills: string[]): Promise<Map<string, number>>;
   /** That of all its bills, as `digestOfBills` gives it. */
-  digestOfBills?(): Promise<string>;
+  digest(): Promise<string>;
+}
+
+/** It has a column for each field, so it can tell a field that is lost or masked from one that is empty in some bills. */
+export interface Columns<Mapped = unknown> {
+  holdValuesOf(field: string): Promise<boolean>;
+  billsWithValues(field: string, most: number, of: 'newest' | 'any'): Promise<string[]>;
+  /** How many of the page's rows would lose their value for no reason that shows. Undefined if any row has a value. */
+  countBlanked(page: Mapped, field: string): Promise<number | undefined>;
+}
+
+/** It knows its rows' references, so the guard can tell that one is lost. */
+export interface References {
   /** Rows with this value in this field, each of another bill. */
-  rowsWith?(field: string, value: string, most: number): Promise<RowRef[]>;
-  holdsValuesOf?(field: string): Promise<boolean>;
+  rowsWith(field: string, value: string, most: number): Promise<RowRef[]>;
+}
+
+/** It may hold other people's data. */
+export interface Takeover {
   /** Whether it was there before kdflow, and nobody has yet let kdflow remove a bill from it. */
   isInherited?(): Promise<boolean>;
   /** The checks that are too costly for every job. */
   requireFitToGoLive?(window: Window): Promise<void>;
+}
+
+/** It has bills that are worth another try, although Kingdee has not changed them. */
+export interface Retries {
   /** Looks these codes up now. Gives a test of whether any of a letter's codes has found its value. */
   arrivals?(awaited: Awaited[]): Promise<(codes: Awaited) => boolean>;
   /** The bills whose write was interrupted. */
   unfinishedBills?(): Promise<string[]>;
+}
+
+/** Open for one hub transaction. Beyond writing and listing bills, it has those abilities that fit it. */
+export interface Target<Mapped = unknown> extends Writer<Mapped>, BillList {
+  census?: Census<Mapped>;
+  lines?: Lines;
+  columns?: Columns<Mapped>;
+  references?: References;
+  takeover?: Takeover;
+  retries?: Retries;
 }
 
 export interface TargetContext {

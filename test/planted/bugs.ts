@@ -91,15 +91,15 @@ export const BUGS = [
   {
     promise: 3,
     name: 'A sync does not look for the bills that have gone',
-    file: 'activities/pipeline/drift/keys.ts',
-    text: 'const unseen = keys.filter((key) => !seen.has(key));',
+    file: 'activities/pipeline/drift/match.ts',
+    text: 'const unseen = keysOf(bills.filter(({ key }) => !seen.has(key)));',
     plant: 'const unseen = [];',
     test: ['integration/counting', 'one sync finds an old bill'],
   },
   {
     promise: 3,
     name: 'A sync does not count the audited bills',
-    file: 'activities/pipeline/drift/counting.ts',
+    file: 'activities/pipeline/drift/count.ts',
     text: 'return [undefined, ...always.values(), ',
     plant: 'return [undefined, ',
     test: ['integration/random-changes', 'after each sync'],

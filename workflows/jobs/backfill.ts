@@ -4,17 +4,17 @@ import type { CheckName } from '../../activities/pipeline/close.js';
 import type { Job, JobPass, Step } from './job.js';
 import { catchUp, compare, countAgain, earliest, loadAll, repair, repairUntilCountsAgree } from './shared.js';
 
-const checkTarget: JobPass = { title: 'check the target', checks: ['requireFitToGoLive'], lasting: true };
-const load: JobPass = { ...loadAll, checks: ['requireRows', 'seeFields'], wary: true, lasting: true };
-const countBothSides: CheckName[] = ['count', 'suspectUnloaded'];
+const checkTarget: JobPass = { title: 'check the target', checks: ['requireFitToGoLive'], keepOnRestart: true };
+const load: JobPass = {
+  ...loadAll,
+  checks: ['requireRows', 'seeFields'],
+  stopIfMostlyRejected: true,
+  keepOnRestart: true,
+};
+const countBothSides: CheckName[] = ['checkScan', 'suspectUnloaded'];
 const count: JobPass = { title: 'count', checks: [countBothSides] };
 const countTable: JobPass = { ...countAgain, checks: ['compareCountsOfOwnTable'] };
 const compareLoaded: JobPass = { ...compare, checks: ['requireRows', 'suspectUnloaded', 'suspectOverlooked'] };
-const goLive: JobPass = {
-  title: 'go live',
-  checks: ['requireFields', 'moveWatermark', 'noteFilled', 'noteReconciled'],
-  quick: true,
-};
 
 /** Loads everything, and goes live once the target holds what Kingdee has. */
 export async function backfill(job: Job): Promise<void> {
@@ -39,7 +39,7 @@ export async function backfill(job: Job): Promise<void> {
     if (!agrees) await repair(step, await step.pass(compareLoaded));
     clocks.push(clock);
   }
-  await job.pass({ ...goLive, since: earliest(clocks) });
+  await job.do('goLive', { since: earliest(clocks) });
 }
 
 /** Finds what went during the load as a sync would, which spares reading everything again. */

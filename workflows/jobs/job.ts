@@ -3,14 +3,20 @@ import type { Clock, JobRequest, Plan } from '../../activities/contract/jobs.js'
 import type { Pass, PassResult } from '../../activities/contract/passes.js';
 import type { CheckName } from '../../activities/pipeline/close.js';
 import type { SelectionName } from '../../activities/pipeline/selections.js';
+import type { ACTIONS } from './actions.js';
 
 export type JobPass = Pass<SelectionName, CheckName>;
 
 export interface Step {
+  /** Reads bills, or checks what has been read. */
   pass: (pass: JobPass) => Promise<PassResult>;
+  do: (
+    action: keyof typeof ACTIONS,
+    given?: Pick<Pass, 'since' | 'window' | 'cursor' | 'request'>,
+  ) => Promise<PassResult>;
 }
 
-/** Its own `pass` is for what concerns all of its steps. */
+/** Its own `pass` and `do` are for what concerns all of its steps. */
 export interface Job extends Step {
   request: JobRequest;
   plan: Plan;

@@ -1,13 +1,10 @@
-import type { Job, JobPass } from './job.js';
+import type { Job } from './job.js';
 import { confirm, look } from './shared.js';
 
-const begin: JobPass = { title: 'begin the proof', checks: ['beginProof'], quick: true };
-const judge: JobPass = { title: 'add up and judge', checks: ['judgeProof'] };
-
 /** A verify of one month that keeps what it finds: both sides' totals, and every difference. */
-export async function prove({ pass }: Job): Promise<void> {
-  await pass(begin);
-  const { suspects, window } = await pass(look);
-  if (suspects > 0) await pass(confirm);
-  await pass({ ...judge, window });
+export async function prove(job: Job): Promise<void> {
+  await job.do('beginProof');
+  const { suspects, window } = await job.pass(look);
+  if (suspects > 0) await job.pass(confirm);
+  await job.do('addUpAndJudge', { window });
 }

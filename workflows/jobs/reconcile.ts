@@ -1,9 +1,7 @@
 import { hasWindow, type JobRequest } from '../../activities/contract/jobs.js';
 import type { Window } from '../../activities/contract/ranges.js';
-import type { Job, JobPass, Step } from './job.js';
+import type { Job, Step } from './job.js';
 import { compare, repair, repairPart } from './shared.js';
-
-const judge: JobPass = { title: 'judge', checks: ['noteReconciled', 'judgeAsRepaired'], quick: true };
 
 /** So many changes that moved no date are a sign of more on older bills, as after a month's costing. */
 const MANY = { rows: 5, share: 0.01 };
@@ -14,7 +12,7 @@ const DOUBLINGS = 2;
 export async function reconcile(job: Job): Promise<void> {
   let covered;
   for (const step of job.steps) covered = await (hasWindow(job.request) ? reconcileWindow : reconcileAll)(job, step);
-  await job.pass({ ...judge, ...covered });
+  await job.do('judgeAsRepaired', covered);
 }
 
 type Covered = { window: Window; request?: JobRequest };

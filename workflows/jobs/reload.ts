@@ -1,16 +1,13 @@
-import type { Job, JobPass } from './job.js';
+import type { Job } from './job.js';
 import { loadAll, removeBehindGuard, repairSuspects } from './shared.js';
-
-const noteFilled: JobPass = { title: 'note the new config', checks: ['noteFilled'], quick: true };
-const finish: JobPass = { title: 'finish', checks: ['requireFields', 'noteReconciled'], quick: true };
 
 /** Follows a config change. Most rows are expected to differ, so it writes at first sight. */
 export async function reload(job: Job): Promise<void> {
   for (const step of job.steps) {
     const repaired = await repairSuspects(step, await step.pass(loadAll));
     // Before the guard, so that a removal that it holds does not have everything loaded again.
-    if (step === job.steps.at(-1)) await step.pass(noteFilled);
+    if (step === job.steps.at(-1)) await step.do('noteNewConfig');
     await removeBehindGuard(step, repaired);
   }
-  await job.pass(finish);
+  await job.do('noteReconciled');
 }

@@ -16,7 +16,7 @@ export const compare: JobPass = {
   select: 'requested',
   write: 'compare',
   checks: ['requireRows', 'seeFields', 'suspectUnmatched', 'suspectOverlooked'],
-  afresh: true,
+  newLists: true,
 };
 
 /** These two change nothing: what differs at first sight is read again by id before it is reported. */
@@ -49,11 +49,11 @@ export async function repairSuspects({ pass }: Step, found: PassResult): Promise
   return found.suspects > 0 ? pass({ title: 'repair', select: 'suspects', write: 'repair' }) : found;
 }
 
-export async function removeBehindGuard({ pass }: Step, { removals }: PassResult): Promise<void> {
-  if (removals > 0) await pass({ title: 'remove', checks: ['removeCollected'] });
+export async function removeBehindGuard(step: Step, { removals }: PassResult): Promise<void> {
+  if (removals > 0) await step.do('removeBehindGuard');
 }
 
-export const countAgain: JobPass = { title: 'count', checks: ['compareCounts'], afresh: true };
+export const countAgain: JobPass = { title: 'count', checks: ['compareCounts'], newLists: true };
 const readKeys: JobPass = { title: 'read the keys', select: 'keys', checks: ['suspectVanished'] };
 
 /**

@@ -1,7 +1,5 @@
-import type { Job, JobPass } from './job.js';
+import type { Job } from './job.js';
 import { catchUp, earliest, loadAll, repairUntilCountsAgree } from './shared.js';
-
-const moveWatermark: JobPass = { title: 'move the watermark', checks: ['requireFields', 'moveWatermark'], quick: true };
 
 /** Writes what changed since the watermark, then finds by counting what moved no date. A Cosmic API is read whole. */
 export async function sync(job: Job): Promise<void> {
@@ -13,5 +11,5 @@ export async function sync(job: Job): Promise<void> {
     await repairUntilCountsAgree(step, read, read.clock);
     clocks.push(read.clock);
   }
-  await job.pass({ ...moveWatermark, since: earliest(clocks) });
+  await job.do('moveWatermark', { since: earliest(clocks) });
 }

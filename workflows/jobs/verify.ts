@@ -3,7 +3,6 @@ import { confirm, look } from './shared.js';
 
 const find: JobPass = { title: 'find the bills', checks: ['seeFields', 'suspectNamed'] };
 const foresee: JobPass = { title: 'ask the guard', checks: ['foreseeRemovals'] };
-const judge: JobPass = { title: 'judge', checks: ['judgeAsFound'], quick: true };
 
 /** Compares every cell, and changes nothing. A reconcile's dry run is this, and also says what would go. */
 export async function verify(job: Job): Promise<void> {
@@ -14,5 +13,5 @@ export async function verify(job: Job): Promise<void> {
     if (job.request.dryRun && removals > 0) await pass(foresee);
     ({ window } = compared);
   }
-  await job.pass({ ...judge, window });
+  await job.do('judgeAsFound', { window });
 }

@@ -128,12 +128,12 @@ function fail(desk: Desk, job: QueuedJob, fault: FaultReport): void {
   if (!request.reload && (standalone || requesters.some(({ scheduled }) => scheduled))) owe(state, request);
   // What was read without a field must be read again once it is back.
   if (fault.kind === 'FieldLost' || job.checkpoint?.counts.unread) job.checkpoint = undefined;
-  if (job.checkpoint && SPOIL_FINDINGS.includes(fault.kind)) job.checkpoint = keepLasting(job.checkpoint);
+  if (job.checkpoint && SPOIL_FINDINGS.includes(fault.kind)) job.checkpoint = keptForRestart(job.checkpoint);
   park(state, job);
 }
 
-function keepLasting(checkpoint: Checkpoint): Checkpoint | undefined {
-  const end = checkpoint.done.findIndex(({ lasting }) => !lasting);
+function keptForRestart(checkpoint: Checkpoint): Checkpoint | undefined {
+  const end = checkpoint.done.findIndex(({ keepOnRestart }) => !keepOnRestart);
   const done = end < 0 ? checkpoint.done : checkpoint.done.slice(0, end);
   const last = done.at(-1);
   if (!last?.readBills) return undefined;

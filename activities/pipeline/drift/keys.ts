@@ -1,7 +1,7 @@
 // Reads only keys and watched fields, and suspects the bills that the target counts differently.
 import type { Checked, Tally } from '../../contract/passes.js';
 import type { KeyRange, Window } from '../../contract/ranges.js';
-import { addSuspects, linesSeen, noteSeen, suspectUnseen, type JobScope } from '../../hub/bill-lists.js';
+import { addSuspects, keysOf, noteSeen, suspectUnseen, type JobScope } from '../../hub/bill-lists.js';
 import { lettersOfBills } from '../../hub/dead-letters.js';
 import { billsImprinted } from '../../hub/imprints.js';
 import {
@@ -17,6 +17,7 @@ import type { Page } from '../../sources/source.js';
 import { toWallTime } from '../../sources/wall-time.js';
 import type { PassContext } from '../context.js';
 import { billRange } from './counts.js';
+import { billsIn, matchBills } from './match.js';
 import { countBothSides, noteChanging, suspectProblems, type Given, type Known } from './unsettled.js';
 
 export const watchedFieldsOf = ({ strategy }: PassContext): string[] =>
@@ -36,7 +37,7 @@ const withLetters = async (tx: Session, scope: JobScope, bills: string[]): Promi
 function withKeys(context: PassContext, page: Page, work: (given: Given, bills: string[]) => Promise<void>) {
   return context.withTarget(async (target, tx) => {
     const seen = page.bills.map(({ key, lines }) => ({ key, lines: lines.length }));
-    const bills = seen.map(({ key }) => key);
+    const bills = keysOf(seen);
     const known = await readUnsettled(tx, context.scope, bills);
     await work({ context, target, tx, seen, known, mapped: await target.map(page) }, bills);
   });
@@ -58,23 +59,16 @@ export function suspectMiscounted(context: PassContext, page: Page): Promise<voi
 
 /** The bills that the target has in a range whose keys were read, and that were not among them. */
 export async function suspectVanishedIn(context: PassContext, window: Window, range: KeyRange): Promise<void> {
-  const { scope, withTarget, fenced } = context;
-  for (let after = range.after, more = true; more;) {
-    await withTarget(async ({ census }, tx) => {
-      const { bills, next } = await census!.listBills({ ...window, after, upTo: range.upTo });
-      const keys = bills.map(({ key }) => key);
-      const seen = await linesSeen(tx, scope, keys);
-      const unseen = keys.filter((key) => !seen.has(key));
-      const inTarget = await census!.countsOf(unseen);
-      const countsOf = (bill: string): BothCounts => ({ kingdee: {}, target: inTarget.get(bill) ?? { [ALL_ROWS]: 1 } });
-      const counts = new Map(unseen.map((bill) => [bill, countsOf(bill)]));
-      const vanished = unaccounted(await readUnsettled(tx, scope, unseen), counts);
-      // Were a bill that is only listed read again, and back by then, it would be written, however old.
-      const written = await census!.forget?.(vanished);
-      await addSuspects(tx, scope, written ? [...written, ...(await withLetters(tx, scope, vanished))] : vanished);
-      [after, more] = [next, next !== undefined];
-    });
-  }
+  const { scope, fenced } = context;
+  await matchBills(context, billsIn({ ...window, ...range }, 'counted'), async ({ unseen }, { census }, tx) => {
+    const inTarget = await census!.countsOf(unseen);
+    const countsOf = (bill: string): BothCounts => ({ kingdee: {}, target: inTarget.get(bill) ?? { [ALL_ROWS]: 1 } });
+    const counts = new Map(unseen.map((bill) => [bill, countsOf(bill)]));
+    const vanished = unaccounted(await readUnsettled(tx, scope, unseen), counts);
+    // Were a bill that is only listed read again, and back by then, it would be written, however old.
+    const written = await census!.forget?.(vanished);
+    return written ? [...written, ...(await withLetters(tx, scope, vanished))] : vanished;
+  });
   if (!window.from && !window.to)
     await fenced((tx) => suspectUnseen(tx, scope, billsAllowedFor(scope, billRange(context, range))));
 }

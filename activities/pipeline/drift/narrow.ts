@@ -23,7 +23,7 @@ export async function* differingRanges(
   range: KeyRange,
   rows: number,
   surplus: number | undefined,
-): AsyncGenerator<KeyRange> {
+): AsyncGenerator<KeyRange, void, undefined> {
   if (surplus === 0) return;
   const half = surplus && isWorthHalving(rows, surplus, how.pageSize) && (await how.halve(range, rows));
   if (!half) return yield range;

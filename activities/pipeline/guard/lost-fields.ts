@@ -8,7 +8,7 @@ import type { PassContext } from '../context.js';
 /** Of the fields that Kingdee does not give, finds those whose columns hold values. The table has kept them. */
 export async function findLostFields(context: PassContext): Promise<string[]> {
   for (const field of fieldsInDoubt(context.applied.standing)) {
-    const holdsValues = await context.withTarget(async (target) => (await target.holdsValuesOf?.(field)) ?? false);
+    const holdsValues = await context.withTarget(async ({ columns }) => (await columns?.holdValuesOf(field)) ?? false);
     await context.changeStanding(({ absent = {} }) => field in absent && (absent[field] = { holdsValues }));
   }
   return lostFields(context.applied.standing);

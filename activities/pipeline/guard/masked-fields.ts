@@ -14,11 +14,11 @@ const FEWEST_ROWS = 10;
 async function countBlanked({ source, withTarget }: PassContext, field: string): Promise<number | undefined> {
   let blanked = 0;
   for (const { bills, of } of SAMPLES) {
-    const keys = await withTarget(({ blanks }) => blanks!.billsWithValues(field, bills, of));
+    const keys = await withTarget(({ columns }) => columns!.billsWithValues(field, bills, of));
     if (keys.length === 0) return undefined;
     blanked = 0;
     for await (const page of source.read({ keys }, {}).pages) {
-      const inPage = await withTarget(async (target) => target.blanks!.count(await target.map(page), field));
+      const inPage = await withTarget(async (target) => target.columns!.countBlanked(await target.map(page), field));
       if (inPage === undefined) return undefined;
       blanked += inPage;
     }

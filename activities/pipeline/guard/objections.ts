@@ -57,7 +57,7 @@ async function lostReferences(context: PassContext): Promise<Reference[]> {
     const [field, value] = reference;
     if ((await source.has?.(field, value)) ?? true) continue;
     // One bill of a whole table is no sign. Rows that Kingdee still gives have been renumbered, or have left the filter.
-    const rows = (await withTarget(async (target) => target.rowsWith?.(field, value, BILLS_SAMPLED))) ?? [];
+    const rows = (await withTarget(async ({ references }) => references?.rowsWith(field, value, BILLS_SAMPLED))) ?? [];
     if (rows.length >= fewest && (await notGiven(context, rows)).length === rows.length) lost.push(reference);
   }
   return lost;
@@ -72,7 +72,7 @@ async function objectionToAll(context: PassContext, inTarget: number): Promise<s
     return adapter.objectToLoss(listed(await nameLosingBills(hub, scope, BILLS_NAMED, 'free', true), loss.wholeBills));
   const tooMany = whyTooMany(loss, inTarget);
   if (tooMany) return `that is ${tooMany}`;
-  const inherited = loss.wholeBills > 0 && (await withTarget(async (target) => target.isInherited?.()));
+  const inherited = loss.wholeBills > 0 && (await withTarget(async ({ takeover }) => takeover?.isInherited?.()));
   return inherited ? 'they are the first from a table that kdflow did not create' : undefined;
 }
 

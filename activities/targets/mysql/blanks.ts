@@ -2,7 +2,7 @@
 import type { Mirror } from '../../../strategies/model.js';
 import type { Session, Stored } from '../../mysql/database.js';
 import { quoteName } from '../../mysql/statements.js';
-import type { Blanks } from '../target.js';
+import type { Columns } from '../target.js';
 import type { RowMismatch } from './compare.js';
 import type { Layout } from './layout.js';
 import type { MappedPage } from './sides.js';
@@ -43,17 +43,27 @@ export function leaveOut({ columns }: Layout, page: MappedPage, fields: string[]
   }
 }
 
-export function tableBlanks(
+export function tableColumns(
   tx: Session,
   mirror: Mirror,
   layout: Layout,
   mismatchesIn: (page: MappedPage) => Promise<RowMismatch[]>,
-): Blanks<MappedPage> {
+): Columns<MappedPage> {
   const columnOf = (field: string): number =>
     columnsThatCanBeMasked(layout, mirror).find((column) => layout.columns[column]!.from === field)!;
   const nameAt = (column: number): string => quoteName(layout.columns[column]!.name);
   const bill = nameAt(layout.billKey);
   return {
+    async holdValuesOf(field) {
+      const filled = layout.columns
+        .filter(({ from }) => from === field)
+        .map(({ name }) => `${quoteName(name)} IS NOT NULL`);
+      return (
+        (await tx.arrays(`SELECT 1 FROM ${quoteName(mirror.table)} WHERE ${filled.join(' OR ') || 'FALSE'} LIMIT 1`))
+          .length > 0
+      );
+    },
+
     async billsWithValues(field, most, of) {
       const rows = await tx.arrays(
         `SELECT ${bill} FROM ${quoteName(mirror.table)} WHERE ${nameAt(columnOf(field))} NOT REGEXP '${BLANK.source}'
@@ -62,7 +72,7 @@ export function tableBlanks(
       return rows.map(([key]) => keyOf(key));
     },
 
-    async count(page, field) {
+    async countBlanked(page, field) {
       const column = columnOf(field);
       if (!hasNoValue(page, column)) return undefined;
       // A bill that is settled or edited shows that in another cell. No such change turns a value into asterisks.

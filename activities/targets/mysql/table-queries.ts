@@ -5,22 +5,21 @@ import { digestOfBills } from '../../hub/bill-lists.js';
 import { countOf, type Session } from '../../mysql/database.js';
 import { literal, quoteName } from '../../mysql/statements.js';
 import { keyConditions } from '../census.js';
-import type { HeldBill, Listed, Target } from '../target.js';
+import type { BillList, Lines, Listed, ListedBill, References } from '../target.js';
 import { columnsHolding, type Layout } from './layout.js';
 import { keyLiteral, keyOf, matching } from './table.js';
 
 const BILLS_AT_ONCE = 10_000;
 const ROWS_OF_A_SMALL_WINDOW = 100_000;
 
-type Queries =
-  'digestOfBills' | 'listBills' | 'billsNumbered' | 'countRows' | 'countRowsOf' | 'rowsWith' | 'holdsValuesOf';
+export type TableQueries = BillList & { lines: Lines; references: References };
 
-export function tableQueries(tx: Session, mirror: Mirror, layout: Layout): Required<Pick<Target, Queries>> {
+export function tableQueries(tx: Session, mirror: Mirror, layout: Layout): TableQueries {
   const table = quoteName(mirror.table);
   const billKey = layout.columns[layout.billKey]!;
   const bill = quoteName(billKey.name);
 
-  async function rowsByBill(conditions: string[], limit = ''): Promise<Required<HeldBill>[]> {
+  async function rowsByBill(conditions: string[], limit = ''): Promise<Required<ListedBill>[]> {
     const where = conditions.map((condition) => `(${condition})`).join(' AND ') || 'TRUE';
     const groups = await tx.arrays(
       `SELECT ${bill}, COUNT(*) FROM ${table} WHERE ${where} GROUP BY ${bill} ORDER BY ${bill} ${limit}`,
@@ -59,8 +58,10 @@ export function tableQueries(tx: Session, mirror: Mirror, layout: Layout): Requi
   }
 
   return {
-    countRowsOf,
-    digestOfBills: () => digestOfBills(tx, `SELECT ${bill} AS bill, COUNT(*) AS line_count FROM ${table} GROUP BY 1`),
+    lines: {
+      countOf: countRowsOf,
+      digest: () => digestOfBills(tx, `SELECT ${bill} AS bill, COUNT(*) AS line_count FROM ${table} GROUP BY 1`),
+    },
 
     async listBills({ after, upTo, open, ...window }) {
       const dates = inWindow(window);
@@ -93,20 +94,15 @@ export function tableQueries(tx: Session, mirror: Mirror, layout: Layout): Requi
     countRows: (enough) =>
       countOf(tx, `SELECT COUNT(*) FROM ${enough ? `(SELECT 1 FROM ${table} LIMIT ${enough}) counted` : table}`),
 
-    async rowsWith(field, value, most) {
-      const [condition = 'FALSE'] = matching(tx, columnsHolding(layout.columns, field)[0]!, [value]);
-      const rowKey = quoteName(layout.columns[layout.rowKey]!.name);
-      const rows = await tx.arrays(
-        `SELECT ${bill}, MIN(${rowKey}) FROM ${table} WHERE ${condition} GROUP BY ${bill} ORDER BY ${bill} LIMIT ${most}`,
-      );
-      return rows.map(([key, row]) => ({ bill: keyOf(key), rowKey: keyOf(row) }));
-    },
-
-    async holdsValuesOf(field) {
-      const filled = layout.columns
-        .filter(({ from }) => from === field)
-        .map(({ name }) => `${quoteName(name)} IS NOT NULL`);
-      return (await tx.arrays(`SELECT 1 FROM ${table} WHERE ${filled.join(' OR ') || 'FALSE'} LIMIT 1`)).length > 0;
+    references: {
+      async rowsWith(field, value, most) {
+        const [condition = 'FALSE'] = matching(tx, columnsHolding(layout.columns, field)[0]!, [value]);
+        const rowKey = quoteName(layout.columns[layout.rowKey]!.name);
+        const rows = await tx.arrays(
+          `SELECT ${bill}, MIN(${rowKey}) FROM ${table} WHERE ${condition} GROUP BY ${bill} ORDER BY ${bill} LIMIT ${most}`,
+        );
+        return rows.map(([key, row]) => ({ bill: keyOf(key), rowKey: keyOf(row) }));
+      },
     },
   };
 }

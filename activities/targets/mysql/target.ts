@@ -6,7 +6,7 @@ import { allowRemovals, readObjects } from '../../hub/objects.js';
 import { quoteName } from '../../mysql/statements.js';
 import { Fault } from '../../runtime/fault.js';
 import type { Comparison, Target, TargetContext } from '../target.js';
-import { blankedFields, leaveOut, tableBlanks } from './blanks.js';
+import { blankedFields, leaveOut, tableColumns } from './blanks.js';
 import { mirrorCensus } from './census.js';
 import { compareBill, type RowMismatch } from './compare.js';
 import { requireShape, rowKeyField } from './layout.js';
@@ -58,8 +58,8 @@ export async function mirrorTarget(mirror: Mirror, context: TargetContext): Prom
   return {
     ...queries,
     census: mirrorCensus(tx, mirror, layout, queries, [...absentFields, ...maskedFields]),
-    blanks: tableBlanks(tx, mirror, layout, async (page) => (await compare(page, [])).mismatches),
-    arrivals: (awaited) => arrivals(tx, layout.columns, awaited),
+    columns: tableColumns(tx, mirror, layout, async (page) => (await compare(page, [])).mismatches),
+    retries: { arrivals: (awaited) => arrivals(tx, layout.columns, awaited) },
     finish: () => recorder.finish(),
 
     async compare(page) {
@@ -112,8 +112,10 @@ export async function mirrorTarget(mirror: Mirror, context: TargetContext): Prom
       return { removed, refused: due.filter(({ obstacle }) => obstacle) };
     },
 
-    isInherited: async () =>
-      !(await readObjects(tx)).some(({ name, removalAllowed }) => name === mirror.table && removalAllowed),
+    takeover: {
+      isInherited: async () =>
+        !(await readObjects(tx)).some(({ name, removalAllowed }) => name === mirror.table && removalAllowed),
+    },
   };
 }
 

@@ -136,7 +136,7 @@ export async function writebackTarget(
       const why = whyReadOnly(await connect());
       if (writes && why) throw new Fault('Credentials', why);
     },
-    requireFitToGoLive: async (window) => requireFitToGoLive(await connect(), window),
+    takeover: { requireFitToGoLive: async (window) => requireFitToGoLive(await connect(), window) },
 
     map: (page) => Promise.resolve(billsOf(step, page)),
 
@@ -174,9 +174,11 @@ export async function writebackTarget(
     billsNumbered: async (numbers) =>
       (await readStamps(tx, book, 'bill_number', numbers)).map((s) => ({ key: s.bill, number: s.billNumber! })),
     countRows: () => countStamps(tx, book),
-    rowsWith: async (_, organisation, most) =>
-      (await billsStampedIn(tx, book, organisation, most)).map((bill) => ({ bill, rowKey: bill })),
-    unfinishedBills: async () => (await readIntents(tx, book)).map(({ bill }) => bill),
+    references: {
+      rowsWith: async (_, organisation, most) =>
+        (await billsStampedIn(tx, book, organisation, most)).map((bill) => ({ bill, rowKey: bill })),
+    },
+    retries: { unfinishedBills: async () => (await readIntents(tx, book)).map(({ bill }) => bill) },
   };
 }
 
