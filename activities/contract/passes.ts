@@ -9,8 +9,9 @@ import type { Verdict } from './verdict.js';
  * - `compare`: change nothing, and suspect the bills that differ.
  * - `report`: change nothing, and note each difference.
  * - `repair`: note each difference, and write it.
+ * - `findLosses`: change nothing, and show the guard which rows Kingdee no longer gives.
  */
-export type WriteMode = 'write' | 'compare' | 'report' | 'repair';
+export type WriteMode = 'write' | 'compare' | 'report' | 'repair' | 'findLosses';
 
 export interface Pass<Select extends string = string, Check extends string = string, Action extends string = string> {
   /** What people see it called. */

@@ -1,4 +1,5 @@
-// A job's two lists of bills: those that it has seen in Kingdee, and the suspects that it must read again by id.
+// A job's lists: the bills that it has seen in Kingdee, the suspects that it must read again by id, and the bill numbers
+// that it has found.
 import type { KeyRange } from '../contract/ranges.js';
 import { countOf, type Session, type Sql } from '../mysql/database.js';
 import { lists, literal, runForLists, tuple } from '../mysql/statements.js';
@@ -20,10 +21,12 @@ export interface SeenBill {
 
 export const keysOf = (bills: { key: string }[]): string[] => bills.map(({ key }) => key);
 
-const INTO = 'INTO kdflow_job_bill (job, round, suspect, bill, line_count)';
+const INTO = 'INTO kdflow_job_bill (job, round, list, bill, line_count)';
 
-const inList = ({ job, round }: JobScope, suspect: boolean): string =>
-  `job = ${literal(job)} AND round = ${round} AND suspect = ${+suspect}`;
+const LISTS = { seen: 0, suspects: 1, numbers: 2 };
+
+export const inList = ({ job, round }: JobScope, list: keyof typeof LISTS): string =>
+  `job = ${literal(job)} AND round = ${round} AND list = ${LISTS[list]}`;
 
 /** For the hub's tables that are kept by strategy and step. */
 export const inStep = ({ strategy, step }: JobScope): string =>
@@ -32,7 +35,7 @@ export const inStep = ({ strategy, step }: JobScope): string =>
 export async function noteSeen(tx: Session, scope: JobScope, bills: SeenBill[]): Promise<void> {
   await runForLists(
     tx,
-    bills.map(({ key, lines }) => tuple([scope.job, scope.round, 0, key, lines])),
+    bills.map(({ key, lines }) => tuple([scope.job, scope.round, LISTS.seen, key, lines])),
     (list) => `INSERT ${INTO} VALUES ${list} ON DUPLICATE KEY UPDATE line_count = VALUES(line_count)`,
   );
 }
@@ -40,7 +43,7 @@ export async function noteSeen(tx: Session, scope: JobScope, bills: SeenBill[]):
 /** `bills` are those that have lines. */
 export async function countSeen(db: Sql, scope: JobScope): Promise<{ bills: number; lines: number }> {
   const [[bills, lines] = []] = await db.arrays(
-    `SELECT SUM(line_count > 0), SUM(line_count) FROM kdflow_job_bill WHERE ${inList(scope, false)}`,
+    `SELECT SUM(line_count > 0), SUM(line_count) FROM kdflow_job_bill WHERE ${inList(scope, 'seen')}`,
   );
   return { bills: Number(bills), lines: Number(lines) };
 }
@@ -52,13 +55,13 @@ export async function digestOfBills(db: Sql, select: string): Promise<string> {
 }
 
 export const digestOfSeen = (db: Sql, scope: JobScope): Promise<string> =>
-  digestOfBills(db, `SELECT bill, line_count FROM kdflow_job_bill WHERE ${inList(scope, false)} AND line_count > 0`);
+  digestOfBills(db, `SELECT bill, line_count FROM kdflow_job_bill WHERE ${inList(scope, 'seen')} AND line_count > 0`);
 
 /** How many lines each of these bills had, if it was seen. */
 export async function linesSeen(db: Session, scope: JobScope, bills: string[]): Promise<Map<string, number>> {
   const seen = new Map<string, number>();
   for (const list of lists(db, bills.map(literal))) {
-    const select = `SELECT bill, line_count FROM kdflow_job_bill WHERE ${inList(scope, false)} AND bill IN (${list})`;
+    const select = `SELECT bill, line_count FROM kdflow_job_bill WHERE ${inList(scope, 'seen')} AND bill IN (${list})`;
     for (const [bill, lines] of await db.arrays(select)) seen.set(String(bill), Number(lines));
   }
   return seen;
@@ -67,21 +70,21 @@ export async function linesSeen(db: Session, scope: JobScope, bills: string[]): 
 /** For keys that are whole numbers. */
 export async function highestSeen(db: Sql, scope: JobScope): Promise<string | undefined> {
   const [row] = await db.arrays(
-    `SELECT MAX(CAST(bill AS DECIMAL(30))) FROM kdflow_job_bill WHERE ${inList(scope, false)}`,
+    `SELECT MAX(CAST(bill AS DECIMAL(30))) FROM kdflow_job_bill WHERE ${inList(scope, 'seen')}`,
   );
   return row?.[0]?.toString();
 }
 
 export async function addSuspects(tx: Session, { job, round }: JobScope, bills: string[]): Promise<void> {
-  const pieces = [...new Set(bills)].map((bill) => tuple([job, round, 1, bill, 0]));
+  const pieces = [...new Set(bills)].map((bill) => tuple([job, round, LISTS.suspects, bill, 0]));
   await runForLists(tx, pieces, (list) => `INSERT IGNORE ${INTO} VALUES ${list}`);
 }
 
 /** Suspects each bill that the job has not seen, of those that a query on the hub's tables gives as `bill`. */
 export async function suspectUnseen(tx: Session, scope: JobScope, select: string): Promise<void> {
   await tx.run(
-    `INSERT IGNORE ${INTO} SELECT ${literal(scope.job)}, ${scope.round}, 1, known.bill, 0 FROM (${select}) known
-    LEFT JOIN kdflow_job_bill seen ON ${inList(scope, false)} AND seen.bill = known.bill
+    `INSERT IGNORE ${INTO} SELECT ${literal(scope.job)}, ${scope.round}, ${LISTS.suspects}, known.bill, 0 FROM (${select}) known
+    LEFT JOIN kdflow_job_bill seen ON ${inList(scope, 'seen')} AND seen.bill = known.bill
     WHERE seen.bill IS NULL`,
   );
 }
@@ -89,7 +92,7 @@ export async function suspectUnseen(tx: Session, scope: JobScope, select: string
 /** `among` is a query for bills. */
 export function countSuspects(db: Sql, scope: JobScope, among?: string): Promise<number> {
   const only = among ? ` AND bill IN (${among})` : '';
-  return countOf(db, `SELECT COUNT(*) FROM kdflow_job_bill WHERE ${inList(scope, true)}${only}`);
+  return countOf(db, `SELECT COUNT(*) FROM kdflow_job_bill WHERE ${inList(scope, 'suspects')}${only}`);
 }
 
 /** Ranges of a list follow the hub's order, not Kingdee's. */
@@ -100,10 +103,23 @@ export async function readList(
   { after, upTo, limit, skip = 0 }: KeyRange & { limit: number; skip?: number },
 ): Promise<SeenBill[]> {
   const rows = await db.arrays(
-    `SELECT bill, line_count FROM kdflow_job_bill WHERE ${inList(scope, list === 'suspects')}
+    `SELECT bill, line_count FROM kdflow_job_bill WHERE ${inList(scope, list)}
       ${after === undefined ? '' : `AND bill > ${literal(after)}`}
       ${upTo === undefined ? '' : `AND bill <= ${literal(upTo)}`}
     ORDER BY bill LIMIT ${limit} OFFSET ${skip}`,
   );
   return rows.map(([bill, lines]) => ({ key: String(bill), lines: Number(lines) }));
+}
+
+export async function noteNumbersFound(tx: Session, { job, round }: JobScope, numbers: string[]): Promise<void> {
+  const pieces = numbers.map((number) => tuple([job, round, LISTS.numbers, number, 0]));
+  await runForLists(tx, pieces, (list) => `INSERT IGNORE ${INTO} VALUES ${list}`);
+}
+
+/** In any of the job's steps. */
+export async function numbersFound(db: Sql, job: string): Promise<Set<string>> {
+  const rows = await db.arrays(
+    `SELECT bill FROM kdflow_job_bill WHERE job = ${literal(job)} AND list = ${LISTS.numbers}`,
+  );
+  return new Set(rows.map(([number]) => String(number)));
 }

@@ -4,7 +4,7 @@ import type { Facts } from '../contract/health.js';
 import { excerpt, nameBill } from '../contract/words.js';
 import type { Session, Sql } from '../mysql/database.js';
 import { lists, literal, runForLists, tuple } from '../mysql/statements.js';
-import { inStep, type JobScope } from './bill-lists.js';
+import { inList, inStep, type JobScope } from './bill-lists.js';
 import { noteNewLetters } from './notices.js';
 
 export type LetterKind =
@@ -160,7 +160,7 @@ export async function commonestRejection(
   const [group] = await db.rows<LetterGroup>(
     `SELECT column_name AS \`column\`, reason, COUNT(*) AS count
     FROM kdflow_dead_letter JOIN kdflow_job_bill USING (bill)
-    WHERE ${openIn(scope)} AND kind = 'rejected' AND job = ${literal(scope.job)} AND round = ${scope.round} AND suspect = 0
+    WHERE ${openIn(scope)} AND kind = 'rejected' AND ${inList(scope, 'seen')}
     GROUP BY column_name, reason ORDER BY count DESC LIMIT 1`,
   );
   return group && { ...group, count: Number(group.count) };

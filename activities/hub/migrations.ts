@@ -307,9 +307,11 @@ const MIGRATIONS: string[][] = [
     WHERE reason = 'extra' OR (reason = 'unproven' AND column_names = 'undone')`,
     'DROP TABLE IF EXISTS kdflow_gap',
     `ALTER TABLE kdflow_removal
-      DROP COLUMN organisations, ADD COLUMN loss MEDIUMTEXT NULL, ADD COLUMN held BOOLEAN NOT NULL DEFAULT FALSE`,
+      DROP COLUMN organisations, ADD COLUMN loss MEDIUMTEXT NULL, ADD COLUMN held BOOLEAN NOT NULL DEFAULT FALSE,
+      ADD COLUMN elsewhere BOOLEAN NOT NULL DEFAULT FALSE`,
     // A job that goes on finds these rows again.
     'DELETE FROM kdflow_removal WHERE NOT done',
+    'ALTER TABLE kdflow_job_bill CHANGE suspect list TINYINT NOT NULL',
     'ALTER TABLE kdflow_connection ADD COLUMN last_time_out TEXT NULL',
     'ALTER TABLE kdflow_incident ADD COLUMN webhook_fault TEXT NULL',
     'ALTER TABLE kdflow_stamp ADD COLUMN organisation VARCHAR(255) NULL',
@@ -350,7 +352,7 @@ export const HUB_VIEWS: ReadonlyMap<string, string> = new Map(
 );
 
 /** An ALTER is made whole or not at all, so these say that an earlier attempt made it: a column or key is there, or gone. */
-const ALREADY_MADE = [1060, 1061, 1091];
+const ALREADY_MADE = [1054, 1060, 1061, 1091];
 
 /** A migration with no time has only been begun. */
 async function versionsIn(db: Sql, table: string): Promise<{ begun: number; done: number }> {

@@ -41,23 +41,26 @@ const ROWS_AT_ONCE = 2000;
 const ofJob = ({ job, round }: JobScope): string => `job = ${literal(job)} AND round = ${round}`;
 const waitingIn = (scope: JobScope): string => `kdflow_removal WHERE ${ofJob(scope)} AND done = 0`;
 
-/** Which of a job's removals: those that the guard holds, those that it does not, or both. */
-export type Which = 'held' | 'free' | 'all';
-const WHICH: Record<Which, string> = { held: 'held', free: 'NOT held', all: 'TRUE' };
+/** Which of a job's removals: those that the guard holds, those that it does not, both, or those that have been made. */
+export type Which = 'held' | 'free' | 'all' | 'done';
+/** A row that is `elsewhere` lies outside what the job covers. The guard weighs it, and the job never removes it. */
+export type Stage = 'waiting' | 'elsewhere' | 'done';
+const WHICH: Record<Which, string> = { held: 'held', free: 'NOT held', all: 'TRUE', done: 'done' };
 
 /** A bill's rows come together. Its loss is kept with the first of them. */
-export async function noteRemovals(tx: Session, scope: JobScope, removals: Removal[], done: boolean): Promise<void> {
+export async function noteRemovals(tx: Session, scope: JobScope, removals: Removal[], stage: Stage): Promise<void> {
+  const done = stage === 'done';
   const { strategy, step, job, round } = scope;
   const pieces = removals.map(({ bill, rowKey, billNumber, loss, held = false }, index) => {
     const signs = !done && bill !== removals[index - 1]?.bill ? JSON.stringify(loss) : null;
-    const what = [excerpt(billNumber, 255), +loss.wholeBill, signs, +held, +done];
+    const what = [excerpt(billNumber, 255), +loss.wholeBill, signs, +held, +(stage === 'elsewhere'), +done];
     return tuple([strategy, step, bill, rowKey, job, round, ...what]);
   });
   await runForLists(
     tx,
     pieces,
     (list) => `REPLACE INTO kdflow_removal
-      (strategy, step, bill, row_key, job, round, bill_number, whole_bill, loss, held, done) VALUES ${list}`,
+      (strategy, step, bill, row_key, job, round, bill_number, whole_bill, loss, held, elsewhere, done) VALUES ${list}`,
   );
 }
 
@@ -125,8 +128,8 @@ export async function nameLosingBills(
 }
 
 /** The first few that wait, as whole bills. */
-export async function readRemovals(tx: Session, scope: JobScope, which: Which): Promise<Removal[]> {
-  const waiting = `${waitingIn(scope)} AND ${WHICH[which]}`;
+export async function readRemovals(tx: Session, scope: JobScope, which: Which, onlyOwn = false): Promise<Removal[]> {
+  const waiting = `${waitingIn(scope)} AND ${WHICH[which]}${onlyOwn ? ' AND NOT elsewhere' : ''}`;
   const [last] = await tx.arrays(`SELECT bill FROM ${waiting} ORDER BY bill LIMIT ${ROWS_AT_ONCE}, 1`);
   const rows = await tx.rows<Omit<Removal, 'loss'> & { loss: string | null }>(
     `SELECT bill, row_key AS rowKey, bill_number AS billNumber, loss FROM ${waiting}

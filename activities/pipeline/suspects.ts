@@ -1,7 +1,7 @@
 // Finds the bills that a person has named, by their numbers or their dead letters.
 import type { Checked } from '../contract/passes.js';
 import { listed, oneLine, plural } from '../contract/words.js';
-import { addSuspects, keysOf, linesSeen, noteSeen, suspectUnseen, type JobScope } from '../hub/bill-lists.js';
+import { addSuspects, keysOf, noteNumbersFound, numbersFound, suspectUnseen } from '../hub/bill-lists.js';
 import { readBillNumbers } from '../hub/bill-numbers.js';
 import { billsWithLetters } from '../hub/dead-letters.js';
 import type { PassContext } from './context.js';
@@ -29,8 +29,8 @@ export async function suspectNamed(context: PassContext): Promise<Checked> {
 export function noteNumbered({ scope, fenced }: PassContext, found: { key: string; number: string }[]): Promise<void> {
   return fenced(async (tx) => {
     await addSuspects(tx, scope, keysOf(found));
-    const matched = found.map(({ number }) => ({ key: fold(number), lines: 0 }));
-    await noteSeen(tx, numbersMatched(scope), matched);
+    const numbers = found.map(({ number }) => fold(number));
+    await noteNumbersFound(tx, scope, numbers);
   });
 }
 
@@ -40,7 +40,7 @@ export async function listUnmatched({ pass, scope, fenced }: PassContext): Promi
   if (!billList) return {};
   const unmatched = await fenced(async (tx) => {
     const numbers = await readBillNumbers(tx, billList);
-    const matched = await linesSeen(tx, numbersMatched(scope), numbers.map(fold));
+    const matched = await numbersFound(tx, scope.job);
     return numbers.filter((number) => !matched.has(fold(number)));
   });
   if (unmatched.length === 0) return {};
@@ -51,6 +51,4 @@ export async function listUnmatched({ pass, scope, fenced }: PassContext): Promi
   return { notes: [`${plural(unmatched.length, 'number')} matched no bill within the filter: ${named}.`] };
 }
 
-/** One list for all of a job's steps. */
-const numbersMatched = (scope: JobScope): JobScope => ({ ...scope, round: -1 });
 const fold = (number: string): string => number.trim().toLowerCase();

@@ -11,7 +11,7 @@ import type { PassContext } from './context.js';
 import { fileObstacles, NEARLY_ALL, stopIfMostlyRejected } from './dead-letters.js';
 import { noteRepairs, reportMismatches, weigh } from './differences.js';
 import { noteCompared, noteWritten, type Given } from './drift/unsettled.js';
-import { collectLosses, takeLosses } from './guard/losses.js';
+import { collectLosses, collectLossesElsewhere, takeLosses } from './guard/losses.js';
 import { noteMasks } from './guard/masked-fields.js';
 import { keepForProof } from '../months/jobs/proof.js';
 import type { MappedPart, Staging } from './staging.js';
@@ -99,6 +99,11 @@ const MODES: Record<WriteMode, (work: Work) => Promise<Counts>> = {
     // Noted, so that a dry run can say what the guard would do.
     await collectLosses(work, mismatches);
     return { unread, ...(await reportMismatches(work, weighed)) };
+  },
+
+  async findLosses(work) {
+    await collectLossesElsewhere(work, (await work.target.compare(work.mapped)).mismatches);
+    return {};
   },
 
   write: async (work) => (await makeEqual(work)).counts,

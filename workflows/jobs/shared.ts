@@ -58,7 +58,7 @@ const readKeys: JobPass = { title: 'read the keys', select: 'keys', checks: ['su
 
 /**
  * The same as `repair`, for a job that covers only some bills. What it finds gone may be part of a larger loss, so the
- * counts are searched for the rest first, and the guard judges the whole.
+ * counts are searched for the rest first, and the guard judges the whole. Only the job's own part is removed.
  */
 export async function repairPart(
   { request, plan, watermark }: Job,
@@ -69,7 +69,7 @@ export async function repairPart(
   if (repaired.removals > 0 && plan.incremental && !request.allowDeletes) {
     const { scan } = await step.pass({ title: 'count', checks: ['compareCounts'], since: watermark });
     if (scan) await step.pass({ ...readKeys, keyScan: scan });
-    if (scan) await step.pass({ title: 'read the bills', select: 'suspects', write: 'write' });
+    if (scan) await step.pass({ title: 'read the bills', select: 'suspects', write: 'findLosses' });
   }
   await removeBehindGuard(step, repaired);
   return repaired;

@@ -104,7 +104,7 @@ export const problems = {
       en: `Kingdee no longer gives rows of ${plural(count, 'bill')}, and the guard holds them: ${names(examples, count).en}. That may be a lost permission.`,
       zh: `有 ${grouped(count)} 张单据的数据在金蝶中查不到了，可能是权限被收回，因此暂未删除：${names(examples, count).zh}。`,
     },
-    command: `kdflow sync ${strategy} --allow-deletes`,
+    command: `kdflow reconcile ${strategy} --dry-run`,
   }),
   countsDiffer: ({ strategy, count }: Omit<Examples, 'examples'>) => ({
     what: {
@@ -295,7 +295,7 @@ export function lineFor(message: Message): string {
     case 'neededFields':
       return `${what.en} ${remedy.en}`;
     case 'held':
-      return `${what.en} If they should go, run: ${command}`;
+      return `${what.en} If they should go, run: kdflow sync ${message.args.strategy} --allow-deletes`;
     case 'deadLetters':
       return `${what.en}${message.args.awaiting ? ` ${remedy.en}` : ''} See: ${command}`;
     case 'lateChanges':

@@ -1,17 +1,30 @@
 // What a write does with the rows that Kingdee no longer gives: an edit's go at once, and the others wait for the guard.
 import { rowId } from '../../hub/dead-letters.js';
-import { noteRemovals, totalLoss, type Reference, type Removal } from '../../hub/removals.js';
+import { noteRemovals, totalLoss, type Reference, type Removal, type Stage } from '../../hub/removals.js';
 import type { Mismatch } from '../../targets/target.js';
-import { stillHeld, type Given } from '../drift/unsettled.js';
+import { noteCompared, stillHeld, type Given } from '../drift/unsettled.js';
 import { LARGE_TABLE, MOST_REFERENCES_ASKED, whyTooMany } from './limits.js';
 
 /** They wait until the job has read everything, and the guard can see the whole loss. */
-export function collectLosses({ tx, context, known }: Given, mismatches: Mismatch[], done = false): Promise<void> {
+export function collectLosses(
+  { tx, context, known }: Given,
+  mismatches: Mismatch[],
+  stage: Stage = 'waiting',
+): Promise<void> {
   const held = stillHeld(known, mismatches);
   const removals = mismatches.flatMap(({ bill, rowKey, billNumber, loss }): Removal[] =>
     loss ? [{ bill, rowKey, billNumber, loss, held: held.has(bill) }] : [],
   );
-  return noteRemovals(tx, context.scope, removals, done);
+  return noteRemovals(tx, context.scope, removals, stage);
+}
+
+/** Of bills outside what the job covers. They stand as known differences, until a sync deals with them. */
+export async function collectLossesElsewhere(given: Given, mismatches: Mismatch[]): Promise<void> {
+  // A bill that has been counted is among the job's own, or is accounted for.
+  const losses = mismatches.filter(({ bill, loss }) => loss && !given.known.get(bill)?.counts);
+  await collectLosses(given, losses, 'elsewhere');
+  const bills = new Map(losses.map(({ bill, billNumber }) => [bill, { bill, billNumber, reason: 'extra' as const }]));
+  await noteCompared(given, [], [...bills.values()], stillHeld(given.known, losses));
 }
 
 /**
@@ -41,7 +54,7 @@ export async function takeLosses(
     now.size > 0 ? await given.target.remove([...now.values()]) : { removed: [], refused: [] };
   for (const refusal of refused)
     Object.assign(now.get(rowId(refusal))!, { obstacle: refusal.obstacle, loss: undefined });
-  await collectLosses(given, edited, true);
+  await collectLosses(given, edited, 'done');
   const waiting = losses.filter((mismatch) => !now.has(rowId(mismatch)));
   await collectLosses(given, waiting);
   return { removed: removed.length, waiting };

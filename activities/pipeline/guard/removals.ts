@@ -27,7 +27,7 @@ import { BILLS_NAMED, holdWhatLooksHidden } from './objections.js';
 
 interface Decision {
   /** Which removals may be made. None, while Kingdee gives no rows and so nothing can be judged. */
-  allowed?: Exclude<Which, 'held'>;
+  allowed?: 'all' | 'free';
   /** Why the job cannot succeed. */
   objection?: string;
 }
@@ -64,8 +64,8 @@ export async function removeCollected(context: PassContext): Promise<Checked> {
   for (let more; allowed && (more = await withTarget((target, tx) => removeSome(tx, context, target, allowed)));) {
     counts = sumCounts(counts, more);
   }
-  const { wholeBills, done } = await totalLoss(hub, scope, 'free');
-  const notes = allowed && wholeBills > 0 ? [await announce(context, wholeBills)] : [];
+  const { wholeBills, done } = await totalLoss(hub, scope, 'done');
+  const notes = wholeBills > 0 ? [await announce(context, wholeBills)] : [];
   if (!objection) return { counts, notes };
   const refused = `${done > 0 ? 'No more was' : 'Nothing was'} removed: ${objection}.`;
   const allow = `the rows should go, run: kdflow ${commandFor(context)} ${pass.strategy} --allow-deletes`;
@@ -85,14 +85,14 @@ const follows = ({ strategy }: PassContext): boolean => 'mirror' in strategy;
 async function announce(context: PassContext, bills: number): Promise<string> {
   const { hub, scope, fenced } = context;
   const tell = follows(context) ? notices.noLongerFollowed : notices.removed;
-  const news = tell(bills, await nameLosingBills(hub, scope, BILLS_NAMED, 'free', true));
+  const news = tell(bills, await nameLosingBills(hub, scope, BILLS_NAMED, 'done', true));
   await fenced((tx) => raiseNotice(tx, scope.strategy, news, `removed ${scope.job} ${scope.round} ${bills}`));
   return news.what.en;
 }
 
 /** Undefined when none is left. */
 async function removeSome(tx: Session, { scope }: PassContext, target: Target, which: Which) {
-  const removals = await readRemovals(tx, scope, which);
+  const removals = await readRemovals(tx, scope, which, true);
   if (removals.length === 0) return undefined;
   const bills = [...new Set(removals.map(({ bill }) => bill))];
   await forgetRemovals(tx, scope, bills);
@@ -100,7 +100,7 @@ async function removeSome(tx: Session, { scope }: PassContext, target: Target, w
   const { removed, refused } = await target.remove(removals);
   const [gone, staying] = [new Set(removed.map(rowId)), new Set(refused.map(rowId))];
   const went = removals.filter((removal) => gone.has(rowId(removal)));
-  await noteRemovals(tx, scope, went, true);
+  await noteRemovals(tx, scope, went, 'done');
   await noteRemoved(tx, scope, target, bills);
   const settled = removals.filter((removal) => filed.has(rowId(removal)) && !staying.has(rowId(removal)));
   await closeLetters(tx, scope, settled);

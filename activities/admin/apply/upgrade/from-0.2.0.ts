@@ -35,9 +35,9 @@ export interface Checkpoint2 {
 export async function fromVersion2(old: State2, { tx }: Upgrading): Promise<object> {
   for (const job of [...old.jobs, ...old.parked]) {
     const checkpoint = checkpointFrom(job);
-    const keptRounds = [-1, ...(checkpoint?.loads ?? []).map(({ round }) => round)];
+    const keptRounds = (checkpoint?.loads ?? []).map(({ round }) => round);
     for (const list of ['kdflow_job_bill', 'kdflow_removal'])
-      await tx.run(`DELETE FROM ${list} WHERE job = ? AND round NOT IN (?)`, [job.id, keptRounds]);
+      await tx.run(`DELETE FROM ${list} WHERE job = ? AND NOT FIND_IN_SET(round, ?)`, [job.id, keptRounds.join()]);
     Object.assign(job, { checkpoint, backOff: undefined });
   }
   for (const { fault } of old.failures) Object.assign(fault, fieldsIn(fault.message));
