@@ -1,7 +1,6 @@
-// Runs kdflow's jobs on the real activities and a real MySQL, without Temporal: the owner's own rules, in a plain loop.
+// Runs kdflow's jobs on the real activities and a real MySQL, without Temporal: the owner's own loop, on a plain host.
 import { randomBytes } from 'node:crypto';
-import { once } from 'node:events';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { EventEmitter, once } from 'node:events';
 import { parseArgs } from 'node:util';
 import { WorkflowFailedError } from '@temporalio/client';
 import { ApplicationFailure, noopMetricMeter } from '@temporalio/common';
@@ -12,8 +11,7 @@ import { withLocalSystems } from '../../activities/admin/local-systems.js';
 import { raiseNotices } from '../../activities/admin/notices/raise.js';
 import { overviewInHub } from '../../activities/admin/overview.js';
 import { JOB_KINDS } from '../../activities/contract/jobs.js';
-import { jobStatus, newOwnerState, recordOf } from '../../activities/contract/owner.js';
-import { ASK, FOLLOW } from '../../activities/contract/signals.js';
+import { REFRESH } from '../../activities/contract/signals.js';
 import { readUnsent } from '../../activities/hub/notices.js';
 import { strategyId } from '../../activities/hub/strategies.js';
 import { createActivities } from '../../activities/index.js';
@@ -26,26 +24,22 @@ import { makeSteps } from '../../client/commands/apply.js';
 import { beginInvocation } from '../../client/invocation.js';
 import { runCommand } from '../../client/program.js';
 import { loadConfig } from '../../strategies/load/index.js';
-import { cancelCommand, pause, resume, withdraw } from '../../workflows/owner/commands.js';
-import { copyOf as copy, newOutbox } from '../../workflows/owner/outbox.js';
-import * as outcomes from '../../workflows/owner/outcomes.js';
-import { enqueue, jobOfTicket, mustStop, nextJob, takeRequest } from '../../workflows/owner/queue.js';
-import { runPasses } from '../../workflows/run-passes.js';
+import { withdrawSignal } from '../../workflows/messages.js';
+import { faultOf } from '../../workflows/proxies.js';
+import { plainOwner } from './plain-owner.js';
 
 const logger = new DefaultLogger((process.env.KDFLOW_TEST_LOG ?? 'ERROR') as 'ERROR');
 const newId = () => randomBytes(6).toString('hex');
-
-function faultOf(error) {
-  if (!error.details?.[0]) throw error;
-  return error.details[0];
-}
 
 /** For `hooks.shouldStop`. It goes by fetches, since a slow MySQL may commit no batch before the last fetch has begun. */
 export const afterFetches = (fetches: number) => (checkpoint) => checkpoint.scan !== undefined && fetches-- <= 0;
 
 /** `hooks.beforeActivity(name, args)` is awaited, and `hooks.shouldStop(checkpoint)` can cancel the running job. `hooks.twice` names an activity to repeat, as when its answer is lost. */
 export function directEngine(file: string, env: object) {
-  const desks = new Map();
+  /** Promises, by strategy. */
+  const owners = new Map();
+  /** By ticket. */
+  const listeners = new Map();
   const notices = [];
   const hooks: { beforeActivity?; shouldStop?; twice? } = {};
   let systems;
@@ -62,17 +56,13 @@ export function directEngine(file: string, env: object) {
   async function restart() {
     await systems?.close();
     systems = openSystems(loadConfig(file, env), { budgetFor });
-    async function signalOwner(name, signal, ask) {
-      if (signal === ASK) takeRequest(await deskOf(name), ask.request, ask.requester);
-      if (signal !== FOLLOW) return;
-      enqueue(await deskOf(name), { kind: 'sync' });
-      void drain(desks.get(name)).catch(() => undefined);
-    }
+    const signalOwner = async (name, ...signal) => void (await send(name, ...signal));
     const plain = createActivities({ systems, metrics: createMetrics(noopMetricMeter), signalOwner });
     activities = Object.fromEntries(
       Object.entries(plain).map(([name, activity]) => [
         name,
         async (...args) => {
+          args = structuredClone(args);
           await hooks.beforeActivity?.(name, args);
           const environment = new MockActivityEnvironment({}, { logger, metricMeter: noopMetricMeter });
           if (hooks.twice === name) await environment.run(activity, ...args);
@@ -82,46 +72,32 @@ export function directEngine(file: string, env: object) {
     );
   }
 
-  async function deskOf(name) {
-    const { plan, state = newOwnerState(name) } = await activities.loadOwner(name, strategyId(systems.config, name));
-    if (!desks.has(name))
-      desks.set(name, { state: { ...state, running: undefined }, outbox: newOutbox(), newId, turn: Promise.resolve() });
-    return Object.assign(desks.get(name), { plan });
+  function ownerOf(name) {
+    if (!owners.has(name))
+      owners.set(
+        name,
+        startOwner(name).catch((error) => (owners.delete(name), Promise.reject(error))),
+      );
+    return owners.get(name);
   }
 
-  const copyOf = (desk) => ({ ...copy(desk, recordOf(desk.state, desk.plan.steps)), runs: desk.outbox.runs.splice(0) });
-
-  function noteBriefing(desk, { plan, fenced }) {
-    desk.plan = plan;
-    desk.state.position = { epoch: fenced.epoch, batches: 0 };
-    if (fenced.restored) outcomes.afterRestore(desk.state);
-  }
-
-  async function runSlice(desk, job) {
-    const { state } = desk;
-    const saved = copyOf(desk);
-    noteBriefing(desk, await activities.beginSlice({ ...saved, state: { ...saved.state, running: job.id } }));
-    const checkpoint = structuredClone(outcomes.checkpointFor(desk, job));
-    const shouldStop = () => closed || mustStop(state, job) || (job.cancelling ||= hooks.shouldStop?.(checkpoint));
-    const host = { written: 0, activities: () => activities, shouldStop, onProgress() {} };
-    const input = {
-      strategy: state.strategy,
-      job: job.id,
-      epoch: state.position.epoch,
-      request: job.request,
-      plan: desk.plan,
-    };
-    await runPasses({ ...input, checkpoint }, host).finally(() => {
-      state.position.batches = host.written;
-      outcomes.noteProgress(job, JSON.parse(JSON.stringify(checkpoint)));
+  async function startOwner(name) {
+    // A restart replaces the activities.
+    const current = new Proxy({}, { get: (_, activity) => activities[activity] });
+    const events = new EventEmitter();
+    function watchSlice({ job: id, checkpoint }) {
+      const job = owner.desk.state.jobs.find((queued) => queued.id === id);
+      return { shouldStop: () => closed || (job.cancelling ||= hooks.shouldStop?.(checkpoint)) };
+    }
+    const owner = await plainOwner(name, strategyId(systems.config, name), {
+      ...{ chores: current, work: current, newId, watchSlice, pollEvery: 20 },
+      tell: (news) => listeners.get(news.ticket)?.(news),
+      show: () => events.emit('shown'),
     });
+    return Object.assign(owner, { events });
   }
 
-  async function attend(desk) {
-    const { state } = desk;
-    const briefing = await activities.brief(state.strategy, state.position ?? true);
-    noteBriefing(desk, briefing);
-    await activities.saveOwner(copyOf(desk));
+  async function takeNotices() {
     // Each round judges every strategy, which would slow the tests that have many.
     if (Object.keys(systems.config.strategies).length > 4) return;
     await raiseNotices(systems);
@@ -129,28 +105,40 @@ export function directEngine(file: string, env: object) {
     notices.splice(0, Infinity, ...raised.map((notice) => ({ ...notice, message: notice.what.en })));
   }
 
-  /** Runs the strategy's queue until it is empty. */
-  function drain(desk) {
-    return (desk.turn = desk.turn.then(async () => {
-      while (desk.state.jobs.length > 0 && !closed) {
-        const job = nextJob(desk);
-        if (!job) {
-          await sleep(20);
-          continue;
-        }
-        outcomes.afterSlice(desk, job, await runSlice(desk, job).catch(faultOf));
-        await attend(desk).catch(faultOf);
+  /** Runs the owner until its queue is empty, or waits for a pause to be lifted. */
+  function run(owner) {
+    async function turns() {
+      const { state } = owner.desk;
+      while (!closed) {
+        await owner.attend();
+        if (!owner.hasWork() && !owner.nextJob()) await takeNotices();
+        if (owner.hasWork()) continue;
+        if (state.jobs.length === 0 || (state.pauses.length > 0 && !owner.nextJob())) break;
+        await owner.takeTurn();
       }
-    }));
+      owner.running = undefined;
+    }
+    owner.running ??= turns();
+    owner.running.catch(() => undefined);
+    return owner.running;
   }
 
-  /** What a requester does. */
-  async function request(asking, input, requester) {
+  async function send(name, ...signal) {
+    const owner = await ownerOf(name);
+    owner.signal(...signal);
+    void run(owner);
+    return owner;
+  }
+
+  /** What a requester does. It also waits for the jobs behind its own, so that a test finds the owner at rest. */
+  async function request(asking, { strategy }, ended) {
     const asked = await asking;
     if (asked.keepAlive) return activities.keepAlive(asked.keepAlive.strategy, 1);
-    const desk = desks.get(input.strategy);
-    await drain(desk);
-    return desk.outbox.results.find((answer) => answer.requester.ticket === requester.ticket)?.result;
+    const owner = await ownerOf(strategy);
+    await owner.running;
+    const result = await ended;
+    await owner.running;
+    return result;
   }
 
   /** As much of Temporal's client as the commands that start jobs and send signals use. */
@@ -163,31 +151,29 @@ export function directEngine(file: string, env: object) {
       async start(kind, { workflowId, args: [input] }) {
         const ticket = newId();
         const requester = { ticket, workflowId, scheduled: false };
+        let news = {};
+        const ended = new Promise((end) =>
+          listeners.set(ticket, (heard) => (news = heard).result && end(heard.result)),
+        );
         const asking = activities.askOwner(kind, input, requester);
-        const ending = request(asking, input, requester).catch((error) => {
+        const ending = request(asking, input, ended).catch((error) => {
           const cause = ApplicationFailure.create({ details: [faultOf(error)] });
           throw new WorkflowFailedError('Workflow execution failed', cause, undefined);
         });
         ending.catch(() => undefined);
-        async function watch() {
-          const { state, plan } = desks.get(input.strategy);
-          const job = jobStatus(jobOfTicket(state, ticket), true, plan.steps);
-          return { seen: '', job, waiting: state.pauses.length > 0 ? 'It is paused.' : undefined };
-        }
         async function cancel() {
           await asking;
-          const desk = desks.get(input.strategy);
-          withdraw(desk, ticket);
-          await drain(desk).then(() => attend(desk));
+          await (
+            await send(input.strategy, withdrawSignal.name, ticket)
+          ).running;
         }
-        return { workflowId, result: () => ending, executeUpdate: watch, cancel };
+        return { workflowId, result: () => ending, executeUpdate: async () => ({ seen: '', ...news }), cancel };
       },
-      async signalWithStart(_, { args: [{ strategy }], signal, signalArgs: [input, origin] }) {
-        const desk = await deskOf(strategy);
-        const end = input.until && (await activities.readPauseEnd(strategy, input.until));
-        ({ pause, resume, cancel: cancelCommand })[signal](desk, input, signal === 'pause' ? end : origin);
-        await attend(desk);
-        if (desk.state.pauses.length === 0) await drain(desk);
+      async signalWithStart(_, { args: [{ strategy }], signal, signalArgs }) {
+        const owner = await send(strategy, signal, ...signalArgs);
+        while (owner.hasWork()) await once(owner.events, 'shown');
+        // A test may pause from within the running job.
+        if (owner.desk.state.pauses.length === 0 || !owner.desk.state.running) await owner.running;
       },
     },
   };
@@ -195,20 +181,20 @@ export function directEngine(file: string, env: object) {
   /** What a restarted worker does unasked: the reloads that `apply` has made due. */
   async function reload() {
     await restart();
-    // A renamed strategy has no desk yet.
+    // A renamed strategy has no owner yet.
     const renamed = Object.values(systems.config.strategies).filter(({ renamedFrom, group }) => renamedFrom ?? group);
-    for (const name of new Set([...desks.keys(), ...renamed.map(({ name }) => name)])) {
-      const desk = await deskOf(name).catch(() => undefined);
-      if (!desk) continue;
-      outcomes.reloadIfConfigChanged(desk);
-      if (desk.state.pauses.length === 0) await drain(desk);
+    for (const name of new Set([...owners.keys(), ...renamed.map(({ name }) => name)])) {
+      if (Object.hasOwn(systems.config.strategies, name))
+        await (
+          await send(name, REFRESH).catch(() => undefined)
+        )?.running;
     }
   }
 
   async function endOldOwner(name) {
     await hooks.beforeActivity?.('endOldOwner', [name]);
-    desks.get(name)?.state.jobs.splice(0);
-    desks.delete(name);
+    (await owners.get(name))?.desk.state.jobs.splice(0);
+    owners.delete(name);
   }
 
   /** Jobs and signals get the client above. apply and status lose their part in Temporal. The rest are as they are. */
@@ -250,7 +236,7 @@ export function directEngine(file: string, env: object) {
     await Promise.all([systems?.close(), budgetHub?.close()]);
   }
 
-  return { command, reload, close, notices, hooks, client, loseOwners: () => desks.clear() };
+  return { command, reload, close, notices, hooks, client, loseOwners: () => owners.clear() };
 }
 
 function readFlags(args) {

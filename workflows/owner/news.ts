@@ -1,11 +1,10 @@
 // Tells each requester of its own job, and of nothing else.
-import { getExternalWorkflowHandle } from '@temporalio/workflow';
 import type { Requester } from '../../activities/contract/jobs.js';
 import { jobStatus, type QueuedJob } from '../../activities/contract/owner.js';
 import { stopsForPause } from '../../activities/contract/requests.js';
-import { newsSignal, type News } from '../messages.js';
-import { attempt } from '../proxies.js';
+import type { News } from '../messages.js';
 import { withdraw } from './commands.js';
+import type { OwnerHost } from './host.js';
 import type { Desk } from './outbox.js';
 
 /** Nobody watches a tick that is over in a moment, and there are many. */
@@ -17,6 +16,7 @@ export class Newsroom {
 
   constructor(
     private readonly desk: Desk,
+    private readonly host: OwnerHost,
     private readonly timeZone: () => string,
   ) {}
 
@@ -28,7 +28,7 @@ export class Newsroom {
   async sendResults(): Promise<void> {
     const results = this.desk.outbox.results.splice(0);
     for (const { requester } of results) this.forget(requester.ticket);
-    await Promise.all(results.map(({ requester, result }) => send(requester, { result })));
+    await Promise.all(results.map(({ requester, result }) => this.send(requester, { result })));
   }
 
   /** A requester that turns out to have been terminated is withdrawn. Returns whether any was. */
@@ -43,12 +43,16 @@ export class Newsroom {
         )
         .map(async (requester) => {
           this.lastSent.set(requester.ticket, text);
-          return (await send(requester, news)) ? [] : [requester.ticket];
+          return (await this.send(requester, news)) ? [] : [requester.ticket];
         });
     });
     const gone = (await Promise.all(sending)).flat();
     for (const ticket of gone) withdraw(this.desk, ticket);
     return gone.length > 0;
+  }
+
+  private send({ workflowId, ticket }: Requester, news: Omit<News, 'ticket'>): Promise<boolean> {
+    return this.host.tell(workflowId, { ticket, ...news });
   }
 
   private newsOf(job: QueuedJob): Omit<News, 'ticket'> {
@@ -65,9 +69,4 @@ export class Newsroom {
       waiting: paused || (status.state === 'queued' ? 'Another job is ahead of it.' : undefined),
     };
   }
-}
-
-/** False if the requester is gone. */
-async function send({ workflowId, ticket }: Requester, news: Omit<News, 'ticket'>): Promise<boolean> {
-  return !(await attempt(() => getExternalWorkflowHandle(workflowId).signal(newsSignal, { ticket, ...news })));
 }

@@ -1,26 +1,15 @@
 // Where a slice runs: in a child workflow, or in the owner itself if it is the start of a sync.
 import { ApplicationFailure, ChildWorkflowFailure, startChild, workflowInfo } from '@temporalio/workflow';
-import type { FaultReport } from '../../activities/contract/faults.js';
 import type { Checkpoint } from '../../activities/contract/passes.js';
 import { STRATEGY_ATTRIBUTE } from '../../activities/contract/search-attributes.js';
-import { stopSignal, type SliceProgress, type Stop } from '../messages.js';
+import { stopSignal, type SliceProgress } from '../messages.js';
 import { attempt, faultOf } from '../proxies.js';
 import type { SliceInput } from '../run-passes.js';
 import { jobSlice, REPORT_EVERY, runSlice } from '../slice.js';
+import type { SliceEnd, StartedSlice } from './host.js';
 
 /** Nearly every sync is over by then, and a child workflow would add a third to what Temporal does for it. */
 const BATCHES_IN_THE_OWNER = 5;
-
-export interface SliceEnd {
-  progress?: SliceProgress;
-  fault?: FaultReport;
-}
-
-export interface StartedSlice {
-  stop(how: Stop): unknown;
-  /** Fails if the slice was cancelled or terminated. */
-  ended: Promise<SliceEnd>;
-}
 
 const stepOf = ({ plan, checkpoint }: SliceInput): string | undefined =>
   plan.steps.length > 1 ? plan.steps[checkpoint.step] : undefined;
