@@ -1,7 +1,7 @@
 // Every activity. Workflows import only the types.
 import { activityInfo, log } from '@temporalio/activity';
 import type { Counts } from './contract/counts.js';
-import type { JobKind, JobRequest, JobResult, Plan, Requester, Run } from './contract/jobs.js';
+import type { JobKind, JobRequest, JobResult, Requester, Run } from './contract/jobs.js';
 import type { OwnerCopy, OwnerState, PauseEnd } from './contract/owner.js';
 import type { ClosedPass, Fetched, HubPosition, OpenedPass, PassInput, Portion, Tally } from './contract/passes.js';
 import type { Window } from './contract/ranges.js';
@@ -16,6 +16,7 @@ import {
   brief,
   loadOwner,
   saveOwner,
+  type BegunSlice,
   type Briefing,
   type Fence,
 } from './owner/chores.js';
@@ -53,7 +54,7 @@ export interface Activities extends PassActivities {
 
   loadOwner(strategy: string, workflowId: string): Promise<Briefing & { state?: OwnerState }>;
   brief(strategy: string, fence: HubPosition | boolean): Promise<Briefing & { fenced?: Fence }>;
-  beginSlice(copy: OwnerCopy): Promise<{ plan: Plan; fenced: Fence }>;
+  beginSlice(copy: OwnerCopy): Promise<BegunSlice>;
   saveOwner(copy: OwnerCopy): Promise<void>;
   readReplay(strategy: string, input: unknown): Promise<JobRequest>;
   readPauseEnd(strategy: string, typed: string): Promise<PauseEnd>;

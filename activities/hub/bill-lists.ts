@@ -32,6 +32,13 @@ export const inList = ({ job, round }: JobScope, list: keyof typeof LISTS): stri
 export const inStep = ({ strategy, step }: JobScope): string =>
   `strategy = ${literal(strategy)} AND step = ${literal(step)}`;
 
+/** Of the job's bills and its removals. -1 if it has neither. */
+export function lastRoundOf(db: Sql, job: string): Promise<number> {
+  const lastIn = (table: string): string =>
+    `(SELECT COALESCE(MAX(round), -1) FROM ${table} WHERE job = ${literal(job)})`;
+  return countOf(db, `SELECT GREATEST(${lastIn('kdflow_job_bill')}, ${lastIn('kdflow_removal')})`);
+}
+
 export async function noteSeen(tx: Session, scope: JobScope, bills: SeenBill[]): Promise<void> {
   await runForLists(
     tx,

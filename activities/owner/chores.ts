@@ -3,7 +3,8 @@ import type { Config } from '../../strategies/model.js';
 import type { Facts } from '../contract/health.js';
 import { OWNER_VERSION, type Plan } from '../contract/jobs.js';
 import type { OwnerCopy, OwnerState } from '../contract/owner.js';
-import { newCheckpoint, type HubPosition } from '../contract/passes.js';
+import type { HubPosition } from '../contract/passes.js';
+import { lastRoundOf } from '../hub/bill-lists.js';
 import { acceptLetters } from '../hub/dead-letters.js';
 import { epochLane, raiseEpoch } from '../hub/epoch.js';
 import { isLive, readFacts } from '../hub/facts.js';
@@ -18,8 +19,6 @@ import { forgetRefusal } from '../sources/shared-budget.js';
 import { kingdeeOf, stepsOf, type Systems } from '../systems.js';
 import { readAcceptance } from './requests.js';
 
-const MORE_ROUNDS_THAN_A_SLICE_HAS = 1000;
-
 export interface Briefing {
   plan: Plan;
   facts: Facts;
@@ -29,6 +28,13 @@ export interface Briefing {
 export interface Fence {
   epoch: number;
   restored: boolean;
+}
+
+export interface BegunSlice {
+  plan: Plan;
+  fenced: Fence;
+  /** The highest round in which the job has lists, or -1. A slice that was lost may have gone past its checkpoint's. */
+  lastRound: number;
 }
 
 /** From what was applied, so that an owner also starts on a worker that has not been given the new config yet. */
@@ -87,14 +93,10 @@ export async function loadOwner(
   const state = await readOwnerState(systems.hub, workflowId);
   if (state && state.version !== OWNER_VERSION)
     throw new Fault('Outdated', 'Another version of kdflow saved this state.');
-  const job = state?.jobs.find(({ id }) => id === state.running);
-  // It begins again, and must not take over the lists of the slice that was lost.
-  if (job && job.checkpoint?.revision !== briefing.plan.revision)
-    job.checkpoint = newCheckpoint('', undefined, (job.checkpoint?.rounds ?? 0) + MORE_ROUNDS_THAN_A_SLICE_HAS);
   return { ...briefing, state };
 }
 
-export async function beginSlice(systems: Systems, copy: OwnerCopy): Promise<{ plan: Plan; fenced: Fence }> {
+export async function beginSlice(systems: Systems, copy: OwnerCopy): Promise<BegunSlice> {
   const { config, hub } = systems;
   const { strategy, position, jobs, running } = copy.state;
   const applied = await requireApplied(hub, config, strategy);
@@ -110,7 +112,8 @@ export async function beginSlice(systems: Systems, copy: OwnerCopy): Promise<{ p
   return epochLane(hub, strategy).transaction(async (tx) => {
     const fenced = await fenceOff(tx, strategyId(config, strategy), position);
     // Read under the new epoch, so that no `apply` and no late write comes between the two.
-    return { fenced, plan: planOf(config, await requireApplied(tx, config, strategy)) };
+    const plan = planOf(config, await requireApplied(tx, config, strategy));
+    return { fenced, plan, lastRound: await lastRoundOf(tx, running!) };
   });
 }
 

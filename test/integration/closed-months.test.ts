@@ -137,6 +137,7 @@ test("an undo outlasts the journal's retention, and a table that changes with no
   });
 
   await world.reconfigure({ out: { journal: false } });
+  await world.ok('resume', OUT);
   for (const FNOTE of ['one', 'two']) {
     world.out.edit(bill.id, { FNOTE });
     await world.job('sync');

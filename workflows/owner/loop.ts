@@ -193,13 +193,13 @@ export class OwnerLoop {
     // This also finds out whether whoever asked is still there.
     await this.newsroom.sendProgress();
     if (job.cancelling) return;
-    const { plan, fenced } = (await this.save((copy) => this.host.chores.beginSlice(copy), true))!;
+    const { plan, fenced, lastRound } = (await this.save((copy) => this.host.chores.beginSlice(copy), true))!;
     desk.plan = plan;
     this.noteEpoch(fenced);
     await inbox.takeAll(desk, this.host.chores, (signal) => ((this.changed = true), this.onSignal(signal)));
     if (mustStop(state, job) || whyNotYet(desk, job.request)) return;
 
-    const checkpoint = checkpointFor(desk, job);
+    const checkpoint = checkpointFor(desk, job, lastRound);
     const input = { strategy, job: job.id, epoch: fenced.epoch, request: job.request, plan, checkpoint };
     this.slice = { job, id: this.host.sliceId(input) };
     const slice = await this.host.startSlice(

@@ -17,12 +17,13 @@ const SAME_ERROR = { times: 5, longestRetries: 3 };
 /** What the job found must be found afresh after these, since the cause may be gone by then. */
 const SPOIL_FINDINGS: FaultReport['kind'][] = ['RemovalRefused', 'NoRows', 'MostlyRejected'];
 
-/** The checkpoint that a job's next slice starts from. */
-export function checkpointFor({ plan }: Desk, job: QueuedJob): Checkpoint {
+/** The checkpoint that a job's next slice starts from. Its new lists come after `lastRound`, the last in the hub. */
+export function checkpointFor({ plan }: Desk, job: QueuedJob, lastRound = -1): Checkpoint {
   job.startedAt ??= Date.now();
-  if (job.checkpoint?.revision === plan.revision) return job.checkpoint;
+  const rounds = Math.max(job.checkpoint?.rounds ?? -1, lastRound);
+  if (job.checkpoint?.revision === plan.revision) return Object.assign(job.checkpoint, { rounds });
   // Its lists in the hub are of no use any more, so it starts on new ones.
-  return (job.checkpoint = newCheckpoint(plan.revision, plan.watermark, (job.checkpoint?.rounds ?? -1) + 1));
+  return (job.checkpoint = newCheckpoint(plan.revision, plan.watermark, rounds + 1));
 }
 
 export function startOver({ checkpoint }: Pick<QueuedJob, 'checkpoint'>): void {

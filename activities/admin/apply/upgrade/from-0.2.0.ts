@@ -4,7 +4,6 @@ import type { FaultFields, FaultReport } from '../../../contract/faults.js';
 import type { Clock, JobRequest } from '../../../contract/jobs.js';
 import { newCheckpoint, type Checkpoint, type Load, type ScanProgress } from '../../../contract/passes.js';
 import type { Window } from '../../../contract/ranges.js';
-import type { Upgrading } from './step.js';
 
 /** Only what is converted. The rest of the state, and of each job, is kept as it is. */
 export interface State2 {
@@ -32,14 +31,9 @@ export interface Checkpoint2 {
 }
 
 /** The passes of every job have changed. A backfill and a reload keep what they have loaded, and the others start again. */
-export async function fromVersion2(old: State2, { tx }: Upgrading): Promise<object> {
-  for (const job of [...old.jobs, ...old.parked]) {
-    const checkpoint = checkpointFrom(job);
-    const keptRounds = (checkpoint?.loads ?? []).map(({ round }) => round);
-    for (const list of ['kdflow_job_bill', 'kdflow_removal'])
-      await tx.run(`DELETE FROM ${list} WHERE job = ? AND NOT FIND_IN_SET(round, ?)`, [job.id, keptRounds.join()]);
-    Object.assign(job, { checkpoint, backOff: undefined });
-  }
+export function fromVersion2(old: State2): object {
+  for (const job of [...old.jobs, ...old.parked])
+    Object.assign(job, { checkpoint: checkpointFrom(job), backOff: undefined });
   for (const { fault } of old.failures) Object.assign(fault, fieldsIn(fault.message));
   return { ...old, version: 3, running: undefined, parked: old.parked.filter(({ checkpoint }) => checkpoint) };
 }

@@ -9,4 +9,4 @@ export interface Upgrading {
 }
 
 /** Takes an owner's state of one version, and gives that of the next. */
-export type UpgradeStep = (old: never, upgrading: Upgrading) => Promise<object>;
+export type UpgradeStep = (old: never, upgrading: Upgrading) => object | Promise<object>;
