@@ -41,11 +41,21 @@ const ROWS_AT_ONCE = 2000;
 const ofJob = ({ job, round }: JobScope): string => `job = ${literal(job)} AND round = ${round}`;
 const waitingIn = (scope: JobScope): string => `kdflow_removal WHERE ${ofJob(scope)} AND done = 0`;
 
-/** Which of a job's removals: those that the guard holds, those that it does not, both, or those that have been made. */
-export type Which = 'held' | 'free' | 'all' | 'done';
+/**
+ * Which of a job's removals: those that the guard holds, those of them that it did not hold before, those that it does
+ * not hold, all, or those that have been made.
+ */
+export type Which = 'held' | 'newly held' | 'free' | 'all' | 'done';
 /** A row that is `elsewhere` lies outside what the job covers. The guard weighs it, and the job never removes it. */
 export type Stage = 'waiting' | 'elsewhere' | 'done';
-const WHICH: Record<Which, string> = { held: 'held', free: 'NOT held', all: 'TRUE', done: 'done' };
+const NEWLY_HELD = 2;
+const WHICH: Record<Which, string> = {
+  held: 'held',
+  'newly held': `held = ${NEWLY_HELD}`,
+  free: 'NOT held',
+  all: 'TRUE',
+  done: 'done',
+};
 
 /** A bill's rows come together. Its loss is kept with the first of them. */
 export async function noteRemovals(tx: Session, scope: JobScope, removals: Removal[], stage: Stage): Promise<void> {
@@ -103,7 +113,7 @@ export async function holdRemovals(
   chosen: { bills: string[] } | { reference: Reference } | 'all',
 ): Promise<void> {
   const hold = (join: string, condition = 'TRUE'): string =>
-    `UPDATE kdflow_removal ${join} SET held = TRUE WHERE ${ofJob(scope)} AND done = 0 AND ${condition}`;
+    `UPDATE kdflow_removal ${join} SET held = ${NEWLY_HELD} WHERE ${ofJob(scope)} AND done = 0 AND NOT held AND ${condition}`;
   if (chosen === 'all') await tx.run(hold(''));
   else if ('bills' in chosen) await runForLists(tx, chosen.bills.map(literal), (list) => hold('', `bill IN (${list})`));
   else {

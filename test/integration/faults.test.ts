@@ -150,3 +150,20 @@ test('a number that was cleared while its bill was hidden is written again by th
 
   expect(await world.filled()).toEqual(filled);
 });
+
+test('a sync fails for the rows that it holds, also when the guard has to be asked twice', async () => {
+  const world = await startWorld({ bills: 8 });
+  await world.job('backfill');
+  for (const id of world.out.ids().slice(1)) world.out.delete(id);
+  let attempts = 0;
+  world.hooks.beforeActivity = async (_, [pass]) => {
+    if (pass?.title !== 'remove') return;
+    const refuse = "BEFORE UPDATE ON kdflow_unsettled_bill FOR EACH ROW SIGNAL SQLSTATE 'HY000' SET MYSQL_ERRNO = 1114";
+    await world.sql(attempts++ === 0 ? `CREATE TRIGGER refuse ${refuse}` : 'DROP TRIGGER IF EXISTS refuse');
+  };
+
+  const { stderr } = await world.kdflow('sync', OUT);
+
+  expect(attempts).toBe(2);
+  expect(stderr).toContain('--allow-deletes');
+});

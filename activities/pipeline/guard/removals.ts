@@ -39,7 +39,9 @@ async function decide(context: PassContext): Promise<Decision> {
   const [all, free] = [await totalLoss(hub, scope, 'all'), await totalLoss(hub, scope, 'free')];
   // Status tells of the rows that were held before, so they need not fail every sync that meets them.
   const isSync = pass.request.kind === 'sync';
-  if (all.rows === all.done || (isSync && free.rows === free.done)) return { allowed: 'free' };
+  // An earlier attempt at this may have held some already.
+  const holdsNoMore = async (): Promise<boolean> => isSync && (await totalLoss(hub, scope, 'newly held')).rows === 0;
+  if (all.rows === all.done || (free.rows === free.done && (await holdsNoMore()))) return { allowed: 'free' };
 
   const inTarget = (await withTarget((target) => target.countRows())) + all.done;
   const wouldGo = (rows: number): string => `${grouped(rows)} of ${plural(inTarget, 'row')} would go`;
@@ -48,8 +50,8 @@ async function decide(context: PassContext): Promise<Decision> {
 
   const reasons = await holdWhatLooksHidden(context, inTarget);
   const { rows } = await totalLoss(hub, scope, 'held');
-  if (rows === 0 || (isSync && rows === all.rows - free.rows)) return { allowed: 'free' };
-  const why = reasons.join('; and ') || 'the guard has held them since an earlier job';
+  if (rows === 0 || (await holdsNoMore())) return { allowed: 'free' };
+  const why = reasons.join('; and ') || `the guard has held them${isSync ? '' : ' since an earlier job'}`;
   return { allowed: 'free', objection: `${wouldGo(rows)}, and ${why}` };
 }
 
