@@ -100,6 +100,14 @@ export function trackHolds(history, writesBack: boolean) {
       return true;
     },
 
+    /** A bill with a held line is held whole when it vanishes, so that no half of it is left. */
+    holdVanishedBills({ stored, during }) {
+      const rows: Row[] = [...stored.values()];
+      for (const { id, FID } of rows.filter((row) => held.has(row.id))) {
+        if (during.every(({ shown }) => billsOf([...shown.values()]).has(FID))) continue;
+        for (const row of rows) if (row.FID === FID && !held.has(row.id)) held.set(row.id, held.get(id));
+      }
+    },
     /** After a job that ended well. A hold ends when its row has gone, or a reconcile has met it in Kingdee again. */
     release({ request, stored, during }) {
       for (const id of held.keys()) {

@@ -66,6 +66,7 @@ export function startTargetJudge(world, strategy: string, { history, read, objec
       const [stored, during] = [await read(), history.since(startedAt)];
       const job = { request, during, forgotten, endedAt: clocks.now, ...(undone ?? { stored, before }) };
 
+      holds.holdVanishedBills(job);
       if (outcome !== 'done') {
         if (!holds.mayStop(fault?.kind, job))
           object(`The ${kind} of ${strategy} failed for no good reason: ${summary}`);
