@@ -105,7 +105,7 @@ export function differences(
   stored: Rows,
   bills: Map<string, string>,
   statesOf: (bill: string) => Rows[],
-  passes = (row: Row, column: string) => false,
+  passes: (row: Row, column: string) => boolean = () => false,
 ): Difference[] {
   const ofBill = new Map([...new Set(bills.values())].map((bill) => [bill, statesOf(bill)]));
   const strangers = [...stored.values()].flatMap(({ id, FID }) => (bills.has(id) ? [] : [[id, FID]]));
