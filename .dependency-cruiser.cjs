@@ -26,6 +26,11 @@ module.exports = {
       rule('one-way', { path: `^${layer}[/.]` }, { path: `^(${LAYERS.slice(index + 1).join('|')})[/.]` }),
     ),
     rule('pipeline-knows-no-target', { path: '^activities/pipeline/' }, { path: '^activities/targets/[^/]+/' }),
+    rule(
+      'writeback-opens-no-source',
+      { path: '^activities/targets/sqlserver/' },
+      { path: '^activities/sources/([^/]+/|index)' },
+    ),
     rule('activities-stand-alone', { path: '^activities/' }, { path: '^(workflows|worker|client)/' }),
     rule(
       'workflows-do-no-io',

@@ -1,4 +1,4 @@
-// What a mirror asks of a Cosmic query API.
+// What a strategy asks of a Cosmic query API.
 import { sameName } from './problems.js';
 import type { Query } from './queries.js';
 
@@ -12,6 +12,8 @@ export interface ApiQuery extends Query {
   maxRows: number;
   /** The inputs that select by a field, where they do not have the usual names. None, if the list is empty. */
   inputs?: Record<string, string[]>;
+  /** A bill is given only if each of these header fields holds one of its values. An API may ignore an input, so rows are tested. */
+  only?: { field: string; values: string[] }[];
 }
 
 /** The nested lists that lead from a bill to its lines. */

@@ -156,8 +156,8 @@ export interface Writeback extends StrategySettings {
 
 export interface WritebackStep {
   name: string;
-  /** Selects audited bills that are not voided: the audit gate is part of its conditions, whatever the user's filter. */
-  source: FormQuery;
+  /** Selects audited bills that are not voided: the audit gate is part of it, whatever the user's filter. */
+  source: FormQuery | ApiQuery;
   /** The Kingdee fields that hold the target row's key, and the value to write. */
   sId: string;
   number: string;

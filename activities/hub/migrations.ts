@@ -20,7 +20,7 @@ const refusal = (why: string): string =>
   `~0 + LENGTH(CONCAT('kdflow: this cursor is too old, ${why}. Start from a snapshot', action))`;
 
 /** DDL cannot be rolled back, so each statement must be safe to run again. All times are UTC. */
-const MIGRATIONS: string[][] = [
+export const MIGRATIONS: string[][] = [
   [
     `CREATE TABLE IF NOT EXISTS kdflow_strategy (
       ${STRATEGY} PRIMARY KEY,
@@ -314,7 +314,7 @@ const MIGRATIONS: string[][] = [
     'ALTER TABLE kdflow_job_bill CHANGE suspect list TINYINT NOT NULL',
     'ALTER TABLE kdflow_connection ADD COLUMN last_time_out TEXT NULL',
     'ALTER TABLE kdflow_incident ADD COLUMN webhook_fault TEXT NULL',
-    'ALTER TABLE kdflow_stamp ADD COLUMN organisation VARCHAR(255) NULL',
+    'ALTER TABLE kdflow_stamp ADD COLUMN organisation VARCHAR(255) NULL, ADD COLUMN unsure BOOLEAN NOT NULL DEFAULT FALSE',
     'ALTER TABLE kdflow_ledger ADD KEY bill (place, bill)',
     `CREATE OR REPLACE VIEW kdflow_feed AS SELECT ${ENTRY}, CASE
       WHEN action <> 'gap' THEN action

@@ -24,6 +24,8 @@ export interface Standing {
   hasRenamedColumns?: boolean;
   /** What `lastGoodSync` was in the last backup that was restored. */
   restoredTo?: number;
+  /** The ids of a write-back's columns in which it has yet to look for what it wrote after that backup. */
+  toRecover?: string[];
   /** The columns of its table that a mirror once filled, and that have left its config. */
   formerColumns?: string[];
   /** A live mirror has been given another table, and has not filled it yet. */

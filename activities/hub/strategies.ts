@@ -1,5 +1,6 @@
 // The hub's row for each strategy: what was applied.
 import { createHash, randomBytes } from 'node:crypto';
+import { sourceOfStep } from '../../strategies/load/writeback.js';
 import type { Config, SqlServerConnection, Strategy, Writeback, WritebackStep } from '../../strategies/model.js';
 import type { Sql } from '../mysql/database.js';
 import { Fault } from '../runtime/fault.js';
@@ -132,7 +133,7 @@ export function asApplied(config: Config, { definition: { name }, fingerprint, s
 /** Stands for the column that a step fills, and for the form that it fills it from. */
 export function columnOf(config: Config, { to }: Writeback, step: WritebackStep): string {
   const { host, port, database } = config.connections[to] as SqlServerConnection;
-  const names = [host, String(port), database, step.table, step.keyColumn, step.column, step.source.form];
+  const names = [host, String(port), database, step.table, step.keyColumn, step.column, sourceOfStep(step)];
   const spelled = names.map((name) => name.replace(/[[\]]/g, '').toLowerCase());
   return createHash('sha256').update(JSON.stringify(spelled)).digest('hex').slice(0, 24);
 }

@@ -1,12 +1,15 @@
 // The source of each step of a strategy. A new kind of source is added here, and no workflow changes.
-import { AUDIT_GATE } from '../../strategies/load/writeback.js';
-import type { Mirror, SourceQuery, Writeback } from '../../strategies/model.js';
+import { sourceOfStep, withoutAuditGate } from '../../strategies/load/writeback.js';
+import type { Mirror, SourceQuery, Writeback, WritebackStep } from '../../strategies/model.js';
+import { Fault } from '../runtime/fault.js';
 import type { Systems } from '../systems.js';
 import type { Adapter, FieldKinds } from './adapter.js';
 import { apiAdapter } from './cosmic/adapter.js';
 import { formAdapter } from './galaxy/adapter.js';
 import { listAdapter, reportAdapter } from './keyed/adapters.js';
-import type { Source, SourceContext } from './source.js';
+import type { AuditedSource, Source, SourceContext } from './source.js';
+
+const NO_KINDS: FieldKinds = { text: [], dates: [] };
 
 export function queryOf(strategy: Mirror | Writeback, step: number): SourceQuery {
   return strategy.kind === 'mirror' ? strategy.source : strategy.steps[step]!.source;
@@ -34,7 +37,7 @@ export function adapterOf(
   }
 }
 
-/** Every bill that the Kingdee user may see. A report and a Cosmic API have no filter apart from their own. */
+/** Every bill that the Kingdee user may see. A report's model and a Cosmic API's inputs stay. */
 export function unfilteredSourceOf(
   systems: Systems,
   strategy: Mirror | Writeback,
@@ -42,18 +45,43 @@ export function unfilteredSourceOf(
   context: SourceContext,
 ): Source {
   const query = queryOf(strategy, step);
-  if (!('conditions' in query)) return sourceOf(systems, strategy, step, context);
-  return adapterOf(systems, strategy, step, { ...query, conditions: [] }).open(context, { text: [], dates: [] });
+  const open = (lifted: SourceQuery): Source => adapterOf(systems, strategy, step, lifted).open(context, NO_KINDS);
+  if ('conditions' in query) return open({ ...query, conditions: [] });
+  return 'only' in query ? open({ ...query, only: [] }) : sourceOf(systems, strategy, step, context);
 }
 
 export function sourceOf(systems: Systems, strategy: Mirror | Writeback, step: number, context: SourceContext): Source {
-  const open = (query?: SourceQuery): Source =>
-    adapterOf(systems, strategy, step, query).open(context, fieldKindsOf(strategy, step));
-  if (strategy.kind === 'mirror') return open();
-  // That no bill is audited is no sign of a lost permission.
-  const { source } = strategy.steps[step]!;
-  const ofAnyStatus = open({ ...source, conditions: source.conditions.filter((one) => !AUDIT_GATE.includes(one)) });
-  return { ...open(), isEmpty: () => ofAnyStatus.isEmpty() };
+  const kinds = fieldKindsOf(strategy, step);
+  return strategy.kind === 'mirror'
+    ? adapterOf(systems, strategy, step).open(context, kinds)
+    : auditedSourceOf(systems, strategy, strategy.steps[step]!, context.signal, kinds.text);
+}
+
+/** `text` are the fields in which asterisks are told from a mask, which costs calls. */
+export function auditedSourceOf(
+  systems: Systems,
+  strategy: Writeback,
+  step: WritebackStep,
+  signal?: AbortSignal,
+  text: string[] = [],
+): AuditedSource {
+  const { source: query } = step;
+  // Were a lost sId taken for a blank one, every number would be withdrawn.
+  function refuseAbsent(fields: string[]): never {
+    const problem = `No row of ${sourceOfStep(step)} has ${fields.join(' or ')}, which ${step.name} needs.`;
+    throw new Fault('BadQuery', `${problem} Have Kingdee give that field, or name another.`);
+  }
+  const context = { signal, absentFields: [], rememberAbsent: refuseAbsent };
+  const open = (asked: SourceQuery): Source =>
+    adapterOf(systems, strategy, strategy.steps.indexOf(step), asked).open(context, { text, dates: query.changeDates });
+  const ofAnyStatus = open(withoutAuditGate(query));
+  return {
+    ...open(query),
+    ofAnyStatus,
+    // That no bill is audited is no sign of a lost permission.
+    isEmpty: () => ofAnyStatus.isEmpty(),
+    numberedBy: (field) => open({ ...query, billNumber: field }),
+  };
 }
 
 /** Any type of column but text refuses asterisks by itself. */

@@ -77,8 +77,17 @@ export interface Source {
   isEmpty(): Promise<boolean>;
   /** Whether any line within the strategy's filter has this value in this field. */
   has?(field: string, value: string): Promise<boolean>;
+  /** One more field of these bills, by bill. Empty if the tenant lacks the field. */
+  valuesOf?(field: string, bills: string[]): Promise<Map<string, string>>;
   /** Those of the optional fields that the tenant still refuses. None, where each reading finds that out by itself. */
   stillAbsent(fields: string[]): Promise<string[]>;
+}
+
+/** A source that gives only audited bills, with the other ways in which a write-back reads them. */
+export interface AuditedSource extends Source {
+  ofAnyStatus: Source;
+  /** The same bills, selected by this field where `numbers` are asked for. */
+  numberedBy(field: string): Source;
 }
 
 /** What a source needs from the activity or command that is using it. */

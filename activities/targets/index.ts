@@ -1,5 +1,6 @@
 // The target of each step of a strategy. A new kind of target is added here, and no workflow changes.
 import type { Mover } from '../../strategies/model.js';
+import { auditedSourceOf } from '../sources/index.js';
 import type { Systems } from '../systems.js';
 import { pushTarget } from './http/target.js';
 import { mirrorTarget } from './mysql/target.js';
@@ -15,5 +16,6 @@ export async function openTarget(
   if (strategy.kind === 'push') return pushTarget(systems, strategy, context);
   // Its driver is slow to load, and most configs never need it.
   const { writebackTarget } = await import('./sqlserver/target.js');
-  return writebackTarget(systems, strategy, strategy.steps[step]!, context);
+  const own = strategy.steps[step]!;
+  return writebackTarget(systems, strategy, own, auditedSourceOf(systems, strategy, own, context.signal), context);
 }

@@ -2,11 +2,12 @@ import { withLocalSystems } from '../../activities/admin/local-systems.js';
 import { zoneOf } from '../../activities/contract/times.js';
 import { oneLine, plural, showValue } from '../../activities/contract/words.js';
 import { Fault } from '../../activities/runtime/fault.js';
+import { auditedSourceOf } from '../../activities/sources/index.js';
+import type { AuditedSource } from '../../activities/sources/source.js';
 import type { Systems } from '../../activities/systems.js';
 import { mapSample, readSample } from '../../activities/targets/mysql/preview.js';
 import { previewWriteback } from '../../activities/targets/sqlserver/inspect.js';
-import type { Mirror, Writeback } from '../../strategies/model.js';
-import { isOneOf } from '../../strategies/schema/conditions.js';
+import type { Mirror, Writeback, WritebackStep } from '../../strategies/model.js';
 import { chooseOne } from '../choose.js';
 import { examples, positiveInteger, type Commands } from '../invocation.js';
 import { table, upright } from '../table.js';
@@ -111,11 +112,8 @@ async function showWriteback(
   options: Options,
 ): Promise<void> {
   const { bill, limit = LIMITS.changes } = options;
-  const steps = strategy.steps.map(({ source, ...step }) => {
-    const only = bill ? [isOneOf(source.billNumber!, [bill.trim()])] : [];
-    return { ...step, source: { ...source, conditions: [...source.conditions, ...only] } };
-  });
-  const changes = await previewWriteback(systems, { ...strategy, steps }, limit);
+  const sourceOf = (step: WritebackStep): AuditedSource => auditedSourceOf(systems, strategy, step);
+  const changes = await previewWriteback(systems, strategy, sourceOf, limit, bill?.trim());
   if (options.json) return terminal.json({ changes });
   const lines = changes.map((b) => [b.step, ...[b.billNumber, b.key, b.old, b.new].map(showValue), b.action]);
   terminal.print(

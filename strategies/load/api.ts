@@ -48,7 +48,11 @@ function checkLines(settings: ApiMirrorSettings, report: Report): void {
   }
 }
 
-function checkInputs({ inputs = {}, billKey, billNumber }: ApiMirrorSettings, fields: string[], report: Report): void {
+export function checkInputs(
+  { inputs = {}, billKey, billNumber }: Pick<ApiMirrorSettings, 'inputs' | 'billKey' | 'billNumber'>,
+  fields: string[],
+  report: Report,
+): void {
   for (const [field, names] of Object.entries(inputs)) {
     const isList = [billKey, billNumber ?? ''].some((key) => sameName(key, field));
     if (!fields.some((read) => sameName(read, field))) {

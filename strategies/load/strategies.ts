@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { mergeWithBuiltIn } from '../built-ins.js';
 import type { Config, Connection, Strategy } from '../model.js';
-import { sameName, suggest, under, type Path, type Report } from '../problems.js';
+import { isMapping, sameName, suggest, under, type Path, type Report } from '../problems.js';
 import { placeholdersIn } from '../report-model.js';
 import { createTimetable, planSchedules, type Timetable } from '../schedules.js';
 import { strategySchemas, type PushSettings } from '../schema/strategy-schema.js';
@@ -13,7 +13,7 @@ import { checkOwnership } from './ownership.js';
 import { buildPush } from './push.js';
 import { transitViews } from './transit.js';
 import { validate, withoutNulls } from './validate.js';
-import { buildSteps } from './writeback.js';
+import { buildSteps, readsApi } from './writeback.js';
 
 type Schema = (typeof strategySchemas)[keyof typeof strategySchemas];
 type Settings = z.output<Schema>;
@@ -107,13 +107,18 @@ function readSettings(written: unknown, connections: Connections, report: Report
 
 function schemaOf(merged: Record<string, unknown>, connections: Connections): Schema {
   const kind = merged.kind ?? ('steps' in merged ? 'writeback' : 'mirror');
-  if (kind === 'writeback') return strategySchemas.writeback;
+  const isCosmic = connections.get(String(merged.from))?.type === 'cosmic';
+  const isApi = (given: object[]): boolean =>
+    !given.some((keys) => 'form' in keys) && (isCosmic || given.some((keys) => 'path' in keys));
+  if (kind === 'writeback') {
+    const steps = isMapping(merged.steps) ? Object.values(merged.steps).filter(isMapping) : [];
+    return isApi(steps) ? strategySchemas.apiWriteback : strategySchemas.writeback;
+  }
   if (kind === 'push') return strategySchemas.push;
   if (kind === 'keep-alive') return strategySchemas.keepAlive;
   if ('report' in merged) return strategySchemas.reportMirror;
   if ('key' in merged) return strategySchemas.listMirror;
-  const isApi = !('form' in merged) && ('path' in merged || connections.get(String(merged.from))?.type === 'cosmic');
-  return isApi ? strategySchemas.apiMirror : strategySchemas.formMirror;
+  return isApi([merged]) ? strategySchemas.apiMirror : strategySchemas.formMirror;
 }
 
 const isPush = (settings: Settings): settings is PushSettings => settings.kind === 'push';
@@ -140,8 +145,8 @@ function build(
 ): Strategy {
   const mirror = references.strategies.get(settings.from);
   const { from, lookBack } = isPush(settings) ? { from: mirror?.from ?? '', lookBack: 0 } : settings;
-  if (!isPush(settings))
-    checkConnection(from, 'path' in settings ? 'cosmic' : 'galaxy', connections, under(report, 'from'));
+  const isApi = 'path' in settings || ('steps' in settings && readsApi(settings));
+  if (!isPush(settings)) checkConnection(from, isApi ? 'cosmic' : 'galaxy', connections, under(report, 'from'));
   if ('to' in settings && settings.to) {
     const type = isPush(settings) ? 'http' : 'steps' in settings ? 'sqlserver' : 'mysql';
     checkConnection(settings.to, type, connections, under(report, 'to'));

@@ -31,15 +31,38 @@ const keepAlive = z.strictObject({
 
 const S_ID = "The Kingdee field that holds the target row's key.";
 
+const filledColumn = {
+  table: text.describe('The SQL Server table.'),
+  keyColumn: text.describe('Its column that equals sId; it must be unique.'),
+  column: text.describe('Its column to write.'),
+};
+
 const step = z.strictObject({
   form: formId.describe('The Galaxy form to read.'),
   billKey: fieldKey.prefault('FID').describe("The form's primary key."),
   sId: fieldKey.optional().describe(S_ID),
   number: fieldKey.optional().describe('The Kingdee field whose value is written.'),
   ...selection,
-  table: text.describe('The SQL Server table.'),
-  keyColumn: text.describe('Its column that equals sId; it must be unique.'),
-  column: text.describe('Its column to write.'),
+  ...filledColumn,
+});
+
+const { path, method, data, pageSize, maxRows, billKey, inputs } = apiMirror.shape;
+
+const apiStep = z.strictObject({
+  ...{ path, method, data, pageSize, maxRows, billKey, inputs },
+  billNumber: fieldKey.prefault('billno').describe('The field that names a bill in reports.'),
+  changeDates: list(fieldKey)
+    .prefault(['modifytime', 'auditdate'])
+    .describe('The times that an edit or an audit moves.'),
+  statusField: fieldKey.prefault('billstatus').describe('The field that holds C once a bill is audited.'),
+  only: z
+    .record(fieldKey, list(text))
+    .prefault({})
+    .describe('Header fields, and the values that a bill must have in them.'),
+  orgField: fieldKey.optional().describe('The field that holds the organisation, such as org_number.'),
+  sId: step.shape.sId,
+  number: step.shape.number,
+  ...filledColumn,
 });
 
 const stepName = scalar(matching(/^[A-Za-z][\w-]{0,59}$/, 'Use letters, digits, - and _, starting with a letter.'));
@@ -63,6 +86,16 @@ const writeback = z.strictObject({
     .describe('The pass that fills what was missed.'),
 });
 
+const { to, sId, days, overwrite, onWithdrawn } = writeback.shape;
+
+const apiWriteback = z.strictObject({
+  ...common,
+  ...{ to, sId, days, overwrite, onWithdrawn },
+  number: fieldKey.optional().describe("The Kingdee field whose value is written. By default, the step's billNumber."),
+  steps: z.record(stepName, apiStep.nullable()).describe('The steps by name, in order.'),
+  reconcile: writeback.shape.reconcile,
+});
+
 const names = list(text);
 
 const push = z.strictObject({
@@ -84,8 +117,18 @@ const push = z.strictObject({
   staleAfter: common.staleAfter,
 });
 
-export const strategySchemas = { formMirror, listMirror, reportMirror, apiMirror, keepAlive, writeback, push };
+export const strategySchemas = {
+  formMirror,
+  listMirror,
+  reportMirror,
+  apiMirror,
+  keepAlive,
+  writeback,
+  apiWriteback,
+  push,
+};
 
 export type FormMirrorSettings = z.output<typeof formMirror>;
-export type WritebackSettings = z.output<typeof writeback>;
+export type FormWritebackSettings = z.output<typeof writeback>;
+export type ApiWritebackSettings = z.output<typeof apiWriteback>;
 export type PushSettings = z.output<typeof push>;

@@ -1,9 +1,10 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { localBudget } from '../../activities/sources/local-budget.js';
+import { auditedSourceOf } from '../../activities/sources/index.js';
 import { openSystems } from '../../activities/systems.js';
 import { requireFitToGoLive } from '../../activities/targets/sqlserver/check.js';
 import { checkWriteback, previewWriteback } from '../../activities/targets/sqlserver/inspect.js';
-import { openSite, windowNow } from '../../activities/targets/sqlserver/site.js';
+import { connectStep, windowAt } from '../../activities/targets/sqlserver/connected-step.js';
 import { loadConfig } from '../../strategies/load/index.js';
 import { sqlServerFixture, standInFixture, transferTable } from '../support/sqlserver.js';
 import { NUMBERS, ONLY_OUT, range, startWriteback, TABLES } from '../support/writeback.js';
@@ -13,12 +14,16 @@ function inspect(world) {
   const systems = openSystems(config, { budgetFor: localBudget });
   onTestFinished(() => systems.close());
   const strategy = config.strategies[NUMBERS];
+  const sourceOf = (step) => auditedSourceOf(systems, strategy, step);
   return {
-    preview: (limit = 10) => previewWriteback(systems, strategy, limit),
+    preview: (limit = 10) => previewWriteback(systems, strategy, sourceOf, limit),
     goLive: async () =>
-      requireFitToGoLive(await openSite(systems, strategy, strategy.steps[0]), windowNow(systems, strategy)),
+      requireFitToGoLive(
+        await connectStep(systems, strategy, strategy.steps[0], sourceOf(strategy.steps[0])),
+        windowAt(systems, strategy),
+      ),
     problems: async () =>
-      (await checkWriteback(systems, strategy)).flatMap(({ level, message }) =>
+      (await checkWriteback(systems, strategy, sourceOf)).flatMap(({ level, message }) =>
         level === 'ok' ? [] : `${level} ${message}`,
       ),
   };

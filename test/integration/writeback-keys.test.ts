@@ -2,9 +2,10 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { migrate } from '../../activities/hub/migrations.js';
 import { localBudget } from '../../activities/sources/local-budget.js';
+import { auditedSourceOf } from '../../activities/sources/index.js';
 import { openSystems } from '../../activities/systems.js';
 import { applyBills } from '../../activities/targets/sqlserver/apply.js';
-import { openSite } from '../../activities/targets/sqlserver/site.js';
+import { connectStep } from '../../activities/targets/sqlserver/connected-step.js';
 import type { ColumnDefinition } from '../../sandbox/sqlserver/index.js';
 import { loadConfig } from '../../strategies/load/index.js';
 import { sqlServerFixture, standInFixture } from '../support/sqlserver.js';
@@ -20,12 +21,13 @@ async function arrange(keys: string[], key: Partial<ColumnDefinition> = {}, fixt
   const { hub } = systems;
   await migrate(hub);
   const strategy = config.strategies[NUMBERS];
-  const site = await openSite(systems, strategy, strategy.steps[0]);
+  const [step] = strategy.steps;
+  const connected = await connectStep(systems, strategy, step, auditedSourceOf(systems, strategy, step));
 
   /** What one batch decides, with every withdrawn row allowed to be cleared. */
   async function batch(...bills: { id: string | number }[]) {
-    const staged = await site.kingdee.byId(bills.map(({ id }) => String(id)));
-    const writer = { site, hub, job: 'test', signal: new AbortController().signal, confirmed: [] };
+    const staged = await connected.kingdee.byId(bills.map(({ id }) => String(id)));
+    const writer = { connected, hub, job: 'test', signal: new AbortController().signal, confirmed: [] };
     const decisions = await hub.transaction((tx) => applyBills({ ...writer, tx }, staged, () => true));
     return decisions.map(({ action, reason }) => (reason?.startsWith('another audited') ? 'contested' : action));
   }

@@ -35,7 +35,10 @@ export async function startWriteback<S extends SqlServerFixture>(
   const { host, port, user, password, database, trustServerCertificate, ca } = store.connection;
   if (ca) writeFileSync(join(world.folder, 'stores.pem'), ca);
   const stores = { type: 'sqlserver', host, port, user, password, database, trustServerCertificate };
-  world.configure({ strategies: strategies(), connections: { stores: { ...stores, caFile: ca && 'stores.pem' } } });
+  world.configure({
+    strategies: strategies(),
+    connections: { ...options.connections, stores: { ...stores, caFile: ca && 'stores.pem' } },
+  });
   if (options.apply !== false) await world.ok('apply');
   if (options.worker !== false) await world.work();
   const forms = { in: world.galaxy.form('STK_TRANSFERIN'), out: world.out };

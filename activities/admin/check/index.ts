@@ -11,7 +11,7 @@ import { privilegesFor } from '../../mysql/ddl.js';
 import { Fault } from '../../runtime/fault.js';
 import { collect, notice, ok, orFault, problem, type Finding, type Findings } from '../../runtime/findings.js';
 import { checkForm } from '../../sources/galaxy/check/form.js';
-import { adapterOf } from '../../sources/index.js';
+import { adapterOf, auditedSourceOf } from '../../sources/index.js';
 import { kingdeeOf, type Systems } from '../../systems.js';
 import { readSample } from '../../targets/mysql/preview.js';
 import { checkWriteback } from '../../targets/sqlserver/inspect.js';
@@ -121,7 +121,7 @@ async function* checkSource(checking: Checking, strategy: Strategy): Findings {
     readable = (yield* adapterOf(systems, strategy, step).check()).readable && readable;
   const closed = [strategy.to, systems.config.hub.name].find((name) => !open.has(name));
   if (closed) yield notice(`The SQL Server tables were skipped, since the connection ${closed} failed.`);
-  else if (readable) yield* await checkWriteback(systems, strategy);
+  else if (readable) yield* await checkWriteback(systems, strategy, (step) => auditedSourceOf(systems, strategy, step));
   if (readable) yield* checkCost(checking, strategy);
 }
 

@@ -95,6 +95,7 @@ export const REASONS: Record<string, string> = {
   'several rows have this key': '目标表中有多条记录使用这个主键',
   'another audited bill names the same row': '另一张已审核的单据指向同一条记录',
   'the row holds a value that kdflow did not write': '目标记录中已有别人写入的值',
+  '{}; the hub was restored, so kdflow cannot tell who wrote it': '{1}；中间库曾从备份恢复，无法确定它是谁写入的',
   'the bill no longer names this row, which still holds its number': '单据不再指向这条记录，但记录中仍留有它的编号',
   'the bill was un-audited, voided, deleted or edited out of the filter, and the row still holds its number':
     '单据已反审核、作废、删除或不再符合过滤条件，但记录中仍留有它的编号',

@@ -15,7 +15,7 @@ const EVENTS: Record<News['event'], (several: boolean) => Text> = {
   'dead-letters': () => ({ en: 'needs a look', zh: '有异常数据待处理' }),
   removed: () => ({ en: 'has removed bills', zh: '已删除单据' }),
   'closed-month': () => ({ en: 'has changes in a closed month', zh: '已结账的月份有变动' }),
-  restored: () => ({ en: 'sends every bill again', zh: '正在重新推送全部单据' }),
+  restored: () => ({ en: 'needs a look after a restore', zh: '从备份恢复后需要核对' }),
   summary: () => ({ en: 'has its daily summary', zh: '每日汇总' }),
   test: () => ({ en: 'sends a test', zh: '测试通知' }),
 };
@@ -93,6 +93,25 @@ export const notices = {
     remedy: {
       en: 'When the push has finished, remove from the receiver each bill that it did not get again, and that is no dead letter.',
       zh: '推送完成后，请在接收方删除没有重新收到、也不在异常数据中的单据。',
+    },
+  }),
+  restoredWriteback: (days: number, since?: string): News => ({
+    event: 'restored',
+    what: {
+      en: 'The hub was restored from a backup, so kdflow looks in SQL Server for the numbers that it wrote since.',
+      zh: '中间库已从备份恢复，kdflow 将在 SQL Server 中找回备份之后回写的单号。',
+    },
+    means: {
+      en:
+        `kdflow cannot know of bills that it wrote back after ${since ?? 'the backup'} and that have since been deleted or left the filter. ` +
+        `The same goes for a bill that is no longer audited and was last edited over ${plural(days, 'day')} before the backup. Their numbers stay in SQL Server.`,
+      zh:
+        `${since ? `${since} ` : '备份'}之后回写、随后又被删除或不再符合过滤条件的单据，kdflow 无从得知；` +
+        `已反审核且最后修改早于备份 ${days} 天的单据也是如此。它们的单号会留在 SQL Server 中。`,
+    },
+    remedy: {
+      en: "Look in Kingdee's operation log for bills that were un-audited or deleted since then, and check their rows in SQL Server.",
+      zh: '请在金蝶的上机操作日志中查找此后反审核或删除的单据，并核对 SQL Server 中对应的行。',
     },
   }),
   /** `numbers` are the first few of `count`. */

@@ -5,11 +5,16 @@ import { changeStanding, type Standing } from '../../hub/standing.js';
 import type { AppliedStrategy } from '../../hub/strategies.js';
 import { countOf, type Session, type Sql } from '../../mysql/database.js';
 
-/** Every cursor that was given out since the backup lies before this gap. A strategy with no journal needs none. */
+/**
+ * Every cursor that was given out since the backup lies before this gap. A strategy with no journal needs none, but a
+ * write-back has lost the end of its ledger.
+ */
 export async function noteRestored(tx: Session, id: string): Promise<void> {
-  if ((await journalEnd(tx, id)) === 0) return;
-  await changeStanding(tx, id, (standing) => (standing.restoredTo = standing.lastGoodSync));
-  await appendGap(tx, id, 'restored');
+  await changeStanding(tx, id, (standing) => {
+    standing.restoredTo = standing.lastGoodSync;
+    standing.toRecover = standing.places?.map(({ place }) => place);
+  });
+  if ((await journalEnd(tx, id)) > 0) await appendGap(tx, id, 'restored');
 }
 
 /** Until its next good sync, a restored table is older than what its followers were given. */
@@ -27,7 +32,7 @@ export async function wasLoadedFromDump(db: Sql, { id, standing, readAt }: Appli
     WHERE TABLE_SCHEMA = DATABASE() AND TABLE_NAME = 'kdflow_epoch'`,
   );
   const lastWritten = Math.max((await journalEnd(db, id)) / 1000, standing.lastGoodSync ?? 0);
-  return lastWritten < madeAt && madeAt <= readAt;
+  return lastWritten > 0 && lastWritten < madeAt && madeAt <= readAt;
 }
 
 /**

@@ -1,12 +1,13 @@
 // Undoes a job in SQL Server by the write-back's own means: an intent, an update only where the job's value still
 // stands, and a confirmation.
 import type { Writeback } from '../../../strategies/model.js';
+import { auditedSourceOf } from '../../sources/index.js';
 import { settleIntents, update, type Writer } from '../../targets/sqlserver/apply.js';
 import { readRows } from '../../targets/sqlserver/driver/read.js';
 import { sameValue } from '../../targets/sqlserver/driver/values.js';
 import type { Decision } from '../../targets/sqlserver/judge.js';
 import { entriesOfRows, rowsOfJob, type LedgerEntry } from '../../targets/sqlserver/ledger.js';
-import { openSite } from '../../targets/sqlserver/site.js';
+import { connectStep } from '../../targets/sqlserver/connected-step.js';
 import { doubtBills, type Undoing, type UndoneBill } from './undoing.js';
 
 const ROWS_AT_ONCE = 500;
@@ -14,11 +15,11 @@ const ROWS_AT_ONCE = 500;
 export async function* undoInWriteback(undoing: Undoing, strategy: Writeback): AsyncGenerator<UndoneBill> {
   const { systems, scope, undone, make, transaction } = undoing;
   for (const step of strategy.steps) {
-    const site = await openSite(systems, strategy, step);
+    const connected = await connectStep(systems, strategy, step, auditedSourceOf(systems, strategy, step));
     for (let after = '', more = true; more;) {
       yield* await transaction(async (tx) => {
         const writer: Writer = {
-          site,
+          connected,
           tx,
           hub: systems.hub.aside,
           job: scope.job,
@@ -26,7 +27,7 @@ export async function* undoInWriteback(undoing: Undoing, strategy: Writeback): A
           confirmed: [],
         };
         if (make) await settleIntents(writer);
-        const keys = await rowsOfJob(tx, site.book, undone, after, ROWS_AT_ONCE);
+        const keys = await rowsOfJob(tx, connected.ledgerScope, undone, after, ROWS_AT_ONCE);
         [after, more] = [keys.at(-1)!, keys.length === ROWS_AT_ONCE];
         const bills = await undoRows(writer, keys, undoing);
         if (make) await doubtBills(tx, { ...scope, step: step.name }, bills);
@@ -37,9 +38,9 @@ export async function* undoInWriteback(undoing: Undoing, strategy: Writeback): A
 }
 
 async function undoRows(writer: Writer, keys: string[], { undone, make }: Undoing): Promise<UndoneBill[]> {
-  const { site, tx, confirmed } = writer;
-  const rows = await readRows(site.server, site.table, keys);
-  const planned = Array.from(await entriesOfRows(tx, site.book, keys), ([key, entries]) => {
+  const { connected, tx, confirmed } = writer;
+  const rows = await readRows(connected.server, connected.table, keys);
+  const planned = Array.from(await entriesOfRows(tx, connected.ledgerScope, keys), ([key, entries]) => {
     const decision = reverse(entries, undone);
     const found = rows.get(key)!;
     const holds = (value: string | null): boolean => found.length === 1 && sameValue(found[0]!.value, value);
@@ -57,7 +58,14 @@ async function undoRows(writer: Writer, keys: string[], { undone, make }: Undoin
   const made = new Set((make ? confirmed : due).map(({ key }) => key));
   return planned.map(({ decision: { key, old, value, reason }, last: { bill, billNumber }, isBack }) => ({
     ...{ bill, billNumber, isBack },
-    rows: [{ rowKey: key, action: 'changed', old: { [site.step.column]: old }, new: { [site.step.column]: value } }],
+    rows: [
+      {
+        rowKey: key,
+        action: 'changed',
+        old: { [connected.step.column]: old },
+        new: { [connected.step.column]: value },
+      },
+    ],
     isRefused: reason !== undefined,
     leftAlone: isBack || made.has(key) ? undefined : (reason ?? `the row ${key} has changed since`),
   }));

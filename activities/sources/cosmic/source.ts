@@ -7,6 +7,7 @@ import type { Bill, Cell, Page, Reading, Selection, Source, SourceContext } from
 import { asWallTime, cellOf, isKey, keyOf, linesOf, readerOf, type Line } from './cells.js';
 import type { ApiRow, CosmicClient } from './client.js';
 import { firstPage, ignoredDates, within } from './inputs.js';
+import { isChosen, selectsByOnly, withOnlyAsInputs } from './only.js';
 import { scan } from './scan.js';
 import { datesOf, find } from './select.js';
 import { createSurvey } from './survey.js';
@@ -87,7 +88,8 @@ export function cosmicSource(client: CosmicClient, query: ApiQuery, context: Sou
         startedAt ??= page.startedAt;
         survey.add(page.rows);
         for (const row of page.rows) {
-          if (!finding.matches(row) || taken.size === taken.add(keyOf(query, row)).size) continue;
+          if (!finding.matches(row) || !isChosen(query, row) || taken.size === taken.add(keyOf(query, row)).size)
+            continue;
           if (lines >= ROWS_PER_PAGE) {
             yield await pageOf(waiting);
             [waiting, lines] = [[], 0];
@@ -109,7 +111,8 @@ export function cosmicSource(client: CosmicClient, query: ApiQuery, context: Sou
     return { pages: pages(), startedAt: () => startedAt };
   }
 
-  const total = async (): Promise<number | undefined> => (await client.page(query, 1, 1, signal)).totalCount;
+  const counted = withOnlyAsInputs(query);
+  const total = async (): Promise<number | undefined> => (await client.page(counted, 1, 1, signal)).totalCount;
 
   return {
     resumable: false,
@@ -120,18 +123,27 @@ export function cosmicSource(client: CosmicClient, query: ApiQuery, context: Sou
       count: total,
       countsBillsWithoutLines: true,
       // The first count shows whether the API gives one.
-      unit: () => Promise.resolve('bills'),
+      unit: async () => ((await selectsByOnly(client, query, signal)) ? 'bills' : undefined),
       byDate: {
         countFrom: async (date, from) =>
-          (await firstPage(client, within(client, query, date, { from }), 1, signal))?.totalCount,
+          (await firstPage(client, within(client, counted, date, { from }), 1, signal))?.totalCount,
         ignored: (dates) => ignoredDates(client, query, dates, signal),
       },
     },
     async isEmpty() {
-      if (!lineKey) return (await client.page(query, 1, 1, signal)).rows.length === 0;
-      return !(await anyPage((rows) => rows.some((row) => linesOf(query, row).length > 0)));
+      if (!lineKey && !query.only?.length) return (await client.page(query, 1, 1, signal)).rows.length === 0;
+      return !(await anyPage((rows) => rows.some((row) => isChosen(query, row) && linesOf(query, row).length > 0)));
     },
     has: (field, value) => anyPage((rows) => rows.some((row) => cellOf(row, field) === value)),
+    async valuesOf(field, keys) {
+      const found = new Map<string, string>();
+      const finding = find(client, query, { keys }, undefined, signal);
+      for await (const { rows } of finding.pages) {
+        for (const row of rows.filter((one) => finding.matches(one) && cellOf(one, field) !== undefined))
+          found.set(keyOf(query, row), String(cellOf(row, field) ?? ''));
+      }
+      return found;
+    },
     stillAbsent: () => Promise.resolve([]),
   };
 }

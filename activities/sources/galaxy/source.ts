@@ -2,7 +2,8 @@ import type { FormQuery } from '../../../strategies/model.js';
 import type { Page, Source, SourceContext } from '../source.js';
 import type { GalaxyClient } from './client.js';
 import { refusedAmong } from './diagnose.js';
-import { isEqual, realLines } from './filter.js';
+import { blamesQuery } from './errors.js';
+import { inLists, isEqual, realLines } from './filter.js';
 import { markMasks } from './masks.js';
 import { createMeasure } from './measure.js';
 import { createReader, keysOf, type Reader } from './reader.js';
@@ -74,6 +75,22 @@ function sourceOn(reader: Reader, setting: Setting): Source {
     where: (condition) => sourceOn(reader.where(condition), setting),
     isEmpty: async () => !(await anyLine(reader)),
     has: (field, value) => anyLine(reader.where(isEqual(field, value))),
+    async valuesOf(field, bills) {
+      const { form, billKey, numericKeys } = query;
+      const found = new Map<string, string>();
+      // Not a scan, which refuses a field that lies on the lines. A server may cap its answer, so the rest is asked for again.
+      for (let left = bills, before = Infinity; left.length > 0 && left.length < before;) {
+        const conditions = inLists(billKey, left, numericKeys.bill).slice(0, 1);
+        const call = { form, fields: [billKey, field], conditions, limit: pageSize };
+        const { rows } = await client.query(call, signal).catch((error: unknown) => {
+          if (!blamesQuery(error)) throw error;
+          return { rows: [] };
+        });
+        for (const [bill, value] of rows) found.set(String(bill), String(value ?? ''));
+        [before, left] = [left.length, left.filter((bill) => !found.has(bill))];
+      }
+      return found;
+    },
     stillAbsent: (fields) => refusedAmong(client, query.form, fields, signal),
   };
 }

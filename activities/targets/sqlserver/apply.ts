@@ -1,6 +1,7 @@
 // The only code that changes SQL Server. No transaction spans both databases, so each change is recorded as an
 // intent, made only where the old value still holds, and then confirmed.
 import { setTimeout as sleep } from 'node:timers/promises';
+import { sourceOfStep } from '../../../strategies/load/writeback.js';
 import type { Database, Session } from '../../mysql/database.js';
 import { Fault } from '../../runtime/fault.js';
 import type { BillStatus } from './bills.js';
@@ -9,10 +10,10 @@ import { compareAndSet, type Outcome } from './driver/update.js';
 import { sameValue } from './driver/values.js';
 import { judge, SEVERAL_ROWS, type Decision } from './judge.js';
 import { abandonIntents, confirmIntents, readIntents, recordIntents, type Intent } from './ledger.js';
-import type { Site } from './site.js';
+import type { ConnectedStep } from './connected-step.js';
 
 export interface Writer {
-  site: Site;
+  connected: ConnectedStep;
   hub: Database;
   /** The batch's transaction, which holds the epoch. */
   tx: Session;
@@ -29,7 +30,7 @@ const ATTEMPTS = 5;
 const PAUSE = 100;
 
 class StaleStatus extends Fault {
-  constructor({ name }: Site['table']) {
+  constructor({ name }: ConnectedStep['table']) {
     const why = `the bills' status was over ${OLDEST_STATUS / 1000} s old by the time it could commit`;
     super('Unavailable', `An update of ${name} was rolled back: ${why}. Kingdee or SQL Server is slow.`);
   }
@@ -37,11 +38,11 @@ class StaleStatus extends Fault {
 
 /** Finds out from the rows themselves what became of the writes that were interrupted. */
 export async function settleIntents(writer: Writer): Promise<void> {
-  const { site, hub, tx } = writer;
-  const intents = await readIntents(tx, site.book);
+  const { connected, hub, tx } = writer;
+  const intents = await readIntents(tx, connected.ledgerScope);
   const latest = new Map(intents.map((intent) => [intent.key, intent]));
   // Locking waits for a commit that is still on its way.
-  const rows = await readRows(site.server, site.table, [...latest.keys()], true);
+  const rows = await readRows(connected.server, connected.table, [...latest.keys()], true);
   const holds = ({ key }: Intent, value: string | null) => rows.get(key)!.some((row) => sameValue(row.value, value));
   // An intent that changed nothing is dropped before the next one on its row, so those before the last were written.
   const wasWritten = (intent: Intent) => latest.get(intent.key) !== intent || holds(intent, intent.value);
@@ -52,8 +53,8 @@ export async function settleIntents(writer: Writer): Promise<void> {
   await confirm(writer, intents.filter(wasWritten));
 }
 
-async function confirm({ site, tx, confirmed }: Writer, intents: Intent[]): Promise<void> {
-  await confirmIntents(tx, site.book, intents);
+async function confirm({ connected, tx, confirmed }: Writer, intents: Intent[]): Promise<void> {
+  await confirmIntents(tx, connected.ledgerScope, intents);
   for (const intent of intents) confirmed.push(intent);
 }
 
@@ -66,7 +67,7 @@ export async function applyBills(
   staged: BillStatus[],
   mayClear: (decision: Decision) => boolean = () => false,
 ): Promise<Decision[]> {
-  const { site, tx, signal } = writer;
+  const { connected, tx, signal } = writer;
   const bills = new Map(staged.map((bill) => [bill.id, bill]));
   // Many refusals take long, and an attempt that began them again would never get to the other rows in time.
   const refused = new Map<string, Outcome>();
@@ -74,14 +75,14 @@ export async function applyBills(
   /** Returns nothing if a bill or a row changed under it. */
   async function attempt(): Promise<Decision[] | undefined> {
     if ([...bills.values()].some(({ audited }) => !audited)) await requireSomeBills(writer);
-    const decisions = await judge(site, tx, [...bills.values()]);
+    const decisions = await judge(connected, tx, [...bills.values()]);
     for (const decision of decisions)
       if (decision.action === 'withdrawn' && mayClear(decision)) decision.action = 'clear';
     const due = decisions.filter(({ action }) => action === 'write' || action === 'clear');
     if (due.length === 0) return decisions;
 
     const readAt = performance.now();
-    const fresh = await site.kingdee.byId([...new Set(due.map(({ bill }) => bill))]);
+    const fresh = await connected.kingdee.byId([...new Set(due.map(({ bill }) => bill))]);
     const changed = fresh.filter((bill) => !saysTheSame(bill, bills.get(bill.id)!));
     for (const bill of changed) bills.set(bill.id, bill);
     return changed.length === 0 && (await update(writer, due, readAt, refused)) ? decisions : undefined;
@@ -100,7 +101,7 @@ export async function applyBills(
       await sleep(PAUSE * attempts * (1 + Math.random()), undefined, { signal });
     }
     if (attempts === ATTEMPTS) {
-      throw new Fault('Unavailable', `The bills or the rows of ${site.table.name} kept changing during a write.`);
+      throw new Fault('Unavailable', `The bills or the rows of ${connected.table.name} kept changing during a write.`);
     }
   }
 }
@@ -109,11 +110,11 @@ function saysTheSame(a: BillStatus, b: BillStatus): boolean {
   return a.audited && b.audited ? a.sId === b.sId && a.value === b.value : a.audited === b.audited;
 }
 
-async function requireSomeBills({ site: { kingdee, step, strategy }, allowDeletes }: Writer): Promise<void> {
+async function requireSomeBills({ connected: { kingdee, step, strategy }, allowDeletes }: Writer): Promise<void> {
   if (allowDeletes || !(await kingdee.givesNothing())) return;
   throw new Fault(
     'RemovalRefused',
-    `Kingdee gives no bills of ${step.source.form} at all, as after a lost permission, so none was taken for withdrawn. ` +
+    `Kingdee gives no bills of ${sourceOfStep(step)} at all, as after a lost permission, so none was taken for withdrawn. ` +
       `If its permissions are in order, run: kdflow reconcile ${strategy.name} --allow-deletes`,
   );
 }
@@ -125,23 +126,23 @@ export async function update(
   readAt: number,
   refused?: Map<string, Outcome>,
 ): Promise<boolean> {
-  const { site, hub, tx, job, signal } = writer;
+  const { connected, hub, tx, job, signal } = writer;
   async function requireStillAllowed(): Promise<void> {
     // A worker that froze has lost its hub transaction, and the epoch with it.
     await tx.run('DO 0');
     signal.throwIfAborted();
-    if (performance.now() - readAt > OLDEST_STATUS) throw new StaleStatus(site.table);
+    if (performance.now() - readAt > OLDEST_STATUS) throw new StaleStatus(connected.table);
   }
 
   await requireStillAllowed();
   const changes = due.map((decision) => ({ ...decision, expected: decision.old, decision }));
-  const intents = await recordIntents(hub, site.book, job, changes);
+  const intents = await recordIntents(hub, connected.ledgerScope, job, changes);
   let mayHaveCommitted = false;
   async function beforeCommit(): Promise<void> {
     await requireStillAllowed();
     mayHaveCommitted = true;
   }
-  const results = await compareAndSet(site.server, site.table, intents, { beforeCommit, refused }).catch(
+  const results = await compareAndSet(connected.server, connected.table, intents, { beforeCommit, refused }).catch(
     async (error) => {
       // Better than judging by the rows later, which someone else may have changed by then.
       if (!mayHaveCommitted) await abandonIntents(hub, intents);

@@ -1,12 +1,8 @@
-// What a write-back asks Kingdee. Every answer but the last two has passed the audit gate.
-import { AUDIT_GATE } from '../../../strategies/load/writeback.js';
-import type { FormQuery, WritebackStep } from '../../../strategies/model.js';
+// What a write-back asks Kingdee. Every answer but the last three has passed the audit gate.
+import type { WritebackStep } from '../../../strategies/model.js';
 import type { WallTime, Window } from '../../contract/ranges.js';
-import type { GalaxyClient } from '../../sources/galaxy/client.js';
-import { blamesQuery } from '../../sources/galaxy/errors.js';
-import { inLists } from '../../sources/galaxy/filter.js';
-import { galaxySource } from '../../sources/galaxy/source.js';
-import type { Page, Source } from '../../sources/source.js';
+import { Fault } from '../../runtime/fault.js';
+import type { AuditedSource, Page } from '../../sources/source.js';
 
 export interface AuditedBill {
   id: string;
@@ -28,14 +24,23 @@ export interface Kingdee {
   byId(ids: string[]): Promise<BillStatus[]>;
   /** Bills of any age whose field holds one of the values. */
   where(field: string, values: string[]): Promise<AuditedBill[]>;
+  /** Also those that are not audited, each as it would be if it were. */
+  ofAnyStatus(window: Window): AsyncIterable<AuditedBill[]>;
   /** Whether it gives no bill of any status, as after a lost permission. */
   givesNothing(): Promise<boolean>;
-  /** By bill. Empty if the form has no `orgField`, which the write-back does not otherwise need. */
+  /** By bill. Empty if the bills have no `orgField`, which the write-back does not otherwise need. */
   organisationsOf(ids: string[]): Promise<Map<string, string>>;
 }
 
+/** The hub keeps them as numbers. */
+const BILL_ID = /^(0|-?[1-9]\d{0,19})$/;
+
 export function billsOf(step: WritebackStep, { fields, bills }: Page): BillStatus[] {
   return bills.map(({ key: id, lines: [cells] }): BillStatus => {
+    if (!BILL_ID.test(id)) {
+      const problem = `The billKey ${step.source.billKey} of ${step.name} is not a whole number.`;
+      throw new Fault('BadData', `${problem} Use the bills' own id.`);
+    }
     if (!cells) return { id, audited: false };
     const text = (field: string): string | null => {
       const cell = String(cells[fields.indexOf(field)] ?? '');
@@ -55,11 +60,7 @@ export function billsOf(step: WritebackStep, { fields, bills }: Page): BillStatu
   });
 }
 
-export function askKingdee(client: GalaxyClient, step: WritebackStep, signal?: AbortSignal): Kingdee {
-  const context = { signal, absentFields: [], rememberAbsent: () => Promise.resolve() };
-  const source = (changes?: Partial<FormQuery>): Source =>
-    galaxySource(client, { ...step.source, ...changes }, client.connection.pageSize, context);
-
+export function askKingdee(source: AuditedSource, step: WritebackStep): Kingdee {
   async function* pagesOf(pages: AsyncIterable<Page>): AsyncGenerator<AuditedBill[]> {
     for await (const page of pages) yield billsOf(step, page).filter((bill) => bill.audited);
   }
@@ -71,28 +72,16 @@ export function askKingdee(client: GalaxyClient, step: WritebackStep, signal?: A
   }
 
   return {
-    inWindow: (window) => pagesOf(source().read(window, {}).pages),
+    inWindow: (window) => pagesOf(source.read(window, {}).pages),
     async byId(keys) {
-      const found = new Map((await all(source().read({ keys }, {}).pages)).map((bill) => [bill.id, bill]));
+      const bills = keys.length > 0 ? await all(source.read({ keys }, {}).pages) : [];
+      const found = new Map(bills.map((bill) => [bill.id, bill]));
       return keys.map((id) => found.get(id) ?? { id, audited: false });
     },
-    where: (field, numbers) => all(source({ billNumber: field }).read({ numbers }, {}).pages),
-    givesNothing: () => source({ conditions: step.source.conditions.filter((c) => !AUDIT_GATE.includes(c)) }).isEmpty(),
-    async organisationsOf(ids) {
-      const { form, billKey } = step.source;
-      const found = new Map<string, string>();
-      // Not a scan, which refuses a field that lies on the lines. A server may cap its answer, so the rest is asked for again.
-      for (let left = ids, before = Infinity; left.length > 0 && left.length < before;) {
-        const conditions = inLists(billKey, left, true).slice(0, 1);
-        const call = { form, fields: [billKey, step.orgField!], conditions, limit: client.connection.pageSize };
-        const { rows } = await client.query(call, signal).catch((error: unknown) => {
-          if (!blamesQuery(error)) throw error;
-          return { rows: [] };
-        });
-        for (const [id, organisation] of rows) found.set(String(id), String(organisation ?? ''));
-        [before, left] = [left.length, left.filter((id) => !found.has(id))];
-      }
-      return found;
-    },
+    where: async (field, numbers) =>
+      numbers.length > 0 ? all(source.numberedBy(field).read({ numbers }, {}).pages) : [],
+    ofAnyStatus: (window) => pagesOf(source.ofAnyStatus.read(window, {}).pages),
+    givesNothing: () => source.isEmpty(),
+    organisationsOf: async (ids) => (ids.length > 0 && (await source.valuesOf?.(step.orgField!, ids))) || new Map(),
   };
 }

@@ -5,34 +5,46 @@ import { literal, runForLists } from '../../mysql/statements.js';
 import { keyConditions, tableCounter } from '../census.js';
 import type { Census, Target } from '../target.js';
 import type { BillStatus } from './bills.js';
-import { billsOnceCleared, readStamps, type Book } from './ledger.js';
+import { billsOnceCleared, readStamps, type LedgerScope } from './ledger.js';
 
 const BILLS_AT_ONCE = 10_000;
 const keyLiteral = (key: string): string => String(BigInt(key));
 
 export async function noteAudited(
   tx: Session,
-  { place }: Book,
+  { columnId }: LedgerScope,
   bills: Pick<BillStatus, 'id' | 'audited'>[],
 ): Promise<void> {
   const ids = (audited: boolean): string[] =>
     bills.filter((bill) => bill.audited === audited).map(({ id }) => keyLiteral(id));
-  const rows = ids(true).map((id) => `(${literal(place)},${id})`);
+  const rows = ids(true).map((id) => `(${literal(columnId)},${id})`);
   await runForLists(tx, rows, (list) => `INSERT IGNORE INTO kdflow_audited_bill (place, bill) VALUES ${list}`);
   await runForLists(
     tx,
     ids(false),
-    (list) => `DELETE FROM kdflow_audited_bill WHERE place = ${literal(place)} AND bill IN (${list})`,
+    (list) => `DELETE FROM kdflow_audited_bill WHERE place = ${literal(columnId)} AND bill IN (${list})`,
   );
 }
 
-export function writebackCensus(tx: Session, book: Book, listLedger: Target['listBills']): Census<BillStatus[]> {
-  const where = `place = ${literal(book.place)}`;
+/** Those of a few bills that are on the list. */
+export async function listedAsAudited(tx: Session, { columnId }: LedgerScope, ids: string[]): Promise<Set<string>> {
+  const where = `place = ${literal(columnId)} AND bill IN (${ids.map(keyLiteral).join()})`;
+  return new Set(
+    (await tx.arrays(`SELECT bill FROM kdflow_audited_bill WHERE ${where}`)).map(([bill]) => String(bill)),
+  );
+}
+
+export function writebackCensus(
+  tx: Session,
+  ledgerScope: LedgerScope,
+  listLedger: Target['listBills'],
+): Census<BillStatus[]> {
+  const where = `place = ${literal(ledgerScope.columnId)}`;
   const counted = { table: 'kdflow_audited_bill', where, bill: 'bill', keyLiteral, watched: [] };
   const note = (ids: Iterable<string>, audited: boolean): Promise<void> =>
     noteAudited(
       tx,
-      book,
+      ledgerScope,
       Array.from(ids, (id) => ({ id, audited })),
     );
   return {
@@ -51,9 +63,9 @@ export function writebackCensus(tx: Session, book: Book, listLedger: Target['lis
       return { bills, next: bills[BILLS_AT_ONCE - 1]?.key };
     },
     countsIn: (bills) => new Map(bills.filter(({ audited }) => audited).map(({ id }) => [id, { [ALL_ROWS]: 1 }])),
-    learn: (ids) => note(ids, true).then(() => billsOnceCleared(tx, book, ids)),
+    learn: (ids) => note(ids, true).then(() => billsOnceCleared(tx, ledgerScope, ids)),
     async forget(ids) {
-      const written = new Set((await readStamps(tx, book, 'bill', ids)).map(({ bill }) => bill));
+      const written = new Set((await readStamps(tx, ledgerScope, 'bill', ids)).map(({ bill }) => bill));
       await note(
         ids.filter((id) => !written.has(id)),
         false,

@@ -4,6 +4,7 @@ import type { FaultKind } from '../../contract/faults.js';
 import type { Window } from '../../contract/ranges.js';
 import { Fault } from '../../runtime/fault.js';
 import { collect, notice, ok, problem, type Finding } from '../../runtime/findings.js';
+import type { AuditedSource } from '../../sources/source.js';
 import type { Systems } from '../../systems.js';
 import type { AuditedBill } from './bills.js';
 import { findRepeatedKeys, readFilledRows } from './driver/read.js';
@@ -11,7 +12,7 @@ import { Rows } from './driver/rows.js';
 import { quote } from './driver/table.js';
 import { keyToSend, sameValue, whyBadKey } from './driver/values.js';
 import { keyOf, rowOf, whyNoValue } from './judge.js';
-import { MOST_STRAY_KEYS, openSite, whyReadOnly, windowNow, type Site } from './site.js';
+import { MOST_STRAY_KEYS, connectStep, whyReadOnly, windowAt, type ConnectedStep } from './connected-step.js';
 
 const BILLS_TO_SAMPLE = 10_000;
 const FILLED_ROWS_TO_SAMPLE = 500;
@@ -28,39 +29,44 @@ const unsafe = (kind: FaultKind, message: string, refusal = message): Result => 
 });
 const quoted = (text: string | null): string => JSON.stringify(text ?? '');
 
-export async function checkStep(systems: Systems, strategy: Writeback, step: WritebackStep): Promise<Finding[]> {
+export async function checkStep(
+  systems: Systems,
+  strategy: Writeback,
+  step: WritebackStep,
+  source: AuditedSource,
+): Promise<Finding[]> {
   async function* results(): AsyncGenerator<Result> {
-    yield* examine(await openSite(systems, strategy, step), windowNow(systems, strategy));
+    yield* examine(await connectStep(systems, strategy, step, source), windowAt(systems, strategy));
   }
   return (await collect(results())).map(({ level, message }) => ({ level, message: `${step.name}: ${message}` }));
 }
 
 /** Throws for the first thing that makes writing unsafe. It reads the whole table, so it is not for every job. */
-export async function requireFitToGoLive(site: Site, window: Window): Promise<void> {
-  for await (const { refusal } of examine(site, window)) if (refusal) throw refusal;
+export async function requireFitToGoLive(connected: ConnectedStep, window: Window): Promise<void> {
+  for await (const { refusal } of examine(connected, window)) if (refusal) throw refusal;
 }
 
-async function* examine(site: Site, window: Window): AsyncGenerator<Result> {
-  yield* checkTable(site);
-  yield await checkUniqueness(site);
+async function* examine(connected: ConnectedStep, window: Window): AsyncGenerator<Result> {
+  yield* checkTable(connected);
+  yield await checkUniqueness(connected);
   let bills: AuditedBill[] = [];
-  for await (const page of site.kingdee.inWindow(window)) {
+  for await (const page of connected.kingdee.inWindow(window)) {
     bills = bills.concat(page);
     if (bills.length >= BILLS_TO_SAMPLE) break;
   }
-  const rows = new Rows(site.server, site.table);
+  const rows = new Rows(connected.server, connected.table);
   if (bills.length === 0) {
-    yield notice(`Kingdee gives no audited bill of the last ${site.strategy.days} days, so none could be tried.`);
+    yield notice(`Kingdee gives no audited bill of the last ${connected.strategy.days} days, so none could be tried.`);
   } else {
-    yield checkValues(site, bills);
-    yield await checkKeys(site, rows, bills);
+    yield checkValues(connected, bills);
+    yield await checkKeys(connected, rows, bills);
   }
-  yield await checkFilledRows(site, rows, bills);
+  yield await checkFilledRows(connected, rows, bills);
 }
 
-function* checkTable(site: Site): Generator<Result> {
-  const { name, key, value, isView, keyIndexed, triggers } = site.table;
-  const readOnly = whyReadOnly(site);
+function* checkTable(connected: ConnectedStep): Generator<Result> {
+  const { name, key, value, isView, keyIndexed, triggers } = connected.table;
+  const readOnly = whyReadOnly(connected);
   if (readOnly) yield unsafe('Credentials', readOnly);
   else yield ok(`${name} has ${key.name} (${key.type}) and ${value.name} (${value.type}), which may be updated.`);
 
@@ -81,7 +87,7 @@ function* checkTable(site: Site): Generator<Result> {
   }
 }
 
-async function checkUniqueness({ server, table }: Site): Promise<Result> {
+async function checkUniqueness({ server, table }: ConnectedStep): Promise<Result> {
   const repeated = await findRepeatedKeys(server, table, MOST_STRAY_KEYS + 1);
   if (repeated.length === 0) return ok(`${table.key.name} is unique.`);
   const examples = repeated.slice(0, 5).map(({ key, rows }) => `${quoted(key)} is in ${rows} rows`);
@@ -97,17 +103,17 @@ async function checkUniqueness({ server, table }: Site): Promise<Result> {
   );
 }
 
-function checkValues(site: Site, bills: AuditedBill[]): Finding {
-  const { name, type } = site.table.value;
-  const unfit = bills.filter((bill) => whyNoValue(site, bill));
+function checkValues(connected: ConnectedStep, bills: AuditedBill[]): Finding {
+  const { name, type } = connected.table.value;
+  const unfit = bills.filter((bill) => whyNoValue(connected, bill));
   if (!unfit[0]) return ok(`The numbers of ${bills.length} audited bills fit ${name} (${type}).`);
-  const example = `${quoted(unfit[0].value)} (${whyNoValue(site, unfit[0])})`;
+  const example = `${quoted(unfit[0].value)} (${whyNoValue(connected, unfit[0])})`;
   return problem(`${unfit.length} of ${bills.length} numbers would become dead letters, such as ${example}.`);
 }
 
-async function checkKeys(site: Site, rows: Rows, bills: AuditedBill[]): Promise<Result> {
-  const { step } = site;
-  const keys = bills.flatMap((bill) => keyOf(site, bill) ?? []);
+async function checkKeys(connected: ConnectedStep, rows: Rows, bills: AuditedBill[]): Promise<Result> {
+  const { step } = connected;
+  const keys = bills.flatMap((bill) => keyOf(connected, bill) ?? []);
   await rows.read(keys);
   const troubles = Object.entries({
     [`have no usable ${step.sId}`]: bills.length - keys.length,
@@ -120,16 +126,16 @@ async function checkKeys(site: Site, rows: Rows, bills: AuditedBill[]): Promise<
 }
 
 /** Looks both ways: from filled rows to the bills with those numbers, and from bills to the rows that they name. */
-async function checkFilledRows(site: Site, rows: Rows, recent: AuditedBill[]): Promise<Result> {
-  const { step, strategy, server, table, kingdee } = site;
+async function checkFilledRows(connected: ConnectedStep, rows: Rows, recent: AuditedBill[]): Promise<Result> {
+  const { step, strategy, server, table, kingdee } = connected;
   const filled = (await readFilledRows(server, table, FILLED_ROWS_TO_SAMPLE)).filter((r) => !whyBadKey(table, r.key));
   const numbers = filled.map(({ value }) => value!.trimEnd());
   const bills = [...recent, ...(await kingdee.where(step.number, numbers))];
-  const named = bills.flatMap((bill) => keyOf(site, bill) ?? []);
+  const named = bills.flatMap((bill) => keyOf(connected, bill) ?? []);
   await rows.read(named);
 
   const known = new Set(bills.map(({ value }) => value?.trimEnd()));
-  const pairs = new Set(bills.map((bill) => JSON.stringify([rowOf(site, rows, bill), bill.value?.trimEnd()])));
+  const pairs = new Set(bills.map((bill) => JSON.stringify([rowOf(connected, rows, bill), bill.value?.trimEnd()])));
   const comparable = new Map(
     [...filled.filter(({ value }) => known.has(value!.trimEnd())), ...named.flatMap((key) => rows.of(key))]
       .filter(({ value }) => !sameValue(value, null))

@@ -1,11 +1,12 @@
 // Decides what should happen to each row, and changes nothing. Writing, verifying and previewing all start here.
+import type { Writeback } from '../../../strategies/model.js';
 import { excerpt } from '../../contract/words.js';
 import type { Session } from '../../mysql/database.js';
 import type { AuditedBill, BillStatus } from './bills.js';
 import { Rows } from './driver/rows.js';
 import { keyToSend, sameValue, spellingsOf, whyBadKey, whyUnfit } from './driver/values.js';
 import { readStamps, type Stamp } from './ledger.js';
-import type { Site } from './site.js';
+import type { ConnectedStep } from './connected-step.js';
 
 /**
  * For the row that a bill names: `equal`, `write`, or the kind of its dead letter. For a row that it has left:
@@ -32,6 +33,7 @@ export interface Decision extends Omit<Stamp, 'value'> {
 }
 
 const CLAIMED_TWICE = 'another audited bill names the same row';
+const MAY_BE_THEIRS = 'the hub was restored, so kdflow cannot tell who wrote it';
 export const SEVERAL_ROWS = 'several rows have this key';
 
 /** The most bills to judge at once: one list for Kingdee, and one transaction even if each moves between two rows. */
@@ -42,9 +44,12 @@ export function* inChunks<T>(bills: T[]): Generator<T[]> {
   for (let at = 0; at < bills.length; at += BILLS_AT_ONCE) yield bills.slice(at, at + BILLS_AT_ONCE);
 }
 
+export const isToBeCleared = ({ onWithdrawn }: Writeback, { action, stamp }: Decision): boolean =>
+  action === 'withdrawn' && onWithdrawn === 'clear' && !stamp?.unsure;
+
 const isMask = (cell: string | null): boolean => /^\*+$/.test(cell ?? '');
 
-function whyNoKey({ step, table }: Site, { sId }: AuditedBill): string | undefined {
+function whyNoKey({ step, table }: ConnectedStep, { sId }: AuditedBill): string | undefined {
   if (sId === null) return `the bill's ${step.sId} is blank; fill it in, or leave such bills out with a filter`;
   if (isMask(sId)) return `${step.sId} is masked: the Kingdee user may not see this field`;
   const why = sId.length > LONGEST_KEY ? `it has over ${LONGEST_KEY} characters` : whyBadKey(table, sId);
@@ -52,11 +57,11 @@ function whyNoKey({ step, table }: Site, { sId }: AuditedBill): string | undefin
 }
 
 /** The key that a bill gives, if a row could have it. Different keys may name one row. */
-export function keyOf(site: Site, bill: BillStatus): string | undefined {
-  return bill.audited && !whyNoKey(site, bill) ? keyToSend(site.table, bill.sId!) : undefined;
+export function keyOf(connected: ConnectedStep, bill: BillStatus): string | undefined {
+  return bill.audited && !whyNoKey(connected, bill) ? keyToSend(connected.table, bill.sId!) : undefined;
 }
 
-export function whyNoValue({ step, table }: Site, { value }: AuditedBill): string | undefined {
+export function whyNoValue({ step, table }: ConnectedStep, { value }: AuditedBill): string | undefined {
   if (value === null) return `the bill's ${step.number} is blank`;
   if (isMask(value)) return `${step.number} is masked: the Kingdee user may not see this field`;
   const why = whyUnfit(table.value, value);
@@ -64,8 +69,8 @@ export function whyNoValue({ step, table }: Site, { value }: AuditedBill): strin
 }
 
 /** The same for all bills that name one row. The bill's key must have been read. */
-export function rowOf(site: Site, rows: Rows, bill: BillStatus): string | undefined {
-  const key = keyOf(site, bill);
+export function rowOf(connected: ConnectedStep, rows: Rows, bill: BillStatus): string | undefined {
+  const key = keyOf(connected, bill);
   return key && rows.storedKey(key);
 }
 
@@ -77,11 +82,11 @@ interface Survey {
 }
 
 /** Without `hub`, kdflow has written nothing yet. */
-async function survey(site: Site, hub: Session | undefined, bills: BillStatus[]): Promise<Survey> {
+async function survey(connected: ConnectedStep, hub: Session | undefined, bills: BillStatus[]): Promise<Survey> {
   const stampsBy = async (column: 'bill' | 'row_key', values: string[]) =>
-    hub ? readStamps(hub, site.book, column, [...new Set(values)]) : [];
-  const rows = new Rows(site.server, site.table);
-  const keys = bills.flatMap((bill) => keyOf(site, bill) ?? []);
+    hub ? readStamps(hub, connected.ledgerScope, column, [...new Set(values)]) : [];
+  const rows = new Rows(connected.server, connected.table);
+  const keys = bills.flatMap((bill) => keyOf(connected, bill) ?? []);
   const ofBills = await stampsBy(
     'bill',
     bills.map(({ id }) => id),
@@ -89,7 +94,7 @@ async function survey(site: Site, hub: Session | undefined, bills: BillStatus[])
   await rows.read([...keys, ...ofBills.map(({ key }) => key)]);
   const ofRows = await stampsBy(
     'row_key',
-    keys.flatMap((key) => spellingsOfRow(site, rows, key)),
+    keys.flatMap((key) => spellingsOfRow(connected, rows, key)),
   );
   await rows.read(ofRows.map(({ key }) => key));
 
@@ -101,17 +106,17 @@ async function survey(site: Site, hub: Session | undefined, bills: BillStatus[])
 }
 
 /** What to look for in the hub and in Kingdee. The server then says which of the finds name the row. */
-function spellingsOfRow({ table }: Site, rows: Rows, key: string): string[] {
+function spellingsOfRow({ table }: ConnectedStep, rows: Rows, key: string): string[] {
   return [key, rows.storedKey(key)].flatMap((spelling) => spellingsOf(table, spelling));
 }
 
-function judgeBill(site: Site, { rows, stampOf }: Survey, bill: AuditedBill): Decision {
+function judgeBill(connected: ConnectedStep, { rows, stampOf }: Survey, bill: AuditedBill): Decision {
   const { id, billNumber, changedAt, sId, value } = bill;
-  const key = keyOf(site, bill);
+  const key = keyOf(connected, bill);
   const about = { bill: id, billNumber, changedAt, value };
   if (key === undefined) {
     const spelled = excerpt((sId ?? '').trim().toWellFormed(), LONGEST_KEY)!;
-    return { ...about, key: spelled, old: null, action: 'rejected', reason: whyNoKey(site, bill), detail: sId };
+    return { ...about, key: spelled, old: null, action: 'rejected', reason: whyNoKey(connected, bill), detail: sId };
   }
 
   const [row, second] = rows.of(key);
@@ -122,28 +127,29 @@ function judgeBill(site: Site, { rows, stampOf }: Survey, bill: AuditedBill): De
   const found = (action: Action, reason?: string, detail = value): Decision => {
     return { ...about, key: rowKey, old, stamp, action, reason, detail };
   };
-  const unfit = whyNoValue(site, bill);
+  const unfit = whyNoValue(connected, bill);
   if (unfit) return found('rejected', unfit);
   if (second) return found('rejected', SEVERAL_ROWS);
   if (!row) return found('no-row-yet', 'no row has this key yet');
   if (sameValue(old, value)) return found('equal');
-  const mayReplace = sameValue(old, null) || (stamp && sameValue(old, stamp.value)) || site.strategy.overwrite;
+  const mayReplace =
+    sameValue(old, null) || (stamp && !stamp.unsure && sameValue(old, stamp.value)) || connected.strategy.overwrite;
   return mayReplace ? found('write') : found('conflict', 'the row holds a value that kdflow did not write', old);
 }
 
 /** Kingdee is asked, since a rival may be in a later batch, or older than the window. */
 async function rejectContested(
-  site: Site,
+  connected: ConnectedStep,
   { rows }: Survey,
   bills: BillStatus[],
   decisions: Decision[],
 ): Promise<void> {
   const open = decisions.filter(({ action }) => action === 'write' || action === 'conflict');
   const known = new Map(bills.map((bill) => [bill.id, bill]));
-  const { step, kingdee } = site;
+  const { step, kingdee } = connected;
   const spellings = open.flatMap(({ bill }) => {
     const own = known.get(bill) as AuditedBill;
-    return [own.sId!, ...spellingsOfRow(site, rows, keyOf(site, own)!)];
+    return [own.sId!, ...spellingsOfRow(connected, rows, keyOf(connected, own)!)];
   });
   const others = [
     ...(step.sId === step.source.billKey ? [] : await kingdee.where(step.sId, spellings)),
@@ -151,11 +157,11 @@ async function rejectContested(
     ...(await kingdee.byId(open.flatMap(({ stamp }) => (stamp && !known.has(stamp.bill) ? stamp.bill : [])))),
   ];
   for (const bill of others) known.set(bill.id, bill);
-  await rows.read(others.flatMap((bill) => keyOf(site, bill) ?? []));
+  await rows.read(others.flatMap((bill) => keyOf(connected, bill) ?? []));
 
   const claims = new Map<string, AuditedBill[]>();
   for (const bill of known.values()) {
-    const row = rowOf(site, rows, bill);
+    const row = rowOf(connected, rows, bill);
     if (row === undefined || !bill.audited) continue;
     if (!claims.get(row)?.push(bill)) claims.set(row, [bill]);
   }
@@ -167,7 +173,12 @@ async function rejectContested(
 }
 
 /** The rows that these bills once named, and no longer do. */
-function judgeLeftRows(site: Site, { rows, stamps }: Survey, bills: BillStatus[], own: Decision[]): Decision[] {
+function judgeLeftRows(
+  connected: ConnectedStep,
+  { rows, stamps }: Survey,
+  bills: BillStatus[],
+  own: Decision[],
+): Decision[] {
   const byId = new Map(bills.map((bill) => [bill.id, bill]));
   const placed = own.filter(({ action }) => action === 'write' || action === 'equal');
   const placedBills = new Set(placed.map(({ bill }) => bill));
@@ -177,26 +188,28 @@ function judgeLeftRows(site: Site, { rows, stamps }: Survey, bills: BillStatus[]
     const bill = byId.get(stamp.bill);
     const row = rows.storedKey(stamp.key);
     // Behind a mask, the bill may well name the row still.
-    if (!bill || (bill.audited && isMask(bill.sId)) || rowOf(site, rows, bill) === row || takenOver.has(row)) return [];
+    if (!bill || (bill.audited && isMask(bill.sId)) || rowOf(connected, rows, bill) === row || takenOver.has(row))
+      return [];
     const old = rows.of(stamp.key).find(({ value }) => sameValue(value, stamp.value))?.value ?? null;
     // A number that moves leaves its old row at once. One with nowhere to go is a removal, and meets the guard.
-    const action = old === null ? 'forget' : placedBills.has(bill.id) ? 'clear' : 'withdrawn';
-    const reason = bill.audited
+    const action = old === null ? 'forget' : placedBills.has(bill.id) && !stamp.unsure ? 'clear' : 'withdrawn';
+    const what = bill.audited
       ? 'the bill no longer names this row, which still holds its number'
       : 'the bill was un-audited, voided, deleted or edited out of the filter, and the row still holds its number';
+    const reason = stamp.unsure ? `${what}; ${MAY_BE_THEIRS}` : what;
     return [{ ...stamp, stamp, action, old, value: null, reason, detail: old }];
   });
 }
 
 /** Without `rivals`, Kingdee is not asked anything: enough to tell whether a bill is in order. */
 export async function judge(
-  site: Site,
+  connected: ConnectedStep,
   hub: Session | undefined,
   bills: BillStatus[],
   rivals = true,
 ): Promise<Decision[]> {
-  const surveyed = await survey(site, hub, bills);
-  const own = bills.flatMap((bill) => (bill.audited ? judgeBill(site, surveyed, bill) : []));
-  if (rivals) await rejectContested(site, surveyed, bills, own);
-  return [...own, ...judgeLeftRows(site, surveyed, bills, own)];
+  const surveyed = await survey(connected, hub, bills);
+  const own = bills.flatMap((bill) => (bill.audited ? judgeBill(connected, surveyed, bill) : []));
+  if (rivals) await rejectContested(connected, surveyed, bills, own);
+  return [...own, ...judgeLeftRows(connected, surveyed, bills, own)];
 }

@@ -6,11 +6,11 @@ import { fromUtc } from '../../hub/runs.js';
 import { countOf, type Database, type Session, type Sql } from '../../mysql/database.js';
 import { lists, literal, runForLists, tuple } from '../../mysql/statements.js';
 
-/** Whose entries these are. `place` stands for the step and its column, so a new column starts with no stamps. */
-export interface Book {
+/** Whose entries these are. `columnId`, stored as `place`, stands for the column, so a new one starts with no stamps. */
+export interface LedgerScope {
   strategy: string;
   step: string;
-  place: string;
+  columnId: string;
   table: string;
   column: string;
 }
@@ -24,9 +24,11 @@ export interface Stamp {
   changedAt: WallTime | null;
   /** The bill's, once Kingdee has been asked. */
   organisation?: string | null;
+  /** It was found after a restore, and someone else may have written it. So it is listed, but never cleared or replaced. */
+  unsure?: boolean;
 }
 
-export interface Intent extends Omit<Stamp, 'value'> {
+export interface Intent extends Omit<Stamp, 'value' | 'unsure'> {
   intent: string;
   old: string | null;
   /** Null clears the row. */
@@ -45,8 +47,9 @@ export interface LedgerEntry extends Intent {
 
 const BILLS_AT_ONCE = 10_000;
 const COLUMNS = 'row_key AS `key`, bill, bill_number AS billNumber, changed_at AS changedAt';
-const stamps = ({ place }: Book): string => `kdflow_stamp WHERE place = ${literal(place)}`;
-const openIntents = ({ place }: Book): string => `kdflow_ledger WHERE place = ${literal(place)} AND state = 'intended'`;
+const stamps = ({ columnId }: LedgerScope): string => `kdflow_stamp WHERE place = ${literal(columnId)}`;
+const openIntents = ({ columnId }: LedgerScope): string =>
+  `kdflow_ledger WHERE place = ${literal(columnId)} AND state = 'intended'`;
 
 /** A scan would wait for the entries that the batch's own transaction has locked. */
 const BY_INTENT = 'kdflow_ledger FORCE INDEX (intent)';
@@ -55,13 +58,13 @@ const idsOf = (intents: Intent[]): string[] => intents.map(({ intent }) => liter
 /** Commits at once, so that the intents outlive a batch that is rolled back after SQL Server has committed. */
 export async function recordIntents<C extends Omit<Intent, 'intent'>>(
   hub: Database,
-  { strategy, step, place, table, column }: Book,
+  { strategy, step, columnId, table, column }: LedgerScope,
   job: string,
   changes: C[],
 ): Promise<(C & Intent)[]> {
   const intents = changes.map((change) => ({ ...change, intent: randomUUID() }));
   const pieces = intents.map(({ intent, bill, billNumber, changedAt, key, old, value, theirs }) => {
-    const where = [intent, strategy, step, place, job, table, column];
+    const where = [intent, strategy, step, columnId, job, table, column];
     const what = [bill, excerpt(billNumber, 255), changedAt, key, old, value, theirs ? 1 : 0];
     return `(${[...where, ...what].map(literal).join(',')},'intended',UTC_TIMESTAMP(3))`;
   });
@@ -79,9 +82,9 @@ export async function recordIntents<C extends Omit<Intent, 'intent'>>(
 }
 
 /** Oldest first. */
-export function readIntents(db: Sql, book: Book): Promise<Intent[]> {
+export function readIntents(db: Sql, ledgerScope: LedgerScope): Promise<Intent[]> {
   return db.rows(
-    `SELECT intent, ${COLUMNS}, old_value AS \`old\`, new_value AS value, theirs FROM ${openIntents(book)} ORDER BY id`,
+    `SELECT intent, ${COLUMNS}, old_value AS \`old\`, new_value AS value, theirs FROM ${openIntents(ledgerScope)} ORDER BY id`,
   );
 }
 
@@ -95,13 +98,15 @@ export async function abandonIntents(hub: Database, unwritten: Intent[], unknown
 }
 
 /** `intents` are oldest first. */
-export async function confirmIntents(tx: Session, book: Book, intents: Intent[]): Promise<void> {
+export async function confirmIntents(tx: Session, ledgerScope: LedgerScope, intents: Intent[]): Promise<void> {
   await mark(tx, intents, 'written');
   const latest = [...new Map(intents.map((intent) => [intent.key, intent])).values()];
-  const written = latest.flatMap(({ value, ...rest }) => (value === null || rest.theirs ? [] : { ...rest, value }));
+  const written = latest.flatMap(({ value, ...rest }) =>
+    value === null || rest.theirs ? [] : { ...rest, value, unsure: false },
+  );
   const cleared = latest.filter(({ value, theirs }) => value === null || theirs);
-  await putStamps(tx, book, written);
-  await dropStamps(tx, book, cleared);
+  await putStamps(tx, ledgerScope, written);
+  await dropStamps(tx, ledgerScope, cleared);
 }
 
 function mark(tx: Session, intents: Intent[], state: 'written' | 'unknown'): Promise<number> {
@@ -112,50 +117,69 @@ function mark(tx: Session, intents: Intent[], state: 'written' | 'unknown'): Pro
   );
 }
 
-export async function putStamps(tx: Session, { place }: Book, some: Stamp[]): Promise<void> {
-  const pieces = some.map((s) => tuple([place, s.key, s.bill, excerpt(s.billNumber, 255), s.value, s.changedAt]));
+export async function putStamps(tx: Session, { columnId }: LedgerScope, some: Stamp[]): Promise<void> {
+  const pieces = some.map((s) =>
+    tuple([columnId, s.key, s.bill, excerpt(s.billNumber, 255), s.value, s.changedAt, s.unsure ? 1 : 0]),
+  );
   await runForLists(
     tx,
     pieces,
-    (list) => `REPLACE INTO kdflow_stamp (place, row_key, bill, bill_number, value, changed_at) VALUES ${list}`,
+    (list) => `REPLACE INTO kdflow_stamp (place, row_key, bill, bill_number, value, changed_at, unsure) VALUES ${list}`,
   );
 }
 
-export async function dropStamps(tx: Session, book: Book, rows: { key: string }[]): Promise<void> {
+export async function dropStamps(tx: Session, ledgerScope: LedgerScope, rows: { key: string }[]): Promise<void> {
   const keys = rows.map(({ key }) => literal(key));
-  await runForLists(tx, keys, (list) => `DELETE FROM ${stamps(book)} AND row_key IN (${list})`);
+  await runForLists(tx, keys, (list) => `DELETE FROM ${stamps(ledgerScope)} AND row_key IN (${list})`);
 }
 
 export async function readStamps(
   db: Session,
-  book: Book,
+  ledgerScope: LedgerScope,
   column: 'bill' | 'row_key' | 'bill_number',
   values: string[],
 ): Promise<Stamp[]> {
   const found: Stamp[][] = [];
   for (const list of lists(db, values.map(literal))) {
-    found.push(await db.rows(`SELECT ${COLUMNS}, value, organisation FROM ${stamps(book)} AND ${column} IN (${list})`));
+    found.push(
+      await db.rows(
+        `SELECT ${COLUMNS}, value, organisation, unsure FROM ${stamps(ledgerScope)} AND ${column} IN (${list})`,
+      ),
+    );
   }
-  return found.flat();
+  return found.flat().map((stamp) => ({ ...stamp, unsure: Boolean(Number(stamp.unsure)) }));
 }
 
 /** `organisations` is by bill. */
-export async function noteOrganisations(tx: Session, book: Book, organisations: Map<string, string>): Promise<void> {
+export async function noteOrganisations(
+  tx: Session,
+  ledgerScope: LedgerScope,
+  organisations: Map<string, string>,
+): Promise<void> {
   for (const organisation of new Set(organisations.values())) {
     const bills = [...organisations].flatMap(([bill, own]) => (own === organisation ? literal(bill) : []));
     const update = `UPDATE kdflow_stamp SET organisation = ${literal(excerpt(organisation, 255))}`;
-    await runForLists(tx, bills, (list) => `${update} WHERE place = ${literal(book.place)} AND bill IN (${list})`);
+    await runForLists(
+      tx,
+      bills,
+      (list) => `${update} WHERE place = ${literal(ledgerScope.columnId)} AND bill IN (${list})`,
+    );
   }
 }
 
-export async function billsStampedIn(db: Sql, book: Book, organisation: string, most: number): Promise<string[]> {
-  const select = `SELECT DISTINCT bill FROM ${stamps(book)} AND organisation = ${literal(organisation)}`;
+export async function billsStampedIn(
+  db: Sql,
+  ledgerScope: LedgerScope,
+  organisation: string,
+  most: number,
+): Promise<string[]> {
+  const select = `SELECT DISTINCT bill FROM ${stamps(ledgerScope)} AND organisation = ${literal(organisation)}`;
   return (await db.arrays(`${select} ORDER BY bill LIMIT ${most}`)).map(([bill]) => String(bill));
 }
 
 /** Those of these bills whose numbers kdflow has cleared at some time. */
-export async function billsOnceCleared(db: Session, { place }: Book, bills: string[]): Promise<string[]> {
-  const select = `SELECT DISTINCT bill FROM kdflow_ledger WHERE place = ${literal(place)} AND new_value IS NULL`;
+export async function billsOnceCleared(db: Session, { columnId }: LedgerScope, bills: string[]): Promise<string[]> {
+  const select = `SELECT DISTINCT bill FROM kdflow_ledger WHERE place = ${literal(columnId)} AND new_value IS NULL`;
   const found: string[] = [];
   for (const list of lists(db, bills.map(literal)))
     for (const [bill] of await db.arrays(`${select} AND bill IN (${list})`)) found.push(String(bill));
@@ -163,19 +187,27 @@ export async function billsOnceCleared(db: Session, { place }: Book, bills: stri
 }
 
 /** The next few bills that are stamped, as Kingdee last showed them changed in a window, or whose write was interrupted. */
-export async function billsInLedger(db: Sql, book: Book, { from, to }: Window, after = ''): Promise<string[]> {
+export async function billsInLedger(
+  db: Sql,
+  ledgerScope: LedgerScope,
+  { from, to }: Window,
+  after = '',
+): Promise<string[]> {
   const bounds = [from && `changed_at >= ${literal(from)}`, to && `changed_at < ${literal(to)}`].filter(Boolean);
   const inWindow = `changed_at IS NULL OR ${bounds.join(' AND ') || 'TRUE'}`;
   const next = `bill > ${literal(after)} ORDER BY bill LIMIT ${BILLS_AT_ONCE}`;
   const rows = await db.arrays(
-    `(SELECT bill FROM ${stamps(book)} AND (${inWindow}) AND ${next})
-    UNION (SELECT bill FROM ${openIntents(book)} AND ${next}) ORDER BY bill LIMIT ${BILLS_AT_ONCE}`,
+    `(SELECT bill FROM ${stamps(ledgerScope)} AND (${inWindow}) AND ${next})
+    UNION (SELECT bill FROM ${openIntents(ledgerScope)} AND ${next}) ORDER BY bill LIMIT ${BILLS_AT_ONCE}`,
   );
   return rows.map(([bill]) => String(bill));
 }
 
-export async function countStamps(db: Sql, book: Book): Promise<number> {
-  return countOf(db, `SELECT (SELECT COUNT(*) FROM ${stamps(book)}) + (SELECT COUNT(*) FROM ${openIntents(book)})`);
+export async function countStamps(db: Sql, ledgerScope: LedgerScope): Promise<number> {
+  return countOf(
+    db,
+    `SELECT (SELECT COUNT(*) FROM ${stamps(ledgerScope)}) + (SELECT COUNT(*) FROM ${openIntents(ledgerScope)})`,
+  );
 }
 
 async function selectEntries(db: Sql, where: string): Promise<LedgerEntry[]> {
@@ -195,22 +227,32 @@ export async function billsOnceWritten(db: Sql, strategy: string, step: string, 
   return (await selectEntries(db, where)).map(({ bill }) => bill);
 }
 
-const made = ({ place }: Book): string => `place = ${literal(place)} AND state IN ('written', 'intended')`;
+const made = ({ columnId }: LedgerScope): string => `place = ${literal(columnId)} AND state IN ('written', 'intended')`;
 
 /** The next few keys of the rows that a job wrote. */
-export async function rowsOfJob(db: Sql, book: Book, job: string, after: string, limit: number): Promise<string[]> {
+export async function rowsOfJob(
+  db: Sql,
+  ledgerScope: LedgerScope,
+  job: string,
+  after: string,
+  limit: number,
+): Promise<string[]> {
   const rows = await db.arrays(
-    `SELECT DISTINCT row_key FROM kdflow_ledger WHERE ${made(book)} AND job = ${literal(job)} AND row_key > ${literal(after)}
+    `SELECT DISTINCT row_key FROM kdflow_ledger WHERE ${made(ledgerScope)} AND job = ${literal(job)} AND row_key > ${literal(after)}
     ORDER BY row_key LIMIT ${limit}`,
   );
   return rows.map(([key]) => String(key));
 }
 
 /** Each row's entries, oldest first. */
-export async function entriesOfRows(db: Session, book: Book, keys: string[]): Promise<Map<string, LedgerEntry[]>> {
+export async function entriesOfRows(
+  db: Session,
+  ledgerScope: LedgerScope,
+  keys: string[],
+): Promise<Map<string, LedgerEntry[]>> {
   const found = new Map(keys.map((key) => [key, [] as LedgerEntry[]]));
   for (const list of lists(db, keys.map(literal))) {
-    for (const entry of await selectEntries(db, `${made(book)} AND row_key IN (${list})`))
+    for (const entry of await selectEntries(db, `${made(ledgerScope)} AND row_key IN (${list})`))
       found.get(entry.key)?.push(entry);
   }
   return found;

@@ -2,6 +2,7 @@
 import type { Writeback, WritebackStep } from '../../../strategies/model.js';
 import { rowId, type Obstacle, type RowRef } from '../../hub/dead-letters.js';
 import { Fault } from '../../runtime/fault.js';
+import type { AuditedSource } from '../../sources/source.js';
 import type { Systems } from '../../systems.js';
 import { digestOf } from '../digest.js';
 import type { BillScope, Listed, Mismatch, Target, TargetContext } from '../target.js';
@@ -10,7 +11,7 @@ import { billsOf, type BillStatus } from './bills.js';
 import { noteAudited, writebackCensus } from './census.js';
 import { requireFitToGoLive } from './check.js';
 import { sameValue } from './driver/values.js';
-import { inChunks, judge, type Decision } from './judge.js';
+import { inChunks, isToBeCleared, judge, type Decision } from './judge.js';
 import {
   billsInLedger,
   billsStampedIn,
@@ -21,23 +22,28 @@ import {
   readIntents,
   readStamps,
 } from './ledger.js';
-import { bookOf, openSite, whyReadOnly } from './site.js';
+import { recoverStamps } from './restore.js';
+import { connectStep, ledgerScopeOf, standingOf, whyReadOnly } from './connected-step.js';
 
 export async function writebackTarget(
   systems: Systems,
   strategy: Writeback,
   step: WritebackStep,
+  source: AuditedSource,
   { tx, job, signal, allowDeletes, readOnly }: TargetContext,
 ): Promise<Target<BillStatus[]>> {
-  const book = await bookOf(systems.config, tx, strategy, step);
-  const connect = () => openSite(systems, strategy, step, book, signal);
+  const standing = await standingOf(systems.config, tx, strategy);
+  const ledgerScope = ledgerScopeOf(systems.config, strategy, step, standing);
+  const wasRestored = standing.toRecover?.includes(ledgerScope.columnId);
+  const connect = () => connectStep(systems, strategy, step, source, ledgerScope);
   let opened: Promise<Writer> | undefined;
 
-  /** What interrupted writes did is settled before any row is judged. */
+  /** What interrupted writes did, and what a restored hub has forgotten, is settled before any row is judged. */
   function openWriter(): Promise<Writer> {
-    return (opened ??= connect().then(async (site) => {
-      const writer = { site, hub: systems.hub.aside, tx, job, signal, allowDeletes, confirmed: [] };
+    return (opened ??= connect().then(async (connected) => {
+      const writer = { connected, hub: systems.hub.aside, tx, job, signal, allowDeletes, confirmed: [] };
       if (!readOnly) await settleIntents(writer);
+      if (!readOnly && wasRestored) await recoverStamps(systems, writer, standing);
       return writer;
     }));
   }
@@ -53,12 +59,14 @@ export async function writebackTarget(
 
   async function apply(writer: Writer, bills: BillStatus[], mayClear?: (decision: Decision) => boolean) {
     const decisions = await applyBills(writer, bills, mayClear);
-    await noteAudited(tx, book, bills);
+    await noteAudited(tx, ledgerScope, bills);
     const outdated = decisions.filter(outdatesStamp);
     const stands = ({ old, stamp }: Decision): boolean => sameValue(old, stamp!.value);
-    const renewed = outdated.filter(stands).map((decision) => ({ ...decision, value: decision.value! }));
-    await putStamps(tx, book, renewed);
-    await dropStamps(tx, book, [
+    const renewed = outdated
+      .filter(stands)
+      .map((decision) => ({ ...decision, value: decision.value!, unsure: decision.stamp!.unsure }));
+    await putStamps(tx, ledgerScope, renewed);
+    await dropStamps(tx, ledgerScope, [
       ...outdated.filter((d) => !stands(d)),
       ...decisions.filter((d) => d.action === 'forget'),
     ]);
@@ -67,16 +75,16 @@ export async function writebackTarget(
   }
 
   /** Once a bill has vanished, Kingdee cannot be asked whose it was. */
-  async function learnOrganisations({ site }: Writer, bills: BillStatus[]): Promise<void> {
+  async function learnOrganisations({ connected }: Writer, bills: BillStatus[]): Promise<void> {
     if (!step.orgField || readOnly) return;
     const stamps = await readStamps(
       tx,
-      book,
+      ledgerScope,
       'bill',
       bills.flatMap(({ id, audited }) => (audited ? id : [])),
     );
     const unknown = stamps.flatMap(({ bill, organisation }) => (organisation === null ? bill : []));
-    await noteOrganisations(tx, book, await site.kingdee.organisationsOf(unknown));
+    await noteOrganisations(tx, ledgerScope, await connected.kingdee.organisationsOf(unknown));
   }
 
   function lossOf({ stamp }: Decision): Mismatch['loss'] {
@@ -108,7 +116,7 @@ export async function writebackTarget(
     if (action === 'equal' && !outdatesStamp(decision)) return [];
     const left = action === 'withdrawn' || action === 'clear';
     const difference = left ? 'extra' : sameValue(old, null) ? 'missing' : 'different';
-    const clears = action === 'withdrawn' && strategy.onWithdrawn === 'clear';
+    const clears = isToBeCleared(strategy, decision);
     const details = {
       ...{ columns: [step.column], kingdee: value, target: old, kept: old, digest: digestOf(old, value) },
       // A withdrawal moves no date, so no sync would find it.
@@ -127,7 +135,7 @@ export async function writebackTarget(
   }
 
   async function listBills({ after, ...window }: BillScope): Promise<Listed> {
-    const keys = await billsInLedger(tx, book, window, after);
+    const keys = await billsInLedger(tx, ledgerScope, window, after);
     return { bills: keys.map((key) => ({ key })), next: keys.at(-1) };
   }
 
@@ -143,7 +151,7 @@ export async function writebackTarget(
     async compare(bills) {
       const decisions = await decideInChunks(bills, async (writer, some) => {
         await learnOrganisations(writer, some);
-        return judge(writer.site, tx, some, false);
+        return judge(writer.connected, tx, some, false);
       });
       return { mismatches: decisions.flatMap(mismatchOf) };
     },
@@ -162,7 +170,7 @@ export async function writebackTarget(
       const asked = new Set(rows.map(rowId));
       const isAsked = (decision: Decision): boolean => asked.has(rowId(rowOf(decision)));
       const decisions = await decideInChunks([...new Set(rows.map(({ bill }) => bill))], async (writer, ids) =>
-        apply(writer, await writer.site.kingdee.byId(ids), isAsked),
+        apply(writer, await writer.connected.kingdee.byId(ids), isAsked),
       );
       const cleared = (await openWriter()).confirmed.splice(0).filter(({ value }) => value === null);
       const refused = decisions.filter((decision) => decision.action === 'withdrawn' && isAsked(decision));
@@ -170,15 +178,22 @@ export async function writebackTarget(
     },
 
     listBills,
-    census: writebackCensus(tx, book, listBills),
+    census: writebackCensus(tx, ledgerScope, listBills),
     billsNumbered: async (numbers) =>
-      (await readStamps(tx, book, 'bill_number', numbers)).map((s) => ({ key: s.bill, number: s.billNumber! })),
-    countRows: () => countStamps(tx, book),
+      (await readStamps(tx, ledgerScope, 'bill_number', numbers)).map((s) => ({ key: s.bill, number: s.billNumber! })),
+    countRows: () => countStamps(tx, ledgerScope),
     references: {
       rowsWith: async (_, organisation, most) =>
-        (await billsStampedIn(tx, book, organisation, most)).map((bill) => ({ bill, rowKey: bill })),
+        (await billsStampedIn(tx, ledgerScope, organisation, most)).map((bill) => ({ bill, rowKey: bill })),
     },
-    retries: { unfinishedBills: async () => (await readIntents(tx, book)).map(({ bill }) => bill) },
+    retries: {
+      async unfinishedBills() {
+        // A sync may have nothing to write. Settling the intents takes them off the list, so they are read first.
+        const intents = await readIntents(tx, ledgerScope);
+        if (wasRestored) await openWriter();
+        return intents.map(({ bill }) => bill);
+      },
+    },
   };
 }
 

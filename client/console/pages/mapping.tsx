@@ -2,8 +2,20 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { jobKinds } from '../../../activities/contract/catalogue/jobs.js';
 import { phrases, type Text } from '../../../activities/contract/catalogue/text.js';
+import { asSettings } from '../../../activities/sources/adapter.js';
 import { sqlTypeOf } from '../../../activities/targets/mysql/column-types.js';
-import type { Column, Mirror, Mover, Push, PushedColumn, Schedule, Writeback } from '../../../strategies/model.js';
+import { sourceOfStep } from '../../../strategies/load/writeback.js';
+import type {
+  Column,
+  Mirror,
+  Mover,
+  Push,
+  PushedColumn,
+  Schedule,
+  Writeback,
+  WritebackStep,
+} from '../../../strategies/model.js';
+import { isOneOf } from '../../../strategies/schema/conditions.js';
 import { sourceName, subtitleOf } from '../subtitles.js';
 import { useVisit, type Visit } from '../visit.js';
 import { heads, mapping as words } from '../words.js';
@@ -57,10 +69,7 @@ function Settings({ strategy }: { strategy: Mover }): VNode {
   const [source, target] =
     strategy.kind === 'mirror'
       ? [sourceName(strategy), `${config.hub.database}.${strategy.table}`]
-      : [
-          strategy.kind === 'push' ? strategy.mirror : strategy.steps.map(({ source }) => source.form).join(', '),
-          strategy.to,
-        ];
+      : [strategy.kind === 'push' ? strategy.mirror : strategy.steps.map(sourceOfStep).join(', '), strategy.to];
   const conditions = filterOf(strategy);
   const views = strategy.kind === 'mirror' ? Object.entries(strategy.views) : [];
   return (
@@ -121,18 +130,23 @@ function MirrorColumns({ mirror }: { mirror: Mirror }): VNode {
   );
 }
 
+const conditionsOf = (source: WritebackStep['source']): string[] =>
+  source.type === 'cosmic'
+    ? [...asSettings(source.data), ...source.only!.map(({ field, values }) => isOneOf(field, values))]
+    : source.conditions;
+
 function Steps({ writeback }: { writeback: Writeback }): VNode {
   const { t } = useVisit();
   return (
     <>
-      {writeback.steps.map(({ name, source, sId, number, table, keyColumn, column }) => (
+      {writeback.steps.map(({ name, source, sId, number, table, keyColumn, column }, step) => (
         <Card>
           <h2>{name}</h2>
           <Facts
             list
             of={[
-              [words.source, code(source.form)],
-              [words.filter, source.conditions.map((condition) => <div>{code(condition)}</div>)],
+              [words.source, code(sourceOfStep(writeback.steps[step]!))],
+              [words.filter, conditionsOf(source).map((condition) => <div>{code(condition)}</div>)],
               [heads.target, code(table)],
             ]}
           />
