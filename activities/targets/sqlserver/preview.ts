@@ -38,7 +38,7 @@ export async function previewStep(
     return kingdee.byId([...new Set([...recent, ...stamps.map(({ bill }) => bill)])]);
   }
 
-  async function* chunks(): AsyncGenerator<BillStatus[]> {
+  async function* chunks(): AsyncGenerator<BillStatus[], void, void> {
     if (onlyNumber !== undefined) return yield await numbered(onlyNumber);
     const seen = new Set<string>();
     for await (const bills of connected.kingdee.inWindow(window)) {
