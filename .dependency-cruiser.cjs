@@ -25,7 +25,11 @@ module.exports = {
     ...LAYERS.slice(0, -1).map((layer, index) =>
       rule('one-way', { path: `^${layer}[/.]` }, { path: `^(${LAYERS.slice(index + 1).join('|')})[/.]` }),
     ),
-    rule('pipeline-knows-no-target', { path: '^activities/pipeline/' }, { path: '^activities/targets/[^/]+/' }),
+    rule(
+      'pipeline-knows-no-system',
+      { path: '^activities/pipeline/' },
+      { path: '^activities/(sources|targets)/[^/]+/' },
+    ),
     rule(
       'writeback-opens-no-source',
       { path: '^activities/targets/sqlserver/' },

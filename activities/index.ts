@@ -3,10 +3,18 @@ import { activityInfo, log } from '@temporalio/activity';
 import type { Counts } from './contract/counts.js';
 import type { JobKind, JobRequest, JobResult, Requester, Run } from './contract/jobs.js';
 import type { OwnerCopy, OwnerState, PauseEnd } from './contract/owner.js';
-import type { ClosedPass, Fetched, HubPosition, OpenedPass, PassInput, Portion, Tally } from './contract/passes.js';
+import type {
+  ClosedPass,
+  Fetched,
+  HubPosition,
+  OpenedPass,
+  PassInput,
+  Portion,
+  PassTotals,
+} from './contract/passes.js';
 import type { Window } from './contract/ranges.js';
 import { zoneOf } from './contract/times.js';
-import { changeStanding } from './hub/standing.js';
+import { changeTargetState } from './hub/target-state.js';
 import { noteBatch } from './hub/batches.js';
 import { askOwner, readReplay, type Asked } from './owner/asking.js';
 import {
@@ -34,7 +42,7 @@ import { openStaging } from './pipeline/staging.js';
 import { writeBatch } from './pipeline/write.js';
 import { asActivity } from './runtime/activity.js';
 import { reportingAnswers } from './runtime/answers.js';
-import { Fault, Held } from './runtime/fault.js';
+import { Fault, MustWait } from './runtime/fault.js';
 import { orFault } from './runtime/findings.js';
 import type { Metrics } from './runtime/metrics.js';
 import { requireHoursFor } from './sources/hours.js';
@@ -45,7 +53,7 @@ export interface PassActivities {
   fetchBatch(pass: PassInput, window: Window, portion: Portion): Promise<Fetched>;
   mapBatch(pass: PassInput, batch: string): Promise<void>;
   writeBatch(pass: PassInput, batch: string): Promise<Counts>;
-  closePass(pass: PassInput, tally: Tally): Promise<ClosedPass>;
+  closePass(pass: PassInput, totals: PassTotals): Promise<ClosedPass>;
 }
 
 export interface Activities extends PassActivities {
@@ -77,7 +85,7 @@ function answerNoter(context: PassContext): () => Promise<unknown> {
   const began = Date.now();
   return () =>
     context.fenced((tx) =>
-      changeStanding(tx, strategy, (standing) => (standing.answered = { job, began, at: Date.now() })),
+      changeTargetState(tx, strategy, (targetState) => (targetState.answered = { job, began, at: Date.now() })),
     );
 }
 
@@ -93,7 +101,7 @@ export function createActivities({ systems, metrics, signalOwner, ownQueue }: De
         if (pass.countAs) await context.fenced((tx) => noteBatch(tx, context.scope.strategy, pass.countAs!));
         return result;
       } catch (error) {
-        if (error instanceof Fault && error.transient && !(error instanceof Held))
+        if (error instanceof Fault && error.transient && !(error instanceof MustWait))
           metrics.countRetry(pass.strategy, error.kind);
         throw error;
       }
@@ -134,9 +142,9 @@ export function createActivities({ systems, metrics, signalOwner, ownQueue }: De
     mapBatch: (pass, batch) => forPass(pass, (context) => mapBatch(context, staging, batch)),
     writeBatch: (pass, batch) =>
       forPass(pass, async (context) => counted(pass, await writeBatch(context, staging, batch))),
-    closePass: (pass, tally) =>
+    closePass: (pass, totals) =>
       forPass(pass, async (context) => {
-        const closed = await closePass(context, tally);
+        const closed = await closePass(context, totals);
         return { ...closed, counts: counted(pass, closed.counts) };
       }),
 

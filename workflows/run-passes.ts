@@ -111,7 +111,7 @@ async function run(pass: PassInput, checkpoint: Checkpoint, host: Host): Promise
 
   const { rows = 0, clock } = checkpoint.scan ?? {};
   const window = pass.window ?? checkpoint.scan?.window ?? {};
-  const tally = {
+  const totals = {
     window,
     rows,
     clock,
@@ -121,7 +121,7 @@ async function run(pass: PassInput, checkpoint: Checkpoint, host: Host): Promise
     wrote: checkpoint.wroteIn === pass.step,
   };
   const closer = host.activities(pass.select ? `${title}: check` : title, pass.quick ?? !(pass.checks ?? pass.actions));
-  const close = (input: PassInput) => closer.closePass(input, tally);
+  const close = (input: PassInput) => closer.closePass(input, totals);
   const { counts, notes = [], verdict, ...result } = await counted(host, pass, 'close', close);
   checkpoint.counts = sumCounts(checkpoint.counts, counts);
   checkpoint.notes = [...new Set([...checkpoint.notes, ...notes])];

@@ -1,7 +1,7 @@
 import type { Config } from '../../strategies/model.js';
 import { orFault } from '../runtime/findings.js';
 import type { Budget, Budgeted } from '../sources/budget.js';
-import { Refusal } from '../sources/faults.js';
+import { LoginRefused } from '../sources/faults.js';
 import { localBudget } from '../sources/local-budget.js';
 import { callCounter, rememberedRefusal } from '../sources/shared-budget.js';
 import { openSystems, type Systems } from '../systems.js';
@@ -27,7 +27,7 @@ export async function withLocalSystems(config: Config, work: (systems: Systems) 
       withSession: (work, signal) => budget.withSession((pace) => work(() => pace().then(countCall)), signal),
       async login(attempt) {
         const refusal = await (remembered ??= orFault(rememberedRefusal(systems.hub, connection)));
-        if (refusal instanceof Refusal) throw refusal;
+        if (refusal instanceof LoginRefused) throw refusal;
         return budget.login(attempt);
       },
     };

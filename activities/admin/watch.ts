@@ -3,7 +3,7 @@
 import type { Client } from '@temporalio/client';
 import { outlookOf } from '../contract/health.js';
 import { REFRESH } from '../contract/signals.js';
-import { changeStanding } from '../hub/standing.js';
+import { changeTargetState } from '../hub/target-state.js';
 import { ownerSignaller } from '../owner/signal.js';
 import { limitsOf } from '../runtime/limits.js';
 import type { Systems } from '../systems.js';
@@ -22,7 +22,9 @@ export async function refreshOwners({ config, hub }: Systems, client: Client, ju
       paused.has(scheduleId(config, name, schedule.name)) ? schedule.name : [],
     );
     if (String(names) !== String(facts.pausedSchedules))
-      await hub.transaction((tx) => changeStanding(tx, applied.id, (standing) => (standing.pausedSchedules = names)));
+      await hub.transaction((tx) =>
+        changeTargetState(tx, applied.id, (targetState) => (targetState.pausedSchedules = names)),
+      );
     const outlook = outlookOf(record, { ...facts, pausedSchedules: names }, Date.now());
     // An owner that was terminated cannot end its own pause.
     const pauseIsOver = Date.parse(record.paused?.until ?? '') <= Date.now();

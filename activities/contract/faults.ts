@@ -36,7 +36,7 @@ type PermanentKind =
 export type FaultKind = (typeof TRANSIENT)[number] | PermanentKind;
 
 /** Why work must wait, and until when, in epoch milliseconds. */
-export interface Hold {
+export interface Wait {
   why: 'quiet' | 'heavy' | 'calls' | 'retry-after';
   until: number;
   /** Stands for the limits in the config of the worker that made it wait. */
@@ -61,7 +61,7 @@ export interface FaultFields {
   signature?: string;
   /** How long the system asked us to wait, in milliseconds. */
   retryAfter?: number;
-  hold?: Hold;
+  hold?: Wait;
 }
 
 /** The first of a failed activity's details. */

@@ -216,7 +216,7 @@ export function statusOf(record: OwnerRecord, facts: Facts, now: number): Strate
     watermark: watermark === undefined ? undefined : iso(watermark),
     lastGoodSync: lastGoodSync === undefined ? undefined : iso(lastGoodSync),
     staleAt: lastGoodSync && staleAfter ? iso(lastGoodSync + staleAfter) : undefined,
-    lastVerification: standingVerdict(facts),
+    lastVerification: presentVerdict(facts),
     failing: problems.find(isFailing)?.message,
     problems: problems.map(({ kind, message }) => (kind === 'failing' ? `Failing: ${message}` : message)),
     problemDetails: problems,
@@ -227,7 +227,7 @@ export function statusOf(record: OwnerRecord, facts: Facts, now: number): Strate
 }
 
 /** A narrower or earlier success never hides a known problem. */
-function standingVerdict({
+function presentVerdict({
   verdict,
   differences,
   held,

@@ -1,5 +1,5 @@
 // What a strategy's owner holds, and the record that it makes of it for everyone else.
-import { fieldsOf, type FaultFields, type FaultReport, type Hold } from './faults.js';
+import { fieldsOf, type FaultFields, type FaultReport, type Wait } from './faults.js';
 import { hasWindow, OWNER_VERSION, type JobKind, type JobRequest, type Requester, type Run } from './jobs.js';
 import type { Checkpoint, HubPosition } from './passes.js';
 import { duration, grouped, plural } from './words.js';
@@ -128,7 +128,7 @@ export interface JobStatus {
     nextAttempt: string;
   };
   /** It goes on by itself at that time. */
-  held?: Omit<Hold, 'until'> & { until: string };
+  held?: Omit<Wait, 'until'> & { until: string };
 }
 
 export interface Progress {

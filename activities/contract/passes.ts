@@ -87,7 +87,7 @@ export interface Fetched {
 }
 
 /** What a pass's batches came to, for its checks. */
-export interface Tally {
+export interface PassTotals {
   window: Window;
   rows: number;
   clock?: Clock;

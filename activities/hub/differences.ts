@@ -88,11 +88,11 @@ export async function readDifferences(db: Sql, job: string): Promise<Difference[
   );
 }
 
-export type FindingKind = DifferenceKind | 'accepted' | 'unsynced';
+export type DifferingCellKind = DifferenceKind | 'accepted' | 'unsynced';
 
 /** One cell that differs, or that could not be compared. */
-export interface Finding {
-  kind: FindingKind;
+export interface DifferingCell {
+  kind: DifferingCellKind;
   difference: 'missing' | 'extra' | 'different' | null;
   bill: string;
   billNumber: string | null;
@@ -108,10 +108,15 @@ export interface Finding {
 }
 
 /** For a proof, in place of what was found in these bills before. They have no `found_at`, so they never expire. */
-export async function saveFindings(tx: Session, scope: JobScope, bills: string[], findings: Finding[]): Promise<void> {
+export async function saveDifferingCells(
+  tx: Session,
+  scope: JobScope,
+  bills: string[],
+  differingCells: DifferingCell[],
+): Promise<void> {
   const ofJob = `kdflow_difference WHERE job = ${literal(scope.job)}`;
   await runForLists(tx, bills.map(literal), (list) => `DELETE FROM ${ofJob} AND bill IN (${list})`);
-  const pieces = findings.map(({ bill, kind, difference, rowKey, column, acceptedNote, ...texts }, position) =>
+  const pieces = differingCells.map(({ bill, kind, difference, rowKey, column, acceptedNote, ...texts }, position) =>
     tuple([
       ...[scope.strategy, scope.job, bill, position, kind, difference, excerpt(rowKey, 255), column, acceptedNote],
       ...[excerpt(texts.billNumber, 255), excerpt(texts.dated, 32), excerpt(texts.line, 32)],
@@ -124,17 +129,21 @@ export async function saveFindings(tx: Session, scope: JobScope, bills: string[]
 }
 
 /** In rows, not cells. */
-export async function countFindings(db: Sql, job: string): Promise<Partial<Record<FindingKind, number>>> {
+export async function countDifferingCells(db: Sql, job: string): Promise<Partial<Record<DifferingCellKind, number>>> {
   const counts = await db.arrays(
     `SELECT kind, COUNT(DISTINCT bill, row_key) FROM kdflow_difference WHERE job = ${literal(job)} GROUP BY kind`,
   );
-  return Object.fromEntries(counts.map(([kind, rows]) => [kind as FindingKind, Number(rows)]));
+  return Object.fromEntries(counts.map(([kind, rows]) => [kind as DifferingCellKind, Number(rows)]));
 }
 
-export async function* readFindings(db: Sql, job: string, kinds: FindingKind[]): AsyncGenerator<Finding> {
+export async function* readDifferingCells(
+  db: Sql,
+  job: string,
+  kinds: DifferingCellKind[],
+): AsyncGenerator<DifferingCell> {
   const atOnce = 1000;
   for (let beyond = 'TRUE'; ;) {
-    const rows = await db.rows<Finding & { position: number }>(
+    const rows = await db.rows<DifferingCell & { position: number }>(
       `SELECT position, kind, difference, bill, bill_number AS billNumber, dated, row_key AS rowKey, line_number AS line,
         column_name AS \`column\`, kingdee_value AS kingdee, target_value AS \`table\`, reason, accepted_note AS acceptedNote
       FROM kdflow_difference WHERE job = ${literal(job)} AND kind IN ${tuple(kinds)} AND (${beyond})

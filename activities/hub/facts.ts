@@ -11,7 +11,7 @@ import type { Sql } from '../mysql/database.js';
 import { accountOf, readTimeOut } from './accounts.js';
 import { summariseLetters } from './dead-letters.js';
 import { summariseLateChanges } from '../months/store/late-changes.js';
-import { lostFields, stepsWithNoRows } from './standing.js';
+import { lostFields, stepsWithNoRows } from './target-state.js';
 import type { AppliedStrategy } from './strategies.js';
 import { summariseUnsettled } from './unsettled.js';
 import { findUnreadable, viewsOf } from './views.js';
@@ -21,8 +21,8 @@ const WORKER_TIMEOUTS_TO_PROGRESS = 60;
 const SHORTEST_GRACE = 5 * 60_000;
 const LAST_CHANCE = 2 * 60 * 60_000;
 
-export const isLive = ({ definition, standing }: AppliedStrategy): boolean =>
-  standing.watermark !== undefined || definition.kind === 'keep-alive';
+export const isLive = ({ definition, targetState }: AppliedStrategy): boolean =>
+  targetState.watermark !== undefined || definition.kind === 'keep-alive';
 
 /** A push does not call Kingdee, and so keeps no hours. */
 export const hoursOf = ({ connections }: Config, { kind, from }: Strategy): KingdeeConnection | undefined =>
@@ -36,16 +36,16 @@ export function stretched(hours: Hours | undefined, load: Load, since: number | 
 }
 
 export async function readFacts(db: Sql, config: Config, applied: AppliedStrategy): Promise<Facts> {
-  const { id, definition, standing } = applied;
-  const { lastGoodSync, callFault, callFailed, reconciled: { all, recent } = {} } = standing;
+  const { id, definition, targetState } = applied;
+  const { lastGoodSync, callFault, callFailed, reconciled: { all, recent } = {} } = targetState;
   const hours = hoursOf(config, definition);
-  const remarks = Object.values(standing.counting ?? {}).flatMap(({ remark }) => remark ?? []);
-  if (standing.newSelection) remarks.push(said.awaitsReload);
+  const remarks = Object.values(targetState.counting ?? {}).flatMap(({ remark }) => remark ?? []);
+  if (targetState.newSelection) remarks.push(said.awaitsReload);
   return {
     timeZone: zoneOf(config, [definition]),
     movesRows: definition.kind !== 'keep-alive',
     live: isLive(applied),
-    watermark: standing.watermark?.at,
+    watermark: targetState.watermark?.at,
     lastGoodSync,
     staleAfter: definition.staleAfter && stretched(hours, 'light', lastGoodSync, definition.staleAfter),
     reconciles: definition.schedules
@@ -56,35 +56,35 @@ export async function readFacts(db: Sql, config: Config, applied: AppliedStrateg
         return { whole, lastGood, within: stretched(hours, whole ? 'heavy' : 'light', lastGood, dueWithin(when)) };
       }),
     keepsHeavyHours: hours?.heavyHours !== undefined,
-    verdict: standing.verdict,
+    verdict: targetState.verdict,
     ...(await summariseUnsettled(db, id)),
-    countsDifferBy: Object.values(standing.counting ?? {}).reduce(
+    countsDifferBy: Object.values(targetState.counting ?? {}).reduce(
       (sum, { leftOver = 0 }) => sum + Math.abs(leftOver),
       0,
     ),
     letters: await summariseLetters(db, id),
     lateChanges: await summariseLateChanges(db, id),
-    noRows: stepsWithNoRows(standing),
-    absentFields: Object.keys(standing.absent ?? {}),
-    lostFields: lostFields(standing),
+    noRows: stepsWithNoRows(targetState),
+    absentFields: Object.keys(targetState.absent ?? {}),
+    lostFields: lostFields(targetState),
     ...(definition.kind === 'mirror' && {
-      neededFields: unmetNeeds(definition, Object.keys(standing.absent ?? {})),
+      neededFields: unmetNeeds(definition, Object.keys(targetState.absent ?? {})),
       unreadableViews: await findUnreadable(db, await viewsOf(db, id)),
       unfilled: isUnfilled(applied, definition) ? definition.table : undefined,
     }),
     remarks: [...new Map(remarks.map((remark) => [remark.en, remark])).values()],
     callFault: callFault === undefined ? undefined : { kind: 'Unavailable', ...callFailed, message: callFault },
-    pausedSchedules: standing.pausedSchedules ?? [],
+    pausedSchedules: targetState.pausedSchedules ?? [],
     progressWithin: WORKER_TIMEOUTS_TO_PROGRESS * config.timing.workerTimeout,
     timeOut: hours && (await readTimeOut(db, accountOf(hours))),
-    answered: standing.answered,
+    answered: targetState.answered,
     restartWithin: WORKER_TIMEOUTS_TO_RESTART * config.timing.workerTimeout,
   };
 }
 
 /** Any other reload leaves what the views and totals go by as it was. */
-function isUnfilled({ standing }: AppliedStrategy, { columns, needed = [] }: Mirror): boolean {
-  const { watermark, newTable, filledRevision, filledAt = {} } = standing;
+function isUnfilled({ targetState }: AppliedStrategy, { columns, needed = [] }: Mirror): boolean {
+  const { watermark, newTable, filledRevision, filledAt = {} } = targetState;
   const isNew = ({ name, from }: Column): boolean => filledAt[name] === null && needed.includes(from);
   return watermark !== undefined && (newTable === true || filledRevision === undefined || columns.some(isNew));
 }

@@ -401,7 +401,7 @@ export async function migrate(db: Database): Promise<void> {
     for (const statement of MIGRATIONS[version - 1]!) {
       await runDdl(db, statement).catch((error: unknown) => {
         const made = statement.includes('RENAME TO') ? [NO_SUCH_TABLE] : ALREADY_MADE;
-        if (!(error instanceof MysqlFault && made.includes(error.errno!))) throw error;
+        if (!(error instanceof MysqlFault && made.includes(error.errno))) throw error;
       });
     }
     await db.run('REPLACE INTO kdflow_migration (version, applied_at) VALUES (?, UTC_TIMESTAMP(3))', [version]);

@@ -6,7 +6,7 @@ import type { News, Notice } from '../contract/notices.js';
 import { countOf, type Session, type Sql } from '../mysql/database.js';
 import type { JobScope } from './bill-lists.js';
 import { fromUtc } from './runs.js';
-import { changeStanding } from './standing.js';
+import { changeTargetState } from './target-state.js';
 
 /**
  * Tells people of something about a strategy, given by its id. In a transaction, they are told only if that commits.
@@ -44,8 +44,8 @@ export async function wasQueued(db: Sql, taskQueue: string, once: string): Promi
 /** In the transaction that files them. They are told together, when their job ends or has to wait. */
 export async function noteNewLetters(tx: Session, { strategy, job }: JobScope, news: Counts): Promise<void> {
   if (Object.keys(news).length === 0) return;
-  await changeStanding(tx, strategy, (standing) => {
-    standing.untold = { job, ...standing.untold, counts: sumCounts(standing.untold?.counts, news) };
+  await changeTargetState(tx, strategy, (targetState) => {
+    targetState.untold = { job, ...targetState.untold, counts: sumCounts(targetState.untold?.counts, news) };
   });
 }
 

@@ -5,7 +5,7 @@ import type { Database, Session } from '../mysql/database.js';
 import { quoteName } from '../mysql/statements.js';
 import { raiseEpoch } from './epoch.js';
 import { appendGap, journalEnd } from '../journal/store.js';
-import { changeStanding } from './standing.js';
+import { changeTargetState } from './target-state.js';
 import { strategyId } from './strategies.js';
 
 /** Each has one row, or a few, that say what the strategy is. */
@@ -25,7 +25,7 @@ export async function moveRecord(tx: Session, config: Config, from: string, to: 
   for (const table of ['kdflow_journal', 'kdflow_journal_end', 'kdflow_standing'])
     await tx.run(`DELETE FROM ${table} WHERE strategy = ?`, [id]);
   for (const table of RECORD) await tx.run(`UPDATE ${table} SET strategy = ? WHERE strategy = ?`, [id, former]);
-  await changeStanding(tx, id, (standing) => (standing.renaming = { from }));
+  await changeTargetState(tx, id, (targetState) => (targetState.renaming = { from }));
 
   const [saved] = await tx.rows<Record<'state' | 'record', string | null>>(
     'SELECT owner_state AS state, owner_record AS record FROM kdflow_strategy WHERE strategy = ?',
@@ -59,6 +59,6 @@ export async function moveRest(db: Database, config: Config, from: string, to: s
   await db.transaction(async (tx) => {
     // A reader of the feed that still asks for the old name gets an error, where no rows would pass for no changes.
     if ((await journalEnd(tx, id)) > 0) await appendGap(tx, former);
-    await changeStanding(tx, id, (standing) => (standing.renaming = { from, moved: true }));
+    await changeTargetState(tx, id, (targetState) => (targetState.renaming = { from, moved: true }));
   });
 }

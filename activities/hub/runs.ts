@@ -62,7 +62,7 @@ export async function readRuns(
   }));
 }
 
-export interface RunTally {
+export interface RunCounts {
   endedAt: number;
   written: number;
   removed: number;
@@ -73,7 +73,7 @@ export interface RunTally {
 const GOOD_SYNC = `outcome = 'done' AND kind IN ('sync', 'backfill')`;
 
 /** Oldest first. */
-export async function readRunTallies(db: Sql, strategy: string, since: number): Promise<RunTally[]> {
+export async function readRunCounts(db: Sql, strategy: string, since: number): Promise<RunCounts[]> {
   const rows = await db.rows<{ endedAt: string; counts: string; failed: unknown; good: unknown }>(
     `SELECT ended_at AS endedAt, counts, outcome = 'failed' AS failed, ${GOOD_SYNC} AS good
     FROM kdflow_run WHERE strategy = ? AND ended_at >= ? ORDER BY ended_at`,

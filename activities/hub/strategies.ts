@@ -6,7 +6,7 @@ import type { Sql } from '../mysql/database.js';
 import { Fault } from '../runtime/fault.js';
 import { thisRelease } from '../runtime/release.js';
 import { notUpgraded, pendingMigrations, requireCurrentHub } from './migrations.js';
-import type { Standing } from './standing.js';
+import type { TargetState } from './target-state.js';
 
 export interface AppliedStrategy {
   id: string;
@@ -19,7 +19,7 @@ export interface AppliedStrategy {
   upgraded: boolean;
   /** The release whose `apply` last started its owner. */
   appliedBy?: string;
-  standing: Standing;
+  targetState: TargetState;
   /** The hub's clock when this was read, in epoch milliseconds. */
   readAt: number;
 }
@@ -63,19 +63,19 @@ async function selectApplied(db: Sql, added: string, where: string, values: stri
     definition: JSON.parse(row.definition) as Strategy,
     retired: Boolean(row.retired),
     appliedBy: row.appliedBy ?? undefined,
-    upgraded: row.standing !== null,
-    standing: JSON.parse(row.standing ?? '{}') as Standing,
+    upgraded: row.targetState !== null,
+    targetState: JSON.parse(row.targetState ?? '{}') as TargetState,
     readAt: Number(row.readAt),
   }));
 }
 
-const STANDING = '(SELECT standing FROM kdflow_standing WHERE strategy = s.strategy) AS standing';
-const ALL_ADDED = `${STANDING}, applied_by AS appliedBy`;
+const TARGET_STATE = '(SELECT standing FROM kdflow_standing WHERE strategy = s.strategy) AS targetState';
+const ALL_ADDED = `${TARGET_STATE}, applied_by AS appliedBy`;
 
 /** Of every task queue, from a hub of any version. */
 export async function readAllApplied(db: Sql): Promise<AppliedStrategy[]> {
   const { done } = await pendingMigrations(db);
-  return done === 0 ? [] : selectApplied(db, ['NULL AS standing', STANDING][done - 1] ?? ALL_ADDED, 'TRUE', []);
+  return done === 0 ? [] : selectApplied(db, ['NULL AS targetState', TARGET_STATE][done - 1] ?? ALL_ADDED, 'TRUE', []);
 }
 
 /** Of this config's task queue, retired ones too. */
@@ -101,7 +101,7 @@ export async function readApplied(db: Sql, config: Config, name: string): Promis
   const [applied] = await selectApplied(db, ALL_ADDED, 'task_queue = ? AND name = ? AND NOT retired', values);
   if (applied?.upgraded === false) throw notUpgraded();
   requireThisRelease(applied?.appliedBy);
-  if (applied?.standing.renaming && !applied.standing.renaming.moved)
+  if (applied?.targetState.renaming && !applied.targetState.renaming.moved)
     throw new Fault('Outdated', `${name} is being renamed. If no apply is at work, finish it with: kdflow apply`);
   return applied;
 }
@@ -110,7 +110,7 @@ export async function requireApplied(db: Sql, config: Config, name: string): Pro
   const applied = await readApplied(db, config, name);
   if (applied) return applied;
   const heir = (await readOwnApplied(db, config)).find(
-    ({ definition, standing }) => definition.renamedFrom === name || standing.renaming?.from === name,
+    ({ definition, targetState }) => definition.renamedFrom === name || targetState.renaming?.from === name,
   );
   const why = heir
     ? `has been renamed to ${heir.definition.name}. Use the applied config here, and restart the workers with it.`
@@ -119,9 +119,13 @@ export async function requireApplied(db: Sql, config: Config, name: string): Pro
 }
 
 /** The strategy in this process's config, which must be the one that was applied. */
-export function asApplied(config: Config, { definition: { name }, fingerprint, standing }: AppliedStrategy): Strategy {
+export function asApplied(
+  config: Config,
+  { definition: { name }, fingerprint, targetState }: AppliedStrategy,
+): Strategy {
   const strategy = config.strategies[name];
-  const placed = strategy?.kind !== 'writeback' || strategy.steps.every((s) => placeOf(config, strategy, s, standing));
+  const placed =
+    strategy?.kind !== 'writeback' || strategy.steps.every((s) => placeOf(config, strategy, s, targetState));
   if (strategy && placed && fingerprintOf(config, strategy) === fingerprint) return strategy;
   throw new Fault(
     'Outdated',
@@ -143,10 +147,10 @@ export function placeOf(
   config: Config,
   strategy: Writeback,
   step: WritebackStep,
-  standing: Standing,
+  targetState: TargetState,
 ): string | undefined {
   const column = columnOf(config, strategy, step);
-  return standing.places?.find((known) => known.step === step.name && known.column === column)?.place;
+  return targetState.places?.find((known) => known.step === step.name && known.column === column)?.place;
 }
 
 /** With `refill`, the target no longer holds what it should: a reload follows. */

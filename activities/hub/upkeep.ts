@@ -44,7 +44,7 @@ export async function tidyHub(db: Database, config: Config): Promise<void> {
       await deleteAll(db, tooOld, [strategyId(config, name), Math.ceil(age / 1000)]);
     }
     // What a push has yet to send is kept, however old.
-    const cursors = pushesOf(applied, name).flatMap(({ standing }) => standing.cursor ?? []);
+    const cursors = pushesOf(applied, name).flatMap(({ targetState }) => targetState.cursor ?? []);
     await pruneJournal(
       db,
       strategyId(config, name),

@@ -50,14 +50,14 @@ export async function viewsOf(db: Sql, strategy: string): Promise<string[]> {
 /** The tables, views and columns that are still there, though they have left the config. */
 export async function findFrozen(db: Sql, config: Config): Promise<string[]> {
   const [applied, objects] = [await readOwnApplied(db, config), await readObjects(db)];
-  const left = applied.flatMap(({ id, definition, retired, standing }): Part[] => {
+  const left = applied.flatMap(({ id, definition, retired, targetState }): Part[] => {
     const table = !retired && definition.kind === 'mirror' ? definition.table : undefined;
     const own = objects.filter(({ strategy }) => strategy === id);
     return [
       ...own
         .filter(({ kind, name }) => retired || (kind === 'table' && name !== table))
         .map(({ name }): Part => [name]),
-      ...(table ? (standing.formerColumns ?? []).map((column): Part => [table, column]) : []),
+      ...(table ? (targetState.formerColumns ?? []).map((column): Part => [table, column]) : []),
     ];
   });
   const frozen: string[] = [];

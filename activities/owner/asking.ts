@@ -41,7 +41,7 @@ export async function askOwner(
   const asked = {
     owner: strategyId(config, strategy),
     askAgainAfter: askAgainAfter(config),
-    searchAs: applied?.standing.searchable ? strategy : undefined,
+    searchAs: applied?.targetState.searchable ? strategy : undefined,
   };
   if (config.strategies[strategy]!.kind === 'keep-alive') {
     // Whoever asked is shown why it waits. A schedule's call waits unseen, in its activity.

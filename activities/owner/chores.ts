@@ -39,7 +39,7 @@ export interface BegunSlice {
 
 /** From what was applied, so that an owner also starts on a worker that has not been given the new config yet. */
 function planOf(config: Config, applied: AppliedStrategy): Plan {
-  const { definition, revision, standing } = applied;
+  const { definition, revision, targetState } = applied;
   return {
     steps: stepsOf(definition),
     incremental: definition.kind !== 'mirror' || isIncremental(definition.source),
@@ -47,11 +47,11 @@ function planOf(config: Config, applied: AppliedStrategy): Plan {
     follows: definition.kind === 'push',
     writesBack: definition.kind === 'writeback',
     live: isLive(applied),
-    watermark: standing.watermark,
+    watermark: targetState.watermark,
     revision,
-    filled: standing.filledRevision === revision,
+    filled: targetState.filledRevision === revision,
     timing: config.timing,
-    searchable: standing.searchable ?? false,
+    searchable: targetState.searchable ?? false,
   };
 }
 

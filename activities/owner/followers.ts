@@ -9,7 +9,7 @@ export async function wakeFollowers({ config, hub }: Systems, signalOwner: Signa
   if (!Object.values(config.strategies).some((other) => other.kind === 'push' && other.mirror === mirror)) return;
   const applied = await readOwnApplied(hub, config);
   const end = await journalEnd(hub, strategyId(config, mirror));
-  for (const { definition, standing } of pushesOf(applied, mirror)) {
-    if ((standing.cursor ?? end) < end) await signalOwner(definition.name, FOLLOW);
+  for (const { definition, targetState } of pushesOf(applied, mirror)) {
+    if ((targetState.cursor ?? end) < end) await signalOwner(definition.name, FOLLOW);
   }
 }

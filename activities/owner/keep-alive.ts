@@ -5,9 +5,9 @@ import type { JobResult, Run } from '../contract/jobs.js';
 import { REFRESH } from '../contract/signals.js';
 import { readOwnerRecord } from '../hub/owners.js';
 import { logRun } from '../hub/runs.js';
-import { changeStanding, type Standing } from '../hub/standing.js';
+import { changeTargetState, type TargetState } from '../hub/target-state.js';
 import { asApplied, requireApplied } from '../hub/strategies.js';
-import { Fault, Held } from '../runtime/fault.js';
+import { Fault, MustWait } from '../runtime/fault.js';
 import { withoutSecrets } from '../runtime/secrets.js';
 import type { Systems } from '../systems.js';
 import type { SignalOwner } from './signal.js';
@@ -44,14 +44,14 @@ export async function keepAlive(
   if ((await readOwnerRecord(hub, applied)).paused) return ended('skipped', `${name} is paused.`);
 
   let callFault: string | undefined;
-  let callFailed: Standing['callFailed'];
+  let callFailed: TargetState['callFailed'];
   try {
     const strategy = asApplied(config, applied);
     if (strategy.kind !== 'keep-alive') return ended('skipped', `${name} is no longer a keep-alive.`);
     await systems.galaxy(strategy.from).query({ form: strategy.form, fields: [strategy.field], limit: 1 }, signal);
   } catch (error) {
     if (error instanceof Fault && error.kind === 'Outdated') return ended('skipped', error.message);
-    if (error instanceof Held && error.hold.why === 'quiet') {
+    if (error instanceof MustWait && error.hold.why === 'quiet') {
       if (isLast) return ended('skipped', error.message);
       // Temporal retries this kind after its wait. A daily call in the quiet hours would otherwise never be made.
       throw new Fault('RateLimited', error.message, { system: error.system, retryAfter: error.retryAfter });
@@ -63,12 +63,12 @@ export async function keepAlive(
 
   const run = callFault ? ended('failed', callFault) : ended('done', 'Kingdee answered.');
   await hub.transaction(async (tx) => {
-    await changeStanding(tx, applied.id, (standing) =>
-      Object.assign(standing, { callFault, callFailed }, !callFault && { lastGoodSync: run.endedAt }),
+    await changeTargetState(tx, applied.id, (targetState) =>
+      Object.assign(targetState, { callFault, callFailed }, !callFault && { lastGoodSync: run.endedAt }),
     );
     await logRun(tx, applied.id, run);
   });
   // The owner only shows it, so it hears only of a change.
-  if (callFault !== applied.standing.callFault) await signalOwner(name, REFRESH);
+  if (callFault !== applied.targetState.callFault) await signalOwner(name, REFRESH);
   return run;
 }

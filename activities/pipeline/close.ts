@@ -1,6 +1,6 @@
 // close: the checks that a pass can ask for after its batches, and the actions that a job can take.
 import { sumCounts } from '../contract/counts.js';
-import type { Checked, ClosedPass, Tally } from '../contract/passes.js';
+import type { Checked, ClosedPass, PassTotals } from '../contract/passes.js';
 import { countSuspects } from '../hub/bill-lists.js';
 import { countWritten, overtaken } from '../hub/epoch.js';
 import { countWaitingRemovals } from '../hub/removals.js';
@@ -34,7 +34,7 @@ function putBack({ systems, pass, scope, signal, fenced, strategy }: PassContext
   return makeUndo({ systems, undone: pass.request.undone!, scope, signal, transaction: fenced }, strategy);
 }
 
-type Work = (context: PassContext, tally: Tally) => Checked | Promise<Checked>;
+type Work = (context: PassContext, totals: PassTotals) => Checked | Promise<Checked>;
 
 /** They find things out, and may fail the job. */
 const CHECKS = {
@@ -58,20 +58,20 @@ async function noteLateChanges({ strategy, scope, hub }: PassContext): Promise<v
   if (strategy.kind === 'mirror') await followClosedMonths(hub, strategy, scope.strategy);
 }
 
-export async function closePass(context: PassContext, tally: Tally): Promise<ClosedPass> {
+export async function closePass(context: PassContext, totals: PassTotals): Promise<ClosedPass> {
   const { pass, hub, scope, fenced } = context;
   // After a failover to a replica that was behind, say. The owner sees it too, and starts the job again.
-  if ((await fenced((tx) => countWritten(tx, scope.strategy))) < tally.batches) throw overtaken();
+  if ((await fenced((tx) => countWritten(tx, scope.strategy))) < totals.batches) throw overtaken();
   if (pass.select) await stopIfMostlyRejected(hub, context, FEWEST_ROWS_TO_JUDGE);
 
   // Before the checks, since one of them may fail the job.
   await noteLateChanges(context);
-  if (pass.write === 'write' || pass.write === 'repair') await stopIfAllRefused(context, tally);
+  if (pass.write === 'write' || pass.write === 'repair') await stopIfAllRefused(context, totals);
   let found: Checked = {};
   const checks = (pass.checks ?? []).map((names) => [names].flat().map((name) => named<Work>(CHECKS, name)));
   const actions = (pass.actions ?? []).map((name) => [named<Work>(ACTIONS, name)]);
   for (const works of [...checks, ...actions]) {
-    for (const more of await context.together(...works.map((work) => async () => work(context, tally)))) {
+    for (const more of await context.together(...works.map((work) => async () => work(context, totals)))) {
       const notes = [...(found.notes ?? []), ...(more.notes ?? [])];
       found = { ...found, ...more, notes, counts: sumCounts(found.counts, more.counts) };
     }

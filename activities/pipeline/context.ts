@@ -3,7 +3,7 @@ import type { Config, SourceQuery, KingdeeConnection, Mover } from '../../strate
 import type { PassInput } from '../contract/passes.js';
 import type { JobScope } from '../hub/bill-lists.js';
 import { fenced } from '../hub/epoch.js';
-import { changeStanding, maskedFields, type Standing } from '../hub/standing.js';
+import { changeTargetState, maskedFields, type TargetState } from '../hub/target-state.js';
 import { asApplied, requireApplied, type AppliedStrategy } from '../hub/strategies.js';
 import type { Database, Session } from '../mysql/database.js';
 import { Fault } from '../runtime/fault.js';
@@ -39,7 +39,7 @@ export interface PassContext {
   /** These three run in a hub transaction, unless a newer slice has begun. */
   fenced: <T>(work: (tx: Session) => Promise<T>) => Promise<T>;
   withTarget: <T>(work: (target: Target, tx: Session) => Promise<T>) => Promise<T>;
-  changeStanding: (change: (standing: Standing) => unknown) => Promise<void>;
+  changeTargetState: (change: (targetState: TargetState) => unknown) => Promise<void>;
 }
 
 export async function passContext(systems: Systems, pass: PassInput, signal: AbortSignal): Promise<PassContext> {
@@ -49,22 +49,22 @@ export async function passContext(systems: Systems, pass: PassInput, signal: Abo
   const strategy = asApplied(config, applied);
   if (strategy.kind === 'keep-alive') throw new Fault('Config', `${strategy.name} is a keep-alive now.`);
   const { job, round, step, request } = pass;
-  const { watermark, newTable = false, filledAt = {} } = applied.standing;
+  const { watermark, newTable = false, filledAt = {} } = applied.targetState;
   const newColumns = Object.keys(filledAt).filter((column) => filledAt[column] === null);
   const whose = {
     ...{ strategy: applied.id, job, signal, allowDeletes: request.allowDeletes },
     journal: { firstLoad: !watermark || newTable, reload: Boolean(request.reload), newColumns },
     resend: request.kind === 'backfill' || request.kind === 'replay',
   };
-  const absentFields = (): string[] => Object.keys(applied.standing.absent ?? {});
+  const absentFields = (): string[] => Object.keys(applied.targetState.absent ?? {});
 
   async function rememberAbsent(fields: string[]): Promise<void> {
     for (const field of fields.filter((one) => 'key' in context.query && context.query.key.includes(one))) {
       if (await context.withTarget(async ({ columns }) => columns?.holdValuesOf(field)))
         throw refusedKeyPart([field], strategy.name, 'every row would be stored a second time');
     }
-    await context.changeStanding((standing) => {
-      standing.absent = { ...Object.fromEntries(fields.map((field) => [field, {}])), ...standing.absent };
+    await context.changeTargetState((targetState) => {
+      targetState.absent = { ...Object.fromEntries(fields.map((field) => [field, {}])), ...targetState.absent };
     });
   }
 
@@ -94,14 +94,14 @@ export async function passContext(systems: Systems, pass: PassInput, signal: Abo
     fenced: (work) => fenced(hub, applied.id, pass.epoch, work),
     withTarget: (work) =>
       context.fenced(async (tx) => {
-        const fields = { absentFields: absentFields(), maskedFields: maskedFields(applied.standing) };
+        const fields = { absentFields: absentFields(), maskedFields: maskedFields(applied.targetState) };
         const target = await openTarget(systems, strategy, step, { ...whose, tx, ...fields });
         const result = await work(target, tx);
         await target.finish?.();
         return result;
       }),
-    async changeStanding(change) {
-      applied.standing = await context.fenced((tx) => changeStanding(tx, applied.id, change));
+    async changeTargetState(change) {
+      applied.targetState = await context.fenced((tx) => changeTargetState(tx, applied.id, change));
     },
   };
   return context;

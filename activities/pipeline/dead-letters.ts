@@ -1,6 +1,6 @@
 // Files what a target could not put right, tells that from a fault of the whole, and finds what is worth another try.
 import type { Counts } from '../contract/counts.js';
-import type { Checked, Tally } from '../contract/passes.js';
+import type { Checked, PassTotals } from '../contract/passes.js';
 import { grouped } from '../contract/words.js';
 import { addSuspects, countSeen, suspectUnseen, type JobScope } from '../hub/bill-lists.js';
 import {
@@ -53,7 +53,10 @@ export async function stopIfMostlyRejected(db: Sql, { pass, scope }: PassContext
  * Judged once every row of the pass has had its turn, so that refused rows never hold back others. Each sync tries
  * again those in doubt, so refusals add up even if they come one at a time.
  */
-export async function stopIfAllRefused({ pass, scope, hub, fenced }: PassContext, { wrote }: Tally): Promise<void> {
+export async function stopIfAllRefused(
+  { pass, scope, hub, fenced }: PassContext,
+  { wrote }: PassTotals,
+): Promise<void> {
   const { bills, reason } = await refusalsInDoubt(hub, scope);
   if (bills > 0 && wrote) return fenced((tx) => endDoubts(tx, scope));
   if (bills < FEWEST_BILLS_FOR_ALL) return;

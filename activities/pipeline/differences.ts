@@ -69,14 +69,14 @@ export function noteRepairs(
 }
 
 function awaitsSync({ applied, connection }: PassContext, mismatch: Mismatch): boolean {
-  const { watermark } = applied.standing;
+  const { watermark } = applied.targetState;
   const { changedAt } = mismatch.details();
   return Boolean(watermark && changedAt && changedAt >= toWallTime(watermark.at, connection.timeZone));
 }
 
 /** A snapshot's sync reads everything, and a report's only its recent periods. */
 function movedUndated({ applied, connection, source }: PassContext, { bill, isAsLeft }: Mismatch): boolean {
-  const { watermark } = applied.standing;
+  const { watermark } = applied.targetState;
   if (!isAsLeft || !watermark) return false;
   return source.isRecent?.(bill, toWallTime(watermark.at, connection.timeZone)) ?? true;
 }

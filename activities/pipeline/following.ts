@@ -10,7 +10,7 @@ import { billsWithLetters } from '../hub/dead-letters.js';
 import { journalEnd, type Gap } from '../journal/store.js';
 import { raiseNotice } from '../hub/notices.js';
 import { billsPushed, billsToRetry, forgetTaken, noteMaybeSent } from '../hub/pushed.js';
-import { changeStanding, type Standing } from '../hub/standing.js';
+import { changeTargetState, type TargetState } from '../hub/target-state.js';
 import { requireApplied, strategyId, type AppliedStrategy } from '../hub/strategies.js';
 import { billsWithProblems } from '../hub/unsettled.js';
 import { findChangedBills } from '../journal/follow/cursor.js';
@@ -26,15 +26,15 @@ const followed = (context: PassContext): Mirror => mirrorOf(context, context.str
 /** The cursor is taken before any bill is read, so whatever commits later is after it. */
 export async function suspectUnsent(context: PassContext): Promise<Checked> {
   const { config, pass, hub, scope, applied, fenced } = context;
-  const [{ request }, { cursor }] = [pass, applied.standing];
+  const [{ request }, { cursor }] = [pass, applied.targetState];
   const mirror = await requireApplied(hub, config, followed(context).name);
   // New columns need nothing here: a push that sends one has a new config too, and reloads.
   const { end, bills, gaps } = await findChangedBills(hub, mirror.id, cursor ?? 0);
   const movesCursor = request.kind !== 'replay' && !hasWindow(request);
   const restored = movesCursor && cursor !== undefined ? gaps.restored : undefined;
-  const waits = restored && isBehindRestore(mirror.standing);
+  const waits = restored && isBehindRestore(mirror.targetState);
   const doubts = restored && !waits;
-  if (doubts) await doubtReceiver(context, restored, mirror.standing, bills);
+  if (doubts) await doubtReceiver(context, restored, mirror.targetState, bills);
 
   if (request.kind === 'sync' && cursor !== undefined && !gaps.missing && !doubts) {
     await fenced(async (tx) => {
@@ -56,16 +56,16 @@ export async function suspectUnsent(context: PassContext): Promise<Checked> {
 async function doubtReceiver(
   context: PassContext,
   { position }: Gap,
-  { restoredTo }: Standing,
+  { restoredTo }: TargetState,
   changed: string,
 ): Promise<void> {
   const { config, strategy, scope, applied, fenced } = context;
-  if (applied.standing.resentFor === position) return;
+  if (applied.targetState.resentFor === position) return;
   const since = restoredTo === undefined ? undefined : showZonedTime(restoredTo, zoneOf(config, [strategy]));
   await fenced(async (tx) => {
     await forgetTaken(tx, scope.strategy);
     await noteMaybeSent(tx, scope.strategy, (await tx.arrays(changed)).map(String));
-    await changeStanding(tx, scope.strategy, (standing) => (standing.resentFor = position));
+    await changeTargetState(tx, scope.strategy, (targetState) => (targetState.resentFor = position));
     await raiseNotice(tx, scope.strategy, notices.restored(since));
   });
 }
@@ -82,13 +82,13 @@ async function suspectNumbered(context: PassContext, list: string): Promise<void
 /** With `doubts`, the receiver may also hold the bills that are outside the view now. */
 async function suspectAll(
   context: PassContext,
-  { revision, standing }: AppliedStrategy,
+  { revision, targetState }: AppliedStrategy,
   doubts = false,
 ): Promise<void> {
   const { pass, scope, fenced } = context;
   const mirror = followed(context);
   // A new column is filled without entries, so a bill that went before then would stay without its value.
-  if (standing.filledRevision !== revision) throw new Fault('Waiting', `Waiting for ${mirror.name} to reload.`);
+  if (targetState.filledRevision !== revision) throw new Fault('Waiting', `Waiting for ${mirror.name} to reload.`);
 
   const window = requestedWindow(context);
   for (let after: string | undefined, more = true; more;) {
@@ -106,10 +106,10 @@ async function suspectAll(
 /** Every change up to the pass's `cursor` has been sent, or is a dead letter. Says if more have come. */
 export async function moveCursor(context: PassContext): Promise<Checked> {
   const { config, pass, hub, applied } = context;
-  await context.changeStanding((standing) => {
-    standing.cursor = Math.max(standing.cursor ?? 0, pass.cursor!);
-    standing.watermark = { at: applied.readAt, ahead: 0 };
-    standing.lastGoodSync = Date.now();
+  await context.changeTargetState((targetState) => {
+    targetState.cursor = Math.max(targetState.cursor ?? 0, pass.cursor!);
+    targetState.watermark = { at: applied.readAt, ahead: 0 };
+    targetState.lastGoodSync = Date.now();
   });
   return { cursor: await journalEnd(hub, strategyId(config, followed(context).name)) };
 }

@@ -3,7 +3,7 @@ import { unmetNeeds } from '../../strategies/load/views.js';
 import type { Mirror, Push } from '../../strategies/model.js';
 import { lineFor } from '../contract/catalogue/problems.js';
 import type { OpenedPass } from '../contract/passes.js';
-import { fieldsInDoubt } from '../hub/standing.js';
+import { fieldsInDoubt } from '../hub/target-state.js';
 import { requireApplied } from '../hub/strategies.js';
 import { Fault } from '../runtime/fault.js';
 import { named, yieldToSyncs, type PassContext } from './context.js';
@@ -30,17 +30,17 @@ export async function openPass(context: PassContext): Promise<OpenedPass> {
 /** The tenant may have gained them. A job that only reads changes asks just for those whose lack is a problem. */
 async function lookForAbsentFields(context: PassContext): Promise<void> {
   const { pass, source, strategy, applied } = context;
-  const all = Object.keys(applied.standing.absent ?? {});
+  const all = Object.keys(applied.targetState.absent ?? {});
   const needed = strategy.kind === 'mirror' ? unmetNeeds(strategy, all) : [];
-  const asked = pass.select === 'changes' ? [...new Set([...fieldsInDoubt(applied.standing), ...needed])] : all;
+  const asked = pass.select === 'changes' ? [...new Set([...fieldsInDoubt(applied.targetState), ...needed])] : all;
   if (asked.length === 0) return;
   const still = await source.stillAbsent(asked);
-  await context.changeStanding((standing) => {
-    const { absent = {}, watermark } = standing;
+  await context.changeTargetState((targetState) => {
+    const { absent = {}, watermark } = targetState;
     for (const field of asked.filter((one) => !still.includes(one))) {
       // No row has it yet, so the views are wrong until a reload.
       if (watermark && needed.includes(field) && absent[field]?.holdsValues === false)
-        standing.filledRevision = undefined;
+        targetState.filledRevision = undefined;
       delete absent[field];
     }
   });
@@ -48,8 +48,8 @@ async function lookForAbsentFields(context: PassContext): Promise<void> {
 
 /** Without them, a push could not tell a draft from a bill that counts. It goes on from its cursor once they are back. */
 async function requireFieldsOfView({ hub, config }: PassContext, push: Push): Promise<void> {
-  const { standing } = await requireApplied(hub, config, push.mirror);
+  const { targetState } = await requireApplied(hub, config, push.mirror);
   const mirror = config.strategies[push.mirror] as Mirror;
-  const fields = unmetNeeds(mirror, Object.keys(standing.absent ?? {}), push.condition);
+  const fields = unmetNeeds(mirror, Object.keys(targetState.absent ?? {}), push.condition);
   if (fields.length > 0) throw new Fault('FieldLost', lineFor({ key: 'neededFields', args: { fields } }));
 }

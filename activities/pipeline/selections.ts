@@ -81,7 +81,7 @@ export function requestedWindow({ pass: { request }, strategy, connection, appli
   if (!request.days && (request.from || request.to)) return { from: request.from, to: request.to, by: request.by };
   const days = request.days ?? (strategy.kind === 'writeback' ? strategy.days : undefined);
   // Neither a watermark that has fallen behind nor a clock that ran ahead may shorten the window.
-  const end = Math.min(applied.standing.watermark?.at ?? Infinity, applied.readAt);
+  const end = Math.min(applied.targetState.watermark?.at ?? Infinity, applied.readAt);
   return days === undefined ? {} : { from: toWallTime(end - days * DAY, connection.timeZone), to: request.to };
 }
 
@@ -136,7 +136,7 @@ async function readKeys(context: PassContext, window: Window, portion: Portion):
 
 /** Reads only where the counts differ, from the lowest key up. So its cursor is all that it needs to go on. */
 async function searchKeys(context: PassContext, window: Window, { rows: enough, ...range }: Portion): Promise<Cursor> {
-  const { search } = context.applied.standing.counting![context.scope.step]!;
+  const { search } = context.applied.targetState.counting![context.scope.step]!;
   const began = performance.now();
   let [reached, rows, deadline]: [string | undefined, number, number?] = [undefined, 0];
   try {

@@ -5,13 +5,13 @@ import { scopes, verdicts } from '../contract/catalogue/verdicts.js';
 import { anyDifference } from '../contract/counts.js';
 import { hasWindow } from '../contract/jobs.js';
 import { iso } from '../contract/owner.js';
-import type { Checked, Tally } from '../contract/passes.js';
+import type { Checked, PassTotals } from '../contract/passes.js';
 import { type Verdict } from '../contract/verdict.js';
 import { nameBill, plural } from '../contract/words.js';
 import { billOf, BILLS_NAMED, readDifferences } from '../hub/differences.js';
 import { hoursOf, stretched } from '../hub/facts.js';
 import { totalLoss } from '../hub/removals.js';
-import { maskedFields, stepsWithNoRows } from '../hub/standing.js';
+import { maskedFields, stepsWithNoRows } from '../hub/target-state.js';
 import { summariseUnsettled } from '../hub/unsettled.js';
 import type { PassContext } from './context.js';
 import { LARGE_TABLE, whyTooMany } from './guard/limits.js';
@@ -23,16 +23,20 @@ import { listUnmatched } from './suspects.js';
 const FRESH_FOR = 60 * 60 * 1000;
 
 /** For a job that changed nothing. */
-export async function judgeAsFound(context: PassContext, tally: Tally, moreDoubts: Text[] = []): Promise<Checked> {
-  const { lastGoodSync = 0 } = context.applied.standing;
+export async function judgeAsFound(
+  context: PassContext,
+  totals: PassTotals,
+  moreDoubts: Text[] = [],
+): Promise<Checked> {
+  const { lastGoodSync = 0 } = context.applied.targetState;
   const age = Math.abs(Date.now() - lastGoodSync);
   const { config, strategy } = context;
   const freshFor = stretched(hoursOf(config, strategy), 'light', lastGoodSync, strategy.staleAfter ?? FRESH_FOR);
-  const isBehind = tally.counts.unsynced && age > freshFor;
+  const isBehind = totals.counts.unsynced && age > freshFor;
   const doubts = isBehind ? [verdicts.behind(age)] : [];
-  const differs = anyDifference(tally.counts);
-  if (!differs && tally.counts.unsynced) doubts.push(...(await doubtLosses(context)));
-  return judge(context, tally, differs, [...doubts, ...moreDoubts]);
+  const differs = anyDifference(totals.counts);
+  if (!differs && totals.counts.unsynced) doubts.push(...(await doubtLosses(context)));
+  return judge(context, totals, differs, [...doubts, ...moreDoubts]);
 }
 
 /** Rows that leave a snapshot are Kingdee's own movement, unless they are more than the guard would let go. */
@@ -44,23 +48,23 @@ async function doubtLosses({ query, hub, scope, withTarget }: PassContext): Prom
 }
 
 /** For a job that has put right whatever it could. */
-export const judgeAsRepaired = (context: PassContext, tally: Tally): Promise<Checked> =>
-  judge(context, tally, false, []);
+export const judgeAsRepaired = (context: PassContext, totals: PassTotals): Promise<Checked> =>
+  judge(context, totals, false, []);
 
-async function judge(context: PassContext, tally: Tally, differs: boolean, doubts: Text[]): Promise<Checked> {
+async function judge(context: PassContext, totals: PassTotals, differs: boolean, doubts: Text[]): Promise<Checked> {
   const { pass, hub, scope, applied } = context;
-  const { counts } = tally;
+  const { counts } = totals;
   const lost = await findLostFields(context);
   const { what, remedy } = problems.lostFields({ fields: lost });
   if (lost.length > 0) doubts.push(what, remedy);
   else if (counts.unread) doubts.push(verdicts.withheld);
-  if (stepsWithNoRows(applied.standing).length > 0) doubts.push(verdicts.noRows);
+  if (stepsWithNoRows(applied.targetState).length > 0) doubts.push(verdicts.noRows);
 
   const { notes: unmatched = [] } = await listUnmatched(context);
   if (unmatched.length > 0) doubts.push(verdicts.unmatched(unmatched));
 
   const outcome = differs ? 'differs' : counts.unproven || doubts.length > 0 ? 'unproven' : 'equal';
-  const covered = describeScope(context, tally);
+  const covered = describeScope(context, totals);
   const found = (await readDifferences(hub, scope.job)).filter(({ kind }) => differs !== (kind === 'unproven'));
   const bills = found
     .filter((row) => found.find((other) => billOf(other) === billOf(row)) === row)
@@ -75,12 +79,12 @@ async function judge(context: PassContext, tally: Tally, differs: boolean, doubt
     outcome,
     covered: covered.en,
     whole,
-    startedAt: iso(tally.startedAt),
+    startedAt: iso(totals.startedAt),
     at: iso(Date.now()),
     summary: summary.en,
     text: { covered, summary },
   };
-  await context.changeStanding((standing) => (standing.verdict = verdict));
+  await context.changeTargetState((targetState) => (targetState.verdict = verdict));
 
   const { differences, held } = await summariseUnsettled(hub, scope.strategy);
   const unequal = differences.differing + differences.unproven + held.count;
@@ -88,7 +92,7 @@ async function judge(context: PassContext, tally: Tally, differs: boolean, doubt
   return { verdict, notes: outcome === 'equal' && unequal > 0 ? [elsewhere] : [] };
 }
 
-function describeScope({ pass, query, connection }: PassContext, { window }: Tally): Text {
+function describeScope({ pass, query, connection }: PassContext, { window }: PassTotals): Text {
   if (pass.request.billList) return scopes.named;
   if (!window.from && !window.to) return scopes.every;
   const { month } = pass.request;
@@ -100,12 +104,12 @@ function describeScope({ pass, query, connection }: PassContext, { window }: Tal
 export async function noteReconciled(context: PassContext): Promise<Checked> {
   const { request } = context.pass;
   const now = Date.now();
-  await context.changeStanding((standing) => {
+  await context.changeTargetState((targetState) => {
     if (!hasWindow(request)) {
-      const masked = Object.fromEntries(maskedFields(standing).map((field) => [field, {}]));
-      Object.assign(standing, { reconciled: { all: now, recent: now }, allowedLoss: undefined, masked });
+      const masked = Object.fromEntries(maskedFields(targetState).map((field) => [field, {}]));
+      Object.assign(targetState, { reconciled: { all: now, recent: now }, allowedLoss: undefined, masked });
     } else if ((request.days ?? 0) >= (recentDays(context) ?? Infinity))
-      standing.reconciled = { ...standing.reconciled, recent: now };
+      targetState.reconciled = { ...targetState.reconciled, recent: now };
   });
   return {};
 }

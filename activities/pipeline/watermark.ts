@@ -1,7 +1,7 @@
 // Moves the watermark, and notices when Kingdee's clock has been put back behind it.
-import type { Checked, Tally } from '../contract/passes.js';
+import type { Checked, PassTotals } from '../contract/passes.js';
 import { duration } from '../contract/words.js';
-import { stepsWithNoRows } from '../hub/standing.js';
+import { stepsWithNoRows } from '../hub/target-state.js';
 import { noteColumnsFilled } from '../journal/record/gaps.js';
 import type { PassContext } from './context.js';
 import { noRows } from './guard/no-rows.js';
@@ -10,7 +10,7 @@ import { noRows } from './guard/no-rows.js';
 const SMALLEST_STEP = 5000;
 
 /** The watermark was taken from a clock that was ahead, so bills changed since then may bear earlier stamps. */
-export function checkClock({ pass: { since }, strategy, applied }: PassContext, { clock }: Tally): Checked {
+export function checkClock({ pass: { since }, strategy, applied }: PassContext, { clock }: PassTotals): Checked {
   if (!since || !clock) return {};
   const putBack = since.ahead - clock.ahead;
   // With the hub's clock put back too, nothing tells how long ago the watermark was taken.
@@ -26,22 +26,22 @@ export function checkClock({ pass: { since }, strategy, applied }: PassContext, 
 
 /** Every step has written every change up to the pass's `since`. */
 export async function moveWatermark(context: PassContext): Promise<Checked> {
-  if (stepsWithNoRows(context.applied.standing).length > 0) throw await noRows(context);
-  await context.changeStanding((standing) => {
-    standing.watermark = context.pass.since;
-    standing.lastGoodSync = Date.now();
+  if (stepsWithNoRows(context.applied.targetState).length > 0) throw await noRows(context);
+  await context.changeTargetState((targetState) => {
+    targetState.watermark = context.pass.since;
+    targetState.lastGoodSync = Date.now();
   });
   return {};
 }
 
 /** The whole target has been written under the applied config. */
 export async function noteFilled(context: PassContext): Promise<Checked> {
-  const { id, revision, standing, readAt } = context.applied;
+  const { id, revision, targetState, readAt } = context.applied;
   await context.fenced((tx) => noteColumnsFilled(tx, id, readAt));
-  await context.changeStanding((standing) => {
-    Object.assign(standing, { filledRevision: revision, newTable: undefined, newSelection: undefined });
+  await context.changeTargetState((targetState) => {
+    Object.assign(targetState, { filledRevision: revision, newTable: undefined, newSelection: undefined });
   });
-  const absent = Object.keys(standing.absent ?? {}).filter((field) => !standing.absent![field]!.holdsValues);
+  const absent = Object.keys(targetState.absent ?? {}).filter((field) => !targetState.absent![field]!.holdsValues);
   const note = `This tenant lacks these optional fields, so their columns stay empty: ${absent.join(', ')}.`;
   return { notes: absent.length > 0 ? [note] : [] };
 }

@@ -41,7 +41,7 @@ function unlessMasked<Result extends Comparison>({ examined }: Work, result: Res
 }
 
 export async function writeBatch(context: PassContext, staging: Staging, batch: string): Promise<Counts> {
-  for (const examined = Object.keys(context.applied.standing.masked ?? {}); ;) {
+  for (const examined = Object.keys(context.applied.targetState.masked ?? {}); ;) {
     try {
       const counts = await writeParts(context, staging, batch, examined);
       staging.drop(batch);

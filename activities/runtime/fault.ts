@@ -1,4 +1,4 @@
-import { fieldsOf, isTransient, type FaultFields, type FaultKind, type Hold } from '../contract/faults.js';
+import { fieldsOf, isTransient, type FaultFields, type FaultKind, type Wait } from '../contract/faults.js';
 
 /** An error whose message is fit for workflow history: it names the cause and the fix, but no secret or row value. */
 export class Fault extends Error {
@@ -31,10 +31,10 @@ export class Fault extends Error {
 }
 
 /** Nothing is wrong, but the work may not be done before a time that is known. */
-export class Held extends Fault {
-  declare readonly hold: Hold;
+export class MustWait extends Fault {
+  declare readonly hold: Wait;
 
-  constructor(message: string, hold: Hold, system?: FaultFields['system']) {
+  constructor(message: string, hold: Wait, system?: FaultFields['system']) {
     super('Waiting', message, { system, hold, retryAfter: Math.max(hold.until - Date.now(), 1) });
   }
 }

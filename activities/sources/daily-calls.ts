@@ -4,7 +4,7 @@ import type { Config, KingdeeConnection, Strategy } from '../../strategies/model
 import { runsPerDay } from '../../strategies/next-runs.js';
 import { showZonedTime } from '../contract/times.js';
 import { DAY, grouped } from '../contract/words.js';
-import { Held } from '../runtime/fault.js';
+import { MustWait } from '../runtime/fault.js';
 
 /** With nothing to do: one for the changes, and four counts. */
 export const CALLS_OF_AN_IDLE_SYNC = 5;
@@ -30,11 +30,11 @@ export function callsOfIdleSyncs(strategy: Strategy): number {
   return syncsPerDay(strategy) * each;
 }
 
-export function spent(connection: KingdeeConnection, said: string): Held {
+export function spent(connection: KingdeeConnection, said: string): MustWait {
   const now = Date.now();
   const { endsIn } = dayOf(connection, now);
   const limit = `Connection "${connection.name}" may make ${grouped(connection.callsPerDay!)} calls a day`;
-  return new Held(
+  return new MustWait(
     `${limit}, and ${said}. The work can go on at ${showZonedTime(now + endsIn, connection.timeZone)}, or once callsPerDay is raised.`,
     {
       why: 'calls',

@@ -41,15 +41,15 @@ export class NoReply extends ConnectionFault {
 }
 
 /** A login was refused in a way that can lock the account, so it is never tried again with these credentials. */
-export class Refusal extends Fault {
+export class LoginRefused extends Fault {
   constructor(connection: Budgeted, message: string) {
     super('Credentials', message, { system: systemOf(connection), symptom: 'login-refused' });
   }
 }
 
 /** `said` is what Kingdee said, quoted. */
-export function refusedLogin(connection: KingdeeConnection, said: string, fix: string): Refusal {
-  return new Refusal(connection, about(connection, `Kingdee refused the login: ${said}. ${fix}`));
+export function refusedLogin(connection: KingdeeConnection, said: string, fix: string): LoginRefused {
+  return new LoginRefused(connection, about(connection, `Kingdee refused the login: ${said}. ${fix}`));
 }
 
 /** Kingdee answered a login with any other failure. It is tried again, but slowly. */

@@ -1,22 +1,22 @@
 // `quietHours` and `heavyHours`: the faults that make work wait for its time.
 import { barredUntil, type Hours } from '../../strategies/hours.js';
 import type { Config } from '../../strategies/model.js';
-import type { Hold } from '../contract/faults.js';
+import type { Wait } from '../contract/faults.js';
 import type { JobRequest } from '../contract/jobs.js';
 import { isHeavy } from '../contract/owner.js';
 import { showZonedTime } from '../contract/times.js';
 import { hoursOf } from '../hub/facts.js';
-import { Held } from '../runtime/fault.js';
+import { MustWait } from '../runtime/fault.js';
 
 type Named = Hours & { name: string };
 
-function waitFor({ name, timeZone }: Named, hold: Hold): Held {
+function waitFor({ name, timeZone }: Named, hold: Wait): MustWait {
   const until = showZonedTime(hold.until, timeZone);
   const said =
     hold.why === 'quiet'
       ? `is in its quiet hours, so Kingdee is not called until ${until}.`
       : `keeps this job for its heavy hours, so it goes on at ${until}. To run it at once, ask for it again with --now.`;
-  return new Held(`Connection "${name}" ${said}`, hold, { type: 'kingdee', name });
+  return new MustWait(`Connection "${name}" ${said}`, hold, { type: 'kingdee', name });
 }
 
 /** Every request to Kingdee comes by here, a login's too. */

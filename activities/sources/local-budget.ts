@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import PQueue from 'p-queue';
 import type { Budget, Budgeted } from './budget.js';
-import { Refusal } from './faults.js';
+import { LoginRefused } from './faults.js';
 import { requireNotQuiet } from './hours.js';
 import { isRetryAfter, retryAfter } from './retry-after.js';
 
@@ -14,7 +14,7 @@ export function localBudget(connection: Budgeted): Budget {
   /** When the latest calls began, oldest first. */
   const calls: number[] = [];
   let heldUntil = 0;
-  let refusal: Refusal | undefined;
+  let refusal: LoginRefused | undefined;
 
   const keepQuiet = (): void => void (connection.type !== 'http' && requireNotQuiet(connection));
 
@@ -43,7 +43,7 @@ export function localBudget(connection: Budgeted): Budget {
         try {
           return await attempt();
         } catch (error) {
-          if (error instanceof Refusal) refusal = error;
+          if (error instanceof LoginRefused) refusal = error;
           throw error;
         }
       }),

@@ -1,6 +1,6 @@
 // A receiver that asks for a long wait gets it from the owner, which shows the wait and its cause.
 import { duration } from '../contract/words.js';
-import { Held } from '../runtime/fault.js';
+import { MustWait } from '../runtime/fault.js';
 import type { Budgeted } from './budget.js';
 import { systemOf } from './faults.js';
 
@@ -9,7 +9,7 @@ const LONGER_THAN_PACING = 65_000;
 
 export const isRetryAfter = ({ type }: Budgeted, wait: number): boolean => type === 'http' && wait > LONGER_THAN_PACING;
 
-export function retryAfter(connection: Budgeted, wait: number): Held {
+export function retryAfter(connection: Budgeted, wait: number): MustWait {
   const message = `The receiver "${connection.name}" asked for a wait with Retry-After, of which ${duration(wait)} are left.`;
-  return new Held(message, { why: 'retry-after', until: Date.now() + Math.ceil(wait) }, systemOf(connection));
+  return new MustWait(message, { why: 'retry-after', until: Date.now() + Math.ceil(wait) }, systemOf(connection));
 }

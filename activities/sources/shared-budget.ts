@@ -10,7 +10,7 @@ import { lockName, takeLock, withLock } from '../mysql/locks.js';
 import { MICROSECONDS_NOW as NOW } from '../mysql/statements.js';
 import type { Budget, Budgeted } from './budget.js';
 import { dayOf, spent } from './daily-calls.js';
-import { Refusal } from './faults.js';
+import { LoginRefused } from './faults.js';
 import { localBudget } from './local-budget.js';
 import { isRetryAfter, retryAfter } from './retry-after.js';
 
@@ -88,14 +88,14 @@ export function sharedBudget(db: Database, connection: Budgeted): Budget {
         const refused = await refusalIn(session, connection, credentials);
         if (refused) throw refused;
         return attempt().catch(async (error: unknown) => {
-          if (!(error instanceof Refusal)) throw error;
+          if (!(error instanceof LoginRefused)) throw error;
           const refusal = `${error.message} So that the account is not locked, no login is tried again until the credentials change or someone runs: kdflow resume`;
           await session.run(
             `INSERT INTO kdflow_connection (account, refused_credentials, refusal) VALUES (?)
             ON DUPLICATE KEY UPDATE refused_credentials = VALUES(refused_credentials), refusal = VALUES(refusal)`,
             [[account, credentials, refusal]],
           );
-          throw new Refusal(connection, refusal);
+          throw new LoginRefused(connection, refusal);
         });
       }),
 
@@ -146,16 +146,16 @@ export function callsToday(db: Sql, connection: KingdeeConnection): Promise<numb
 }
 
 /** The refusal that a worker got for these credentials, if it has not been forgotten since. */
-export function rememberedRefusal(db: Sql, connection: KingdeeConnection): Promise<Refusal | undefined> {
+export function rememberedRefusal(db: Sql, connection: KingdeeConnection): Promise<LoginRefused | undefined> {
   return refusalIn(db, connection, credentialsOf(connection));
 }
 
-async function refusalIn(db: Sql, connection: Budgeted, credentials: string): Promise<Refusal | undefined> {
+async function refusalIn(db: Sql, connection: Budgeted, credentials: string): Promise<LoginRefused | undefined> {
   const [row] = await db.rows<{ refusal: string }>(
     'SELECT refusal FROM kdflow_connection WHERE account = ? AND refused_credentials = ?',
     [accountOf(connection), credentials],
   );
-  return row && new Refusal(connection, row.refusal);
+  return row && new LoginRefused(connection, row.refusal);
 }
 
 export async function forgetRefusal(db: Sql, connection: KingdeeConnection): Promise<void> {

@@ -9,7 +9,7 @@ import type { RowCounts } from '../hub/unsettled.js';
 import type { Awaited } from '../hub/waiting-letters.js';
 import type { Session } from '../mysql/database.js';
 import type { Page, State } from '../sources/source.js';
-import type { Counter } from './census.js';
+import type { Counter } from './row-counter.js';
 
 /** A row that is not simply equal to Kingdee's. */
 export interface Mismatch extends RowRef {
@@ -80,7 +80,7 @@ export interface Listed {
 }
 
 /** What a sync holds against Kingdee's counts. */
-export interface Census<Mapped = unknown> extends Counter, Pick<BillList, 'listBills' | 'countRows'> {
+export interface RowCounter<Mapped = unknown> extends Counter, Pick<BillList, 'listBills' | 'countRows'> {
   fields: string[];
   /** The state that rows are in for which Kingdee gives this code. */
   stateOf?(field: string, code: string): State | undefined;
@@ -155,7 +155,7 @@ export interface Retries {
 
 /** Open for one hub transaction. Beyond writing and listing bills, it has those abilities that fit it. */
 export interface Target<Mapped = unknown> extends Writer<Mapped>, BillList {
-  census?: Census<Mapped>;
+  rowCounter?: RowCounter<Mapped>;
   lines?: Lines;
   columns?: Columns<Mapped>;
   references?: References;

@@ -18,7 +18,7 @@ export function startOwner(world, strategy: string) {
     checkpoint: undefined,
     lost: undefined,
     lose: (what: 'slice' | 'state') => void (owner.lost = what),
-    record: () => recordOf(loop.desk.state, loop.desk.plan.steps),
+    record: () => recordOf(loop.context.state, loop.context.plan.steps),
     request,
   };
   const [work, chores] = [worker.activitiesFor(owner, 3), worker.activitiesFor(owner, 1)];
@@ -43,13 +43,13 @@ export function startOwner(world, strategy: string) {
 
   /** Says whether the job waits for another strategy. */
   async function giveTurn(job): Promise<boolean> {
-    const { desk } = loop;
-    const isRefused = whyNotYet(desk, job.request);
+    const { context } = loop;
+    const isRefused = whyNotYet(context, job.request);
     const fault = await loop.takeTurn();
     if (owner.lost === 'state') return false;
     owner.lost = undefined;
-    if (!isRefused && !desk.state.jobs.includes(job))
-      await judge.afterJob(strategy, job, desk.outbox.runs.at(-1), fault);
+    if (!isRefused && !context.state.jobs.includes(job))
+      await judge.afterJob(strategy, job, context.outbox.runs.at(-1), fault);
     if (fault?.kind === 'Waiting') await loop.attend();
     return fault?.kind === 'Waiting' && !owner.lost;
   }
@@ -66,7 +66,7 @@ export function startOwner(world, strategy: string) {
       else {
         for (const signal of owner.inbox.splice(0)) loop.signal(...signal);
         // Time stands still, so a back-off would never end.
-        retryNow(loop.desk.state);
+        retryNow(loop.context.state);
         await loop.attend();
         if (owner.lost || loop.hasWork()) continue;
         const job = loop.nextJob();

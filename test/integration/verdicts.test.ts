@@ -11,7 +11,7 @@ const verify = async (world, ...flags) => {
 };
 const check = async (world) => (await world.kdflow('status', '--check')).code;
 const events = ({ notices }) => notices.map(({ event }) => event);
-/** Moves a time in the hub's standing of the strategy into the past. */
+/** Moves a time in the hub's target state of the strategy into the past. */
 const age = (world, path, by) =>
   world.sql('UPDATE kdflow_standing SET standing = JSON_SET(standing, ?, ?)', [path, Date.now() - by]);
 

@@ -172,7 +172,7 @@ export const BUGS = [
     promise: 7,
     name: 'A refused login is tried again',
     file: 'activities/sources/local-budget.ts',
-    text: 'if (error instanceof Refusal) refusal = error;',
+    text: 'if (error instanceof LoginRefused) refusal = error;',
     plant: '',
     test: ['unit/galaxy-client', 'a wrong secret'],
   },

@@ -86,7 +86,7 @@ export function directEngine(file: string, env: object) {
     const current = new Proxy({}, { get: (_, activity) => activities[activity] });
     const events = new EventEmitter();
     function watchSlice({ job: id, checkpoint }) {
-      const job = owner.desk.state.jobs.find((queued) => queued.id === id);
+      const job = owner.context.state.jobs.find((queued) => queued.id === id);
       return { shouldStop: () => closed || (job.cancelling ||= hooks.shouldStop?.(checkpoint)) };
     }
     const owner = await plainOwner(name, strategyId(systems.config, name), {
@@ -108,7 +108,7 @@ export function directEngine(file: string, env: object) {
   /** Runs the owner until its queue is empty, or waits for a pause to be lifted. */
   function run(owner) {
     async function turns() {
-      const { state } = owner.desk;
+      const { state } = owner.context;
       while (!closed) {
         await owner.attend();
         if (!owner.hasWork() && !owner.nextJob()) await takeNotices();
@@ -173,7 +173,7 @@ export function directEngine(file: string, env: object) {
         const owner = await send(strategy, signal, ...signalArgs);
         while (owner.hasWork()) await once(owner.events, 'shown');
         // A test may pause from within the running job.
-        if (owner.desk.state.pauses.length === 0 || !owner.desk.state.running) await owner.running;
+        if (owner.context.state.pauses.length === 0 || !owner.context.state.running) await owner.running;
       },
     },
   };
@@ -193,7 +193,7 @@ export function directEngine(file: string, env: object) {
 
   async function endOldOwner(name) {
     await hooks.beforeActivity?.('endOldOwner', [name]);
-    (await owners.get(name))?.desk.state.jobs.splice(0);
+    (await owners.get(name))?.context.state.jobs.splice(0);
     owners.delete(name);
   }
 

@@ -96,7 +96,7 @@ test('every kind of job, pass and count has Chinese', () => {
 });
 
 test('every fault and problem says what happened, what it means and what to do, whole in Chinese and with no command', () => {
-  const thrown = matches(/new (?:Fault|Refusal|LoginFailure)\(\s*'(\w+)'/g, 'activities', 'client');
+  const thrown = matches(/new (?:Fault|LoginRefused|LoginFailure)\(\s*'(\w+)'/g, 'activities', 'client');
   expect(Object.keys(faults)).toEqual(expect.arrayContaining([...new Set(thrown)]));
   const args = {
     strategy: 's',

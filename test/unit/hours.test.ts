@@ -103,17 +103,17 @@ function owner() {
   let ids = 0;
   const timing = { firstRetry: 1, longestRetry: 5 * MINUTE };
   const plan = { steps: [''], movesRows: true, live: true, revision: 'r', timing };
-  const desk = { state: newOwnerState('s'), outbox: newOutbox(), plan, newId: () => `job${++ids}` };
-  return Object.assign(desk, {
+  const context = { state: newOwnerState('s'), outbox: newOutbox(), plan, newId: () => `job${++ids}` };
+  return Object.assign(context, {
     ask: (request, scheduled = false) =>
-      takeRequest(desk, request, { ticket: `t${++ids}`, workflowId: 'w', scheduled }),
+      takeRequest(context, request, { ticket: `t${++ids}`, workflowId: 'w', scheduled }),
     /** One slice of the next job, at that time, which finishes it unless the hours or `fault` stop it. */
     run(time: string, fault?) {
       vi.setSystemTime(at(time));
-      const job = nextJob(desk);
+      const job = nextJob(context);
       const met = holdOf(job.request) ?? fault;
-      Object.assign(checkpointFor(desk, job), { finished: !met, batches: 1 });
-      afterSlice(desk, job, met);
+      Object.assign(checkpointFor(context, job), { finished: !met, batches: 1 });
+      afterSlice(context, job, met);
       return job.request.kind;
     },
     problems(time: string, lastGoodSync: string, lastReconcile = lastGoodSync) {
@@ -125,7 +125,7 @@ function owner() {
         staleAfter: stretched(erp, 'light', synced, 30 * MINUTE),
         reconciles: [{ whole: true, lastGood, within: stretched(erp, 'heavy', lastGood, 3 * HOUR) }],
       };
-      return judgeHealth(recordOf(desk.state, ['']), facts, at(time)).map(({ kind }) => kind);
+      return judgeHealth(recordOf(context.state, ['']), facts, at(time)).map(({ kind }) => kind);
     },
   });
 }
@@ -134,45 +134,45 @@ describe('while a job waits for its hours', () => {
   const DOWN = { kind: 'Unavailable', message: 'down' };
 
   it('syncs go on, and --now hurries that very job, even a reload', () => {
-    const desk = owner();
-    enqueue(desk, { kind: 'reconcile', reload: true });
-    desk.run('02T09:00');
-    desk.ask({ kind: 'sync' }, true);
-    expect(desk.run('02T09:01')).toBe('sync');
-    expect(nextJob(desk)).toBeUndefined();
-    expect(recordOf(desk.state, ['']).jobs[0].held).toEqual({ why: 'heavy', until: '2026-03-02T12:00:00.000Z' });
+    const context = owner();
+    enqueue(context, { kind: 'reconcile', reload: true });
+    context.run('02T09:00');
+    context.ask({ kind: 'sync' }, true);
+    expect(context.run('02T09:01')).toBe('sync');
+    expect(nextJob(context)).toBeUndefined();
+    expect(recordOf(context.state, ['']).jobs[0].held).toEqual({ why: 'heavy', until: '2026-03-02T12:00:00.000Z' });
 
-    desk.ask({ kind: 'reconcile', now: true });
-    expect(desk.state.jobs).toHaveLength(1);
-    desk.run('02T09:02');
-    expect(desk.outbox.results.at(-1).result).toMatchObject({ job: 'job1', outcome: 'done' });
+    context.ask({ kind: 'reconcile', now: true });
+    expect(context.state.jobs).toHaveLength(1);
+    context.run('02T09:02');
+    expect(context.outbox.results.at(-1).result).toMatchObject({ job: 'job1', outcome: 'done' });
   });
 
   it('nothing is stale or overdue, until it has had its chance', () => {
-    const desk = owner();
-    expect(['02T22:30', '02T23:19', '02T23:21'].map((now) => desk.problems(now, '02T21:50'))).toEqual([
+    const context = owner();
+    expect(['02T22:30', '02T23:19', '02T23:21'].map((now) => context.problems(now, '02T21:50'))).toEqual([
       [],
       [],
       ['stale'],
     ]);
-    expect(desk.problems('02T22:30', '02T21:00')).toEqual(['stale']);
-    const overdue = (now) => desk.problems(now, now, '02T05:30');
+    expect(context.problems('02T22:30', '02T21:00')).toEqual(['stale']);
+    const overdue = (now) => context.problems(now, now, '02T05:30');
     expect(['02T19:00', '02T22:30', '02T23:01'].map(overdue)).toEqual([[], [], ['overdue']]);
     // One that takes several nights.
-    desk.ask({ kind: 'reconcile' }, true);
-    desk.run('03T06:00');
+    context.ask({ kind: 'reconcile' }, true);
+    context.run('03T06:00');
     expect(overdue('03T12:00')).toEqual([]);
   });
 
   it('an outage that it was in stands, until another job gets through', () => {
-    const desk = owner();
-    desk.ask({ kind: 'backfill' });
-    for (const minute of [57, 58, 59]) desk.run(`02T05:${minute}`, DOWN);
-    desk.run('02T06:00');
-    expect(desk.problems('02T06:01', '02T05:50')).toEqual(['failing']);
-    desk.ask({ kind: 'sync' }, true);
-    desk.run('02T06:02');
-    expect(desk.problems('02T06:03', '02T06:02')).toEqual([]);
+    const context = owner();
+    context.ask({ kind: 'backfill' });
+    for (const minute of [57, 58, 59]) context.run(`02T05:${minute}`, DOWN);
+    context.run('02T06:00');
+    expect(context.problems('02T06:01', '02T05:50')).toEqual(['failing']);
+    context.ask({ kind: 'sync' }, true);
+    context.run('02T06:02');
+    expect(context.problems('02T06:03', '02T06:02')).toEqual([]);
   });
 });
 
@@ -200,20 +200,24 @@ describe('a pause with an end', () => {
   ])('refuses "%s"', (typed, why) => expect(() => read(typed)).toThrow(why));
 
   it('lifts only itself, catches up, and allows no login', () => {
-    const [desk, other] = [owner(), owner()];
+    const [context, other] = [owner(), owner()];
     pause(other, null);
-    for (const one of [desk, other]) for (const until of ['1h', '2h']) pause(one, { until, by: 'li' }, read(until));
-    expect(recordOf(desk.state, ['']).paused).toMatchObject({ by: 'li', until: '2026-03-02T03:00:00.000Z' });
+    for (const one of [context, other]) for (const until of ['1h', '2h']) pause(one, { until, by: 'li' }, read(until));
+    expect(recordOf(context.state, ['']).paused).toMatchObject({ by: 'li', until: '2026-03-02T03:00:00.000Z' });
     expect(recordOf(other.state, ['']).paused.until).toBeUndefined();
 
     const after = (time) => (
       vi.setSystemTime(at(time)),
-      [desk, other].map((one) => (liftEndedPauses(one), one.state.pauses.length))
+      [context, other].map((one) => (liftEndedPauses(one), one.state.pauses.length))
     );
     expect(['02T10:59', '02T11:00'].map(after)).toEqual([
       [1, 2],
       [0, 1],
     ]);
-    expect([desk.state.jobs[0].request.kind, desk.outbox.allowLogin, other.state.jobs]).toEqual(['sync', false, []]);
+    expect([context.state.jobs[0].request.kind, context.outbox.allowLogin, other.state.jobs]).toEqual([
+      'sync',
+      false,
+      [],
+    ]);
   });
 });

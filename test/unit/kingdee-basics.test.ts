@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { parse } from 'lossless-json';
 import { describe, expect, test } from 'vitest';
 import { Fault } from '../../activities/runtime/fault.js';
-import { Refusal } from '../../activities/sources/faults.js';
+import { LoginRefused } from '../../activities/sources/faults.js';
 import { parseJson } from '../../activities/sources/json.js';
 import { localBudget } from '../../activities/sources/local-budget.js';
 import { lookBackFrom, toWallTime } from '../../activities/sources/wall-time.js';
@@ -78,7 +78,7 @@ describe('the local budget', () => {
     const budget = localBudget({ sessions: 1, callsPerMinute: 100 });
     await expect(budget.login(() => Promise.reject(new Fault('Unavailable', 'away')))).rejects.toThrow('away');
     await expect(
-      budget.login(() => Promise.reject(new Refusal({ type: 'galaxy', name: 'erp' }, 'wrong'))),
+      budget.login(() => Promise.reject(new LoginRefused({ type: 'galaxy', name: 'erp' }, 'wrong'))),
     ).rejects.toThrow('wrong');
     await expect(budget.login(async () => 'never tried')).rejects.toThrow('wrong');
   });

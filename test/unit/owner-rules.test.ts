@@ -13,127 +13,127 @@ const DENIED = { kind: 'Credentials', message: 'denied' };
 function owner(plan = {}) {
   let ids = 0;
   const timing = { firstRetry: 60_000, longestRetry: 300_000 };
-  const desk = {
+  const context = {
     state: newOwnerState('s'),
     outbox: newOutbox(),
     plan: { steps: [''], movesRows: true, live: true, filled: true, revision: 'r', timing, ...plan },
     newId: () => `job${++ids}`,
   };
-  return Object.assign(desk, {
+  return Object.assign(context, {
     ask(kind, more = {}, scheduled = false) {
       const ticket = `ticket${++ids}`;
-      takeRequest(desk, { kind, ...more }, { ticket, workflowId: ticket, scheduled });
+      takeRequest(context, { kind, ...more }, { ticket, workflowId: ticket, scheduled });
       return ticket;
     },
     /** Runs one slice of the next job, which ends it unless there is a fault or `finished` is false. */
     run(fault?, finished = !fault) {
-      const job = nextJob(desk);
-      Object.assign(checkpointFor(desk, job), { finished, batches: 1 });
-      afterSlice(desk, job, fault);
+      const job = nextJob(context);
+      Object.assign(checkpointFor(context, job), { finished, batches: 1 });
+      afterSlice(context, job, fault);
       return job.request.kind;
     },
-    kinds: () => desk.state.jobs.map(({ request }) => request.kind),
-    results: () => desk.outbox.results.map(({ result }) => result.outcome),
+    kinds: () => context.state.jobs.map(({ request }) => request.kind),
+    results: () => context.outbox.results.map(({ result }) => result.outcome),
   });
 }
 
 describe('the queue', () => {
   it('merges requests that have not begun, but not one that allows more', () => {
-    const desk = owner();
-    for (const more of [{}, {}, { allowDeletes: true }, { dryRun: true }, { days: 1 }]) desk.ask('reconcile', more);
-    expect(desk.state.jobs.map(({ requesters }) => requesters.length)).toEqual([2, 1, 1, 1]);
+    const context = owner();
+    for (const more of [{}, {}, { allowDeletes: true }, { dryRun: true }, { days: 1 }]) context.ask('reconcile', more);
+    expect(context.state.jobs.map(({ requesters }) => requesters.length)).toEqual([2, 1, 1, 1]);
   });
 
   it('lets ready jobs pass one that is backing off', () => {
-    const desk = owner();
-    for (const kind of ['verify', 'replay', 'reconcile']) desk.ask(kind);
-    expect([desk.run(DOWN), desk.run(), desk.run()]).toEqual(['verify', 'replay', 'reconcile']);
-    expect(nextJob(desk)).toBeUndefined();
-    expect(nextAttemptAt(desk)).toBeGreaterThan(Date.now());
+    const context = owner();
+    for (const kind of ['verify', 'replay', 'reconcile']) context.ask(kind);
+    expect([context.run(DOWN), context.run(), context.run()]).toEqual(['verify', 'replay', 'reconcile']);
+    expect(nextJob(context)).toBeUndefined();
+    expect(nextAttemptAt(context)).toBeGreaterThan(Date.now());
   });
 
   it('has syncs take turns with a long job, and with a backfill only until that has begun', () => {
-    const desk = owner();
-    for (const kind of ['verify', 'backfill']) desk.ask(kind);
-    desk.ask('sync', {}, true);
-    expect([nextJob(desk, 'verify'), nextJob(desk, 'sync')].map(({ request }) => request.kind)).toEqual([
+    const context = owner();
+    for (const kind of ['verify', 'backfill']) context.ask(kind);
+    context.ask('sync', {}, true);
+    expect([nextJob(context, 'verify'), nextJob(context, 'sync')].map(({ request }) => request.kind)).toEqual([
       'sync',
       'verify',
     ]);
 
-    expect([desk.run(), desk.run(), desk.run(undefined, false)]).toEqual(['sync', 'verify', 'backfill']);
-    desk.ask('sync', {}, true);
-    expect(desk.results().at(-1)).toBe('skipped');
-    desk.ask('sync');
-    expect(nextJob(desk).request.kind).toBe('backfill');
+    expect([context.run(), context.run(), context.run(undefined, false)]).toEqual(['sync', 'verify', 'backfill']);
+    context.ask('sync', {}, true);
+    expect(context.results().at(-1)).toBe('skipped');
+    context.ask('sync');
+    expect(nextJob(context).request.kind).toBe('backfill');
   });
 
   it('keeps what follows a first backfill behind it, even while that backs off', () => {
-    const desk = owner({ live: false });
-    desk.ask('sync');
-    expect(desk.results()).toEqual(['failed']);
-    for (const kind of ['backfill', 'sync', 'verify']) desk.ask(kind);
-    desk.run(DOWN);
-    expect(nextJob(desk)).toBeUndefined();
+    const context = owner({ live: false });
+    context.ask('sync');
+    expect(context.results()).toEqual(['failed']);
+    for (const kind of ['backfill', 'sync', 'verify']) context.ask(kind);
+    context.run(DOWN);
+    expect(nextJob(context)).toBeUndefined();
   });
 
   it('refuses people past its limit, and never a schedule', () => {
-    const desk = owner();
-    for (let days = 0; days <= MOST_REQUESTS; days++) desk.ask('verify', { days });
-    desk.ask('sync', {}, true);
-    expect(desk.results()).toEqual(['failed']);
-    expect(desk.kinds()).toHaveLength(MOST_REQUESTS + 1);
+    const context = owner();
+    for (let days = 0; days <= MOST_REQUESTS; days++) context.ask('verify', { days });
+    context.ask('sync', {}, true);
+    expect(context.results()).toEqual(['failed']);
+    expect(context.kinds()).toHaveLength(MOST_REQUESTS + 1);
   });
 
   it('ends a job with its last requester, unless the owner wants it too', () => {
-    const desk = owner();
-    const tickets = [desk.ask('verify'), desk.ask('verify'), desk.ask('sync')];
-    enqueue(desk, { kind: 'sync' });
-    const left = tickets.map((ticket) => (withdraw(desk, ticket), String(desk.kinds())));
+    const context = owner();
+    const tickets = [context.ask('verify'), context.ask('verify'), context.ask('sync')];
+    enqueue(context, { kind: 'sync' });
+    const left = tickets.map((ticket) => (withdraw(context, ticket), String(context.kinds())));
     expect(left).toEqual(['verify,sync', 'sync', 'sync']);
   });
 });
 
 describe('pauses', () => {
   it('nest, and resume says what it did', () => {
-    const desk = owner();
-    pause(desk, 'month-end');
-    pause(desk, 'month-end');
-    pause(desk, { all: true });
-    expect(resume(desk, { all: true }).text).toMatch(
+    const context = owner();
+    pause(context, 'month-end');
+    pause(context, 'month-end');
+    pause(context, { all: true });
+    expect(resume(context, { all: true }).text).toMatch(
       /^Lifted one with no reason \(--all\)\. s is still paused, by "month-end"/,
     );
-    expect(resume(desk, { all: true }).text).toMatch(/^s is still paused/);
-    expect(desk.kinds()).toEqual([]);
-    expect(resume(desk, undefined).text).toBe('Lifted "month-end". s goes on.');
-    expect(desk.kinds()).toEqual(['sync']);
+    expect(resume(context, { all: true }).text).toMatch(/^s is still paused/);
+    expect(context.kinds()).toEqual([]);
+    expect(resume(context, undefined).text).toBe('Lifted "month-end". s goes on.');
+    expect(context.kinds()).toEqual(['sync']);
   });
 
   it('are lifted by reason, or all by force', () => {
-    const desk = owner();
-    for (const reason of ['a', 'b', 'c']) pause(desk, { reason });
-    resume(desk, { reason: 'a' });
-    expect(desk.state.pauses.map(({ reason }) => reason)).toEqual(['b', 'c']);
-    resume(desk, { force: true });
-    expect(desk.state.pauses).toEqual([]);
+    const context = owner();
+    for (const reason of ['a', 'b', 'c']) pause(context, { reason });
+    resume(context, { reason: 'a' });
+    expect(context.state.pauses.map(({ reason }) => reason)).toEqual(['b', 'c']);
+    resume(context, { force: true });
+    expect(context.state.pauses).toEqual([]);
   });
 
   it.each([{ strategy: 'other' }, { raison: 'x' }, { reason: 5 }, [1], 7])('ignore the input %j', (input) => {
-    const desk = owner();
-    desk.ask('verify');
-    pause(desk, 'kept');
+    const context = owner();
+    context.ask('verify');
+    pause(context, 'kept');
     expect(
-      [pause(desk, input), resume(desk, input), cancelCommand(desk, input, {})].map(({ refused }) => refused),
+      [pause(context, input), resume(context, input), cancelCommand(context, input, {})].map(({ refused }) => refused),
     ).toEqual([true, true, true]);
-    expect([desk.state.pauses.length, desk.kinds()]).toEqual([1, ['verify']]);
+    expect([context.state.pauses.length, context.kinds()]).toEqual([1, ['verify']]);
   });
 
   it('make up for the widest reconcile that fell in them', () => {
-    const desk = owner();
-    pause(desk, null);
-    for (const more of [{ days: 30 }, {}, { days: 30 }]) desk.ask('reconcile', more, true);
-    resume(desk, null);
-    expect(desk.state.jobs.map(({ request }) => request)).toEqual([{ kind: 'sync' }, { kind: 'reconcile' }]);
+    const context = owner();
+    pause(context, null);
+    for (const more of [{ days: 30 }, {}, { days: 30 }]) context.ask('reconcile', more, true);
+    resume(context, null);
+    expect(context.state.jobs.map(({ request }) => request)).toEqual([{ kind: 'sync' }, { kind: 'reconcile' }]);
   });
 });
 
@@ -156,26 +156,26 @@ describe('a failure', () => {
   ])('is ended by %j, if it was of %j: %s', (done, failed, expected) => expect(covers(done, failed)).toBe(expected));
 
   it('of a scheduled reconcile is made up for once the syncs work again', () => {
-    const desk = owner();
-    for (const kind of ['sync', 'reconcile']) desk.ask(kind, {}, true);
-    desk.run(DENIED);
-    desk.run(DENIED);
-    desk.ask('sync', {}, true);
-    desk.run();
-    expect(desk.state.failures).toHaveLength(1);
-    expect(desk.run()).toBe('reconcile');
-    expect(desk.state.failures).toEqual([]);
+    const context = owner();
+    for (const kind of ['sync', 'reconcile']) context.ask(kind, {}, true);
+    context.run(DENIED);
+    context.run(DENIED);
+    context.ask('sync', {}, true);
+    context.run();
+    expect(context.state.failures).toHaveLength(1);
+    expect(context.run()).toBe('reconcile');
+    expect(context.state.failures).toEqual([]);
   });
 
   it('is one of a bounded few, and none is forgotten', () => {
-    const desk = owner();
+    const context = owner();
     for (let days = 1; days <= 30; days++) {
-      desk.ask('reconcile', { days });
-      desk.run(DENIED);
+      context.ask('reconcile', { days });
+      context.run(DENIED);
     }
-    expect(desk.state.failures.length).toBeLessThanOrEqual(10);
-    desk.ask('reconcile', { days: 30 });
-    desk.run();
-    expect(desk.state.failures).toHaveLength(1);
+    expect(context.state.failures.length).toBeLessThanOrEqual(10);
+    context.ask('reconcile', { days: 30 });
+    context.run();
+    expect(context.state.failures).toHaveLength(1);
   });
 });

@@ -2,7 +2,7 @@
 import type { OwnerState, Pause, PauseEnd, QueuedJob } from '../../activities/contract/owner.js';
 import type { Origin } from '../../activities/contract/signals.js';
 import type { Answer } from '../messages.js';
-import type { Desk } from './outbox.js';
+import type { OwnerContext } from './outbox.js';
 import { cancel, startOver } from './outcomes.js';
 import { enqueue, jobOfTicket, MOST_PAUSES, payOwed, retryNow } from './queue.js';
 
@@ -27,7 +27,7 @@ const describe = (pauses: Pause[]): string =>
     .join(', ');
 
 /** `end` is what the input's `until` has been read as. */
-export function pause({ state }: Desk, input: unknown, end?: PauseEnd): Answer {
+export function pause({ state }: OwnerContext, input: unknown, end?: PauseEnd): Answer {
   const { strategy, pauses } = state;
   const options = read<{ reason: string; all: boolean; until: string; by: string }>(state, input, {
     reason: 'string',
@@ -56,15 +56,15 @@ export const nextPauseEnd = ({ pauses }: OwnerState): number =>
   Math.min(...pauses.map(({ until = Infinity }) => until));
 
 /** Nobody has looked at the account meanwhile, so this allows no login after a refused one. */
-export function liftEndedPauses(desk: Desk): void {
-  const { state } = desk;
+export function liftEndedPauses(context: OwnerContext): void {
+  const { state } = context;
   if (nextPauseEnd(state) > Date.now()) return;
   state.pauses = state.pauses.filter(({ until = Infinity }) => until > Date.now());
-  if (state.pauses.length === 0) goOn(desk, true);
+  if (state.pauses.length === 0) goOn(context, true);
 }
 
-export function resume(desk: Desk, input: unknown): Answer {
-  const { state, outbox } = desk;
+export function resume(context: OwnerContext, input: unknown): Answer {
+  const { state, outbox } = context;
   const { strategy, pauses } = state;
   const options = read<{ reason: string; all: boolean; force: boolean }>(state, input, {
     reason: 'string',
@@ -88,12 +88,12 @@ export function resume(desk: Desk, input: unknown): Answer {
 
   state.ignoredSignals = [];
   outbox.allowLogin = true;
-  goOn(desk, lifted.length > 0);
+  goOn(context, lifted.length > 0);
   return { text: lifted.length > 0 ? `${did}${strategy} goes on.` : `${strategy} was not paused. It retries at once.` };
 }
 
-function goOn(desk: Desk, wasPaused: boolean): void {
-  const { state, plan } = desk;
+function goOn(context: OwnerContext, wasPaused: boolean): void {
+  const { state, plan } = context;
   retryNow(state);
   const missedSyncs = wasPaused || state.failures.some(({ request }) => request.kind === 'sync');
   const loads = state.jobs.some(({ request, backOff }) => request.kind === 'backfill' && !backOff?.held);
@@ -101,14 +101,14 @@ function goOn(desk: Desk, wasPaused: boolean): void {
     // A sync that the pause interrupted starts over, so that one run covers all that was missed.
     const interrupted = state.jobs.find((job) => job.request.kind === 'sync' && job.id !== state.running);
     if (interrupted) startOver(interrupted);
-    else enqueue(desk, { kind: 'sync' });
+    else enqueue(context, { kind: 'sync' });
   }
-  payOwed(desk);
+  payOwed(context);
 }
 
 /** Sent to a job's own page, it ends that job and no other. */
-export function cancelCommand(desk: Desk, input: unknown, { ticket, job: id }: Origin): Answer {
-  const { state } = desk;
+export function cancelCommand(context: OwnerContext, input: unknown, { ticket, job: id }: Origin): Answer {
+  const { state } = context;
   const { strategy, jobs } = state;
   if (!read(state, input, {}))
     return refused(`cancel takes no input, and is for ${strategy} alone. It cancelled nothing.`);
@@ -118,19 +118,19 @@ export function cancelCommand(desk: Desk, input: unknown, { ticket, job: id }: O
   const current = long.find((job) => job.id === state.running) ?? long[0] ?? begun[0] ?? jobs[0];
   const job = ticket ? jobOfTicket(state, ticket) : id ? jobs.find((queued) => queued.id === id) : current;
   if (!job) return { text: `${strategy} has no job to cancel.`, refused: true };
-  cancelJob(desk, job);
+  cancelJob(context, job);
   return { text: `${strategy} has ended its ${job.request.kind}.` };
 }
 
-function cancelJob(desk: Desk, job: QueuedJob): void {
-  if (job.id === desk.state.running) job.cancelling = true;
-  else cancel(desk, job);
+function cancelJob(context: OwnerContext, job: QueuedJob): void {
+  if (job.id === context.state.running) job.cancelling = true;
+  else cancel(context, job);
 }
 
 /** A requester was cancelled or terminated. A job that several asked for goes on until the last of them has gone. */
-export function withdraw(desk: Desk, ticket: unknown): void {
-  const job = jobOfTicket(desk.state, ticket);
+export function withdraw(context: OwnerContext, ticket: unknown): void {
+  const job = jobOfTicket(context.state, ticket);
   if (!job) return;
   job.requesters = job.requesters.filter((requester) => requester.ticket !== ticket);
-  if (job.requesters.length === 0 && !job.standalone) cancelJob(desk, job);
+  if (job.requesters.length === 0 && !job.standalone) cancelJob(context, job);
 }

@@ -7,7 +7,7 @@ import { withdrawSignal, type Answer } from '../messages.js';
 import { attempt } from '../proxies.js';
 import { cancelCommand, pause, resume, withdraw } from './commands.js';
 import type { OwnerHost } from './host.js';
-import type { Desk } from './outbox.js';
+import type { OwnerContext } from './outbox.js';
 import { enqueue, retryNow, takeRequest, whyRefused } from './queue.js';
 
 type Chores = OwnerHost['chores'];
@@ -33,39 +33,43 @@ export class Inbox {
   }
 
   /** `own` acts on the signals that concern the owner's own running, and says whether it knew this one. */
-  async takeAll(desk: Desk, chores: Chores, own: (signal: Signal) => boolean): Promise<void> {
+  async takeAll(context: OwnerContext, chores: Chores, own: (signal: Signal) => boolean): Promise<void> {
     for (let signal; (signal = this.signals[0]); this.signals.shift()) {
-      const answer = own(signal) ? undefined : await act(desk, chores, signal);
+      const answer = own(signal) ? undefined : await act(context, chores, signal);
       const { command } = signal.origin;
       if (answer && command) this.answers = [...this.answers, { ...answer, command }].slice(-ANSWERS_KEPT);
       else if (answer?.refused) {
         const ignored = { at: iso(Date.now()), message: answer.text.slice(0, 500).toWellFormed() };
-        desk.state.ignoredSignals = [...desk.state.ignoredSignals, ignored].slice(-IGNORED_SIGNALS_KEPT);
+        context.state.ignoredSignals = [...context.state.ignoredSignals, ignored].slice(-IGNORED_SIGNALS_KEPT);
       }
     }
   }
 }
 
-async function act(desk: Desk, chores: Chores, { name, input, origin }: Signal): Promise<Answer | undefined> {
+async function act(
+  context: OwnerContext,
+  chores: Chores,
+  { name, input, origin }: Signal,
+): Promise<Answer | undefined> {
   switch (name) {
     case 'pause':
-      return withChore(name, async () => pause(desk, input, await endOf(desk, chores, input)));
+      return withChore(name, async () => pause(context, input, await endOf(context, chores, input)));
     case 'resume':
-      return resume(desk, input);
+      return resume(context, input);
     case 'cancel':
-      return cancelCommand(desk, input, origin);
+      return cancelCommand(context, input, origin);
     case 'replay':
-      return withChore(name, () => replay(desk, chores, input));
+      return withChore(name, () => replay(context, chores, input));
     case 'accept':
       return withChore(name, async () => ({
-        text: `Accepted ${plural(await chores.accept(desk.state.strategy, input ?? null), 'dead letter')}.`,
+        text: `Accepted ${plural(await chores.accept(context.state.strategy, input ?? null), 'dead letter')}.`,
       }));
     case ASK:
-      return ask(desk, input);
+      return ask(context, input);
     case FOLLOW:
-      return desk.plan.follows && desk.plan.live ? void enqueue(desk, { kind: 'sync' }) : undefined;
+      return context.plan.follows && context.plan.live ? void enqueue(context, { kind: 'sync' }) : undefined;
     case withdrawSignal.name:
-      return void withdraw(desk, input);
+      return void withdraw(context, input);
     default:
       return {
         text: `There is no signal "${name}". The signals are pause, resume, replay, cancel and accept.`,
@@ -80,26 +84,26 @@ async function withChore(name: string, work: () => Promise<Answer>): Promise<Ans
   return fault ? { text: `${name}: ${fault.message}`, refused: true } : answer;
 }
 
-async function endOf({ state }: Desk, chores: Chores, input: unknown): Promise<PauseEnd | undefined> {
+async function endOf({ state }: OwnerContext, chores: Chores, input: unknown): Promise<PauseEnd | undefined> {
   const { until } = (input ?? {}) as { until?: unknown };
   return typeof until === 'string' ? chores.readPauseEnd(state.strategy, until) : undefined;
 }
 
-async function replay(desk: Desk, chores: Chores, input: unknown): Promise<Answer> {
-  const request = await chores.readReplay(desk.state.strategy, input ?? null);
-  const refusal = whyRefused(desk, request);
+async function replay(context: OwnerContext, chores: Chores, input: unknown): Promise<Answer> {
+  const request = await chores.readReplay(context.state.strategy, input ?? null);
+  const refusal = whyRefused(context, request);
   if (refusal) return { text: refusal, refused: true };
-  enqueue(desk, request);
-  retryNow(desk.state);
+  enqueue(context, request);
+  retryNow(context.state);
   return { text: 'The replay is queued.' };
 }
 
-function ask(desk: Desk, input: unknown): Answer | undefined {
+function ask(context: OwnerContext, input: unknown): Answer | undefined {
   const { version, request, requester } = (input ?? {}) as Partial<Ask>;
   if (!request || !JOB_KINDS.includes(request.kind) || typeof requester?.workflowId !== 'string') {
     return { text: `${ASK} is for kdflow itself. Start a backfill, sync, verify or reconcile instead.`, refused: true };
   }
   // One that a worker of another version made is made again, by a worker of this one.
-  if (version === ASK_VERSION) takeRequest(desk, request, requester);
+  if (version === ASK_VERSION) takeRequest(context, request, requester);
   return undefined;
 }

@@ -11,13 +11,13 @@ import { attempt, faultOf } from '../proxies.js';
 import { liftEndedPauses, nextPauseEnd } from './commands.js';
 import type { OwnerHost, SliceEnd, StartedSlice } from './host.js';
 import type { Answers, Inbox, Signal } from './inbox.js';
-import { Newsroom } from './news.js';
-import { copyOf, newOutbox, type Desk } from './outbox.js';
+import { RequesterUpdates } from './news.js';
+import { copyOf, newOutbox, type OwnerContext } from './outbox.js';
 import { afterRestore, afterSlice, checkpointFor, noteProgress, refuse, reloadIfConfigChanged } from './outcomes.js';
 import { mustStop, nextAttemptAt, nextJob, noteTurn, wakeUnder, whyNotYet } from './queue.js';
 
 /** Passed on by continue-as-new. Without it, the owner starts from its copy in the hub. */
-export type Carried = Omit<Desk, 'newId'> & { facts: Facts; answers: Answers; fence: boolean };
+export type Carried = Omit<OwnerContext, 'newId'> & { facts: Facts; answers: Answers; fence: boolean };
 
 export async function loadFromHub(chores: OwnerHost['chores'], strategy: string, workflowId: string): Promise<Carried> {
   const { state = newOwnerState(strategy), plan, facts } = await chores.loadOwner(strategy, workflowId);
@@ -25,8 +25,8 @@ export async function loadFromHub(chores: OwnerHost['chores'], strategy: string,
 }
 
 export class OwnerLoop {
-  readonly desk: Desk;
-  private readonly newsroom: Newsroom;
+  readonly context: OwnerContext;
+  private readonly updates: RequesterUpdates;
   private facts: Facts;
   /** A slice has ended, and its late writes are not shut out yet. */
   private fence: boolean;
@@ -46,29 +46,29 @@ export class OwnerLoop {
     private readonly inbox: Inbox,
     private readonly host: OwnerHost,
   ) {
-    this.desk = { state, outbox, plan, newId: () => host.newId() };
-    this.newsroom = new Newsroom(this.desk, host, () => this.facts.timeZone);
+    this.context = { state, outbox, plan, newId: () => host.newId() };
+    this.updates = new RequesterUpdates(this.context, host, () => this.facts.timeZone);
     [this.facts, this.fence] = [facts, fence];
   }
 
   carried(): Carried {
-    const { state, outbox, plan } = this.desk;
+    const { state, outbox, plan } = this.context;
     return { state, outbox, plan, facts: this.facts, fence: this.fence, answers: this.inbox.answers };
   }
 
   status(): StrategyStatus {
-    return statusOf(recordOf(this.desk.state, this.desk.plan.steps), this.facts, Date.now());
+    return statusOf(recordOf(this.context.state, this.context.plan.steps), this.facts, Date.now());
   }
 
   nextJob(): QueuedJob | undefined {
-    return nextJob(this.desk, this.lastRun);
+    return nextJob(this.context, this.lastRun);
   }
 
   /** Runs the next job's slice and gives its fault, or waits until there is something to do. `attend` must follow. */
   async takeTurn(): Promise<FaultReport | undefined> {
     const job = this.nextJob();
     if (job) return this.runSlice(job);
-    await this.waitForWork(() => false, nextAttemptAt(this.desk));
+    await this.waitForWork(() => false, nextAttemptAt(this.context));
   }
 
   /** Whether the last attempt to bring the hub up to date failed. */
@@ -77,7 +77,7 @@ export class OwnerLoop {
   }
 
   hasTakenHold(): boolean {
-    const { pauses, jobs, running } = this.desk.state;
+    const { pauses, jobs, running } = this.context.state;
     return (
       !this.changed && !this.attending && !(running && pauses.length > 0) && !jobs.some(({ cancelling }) => cancelling)
     );
@@ -88,41 +88,41 @@ export class OwnerLoop {
   }
 
   private async waitForWork(or: () => boolean, until?: number): Promise<void> {
-    const deadline = Math.min(until ?? Infinity, this.retrySaveAt ?? Infinity, nextPauseEnd(this.desk.state));
+    const deadline = Math.min(until ?? Infinity, this.retrySaveAt ?? Infinity, nextPauseEnd(this.context.state));
     await this.host.waitFor(() => this.hasWork() || or(), deadline);
   }
 
   /** Takes in what arrived, and brings the hub, the UI and the requesters up to date. */
   async attend(): Promise<void> {
-    const { desk, inbox, newsroom } = this;
-    const { state, outbox } = desk;
+    const { context, inbox, updates } = this;
+    const { state, outbox } = context;
     [this.changed, this.attending] = [false, true];
     const hasCommands = inbox.signals.some(({ origin }) => origin.command);
-    await inbox.takeAll(desk, this.host.chores, (signal) => this.onSignal(signal));
-    liftEndedPauses(desk);
+    await inbox.takeAll(context, this.host.chores, (signal) => this.onSignal(signal));
+    liftEndedPauses(context);
 
     let fault = this.fence || this.outdated ? await attempt(() => this.catchUpWithHub()) : undefined;
-    if (this.reloadIsDue && !fault) reloadIfConfigChanged(desk);
+    if (this.reloadIsDue && !fault) reloadIfConfigChanged(context);
     if (!fault) this.reloadIsDue = false;
 
     // A job that is about to run is saved as its slice begins.
     const next = state.running || hasCommands || outbox.results.length > 0 ? undefined : this.nextJob();
     if (!next) fault ??= await attempt(() => this.save((copy) => this.host.chores.saveOwner(copy)));
-    this.retrySaveAt = fault && Date.now() + 6 * desk.plan.timing.firstRetry;
+    this.retrySaveAt = fault && Date.now() + 6 * context.plan.timing.firstRetry;
     this.display();
     const [, someoneLeft] = await Promise.all([
-      newsroom.sendResults(),
-      newsroom.sendProgress(state.running ? undefined : this.nextJob()),
+      updates.sendResults(),
+      updates.sendProgress(state.running ? undefined : this.nextJob()),
     ]);
     this.changed ||= someoneLeft;
     this.attending = false;
   }
 
   private onSignal({ name, input }: Signal): boolean {
-    if (name === ASK) this.newsroom.forget((input as Ask | undefined)?.requester?.ticket ?? '');
+    if (name === ASK) this.updates.forget((input as Ask | undefined)?.requester?.ticket ?? '');
     if (name === REFRESH || name === 'accept') this.outdated = true;
     if (name === REFRESH) this.reloadIsDue = true;
-    if (name === REFRESH && input) wakeUnder(this.desk.state, input);
+    if (name === REFRESH && input) wakeUnder(this.context.state, input);
     const progress = name === progressSignal.name ? (input as SliceProgress | undefined) : undefined;
     if (this.slice && progress?.slice === this.slice.id) this.noteSlice(this.slice.job, progress);
     return name === REFRESH || name === progressSignal.name;
@@ -130,38 +130,38 @@ export class OwnerLoop {
 
   private noteSlice(job: QueuedJob, { checkpoint, written }: SliceProgress): void {
     noteProgress(job, checkpoint);
-    this.desk.state.position!.batches = written;
+    this.context.state.position!.batches = written;
   }
 
   private async catchUpWithHub(): Promise<void> {
-    const { state } = this.desk;
+    const { state } = this.context;
     const fence = this.fence && !state.running;
     const { plan, facts, fenced } = await this.host.chores.brief(state.strategy, fence && (state.position ?? true));
-    [this.desk.plan, this.facts, this.outdated] = [plan, facts, false];
+    [this.context.plan, this.facts, this.outdated] = [plan, facts, false];
     if (fenced) this.noteEpoch(fenced);
   }
 
   private noteEpoch({ epoch, restored }: { epoch: number; restored: boolean }): void {
-    this.desk.state.position = { epoch, batches: 0 };
+    this.context.state.position = { epoch, batches: 0 };
     this.fence = false;
-    if (restored) afterRestore(this.desk.state);
+    if (restored) afterRestore(this.context.state);
     this.outdated ||= restored;
   }
 
   /** Hands `save` a copy of the state, unless the hub has that already and `always` is not set. */
   private async save<T>(save: (copy: OwnerCopy) => Promise<T>, always = false): Promise<T | undefined> {
-    const { state, outbox, plan } = this.desk;
+    const { state, outbox, plan } = this.context;
     if (outbox.allowLogin) {
       await this.host.chores.allowLogin(state.strategy);
       outbox.allowLogin = false;
       if (this.facts.callFault) this.host.callKingdee(state.strategy, plan);
     }
-    noteTurn(this.desk, this.lastRun);
+    noteTurn(this.context, this.lastRun);
     const record = recordOf(state, plan.steps);
     record.shown = outlookOf(record, this.facts, Date.now());
     const current = JSON.stringify([{ ...state, savedAt: 0 }, record]);
     if (!always && current === this.saved && outbox.runs.length === 0) return undefined;
-    const copy = copyOf(this.desk, record);
+    const copy = copyOf(this.context, record);
     const result = await save(copy);
     outbox.runs = outbox.runs.filter((run) => !copy.runs.includes(run));
     this.saved = current;
@@ -169,37 +169,37 @@ export class OwnerLoop {
   }
 
   private async runSlice(job: QueuedJob): Promise<FaultReport | undefined> {
-    const { desk } = this;
-    const refusal = whyNotYet(desk, job.request);
+    const { context } = this;
+    const refusal = whyNotYet(context, job.request);
     let fault;
-    if (refusal) refuse(desk, job, refusal);
+    if (refusal) refuse(context, job, refusal);
     else {
       this.lastRun = job.request.kind;
-      desk.state.running = job.id;
+      context.state.running = job.id;
       fault = await this.superviseSlice(job).catch((error: unknown) => this.readFailure(job, error));
       this.fence ||= this.slice !== undefined;
-      desk.state.running = this.slice = undefined;
+      context.state.running = this.slice = undefined;
       this.reloadIsDue ||= job.checkpoint?.finished === true;
-      afterSlice(desk, job, fault);
+      afterSlice(context, job, fault);
     }
     this.changed = true;
     return fault;
   }
 
   private async superviseSlice(job: QueuedJob): Promise<FaultReport | undefined> {
-    const { desk, inbox } = this;
-    const { state } = desk;
+    const { context, inbox } = this;
+    const { state } = context;
     const { strategy } = state;
     // This also finds out whether whoever asked is still there.
-    await this.newsroom.sendProgress();
+    await this.updates.sendProgress();
     if (job.cancelling) return;
     const { plan, fenced, lastRound } = (await this.save((copy) => this.host.chores.beginSlice(copy), true))!;
-    desk.plan = plan;
+    context.plan = plan;
     this.noteEpoch(fenced);
-    await inbox.takeAll(desk, this.host.chores, (signal) => ((this.changed = true), this.onSignal(signal)));
-    if (mustStop(state, job) || whyNotYet(desk, job.request)) return;
+    await inbox.takeAll(context, this.host.chores, (signal) => ((this.changed = true), this.onSignal(signal)));
+    if (mustStop(state, job) || whyNotYet(context, job.request)) return;
 
-    const checkpoint = checkpointFor(desk, job, lastRound);
+    const checkpoint = checkpointFor(context, job, lastRound);
     const input = { strategy, job: job.id, epoch: fenced.epoch, request: job.request, plan, checkpoint };
     this.slice = { job, id: this.host.sliceId(input) };
     const slice = await this.host.startSlice(
@@ -214,14 +214,14 @@ export class OwnerLoop {
 
   /** Goes on taking signals while the slice runs, and asks it to stop when something else must happen. */
   private async watch(job: QueuedJob, slice: StartedSlice): Promise<SliceEnd> {
-    const { desk } = this;
+    const { context } = this;
     let ended = false;
     let asked: Stop | undefined;
     const end = (): void => void (ended = true);
     slice.ended.then(end, end);
     while (!ended) {
-      const syncIsDue = job.request.kind !== 'sync' && nextJob(desk)?.request.kind === 'sync';
-      const how = mustStop(desk.state, job) ? 'now' : syncIsDue || this.host.needsNewRun() ? 'drain' : undefined;
+      const syncIsDue = job.request.kind !== 'sync' && nextJob(context)?.request.kind === 'sync';
+      const how = mustStop(context.state, job) ? 'now' : syncIsDue || this.host.needsNewRun() ? 'drain' : undefined;
       if (how && how !== asked && asked !== 'now') {
         asked = how;
         await slice.stop(how);
@@ -240,6 +240,6 @@ export class OwnerLoop {
   }
 
   private display(): void {
-    this.host.show(this.status(), this.desk.plan);
+    this.host.show(this.status(), this.context.plan);
   }
 }

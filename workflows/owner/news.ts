@@ -5,17 +5,17 @@ import { stopsForPause } from '../../activities/contract/requests.js';
 import type { News } from '../messages.js';
 import { withdraw } from './commands.js';
 import type { OwnerHost } from './host.js';
-import type { Desk } from './outbox.js';
+import type { OwnerContext } from './outbox.js';
 
 /** Nobody watches a tick that is over in a moment, and there are many. */
 const TICKS_HEAR_AFTER = 5000;
 
-export class Newsroom {
+export class RequesterUpdates {
   /** By ticket. */
   private lastSent = new Map<string, string>();
 
   constructor(
-    private readonly desk: Desk,
+    private readonly context: OwnerContext,
     private readonly host: OwnerHost,
     private readonly timeZone: () => string,
   ) {}
@@ -26,14 +26,14 @@ export class Newsroom {
   }
 
   async sendResults(): Promise<void> {
-    const results = this.desk.outbox.results.splice(0);
+    const results = this.context.outbox.results.splice(0);
     for (const { requester } of results) this.forget(requester.ticket);
     await Promise.all(results.map(({ requester, result }) => this.send(requester, { result })));
   }
 
   /** A requester that turns out to have been terminated is withdrawn. Returns whether any was. */
   async sendProgress(except?: QueuedJob): Promise<boolean> {
-    const sending = this.desk.state.jobs.flatMap((job) => {
+    const sending = this.context.state.jobs.flatMap((job) => {
       const news = this.newsOf(job);
       const text = JSON.stringify(news);
       const isYoung = Date.now() - job.askedAt < TICKS_HEAR_AFTER;
@@ -47,7 +47,7 @@ export class Newsroom {
         });
     });
     const gone = (await Promise.all(sending)).flat();
-    for (const ticket of gone) withdraw(this.desk, ticket);
+    for (const ticket of gone) withdraw(this.context, ticket);
     return gone.length > 0;
   }
 
@@ -56,7 +56,7 @@ export class Newsroom {
   }
 
   private newsOf(job: QueuedJob): Omit<News, 'ticket'> {
-    const { state, plan } = this.desk;
+    const { state, plan } = this.context;
     const status = { ...jobStatus(job, job.id === state.running, plan.steps), requesters: [] };
     const ends = state.pauses.every(({ until }) => until) ? 'It goes on by itself, or' : 'Go on';
     const paused =

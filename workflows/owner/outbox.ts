@@ -13,7 +13,7 @@ export interface Outbox {
 }
 
 /** All that the owner's rules work on. They are plain functions, with no I/O. */
-export interface Desk {
+export interface OwnerContext {
   state: OwnerState;
   outbox: Outbox;
   plan: Plan;
@@ -25,17 +25,17 @@ const MOST = { runs: 50, tickets: 100 };
 
 export const newOutbox = (): Outbox => ({ results: [], runs: [], allowLogin: false, answered: [] });
 
-export function copyOf({ state, outbox }: Desk, record: OwnerRecord): OwnerCopy {
+export function copyOf({ state, outbox }: OwnerContext, record: OwnerRecord): OwnerCopy {
   // Never earlier than the last, though the clock may have been put back.
   state.savedAt = Math.max(Date.now(), (state.savedAt ?? 0) + 1);
   return { state, record, runs: [...outbox.runs] };
 }
 
-export function answer({ outbox }: Desk, requester: Requester, result: JobResult): void {
+export function answer({ outbox }: OwnerContext, requester: Requester, result: JobResult): void {
   outbox.results.push({ requester, result });
   outbox.answered = [...outbox.answered, requester.ticket].slice(-MOST.tickets);
 }
 
-export function logRun({ outbox }: Desk, run: Run): void {
+export function logRun({ outbox }: OwnerContext, run: Run): void {
   outbox.runs = [...outbox.runs, run].slice(-MOST.runs);
 }

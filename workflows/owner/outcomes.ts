@@ -1,13 +1,13 @@
 // What the start and the end of a slice, or of a job, do to the owner's state.
 import { describeCounts } from '../../activities/contract/counts.js';
-import { isTransient, type FaultReport, type Hold } from '../../activities/contract/faults.js';
+import { isTransient, type FaultReport, type Wait } from '../../activities/contract/faults.js';
 import { hasWindow, type JobRequest, type JobResult } from '../../activities/contract/jobs.js';
 import { iso, type OwnerState, type QueuedJob } from '../../activities/contract/owner.js';
 import { newCheckpoint, type Checkpoint } from '../../activities/contract/passes.js';
 import { ATTEMPTS_BEFORE_FAILING } from '../../activities/contract/progress.js';
 import { covers, isStrategysOwn, sameSelection } from '../../activities/contract/requests.js';
 import { capitalised } from '../../activities/contract/words.js';
-import { answer, logRun, type Desk } from './outbox.js';
+import { answer, logRun, type OwnerContext } from './outbox.js';
 import { enqueue, owe, payOwed } from './queue.js';
 
 const MOST_PARKED = 5;
@@ -18,7 +18,7 @@ const SAME_ERROR = { times: 5, longestRetries: 3 };
 const SPOIL_FINDINGS: FaultReport['kind'][] = ['RemovalRefused', 'NoRows', 'MostlyRejected'];
 
 /** The checkpoint that a job's next slice starts from. Its new lists come after `lastRound`, the last in the hub. */
-export function checkpointFor({ plan }: Desk, job: QueuedJob, lastRound = -1): Checkpoint {
+export function checkpointFor({ plan }: OwnerContext, job: QueuedJob, lastRound = -1): Checkpoint {
   job.startedAt ??= Date.now();
   const rounds = Math.max(job.checkpoint?.rounds ?? -1, lastRound);
   if (job.checkpoint?.revision === plan.revision) return Object.assign(job.checkpoint, { rounds });
@@ -42,19 +42,19 @@ export function noteProgress(job: QueuedJob, checkpoint: Checkpoint): void {
   job.checkpoint = checkpoint;
 }
 
-export function afterSlice(desk: Desk, job: QueuedJob, fault?: FaultReport): void {
-  if (job.checkpoint?.finished) return succeed(desk, job, job.checkpoint);
-  if (job.cancelling) return cancel(desk, job);
+export function afterSlice(context: OwnerContext, job: QueuedJob, fault?: FaultReport): void {
+  if (job.checkpoint?.finished) return succeed(context, job, job.checkpoint);
+  if (job.cancelling) return cancel(context, job);
   // It waits for its next turn, or for something that has a problem of its own if it does not come.
   if (!fault || fault.kind === 'Waiting' || fault.kind === 'Outdated') job.stillSince = undefined;
   if (!fault) return;
-  if (fault.hold) wait(desk, job, fault, fault.hold);
-  else if (isTransient(fault)) backOff(desk, job, fault);
-  else fail(desk, job, fault);
+  if (fault.hold) wait(context, job, fault, fault.hold);
+  else if (isTransient(fault)) backOff(context, job, fault);
+  else fail(context, job, fault);
 }
 
 /** An outage that the job was in stays known, since waiting does not show that it is over. */
-function wait({ plan }: Desk, job: QueuedJob, held: FaultReport, hold: Hold): void {
+function wait({ plan }: OwnerContext, job: QueuedJob, held: FaultReport, hold: Wait): void {
   const now = Date.now();
   const outage = job.backOff && job.backOff.attempts >= ATTEMPTS_BEFORE_FAILING ? job.backOff : undefined;
   // The hours are looked at again now and then, since that costs no call and a clock may have been put right.
@@ -63,12 +63,12 @@ function wait({ plan }: Desk, job: QueuedJob, held: FaultReport, hold: Hold): vo
   job.backOff = { fault: held, attempts: 0, since: job.backOff?.since ?? now, at: now, ...outage, until, held };
 }
 
-function backOff(desk: Desk, job: QueuedJob, fault: FaultReport): void {
-  const { firstRetry, longestRetry } = desk.plan.timing;
+function backOff(context: OwnerContext, job: QueuedJob, fault: FaultReport): void {
+  const { firstRetry, longestRetry } = context.plan.timing;
   const same = repeatsOf(job, fault);
-  if (same && willNotPass(desk, fault, same)) {
+  if (same && willNotPass(context, fault, same)) {
     const message = `${fault.message} It was the same each time, so the job has stopped.`;
-    return fail(desk, job, { ...fault, kind: 'UnknownError', symptom: undefined, message });
+    return fail(context, job, { ...fault, kind: 'UnknownError', symptom: undefined, message });
   }
   const attempts = fault.kind === 'Waiting' || fault.kind === 'Outdated' ? 0 : (job.backOff?.attempts ?? 0) + 1;
   const delay = Math.min(firstRetry * 2 ** Math.max(attempts - 1, 0), longestRetry);
@@ -85,19 +85,19 @@ function repeatsOf({ backOff }: QueuedJob, { signature }: FaultReport): Repeats 
   return { times: (before?.times ?? 0) + 1, since: before?.since ?? Date.now() };
 }
 
-function willNotPass({ state, plan }: Desk, { signature }: FaultReport, same: NonNullable<Repeats>): boolean {
+function willNotPass({ state, plan }: OwnerContext, { signature }: FaultReport, same: NonNullable<Repeats>): boolean {
   if (state.failures.some(({ fault }) => fault.kind === 'UnknownError' && fault.signature === signature)) return true;
   return (
     same.times >= SAME_ERROR.times && Date.now() - same.since >= SAME_ERROR.longestRetries * plan.timing.longestRetry
   );
 }
 
-function succeed(desk: Desk, job: QueuedJob, { counts, verdict }: Checkpoint): void {
-  const { state } = desk;
+function succeed(context: OwnerContext, job: QueuedJob, { counts, verdict }: Checkpoint): void {
+  const { state } = context;
   const { request } = job;
   // Other jobs may meet one bad row twice, and count their new dead letters instead.
   const described = describeCounts({ ...counts, unproven: 0, accepted: 0 }) || 'no rows to read';
-  end(desk, job, 'done', verdict?.summary ?? `${capitalised(described)}.`);
+  end(context, job, 'done', verdict?.summary ?? `${capitalised(described)}.`);
 
   // A job that waits for its hours cannot find out for itself that an outage is over.
   for (const { backOff } of state.jobs) if (backOff?.held) Object.assign(backOff, { fault: backOff.held, attempts: 0 });
@@ -106,7 +106,7 @@ function succeed(desk: Desk, job: QueuedJob, { counts, verdict }: Checkpoint): v
   state.failures = state.failures.filter((failure) => !covers(request, failure.request));
   state.owed = state.owed.filter((owed) => !covers(request, owed));
   // What stopped the syncs has most likely stopped the reconciles too.
-  if (request.kind === 'sync' && wasFailing) payOwed(desk);
+  if (request.kind === 'sync' && wasFailing) payOwed(context);
 }
 
 function noteFailure(state: OwnerState, request: JobRequest, fault: FaultReport): void {
@@ -121,10 +121,10 @@ function noteFailure(state: OwnerState, request: JobRequest, fault: FaultReport)
   state.failures = failures;
 }
 
-function fail(desk: Desk, job: QueuedJob, fault: FaultReport): void {
-  const { state } = desk;
+function fail(context: OwnerContext, job: QueuedJob, fault: FaultReport): void {
+  const { state } = context;
   const { request, requesters, standalone } = job;
-  end(desk, job, 'failed', fault.message);
+  end(context, job, 'failed', fault.message);
   if (isStrategysOwn(request)) noteFailure(state, request, fault);
   if (!request.reload && (standalone || requesters.some(({ scheduled }) => scheduled))) owe(state, request);
   // What was read without a field must be read again once it is back.
@@ -150,28 +150,28 @@ function keptForRestart(checkpoint: Checkpoint): Checkpoint | undefined {
   };
 }
 
-export function cancel(desk: Desk, job: QueuedJob): void {
-  const { state } = desk;
+export function cancel(context: OwnerContext, job: QueuedJob): void {
+  const { state } = context;
   // Giving up on a job does not end the outage that it was waiting out: a later success does.
   if (job.backOff && job.backOff.attempts >= ATTEMPTS_BEFORE_FAILING) {
     noteFailure(state, isStrategysOwn(job.request) ? job.request : { kind: 'sync' }, job.backOff.fault);
   }
-  end(desk, job, 'cancelled', `The ${job.request.kind} was cancelled.`);
+  end(context, job, 'cancelled', `The ${job.request.kind} was cancelled.`);
   park(state, job);
 }
 
-export function refuse(desk: Desk, job: QueuedJob, reason: string): void {
-  end(desk, job, 'failed', reason);
+export function refuse(context: OwnerContext, job: QueuedJob, reason: string): void {
+  end(context, job, 'failed', reason);
 }
 
-function end(desk: Desk, job: QueuedJob, outcome: JobResult['outcome'], summary: string): void {
-  const { state } = desk;
+function end(context: OwnerContext, job: QueuedJob, outcome: JobResult['outcome'], summary: string): void {
+  const { state } = context;
   const { strategy } = state;
   const { counts = {}, notes = [], verdict } = job.checkpoint ?? {};
   const result = { strategy, kind: job.request.kind, job: job.id, outcome, summary, verdict, counts, notes };
   state.jobs = state.jobs.filter((other) => other !== job);
-  for (const requester of job.requesters) answer(desk, requester, result);
-  logRun(desk, { ...result, startedAt: job.startedAt ?? Date.now(), endedAt: Date.now() });
+  for (const requester of job.requesters) answer(context, requester, result);
+  logRun(context, { ...result, startedAt: job.startedAt ?? Date.now(), endedAt: Date.now() });
   if (result.kind === 'replay') {
     state.lastReplay = { at: iso(Date.now()), summary: [summary, ...notes].join(' ').slice(0, 2000).toWellFormed() };
   }
@@ -184,9 +184,9 @@ function park(state: OwnerState, { id, request, checkpoint }: QueuedJob): void {
 }
 
 /** Fills new columns, and follows a changed filter, without anyone asking. */
-export function reloadIfConfigChanged(desk: Desk): void {
-  const { state, plan } = desk;
+export function reloadIfConfigChanged(context: OwnerContext): void {
+  const { state, plan } = context;
   if (!plan.live || !plan.movesRows || plan.filled) return;
   if (state.jobs.some(({ request }) => request.reload || request.kind === 'backfill')) return;
-  enqueue(desk, { kind: 'reconcile', reload: true });
+  enqueue(context, { kind: 'reconcile', reload: true });
 }

@@ -50,7 +50,7 @@ export async function owner(
     }
   } finally {
     // A run that has ended must not be found under its last phase.
-    showPhase(undefined, loop.desk.plan.searchable);
+    showPhase(undefined, loop.context.plan.searchable);
     setCurrentDetails('- **This run has ended.** A newer one takes over, at the latest with the next job or signal.');
   }
   return continueAsNew<typeof owner>({ strategy, carried: loop.carried() });

@@ -3,7 +3,7 @@ import { hasWindow, type JobKind, type JobRequest, type Requester } from '../../
 import { isHeavy, type OwnerState, type QueuedJob } from '../../activities/contract/owner.js';
 import { onlyCompares, sameSelection, stopsForPause } from '../../activities/contract/requests.js';
 import { DAY } from '../../activities/contract/words.js';
-import { answer, type Desk } from './outbox.js';
+import { answer, type OwnerContext } from './outbox.js';
 
 /** Requests that people have made, and that wait or run. Schedules and the owner's own jobs are few, and always fit. */
 export const MOST_REQUESTS = 50;
@@ -12,15 +12,15 @@ export const MOST_PAUSES = 10;
 const COMPARISON_KEEPS = DAY;
 
 /** Queues a job for a workflow, or answers it at once. */
-export function takeRequest(desk: Desk, request: JobRequest, requester: Requester): void {
-  const { state, outbox } = desk;
+export function takeRequest(context: OwnerContext, request: JobRequest, requester: Requester): void {
+  const { state, outbox } = context;
   const { ticket, scheduled } = requester;
   if (outbox.answered.includes(ticket) || jobOfTicket(state, ticket)) return;
-  const skip = scheduled ? whySkipped(desk, request) : undefined;
-  const summary = skip ?? whyRefused(desk, request, scheduled);
+  const skip = scheduled ? whySkipped(context, request) : undefined;
+  const summary = skip ?? whyRefused(context, request, scheduled);
   if (summary) {
     const outcome = scheduled ? 'skipped' : 'failed';
-    return answer(desk, requester, {
+    return answer(context, requester, {
       strategy: state.strategy,
       kind: request.kind,
       outcome,
@@ -30,7 +30,7 @@ export function takeRequest(desk: Desk, request: JobRequest, requester: Requeste
     });
   }
   if (request.undone) pauseForUndo(state, request.undone);
-  join(desk, request).requesters.push(requester);
+  join(context, request).requesters.push(requester);
   // A person who asks wants an attempt now.
   if (!scheduled) retryNow(state);
 }
@@ -42,14 +42,14 @@ function pauseForUndo({ pauses }: OwnerState, job: string): void {
 }
 
 /** Queues a job that no workflow waits for. */
-export function enqueue(desk: Desk, request: JobRequest): void {
-  join(desk, request).standalone = true;
+export function enqueue(context: OwnerContext, request: JobRequest): void {
+  join(context, request).standalone = true;
 }
 
 export const jobOfTicket = ({ jobs }: OwnerState, ticket: unknown): QueuedJob | undefined =>
   jobs.find(({ requesters }) => requesters.some((requester) => requester.ticket === ticket));
 
-function whySkipped({ state, plan }: Desk, request: JobRequest): string | undefined {
+function whySkipped({ state, plan }: OwnerContext, request: JobRequest): string | undefined {
   if (state.pauses.length > 0) {
     if (plan.live) owe(state, request);
     return `${state.strategy} is paused.`;
@@ -58,16 +58,16 @@ function whySkipped({ state, plan }: Desk, request: JobRequest): string | undefi
   return backfill && (!plan.live || runsAlone(backfill)) ? `${state.strategy} is being backfilled.` : undefined;
 }
 
-export function whyRefused(desk: Desk, request: JobRequest, scheduled = false): string | undefined {
-  const { state } = desk;
+export function whyRefused(context: OwnerContext, request: JobRequest, scheduled = false): string | undefined {
+  const { state } = context;
   const asked = state.jobs.reduce((sum, job) => sum + Math.max(job.requesters.length, 1), 0);
   if (asked >= MOST_REQUESTS && !scheduled) {
     return `${state.strategy} has ${MOST_REQUESTS} requests waiting, which is its limit. Ask again when some have ended.`;
   }
-  return state.jobs.some(isBackfill) ? undefined : whyNotYet(desk, request);
+  return state.jobs.some(isBackfill) ? undefined : whyNotYet(context, request);
 }
 
-export function whyNotYet({ state, plan }: Desk, request: JobRequest): string | undefined {
+export function whyNotYet({ state, plan }: OwnerContext, request: JobRequest): string | undefined {
   if (!plan.movesRows) return `${state.strategy} is a keep-alive now.`;
   if (plan.live || request.kind === 'backfill' || request.kind === 'undo' || onlyCompares(request)) return undefined;
   return `${state.strategy} is not live yet. Run its backfill first: kdflow backfill ${state.strategy}`;
@@ -79,14 +79,14 @@ export function owe(state: OwnerState, request: JobRequest): void {
   state.owed = [...state.owed.filter((owed) => hasWindow(owed) !== hasWindow(request)), { ...request, now: undefined }];
 }
 
-export function payOwed(desk: Desk): void {
-  const owed = desk.state.owed.splice(0);
+export function payOwed(context: OwnerContext): void {
+  const owed = context.state.owed.splice(0);
   const whole = owed.find((request) => !hasWindow(request));
-  for (const request of whole ? [whole] : owed) enqueue(desk, request);
+  for (const request of whole ? [whole] : owed) enqueue(context, request);
 }
 
-function join(desk: Desk, request: JobRequest): QueuedJob {
-  const { state } = desk;
+function join(context: OwnerContext, request: JobRequest): QueuedJob {
+  const { state } = context;
   const queued = state.jobs.find((job) => canJoin(state, job, request));
   if (queued && request.now) queued.request = { ...queued.request, now: true };
   if (queued) return queued;
@@ -94,7 +94,7 @@ function join(desk: Desk, request: JobRequest): QueuedJob {
   state.parked = state.parked.filter((job) => job !== parked);
   const goesOn =
     parked && !request.restart && (request.kind === 'backfill' || Date.now() - parked.parkedAt < COMPARISON_KEEPS);
-  const { id, checkpoint } = goesOn ? parked : { id: desk.newId(), checkpoint: undefined };
+  const { id, checkpoint } = goesOn ? parked : { id: context.newId(), checkpoint: undefined };
   const job = { id, request, requesters: [], askedAt: Date.now(), checkpoint };
   state.jobs.push(job);
   return job;
@@ -120,20 +120,20 @@ const isSync = ({ request }: QueuedJob): boolean => request.kind === 'sync';
  * Jobs run in the order asked, passing those that are backing off. A sync takes turns with the slices of anything but
  * a backfill that is under way.
  */
-export function nextJob(desk: Desk, lastRun?: JobKind): QueuedJob | undefined {
-  const ready = contenders(desk).filter((job) => !job.backOff || job.backOff.until <= Date.now());
+export function nextJob(context: OwnerContext, lastRun?: JobKind): QueuedJob | undefined {
+  const ready = contenders(context).filter((job) => !job.backOff || job.backOff.until <= Date.now());
   const [sync, other] = [ready.find(isSync), ready.find((job) => !isSync(job))];
   return ready.find(runsAlone) ?? (lastRun === 'sync' ? (other ?? sync) : (sync ?? other));
 }
 
 /** When the next back-off ends. */
-export function nextAttemptAt(desk: Desk): number | undefined {
-  const times = contenders(desk).flatMap((job) => job.backOff?.until ?? []);
+export function nextAttemptAt(context: OwnerContext): number | undefined {
+  const times = contenders(context).flatMap((job) => job.backOff?.until ?? []);
   return times.length === 0 ? undefined : Math.min(...times);
 }
 
 /** Everything waits for an undo, and what was asked for after a first backfill waits for that. */
-function contenders({ state: { pauses, jobs }, plan }: Desk): QueuedJob[] {
+function contenders({ state: { pauses, jobs }, plan }: OwnerContext): QueuedJob[] {
   const undoing = jobs.filter(({ request }) => !stopsForPause(request));
   if (pauses.length > 0 || undoing.length > 0) return undoing;
   const backfill = plan.live ? -1 : jobs.findIndex(isBackfill);
@@ -154,9 +154,9 @@ export function wakeUnder(state: OwnerState, limits: unknown): void {
 }
 
 /** Starts the clock of the job whose turn it is. It is saved, so it runs on even if the owner is lost. */
-export function noteTurn(desk: Desk, lastRun?: JobKind): void {
-  const { jobs, running, pauses } = desk.state;
-  const job = jobs.find(({ id }) => id === running) ?? nextJob(desk, lastRun);
+export function noteTurn(context: OwnerContext, lastRun?: JobKind): void {
+  const { jobs, running, pauses } = context.state;
+  const job = jobs.find(({ id }) => id === running) ?? nextJob(context, lastRun);
   if (pauses.length > 0) for (const paused of jobs) paused.stillSince = undefined;
   else if (job) job.stillSince ??= Date.now();
 }

@@ -7,7 +7,7 @@ import { readAllApplied, strategyId, type AppliedStrategy } from '../../hub/stra
 import type { Database } from '../../mysql/database.js';
 import { Fault } from '../../runtime/fault.js';
 import { afterRenames, findRenames, type Renames } from './renames.js';
-import { standingAfterUpgrade } from './upgrade/from-0.1.0.js';
+import { targetStateAfterUpgrade } from './upgrade/from-0.1.0.js';
 import { stateVersion } from './upgrade/index.js';
 
 export interface Hub extends Renames {
@@ -36,7 +36,7 @@ export async function readHub(db: Database, config: Config): Promise<Hub> {
         `A newer kdflow than this saved the state of ${one.definition.name}. Upgrade kdflow here.`,
       );
     if (version < OWNER_VERSION) toUpgrade.push(one);
-    if (version === 1) one.standing = await standingAfterUpgrade(db, config, one);
+    if (version === 1) one.targetState = await targetStateAfterUpgrade(db, config, one);
   }
   const objects = migrations.done > 0 ? await readObjects(db) : [];
 

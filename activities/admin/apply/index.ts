@@ -5,7 +5,7 @@ import { REFRESH } from '../../contract/signals.js';
 import { grouped, plural } from '../../contract/words.js';
 import { noteApplying } from '../../hub/applying.js';
 import { migrate } from '../../hub/migrations.js';
-import { changeStanding } from '../../hub/standing.js';
+import { changeTargetState } from '../../hub/target-state.js';
 import { noteRelease, strategyId } from '../../hub/strategies.js';
 import { ownerSignaller } from '../../owner/signal.js';
 import { Fault } from '../../runtime/fault.js';
@@ -115,7 +115,9 @@ export function lastSteps(
   const finishRenames = renames.map(({ from, to }) => ({
     async make() {
       await first?.(from, to);
-      await db.transaction((tx) => changeStanding(tx, strategyId(config, to), (standing) => delete standing.renaming));
+      await db.transaction((tx) =>
+        changeTargetState(tx, strategyId(config, to), (targetState) => delete targetState.renaming),
+      );
     },
   }));
   return [...finishRenames, { make: () => noteApplying(db, config, false) }];
@@ -170,7 +172,7 @@ export async function planApply(
 
   async function refreshOwner(name: string): Promise<void> {
     await db.transaction(async (tx) => {
-      await changeStanding(tx, strategyId(config, name), (standing) => (standing.searchable = searchable));
+      await changeTargetState(tx, strategyId(config, name), (targetState) => (targetState.searchable = searchable));
       await noteRelease(tx, strategyId(config, name));
     });
     await replaceOwner(client, plan.hub, name, options.takeOver);

@@ -31,7 +31,7 @@ export function unstatedRenames(hub: Hub): Problem[] {
 function hasSameTarget(
   config: Config,
   strategy: Strategy,
-  { definition: old, standing }: Hub['ours'][number],
+  { definition: old, targetState }: Hub['ours'][number],
 ): boolean {
   switch (strategy.kind) {
     case 'mirror':
@@ -40,7 +40,7 @@ function hasSameTarget(
       return old.kind === 'push' && old.mirror === strategy.mirror && old.to === strategy.to;
     case 'writeback':
       return strategy.steps.some((step) =>
-        standing.places?.some(({ column }) => column === columnOf(config, strategy, step)),
+        targetState.places?.some(({ column }) => column === columnOf(config, strategy, step)),
       );
     case 'keep-alive':
       return false;

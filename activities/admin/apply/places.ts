@@ -3,7 +3,7 @@ import { randomBytes } from 'node:crypto';
 import type { Writeback, WritebackStep } from '../../../strategies/model.js';
 import { closeLettersOf, handOverLetters } from '../../hub/dead-letters.js';
 import { settleStep } from '../../hub/unsettled.js';
-import { changeStanding, type Place } from '../../hub/standing.js';
+import { changeTargetState, type Place } from '../../hub/target-state.js';
 import { columnOf, strategyId } from '../../hub/strategies.js';
 import type { Session } from '../../mysql/database.js';
 import { appliedAs, removedFrom, type Hub } from './hub.js';
@@ -20,7 +20,7 @@ export function planPlaces(hub: Hub, strategy: Writeback): PlacesPlan {
   const id = strategyId(hub.config, strategy.name);
   const before = appliedAs(hub, strategy.name);
   const free = [...(before ? [before] : []), ...removedFrom(hub)].flatMap((applied) =>
-    (applied.standing.places ?? []).map((place): Known => ({ ...place, strategy: applied.id })),
+    (applied.targetState.places ?? []).map((place): Known => ({ ...place, strategy: applied.id })),
   );
   const take = (matches: (known: Known) => boolean): Known | undefined => {
     const index = free.findIndex(matches);
@@ -52,7 +52,7 @@ export function planPlaces(hub: Hub, strategy: Writeback): PlacesPlan {
           await handOverLetters(tx, { strategy: from.strategy, step: from.step }, { strategy: id, step: step.name });
           await settleStep(tx, from.strategy, from.step);
         }
-        await changeStanding(
+        await changeTargetState(
           tx,
           from.strategy,
           (old) => (old.places = old.places?.filter(({ place }) => place !== from.place)),
@@ -66,7 +66,7 @@ export function planPlaces(hub: Hub, strategy: Writeback): PlacesPlan {
         })),
         ...givenUp.map(({ column, place }) => ({ column, place })),
       ];
-      await changeStanding(tx, id, (standing) => (standing.places = places));
+      await changeTargetState(tx, id, (targetState) => (targetState.places = places));
     },
   };
 }

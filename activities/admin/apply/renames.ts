@@ -29,10 +29,10 @@ export async function findRenames(db: Database, config: Config, ours: AppliedStr
   const isConfigured = (name: string): boolean => Object.hasOwn(config.strategies, name);
 
   // One that was begun is finished whatever the config says now, or half of its rows would be out of reach.
-  for (const { definition, standing } of ours) {
-    if (!standing.renaming) continue;
-    const [{ from }, to] = [standing.renaming, definition.name];
-    found.renames.push({ from, to, begun: standing.renaming });
+  for (const { definition, targetState } of ours) {
+    if (!targetState.renaming) continue;
+    const [{ from }, to] = [targetState.renaming, definition.name];
+    found.renames.push({ from, to, begun: targetState.renaming });
     const message = `Its rename to ${to} is not finished. Apply the config that renamed it, and then this one.`;
     if (isConfigured(from)) found.problems.push({ strategy: from, message });
   }

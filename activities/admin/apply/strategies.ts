@@ -2,7 +2,7 @@
 import type { Mirror, Strategy } from '../../../strategies/model.js';
 import { sameName } from '../../../strategies/problems.js';
 import { epochLane, raiseEpoch } from '../../hub/epoch.js';
-import { changeStanding } from '../../hub/standing.js';
+import { changeTargetState } from '../../hub/target-state.js';
 import { fingerprintOf, retire, saveApplied, strategyId, type AppliedStrategy } from '../../hub/strategies.js';
 import { noteNewColumns } from '../../journal/record/gaps.js';
 import { appliedAs, previousOn, type Hub } from './hub.js';
@@ -22,7 +22,7 @@ export function recordStrategy(hub: Hub, strategy: Strategy, needsRefill: boolea
   const next = needsBackfill
     ? `It stops until its new backfill has checked it: kdflow backfill ${name}`
     : 'It reloads by itself';
-  const consequences = [changed && 'Restart the workers', refill && before?.standing.watermark && next];
+  const consequences = [changed && 'Restart the workers', refill && before?.targetState.watermark && next];
 
   const what = before?.retired
     ? `Add ${name} again, with the state that it had`
@@ -35,19 +35,21 @@ export function recordStrategy(hub: Hub, strategy: Strategy, needsRefill: boolea
         if (changed || refill) await raiseEpoch(tx, id);
         await saveApplied(tx, config, strategy, refill);
         await places?.make(tx);
-        await changeStanding(tx, id, (standing) => {
+        await changeTargetState(tx, id, (targetState) => {
           if (refill)
-            Object.assign(standing, {
+            Object.assign(targetState, {
               verdict: undefined,
               absent: undefined,
               masked: undefined,
-              allowedLoss: allowedLoss ?? standing.allowedLoss,
+              allowedLoss: allowedLoss ?? targetState.allowedLoss,
             });
-          for (const name of newColumns(strategy, before)) standing.filledAt = { ...standing.filledAt, [name]: null };
-          if (strategy.kind === 'mirror' && before && !previousOn(hub, strategy)) standing.newTable = true;
-          if (refill && before && changesSelection(hub, strategy)) standing.newSelection = true;
-          if (strategy.kind === 'mirror') standing.formerColumns = formerColumns(hub, strategy, standing.formerColumns);
-          if (needsBackfill) standing.watermark = undefined;
+          for (const name of newColumns(strategy, before))
+            targetState.filledAt = { ...targetState.filledAt, [name]: null };
+          if (strategy.kind === 'mirror' && before && !previousOn(hub, strategy)) targetState.newTable = true;
+          if (refill && before && changesSelection(hub, strategy)) targetState.newSelection = true;
+          if (strategy.kind === 'mirror')
+            targetState.formerColumns = formerColumns(hub, strategy, targetState.formerColumns);
+          if (needsBackfill) targetState.watermark = undefined;
         });
         if (strategy.kind === 'mirror' && before?.definition.kind === 'mirror')
           await noteNewColumns(tx, id, before.definition, strategy, newColumns(strategy, before));
@@ -78,7 +80,7 @@ function changesSelection(hub: Hub, strategy: Strategy): boolean {
 
 /** Filling them is no change to a bill, so the journal leaves it out. */
 function newColumns(strategy: Strategy, before?: AppliedStrategy): string[] {
-  const old = before?.standing.watermark && before.definition;
+  const old = before?.targetState.watermark && before.definition;
   if (strategy.kind !== 'mirror' || old?.kind !== 'mirror') return [];
   return strategy.columns
     .map(({ name }) => name)

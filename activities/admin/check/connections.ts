@@ -3,7 +3,7 @@ import type { Connection, KingdeeConnection, Strategy } from '../../../strategie
 import { duration } from '../../contract/words.js';
 import { Fault } from '../../runtime/fault.js';
 import { notice, ok, orFault, type Finding, type Findings } from '../../runtime/findings.js';
-import { LoginFailure, Refusal } from '../../sources/faults.js';
+import { LoginFailure, LoginRefused } from '../../sources/faults.js';
 import type { BillQuery, GalaxyClient } from '../../sources/galaxy/client.js';
 import { blamesQuery } from '../../sources/galaxy/errors.js';
 import { adapterOf } from '../../sources/index.js';
@@ -51,7 +51,8 @@ const loggedIn = ({ url, username }: KingdeeConnection): Finding => ok(`Logged i
 
 /** A refused query or a denied form is a strategy's problem: it shows that the login worked. */
 const followsLogin = (fault: Fault): boolean =>
-  (fault.kind === 'Credentials' && !(fault instanceof Refusal || fault instanceof LoginFailure)) || blamesQuery(fault);
+  (fault.kind === 'Credentials' && !(fault instanceof LoginRefused || fault instanceof LoginFailure)) ||
+  blamesQuery(fault);
 
 async function* checkGalaxy(client: GalaxyClient, probes: Probe[]): Findings {
   let drift: number | undefined;

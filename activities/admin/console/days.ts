@@ -3,7 +3,7 @@ import { DateTime } from 'luxon';
 import type { Config, Strategy } from '../../../strategies/model.js';
 import { accountOf } from '../../hub/accounts.js';
 import { readCallsByDay } from '../../hub/call-history.js';
-import { lastGoodSyncBefore, readRunTallies } from '../../hub/runs.js';
+import { lastGoodSyncBefore, readRunCounts } from '../../hub/runs.js';
 import { strategyId } from '../../hub/strategies.js';
 import type { Sql } from '../../mysql/database.js';
 import { kingdeeOf } from '../../systems.js';
@@ -30,7 +30,7 @@ export async function readDays(db: Sql, config: Config, strategy: Strategy, now 
     .startOf('day')
     .minus({ days: DAYS - 1 });
   const [runs, before, calls] = await Promise.all([
-    readRunTallies(db, id, first.toMillis()),
+    readRunCounts(db, id, first.toMillis()),
     lastGoodSyncBefore(db, id, first.toMillis()),
     readCallsByDay(db, accountOf(connection), first.toISODate()!),
   ]);

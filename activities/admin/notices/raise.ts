@@ -8,7 +8,7 @@ import { summariseLetters } from '../../hub/dead-letters.js';
 import { readFacts } from '../../hub/facts.js';
 import { queueNotice, raiseNotice, readIncidents, saveIncidents } from '../../hub/notices.js';
 import { readOwnerRecord } from '../../hub/owners.js';
-import { changeStanding } from '../../hub/standing.js';
+import { changeTargetState } from '../../hub/target-state.js';
 import { readOwnApplied, type AppliedStrategy } from '../../hub/strategies.js';
 import type { Database } from '../../mysql/database.js';
 import { lockName, withLock } from '../../mysql/locks.js';
@@ -46,14 +46,14 @@ export function raiseNotices(
 }
 
 async function raiseNewLetters(hub: Database, { applied, record }: Judged): Promise<void> {
-  const { id, definition, standing } = applied;
-  const goesOn = record.jobs.some((job) => job.id === standing.untold?.job && !job.retrying && !record.paused);
-  if (!standing.untold || goesOn) return;
+  const { id, definition, targetState } = applied;
+  const goesOn = record.jobs.some((job) => job.id === targetState.untold?.job && !job.retrying && !record.paused);
+  if (!targetState.untold || goesOn) return;
   await hub.transaction(async (tx) => {
-    const { untold } = await changeStanding(tx, id, () => undefined);
+    const { untold } = await changeTargetState(tx, id, () => undefined);
     if (untold)
       await raiseNotice(tx, id, notices.newLetters(definition.name, untold.counts, await summariseLetters(tx, id)));
-    await changeStanding(tx, id, (latest) => delete latest.untold);
+    await changeTargetState(tx, id, (latest) => delete latest.untold);
   });
 }
 

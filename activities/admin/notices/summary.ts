@@ -10,20 +10,20 @@ import { queueNotice, wasQueued } from '../../hub/notices.js';
 import { strategyId } from '../../hub/strategies.js';
 import type { Sql } from '../../mysql/database.js';
 
-interface Standing {
+interface TargetState {
   record: OwnerRecord;
   problems: Problem[];
 }
 
 /** One that no worker was there to send on time is sent later the same day. */
-export async function raiseSummary(hub: Sql, config: Config, all: Standing[], now: number): Promise<void> {
+export async function raiseSummary(hub: Sql, config: Config, all: TargetState[], now: number): Promise<void> {
   const { taskQueue } = config.temporal;
   const time = DateTime.fromMillis(now, { zone: zoneOf(config) });
   const once = `summary of ${time.toISODate()}`;
   if (time.hour * 60 + time.minute < (config.webhook?.summaryAt ?? Infinity)) return;
   if (await wasQueued(hub, taskQueue, once)) return;
 
-  const namesOf = (some: Standing[]): string[] => some.map(({ record }) => record.strategy);
+  const namesOf = (some: TargetState[]): string[] => some.map(({ record }) => record.strategy);
   const runs = await hub.rows<{ outcome: string; counts: string; jobs: string }>(
     `SELECT outcome, counts, COUNT(*) AS jobs FROM kdflow_run
     WHERE strategy IN (?) AND ended_at > UTC_TIMESTAMP(3) - INTERVAL 1 DAY GROUP BY outcome, counts`,

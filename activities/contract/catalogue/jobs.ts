@@ -1,6 +1,6 @@
 // Jobs: their kinds, how far they have come, why they wait, and what they counted.
 import { describeCounts, type Counts } from '../counts.js';
-import type { Hold } from '../faults.js';
+import type { Wait } from '../faults.js';
 import type { Run } from '../jobs.js';
 import { describeProgress, type JobStatus, type Phase, type Progress } from '../owner.js';
 import { grouped } from '../words.js';
@@ -39,7 +39,7 @@ export const jobOutcomes: Record<Run['outcome'], Text> = {
 };
 
 /** `until` is a time as it should be shown. */
-export const holds: Record<Hold['why'], (until: string) => Text> = {
+export const holds: Record<Wait['why'], (until: string) => Text> = {
   quiet: (until) => ({
     en: `waits until ${until}, when the quiet hours end`,
     zh: `处于静默时段，${until} 自动继续`,

@@ -1,5 +1,5 @@
 // Which of a follower's removals the journal accounts for. The others must meet the guard.
-import { readImprints } from '../../hub/imprints.js';
+import { readRowDigests } from '../../hub/row-digests.js';
 import { entriesOfBills } from '../store.js';
 import type { AppliedStrategy } from '../../hub/strategies.js';
 import { readUnsettled } from '../../hub/unsettled.js';
@@ -12,18 +12,18 @@ import type { Session } from '../../mysql/database.js';
 export async function findExplainedRemovals(
   tx: Session,
   mirror: string,
-  { id, standing, revision }: AppliedStrategy,
+  { id, targetState, revision }: AppliedStrategy,
   bills: string[],
 ): Promise<Set<string>> {
-  const entries = await entriesOfBills(tx, mirror, bills, standing.cursor);
-  const inMirror = await readImprints(tx, mirror, bills);
+  const entries = await entriesOfBills(tx, mirror, bills, targetState.cursor);
+  const inMirror = await readRowDigests(tx, mirror, bills);
   const unsettled = await readUnsettled(tx, { strategy: id, step: '', job: '', round: 0 }, bills);
 
   function isExplained(bill: string): boolean {
     const changes = entries.get(bill)!;
     if (!inMirror.has(bill) && changes.some(({ action }) => action === 'removed')) return true;
     // Under a new config, or once it is held, a bill may be outside the view whether it changed or not.
-    if (standing.filledRevision !== revision || unsettled.get(bill)?.reason === 'held') return false;
+    if (targetState.filledRevision !== revision || unsettled.get(bill)?.reason === 'held') return false;
     return changes.some(({ action, cause }) => action === 'removed' || cause !== 'config');
   }
   return new Set(bills.filter(isExplained));

@@ -1,7 +1,7 @@
 // A mirror's table as the source of a push: whole bills as they are now.
 import type { Mirror, Push } from '../../../strategies/model.js';
 import { lettersOfBills, type OpenLetter } from '../../hub/dead-letters.js';
-import { readImprints } from '../../hub/imprints.js';
+import { readRowDigests } from '../../hub/row-digests.js';
 import { strategyId } from '../../hub/strategies.js';
 import type { Session } from '../../mysql/database.js';
 import { Fault } from '../../runtime/fault.js';
@@ -35,7 +35,7 @@ export async function readWholeBills(
   const before = await readLetters();
   const followed = byBill(await whole.ofBills(keys, { where: push.condition }));
   const all = push.condition ? byBill(await whole.ofBills(keys)) : followed;
-  const imprints = await readImprints(tx, id, keys);
+  const rowDigests = await readRowDigests(tx, id, keys);
   const letters = [...before, ...(await readLetters())];
 
   const sent = new Set([...push.header, ...(push.lines ?? [])].map(({ column }) => column));
@@ -47,7 +47,7 @@ export async function readWholeBills(
     key,
     lines: (followed.get(key) ?? []).map(({ cells }) => fields.map((field) => cells[field] ?? null)),
     // With fewer rows than kdflow wrote, someone has deleted some from the table.
-    incomplete: spoilt.has(key) || (imprints.get(key)?.rows.size ?? 0) > (all.get(key)?.length ?? 0),
+    incomplete: spoilt.has(key) || (rowDigests.get(key)?.rows.size ?? 0) > (all.get(key)?.length ?? 0),
   }));
   return { fields, bills };
 }

@@ -8,15 +8,20 @@ const MOST_COLUMNS_TO_SHARE = 10;
 
 /**
  * Shares the columns in which a stored row differs from Kingdee's between their causes, in the order in which they
- * happened. `imprint` is the digest of the row as kdflow left it.
+ * happened. `digest` is the digest of the row as kdflow left it.
  */
-export function shareColumns(stored: Value[], row: Value[], columns: number[], imprint: string): [Cause, number[]][] {
-  if (digestOfRow(stored) === imprint) return [['kingdee', columns]];
-  if (digestOfRow(row) === imprint) return [['repair', columns]];
+export function shareColumns(
+  stored: Value[],
+  row: Value[],
+  columns: number[],
+  lastDigest: string,
+): [Cause, number[]][] {
+  if (digestOfRow(stored) === lastDigest) return [['kingdee', columns]];
+  if (digestOfRow(row) === lastDigest) return [['repair', columns]];
   // The edited columns are those which, once put right, give the row as kdflow left it.
   for (let set = 1; columns.length <= MOST_COLUMNS_TO_SHARE && set < 2 ** columns.length - 1; set++) {
     const edited = columns.filter((_, index) => set & (1 << index));
-    if (digestOfRow(stored.map((value, column) => (edited.includes(column) ? row[column]! : value))) !== imprint)
+    if (digestOfRow(stored.map((value, column) => (edited.includes(column) ? row[column]! : value))) !== lastDigest)
       continue;
     return [
       ['repair', edited],

@@ -1,7 +1,7 @@
 // Notes in the journal when its entries stop telling the whole story: the hub was restored, or columns are filled.
 import type { Mirror } from '../../../strategies/model.js';
 import { appendGap, journalEnd } from '../store.js';
-import { changeStanding, type Standing } from '../../hub/standing.js';
+import { changeTargetState, type TargetState } from '../../hub/target-state.js';
 import type { AppliedStrategy } from '../../hub/strategies.js';
 import { countOf, type Session, type Sql } from '../../mysql/database.js';
 
@@ -10,28 +10,28 @@ import { countOf, type Session, type Sql } from '../../mysql/database.js';
  * write-back has lost the end of its ledger.
  */
 export async function noteRestored(tx: Session, id: string): Promise<void> {
-  await changeStanding(tx, id, (standing) => {
-    standing.restoredTo = standing.lastGoodSync;
-    standing.toRecover = standing.places?.map(({ place }) => place);
+  await changeTargetState(tx, id, (targetState) => {
+    targetState.restoredTo = targetState.lastGoodSync;
+    targetState.toRecover = targetState.places?.map(({ place }) => place);
   });
   if ((await journalEnd(tx, id)) > 0) await appendGap(tx, id, 'restored');
 }
 
 /** Until its next good sync, a restored table is older than what its followers were given. */
-export const isBehindRestore = ({ restoredTo, lastGoodSync }: Standing): boolean =>
+export const isBehindRestore = ({ restoredTo, lastGoodSync }: TargetState): boolean =>
   restoredTo !== undefined && restoredTo === lastGoodSync;
 
 /**
  * An owner that starts from the hub remembers nothing to hold it against. But loading a dump makes each table again,
  * and leaves it younger than all that it holds.
  */
-export async function wasLoadedFromDump(db: Sql, { id, standing, readAt }: AppliedStrategy): Promise<boolean> {
+export async function wasLoadedFromDump(db: Sql, { id, targetState, readAt }: AppliedStrategy): Promise<boolean> {
   const madeAt = await countOf(
     db,
     `SELECT UNIX_TIMESTAMP(CREATE_TIME) * 1000 FROM information_schema.TABLES
     WHERE TABLE_SCHEMA = DATABASE() AND TABLE_NAME = 'kdflow_epoch'`,
   );
-  const lastWritten = Math.max((await journalEnd(db, id)) / 1000, standing.lastGoodSync ?? 0);
+  const lastWritten = Math.max((await journalEnd(db, id)) / 1000, targetState.lastGoodSync ?? 0);
   return lastWritten > 0 && lastWritten < madeAt && madeAt <= readAt;
 }
 
@@ -50,18 +50,18 @@ export async function noteNewColumns(
   const dropped = old.columns.filter(({ name }) => !kept.has(name.toLowerCase())).map(({ from }) => from);
   const taken = [...dropped, mirror.businessDate === old.businessDate ? undefined : mirror.businessDate];
   if (!mirror.columns.some(({ name, from }) => added.includes(name) && from && taken.includes(from))) return;
-  await changeStanding(tx, id, (standing) => (standing.hasRenamedColumns = true));
+  await changeTargetState(tx, id, (targetState) => (targetState.hasRenamedColumns = true));
   await appendGap(tx, id, 'renamed');
 }
 
 /** At the end of a reload. `at` is the hub's clock. */
 export async function noteColumnsFilled(tx: Session, id: string, at: number): Promise<void> {
   let cause: 'added' | 'renamed' | undefined;
-  await changeStanding(tx, id, (standing) => {
-    const { filledAt = {} } = standing;
-    if (Object.values(filledAt).includes(null)) cause = standing.hasRenamedColumns ? 'renamed' : 'added';
+  await changeTargetState(tx, id, (targetState) => {
+    const { filledAt = {} } = targetState;
+    if (Object.values(filledAt).includes(null)) cause = targetState.hasRenamedColumns ? 'renamed' : 'added';
     for (const column of Object.keys(filledAt)) filledAt[column] ??= at;
-    standing.hasRenamedColumns = undefined;
+    targetState.hasRenamedColumns = undefined;
   });
   if (cause) await appendGap(tx, id, cause);
 }

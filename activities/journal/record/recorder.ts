@@ -1,6 +1,6 @@
-// Turns what one transaction does to a mirror's table into journal entries, and keeps the rows' imprints.
+// Turns what one transaction does to a mirror's table into journal entries, and keeps the rows' digests.
 import { rowId, type RowRef } from '../../hub/dead-letters.js';
-import { anyImprint, dropImprints, readImprints, saveImprints, type Imprint } from '../../hub/imprints.js';
+import { anyDigest, dropRowDigests, readRowDigests, saveRowDigests, type RowDigests } from '../../hub/row-digests.js';
 import { appendChanges, appendGap, type Cause, type Cells, type Change } from '../store.js';
 import type { TargetContext } from '../../targets/target.js';
 import { shareColumns } from './causes.js';
@@ -17,7 +17,7 @@ export interface Recorder {
   writing(bills: MappedBill[], mismatches: RowMismatch[], write: () => Promise<RowMismatch[]>): Promise<RowMismatch[]>;
   removing(rows: RowMismatch[], remove: () => Promise<RowMismatch[]>): Promise<RowMismatch[]>;
   /**
-   * For a comparison that writes nothing: an equal bill that has no imprint yet gets one, and a snapshot's
+   * For a comparison that writes nothing: an equal bill that has no digest yet gets one, and a snapshot's
    * mismatches are told whether the table is as kdflow left it.
    */
   compared(bills: MappedBill[], mismatches: RowMismatch[]): Promise<void>;
@@ -40,9 +40,9 @@ export function createRecorder(
 ): Recorder {
   const { newColumns = [], firstLoad, reload } = journal ?? {};
   const records = isOn && !firstLoad;
-  // Where no date tells of a change, a verdict needs the imprints even with no journal.
+  // Where no date tells of a change, a verdict needs the digests even with no journal.
   const isUndated = layout.changeDates.length === 0;
-  const imprints = isOn || isUndated;
+  const rowDigests = isOn || isUndated;
   const current = layoutDigest(layout);
   const changes: Change[] = [];
   let changedUnrecorded = false;
@@ -50,18 +50,22 @@ export function createRecorder(
   const nameAt = (column = -1): string => layout.columns[column]?.name ?? '';
   const cellsOf = (row: Value[], columns: Iterable<number> = row.keys()): Cells =>
     Object.fromEntries(Array.from(columns, (column) => [nameAt(column), row[column]!]));
-  const imprintsOf = async (bills: string[]): Promise<Map<string, Imprint>> =>
+  const digestsOf = async (bills: string[]): Promise<Map<string, RowDigests>> =>
     new Map(
-      [...(imprints && !firstLoad ? await readImprints(tx, strategy, bills) : [])].filter(
+      [...(rowDigests && !firstLoad ? await readRowDigests(tx, strategy, bills) : [])].filter(
         ([, { layout }]) => layout === current,
       ),
     );
 
   /** A row that is still to go, or that could not be written, keeps the digest that it had. */
-  async function imprint(bills: MappedBill[], before: Map<string, Imprint>, unwritten: RowMismatch[]): Promise<void> {
-    if (!imprints) return;
+  async function saveDigests(
+    bills: MappedBill[],
+    before: Map<string, RowDigests>,
+    unwritten: RowMismatch[],
+  ): Promise<void> {
+    if (!rowDigests) return;
     const digestOf = rowDigester(layout.columns.length);
-    const after = new Map<string, Imprint['rows']>();
+    const after = new Map<string, RowDigests['rows']>();
     for (const { key, rows } of bills) {
       const digests = after.set(key, new Map()).get(key)!;
       for (const row of rows) digests.set(keyOf(row[layout.rowKey]), digestOf(row));
@@ -74,7 +78,7 @@ export function createRecorder(
     const changed = [...after].filter(([bill, rows]) =>
       before.has(bill) ? String([...rows]) !== String([...before.get(bill)!.rows]) : rows.size > 0,
     );
-    await saveImprints(
+    await saveRowDigests(
       tx,
       strategy,
       changed.map(([bill, rows]) => [bill, { layout: current, rows }]),
@@ -82,8 +86,8 @@ export function createRecorder(
   }
 
   async function markAsLeft(mismatches: RowMismatch[]): Promise<void> {
-    if (!isUndated || firstLoad || mismatches.length === 0 || !(await anyImprint(tx, strategy))) return;
-    const known = await readImprints(tx, strategy, [...new Set(mismatches.map(({ bill }) => bill))]);
+    if (!isUndated || firstLoad || mismatches.length === 0 || !(await anyDigest(tx, strategy))) return;
+    const known = await readRowDigests(tx, strategy, [...new Set(mismatches.map(({ bill }) => bill))]);
     for (const mismatch of mismatches) {
       const { layout: covered = current, rows } = known.get(mismatch.bill) ?? {};
       const values =
@@ -95,9 +99,9 @@ export function createRecorder(
   }
 
   async function forget(rows: RowRef[]): Promise<void> {
-    const known = await readImprints(tx, strategy, [...new Set(rows.map(({ bill }) => bill))]);
+    const known = await readRowDigests(tx, strategy, [...new Set(rows.map(({ bill }) => bill))]);
     for (const { bill, rowKey } of rows) known.get(bill)?.rows.delete(rowKey);
-    await saveImprints(tx, strategy, [...known]);
+    await saveRowDigests(tx, strategy, [...known]);
   }
 
   function noteRemoved({ bill, rowKey, cells }: WholeRow, cause: Cause): void {
@@ -105,7 +109,7 @@ export function createRecorder(
     changes.push({ bill, billNumber, rowKey, action: 'removed', cause, old: cells, new: null, changedAt: null });
   }
 
-  function noteAdded({ bill, billNumber, rowKey }: RowMismatch, row: MappedRow, known?: Imprint): void {
+  function noteAdded({ bill, billNumber, rowKey }: RowMismatch, row: MappedRow, known?: RowDigests): void {
     const wasThere = known?.rows.get(rowKey);
     const cause = wasThere ? (wasThere === digestOfRow(row) ? 'repair' : 'both') : reload ? 'config' : 'kingdee';
     const changedAt = cause === 'repair' ? null : latestDate(row, layout.changeDates);
@@ -120,7 +124,7 @@ export function createRecorder(
   }
 
   /** `others` are the user's own columns before and after, which a trigger or an ON UPDATE can change. */
-  function noteChanged(mismatch: RowMismatch, known: Imprint | undefined, others: [Cells, Cells]): void {
+  function noteChanged(mismatch: RowMismatch, known: RowDigests | undefined, others: [Cells, Cells]): void {
     const { bill, billNumber, rowKey, row = [] } = mismatch;
     const stored = [...row];
     for (const column of mismatch.columns)
@@ -147,7 +151,7 @@ export function createRecorder(
   }
 
   /** Someone deleted these rows from the table, and then Kingdee did. Followers of the journal still have them. */
-  function noteLostOnBothSides(bills: MappedBill[], mismatches: RowMismatch[], known: Map<string, Imprint>): void {
+  function noteLostOnBothSides(bills: MappedBill[], mismatches: RowMismatch[], known: Map<string, RowDigests>): void {
     const differing = new Set(mismatches.map(rowId));
     for (const { key: bill, rows } of bills) {
       const given = new Set(rows.map((row) => keyOf(row[layout.rowKey])));
@@ -178,7 +182,7 @@ export function createRecorder(
 
   return {
     async writing(bills, mismatches, write) {
-      const known = await imprintsOf(bills.map(({ key }) => key));
+      const known = await digestsOf(bills.map(({ key }) => key));
       const due = records ? mismatches.filter(({ row, difference }) => row && difference) : [];
       const hasOthers = whole.others.length > 0;
       // A row that its bill lacks may be in the table under another bill.
@@ -201,22 +205,22 @@ export function createRecorder(
         noteAdded(mismatch, mismatch.row!, known.get(mismatch.bill));
       }
       if (records) noteLostOnBothSides(bills, mismatches, known);
-      await imprint(bills, known, unwrittenOf(mismatches, written));
+      await saveDigests(bills, known, unwrittenOf(mismatches, written));
       await forget(moved);
       return written;
     },
 
     async removing(rows, remove) {
       const bills = [...new Set(rows.map(({ bill }) => bill))];
-      const known = await imprintsOf(bills);
+      const known = await digestsOf(bills);
       const before = records ? await whole.ofBills(bills) : [];
       const removed = await remove();
 
       changedUnrecorded ||= !records && removed.length > 0;
       const gone = new Set(removed.map(rowId));
       for (const row of before.filter((row) => gone.has(rowId(row)))) {
-        const imprinted = known.get(row.bill)?.rows;
-        noteRemoved(row, reload ? 'config' : !imprinted ? 'unknown' : imprinted.has(row.rowKey) ? 'kingdee' : 'repair');
+        const digested = known.get(row.bill)?.rows;
+        noteRemoved(row, reload ? 'config' : !digested ? 'unknown' : digested.has(row.rowKey) ? 'kingdee' : 'repair');
       }
       await forget(removed);
       return removed;
@@ -226,8 +230,8 @@ export function createRecorder(
       await markAsLeft(mismatches);
       const differing = new Set(mismatches.map(({ bill }) => bill));
       const equal = bills.filter(({ key }) => !differing.has(key));
-      const known = await imprintsOf(equal.map(({ key }) => key));
-      await imprint(
+      const known = await digestsOf(equal.map(({ key }) => key));
+      await saveDigests(
         equal.filter(({ key }) => !known.has(key)),
         known,
         [],
@@ -237,7 +241,7 @@ export function createRecorder(
     async finish() {
       if (!changedUnrecorded) return appendChanges(tx, strategy, job, changes);
       // Out of date, they would pass Kingdee's changes off as edits once the journal is on again.
-      if (!imprints) await dropImprints(tx, strategy);
+      if (!rowDigests) await dropRowDigests(tx, strategy);
       await appendGap(tx, strategy);
     },
   };

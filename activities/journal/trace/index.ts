@@ -73,7 +73,7 @@ export async function traceBill(systems: Systems, { name }: Strategy, typed: str
 
 async function traceStep(tracing: Tracing, step: number, typed: string, asOf?: number): Promise<TracedBill[]> {
   const { systems, strategy, applied, tx, ask } = tracing;
-  const absentFields = Object.keys(applied.standing.absent ?? {});
+  const absentFields = Object.keys(applied.targetState.absent ?? {});
   const signal = new AbortController().signal;
   const target = await openTarget(systems, strategy, step, {
     tx,
@@ -122,7 +122,7 @@ async function rowsAt(
   const now = rowsOf(await wholeRows(tx, mirror, shape, layout).ofBills([id]));
   const then = rewind(now, withoutRepairs(past.filter(({ seenAt }) => seenAt >= asOf)));
   // The journal knows nothing of the user's own columns, or of one before it was filled.
-  const { filledAt = {} } = applied.standing;
+  const { filledAt = {} } = applied.targetState;
   const columns = layout.columns
     .map(({ name }) => name)
     .filter((name) => !(name in filledAt) || (filledAt[name] ?? Infinity) <= asOf);

@@ -52,7 +52,10 @@ interface Asking {
 }
 
 function sourcesOf({ systems, strategy, step, applied }: Asking): Record<'filtered' | 'whole', Source> {
-  const context = { absentFields: Object.keys(applied.standing.absent ?? {}), rememberAbsent: () => Promise.resolve() };
+  const context = {
+    absentFields: Object.keys(applied.targetState.absent ?? {}),
+    rememberAbsent: () => Promise.resolve(),
+  };
   return {
     filtered: sourceOf(systems, strategy, step, context),
     whole: unfilteredSourceOf(systems, strategy, step, context),
@@ -117,7 +120,7 @@ function explain(
   const because = (cause: keyof typeof WHY): Explanation => ({ cause, why: WHY[cause] });
   if (inKingdee === 'not given') return because('not-given');
   if (inKingdee === 'outside the filter') return because('outside-filter');
-  const { watermark } = applied.standing;
+  const { watermark } = applied.targetState;
   if (!watermark) return because('not-loaded');
   const { changedAt = '' } = mismatch.details();
   const isNew = changedAt >= toWallTime(watermark.at, kingdeeOf(systems.config, strategy).timeZone);

@@ -1,6 +1,6 @@
 // Undoes a job in a mirror's table, a whole bill at a time, so that no bill is left half of one version.
 import type { Mirror } from '../../../strategies/model.js';
-import { saveImprints, type Imprint } from '../../hub/imprints.js';
+import { saveRowDigests, type RowDigests } from '../../hub/row-digests.js';
 import { appendChanges, billsOfJob, entriesOfBills, type Cells, type Change, type Entry } from '../store.js';
 import type { Session } from '../../mysql/database.js';
 import { RowRefused } from '../../mysql/errors.js';
@@ -54,10 +54,10 @@ async function undoBills(tx: Session, undoing: Undoing, mirror: Mirror, bills: s
   }
   const made = due.filter(({ leftAlone }) => !leftAlone);
   const now = byBill(await whole.ofBills(made.map(({ bill }) => bill)));
-  await saveImprints(
+  await saveRowDigests(
     tx,
     scope.strategy,
-    made.map(({ bill }) => [bill, imprintOf(layout, rowsOf(now.get(bill)))]),
+    made.map(({ bill }) => [bill, digestsOfBill(layout, rowsOf(now.get(bill)))]),
   );
   await doubtBills(tx, scope, made);
   const changes = made.flatMap(({ bill, billNumber, rows }) =>
@@ -129,7 +129,7 @@ function statementFor(
   return row.old ? `UPDATE ${table} SET ${cells.join()} WHERE ${where}` : `INSERT INTO ${table} SET ${cells.join()}`;
 }
 
-const imprintOf = (layout: Layout, rows: Rows): Imprint => ({
+const digestsOfBill = (layout: Layout, rows: Rows): RowDigests => ({
   layout: layoutDigest(layout),
   rows: new Map(Array.from(rows, ([key, cells]) => [key, digestOfRow(layout.columns.map(({ name }) => cells[name]!))])),
 });

@@ -20,7 +20,7 @@ export interface MonthRequest extends Signer {
   month: string;
 }
 
-interface Held {
+interface LockedMonth {
   tx: Session;
   mirror: Mirror;
   id: string;
@@ -34,7 +34,11 @@ interface Held {
 const BILLS_NAMED = 5;
 
 /** No change can commit meanwhile, so each falls on one side of what `work` does. */
-async function holdingMonth<T>(systems: Hub, request: MonthRequest, work: (held: Held) => Promise<T>): Promise<T> {
+async function withMonthLocked<T>(
+  systems: Hub,
+  request: MonthRequest,
+  work: (locked: LockedMonth) => Promise<T>,
+): Promise<T> {
   const month = readMonth(request.month);
   if (request.by.trim() === '') throw new Fault('BadRequest', 'Say who is doing this, with --by.');
   const { mirror, id, revision } = await openMonths(systems, request.strategy);
@@ -48,21 +52,21 @@ async function holdingMonth<T>(systems: Hub, request: MonthRequest, work: (held:
 
 /** On its latest proof, which must be equal and still true. `already` if it was closed before, and nothing was done. */
 export function closeMonth(systems: Hub, request: MonthRequest): Promise<Close & { already: boolean }> {
-  return holdingMonth(systems, request, async (held) => {
-    const { tx, mirror, id, month, end, close } = held;
+  return withMonthLocked(systems, request, async (locked) => {
+    const { tx, mirror, id, month, end, close } = locked;
     if (close) return { ...close, already: true };
     const refuse = (why: string): Fault => new Fault('BadData', `${month} of ${mirror.name} cannot be closed: ${why}`);
     if (!mirror.journal) throw refuse('it keeps no journal, so a later change would go unseen. Remove journal: false.');
 
     const [proof] = await proofsOfMonth(tx, id, month, 1);
-    const objection = proof ? await objectionTo(proof, held) : 'it has no proof';
+    const objection = proof ? await objectionTo(proof, locked) : 'it has no proof';
     if (objection) throw refuse(`${objection}. Run: kdflow prove ${mirror.name} --month ${month}`);
     await saveClose(tx, id, proof!, end, request);
     return { ...(await closedMonths(tx, id)).at(-1)!, already: false };
   });
 }
 
-async function objectionTo(proof: Proof, { tx, mirror, id, revision }: Held): Promise<string | undefined> {
+async function objectionTo(proof: Proof, { tx, mirror, id, revision }: LockedMonth): Promise<string | undefined> {
   if (proof.outcome !== 'equal') return `its last proof ${proof.outcome === 'differs' ? 'differs' : 'is unproven'}`;
   const absent = mirror.columns.filter(({ name }) => proof.absentColumns.includes(name)).map(({ from }) => from);
   const needed = unmetNeeds(mirror, absent);
@@ -93,19 +97,19 @@ async function objectionTo(proof: Proof, { tx, mirror, id, revision }: Held): Pr
   return unequal && `${unequal.bill} was found to differ from Kingdee after its last proof`;
 }
 
-function requireClosed({ mirror, month, close }: Held): Close {
+function requireClosed({ mirror, month, close }: LockedMonth): Close {
   if (close) return close;
   throw new Fault('BadRequest', `${month} of ${mirror.name} is not closed.`);
 }
 
 /** Its changes so far stay on record, and wait for nobody any more. */
 export function reopenMonth(systems: Hub, request: MonthRequest): Promise<void> {
-  return holdingMonth(systems, request, (held) => saveReopening(held.tx, requireClosed(held), request));
+  return withMonthLocked(systems, request, (locked) => saveReopening(locked.tx, requireClosed(locked), request));
 }
 
 /** Returns how many it acknowledged. */
 export function acknowledgeChanges(systems: Hub, request: MonthRequest & ChosenChanges): Promise<number> {
-  return holdingMonth(systems, request, (held) =>
-    acknowledgeLateChanges(held.tx, held.id, requireClosed(held).month, request, request),
+  return withMonthLocked(systems, request, (locked) =>
+    acknowledgeLateChanges(locked.tx, locked.id, requireClosed(locked).month, request, request),
   );
 }

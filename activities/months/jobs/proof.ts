@@ -6,12 +6,12 @@ import { problems } from '../../contract/catalogue/problems.js';
 import { doubts } from '../../contract/catalogue/proofs.js';
 import { sentences, type Text } from '../../contract/catalogue/text.js';
 import { verdicts } from '../../contract/catalogue/verdicts.js';
-import type { Checked, Tally } from '../../contract/passes.js';
-import { countFindings, saveFindings, type Finding } from '../../hub/differences.js';
+import type { Checked, PassTotals } from '../../contract/passes.js';
+import { countDifferingCells, saveDifferingCells, type DifferingCell } from '../../hub/differences.js';
 import type { ProofFacts, Total, TotalsPlan } from '../store/model.js';
 import * as proofs from '../store/proofs.js';
 import { readTallies, saveTallies } from '../store/tallies.js';
-import { lostFields, stepsWithNoRows } from '../../hub/standing.js';
+import { lostFields, stepsWithNoRows } from '../../hub/target-state.js';
 import { countOf, type Session } from '../../mysql/database.js';
 import { quoteName } from '../../mysql/statements.js';
 import { withoutSecrets } from '../../runtime/secrets.js';
@@ -42,11 +42,11 @@ export async function keepForProof(
   await saveTallies(tx, job, bills);
   if (!weighed) return;
   const cells = new Map(bills.map((bill) => [bill.key, bill.cells()]));
-  const findings = weighed.flatMap((one) => findingsOf(plan, one, cells.get(one.mismatch.bill)!));
-  await saveFindings(tx, scope, [...cells.keys()], findings);
+  const differingCells = weighed.flatMap((one) => differingCellsOf(plan, one, cells.get(one.mismatch.bill)!));
+  await saveDifferingCells(tx, scope, [...cells.keys()], differingCells);
 }
 
-function findingsOf(plan: TotalsPlan, weighed: Weighed, sides: ReturnType<ProvenBill['cells']>): Finding[] {
+function differingCellsOf(plan: TotalsPlan, weighed: Weighed, sides: ReturnType<ProvenBill['cells']>): DifferingCell[] {
   const { mismatch, as: kind, letter } = weighed;
   const { bill, billNumber, rowKey, difference = null } = mismatch;
   const [kingdee, table] = [sides.kingdee.get(rowKey), sides.table.get(rowKey)];
@@ -70,27 +70,27 @@ function findingsOf(plan: TotalsPlan, weighed: Weighed, sides: ReturnType<Proven
  * Someone signs this verdict. So what a verify lets pass keeps it from being equal: a change that waits for a sync, a
  * dead letter that was accepted, and a month with no bills.
  */
-export async function judgeProof(context: PassContext, tally: Tally): Promise<Checked> {
+export async function judgeProof(context: PassContext, tally: PassTotals): Promise<Checked> {
   const { pass, hub, scope, applied, config, fenced } = context;
   const mirror = context.strategy as Mirror;
   const plan = await proofs.readPlan(hub, scope.job);
   await findLostFields(context);
   const columnsOf = (fields: string[]): string[] =>
     mirror.columns.filter(({ from }) => fields.includes(from)).map(({ name }) => name);
-  const lostColumns = columnsOf(lostFields(applied.standing));
-  const absentFields = Object.keys(applied.standing.absent ?? {});
+  const lostColumns = columnsOf(lostFields(applied.targetState));
+  const absentFields = Object.keys(applied.targetState.absent ?? {});
   const absent = columnsOf(absentFields);
-  const needed = unmetNeeds(mirror, absentFields).filter((field) => !lostFields(applied.standing).includes(field));
+  const needed = unmetNeeds(mirror, absentFields).filter((field) => !lostFields(applied.targetState).includes(field));
   const { what, remedy } = problems.neededFields({ fields: needed });
   const { totals, ...sums } = await addUp(context, plan, absent);
-  const found = await countFindings(hub, scope.job);
+  const found = await countDifferingCells(hub, scope.job);
 
   const decimals = new Map<string | undefined, number>();
   for (const { column, kingdee } of totals) {
     decimals.set(column, Math.max(decimals.get(column) ?? 0, kingdee.split('.')[1]?.length ?? 0));
   }
 
-  const noRows = stepsWithNoRows(applied.standing).length > 0;
+  const noRows = stepsWithNoRows(applied.targetState).length > 0;
   const unexplained = Object.keys(found).length === 0 && lostColumns.length === 0;
   const own = present([
     needed.length > 0 && sentences(what, remedy),

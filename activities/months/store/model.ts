@@ -2,7 +2,7 @@
 import type { ColumnType } from '../../../strategies/model.js';
 import type { Text } from '../../contract/catalogue/text.js';
 import type { Verdict } from '../../contract/verdict.js';
-import type { FindingKind } from '../../hub/differences.js';
+import type { DifferingCellKind } from '../../hub/differences.js';
 import type { Cause, Cells, Change } from '../../journal/store.js';
 
 type Value = string | null;
@@ -91,7 +91,7 @@ export interface ProofFacts {
   /** SHA-256 of what Kingdee gave for the month. */
   digest: string;
   /** How many rows there are of each kind. */
-  found: Partial<Record<FindingKind, number>>;
+  found: Partial<Record<DifferingCellKind, number>>;
   /** What keeps it from being equal, apart from differences. */
   doubts: Text[];
   /** Columns whose fields Kingdee did not give: those that hold values in the table, and those that hold none. */

@@ -4,7 +4,7 @@ import { actions, causes } from '../../contract/catalogue/proofs.js';
 import type { Text } from '../../contract/catalogue/text.js';
 import { cover, headings, sheets, values } from '../../contract/catalogue/workbook.js';
 import { showTime } from '../../contract/times.js';
-import { readFindings, type Finding } from '../../hub/differences.js';
+import { readDifferingCells, type DifferingCell } from '../../hub/differences.js';
 import { readLateChanges } from '../store/late-changes.js';
 import type { LateChange, LateEntry, Proof } from '../store/model.js';
 import { readTotals } from '../store/proofs.js';
@@ -67,15 +67,15 @@ const IDS = [column, billId, lineId];
 const lineCell = (line: string | null): Cell => (line === null ? text(null) : typed(line, 'integer'));
 const fieldCell = ({ columns }: Proof, column: string | null): Cell =>
   text(column && (columns[column]?.label ?? column));
-const idCells = ({ column, bill, rowKey }: Finding): Cell[] => [column, bill, rowKey].map((id) => text(id));
+const idCells = ({ column, bill, rowKey }: DifferingCell): Cell[] => [column, bill, rowKey].map((id) => text(id));
 
-function findingCells(book: Book, proof: Proof, finding: Finding): Cell[] {
-  const { column, difference } = finding;
+function cellsInSheet(book: Book, proof: Proof, cell: DifferingCell): Cell[] {
+  const { column, difference } = cell;
   const side = (value: string | null, lacksRow: boolean): Cell =>
     column === null || lacksRow ? text(null) : valueCell(book, proof, column, value);
   return [
-    ...[text(finding.billNumber), date(finding.dated), lineCell(finding.line), fieldCell(proof, column)],
-    ...[side(finding.kingdee, difference === 'extra'), side(finding.table, difference === 'missing')],
+    ...[text(cell.billNumber), date(cell.dated), lineCell(cell.line), fieldCell(proof, column)],
+    ...[side(cell.kingdee, difference === 'extra'), side(cell.table, difference === 'missing')],
   ];
 }
 
@@ -83,12 +83,12 @@ export const differencesList = (book: Book, { hub }: Hub): List => ({
   name: sheets.differences,
   heading: headed(book, headings.kind, ...CELL, headings.remarks, ...IDS),
   async *rows(proof) {
-    for await (const finding of readFindings(hub, proof.id, ['missing', 'extra', 'different', 'unsynced'])) {
+    for await (const cell of readDifferingCells(hub, proof.id, ['missing', 'extra', 'different', 'unsynced'])) {
       yield [
-        text(book.say(values[finding.difference ?? 'different'])),
-        ...findingCells(book, proof, finding),
-        text(finding.kind === 'unsynced' ? book.say(values.unsynced) : null),
-        ...idCells(finding),
+        text(book.say(values[cell.difference ?? 'different'])),
+        ...cellsInSheet(book, proof, cell),
+        text(cell.kind === 'unsynced' ? book.say(values.unsynced) : null),
+        ...idCells(cell),
       ];
     }
   },
@@ -104,13 +104,13 @@ export const notComparedList = (book: Book, { hub }: Hub): List => ({
       ...[null, name, null, null].map((words) => text(words)),
     ];
     yield* proof.lostColumns.map((name) => ofColumn(values.lostColumn, name));
-    for await (const finding of readFindings(hub, proof.id, ['unproven', 'accepted'])) {
-      const accepted = [book.say(finding.kind === 'accepted' ? values.yes : values.no), finding.acceptedNote];
+    for await (const cell of readDifferingCells(hub, proof.id, ['unproven', 'accepted'])) {
+      const accepted = [book.say(cell.kind === 'accepted' ? values.yes : values.no), cell.acceptedNote];
       yield [
-        text(finding.reason && book.say(letterReason(finding.reason)), 'wrapped'),
-        ...findingCells(book, proof, finding),
+        text(cell.reason && book.say(letterReason(cell.reason)), 'wrapped'),
+        ...cellsInSheet(book, proof, cell),
         text(accepted.filter(Boolean).join(': ')),
-        ...idCells(finding),
+        ...idCells(cell),
       ];
     }
     yield* proof.absentColumns.map((name) => ofColumn(values.absentColumn, name));

@@ -1,10 +1,10 @@
 // Holds Kingdee's counts against the target's, once.
 import { remarks } from '../../contract/catalogue/remarks.js';
-import type { Counting, Standing } from '../../hub/standing.js';
+import type { Counting, TargetState } from '../../hub/target-state.js';
 import { sumAllowances, WITHOUT_LINES } from '../../hub/unsettled.js';
 import { Fault } from '../../runtime/fault.js';
 import type { State, Unit } from '../../sources/source.js';
-import type { Census } from '../../targets/target.js';
+import type { RowCounter } from '../../targets/target.js';
 import type { PassContext } from '../context.js';
 import { expectedCounts } from './counts.js';
 import { allowForArrivals } from './keys.js';
@@ -27,15 +27,15 @@ export interface Counted {
 }
 
 /** Times from a clock that has since been put back would put off the counts for as long, so they are forgotten. */
-export function countingOf({ counting }: Standing, step: string): Counting {
+export function countingOf({ counting }: TargetState, step: string): Counting {
   const known = counting?.[step] ?? {};
   return Date.now() < (known.notedAt ?? 0) - CLOCKS_DIFFER_BY ? { unit: known.unit, turn: known.turn } : known;
 }
 
-export function note({ changeStanding, scope }: PassContext, change: Partial<Counting>): Promise<void> {
-  return changeStanding((standing) => {
-    const counting = { ...countingOf(standing, scope.step), ...change, notedAt: Date.now() };
-    standing.counting = { ...standing.counting, [scope.step]: counting };
+export function note({ changeTargetState, scope }: PassContext, change: Partial<Counting>): Promise<void> {
+  return changeTargetState((targetState) => {
+    const counting = { ...countingOf(targetState, scope.step), ...change, notedAt: Date.now() };
+    targetState.counting = { ...targetState.counting, [scope.step]: counting };
   });
 }
 
@@ -43,8 +43,8 @@ export function note({ changeStanding, scope }: PassContext, change: Partial<Cou
 export async function count(context: PassContext, unit: Unit, notes: string[]): Promise<Counted | undefined> {
   const { pass, scope, source, applied, fenced, withTarget } = context;
   const { byDate, countsBillsWithoutLines } = source.counter!;
-  const turn = (countingOf(applied.standing, scope.step).turn ?? 0) + (pass.keyScan ? 0 : 1);
-  const states = byDate ? [undefined] : await withTarget(({ census }) => statesToCompare(census!, turn));
+  const turn = (countingOf(applied.targetState, scope.step).turn ?? 0) + (pass.keyScan ? 0 : 1);
+  const states = byDate ? [undefined] : await withTarget(({ rowCounter }) => statesToCompare(rowCounter!, turn));
   const expectedNow = (): Promise<number[]> => expectedCounts(context, {}, states, unit);
 
   let counted = await countInKingdee(context, states, turn, notes);
@@ -87,19 +87,19 @@ async function countInKingdee(context: PassContext, states: (State | undefined)[
   const took = performance.now() - began;
   const wait = isSlow() ? Math.ceil(took / SLOW.ofTheDay) : 0;
   const remark = wait ? remarks.slowCount(took, wait) : undefined;
-  const wasSlow = countingOf(applied.standing, scope.step).slowUntil;
+  const wasSlow = countingOf(applied.targetState, scope.step).slowUntil;
   await note(context, { turn, slowUntil: wait && Date.now() + wait, ...((wait || wasSlow) && { remark }) });
   if (remark) notes.push(remark.en);
   return counted;
 }
 
 /** All lines, the audited and the submitted ones, and the other states whose turn it is. */
-async function statesToCompare(census: Census, turn: number): Promise<(State | undefined)[]> {
-  const status = census.fields.find((field) => field.toLowerCase() === ALWAYS_COUNTED.field.toLowerCase());
-  const named = ALWAYS_COUNTED.codes.flatMap((code) => (status && census.stateOf?.(status, code)) || []);
+async function statesToCompare(rowCounter: RowCounter, turn: number): Promise<(State | undefined)[]> {
+  const status = rowCounter.fields.find((field) => field.toLowerCase() === ALWAYS_COUNTED.field.toLowerCase());
+  const named = ALWAYS_COUNTED.codes.flatMap((code) => (status && rowCounter.stateOf?.(status, code)) || []);
   const always = new Map(named.map((state) => [state.value, state]));
-  const held = await census.states();
-  const others = census.fields.flatMap((field) => {
+  const held = await rowCounter.states();
+  const others = rowCounter.fields.flatMap((field) => {
     const values = held.filter((state) => state.field === field);
     if (field === status) return values.filter(({ value }) => !always.has(value));
     // Of two values, the count of one moves whenever the other's does.

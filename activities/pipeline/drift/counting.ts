@@ -1,7 +1,7 @@
 // Deleting or un-auditing a bill moves no date, but it does move a count. So each sync ends by comparing counts.
 import { barredUntil } from '../../../strategies/hours.js';
 import { remarks } from '../../contract/catalogue/remarks.js';
-import type { Checked, Tally } from '../../contract/passes.js';
+import type { Checked, PassTotals } from '../../contract/passes.js';
 import { DAY } from '../../contract/words.js';
 import { countSuspects } from '../../hub/bill-lists.js';
 import { billsWithProblems } from '../../hub/unsettled.js';
@@ -30,23 +30,23 @@ interface Compared extends Planned {
 
 /** Until the reload, a table with a new filter is not meant to count as Kingdee does. */
 const awaitsReload = ({ applied, pass }: PassContext): boolean =>
-  Boolean(applied.standing.newSelection) && pass.request.kind !== 'backfill';
+  Boolean(applied.targetState.newSelection) && pass.request.kind !== 'backfill';
 
 /** The bills that a sync reads again although neither a date nor a count has moved. */
 export async function suspectDue(context: PassContext): Promise<Checked> {
   const { pass, scope, applied, fenced } = context;
   if (pass.request.allowDeletes) await fenced((tx) => suspectProblems(tx, scope));
   const now = Date.now();
-  const isDue = now >= (countingOf(applied.standing, scope.step).openReadAt ?? 0) + HOURLY && !awaitsReload(context);
+  const isDue = now >= (countingOf(applied.targetState, scope.step).openReadAt ?? 0) + HOURLY && !awaitsReload(context);
   if (isDue && (await suspectOpen(context))) await note(context, { openReadAt: now });
   return {};
 }
 
-export async function compareCounts(given: PassContext, tally: Tally): Promise<Checked> {
+export async function compareCounts(given: PassContext, totals: PassTotals): Promise<Checked> {
   // A report's periods were read whole, and it has nothing to count.
-  if (!given.source.counter || awaitsReload(given)) return requireRows(given, { ...tally, rows: 0 });
+  if (!given.source.counter || awaitsReload(given)) return requireRows(given, { ...totals, rows: 0 });
   // When the changes were last read: by this pass, or by an earlier one.
-  const context = { ...given, pass: { ...given.pass, since: tally.clock ?? given.pass.since } };
+  const context = { ...given, pass: { ...given.pass, since: totals.clock ?? given.pass.since } };
   const { hub, scope } = context;
   const notes: string[] = [];
   const compared = await chooseScan(context, notes);
@@ -55,7 +55,7 @@ export async function compareCounts(given: PassContext, tally: Tally): Promise<C
   // Held bills that are back would cancel out as many that have gone.
   const provisional = all > 0 && !compared.scan && (await countSuspects(hub, scope, billsWithProblems(scope))) > 0;
   // A count shows that Kingdee still gives rows, which saves a call.
-  return { scan, agrees, provisional, notes, ...(await requireRows(context, { ...tally, rows: all })) };
+  return { scan, agrees, provisional, notes, ...(await requireRows(context, { ...totals, rows: all })) };
 }
 
 /** Returns whether it did. Status then says how far the counts differ. */
@@ -64,25 +64,25 @@ async function leaveToHeavyHours(context: PassContext, { all, surplus, cost = 0 
   const isHeavy = cost > HEAVY_READ * context.adapter.pageSize && !pass.request.now;
   const waits = isHeavy && barredUntil(connection, 'heavy', Date.now()) !== undefined;
   const leftOver = waits ? surplus : undefined;
-  if (all !== undefined && leftOver !== applied.standing.counting?.[scope.step]?.leftOver)
+  if (all !== undefined && leftOver !== applied.targetState.counting?.[scope.step]?.leftOver)
     await note(context, { leftOver });
   return waits;
 }
 
 /** For a backfill, which must leave alone the rows of a table that was there before. */
-export async function compareCountsOfOwnTable(context: PassContext, tally: Tally): Promise<Checked> {
+export async function compareCountsOfOwnTable(context: PassContext, totals: PassTotals): Promise<Checked> {
   const isOwn = (await context.withTarget(async ({ takeover }) => takeover?.isInherited?.())) === false;
-  return isOwn ? compareCounts(context, tally) : {};
+  return isOwn ? compareCounts(context, totals) : {};
 }
 
 async function chooseScan(context: PassContext, notes: string[]): Promise<Compared> {
   const { pass, query, scope, source, applied, withTarget } = context;
-  const known = countingOf(applied.standing, scope.step);
+  const known = countingOf(applied.targetState, scope.step);
   const now = Date.now();
 
   // Reading the keys of a small table costs no more calls than counting it, and misses nothing.
   const pageSize = context.adapter.pageSize;
-  const rows = await withTarget((target) => target.census!.countRows(2 * pageSize + 1));
+  const rows = await withTarget((target) => target.rowCounter!.countRows(2 * pageSize + 1));
   if (rows <= pageSize / 4 && !pass.keyScan) return { scan: { last: true } };
 
   let { unit } = known;

@@ -1,6 +1,6 @@
 // What Kingdee's count of a key range should be, and where it is not.
 import type { KeyRange } from '../../contract/ranges.js';
-import type { Search } from '../../hub/standing.js';
+import type { Search } from '../../hub/target-state.js';
 import { stateKey, sumAllowances, type BillRange } from '../../hub/unsettled.js';
 import type { State, Unit } from '../../sources/source.js';
 import type { PassContext } from '../context.js';
@@ -17,8 +17,8 @@ export function expectedCounts(
   states: (State | undefined)[],
   unit: Unit,
 ): Promise<number[]> {
-  return context.withTarget(async ({ census }, tx) => {
-    const counts = await census!.count(range, states, unit);
+  return context.withTarget(async ({ rowCounter }, tx) => {
+    const counts = await rowCounter!.count(range, states, unit);
     const keys = states.map(stateKey);
     const allowed = await sumAllowances(tx, context.scope, billRange(context, range), keys, unit === 'bills');
     return counts.map((count, index) => count + allowed[index]!);
@@ -26,7 +26,7 @@ export function expectedCounts(
 }
 
 export const rowsIn = ({ withTarget }: PassContext, range: KeyRange): Promise<number> =>
-  withTarget(async ({ census }) => (await census!.count(range, [undefined], 'lines'))[0]!);
+  withTarget(async ({ rowCounter }) => (await rowCounter!.count(range, [undefined], 'lines'))[0]!);
 
 /** The parts of a range in which the count that is being searched differs. */
 export async function* rangesToRead(
@@ -40,7 +40,7 @@ export async function* rangesToRead(
     return counted === undefined ? undefined : counted - (await expectedCounts(context, part, [state], unit))[0]!;
   }
   async function halve(part: KeyRange, rows: number): Promise<{ key: string; rows: number } | undefined> {
-    const key = await context.withTarget(({ census }) => census!.billAt(part, rows >> 1));
+    const key = await context.withTarget(({ rowCounter }) => rowCounter!.billAt(part, rows >> 1));
     const first = key === undefined ? rows : await rowsIn(context, { after: part.after, upTo: key });
     return first < rows ? { key: key!, rows: first } : undefined;
   }

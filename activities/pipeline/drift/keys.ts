@@ -1,9 +1,9 @@
 // Reads only keys and watched fields, and suspects the bills that the target counts differently.
-import type { Checked, Tally } from '../../contract/passes.js';
+import type { Checked, PassTotals } from '../../contract/passes.js';
 import type { KeyRange, Window } from '../../contract/ranges.js';
 import { addSuspects, keysOf, noteSeen, suspectUnseen, type JobScope } from '../../hub/bill-lists.js';
 import { lettersOfBills } from '../../hub/dead-letters.js';
-import { billsImprinted } from '../../hub/imprints.js';
+import { billsWithDigests } from '../../hub/row-digests.js';
 import {
   ALL_ROWS,
   billsAllowedFor,
@@ -49,7 +49,7 @@ export function suspectMiscounted(context: PassContext, page: Page): Promise<voi
     const { target, tx, seen, known } = given;
     await noteSeen(tx, scope, seen);
     const amiss = unaccounted(known, await countBothSides(given, bills));
-    const returned = await target.census!.learn?.(amiss);
+    const returned = await target.rowCounter!.learn?.(amiss);
     // A target that only learns of the others must still settle those that it took for withdrawn.
     const filed = returned && [...returned, ...(await withLetters(tx, scope, amiss))];
     await addSuspects(tx, scope, filed ?? amiss);
@@ -60,13 +60,13 @@ export function suspectMiscounted(context: PassContext, page: Page): Promise<voi
 /** The bills that the target has in a range whose keys were read, and that were not among them. */
 export async function suspectVanishedIn(context: PassContext, window: Window, range: KeyRange): Promise<void> {
   const { scope, fenced } = context;
-  await matchBills(context, billsIn({ ...window, ...range }, 'counted'), async ({ unseen }, { census }, tx) => {
-    const inTarget = await census!.countsOf(unseen);
+  await matchBills(context, billsIn({ ...window, ...range }, 'counted'), async ({ unseen }, { rowCounter }, tx) => {
+    const inTarget = await rowCounter!.countsOf(unseen);
     const countsOf = (bill: string): BothCounts => ({ kingdee: {}, target: inTarget.get(bill) ?? { [ALL_ROWS]: 1 } });
     const counts = new Map(unseen.map((bill) => [bill, countsOf(bill)]));
     const vanished = unaccounted(await readUnsettled(tx, scope, unseen), counts);
     // Were a bill that is only listed read again, and back by then, it would be written, however old.
-    const written = await census!.forget?.(vanished);
+    const written = await rowCounter!.forget?.(vanished);
     return written ? [...written, ...(await withLetters(tx, scope, vanished))] : vanished;
   });
   if (!window.from && !window.to)
@@ -74,13 +74,13 @@ export async function suspectVanishedIn(context: PassContext, window: Window, ra
 }
 
 /** After a scan of every key in a window. A search has done this for each range that it read. */
-export async function suspectVanished(context: PassContext, { window }: Tally): Promise<Checked> {
+export async function suspectVanished(context: PassContext, { window }: PassTotals): Promise<Checked> {
   const { pass, scope, fenced } = context;
   if (pass.keyScan!.search) return {};
   await suspectVanishedIn(context, window, {});
   // After a truncate, say: a bill that neither side has any more is still a removal for the journal.
   if (pass.keyScan!.split && !window.from && !window.to)
-    await fenced((tx) => suspectUnseen(tx, scope, billsImprinted(scope.strategy)));
+    await fenced((tx) => suspectUnseen(tx, scope, billsWithDigests(scope.strategy)));
   return {};
 }
 

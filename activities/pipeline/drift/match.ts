@@ -1,6 +1,6 @@
 // Holds the target's list of bills against those that a job saw, and suspects the bills on which they disagree.
 import { hasWindow } from '../../contract/jobs.js';
-import type { Checked, Tally } from '../../contract/passes.js';
+import type { Checked, PassTotals } from '../../contract/passes.js';
 import {
   addSuspects,
   countSeen,
@@ -11,7 +11,7 @@ import {
   suspectUnseen,
 } from '../../hub/bill-lists.js';
 import { billsWithLetters } from '../../hub/dead-letters.js';
-import { billsImprinted } from '../../hub/imprints.js';
+import { billsWithDigests } from '../../hub/row-digests.js';
 import { unsettledBills } from '../../hub/unsettled.js';
 import type { Session } from '../../mysql/database.js';
 import type { BillScope, Listed, ListedBill, Target } from '../../targets/target.js';
@@ -25,7 +25,7 @@ type Lister = (target: Target, after: string | undefined) => Promise<Listed>;
 export const billsIn =
   (scope: BillScope, list: 'target' | 'counted' = 'target'): Lister =>
   (target, after) =>
-    (list === 'target' ? target : target.census!).listBills({ ...scope, after: after ?? scope.after });
+    (list === 'target' ? target : target.rowCounter!).listBills({ ...scope, after: after ?? scope.after });
 
 /** Each part of the list has a transaction of its own. */
 export async function forEachListed(
@@ -67,15 +67,16 @@ export async function matchBills(
  * Both lists are taken as they stand now: what the scan wrote or compared may have been truncated since. Where the job
  * covers everything, the bills known to be wrong are suspects too.
  */
-export const suspectUnmatched = (context: PassContext, tally: Tally): Promise<Checked> => match(context, tally, false);
+export const suspectUnmatched = (context: PassContext, totals: PassTotals): Promise<Checked> =>
+  match(context, totals, false);
 
 /** The same, but rows that another tool left behind must not keep a backfill from going live. */
-export async function suspectUnloaded(context: PassContext, tally: Tally): Promise<Checked> {
+export async function suspectUnloaded(context: PassContext, totals: PassTotals): Promise<Checked> {
   const inherited = await context.withTarget(async ({ takeover }) => (await takeover?.isInherited?.()) ?? false);
-  return match(context, tally, inherited && !context.pass.request.allowDeletes);
+  return match(context, totals, inherited && !context.pass.request.allowDeletes);
 }
 
-async function match(context: PassContext, { window }: Tally, sparesUnseen: boolean): Promise<Checked> {
+async function match(context: PassContext, { window }: PassTotals, sparesUnseen: boolean): Promise<Checked> {
   const { pass, hub, scope, together } = context;
   const whole = !hasWindow(pass.request);
   const [isSame] = await together(
@@ -117,7 +118,7 @@ async function suspectMissing({ scope, withTarget }: PassContext): Promise<void>
 }
 
 function suspectKnown({ scope, fenced }: PassContext): Promise<void> {
-  const lists = [billsWithLetters(scope), unsettledBills(scope), billsImprinted(scope.strategy)];
+  const lists = [billsWithLetters(scope), unsettledBills(scope), billsWithDigests(scope.strategy)];
   return fenced(async (tx) => {
     for (const list of lists) await suspectUnseen(tx, scope, list);
   });

@@ -26,7 +26,7 @@ export async function narrowByDate(
   const { byDate } = source.counter!;
   const by = query.changeDates[0]!;
   // A list that is kept apart from the target has no dates.
-  if (await context.withTarget(({ census }) => Promise.resolve(census!.learn !== undefined))) return undefined;
+  if (await context.withTarget(({ rowCounter }) => Promise.resolve(rowCounter!.learn !== undefined))) return undefined;
   if (total <= 4 * pageSize || (await byDate!.ignored([by])).length > 0) return undefined;
 
   async function inTargetWithin(window: Window): Promise<number> {

@@ -43,9 +43,9 @@ const countedWithoutLines = ({ context, seen }: Given): string[] =>
 
 /** How Kingdee and the target count each of these bills. */
 export async function countBothSides(given: Given, bills: string[]): Promise<Map<string, BothCounts>> {
-  const { census } = given.target;
-  if (!census || bills.length === 0) return new Map();
-  const [kingdee, target] = [census.countsIn(given.mapped), await census.countsOf(bills)];
+  const { rowCounter } = given.target;
+  if (!rowCounter || bills.length === 0) return new Map();
+  const [kingdee, target] = [rowCounter.countsIn(given.mapped), await rowCounter.countsOf(bills)];
   for (const bill of countedWithoutLines(given)) kingdee.set(bill, { [ALL_ROWS]: 1, [WITHOUT_LINES]: 1 });
   return new Map(bills.map((bill) => [bill, { kingdee: kingdee.get(bill) ?? {}, target: target.get(bill) ?? {} }]));
 }
@@ -86,8 +86,13 @@ export async function noteWritten(given: Given, letters: Mismatch[], waiting: Mi
 }
 
 /** After rows of these bills have gone. What Kingdee still counts differently has a dead letter, or no lines. */
-export async function noteRemoved(tx: Session, scope: JobScope, { census }: Target, bills: string[]): Promise<void> {
-  const [known, inTarget] = [await readUnsettled(tx, scope, bills), await census?.countsOf(bills)];
+export async function noteRemoved(
+  tx: Session,
+  scope: JobScope,
+  { rowCounter }: Target,
+  bills: string[],
+): Promise<void> {
+  const [known, inTarget] = [await readUnsettled(tx, scope, bills), await rowCounter?.countsOf(bills)];
   const unsettled = [...known.values()].flatMap(({ bill, billNumber, counts: before }): UnsettledBill[] => {
     const counts = before && { ...before, target: inTarget?.get(bill) ?? {} };
     const reason = counts?.kingdee[WITHOUT_LINES] ? 'no-lines' : 'dead-letter';

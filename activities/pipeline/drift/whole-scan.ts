@@ -1,11 +1,14 @@
 // Whether a scan has read every bill that Kingdee has.
-import type { Checked, Tally } from '../../contract/passes.js';
+import type { Checked, PassTotals } from '../../contract/passes.js';
 import { addSuspects, countSeen, highestSeen, keysOf, linesSeen } from '../../hub/bill-lists.js';
 import type { PassContext } from '../context.js';
 import { changesSince } from '../selections.js';
 
 /** Compares the lines that the job saw with Kingdee's count. `since` is when the job last read changes. */
-export async function checkScan(context: PassContext, { window, clock = context.pass.since }: Tally): Promise<Checked> {
+export async function checkScan(
+  context: PassContext,
+  { window, clock = context.pass.since }: PassTotals,
+): Promise<Checked> {
   const { source, hub, scope, together } = context;
   const [counted, { lines }] = await together(
     () => source.count(window, {}),
@@ -23,10 +26,10 @@ export async function checkScan(context: PassContext, { window, clock = context.
 }
 
 /** A scan ends early if Kingdee answers one page with no rows. A bill that the target lacks too would go unnoticed. */
-export async function suspectOverlooked(context: PassContext, tally: Tally): Promise<Checked> {
+export async function suspectOverlooked(context: PassContext, totals: PassTotals): Promise<Checked> {
   const { source, scope, fenced } = context;
-  if ((await checkScan(context, tally)).agrees) return {};
-  for await (const { bills } of source.read(tally.window, {}, []).pages) {
+  if ((await checkScan(context, totals)).agrees) return {};
+  for await (const { bills } of source.read(totals.window, {}, []).pages) {
     await fenced(async (tx) => {
       const seen = await linesSeen(tx, scope, keysOf(bills));
       await addSuspects(tx, scope, keysOf(bills.filter(({ key, lines }) => lines.length !== (seen.get(key) ?? 0))));

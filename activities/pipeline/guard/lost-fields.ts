@@ -1,26 +1,26 @@
 // A lost permission can look like a missing field. Its column keeps its values.
 import { describeLostFields } from '../../contract/health.js';
-import type { Checked, Tally } from '../../contract/passes.js';
-import { fieldsInDoubt, lostFields, maskedFields } from '../../hub/standing.js';
+import type { Checked, PassTotals } from '../../contract/passes.js';
+import { fieldsInDoubt, lostFields, maskedFields } from '../../hub/target-state.js';
 import { Fault } from '../../runtime/fault.js';
 import type { PassContext } from '../context.js';
 
 /** Of the fields that Kingdee does not give, finds those whose columns hold values. The table has kept them. */
 export async function findLostFields(context: PassContext): Promise<string[]> {
-  for (const field of fieldsInDoubt(context.applied.standing)) {
+  for (const field of fieldsInDoubt(context.applied.targetState)) {
     const holdsValues = await context.withTarget(async ({ columns }) => (await columns?.holdValuesOf(field)) ?? false);
-    await context.changeStanding(({ absent = {} }) => field in absent && (absent[field] = { holdsValues }));
+    await context.changeTargetState(({ absent = {} }) => field in absent && (absent[field] = { holdsValues }));
   }
-  return lostFields(context.applied.standing);
+  return lostFields(context.applied.targetState);
 }
 
 /** Looking through a large table takes a while, so it is done before the job's quick last pass needs the answer. */
 export const seeFields = (context: PassContext): Promise<Checked> => findLostFields(context).then(() => ({}));
 
 /** The job has written everything else. It fails, so that its bills are read again once the field is back. */
-export async function requireFields(context: PassContext, { counts }: Tally): Promise<Checked> {
+export async function requireFields(context: PassContext, { counts }: PassTotals): Promise<Checked> {
   const lost = await findLostFields(context);
-  const masked = maskedFields(context.applied.standing);
+  const masked = maskedFields(context.applied.targetState);
   if (masked.length > 0) {
     throw new Fault(
       'FieldLost',

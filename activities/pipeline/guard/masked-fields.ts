@@ -31,18 +31,18 @@ async function countBlanked({ source, withTarget }: PassContext, field: string):
 export async function noteMasks(context: PassContext, fields: string[]): Promise<void> {
   for (const field of fields) {
     if (((await countBlanked(context, field)) ?? 0) < FEWEST_ROWS) continue;
-    await context.changeStanding((standing) => (standing.masked = { [field]: {}, ...standing.masked }));
+    await context.changeTargetState((targetState) => (targetState.masked = { [field]: {}, ...targetState.masked }));
   }
 }
 
 /** A mask ends when Kingdee gives a value again, or when a person lets a job that reads every bill write what it gives. */
 export async function reviewMasks(context: PassContext): Promise<void> {
   const { request } = context.pass;
-  for (const [field, { allowed }] of Object.entries(context.applied.standing.masked ?? {})) {
+  for (const [field, { allowed }] of Object.entries(context.applied.targetState.masked ?? {})) {
     if (allowed) continue;
     if (request.allowDeletes && isHeavy(request) && !request.dryRun)
-      await context.changeStanding(({ masked = {} }) => (masked[field] = { allowed: true }));
+      await context.changeTargetState(({ masked = {} }) => (masked[field] = { allowed: true }));
     else if ((await countBlanked(context, field)) === undefined)
-      await context.changeStanding(({ masked = {} }) => delete masked[field]);
+      await context.changeTargetState(({ masked = {} }) => delete masked[field]);
   }
 }

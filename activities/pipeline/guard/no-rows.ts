@@ -1,6 +1,6 @@
 // A lost permission can look like a form with no rows at all.
 import { NO_ROWS } from '../../contract/health.js';
-import type { Checked, Tally } from '../../contract/passes.js';
+import type { Checked, PassTotals } from '../../contract/passes.js';
 import { Fault } from '../../runtime/fault.js';
 import type { PassContext } from '../context.js';
 
@@ -9,23 +9,25 @@ export const commandFor = ({ pass: { request } }: PassContext): string =>
   request.kind === 'backfill' || request.kind === 'sync' ? request.kind : 'reconcile';
 
 /** Notes whether Kingdee gives any rows. That it gives none is believed only of an empty target, on a person's word. */
-export async function seeRows(context: PassContext, { rows }: Tally): Promise<Checked> {
+export async function seeRows(context: PassContext, { rows }: PassTotals): Promise<Checked> {
   const { pass, scope, source, applied, withTarget } = context;
   const { allowEmpty, allowDeletes } = pass.request;
-  const known = applied.standing.empty?.[scope.step];
+  const known = applied.targetState.empty?.[scope.step];
   if (rows > 0 || !(await source.isEmpty())) {
-    if (known) await context.changeStanding(({ empty = {} }) => delete empty[scope.step]);
+    if (known) await context.changeTargetState(({ empty = {} }) => delete empty[scope.step]);
     return {};
   }
   const holdsNone = (await withTarget((target) => target.countRows(1))) === 0;
   const allowed = Boolean((allowEmpty || known?.allowed) && (holdsNone || allowDeletes));
-  await context.changeStanding((standing) => (standing.empty = { ...standing.empty, [scope.step]: { allowed } }));
+  await context.changeTargetState(
+    (targetState) => (targetState.empty = { ...targetState.empty, [scope.step]: { allowed } }),
+  );
   return { empty: !allowed };
 }
 
 /** With `allowDeletes` the job goes on to empty the target, but that is still no success. */
-export async function requireRows(context: PassContext, tally: Tally): Promise<Checked> {
-  const seen = await seeRows(context, tally);
+export async function requireRows(context: PassContext, totals: PassTotals): Promise<Checked> {
+  const seen = await seeRows(context, totals);
   if (seen.empty && !context.pass.request.allowDeletes) throw await noRows(context);
   return seen;
 }

@@ -1,7 +1,7 @@
 // The guard's judgement: which of the rows that Kingdee no longer gives look hidden, and not deleted.
 import { listed, nameBill, oneLine, plural } from '../../contract/words.js';
 import type { RowRef } from '../../hub/dead-letters.js';
-import { readImprints } from '../../hub/imprints.js';
+import { readRowDigests } from '../../hub/row-digests.js';
 import {
   commonestLosses,
   holdRemovals,
@@ -108,8 +108,10 @@ const oneOfEachBill = (rows: Removal[]): Removal[] => [...new Map(rows.map((row)
 /** Leaves out the rows that someone else has put in the table. */
 async function writtenByKdflow({ scope, fenced }: PassContext, rows: Removal[]): Promise<Removal[]> {
   if (rows.length === 0) return [];
-  const imprints = await fenced((tx) => readImprints(tx, scope.strategy, [...new Set(rows.map(({ bill }) => bill))]));
-  return rows.filter(({ bill, rowKey }) => imprints.get(bill)?.rows.has(rowKey) ?? true);
+  const rowDigests = await fenced((tx) =>
+    readRowDigests(tx, scope.strategy, [...new Set(rows.map(({ bill }) => bill))]),
+  );
+  return rows.filter(({ bill, rowKey }) => rowDigests.get(bill)?.rows.has(rowKey) ?? true);
 }
 
 /** Those that Kingdee does not give even without the strategy's filter. */

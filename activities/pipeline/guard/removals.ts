@@ -46,7 +46,7 @@ async function decide(context: PassContext): Promise<Decision> {
   const inTarget = (await withTarget((target) => target.countRows())) + all.done;
   const wouldGo = (rows: number): string => `${grouped(rows)} of ${plural(inTarget, 'row')} would go`;
   if (await source.isEmpty()) return { objection: `${wouldGo(all.rows)}, and Kingdee gives no rows at all` };
-  if (isWithinAllowance(all.rows, applied.standing.allowedLoss)) return { allowed: 'all' };
+  if (isWithinAllowance(all.rows, applied.targetState.allowedLoss)) return { allowed: 'all' };
 
   const reasons = await holdWhatLooksHidden(context, inTarget);
   const { rows } = await totalLoss(hub, scope, 'held');

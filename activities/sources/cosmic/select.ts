@@ -23,7 +23,7 @@ export interface FoundPage extends ApiPage {
 /** Yields pages that hold the selection's rows among others, and returns whether they hold them all. */
 type Shortcut = AsyncGenerator<FoundPage, boolean>;
 
-export interface Finding {
+export interface Search {
   /** Every row that was read. They may repeat. */
   pages: AsyncIterable<FoundPage>;
   matches(row: ApiRow): boolean;
@@ -45,7 +45,7 @@ export function find(
   selection: Selection,
   after?: string,
   signal?: AbortSignal,
-): Finding {
+): Search {
   const { timeZone } = client.connection;
 
   async function* byDates({ from, to }: Window, dates: string[]): Shortcut {
@@ -111,7 +111,7 @@ export function find(
     }
   }
 
-  function plan(): { matches: Finding['matches']; shortcut: Shortcut } {
+  function plan(): { matches: Search['matches']; shortcut: Shortcut } {
     if ('keys' in selection) {
       const keys = new Set(selection.keys);
       return { matches: (row) => keys.has(keyOf(query, row)), shortcut: byValues(query.billKey, selection.keys) };

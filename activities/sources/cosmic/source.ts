@@ -81,14 +81,14 @@ export function cosmicSource(client: CosmicClient, query: ApiQuery, context: Sou
     }
 
     async function* pages(): AsyncGenerator<Page> {
-      const finding = find(client, query, selection, after, signal);
+      const search = find(client, query, selection, after, signal);
       const taken = new Set<string>();
       let [waiting, lines] = [[] as ApiRow[], 0];
-      for await (const page of finding.pages) {
+      for await (const page of search.pages) {
         startedAt ??= page.startedAt;
         survey.add(page.rows);
         for (const row of page.rows) {
-          if (!finding.matches(row) || !isChosen(query, row) || taken.size === taken.add(keyOf(query, row)).size)
+          if (!search.matches(row) || !isChosen(query, row) || taken.size === taken.add(keyOf(query, row)).size)
             continue;
           if (lines >= ROWS_PER_PAGE) {
             yield await pageOf(waiting);
@@ -101,7 +101,7 @@ export function cosmicSource(client: CosmicClient, query: ApiQuery, context: Sou
         yield { ...(await pageOf(waiting)), resumeAfter: page.resumeAfter };
         [waiting, lines] = [[], 0];
       }
-      seenAll ||= finding.isWhole();
+      seenAll ||= search.isWhole();
       if (dates.length > 0 && dates.every((date) => survey.lacks(date))) {
         const problem = `No row of ${path} has ${dates.join(' or ')}, so none can be selected by date.`;
         throw new Fault('BadQuery', `${problem} Have the API give that field, or name another.`);
@@ -137,9 +137,9 @@ export function cosmicSource(client: CosmicClient, query: ApiQuery, context: Sou
     has: (field, value) => anyPage((rows) => rows.some((row) => cellOf(row, field) === value)),
     async valuesOf(field, keys) {
       const found = new Map<string, string>();
-      const finding = find(client, query, { keys }, undefined, signal);
-      for await (const { rows } of finding.pages) {
-        for (const row of rows.filter((one) => finding.matches(one) && cellOf(one, field) !== undefined))
+      const search = find(client, query, { keys }, undefined, signal);
+      for await (const { rows } of search.pages) {
+        for (const row of rows.filter((one) => search.matches(one) && cellOf(one, field) !== undefined))
           found.set(keyOf(query, row), String(cellOf(row, field) ?? ''));
       }
       return found;

@@ -2,7 +2,7 @@
 // and by halving the list.
 import type { FormQuery } from '../../../strategies/model.js';
 import { Fault } from '../../runtime/fault.js';
-import { LoginFailure, Refusal } from '../faults.js';
+import { LoginFailure, LoginRefused } from '../faults.js';
 import type { GalaxyClient } from './client.js';
 import { blamesQuery } from './errors.js';
 import { fieldBehind } from './metadata.js';
@@ -95,7 +95,7 @@ export const isRefusal = (error: unknown): error is Fault =>
   blamesQuery(error) ||
   (error instanceof Fault &&
     error.kind === 'Credentials' &&
-    !(error instanceof LoginFailure || error instanceof Refusal));
+    !(error instanceof LoginFailure || error instanceof LoginRefused));
 
 async function refusalOf(call: Promise<unknown>): Promise<Fault | undefined> {
   try {

@@ -10,7 +10,7 @@ import {
   quoteKingdee,
   rateLimited,
   refusedLogin,
-  type Refusal,
+  type LoginRefused,
   saidOfQuery,
   ServerError,
   SessionLost,
@@ -86,7 +86,7 @@ const MORE_CAUSES: Partial<Record<GalaxyConnection['auth'], string>> = {
   headers: " A disabled app, a user with no licence, or an app's 链接有效时间 of 0 looks the same.",
 };
 
-export function refusal(connection: GalaxyConnection, words: string): Refusal {
+export function refusal(connection: GalaxyConnection, words: string): LoginRefused {
   const settings = connection.auth === 'password' ? 'username and password' : 'username, appId and appSecret';
   const fix = NOT_ALLOWED.test(words)
     ? "In Kingdee, allow this user to call the WebAPI, and add it to the app's users."

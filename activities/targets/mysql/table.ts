@@ -15,7 +15,7 @@ const MANY_BILLS = 50;
 const WHOLE_NUMBER = /^\d+$/;
 
 /** Why MySQL would not take a row, or let it go. Only `detail` may quote a value. */
-export interface Refusal {
+export interface RowRefusal {
   reason: string;
   detail: string | null;
 }
@@ -25,8 +25,8 @@ export interface MirrorTable {
   /** The rows of each of these bills. */
   readBills(bills: string[]): Promise<Map<string, Stored[][]>>;
   /** These two return the rows that MySQL refused, and deal with the others. */
-  write(rows: MappedRow[]): Promise<Map<MappedRow, Refusal>>;
-  remove(by: { strategy: string; job: string }, rows: RowRef[]): Promise<Map<RowRef, Refusal>>;
+  write(rows: MappedRow[]): Promise<Map<MappedRow, RowRefusal>>;
+  remove(by: { strategy: string; job: string }, rows: RowRef[]): Promise<Map<RowRef, RowRefusal>>;
 }
 
 export const keyOf = (stored: Stored | undefined): string =>
@@ -46,7 +46,7 @@ export function matching(tx: Session, column: LaidColumn, keys: string[]): strin
 }
 
 /** A refused attempt changes nothing, so halving it finds the items at fault. */
-async function findRefused<T>(items: T[], attempt: (some: T[]) => Promise<unknown>): Promise<[T, Refusal][]> {
+async function findRefused<T>(items: T[], attempt: (some: T[]) => Promise<unknown>): Promise<[T, RowRefusal][]> {
   try {
     await attempt(items);
     return [];
@@ -119,7 +119,7 @@ export function openTable(tx: Session, mirror: Mirror, shape: TableShape): Mirro
     },
 
     async write(rows) {
-      const refused = new Map<MappedRow, Refusal>();
+      const refused = new Map<MappedRow, RowRefusal>();
       const send = (some: MappedRow[]) => tx.run(insert + tuples(some) + onDuplicate);
       for (const group of inGroups(tx, rows, mostBytesOf, mirror.writeBatch)) {
         if (group.length === 1 && !fitsAlone(tx, tuples(group))) {

@@ -7,7 +7,7 @@ import { quoteName } from '../../mysql/statements.js';
 import { Fault } from '../../runtime/fault.js';
 import type { Comparison, Target, TargetContext } from '../target.js';
 import { blankedFields, leaveOut, tableColumns } from './blanks.js';
-import { mirrorCensus } from './census.js';
+import { mirrorRowCounter } from './row-counter.js';
 import { compareBill, type RowMismatch } from './compare.js';
 import { requireShape, rowKeyField } from './layout.js';
 import { arrivals } from './lookups.js';
@@ -16,7 +16,7 @@ import { createRecorder } from '../../journal/record/recorder.js';
 import { tallySides, unfitCells, type MappedPage } from './sides.js';
 import { tableProblems } from './table-problems.js';
 import { tableQueries } from './table-queries.js';
-import { keyOf, openTable, type Refusal } from './table.js';
+import { keyOf, openTable, type RowRefusal } from './table.js';
 import { wholeRows } from './whole-rows.js';
 
 export async function mirrorTarget(mirror: Mirror, context: TargetContext): Promise<Target<MappedPage>> {
@@ -57,7 +57,7 @@ export async function mirrorTarget(mirror: Mirror, context: TargetContext): Prom
   const queries = tableQueries(tx, mirror, layout);
   return {
     ...queries,
-    census: mirrorCensus(tx, mirror, layout, queries, [...absentFields, ...maskedFields]),
+    rowCounter: mirrorRowCounter(tx, mirror, layout, queries, [...absentFields, ...maskedFields]),
     columns: tableColumns(tx, mirror, layout, async (page) => (await compare(page, [])).mismatches),
     retries: { arrivals: (awaited) => arrivals(tx, layout.columns, awaited) },
     finish: () => recorder.finish(),
@@ -119,7 +119,7 @@ export async function mirrorTarget(mirror: Mirror, context: TargetContext): Prom
   };
 }
 
-function obstruct(mismatch: RowMismatch, refusal?: Refusal): void {
+function obstruct(mismatch: RowMismatch, refusal?: RowRefusal): void {
   if (!refusal) return;
   const { reason, detail: value } = refusal;
   // What it refuses may be the NULL of a lookup.

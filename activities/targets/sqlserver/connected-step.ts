@@ -2,7 +2,7 @@
 import type { Config, Writeback, WritebackStep } from '../../../strategies/model.js';
 import type { Window } from '../../contract/ranges.js';
 import { DAY } from '../../contract/words.js';
-import type { Standing } from '../../hub/standing.js';
+import type { TargetState } from '../../hub/target-state.js';
 import { placeOf, readAllApplied, strategyId } from '../../hub/strategies.js';
 import type { Sql } from '../../mysql/database.js';
 import type { AuditedSource } from '../../sources/source.js';
@@ -30,8 +30,8 @@ export function windowAt({ config }: Systems, strategy: Writeback, time = Date.n
   return { from: toWallTime(time - strategy.days * DAY, kingdeeOf(config, strategy).timeZone) };
 }
 
-export async function standingOf(config: Config, db: Sql, { name }: Writeback): Promise<Standing> {
-  return (await readAllApplied(db)).find(({ id }) => id === strategyId(config, name))?.standing ?? {};
+export async function targetStateOf(config: Config, db: Sql, { name }: Writeback): Promise<TargetState> {
+  return (await readAllApplied(db)).find(({ id }) => id === strategyId(config, name))?.targetState ?? {};
 }
 
 /** A column that `apply` has not met yet has no id, and so no entries. */
@@ -39,10 +39,10 @@ export function ledgerScopeOf(
   config: Config,
   strategy: Writeback,
   step: WritebackStep,
-  standing: Standing,
+  targetState: TargetState,
 ): LedgerScope {
   const id = strategyId(config, strategy.name);
-  const columnId = placeOf(config, strategy, step, standing) ?? '';
+  const columnId = placeOf(config, strategy, step, targetState) ?? '';
   return { strategy: id, step: step.name, columnId, table: step.table, column: step.column };
 }
 
@@ -62,7 +62,7 @@ export async function connectStep(
     table: await describeTable(server, step),
     ledgerScope:
       ledgerScope ??
-      ledgerScopeOf(systems.config, strategy, step, await standingOf(systems.config, systems.hub, strategy)),
+      ledgerScopeOf(systems.config, strategy, step, await targetStateOf(systems.config, systems.hub, strategy)),
   };
 }
 

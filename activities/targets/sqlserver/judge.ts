@@ -100,8 +100,8 @@ async function survey(connected: ConnectedStep, hub: Session | undefined, bills:
 
   const stamps = [...new Map([...ofRows, ...ofBills].map((stamp) => [stamp.key, stamp])).values()];
   // Of two stamps on one row, the one whose value stands comes last, and counts.
-  const standing = stamps.filter(({ key, value }) => rows.of(key).some((row) => sameValue(row.value, value)));
-  const byRow = new Map([...stamps, ...standing].map((stamp) => [rows.storedKey(stamp.key), stamp]));
+  const targetState = stamps.filter(({ key, value }) => rows.of(key).some((row) => sameValue(row.value, value)));
+  const byRow = new Map([...stamps, ...targetState].map((stamp) => [rows.storedKey(stamp.key), stamp]));
   return { rows, stamps, stampOf: (storedKey) => byRow.get(storedKey) };
 }
 

@@ -3,18 +3,18 @@ import { notices } from '../../contract/catalogue/notices.js';
 import { showZonedTime, zoneOf } from '../../contract/times.js';
 import { lettersOfBills } from '../../hub/dead-letters.js';
 import { raiseNotice } from '../../hub/notices.js';
-import { changeStanding, type Standing } from '../../hub/standing.js';
+import { changeTargetState, type TargetState } from '../../hub/target-state.js';
 import type { Systems } from '../../systems.js';
 import type { Writer } from './apply.js';
 import type { AuditedBill } from './bills.js';
-import { listedAsAudited, noteAudited } from './census.js';
+import { listedAsAudited, noteAudited } from './row-counter.js';
 import { windowAt } from './connected-step.js';
 import { sameValue } from './driver/values.js';
 import { inChunks, judge } from './judge.js';
 import { putStamps, readStamps } from './ledger.js';
 
 /** It must come before any other work, which would add to the backup's list of audited bills. */
-export async function recoverStamps(systems: Systems, writer: Writer, { restoredTo }: Standing): Promise<void> {
+export async function recoverStamps(systems: Systems, writer: Writer, { restoredTo }: TargetState): Promise<void> {
   const { tx, connected } = writer;
   const { strategy, step, kingdee, ledgerScope } = connected;
   const window = windowAt(systems, strategy, restoredTo);
@@ -26,8 +26,8 @@ export async function recoverStamps(systems: Systems, writer: Writer, { restored
   for await (const page of kingdee.ofAnyStatus(window))
     for (const bills of inChunks(page)) await stampFilledRows(writer, bills, new Set());
 
-  await changeStanding(tx, ledgerScope.strategy, (standing) => {
-    standing.toRecover = standing.toRecover?.filter((id) => id !== ledgerScope.columnId);
+  await changeTargetState(tx, ledgerScope.strategy, (targetState) => {
+    targetState.toRecover = targetState.toRecover?.filter((id) => id !== ledgerScope.columnId);
   });
   if (step !== strategy.steps[0]) return;
   const since = restoredTo === undefined ? undefined : showZonedTime(restoredTo, zoneOf(systems.config, [strategy]));

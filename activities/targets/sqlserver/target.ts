@@ -8,7 +8,7 @@ import { digestOf } from '../digest.js';
 import type { BillScope, Listed, Mismatch, Target, TargetContext } from '../target.js';
 import { applyBills, settleIntents, type Writer } from './apply.js';
 import { billsOf, type BillStatus } from './bills.js';
-import { noteAudited, writebackCensus } from './census.js';
+import { noteAudited, writebackRowCounter } from './row-counter.js';
 import { requireFitToGoLive } from './check.js';
 import { sameValue } from './driver/values.js';
 import { inChunks, isToBeCleared, judge, type Decision } from './judge.js';
@@ -23,7 +23,7 @@ import {
   readStamps,
 } from './ledger.js';
 import { recoverStamps } from './restore.js';
-import { connectStep, ledgerScopeOf, standingOf, whyReadOnly } from './connected-step.js';
+import { connectStep, ledgerScopeOf, targetStateOf, whyReadOnly } from './connected-step.js';
 
 export async function writebackTarget(
   systems: Systems,
@@ -32,9 +32,9 @@ export async function writebackTarget(
   source: AuditedSource,
   { tx, job, signal, allowDeletes, readOnly }: TargetContext,
 ): Promise<Target<BillStatus[]>> {
-  const standing = await standingOf(systems.config, tx, strategy);
-  const ledgerScope = ledgerScopeOf(systems.config, strategy, step, standing);
-  const wasRestored = standing.toRecover?.includes(ledgerScope.columnId);
+  const targetState = await targetStateOf(systems.config, tx, strategy);
+  const ledgerScope = ledgerScopeOf(systems.config, strategy, step, targetState);
+  const wasRestored = targetState.toRecover?.includes(ledgerScope.columnId);
   const connect = () => connectStep(systems, strategy, step, source, ledgerScope);
   let opened: Promise<Writer> | undefined;
 
@@ -43,7 +43,7 @@ export async function writebackTarget(
     return (opened ??= connect().then(async (connected) => {
       const writer = { connected, hub: systems.hub.aside, tx, job, signal, allowDeletes, confirmed: [] };
       if (!readOnly) await settleIntents(writer);
-      if (!readOnly && wasRestored) await recoverStamps(systems, writer, standing);
+      if (!readOnly && wasRestored) await recoverStamps(systems, writer, targetState);
       return writer;
     }));
   }
@@ -178,7 +178,7 @@ export async function writebackTarget(
     },
 
     listBills,
-    census: writebackCensus(tx, ledgerScope, listBills),
+    rowCounter: writebackRowCounter(tx, ledgerScope, listBills),
     billsNumbered: async (numbers) =>
       (await readStamps(tx, ledgerScope, 'bill_number', numbers)).map((s) => ({ key: s.bill, number: s.billNumber! })),
     countRows: () => countStamps(tx, ledgerScope),

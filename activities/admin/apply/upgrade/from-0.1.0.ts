@@ -1,4 +1,4 @@
-// From version 1 of the owner's state, which 0.1.0 saved. It also held what is now the standing.
+// From version 1 of the owner's state, which 0.1.0 saved. It also held what is now the target state.
 import { createHash } from 'node:crypto';
 import type { Config, SqlServerConnection, Strategy } from '../../../../strategies/model.js';
 import type { Counts } from '../../../contract/counts.js';
@@ -8,7 +8,7 @@ import type { Failure } from '../../../contract/owner.js';
 import type { ScanProgress } from '../../../contract/passes.js';
 import { saveBillNumbers } from '../../../hub/bill-numbers.js';
 import { readOwnerState } from '../../../hub/owners.js';
-import { changeStanding, type Place, type Standing } from '../../../hub/standing.js';
+import { changeTargetState, type Place, type TargetState } from '../../../hub/target-state.js';
 import { columnOf, type AppliedStrategy } from '../../../hub/strategies.js';
 import type { Sql } from '../../../mysql/database.js';
 import { Fault } from '../../../runtime/fault.js';
@@ -57,7 +57,7 @@ export async function requireNoWorkersOfVersion1(db: Sql): Promise<void> {
   );
 }
 
-export async function standingAfterUpgrade(db: Sql, config: Config, applied: AppliedStrategy): Promise<Standing> {
+export async function targetStateAfterUpgrade(db: Sql, config: Config, applied: AppliedStrategy): Promise<TargetState> {
   const { watermark, filledRevision, lastGoodSync, failures } =
     (await readOwnerState<OldState>(db, applied.id)) ?? NEVER_SAVED;
   if (applied.definition.kind === 'keep-alive') return { lastGoodSync, callFault: failures.sync?.fault.message };
@@ -71,8 +71,8 @@ export async function standingAfterUpgrade(db: Sql, config: Config, applied: App
 
 export async function fromVersion1(saved: OldState | undefined, { tx, config, applied }: Upgrading): Promise<object> {
   const { id, definition } = applied;
-  const standing = await standingAfterUpgrade(tx, config, applied);
-  await changeStanding(tx, id, (empty) => Object.assign(empty, standing));
+  const targetState = await targetStateAfterUpgrade(tx, config, applied);
+  await changeTargetState(tx, id, (empty) => Object.assign(empty, targetState));
 
   const old = (definition.kind !== 'keep-alive' && saved) || NEVER_SAVED;
   const jobs = [];

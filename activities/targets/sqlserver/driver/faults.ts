@@ -25,7 +25,7 @@ const ROW_RULES: Record<number, string> = {
 };
 
 /** Why the table did not take a row. Only `detail`, the server's own words, may quote a value. */
-export interface Refusal {
+export interface RowRefusal {
   reason: string;
   detail?: string;
 }
@@ -44,7 +44,7 @@ function passesByItself({ number = 0, class: severity }: mssql.RequestError): bo
  * The error of an UPDATE as a refusal, unless it is the server's or the statement's own. A rule can raise any error, so
  * whether it refuses one row or all is not told here: the other rows show that.
  */
-export function refusalIn(error: unknown): Refusal | undefined {
+export function refusalIn(error: unknown): RowRefusal | undefined {
   if (!(error instanceof mssql.RequestError && error.number)) return undefined;
   const errors = errorsOf(error);
   const { number = 0, procName } = errors[0]!;

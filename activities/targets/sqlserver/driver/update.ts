@@ -1,5 +1,5 @@
 import type mssql from 'mssql';
-import { refusalIn, type Refusal } from './faults.js';
+import { refusalIn, type RowRefusal } from './faults.js';
 import { withPool, type SqlServer } from './pool.js';
 import {
   inGroups,
@@ -22,7 +22,7 @@ export type Outcome =
   /** Two of the changes name this row. */
   | { status: 'claimed-twice' }
   /** `unfit` was never sent; `refused` was, and the table rejected or altered it. */
-  | ({ status: 'bad-key' | 'unfit' | 'refused' } & Refusal);
+  | ({ status: 'bad-key' | 'unfit' | 'refused' } & RowRefusal);
 
 export interface UpdateOptions {
   /** Runs last in each transaction that wrote, with the rows locked. Throwing rolls that transaction back. */
@@ -86,7 +86,7 @@ async function attempt(
   table: KeyedTable,
   changes: ValueUpdate[],
   options: UpdateOptions,
-): Promise<Outcomes | Refusal> {
+): Promise<Outcomes | RowRefusal> {
   const transaction = await pool.transaction().begin();
   const rollBack = (atFault: Outcomes) => transaction.rollback().then(() => atFault);
   let updating: ValueUpdate[] | undefined;

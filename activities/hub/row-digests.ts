@@ -2,7 +2,7 @@
 import type { Session } from '../mysql/database.js';
 import { fitsAlone, lists, literal, runForLists, tuple } from '../mysql/statements.js';
 
-export interface Imprint {
+export interface RowDigests {
   /** Stands for the columns that the digests cover. */
   layout: string;
   /** By row key. */
@@ -11,8 +11,8 @@ export interface Imprint {
 
 const of = (strategy: string): string => `kdflow_imprint WHERE strategy = ${literal(strategy)}`;
 
-export async function readImprints(tx: Session, strategy: string, bills: string[]): Promise<Map<string, Imprint>> {
-  const found = new Map<string, Imprint>();
+export async function readRowDigests(tx: Session, strategy: string, bills: string[]): Promise<Map<string, RowDigests>> {
+  const found = new Map<string, RowDigests>();
   for (const list of lists(tx, bills.map(literal))) {
     for (const [bill, layout, rows] of await tx.arrays(
       `SELECT bill, layout, digests FROM ${of(strategy)} AND bill IN (${list})`,
@@ -26,13 +26,13 @@ export async function readImprints(tx: Session, strategy: string, bills: string[
   return found;
 }
 
-export const anyImprint = async (tx: Session, strategy: string): Promise<boolean> =>
+export const anyDigest = async (tx: Session, strategy: string): Promise<boolean> =>
   (await tx.arrays(`SELECT 1 FROM ${of(strategy)} LIMIT 1`)).length > 0;
 
 /** That of a bill with no rows is dropped. That of a report's period with too many for one statement has no layout. */
-export async function saveImprints(tx: Session, strategy: string, imprints: [string, Imprint][]): Promise<void> {
+export async function saveRowDigests(tx: Session, strategy: string, rowDigests: [string, RowDigests][]): Promise<void> {
   const [kept, gone]: [string[], string[]] = [[], []];
-  for (const [bill, { layout, rows }] of imprints) {
+  for (const [bill, { layout, rows }] of rowDigests) {
     const piece = tuple([strategy, bill, layout, JSON.stringify([...rows])]);
     if (rows.size === 0 && layout) gone.push(literal(bill));
     else kept.push(fitsAlone(tx, piece) ? piece : tuple([strategy, bill, '', '[]']));
@@ -46,9 +46,9 @@ export async function saveImprints(tx: Session, strategy: string, imprints: [str
   await runForLists(tx, gone, (list) => `DELETE FROM ${of(strategy)} AND bill IN (${list})`);
 }
 
-export async function dropImprints(tx: Session, strategy: string): Promise<void> {
+export async function dropRowDigests(tx: Session, strategy: string): Promise<void> {
   await tx.run(`DELETE FROM ${of(strategy)}`);
 }
 
 /** A query for `suspectUnseen`. */
-export const billsImprinted = (strategy: string): string => `SELECT bill FROM ${of(strategy)}`;
+export const billsWithDigests = (strategy: string): string => `SELECT bill FROM ${of(strategy)}`;

@@ -4,8 +4,8 @@ import type { Mirror } from '../../../strategies/model.js';
 import type { RowCounts } from '../../hub/unsettled.js';
 import type { Session, Stored } from '../../mysql/database.js';
 import type { State } from '../../sources/source.js';
-import { addRows, tableCounter } from '../census.js';
-import type { Census, Target } from '../target.js';
+import { addRows, tableCounter } from '../row-counter.js';
+import type { RowCounter, Target } from '../target.js';
 import { storedCode, type LaidColumn, type Layout } from './layout.js';
 import type { MappedBill } from './map-page.js';
 import { keyLiteral } from './table.js';
@@ -28,13 +28,13 @@ function statesOf(column: LaidColumn): (stored: Stored | undefined) => State | u
   return (stored) => (states.has(stored) ? states : states.set(stored, stateOf(stored))).get(stored);
 }
 
-export function mirrorCensus(
+export function mirrorRowCounter(
   tx: Session,
   mirror: Mirror,
   layout: Layout,
   { listBills, countRows }: Pick<Target, 'listBills' | 'countRows'>,
   unreadFields: string[],
-): Census<Page> {
+): RowCounter<Page> {
   const billKey = layout.columns[layout.billKey]!;
   // A field that Kingdee does not give cannot be counted by.
   const fields = mirror.watch.filter((field) => !unreadFields.includes(field));

@@ -9,7 +9,7 @@ import type { Session } from '../mysql/database.js';
 import type { CountedState } from './unsettled.js';
 
 /** Times are epoch milliseconds. */
-export interface Standing {
+export interface TargetState {
   /** Absent until a backfill has finished. */
   watermark?: Clock;
   lastGoodSync?: number;
@@ -96,39 +96,40 @@ export interface Place {
   place: string;
 }
 
-export async function changeStanding(
+export async function changeTargetState(
   tx: Session,
   strategy: string,
-  change: (standing: Standing) => unknown,
-): Promise<Standing> {
+  change: (targetState: TargetState) => unknown,
+): Promise<TargetState> {
   await tx.run(
     `INSERT INTO kdflow_standing (strategy, standing) VALUES (?, '{}') ON DUPLICATE KEY UPDATE strategy = strategy`,
     [strategy],
   );
-  const [row] = await tx.rows<{ standing: string }>('SELECT standing FROM kdflow_standing WHERE strategy = ?', [
-    strategy,
-  ]);
-  const standing = JSON.parse(row!.standing) as Standing;
-  change(standing);
-  await tx.run('UPDATE kdflow_standing SET standing = ? WHERE strategy = ?', [JSON.stringify(standing), strategy]);
-  return standing;
+  const [row] = await tx.rows<{ targetState: string }>(
+    'SELECT standing AS targetState FROM kdflow_standing WHERE strategy = ?',
+    [strategy],
+  );
+  const targetState = JSON.parse(row!.targetState) as TargetState;
+  change(targetState);
+  await tx.run('UPDATE kdflow_standing SET standing = ? WHERE strategy = ?', [JSON.stringify(targetState), strategy]);
+  return targetState;
 }
 
 /** Those that are lost, and those of which a job ended before it could tell. */
-export const fieldsInDoubt = ({ absent = {} }: Standing): string[] =>
+export const fieldsInDoubt = ({ absent = {} }: TargetState): string[] =>
   Object.keys(absent).filter((field) => absent[field]!.holdsValues !== false);
 
-export const maskedFields = ({ masked = {} }: Standing): string[] =>
+export const maskedFields = ({ masked = {} }: TargetState): string[] =>
   Object.keys(masked).filter((field) => !masked[field]!.allowed);
 
 /** Those whose columns hold values that Kingdee no longer gives. */
-export function lostFields(standing: Standing): string[] {
-  const { absent = {} } = standing;
+export function lostFields(targetState: TargetState): string[] {
+  const { absent = {} } = targetState;
   return [
-    ...new Set([...Object.keys(absent).filter((field) => absent[field]!.holdsValues), ...maskedFields(standing)]),
+    ...new Set([...Object.keys(absent).filter((field) => absent[field]!.holdsValues), ...maskedFields(targetState)]),
   ];
 }
 
 /** The steps for which Kingdee gives no rows, and nobody has said that this is right. */
-export const stepsWithNoRows = ({ empty = {} }: Standing): string[] =>
+export const stepsWithNoRows = ({ empty = {} }: TargetState): string[] =>
   Object.keys(empty).filter((step) => !empty[step]!.allowed);

@@ -2,8 +2,8 @@
 import { ALL_ROWS } from '../../hub/unsettled.js';
 import { countOf, type Session } from '../../mysql/database.js';
 import { literal, runForLists } from '../../mysql/statements.js';
-import { keyConditions, tableCounter } from '../census.js';
-import type { Census, Target } from '../target.js';
+import { keyConditions, tableCounter } from '../row-counter.js';
+import type { RowCounter, Target } from '../target.js';
 import type { BillStatus } from './bills.js';
 import { billsOnceCleared, readStamps, type LedgerScope } from './ledger.js';
 
@@ -34,11 +34,11 @@ export async function listedAsAudited(tx: Session, { columnId }: LedgerScope, id
   );
 }
 
-export function writebackCensus(
+export function writebackRowCounter(
   tx: Session,
   ledgerScope: LedgerScope,
   listLedger: Target['listBills'],
-): Census<BillStatus[]> {
+): RowCounter<BillStatus[]> {
   const where = `place = ${literal(ledgerScope.columnId)}`;
   const counted = { table: 'kdflow_audited_bill', where, bill: 'bill', keyLiteral, watched: [] };
   const note = (ids: Iterable<string>, audited: boolean): Promise<void> =>
