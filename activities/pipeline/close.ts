@@ -6,7 +6,7 @@ import { countWritten, overtaken } from '../hub/epoch.js';
 import { countWaitingRemovals } from '../hub/removals.js';
 import { makeUndo } from '../journal/undo/index.js';
 import { followClosedMonths } from '../months/jobs/closed-months.js';
-import { named, type PassContext } from './context.js';
+import type { PassContext } from './context.js';
 import { stopIfAllRefused, stopIfMostlyRejected, suspectRetries } from './dead-letters.js';
 import { compareCounts, compareCountsOfOwnTable, suspectDue } from './drift/counting.js';
 import { suspectVanished } from './drift/keys.js';
@@ -68,8 +68,8 @@ export async function closePass(context: PassContext, totals: PassTotals): Promi
   await noteLateChanges(context);
   if (pass.write === 'write' || pass.write === 'repair') await stopIfAllRefused(context, totals);
   let found: Checked = {};
-  const checks = (pass.checks ?? []).map((names) => [names].flat().map((name) => named<Work>(CHECKS, name)));
-  const actions = (pass.actions ?? []).map((name) => [named<Work>(ACTIONS, name)]);
+  const checks: Work[][] = (pass.checks ?? []).map((names) => [names].flat().map((name) => CHECKS[name as CheckName]));
+  const actions: Work[][] = (pass.actions ?? []).map((name) => [ACTIONS[name as ActionName]]);
   for (const works of [...checks, ...actions]) {
     for (const more of await context.together(...works.map((work) => async () => work(context, totals)))) {
       const notes = [...(found.notes ?? []), ...(more.notes ?? [])];

@@ -112,9 +112,3 @@ export async function yieldToSyncs({ config, pass, strategy, connection, hub }: 
   if (!pass.urgent && strategy.kind !== 'push' && connection.callsPerDay)
     requireCallsForLongJob(config, connection, await callsToday(hub, connection));
 }
-
-/** Workflows name what an activity is to do, and a newer worker's may name what this one does not know. */
-export function named<T>(table: Record<string, T>, name: string): T {
-  if (Object.hasOwn(table, name)) return table[name]!;
-  throw new Fault('Outdated', `This worker is older than another, and does not know "${name}". Restart it.`);
-}

@@ -2,9 +2,9 @@
 import type { Fetched, Portion } from '../contract/passes.js';
 import type { Window } from '../contract/ranges.js';
 import type { Page } from '../sources/source.js';
-import { named, yieldToSyncs, type PassContext } from './context.js';
+import { yieldToSyncs, type PassContext } from './context.js';
 import { fold, type FoldedPage } from './folding.js';
-import { SELECTIONS } from './selections.js';
+import { SELECTIONS, type SelectionName } from './selections.js';
 import type { Staging } from './staging.js';
 
 /** A scan ends on a page of one bill. Joined to the one before, it costs no statements of its own. */
@@ -35,7 +35,7 @@ export async function fetchBatch(
     return (rows += folded.rows);
   }
 
-  const { startedAt, ...cursor } = await named(SELECTIONS, pass.select!).read(context, window, portion, keep);
+  const { startedAt, ...cursor } = await SELECTIONS[pass.select as SelectionName].read(context, window, portion, keep);
   const clock = startedAt === undefined ? undefined : { at: startedAt, ahead: startedAt - applied.readAt };
   if (parts.length === 0) return { rows, ...cursor, clock };
   return { ...cursor, rows, clock, batch: staging.put(pass, parts), queue: staging.queue };

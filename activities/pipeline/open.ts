@@ -6,9 +6,9 @@ import type { OpenedPass } from '../contract/passes.js';
 import { fieldsInDoubt } from '../hub/target-state.js';
 import { requireApplied } from '../hub/strategies.js';
 import { Fault } from '../runtime/fault.js';
-import { named, yieldToSyncs, type PassContext } from './context.js';
+import { yieldToSyncs, type PassContext } from './context.js';
 import { reviewMasks } from './guard/masked-fields.js';
-import { pageSizeOf, SELECTIONS } from './selections.js';
+import { pageSizeOf, SELECTIONS, type SelectionName } from './selections.js';
 
 /** Temporal's cost is per batch, so a batch spans many pages. They are handled one at a time. */
 const PAGES_IN_A_BATCH = 20;
@@ -22,7 +22,7 @@ export async function openPass(context: PassContext): Promise<OpenedPass> {
   await context.withTarget((target) => target.check(pass.write === 'write' || pass.write === 'repair'));
   if (pass.first) await lookForAbsentFields(context).then(() => reviewMasks(context));
   return {
-    ...(await named(SELECTIONS, pass.select!).open(context)),
+    ...(await SELECTIONS[pass.select as SelectionName].open(context)),
     batchRows: Math.min(PAGES_IN_A_BATCH * pageSizeOf(context), ROWS_IN_A_BATCH),
   };
 }
