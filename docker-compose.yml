@@ -1,4 +1,4 @@
-# kdflow, Temporal and MySQL on one machine. Run docker/write-env.sh first; docs/deployment.md has the rest.
+# kdflow, Temporal and MySQL on one machine. Run docker/write-env.sh first; docs/ops/deployment.md has the rest.
 
 x-service: &service
   restart: unless-stopped

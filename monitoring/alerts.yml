@@ -1,4 +1,4 @@
-# Prometheus alert rules for kdflow. docs/operations.md gives each one's cause and remedy.
+# Prometheus alert rules for kdflow. docs/ops/monitoring.md gives each one's cause and remedy.
 # Every worker of a config reports the same gauges, so the rules merge them, and keep configs apart by their labels.
 groups:
   - name: kdflow

@@ -70,7 +70,7 @@ export const formsCommand: Commands = (program, invocation) => {
 
 To see one: kdflow built-ins NAME
 The manual has every table and column:
-${join(root, 'docs', 'built-ins.md')}`);
+${join(root, 'docs', 'reference', 'built-ins.md')}`);
     });
 };
 

@@ -1,5 +1,5 @@
 # 即时库存 (stock): one row for each material in each warehouse, lot and stock status.
-# No date is known to move with the stock, so each sync reads it whole. The [journal](journal.md) has its past.
+# No date is known to move with the stock, so each sync reads it whole. The [journal](../analysts/journal.md) has its past.
 form: STK_Inventory
 table: inventory
 billKey: FID

@@ -1,7 +1,7 @@
 # 凭证 (finance): one row for each line, with the header repeated.
 # `orgs` selects account books. Debits and credits are in the book's own currency.
 # `FPostDate` may hold only the day, so vouchers that are not posted (`FPosterID` is 0 or -1) are read again hourly.
-# Dimensions differ on each tenant: add them as [flex fields](strategies.md#flex-fields).
+# Dimensions differ on each tenant: add them as [flex fields](forms.md#flex-fields).
 form: GL_VOUCHER
 table: voucher
 billKey: FVOUCHERID

@@ -1,4 +1,4 @@
-// How old a target's copy of each bill may be, by the promises in docs/guarantees.md.
+// How old a target's copy of each bill may be, by the promises in docs/reference/guarantees.md.
 import { billsByRow, differences, type Row, type Rows } from './history.js';
 
 /**

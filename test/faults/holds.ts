@@ -1,4 +1,4 @@
-// When the removal guard may stop a job, by the rules in docs/operations.md. Any other deletion must go through.
+// When the removal guard may stop a job, by the rules in docs/ops/problems.md. Any other deletion must go through.
 import { billsOf, CHANGE_DATES, type Moment, type Row, type Rows } from './history.js';
 import { ORGANISATION } from './permissions.js';
 

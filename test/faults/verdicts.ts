@@ -1,4 +1,4 @@
-// Which verdict a comparison must give, by the rules in docs/operations.md.
+// Which verdict a comparison must give, by the rules in docs/ops/daily-work.md.
 import { billsByRow, CHANGE_DATES, differences, type Moment, type Rows } from './history.js';
 
 /** With no schedule, syncs are late this long after the last. */

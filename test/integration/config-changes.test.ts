@@ -1,4 +1,4 @@
-// Holds apply to what docs/changing-the-config.md says.
+// Holds apply to what docs/ops/changing-the-config.md says.
 import { expect, test } from 'vitest';
 import { OUT, startWorld } from '../support/world.js';
 

@@ -1,4 +1,4 @@
-// Prints the figures of docs/console.md. It asserts no time, and runs only with KDFLOW_MEASURE set.
+// Prints the figures of docs/reference/performance.md. It asserts no time, and runs only with KDFLOW_MEASURE set.
 import { expect, test } from 'vitest';
 import { openConsole } from '../support/console.js';
 import { OUT, startWorld } from '../support/world.js';

@@ -212,7 +212,7 @@ test('a reader skips nothing when the transaction that began first commits last'
 test("the manual's SQL reader keeps up with ranges that are written in parallel", async () => {
   const world = await startWorld({ bills: 1200, erp: { pageSize: 50 } });
   const [start, poll] = [
-    ...readFileSync('docs/journal.md', 'utf8').matchAll(/```sql\n([^`]*kdflow_(?:journal_end|feed)[^`]*)```/g),
+    ...readFileSync('docs/analysts/journal.md', 'utf8').matchAll(/```sql\n([^`]*kdflow_(?:journal_end|feed)[^`]*)```/g),
   ].map(([, sql]) => sql.replaceAll("'kdflow-", `'${world.queue}-`));
   await world.job('backfill');
   const reader = await world.db.getConnection();

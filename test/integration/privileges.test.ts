@@ -3,7 +3,9 @@ import { expect, onTestFinished, test } from 'vitest';
 import { onTemporal, OUT, until } from '../support/world.js';
 
 /** The manual's own statements, so that what it promises is what is run. */
-const ACCOUNTS = /```sql\n(CREATE USER 'kdflow_apply'.*?)```/s.exec(readFileSync('docs/mysql.md', 'utf8'))![1]!;
+const ACCOUNTS = /```sql\n(CREATE USER 'kdflow_apply'.*?)```/s.exec(
+  readFileSync('docs/reference/mysql.md', 'utf8'),
+)![1]!;
 
 test("the manual's two MySQL accounts suffice, and the worker's cannot change a table's shape", async () => {
   const world = await onTemporal({ bills: 40, apply: false, worker: false });

@@ -32,7 +32,7 @@ test('status and runs tell how each strategy stands, with whatever is still up',
     new RegExp(`reconcile +done .* 1 extra, 1 removed.*\n.* backfill +done .* ${rows + 1} written`),
   );
 
-  const restoring = readFileSync('docs/operations.md', 'utf8').match(/```sql\n([^]*?);\n```/)[1];
+  const restoring = readFileSync('docs/ops/problems.md', 'utf8').match(/```sql\n([^]*?);\n```/)[1];
   const inThisWorld = restoring.replace('kdflow-', `${world.queue}-`).replace('2026-03-01', '2000-01-01');
   for (const statement of inThisWorld.split(';')) await world.sql(statement);
   expect(await world.sql('SELECT id, FBillNo, FQty FROM transfer_out_restored')).toEqual([

@@ -1,4 +1,4 @@
-// Bugs that break a promise of docs/guarantees.md. Each is planted by putting `plant` in place of `text` in `file`.
+// Bugs that break a promise of docs/reference/guarantees.md. Each is planted by putting `plant` in place of `text` in `file`.
 // `test` is the file that is likely to catch it, with the start of a test's name if the file is slow.
 
 export const PROMISES = [

@@ -1,4 +1,4 @@
-// Follows a mirror's journal as docs/journal.md tells other programs to: a snapshot, then the feed.
+// Follows a mirror's journal as docs/analysts/journal.md tells other programs to: a snapshot, then the feed.
 import { plain } from './journal.js';
 
 /** `sql` must give dates and big numbers as text, and nothing may write while it is used. */

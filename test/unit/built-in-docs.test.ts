@@ -45,7 +45,7 @@ function sectionOf({ name, title, summary, notes, text, form }) {
   return [...opening, list, grid(['Column', 'Label', 'Type', 'Required'], rows)];
 }
 
-test('docs/built-ins.md is current (vitest --update writes it)', async () => {
+test('docs/reference/built-ins.md is current (vitest --update writes it)', async () => {
   const overview = all.map(({ area, name, title, form, table, text }) => [
     area,
     `[${code(name)}](#${name})`,
@@ -57,14 +57,14 @@ test('docs/built-ins.md is current (vitest --update writes it)', async () => {
   const page = [
     '# Built-ins and their columns',
     `<!-- Written from strategies/built-in by: npx vitest run test/unit/built-in-docs.test.ts --update -->`,
-    `[Strategies](strategies.md) says how to use them. \`kdflow built-ins NAME\` prints one in full.
+    `[Galaxy forms](forms.md) says how to use them. \`kdflow built-ins NAME\` prints one in full.
 A column is named after its field, so \`FCustId_FNumber\` holds \`FCustId.FNumber\`. Its label is its COMMENT in MySQL.
 A column that is not required stays NULL on a tenant that lacks its field.`,
     grid(['Area', 'Built-in', 'Title', 'Form or report', 'Table', 'Schedule'], overview),
     ...all.flatMap(sectionOf),
   ].join('\n\n');
-  const options = { ...(await resolveConfig('docs/built-ins.md')), parser: 'markdown' };
-  await expect(await format(page, options)).toMatchFileSnapshot('../../docs/built-ins.md');
+  const options = { ...(await resolveConfig('docs/reference/built-ins.md')), parser: 'markdown' };
+  await expect(await format(page, options)).toMatchFileSnapshot('../../docs/reference/built-ins.md');
 });
 
 test('each has an area, and a Chinese label of its own on every column', () => {

@@ -76,8 +76,8 @@ test.each(['apply', 'worker', 'console', 'simulated-backfill'])(
 test("the stack's MySQL accounts have the privileges that the manual lists", () => {
   const grants = (file: string) =>
     [...read(file).matchAll(/GRANT (.*) ON .*\.\* TO '?(kdflow_\w+)/g)].map(([, list, user]) => `${user}: ${list}`);
-  expect(grants('docker/mysql-accounts.sh')).toEqual(grants('docs/mysql.md'));
-  expect(grants('docs/mysql.md')).toHaveLength(2);
+  expect(grants('docker/mysql-accounts.sh')).toEqual(grants('docs/reference/mysql.md'));
+  expect(grants('docs/reference/mysql.md')).toHaveLength(2);
 });
 
 test('the image is built from every source folder', () => {

@@ -1,4 +1,4 @@
-import { readFileSync, readdirSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { rootCertificates } from 'node:tls';
 import { Ajv } from 'ajv';
 import { format, resolveConfig } from 'prettier';
@@ -8,13 +8,9 @@ import { builtInNames } from '../../strategies/built-ins.js';
 import { configJsonSchema } from '../../strategies/schema/json-schema.js';
 import { starterConfig } from '../../strategies/starter.js';
 import { CONNECTIONS, load, withStrategies } from './config-files.js';
+import { pages } from './manual.js';
 
 const read = (file: string) => readFileSync(file, 'utf8');
-const pages = ['.', 'docs'].flatMap((folder) =>
-  readdirSync(folder)
-    .filter((name) => name.endsWith('.md'))
-    .map((name) => `${folder}/${name}`),
-);
 
 /** Every ```yaml block is a config; other YAML is fenced as ```yml. */
 const examples = pages.flatMap((page) =>
@@ -68,7 +64,9 @@ describe('the manual', () => {
     });
     expect(keys).toContain('appSecret');
     expect(
-      [...keys].filter((key) => !new RegExp(`[\`.]${key.replace('$', '\\$')}\``).test(read('docs/configuration.md'))),
+      [...keys].filter(
+        (key) => !new RegExp(`[\`.]${key.replace('$', '\\$')}\``).test(read('docs/reference/configuration.md')),
+      ),
     ).toEqual([]);
   });
 });

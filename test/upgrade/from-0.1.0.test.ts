@@ -20,12 +20,12 @@ beforeAll(() => void (oldMain = buildRelease('0.1.0')), 600_000);
 async function runbookAnswers(world, billNumber: string) {
   const queryIn = (page) =>
     readFileSync(`docs/${page}.md`, 'utf8').match(/```sql\n([^`]*kdflow_(?:ledger|removed_row)[^`]*);\n```/)[1];
-  const restoring = queryIn('operations').replace('kdflow-', `${world.queue}-`).replace('2026-03-01', '2000-01-01');
+  const restoring = queryIn('ops/problems').replace('kdflow-', `${world.queue}-`).replace('2026-03-01', '2000-01-01');
   await world.sql('DROP TABLE IF EXISTS transfer_out_restored');
   for (const statement of restoring.split(';')) await world.sql(statement);
   return {
     removed: await world.sql('SELECT * FROM transfer_out_restored'),
-    ledger: await world.sql(queryIn('write-back').replace('FBDC000123', billNumber)),
+    ledger: await world.sql(queryIn('reference/write-back').replace('FBDC000123', billNumber)),
   };
 }
 
