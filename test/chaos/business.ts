@@ -1,7 +1,9 @@
 // The changes that go on in Kingdee throughout a chaos run, and a record of them for the judge.
+import { QUIET_DAYS } from '../../sandbox/demo/company.js';
 import { DATED_CHANGES } from '../../sandbox/galaxy/index.js';
 
 export const FORM = 'STK_TRANSFEROUT';
+const DAY = 86_400_000;
 const CHANGE_EVERY = 250;
 /** Few enough that a sync has narrowed one down before the next, also where Temporal is slow. */
 const UNDATED = 0.015;
@@ -14,10 +16,11 @@ export function startBusiness({ galaxy, receiveTransfers }, random) {
   // A restored hub cannot take back what it wrote after its backup, so only what was loaded at the start is withdrawn.
   const audited = random.shuffled(out.find({ FDocumentStatus: 'C' }));
   const materials = random.shuffled(galaxy.form('BD_MATERIAL').find({ FForbidStatus: 'A' }));
+  const neverForbidden = materials.splice(0, 10);
   const unaudited = random.shuffled(out.ids().filter((id) => !audited.includes(id)));
   const untouched = (ids = audited) => ids.find((id) => !of(FORM).has(id) && !business.silentEdits.has(id));
   const made = {};
-  let isHidden = false;
+  let [isHidden, described] = [false, 0];
 
   function note(kind: string, form: string, id: string, movesADate = true) {
     const isSeen = movesADate && !(isHidden && form === FORM);
@@ -56,6 +59,28 @@ export function startBusiness({ galaxy, receiveTransfers }, random) {
     /** Edits that change no count, so that only their dates can bring them. */
     edit: (form: string, times: number) =>
       Array.from({ length: times }, () => churn({ forms: [form], kinds: ['edit'] })),
+    /** Un-audits bills that are too old for the write-back, whose guard would hold so many. Leaves some for next time. */
+    unauditOld(most: number) {
+      const old = galaxy.now(-QUIET_DAYS.from * DAY);
+      const bills = galaxy.rows(FORM, ['FID', 'FDocumentStatus', 'FApproveDate', 'FModifyDate'], (bill) => {
+        const isOld = bill.FApproveDate < old && bill.FModifyDate < old;
+        return isOld && bill.FDocumentStatus === 'C' && !business.silentEdits.has(bill.FID);
+      });
+      const some = bills.slice(-Math.min(most, Math.ceil(bills.length / 4))).map(({ FID }) => FID);
+      for (const id of some) {
+        out.unaudit(id);
+        note('unaudit', FORM, id, false);
+      }
+      return some;
+    },
+    /** Describes some pushed materials anew. A new name would also change the lines that name them, with no date. */
+    editPushed: (from: number, to: number) =>
+      neverForbidden.slice(from, to).map((id) => {
+        const description = `新描述 ${++described}`;
+        galaxy.form('BD_MATERIAL').edit(id, { FDescription: description });
+        note('edit', 'BD_MATERIAL', id);
+        return { id, description, number: galaxy.form('BD_MATERIAL').bill(id).number };
+      }),
     /** The bills edited with no date, and when. Each differs until it changes again, or the run ends. */
     silentEdits: new Map<string, number>(),
     editSilently() {

@@ -11,13 +11,45 @@ const HOUR = 3_600_000;
 const PAST_THE_RETRIES = 4;
 const TABLE_IS_FULL = 1114;
 
+const MANY_BILLS = 50;
+
+/** A count that takes long puts off the next ones, and the run ends too soon to wait for that. */
+const isNoCount = ({ kind, fields }) => kind === 'query' && !/count/i.test(fields[0]);
+
 const inKingdee = (weight: number, faultOf) => ({
   weight,
   overlaps: true,
   async strike({ company, random, until }) {
-    const { times = 1, ...fault } = faultOf(random);
-    const planted = company.galaxy.plant(fault, { times });
+    const { times = 1, when, ...fault } = faultOf(random);
+    const planted = company.galaxy.plant(fault, { times, when });
     await until('a call to Kingdee', () => planted.hits > 0);
+  },
+});
+
+/** Hides the commonest value of a field. The rows that `mustStay` picks may not leave the table meanwhile. */
+const hiding = (field: string, mustStay: string) => ({
+  weight: 1,
+  afterLoads: true,
+  async strike({ company: { galaxy }, business, sql, run, until, problems }) {
+    const [{ value }] = await sql(
+      `SELECT ${field.replace('.', '_')} AS value FROM transfer_out GROUP BY 1 ORDER BY COUNT(*) DESC LIMIT 1`,
+    );
+    const rows = () => sql(`SELECT id, FID FROM transfer_out WHERE ${mustStay}`);
+    const refusals = async () =>
+      (await sql(`SELECT 1 FROM kdflow_run WHERE strategy = 'kdflow-transfer-out' AND outcome = 'failed'`)).length;
+    // A bill that is deleted while kdflow takes it for hidden would wait for a person.
+    const syncBoth = () => Promise.all([run('sync', 'transfer-out'), run('sync', 'numbers')]);
+    business.hide(true);
+    await syncBoth();
+    const [before, refusedBefore] = [await rows(), await refusals()];
+    galaxy.form(FORM).hideBills({ field, value });
+    await until('the guard', async () => (await refusals()) > refusedBefore);
+    const after = new Set((await rows()).map(({ id }) => id));
+    galaxy.form(FORM).hideBills(undefined);
+    await syncBoth();
+    business.hide(false);
+    const lost = before.filter(({ id, FID }) => !after.has(id) && !business.changedAt(FORM).has(FID));
+    if (lost.length > 0) problems.push(`A lost permission removed ${lost.length} rows.`);
   },
 });
 
@@ -60,7 +92,7 @@ export const FAULTS = {
   'The hub is restored from a backup': {
     weight: 1,
     afterLoads: true,
-    async strike({ withHub, judge, check, run, pushes, random }) {
+    async strike({ withHub, judge, check, random }) {
       await withHub(async ({ sql }) => {
         await sql('START TRANSACTION WITH CONSISTENT SNAPSHOT');
         const restore = await backUp({ sql });
@@ -74,7 +106,6 @@ export const FAULTS = {
         await sql('COMMIT');
       });
       judge.afterRestore();
-      for (const push of pushes) await run('backfill', push);
     },
   },
 
@@ -96,43 +127,45 @@ export const FAULTS = {
   'Kingdee limits the rate': inKingdee(2, () => ({ kind: 'rateLimit', waitSeconds: 1 })),
   "Kingdee's gateway gives 502 pages": inKingdee(2, (random) => ({ kind: 'badGateway', times: random.between(1, 5) })),
   "Kingdee's reply is cut short": inKingdee(2, (random) => ({ kind: 'cutShort', cleanly: random.chance(0.5) })),
-  "Kingdee's reply never comes": inKingdee(2, () => ({ kind: 'hang' })),
+  "Kingdee's reply never comes": inKingdee(2, () => ({ kind: 'hang', when: isNoCount })),
+  'Kingdee takes calls and answers none, until the status names it': {
+    weight: 1,
+    afterLoads: true,
+    async strike({ company: { galaxy }, problemsOf, until }) {
+      const planted = galaxy.plant({ kind: 'hang' }, { when: isNoCount });
+      const isNamed = ({ args }) => args?.symptom === 'time-out' && args.system.name === 'erp';
+      await until('the status', async () => planted.hits > 0 && (await problemsOf('transfer-out')).some(isNamed));
+      planted.clear();
+    },
+  },
+  'Many old bills are un-audited at once': {
+    weight: 1,
+    afterLoads: true,
+    async strike({ business, sql, start, until }) {
+      const bills = business.unauditOld(MANY_BILLS);
+      if (bills.length === 0) throw new Error('No old bill is still audited.');
+      await start('sync', 'transfer-out');
+      // A bill that is audited again in the meantime has a date for it.
+      const stale = `SELECT 1 FROM transfer_out WHERE FID IN (${bills}) AND FApproveDate < NOW() - INTERVAL 7 DAY`;
+      await until('the un-audits', async () => (await sql(stale)).length === 0);
+    },
+  },
   "Kingdee's clock jumps ahead, and is put right": {
     weight: 1,
     afterLoads: true,
-    async strike({ company: { galaxy }, standings, start, until, random }) {
+    async strike({ company: { galaxy }, targetStates, start, until, random }) {
       const isAhead = ({ watermark }) => watermark?.ahead > HOUR / 2;
       // A clock that goes back and forth between two syncs is a stated limit, so the last jump must have been seen.
-      for (const [name, standing] of Object.entries(await standings()))
-        if (isAhead(standing)) await start('sync', name);
-      await until('syncs after the last jump', async () => !Object.values(await standings()).some(isAhead));
+      for (const [name, targetState] of Object.entries(await targetStates()))
+        if (isAhead(targetState)) await start('sync', name);
+      await until('syncs after the last jump', async () => !Object.values(await targetStates()).some(isAhead));
       galaxy.settings.clockOffsetMs = random.between(1, 12) * HOUR;
-      await until('a sync', async () => isAhead((await standings())['transfer-out']));
+      await until('a sync', async () => isAhead((await targetStates())['transfer-out']));
       galaxy.settings.clockOffsetMs = 0;
     },
   },
-  "A permission hides an organisation's bills, and comes back": {
-    weight: 1,
-    afterLoads: true,
-    async strike({ company: { galaxy }, business, sql, run, until, problems }) {
-      const [{ value }] = await sql(
-        'SELECT FStockOrgID_FNumber AS value FROM transfer_out GROUP BY 1 ORDER BY COUNT(*) DESC LIMIT 1',
-      );
-      const held = async () => (await sql('SELECT DISTINCT FID FROM transfer_out')).map(({ FID }) => FID);
-      const refusals = async () =>
-        (await sql(`SELECT 1 FROM kdflow_run WHERE strategy = 'kdflow-transfer-out' AND outcome = 'failed'`)).length;
-      const [before, refusedBefore] = [await held(), await refusals()];
-      business.hide(true);
-      await Promise.all([run('sync', 'transfer-out'), run('sync', 'numbers')]);
-      galaxy.form(FORM).hideBills({ field: 'FStockOrgID.FNumber', value });
-      await until('the guard', async () => (await refusals()) > refusedBefore);
-      const after = new Set(await held());
-      galaxy.form(FORM).hideBills(undefined);
-      business.hide(false);
-      const lost = before.filter((bill) => !after.has(bill) && !business.changedAt(FORM).has(bill));
-      if (lost.length > 0) problems.push(`A lost permission removed ${lost.length} bills.`);
-    },
-  },
+  "A permission hides an organisation's bills, and comes back": hiding('FStockOrgID.FNumber', 'TRUE'),
+  "A permission hides a warehouse's lines, and comes back": hiding('FSrcStockID.FNumber', "FDocumentStatus = 'C'"),
 
   'SQL Server restarts, and refuses logins while it starts': {
     weight: 2,
@@ -161,6 +194,36 @@ export const FAULTS = {
       business.edit('BD_MATERIAL', 5);
       await start('sync', 'materials');
       await until('messages', () => failed >= 2 * PAST_THE_RETRIES);
+      wms.answer = undefined;
+    },
+  },
+  'The receiver throws on one bill, and takes all others': {
+    weight: 1,
+    afterLoads: true,
+    async strike({ wms, business, start, until, problemsOf }) {
+      const [poison, ...others] = business.editPushed(0, 5);
+      let failed = 0;
+      wms.answer = ({ bill }) => (bill.id === poison.id ? (failed++, { status: 500 }) : undefined);
+      await start('sync', 'materials');
+      await until('its message', () => failed > 0);
+      const later = [...others, ...business.editPushed(5, 10)];
+      await start('sync', 'materials');
+      const hasArrived = ({ description }) => wms.bills().some(({ header }) => header.description === description);
+      await until('the other bills', () => later.every(hasArrived));
+      const namesIt = ({ message }) => message.includes(poison.number);
+      await until('the status', async () => (await problemsOf('materials-to-wms')).some(namesIt));
+      wms.answer = undefined;
+    },
+  },
+  "The receiver's proxy answers 404 for a while": {
+    weight: 1,
+    afterLoads: true,
+    async strike({ wms, business, start, until }) {
+      let failed = 0;
+      wms.answer = () => (failed++, { status: 404, body: '<h1>Not Found</h1>' });
+      business.editPushed(0, 5);
+      await start('sync', 'materials');
+      await until('messages', () => failed >= 5);
       wms.answer = undefined;
     },
   },

@@ -50,10 +50,10 @@ export function startJudge({ company: { galaxy }, business, strategies, withHub 
       withHub(async (opened) => {
         hub = opened;
         await hub.sql('START TRANSACTION WITH CONSISTENT SNAPSHOT');
-        const standings = await readStandings(hub.sql);
+        const targetStates = await readTargetStates(hub.sql);
         const problems = [];
         for (const mirror of mirrors) {
-          const { watermark, verdict } = standings[mirror.name];
+          const { watermark, verdict } = targetStates[mirror.name];
           if (watermark) problems.push(...(await judgeWatermark(mirror, watermark)));
           if (watermark && mirror === main) problems.push(...(await follower.check()));
           if (verdict && mirror === main) problems.push(...(await judgeVerdict(verdict)));
@@ -64,7 +64,7 @@ export function startJudge({ company: { galaxy }, business, strategies, withHub 
 }
 
 /** By the strategy's name. */
-export async function readStandings(sql) {
-  const rows = await sql('SELECT name, standing FROM kdflow_standing JOIN kdflow_strategy USING (strategy)');
-  return Object.fromEntries(rows.map(({ name, standing }) => [name, JSON.parse(standing)]));
+export async function readTargetStates(sql) {
+  const rows = await sql('SELECT name, standing AS targetState FROM kdflow_standing JOIN kdflow_strategy USING (strategy)');
+  return Object.fromEntries(rows.map(({ name, targetState }) => [name, JSON.parse(targetState)]));
 }

@@ -16,7 +16,7 @@ import { longestHistory } from '../support/history-size.js';
 import { runKdflow, spawnWorker } from '../support/processes.js';
 import { startBusiness } from './business.js';
 import { FAULTS, WORKER_TIMEOUT } from './faults.js';
-import { readStandings, startJudge } from './judge.js';
+import { readTargetStates, startJudge } from './judge.js';
 import { startSilencer } from './relay.js';
 
 /** So that faults go on hitting these jobs too. */
@@ -44,7 +44,7 @@ export async function runChaos({ seed, faults, lines, deadline, only = undefined
     return work({ db, sql: async (...query) => (await db.query(...query))[0] }).finally(() => db.end());
   }
   const sql = (statement: string) => withHub((hub) => hub.sql(statement));
-  const standings = () => readStandings(sql);
+  const targetStates = () => readTargetStates(sql);
 
   async function until(what: string, isDone) {
     for (const end = Date.now() + LONGEST_WAIT; !(await isDone()); await sleep(200, undefined, { signal: deadline })) {
@@ -74,12 +74,14 @@ export async function runChaos({ seed, faults, lines, deadline, only = undefined
     const strategies = Object.values(loadConfig(config, {}).strategies).filter(({ kind }) => kind !== 'keep-alive');
     const names = strategies.map(({ name }) => name);
     async function notLoaded() {
-      const known = await standings();
+      const known = await targetStates();
       return names.filter((name) => !known[name].watermark);
     }
+    const status = () => runKdflow(config, 'status', '--json').then(({ stdout }) => JSON.parse(stdout).strategies);
     return {
       ...{ folder, temporal, mysql, relay, company, wms, workers, problems, config, strategies },
-      ...{ withHub, sql, standings, until, start, run },
+      ...{ withHub, sql, targetStates, until, start, run, status },
+      problemsOf: async (name: string) => (await status()).find(({ strategy }) => strategy === name).problemDetails,
       pushes: strategies.flatMap(({ kind, name }) => (kind === 'push' ? name : [])),
       startWorker() {
         const worker = spawnWorker(config);
@@ -118,7 +120,7 @@ export async function runChaos({ seed, faults, lines, deadline, only = undefined
       underWay.set(name, striking);
       if (!overlaps) await striking;
       await scene.check();
-      if (count >= nextVerify && (await standings())['transfer-out'].watermark) {
+      if (count >= nextVerify && (await targetStates())['transfer-out'].watermark) {
         nextVerify = count + FAULTS_BETWEEN.verifies;
         // Several, since a later change may bring one.
         for (let edits = 0; edits < 3; edits++) business.editSilently();
@@ -131,12 +133,11 @@ export async function runChaos({ seed, faults, lines, deadline, only = undefined
   }
 
   /** One more sync of each strategy, and then every cell is compared. */
-  async function settle({ config, strategies, pushes, whenLoaded, check }) {
+  async function settle({ status, strategies, pushes, whenLoaded, check }) {
     business.stop();
     company.galaxy.clearFaults();
     await whenLoaded();
     for await (const { scheduleId } of client.schedule.list()) await client.schedule.getHandle(scheduleId).pause();
-    const status = () => runKdflow(config, 'status', '--json').then(({ stdout }) => JSON.parse(stdout).strategies);
     const whenIdle = () => until('the last jobs', async () => (await status()).every(({ jobs }) => jobs.length === 0));
     await whenIdle();
     await Promise.all(strategies.flatMap(({ name }) => (pushes.includes(name) ? [] : run('sync', name))));
