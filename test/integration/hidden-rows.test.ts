@@ -148,3 +148,15 @@ test('a row that someone added to an audited bill is removed unasked', async () 
   await world.job('sync');
   await world.expectEqual();
 });
+
+test('rows are not removed if their permission comes back just before the guard looks', async () => {
+  const world = await loaded((audited) => several(3, () => audited([{ [WAREHOUSE]: 'CK-HIDDEN' }])));
+  world.out.hideBills({ field: WAREHOUSE, value: 'CK-HIDDEN' });
+  world.hooks.beforeActivity = (_, [pass]) => pass?.title === 'remove' && world.out.hideBills(undefined);
+
+  await world.kdflow('sync', OUT);
+  expect(await world.count('kdflow_removed_row')).toBe(0);
+
+  await world.job('sync');
+  expect(await isHealthy(world)).toBe(true);
+});

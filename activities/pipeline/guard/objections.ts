@@ -11,6 +11,7 @@ import {
   type Reference,
   type Removal,
 } from '../../hub/removals.js';
+import type { Source } from '../../sources/source.js';
 import type { PassContext } from '../context.js';
 import { MOST_REFERENCES_ASKED, MOST_ROWS, MOST_VANISHED, whyTooMany } from './limits.js';
 
@@ -26,7 +27,7 @@ export async function holdWhatLooksHidden(context: PassContext, inTarget: number
   const reasons = lost.length > 0 ? [`Kingdee no longer gives any row with ${listed(named)}`] : [];
 
   const againstAll = await objectionToAll(context, inTarget);
-  if (!againstAll) return [...reasons, ...(await holdVanishedFromAudited(context))];
+  if (!againstAll) return [...reasons, ...(await holdVanishedFromAudited(context)), ...(await holdReturned(context))];
   await fenced((tx) => holdRemovals(tx, scope, 'all'));
   return [...reasons, againstAll];
 }
@@ -103,6 +104,17 @@ async function holdVanishedFromAudited(context: PassContext): Promise<string[]> 
   ];
 }
 
+/** A permission may have come back since the rows were read, and then none of the other signs shows. So this goes last. */
+async function holdReturned(context: PassContext): Promise<string[]> {
+  const { scope, strategy, source, fenced } = context;
+  if (strategy.kind !== 'mirror' || !source.resumable) return [];
+  const free = await fenced((tx) => readRemovals(tx, scope, 'free'));
+  const gone = new Set(await notGiven(context, free, source));
+  const bills = oneOfEachBill(free.filter((row) => !gone.has(row))).map(({ bill }) => bill);
+  await fenced((tx) => holdRemovals(tx, scope, { bills }));
+  return bills.length > 0 ? ['Kingdee gives some of them again, which the next sync will see'] : [];
+}
+
 const oneOfEachBill = (rows: Removal[]): Removal[] => [...new Map(rows.map((row) => [row.bill, row])).values()];
 
 /** Leaves out the rows that someone else has put in the table. */
@@ -114,13 +126,17 @@ async function writtenByKdflow({ scope, fenced }: PassContext, rows: Removal[]):
   return rows.filter(({ bill, rowKey }) => rowDigests.get(bill)?.rows.has(rowKey) ?? true);
 }
 
-/** Those that Kingdee does not give even without the strategy's filter. */
-async function notGiven<Row extends RowRef & Partial<Removal>>(context: PassContext, rows: Row[]): Promise<Row[]> {
+/** Those that Kingdee does not give, by default even without the strategy's filter. */
+async function notGiven<Row extends RowRef & Partial<Removal>>(
+  context: PassContext,
+  rows: Row[],
+  source?: Source,
+): Promise<Row[]> {
   if (rows.length === 0) return [];
   const { billKey, lineKey = billKey } = context.query;
   const given = new Map<string, Set<string>>();
   const keys = [...new Set(rows.map(({ bill }) => bill))];
-  for await (const { fields, bills } of context.unfilteredSource().read({ keys }, {}, []).pages) {
+  for await (const { fields, bills } of (source ?? context.unfilteredSource()).read({ keys }, {}, []).pages) {
     const position = fields.indexOf(lineKey);
     for (const { key, lines } of bills) given.set(key, new Set(lines.map((line) => String(line[position]))));
   }
