@@ -65,6 +65,8 @@ export function startJudge({ company: { galaxy }, business, strategies, withHub 
 
 /** By the strategy's name. */
 export async function readTargetStates(sql) {
-  const rows = await sql('SELECT name, standing AS targetState FROM kdflow_standing JOIN kdflow_strategy USING (strategy)');
+  const rows = await sql(
+    'SELECT name, standing AS targetState FROM kdflow_standing JOIN kdflow_strategy USING (strategy)',
+  );
   return Object.fromEntries(rows.map(({ name, targetState }) => [name, JSON.parse(targetState)]));
 }
