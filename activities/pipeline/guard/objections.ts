@@ -18,18 +18,18 @@ import { MOST_REFERENCES_ASKED, MOST_ROWS, MOST_VANISHED, whyTooMany } from './l
 export const BILLS_NAMED = 10;
 const BILLS_SAMPLED = 20;
 
-/** Marks the job's removals that must not be made, and gives the reasons. `inTarget` is how many rows there were. */
+/** Marks the job's removals that must not be made, and gives the reasons as clauses. `inTarget` is how many rows there were. */
 export async function holdWhatLooksHidden(context: PassContext, inTarget: number): Promise<string[]> {
   const { scope, fenced } = context;
   const lost = await lostReferences(context);
   for (const reference of lost) await fenced((tx) => holdRemovals(tx, scope, { reference }));
   const named = [...new Set(lost.map(nameReference))];
-  const reasons = lost.length > 0 ? [`Kingdee no longer gives any row with ${listed(named)}`] : [];
+  const reasons = lost.length > 0 ? [`and Kingdee no longer gives any row with ${listed(named)}`] : [];
 
   const againstAll = await objectionToAll(context, inTarget);
   if (!againstAll) return [...reasons, ...(await holdVanishedFromAudited(context)), ...(await holdReturned(context))];
   await fenced((tx) => holdRemovals(tx, scope, 'all'));
-  return [...reasons, againstAll];
+  return [againstAll, ...reasons];
 }
 
 /** The reason enters Temporal's history, so of all values only an organisation's code is given. */
@@ -70,11 +70,11 @@ async function objectionToAll(context: PassContext, inTarget: number): Promise<s
   const loss = await totalLoss(hub, scope, 'free');
   if (loss.rows === loss.done) return undefined;
   if (adapter.objectToLoss && loss.wholeBills > 0)
-    return adapter.objectToLoss(listed(await nameLosingBills(hub, scope, BILLS_NAMED, 'free', true), loss.wholeBills));
+    return `and ${adapter.objectToLoss(listed(await nameLosingBills(hub, scope, BILLS_NAMED, 'free', true), loss.wholeBills))}`;
   const tooMany = whyTooMany(loss, inTarget);
-  if (tooMany) return `that is ${tooMany}`;
+  if (tooMany) return `which is ${tooMany}`;
   const inherited = loss.wholeBills > 0 && (await withTarget(async ({ takeover }) => takeover?.isInherited?.()));
-  return inherited ? 'they are the first from a table that kdflow did not create' : undefined;
+  return inherited ? 'the first from a table that kdflow did not create' : undefined;
 }
 
 /** An audited bill must be un-audited before it can be edited or deleted, and few are both between two jobs. */
@@ -98,9 +98,9 @@ async function holdVanishedFromAudited(context: PassContext): Promise<string[]> 
   const shortened = [...new Set(lines.map(({ bill, billNumber }) => nameBill(bill, billNumber)))].slice(0, BILLS_NAMED);
   return [
     ...(lines.length > 0
-      ? [`no date has moved on audited bills that lose lines: ${listed(shortened, lines.length)}`]
+      ? [`and no date has moved on audited bills that lose lines: ${listed(shortened, lines.length)}`]
       : []),
-    ...(bills.length > most ? [`${plural(bills.length, 'audited bill')} have vanished from Kingdee at once`] : []),
+    ...(bills.length > most ? [`and ${plural(bills.length, 'audited bill')} have vanished from Kingdee at once`] : []),
   ];
 }
 
@@ -112,7 +112,7 @@ async function holdReturned(context: PassContext): Promise<string[]> {
   const gone = new Set(await notGiven(context, free, source));
   const bills = oneOfEachBill(free.filter((row) => !gone.has(row))).map(({ bill }) => bill);
   await fenced((tx) => holdRemovals(tx, scope, { bills }));
-  return bills.length > 0 ? ['Kingdee gives some of them again, which the next sync will see'] : [];
+  return bills.length > 0 ? ['and Kingdee gives some of them again, which the next sync will see'] : [];
 }
 
 const oneOfEachBill = (rows: Removal[]): Removal[] => [...new Map(rows.map((row) => [row.bill, row])).values()];

@@ -51,8 +51,8 @@ async function decide(context: PassContext): Promise<Decision> {
   const reasons = await holdWhatLooksHidden(context, inTarget);
   const { rows } = await totalLoss(hub, scope, 'held');
   if (rows === 0 || (await holdsNoMore())) return { allowed: 'free' };
-  const why = reasons.join('; and ') || `the guard has held them${isSync ? '' : ' since an earlier job'}`;
-  return { allowed: 'free', objection: `${wouldGo(rows)}, and ${why}` };
+  const why = reasons.join(', ') || `and the guard has held them${isSync ? '' : ' since an earlier job'}`;
+  return { allowed: 'free', objection: `${wouldGo(rows)}, ${why}` };
 }
 
 /** Makes the removals that the job collected, apart from those that look like a lost permission. */
