@@ -56,10 +56,13 @@ test('a view counts no draft without the status, and is whole again once the ten
   expect(await counted()).toBe(0);
 
   form.hideFields([]);
-  await world.ok('sync', 'd');
-  expect((await world.status('d')).problems).toEqual([expect.stringContaining('is not filled yet')]);
   // The reload starts by itself.
-  await world.work();
+  let asItBegins;
+  world.hooks.beforeActivity = async (name, [pass]) => {
+    if (name === 'openPass' && pass.request.reload) asItBegins ??= (await world.status('d')).problems;
+  };
+  await world.ok('sync', 'd');
+  expect(asItBegins).toEqual([expect.stringContaining('is not filled yet')]);
   expect((await world.status('d')).problems).toEqual([]);
   expect(await counted()).toBe(2);
 });
