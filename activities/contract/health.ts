@@ -104,9 +104,11 @@ export function judgeHealth(record: OwnerRecord, facts: Facts, now: number): Pro
 }
 
 function whatFails(record: OwnerRecord, facts: Facts, now: number): Problem[] {
-  // What the guard held has come back, or has been allowed to go.
-  const isOver = ({ kind }: FaultReport): boolean =>
-    kind === 'RemovalRefused' && facts.live && facts.held.count + facts.differences.differing === 0;
+  // A sync has counted since, and what the guard held has come back or has been allowed to go.
+  const isOver = ({ kind, at }: OwnerRecord['failures'][number]): boolean =>
+    kind === 'RemovalRefused' &&
+    (facts.lastGoodSync ?? 0) > Date.parse(at) &&
+    facts.held.count + facts.differences.differing === 0;
   const failures = record.failures.filter((failure) => !isOver(failure));
   const { callFault, noRows, lostFields: fields } = facts;
   // Once the table is stale, people must not be kept waiting for the reason.

@@ -1,5 +1,6 @@
 // The next sync brings everything, with no reconcile, whatever the clocks do and whichever side was restored.
 import { setTimeout as sleep } from 'node:timers/promises';
+import { ApplicationFailure } from '@temporalio/common';
 import { expect, test } from 'vitest';
 import { backUp } from '../support/backup.js';
 import { OUT, startWorld } from '../support/world.js';
@@ -88,7 +89,7 @@ test('after a restore that comes between finding a deletion and removing its row
     if (restore && name === 'closePass') return ((hooks.beforeActivity = undefined), restore());
     if (pass.title !== 'remove') return;
     restore = await backUp(world);
-    throw Object.assign(new Error(), { details: [{ kind: 'Unavailable', message: 'The work was interrupted.' }] });
+    throw ApplicationFailure.create({ details: [{ kind: 'Unavailable', message: 'The work was interrupted.' }] });
   };
 
   await world.job('sync');

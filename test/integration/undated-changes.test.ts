@@ -1,6 +1,6 @@
 // Changes that move no date, in numbers or in shapes that could hide them or swamp the job that looks for them.
 import { expect, test } from 'vitest';
-import { OUT, rowsServed, startWorld } from '../support/world.js';
+import { rowsServed, startWorld, until } from '../support/world.js';
 
 const DAY = 86_400_000;
 const FORM = 'STK_TRANSFEROUT';
@@ -96,7 +96,9 @@ test('a sync leaves the bills of a widened filter to the reload, which keeps to 
   await world.work();
 
   const { lineIds } = world.out.create();
-  await world.job('sync');
+  // The command would also wait for the reload behind it.
+  world.job('sync').catch(() => undefined);
+  await until(async () => (await world.runs()).some(({ kind, outcome }) => kind === 'sync' && outcome === 'done'));
 
   expect(await world.count()).toBe(before + lineIds.length);
   expect((await world.status()).remarks).toMatchObject([{ en: expect.stringContaining('reload') }]);
