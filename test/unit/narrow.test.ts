@@ -1,8 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { CALLS_TO_END_A_SCAN, differingRanges } from '../../activities/pipeline/drift/narrow.js';
+import { differingRanges } from '../../activities/pipeline/drift/narrow.js';
 
 const [ROWS, PAGE] = [1_000_000, 2000];
+/** A scan reads its last bill again, and an empty page. */
+const CALLS_TO_END_A_SCAN = 2;
 const bounds = ({ after = 0, upTo = ROWS }) => [Number(after), Number(upTo)];
 
 /** A table with the keys 1 to ROWS, of which Kingdee has lost these. `calls` are the counts and the reads of keys. */

@@ -33,7 +33,7 @@ export interface Decision extends Omit<Stamp, 'value'> {
 }
 
 const CLAIMED_TWICE = 'another audited bill names the same row';
-const MAY_BE_THEIRS = 'the hub was restored, so kdflow cannot tell who wrote it';
+const MAY_BE_THEIRS = '; the hub was restored, so kdflow cannot tell who wrote it';
 export const SEVERAL_ROWS = 'several rows have this key';
 
 /** The most bills to judge at once: one list for Kingdee, and one transaction even if each moves between two rows. */
@@ -196,7 +196,7 @@ function judgeLeftRows(
     const what = bill.audited
       ? 'the bill no longer names this row, which still holds its number'
       : 'the bill was un-audited, voided, deleted or edited out of the filter, and the row still holds its number';
-    const reason = stamp.unsure ? `${what}; ${MAY_BE_THEIRS}` : what;
+    const reason = stamp.unsure ? `${what}${MAY_BE_THEIRS}` : what;
     return [{ ...stamp, stamp, action, old, value: null, reason, detail: old }];
   });
 }
