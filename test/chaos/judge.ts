@@ -10,6 +10,7 @@ export function startJudge({ company: { galaxy }, business, strategies, withHub 
   const judgedUpTo = {};
   const verdicts = new Map<string, string>();
   let hub;
+  let restoresNotToldOf = 0;
   const follower = followJournal((...query) => hub.sql(...query), `kdflow-${main.name}`, main.table);
 
   async function differencesIn({ table, source, columns: all }, bills: string[]) {
@@ -43,9 +44,17 @@ export function startJudge({ company: { galaxy }, business, strategies, withHub 
     return differences.map((words) => `A verify said "${summary}", but ${words}`);
   }
 
+  /** The feed tells of each restore once, when kdflow has noticed it. A reader then starts from a snapshot. */
+  const judgeJournal = () =>
+    follower.check().catch(async (error) => {
+      if (!error.message.includes('the hub was restored') || restoresNotToldOf-- <= 0) throw error;
+      await follower.takeSnapshot();
+      return [];
+    });
+
   return {
     verdicts,
-    afterRestore: follower.startAgain,
+    afterRestore: () => (restoresNotToldOf++, follower.startAgain()),
     check: () =>
       withHub(async (opened) => {
         hub = opened;
@@ -55,7 +64,7 @@ export function startJudge({ company: { galaxy }, business, strategies, withHub 
         for (const mirror of mirrors) {
           const { watermark, verdict } = targetStates[mirror.name];
           if (watermark) problems.push(...(await judgeWatermark(mirror, watermark)));
-          if (watermark && mirror === main) problems.push(...(await follower.check()));
+          if (watermark && mirror === main) problems.push(...(await judgeJournal()));
           if (verdict && mirror === main) problems.push(...(await judgeVerdict(verdict)));
         }
         return problems;
