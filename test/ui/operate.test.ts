@@ -50,8 +50,9 @@ test('a backfill is started, paused and resumed in the Temporal UI, which explai
   const outage = world.galaxy.plant({ kind: 'responseError', message: MARKUP }, { when: isPage });
   await ui.signal(owner, 'resume');
   const retrying = await ui.details(owner, /Retrying since/);
-  // What Kingdee puts in brackets may be a cell, so it is left out.
-  expect(retrying).toEqual({ text: expect.stringContaining(MARKUP.split(') ').at(-1)), markup: 0 });
+  // Any of Kingdee's words may be a cell, so only their shape is left.
+  expect(retrying).toEqual({ text: expect.stringContaining('"[a](…". `kdflow check` shows'), markup: 0 });
+  expect(retrying.text).not.toContain('月结');
   await ui.screenshot('retrying');
 
   outage.clear();
