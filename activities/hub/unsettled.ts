@@ -193,10 +193,11 @@ export async function sumAllowances(
   return row.map(Number);
 }
 
-/** These three are queries for `suspectUnseen`. */
+/** These four are queries for `suspectUnseen`. */
 export const unsettledBills = (scope: JobScope): string => `SELECT bill FROM ${ofStep(scope)}`;
 export const billsWithProblems = (scope: JobScope): string =>
   `${unsettledBills(scope)} AND reason IN ${tuple([...PROBLEM_REASONS])}`;
+export const billsToRemove = (scope: JobScope): string => `${unsettledBills(scope)} AND reason = 'to-remove'`;
 /** Those that Kingdee had when they were counted. */
 export const billsAllowedFor = (scope: JobScope, range: BillRange): string =>
   `${unsettledBills(scope)} AND ${countsHold(scope)} AND ${countIn('kingdee', ALL_ROWS)} > 0 AND ${inRange(range)}`;

@@ -104,3 +104,23 @@ test('20 write-backs that run together all finish', async () => {
 
   for (const name of names) expect((await store.rows(name))[0][COLUMN]).toBe(number);
 });
+
+test('a number that a cancelled sync was about to clear is cleared by the next', async () => {
+  const numbers = { ...ONLY_OUT, onWithdrawn: 'clear' };
+  const world = await startWriteback(await standInFixture(), { numbers, erp: { pageSize: 10 } });
+  await world.addRows(range(1, 30));
+  const [withdrawn] = range(1, 30).map((key) => world.bill(key, { stamp: world.galaxy.now(-48 * HOUR) }));
+  await world.job('backfill');
+  await world.job('sync');
+
+  world.out.unaudit(withdrawn.id);
+  let isFound = false;
+  world.hooks.beforeActivity = (name) => void (isFound ||= name === 'writeBatch');
+  world.hooks.shouldStop = () => isFound;
+  await world.attempt('sync');
+  world.hooks.shouldStop = undefined;
+  expect(await world.filled()).toHaveProperty('1');
+
+  await world.job('sync');
+  expect(await world.filled()).not.toHaveProperty('1');
+});

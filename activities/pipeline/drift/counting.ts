@@ -3,8 +3,8 @@ import { barredUntil } from '../../../strategies/hours.js';
 import { remarks } from '../../contract/catalogue/remarks.js';
 import type { Checked, PassTotals } from '../../contract/passes.js';
 import { DAY } from '../../contract/words.js';
-import { countSuspects } from '../../hub/bill-lists.js';
-import { billsWithProblems } from '../../hub/unsettled.js';
+import { countSuspects, suspectUnseen } from '../../hub/bill-lists.js';
+import { billsToRemove, billsWithProblems } from '../../hub/unsettled.js';
 import type { Unit } from '../../sources/source.js';
 import { toWallTime } from '../../sources/wall-time.js';
 import type { PassContext } from '../context.js';
@@ -35,7 +35,11 @@ const awaitsReload = ({ applied, pass }: PassContext): boolean =>
 /** The bills that a sync reads again although neither a date nor a count has moved. */
 export async function suspectDue(context: PassContext): Promise<Checked> {
   const { pass, scope, applied, fenced } = context;
-  if (pass.request.allowDeletes) await fenced((tx) => suspectProblems(tx, scope));
+  await fenced(async (tx) => {
+    // A job that was cut short left these, and a count may no longer show them.
+    await suspectUnseen(tx, scope, billsToRemove(scope));
+    if (pass.request.allowDeletes) await suspectProblems(tx, scope);
+  });
   const now = Date.now();
   const isDue = now >= (countingOf(applied.targetState, scope.step).openReadAt ?? 0) + HOURLY && !awaitsReload(context);
   if (isDue && (await suspectOpen(context))) await note(context, { openReadAt: now });
