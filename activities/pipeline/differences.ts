@@ -20,7 +20,7 @@ export interface Weighed {
 export function weigh({ context, known }: Given, mismatches: Mismatch[], filed: Map<string, OpenLetter>): Weighed[] {
   return mismatches.flatMap((mismatch): Weighed[] => {
     const { difference, obstacle } = mismatch;
-    if (!difference && !obstacle) return [];
+    if ((!difference && !obstacle) || mismatch.mayBeTheirs) return [];
     const letter = filed.get(rowId(mismatch));
     // A row that was written with a miss has no excuse for differing, and nor has a number that waits for the guard.
     const hasNoExcuse = letter?.kind === 'lookup-miss' ? difference : letter?.kind === 'withdrawn' && mismatch.loss;
@@ -62,6 +62,7 @@ export function noteRepairs(
 ): Promise<Counts> {
   const weighed = mismatches.flatMap((mismatch): Weighed[] => {
     const { difference, obstacle: letter, loss } = mismatch;
+    if (mismatch.mayBeTheirs) return [];
     if (letter && !loss) return [{ mismatch, letter, as: accepted.has(rowId(mismatch)) ? 'accepted' : 'unproven' }];
     return difference ? [{ mismatch, as: awaitsSync(context, mismatch) ? 'unsynced' : difference }] : [];
   });

@@ -21,6 +21,8 @@ export interface Mismatch extends RowRef {
   loss?: Loss & { replaced?: boolean };
   /** Where no date tells of a change: the target's side is as kdflow last left it, so Kingdee's has moved. */
   isAsLeft?: boolean;
+  /** Not known to be kdflow's. It is listed for a person, but a verdict leaves it out, like any value of someone else's. */
+  mayBeTheirs?: boolean;
   /** Worked out on demand, since a load has a mismatch for every row. */
   details(): MismatchDetails;
 }

@@ -2,7 +2,7 @@
 import { expect, test } from 'vitest';
 import { backUp } from '../support/backup.js';
 import { standInFixture } from '../support/sqlserver.js';
-import { letter, ONLY_OUT, range, startWriteback } from '../support/writeback.js';
+import { HOUR, letter, ONLY_OUT, range, startWriteback } from '../support/writeback.js';
 
 /** `typed` had its number before kdflow came, and `late` got its row after the backup. */
 async function restored(onWithdrawn: string) {
@@ -43,8 +43,29 @@ test("they are cleared or moved, but a number that may be someone else's is only
   for (const { id } of [typed, late, after]) world.out.unaudit(id);
   world.out.edit(moved.id, { F_CDPS_SID: '7' }, null);
   await world.job('sync');
-  await world.attempt('reconcile');
+  const [reconcile, verify] = [await world.attempt('reconcile'), await world.attempt('verify')];
 
+  expect([reconcile, verify].map(({ json }) => json.verdict.outcome)).toEqual(['equal', 'equal']);
   expect(await world.filled()).toEqual({ 1: kept.number, 2: typed.number, 4: before.number, 7: moved.number });
   expect(await world.letters()).toEqual([letter('2 withdrawn', 'restored'), letter('4 withdrawn', 'restored')]);
+});
+
+test('a number that was found again is not cleared when its organisation is hidden', async () => {
+  const world = await startWriteback(await standInFixture(), { numbers: { ...ONLY_OUT, onWithdrawn: 'clear' } });
+  await world.addRows([1, 2]);
+  const inOrganisation = (number) => ({ header: { 'FStockOrgID.FNumber': number } });
+  const seen = world.bill(1, inOrganisation('100'));
+  await world.job('backfill');
+  const restore = await backUp(world);
+  // With no date that a sync reads, only the recovery meets it.
+  const hidden = world.bill(2, { ...inOrganisation('101'), stamp: world.galaxy.now(-48 * HOUR) });
+  await world.job('reconcile');
+  await restore();
+  await world.job('sync');
+
+  world.out.hideBills({ field: 'FStockOrgID.FNumber', value: '101' });
+  const { json } = await world.attempt('sync');
+
+  expect(await world.filled()).toEqual({ 1: seen.number, 2: hidden.number });
+  expect(json.summary).toContain('the organisation 101');
 });

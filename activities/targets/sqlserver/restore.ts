@@ -13,25 +13,29 @@ import { sameValue } from './driver/values.js';
 import { inChunks, judge } from './judge.js';
 import { putStamps, readStamps } from './ledger.js';
 
-/** It must come before any other work, which would add to the backup's list of audited bills. */
-export async function recoverStamps(systems: Systems, writer: Writer, { restoredTo }: TargetState): Promise<void> {
+/** It must come before any other work, which would add to the backup's list of audited bills. Returns the bills found. */
+export async function recoverStamps(systems: Systems, writer: Writer, { restoredTo }: TargetState): Promise<string[]> {
   const { tx, connected } = writer;
   const { strategy, step, kingdee, ledgerScope } = connected;
   const window = windowAt(systems, strategy, restoredTo);
+  const found: string[] = [];
   // Before its first load was over, the hub did not know which rows others had filled.
   for await (const page of kingdee.inWindow(window))
-    for (const bills of inChunks(page))
-      await stampFilledRows(writer, bills, restoredTo === undefined ? new Set() : await dueSinceBackup(writer, bills));
+    for (const bills of inChunks(page)) {
+      const due = restoredTo === undefined ? new Set<string>() : await dueSinceBackup(writer, bills);
+      found.push(...(await stampFilledRows(writer, bills, due)));
+    }
   // What is left has been withdrawn already. It is listed as audited, so that the count misses it in Kingdee.
   for await (const page of kingdee.ofAnyStatus(window))
-    for (const bills of inChunks(page)) await stampFilledRows(writer, bills, new Set());
+    for (const bills of inChunks(page)) found.push(...(await stampFilledRows(writer, bills, new Set())));
 
   await changeTargetState(tx, ledgerScope.strategy, (targetState) => {
     targetState.toRecover = targetState.toRecover?.filter((id) => id !== ledgerScope.columnId);
   });
-  if (step !== strategy.steps[0]) return;
+  if (step !== strategy.steps[0]) return found;
   const since = restoredTo === undefined ? undefined : showZonedTime(restoredTo, zoneOf(systems.config, [strategy]));
   await raiseNotice(tx, ledgerScope.strategy, notices.restoredWriteback(strategy.days, since));
+  return found;
 }
 
 /** The bills that kdflow was to write: those audited since the backup, those it had written, and those that awaited a row. */
@@ -55,7 +59,7 @@ async function stampFilledRows(
   { tx, signal, connected }: Writer,
   bills: AuditedBill[],
   due: Set<string>,
-): Promise<void> {
+): Promise<string[]> {
   signal.throwIfAborted();
   const found = (await judge(connected, tx, bills, false))
     .filter(({ action, old, stamp }) => action === 'equal' && !(stamp && sameValue(old, stamp.value)))
@@ -66,4 +70,5 @@ async function stampFilledRows(
     connected.ledgerScope,
     found.map(({ bill }) => ({ id: bill, audited: true })),
   );
+  return found.map(({ bill }) => bill);
 }

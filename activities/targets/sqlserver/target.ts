@@ -41,9 +41,12 @@ export async function writebackTarget(
   /** What interrupted writes did, and what a restored hub has forgotten, is settled before any row is judged. */
   function openWriter(): Promise<Writer> {
     return (opened ??= connect().then(async (connected) => {
-      const writer = { connected, hub: systems.hub.aside, tx, job, signal, allowDeletes, confirmed: [] };
-      if (!readOnly) await settleIntents(writer);
-      if (!readOnly && wasRestored) await recoverStamps(systems, writer, targetState);
+      const writer: Writer = { connected, hub: systems.hub.aside, tx, job, signal, allowDeletes, confirmed: [] };
+      if (readOnly) return writer;
+      await settleIntents(writer);
+      const settled = writer.confirmed.map(({ bill }) => bill);
+      const recovered = wasRestored ? await recoverStamps(systems, writer, targetState) : [];
+      for (const some of inChunks([...settled, ...recovered])) await learnOrganisations(writer, some);
       return writer;
     }));
   }
@@ -70,19 +73,14 @@ export async function writebackTarget(
       ...outdated.filter((d) => !stands(d)),
       ...decisions.filter((d) => d.action === 'forget'),
     ]);
-    await learnOrganisations(writer, bills);
+    await learnOrganisations(writer, auditedIds(bills));
     return decisions;
   }
 
   /** Once a bill has vanished, Kingdee cannot be asked whose it was. */
-  async function learnOrganisations({ connected }: Writer, bills: BillStatus[]): Promise<void> {
+  async function learnOrganisations({ connected }: Writer, bills: string[]): Promise<void> {
     if (!step.orgField || readOnly) return;
-    const stamps = await readStamps(
-      tx,
-      ledgerScope,
-      'bill',
-      bills.flatMap(({ id, audited }) => (audited ? id : [])),
-    );
+    const stamps = await readStamps(tx, ledgerScope, 'bill', bills);
     const unknown = stamps.flatMap(({ bill, organisation }) => (organisation === null ? bill : []));
     await noteOrganisations(tx, ledgerScope, await connected.kingdee.organisationsOf(unknown));
   }
@@ -128,6 +126,7 @@ export async function writebackTarget(
         billNumber,
         difference: action === 'equal' || action === 'forget' ? undefined : difference,
         obstacle: obstacleOf(decision),
+        mayBeTheirs: action === 'withdrawn' && decision.stamp?.unsure,
         loss: clears ? lossOf(decision) : undefined,
         details: () => details,
       },
@@ -150,7 +149,7 @@ export async function writebackTarget(
 
     async compare(bills) {
       const decisions = await decideInChunks(bills, async (writer, some) => {
-        await learnOrganisations(writer, some);
+        await learnOrganisations(writer, auditedIds(some));
         return judge(writer.connected, tx, some, false);
       });
       return { mismatches: decisions.flatMap(mismatchOf) };
@@ -196,6 +195,8 @@ export async function writebackTarget(
     },
   };
 }
+
+const auditedIds = (bills: BillStatus[]): string[] => bills.flatMap(({ id, audited }) => (audited ? id : []));
 
 const rowOf = ({ bill, key }: { bill: string; key: string }): RowRef => ({ bill, rowKey: key });
 
