@@ -5,7 +5,7 @@ const LAYERS = [
   'strategies',
   'activities/contract',
   'activities/runtime',
-  'activities/mysql',
+  'activities/databases',
   'activities/(hub|months/store|journal/store)',
   'activities/sources',
   'activities/(targets|journal/record|journal/follow)',
@@ -32,7 +32,7 @@ module.exports = {
     ),
     rule(
       'writeback-opens-no-source',
-      { path: '^activities/targets/sqlserver/' },
+      { path: '^activities/targets/writeback/' },
       { path: '^activities/sources/([^/]+/|index)' },
     ),
     rule('activities-stand-alone', { path: '^activities/' }, { path: '^(workflows|worker|client)/' }),

@@ -1,13 +1,13 @@
 // The systems that a process talks to.
 import type { Config, KingdeeConnection, SqlServerConnection, Strategy } from '../strategies/model.js';
-import { openDatabase, type Database } from './mysql/database.js';
+import { openDatabase, type Database } from './databases/mysql/database.js';
 import { together, type Together } from './runtime/together.js';
 import type { Budget, Budgeted } from './sources/budget.js';
 import { createCosmicClient, type CosmicClient } from './sources/cosmic/client.js';
 import { createGalaxyClient, type GalaxyClient } from './sources/galaxy/client.js';
 import type { OnCall } from './sources/transport.js';
 import { createReceiver, type Receiver } from './targets/http/receiver.js';
-import type { SqlServer } from './targets/sqlserver/driver/pool.js';
+import type { SqlServer } from './databases/sqlserver/pool.js';
 
 export interface Systems {
   config: Config;
@@ -56,14 +56,14 @@ export function openSystems(config: Config, { budgetFor, onCall }: SystemsOption
     cosmic: (name) => cosmics.get(name)!,
     receiver: (name) => receivers.get(name)!,
     async sqlServer(name) {
-      const { openSqlServer } = await import('./targets/sqlserver/driver/pool.js');
+      const { openSqlServer } = await import('./databases/sqlserver/pool.js');
       if (!sqlServers.has(name)) sqlServers.set(name, openSqlServer(config.connections[name] as SqlServerConnection));
       return sqlServers.get(name)!;
     },
     async close() {
       for (const client of [...galaxies.values(), ...cosmics.values(), ...receivers.values()]) client.close();
       for (const server of sqlServers.values())
-        await (await import('./targets/sqlserver/driver/pool.js')).closeSqlServer(server);
+        await (await import('./databases/sqlserver/pool.js')).closeSqlServer(server);
       await hub.close();
     },
   };

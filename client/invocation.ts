@@ -4,7 +4,7 @@ import { resolve } from 'node:path';
 import { Client, Connection, NamespaceNotFoundError, ServiceError } from '@temporalio/client';
 import { InvalidArgumentError, type Command } from 'commander';
 import type { FaultReport } from '../activities/contract/faults.js';
-import type { Database } from '../activities/mysql/database.js';
+import type { Database } from '../activities/databases/mysql/database.js';
 import { Fault } from '../activities/runtime/fault.js';
 import { openHub } from '../activities/systems.js';
 import { loadConfig } from '../strategies/load/index.js';

@@ -2,7 +2,7 @@
 import { hash } from 'node:crypto';
 import type { HttpConnection, KingdeeConnection } from '../../strategies/model.js';
 import type { TimeOut } from '../contract/progress.js';
-import type { Sql } from '../mysql/database.js';
+import type { Sql } from '../databases/mysql/database.js';
 
 /** Budgets and lock-outs belong to the Kingdee account, whatever a config calls the connection. */
 export function accountOf(connection: KingdeeConnection | HttpConnection): string {

@@ -1,6 +1,6 @@
 // Who did what in the console. It is for audit, so no retention applies.
 import { excerpt } from '../contract/words.js';
-import { countOf, type Sql } from '../mysql/database.js';
+import { countOf, type Sql } from '../databases/mysql/database.js';
 import { fromUtc } from './runs.js';
 
 export interface Action {

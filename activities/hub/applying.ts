@@ -1,7 +1,7 @@
 // What the hub knows of the last `apply` of a task queue: which release made it, and whether it came to its end.
 import type { Config } from '../../strategies/model.js';
-import { countOf, type Database, type Sql } from '../mysql/database.js';
-import { lockName } from '../mysql/locks.js';
+import { countOf, type Database, type Sql } from '../databases/mysql/database.js';
+import { lockName } from '../databases/mysql/locks.js';
 import { requireCurrentHub } from './migrations.js';
 import { requireThisRelease } from './strategies.js';
 

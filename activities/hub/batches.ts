@@ -1,6 +1,6 @@
 // The batches that a slice has written.
 import type { Counts } from '../contract/counts.js';
-import type { Session } from '../mysql/database.js';
+import type { Session } from '../databases/mysql/database.js';
 
 export async function noteBatch(tx: Session, strategy: string, batch: string): Promise<void> {
   await tx.run('INSERT INTO kdflow_batch (strategy, batch) VALUES (?, ?) ON DUPLICATE KEY UPDATE batch = batch', [

@@ -1,8 +1,8 @@
 // A job's lists: the bills that it has seen in Kingdee, the suspects that it must read again by id, and the bill numbers
 // that it has found.
 import type { KeyRange } from '../contract/ranges.js';
-import { countOf, type Session, type Sql } from '../mysql/database.js';
-import { lists, literal, runForLists, tuple } from '../mysql/statements.js';
+import { countOf, type Session, type Sql } from '../databases/mysql/database.js';
+import { lists, literal, runForLists, tuple } from '../databases/mysql/statements.js';
 
 /** Names a job's lists, and the strategy and step that its dead letters and removals belong to. */
 export interface JobScope {

@@ -1,7 +1,7 @@
 // The bill numbers that someone gave a replay. They wait here, so that the owner's state stays small.
 import { hash } from 'node:crypto';
-import type { Session, Sql } from '../mysql/database.js';
-import { literal, runForLists } from '../mysql/statements.js';
+import type { Session, Sql } from '../databases/mysql/database.js';
+import { literal, runForLists } from '../databases/mysql/statements.js';
 import { Fault } from '../runtime/fault.js';
 
 /** Returns the list's name, which is the same whenever the numbers are. */

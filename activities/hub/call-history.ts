@@ -1,5 +1,5 @@
 // Kingdee calls by day. The budget counts only the day under way, and hands each day's count over before it starts anew.
-import type { Sql } from '../mysql/database.js';
+import type { Sql } from '../databases/mysql/database.js';
 
 /** Goes before a process's first call of `today`. Days are the connection's own, as 2026-03-01. */
 export async function keepCallsOfEarlierDay(db: Sql, account: string, today: string): Promise<void> {

@@ -2,8 +2,8 @@
 import { sumCounts, type CountName, type Counts } from '../contract/counts.js';
 import type { Facts } from '../contract/health.js';
 import { excerpt, nameBill } from '../contract/words.js';
-import type { Session, Sql } from '../mysql/database.js';
-import { lists, literal, runForLists, tuple } from '../mysql/statements.js';
+import type { Session, Sql } from '../databases/mysql/database.js';
+import { lists, literal, runForLists, tuple } from '../databases/mysql/statements.js';
 import { inList, inStep, type JobScope } from './bill-lists.js';
 import { noteNewLetters } from './notices.js';
 

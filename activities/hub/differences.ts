@@ -1,8 +1,8 @@
 // The cells that comparisons found different: all of a proof's, and a few examples for any other job. They hold row
 // values, so they stay in the hub and out of Temporal.
 import { excerpt } from '../contract/words.js';
-import type { Session, Sql } from '../mysql/database.js';
-import { literal, runForLists, tuple } from '../mysql/statements.js';
+import type { Session, Sql } from '../databases/mysql/database.js';
+import { literal, runForLists, tuple } from '../databases/mysql/statements.js';
 import type { JobScope } from './bill-lists.js';
 
 export const DIFFERENCE_KINDS = ['missing', 'extra', 'different', 'unproven'] as const;

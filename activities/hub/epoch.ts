@@ -1,6 +1,6 @@
 // The fence. An activity can outlive its workflow, so whatever it writes is tied to the epoch of its slice.
 import type { HubPosition } from '../contract/passes.js';
-import { countOf, type Database, type Session, type Sql } from '../mysql/database.js';
+import { countOf, type Database, type Session, type Sql } from '../databases/mysql/database.js';
 import { Fault } from '../runtime/fault.js';
 
 export const overtaken = (): Fault => new Fault('Superseded', 'This work was overtaken by newer work, and dropped.');

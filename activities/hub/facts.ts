@@ -7,7 +7,7 @@ import { remarks as said } from '../contract/catalogue/remarks.js';
 import type { Facts } from '../contract/health.js';
 import { zoneOf } from '../contract/times.js';
 import { DAY } from '../contract/words.js';
-import type { Sql } from '../mysql/database.js';
+import type { Sql } from '../databases/mysql/database.js';
 import { accountOf, readTimeOut } from './accounts.js';
 import { summariseLetters } from './dead-letters.js';
 import { summariseLateChanges } from '../months/store/late-changes.js';

@@ -1,8 +1,8 @@
 // The hub's own tables. Add a migration to the end of the list; never edit one that has been released.
 import { hash } from 'node:crypto';
-import type { Database, Sql } from '../mysql/database.js';
-import { runDdl } from '../mysql/ddl.js';
-import { MysqlFault, NO_SUCH_TABLE } from '../mysql/errors.js';
+import type { Database, Sql } from '../databases/mysql/database.js';
+import { runDdl } from '../databases/mysql/ddl.js';
+import { MysqlFault, NO_SUCH_TABLE } from '../databases/mysql/errors.js';
 import { Fault } from '../runtime/fault.js';
 import { CONSOLE_TABLES } from './console-tables.js';
 import { NOTICE_TABLES } from './notice-tables.js';

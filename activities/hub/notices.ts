@@ -3,7 +3,7 @@ import { hash } from 'node:crypto';
 import { sumCounts, type Counts } from '../contract/counts.js';
 import type { Incident } from '../contract/incidents.js';
 import type { News, Notice } from '../contract/notices.js';
-import { countOf, type Session, type Sql } from '../mysql/database.js';
+import { countOf, type Session, type Sql } from '../databases/mysql/database.js';
 import type { JobScope } from './bill-lists.js';
 import { fromUtc } from './runs.js';
 import { changeTargetState } from './target-state.js';

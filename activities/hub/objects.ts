@@ -1,5 +1,5 @@
 // Which tables and views kdflow looks after, and which of those it created.
-import type { Sql } from '../mysql/database.js';
+import type { Sql } from '../databases/mysql/database.js';
 
 export interface OwnedObject {
   name: string;

@@ -1,6 +1,6 @@
 // Each owner's copy in the hub: its state, from which a new owner starts, and the record that everyone else reads.
 import { newOwnerState, recordOf, type OwnerCopy, type OwnerRecord, type OwnerState } from '../contract/owner.js';
-import type { Session, Sql } from '../mysql/database.js';
+import type { Session, Sql } from '../databases/mysql/database.js';
 import { Fault } from '../runtime/fault.js';
 import { logRun } from './runs.js';
 import type { AppliedStrategy } from './strategies.js';

@@ -1,7 +1,7 @@
 // What a push last sent of each bill. A message is noted before it goes, so that a retry has the same id and version.
 import { excerpt } from '../contract/words.js';
-import { countOf, type Session, type Sql } from '../mysql/database.js';
-import { lists, literal, runForLists, tuple } from '../mysql/statements.js';
+import { countOf, type Session, type Sql } from '../databases/mysql/database.js';
+import { lists, literal, runForLists, tuple } from '../databases/mysql/statements.js';
 import { latestChanges } from '../journal/store.js';
 
 export interface Pushed {

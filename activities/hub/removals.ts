@@ -1,7 +1,7 @@
 // Every row that a job has removed, or means to once the guard has passed it.
 import { excerpt, nameBill } from '../contract/words.js';
-import { countOf, type Session, type Sql } from '../mysql/database.js';
-import { literal, runForLists, tuple } from '../mysql/statements.js';
+import { countOf, type Session, type Sql } from '../databases/mysql/database.js';
+import { literal, runForLists, tuple } from '../databases/mysql/statements.js';
 import { inStep, type JobScope } from './bill-lists.js';
 import type { RowRef } from './dead-letters.js';
 import { BILL_NAME } from './table-parts.js';

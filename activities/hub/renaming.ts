@@ -1,8 +1,8 @@
 // Gives a strategy's rows in the hub its new name. Its record moves at once, and the rest, which may be large, in batches.
 import type { Config } from '../../strategies/model.js';
 import type { OwnerRecord, OwnerState } from '../contract/owner.js';
-import type { Database, Session } from '../mysql/database.js';
-import { quoteName } from '../mysql/statements.js';
+import type { Database, Session } from '../databases/mysql/database.js';
+import { quoteName } from '../databases/mysql/statements.js';
 import { raiseEpoch } from './epoch.js';
 import { appendGap, journalEnd } from '../journal/store.js';
 import { changeTargetState } from './target-state.js';

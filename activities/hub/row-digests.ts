@@ -1,6 +1,6 @@
 // A digest of each row as kdflow last left it. It tells an edit that someone made in MySQL from a change in Kingdee.
-import type { Session } from '../mysql/database.js';
-import { fitsAlone, lists, literal, runForLists, tuple } from '../mysql/statements.js';
+import type { Session } from '../databases/mysql/database.js';
+import { fitsAlone, lists, literal, runForLists, tuple } from '../databases/mysql/statements.js';
 
 export interface RowDigests {
   /** Stands for the columns that the digests cover. */

@@ -1,7 +1,7 @@
 // The run log: one row for each job that ended.
 import type { Counts } from '../contract/counts.js';
 import type { Run } from '../contract/jobs.js';
-import type { Sql } from '../mysql/database.js';
+import type { Sql } from '../databases/mysql/database.js';
 
 export const toUtc = (time: number): string => new Date(time).toISOString().slice(0, -1);
 

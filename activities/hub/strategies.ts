@@ -2,7 +2,7 @@
 import { createHash, randomBytes } from 'node:crypto';
 import { sourceOfStep } from '../../strategies/load/writeback.js';
 import type { Config, SqlServerConnection, Strategy, Writeback, WritebackStep } from '../../strategies/model.js';
-import type { Sql } from '../mysql/database.js';
+import type { Sql } from '../databases/mysql/database.js';
 import { Fault } from '../runtime/fault.js';
 import { thisRelease } from '../runtime/release.js';
 import { notUpgraded, pendingMigrations, requireCurrentHub } from './migrations.js';

@@ -5,7 +5,7 @@ import type { FaultFields, FaultKind } from '../contract/faults.js';
 import type { Clock } from '../contract/jobs.js';
 import type { Answered } from '../contract/progress.js';
 import type { Verdict } from '../contract/verdict.js';
-import type { Session } from '../mysql/database.js';
+import type { Session } from '../databases/mysql/database.js';
 import type { CountedState } from './unsettled.js';
 
 /** Times are epoch milliseconds. */

@@ -2,7 +2,7 @@
 import { hostname } from 'node:os';
 import type { Config } from '../../strategies/model.js';
 import { DAY } from '../contract/words.js';
-import { countOf, type Database, type Sql } from '../mysql/database.js';
+import { countOf, type Database, type Sql } from '../databases/mysql/database.js';
 import { pruneJournal } from '../journal/store.js';
 import { pushesOf, readOwnApplied, strategyId } from './strategies.js';
 

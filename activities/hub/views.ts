@@ -1,8 +1,8 @@
 // What has become of the views and tables that kdflow looks after.
 import type { Config } from '../../strategies/model.js';
-import type { Sql } from '../mysql/database.js';
-import { MysqlFault, NO_SUCH_TABLE } from '../mysql/errors.js';
-import { quoteName } from '../mysql/statements.js';
+import type { Sql } from '../databases/mysql/database.js';
+import { MysqlFault, NO_SUCH_TABLE } from '../databases/mysql/errors.js';
+import { quoteName } from '../databases/mysql/statements.js';
 import { readObjects } from './objects.js';
 import { readOwnApplied } from './strategies.js';
 

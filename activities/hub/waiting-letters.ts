@@ -1,6 +1,6 @@
 // Dead letters that wait for something: for a lookup's value, or for the target to show that it takes any row at all.
-import type { Session, Sql } from '../mysql/database.js';
-import { lists, literal } from '../mysql/statements.js';
+import type { Session, Sql } from '../databases/mysql/database.js';
+import { lists, literal } from '../databases/mysql/statements.js';
 import type { JobScope } from './bill-lists.js';
 import { openIn, type Obstacle } from './dead-letters.js';
 

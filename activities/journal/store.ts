@@ -1,8 +1,8 @@
 // The journal: every change that kdflow makes to a mirror's table, in the order in which the changes committed.
 import type { WallTime } from '../contract/ranges.js';
 import { excerpt } from '../contract/words.js';
-import { countOf, type Database, type Session, type Sql } from '../mysql/database.js';
-import { fitsAlone, lists, literal, MICROSECONDS_NOW, runForLists } from '../mysql/statements.js';
+import { countOf, type Database, type Session, type Sql } from '../databases/mysql/database.js';
+import { fitsAlone, lists, literal, MICROSECONDS_NOW, runForLists } from '../databases/mysql/statements.js';
 import { fromUtc } from '../hub/runs.js';
 
 /** By column name. Every value is text, and a binary one is in hex. */

@@ -11,7 +11,7 @@ import { isLive, readFacts } from '../hub/facts.js';
 import { readOwnerState, saveOwnerCopy } from '../hub/owners.js';
 import { asApplied, requireApplied, strategyId, type AppliedStrategy } from '../hub/strategies.js';
 import { noteRestored, wasLoadedFromDump } from '../journal/record/gaps.js';
-import type { Session } from '../mysql/database.js';
+import type { Session } from '../databases/mysql/database.js';
 import { Fault } from '../runtime/fault.js';
 import { requireHoursFor } from '../sources/hours.js';
 import { isIncremental } from '../sources/index.js';

@@ -5,7 +5,7 @@ import type { JobScope } from '../hub/bill-lists.js';
 import { fenced } from '../hub/epoch.js';
 import { changeTargetState, maskedFields, type TargetState } from '../hub/target-state.js';
 import { asApplied, requireApplied, type AppliedStrategy } from '../hub/strategies.js';
-import type { Database, Session } from '../mysql/database.js';
+import type { Database, Session } from '../databases/mysql/database.js';
 import { Fault } from '../runtime/fault.js';
 import type { Together } from '../runtime/together.js';
 import type { Adapter } from '../sources/adapter.js';

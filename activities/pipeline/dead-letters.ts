@@ -11,7 +11,7 @@ import {
   type OpenLetter,
 } from '../hub/dead-letters.js';
 import { billsAwaiting, billsInDoubt, endDoubts, readAwaited, refusalsInDoubt } from '../hub/waiting-letters.js';
-import type { Session, Sql } from '../mysql/database.js';
+import type { Session, Sql } from '../databases/mysql/database.js';
 import { Fault } from '../runtime/fault.js';
 import type { Mismatch } from '../targets/target.js';
 import type { PassContext } from './context.js';

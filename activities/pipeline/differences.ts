@@ -3,7 +3,7 @@ import type { Counts } from '../contract/counts.js';
 import { isFiledFor, rowId, type Obstacle, type OpenLetter } from '../hub/dead-letters.js';
 import { billOf, chooseExamples, DIFFERENCE_KINDS, keepExamples, type DifferenceKind } from '../hub/differences.js';
 import { isProblem, type UnsettledBill } from '../hub/unsettled.js';
-import type { Session } from '../mysql/database.js';
+import type { Session } from '../databases/mysql/database.js';
 import { toWallTime } from '../sources/wall-time.js';
 import type { Mismatch } from '../targets/target.js';
 import type { PassContext } from './context.js';

@@ -15,7 +15,7 @@ export async function openTarget(
   if (strategy.kind === 'mirror') return mirrorTarget(strategy, context);
   if (strategy.kind === 'push') return pushTarget(systems, strategy, context);
   // Its driver is slow to load, and most configs never need it.
-  const { writebackTarget } = await import('./sqlserver/target.js');
+  const { writebackTarget } = await import('./writeback/target.js');
   const own = strategy.steps[step]!;
   return writebackTarget(systems, strategy, own, auditedSourceOf(systems, strategy, own, context.signal), context);
 }

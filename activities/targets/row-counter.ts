@@ -1,8 +1,8 @@
 // Counts a target's rows as Kingdee counts its lines: all of them, or those that have one value in a watched field.
 import type { KeyRange } from '../contract/ranges.js';
 import { ALL_ROWS, stateKey, type RowCounts } from '../hub/unsettled.js';
-import type { Session, Stored } from '../mysql/database.js';
-import { lists, literal, quoteName } from '../mysql/statements.js';
+import type { Session, Stored } from '../databases/mysql/database.js';
+import { lists, literal, quoteName } from '../databases/mysql/statements.js';
 import type { State, Unit } from '../sources/source.js';
 
 export interface Counter {

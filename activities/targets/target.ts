@@ -7,7 +7,7 @@ import type { TalliedBill } from '../months/store/tallies.js';
 import type { Loss } from '../hub/removals.js';
 import type { RowCounts } from '../hub/unsettled.js';
 import type { Awaited } from '../hub/waiting-letters.js';
-import type { Session } from '../mysql/database.js';
+import type { Session } from '../databases/mysql/database.js';
 import type { Page, State } from '../sources/source.js';
 import type { Counter } from './row-counter.js';
 

@@ -3,7 +3,7 @@ import { ATTRIBUTE_NAMES } from '../../activities/admin/apply/search-attributes.
 import { makeAll, repeatsIn, type ApplyStep } from '../../activities/admin/apply/step.js';
 import { withLocalSystems } from '../../activities/admin/local-systems.js';
 import { applyLock } from '../../activities/hub/applying.js';
-import { withLock } from '../../activities/mysql/locks.js';
+import { withLock } from '../../activities/databases/mysql/locks.js';
 import type { Systems } from '../../activities/systems.js';
 import { examples, type Commands, type Invocation } from '../invocation.js';
 import { paragraph } from '../table.js';

@@ -6,7 +6,7 @@ import { auditedSourceOf } from '../../activities/sources/index.js';
 import type { AuditedSource } from '../../activities/sources/source.js';
 import type { Systems } from '../../activities/systems.js';
 import { mapSample, readSample } from '../../activities/targets/mysql/preview.js';
-import { previewWriteback } from '../../activities/targets/sqlserver/inspect.js';
+import { previewWriteback } from '../../activities/targets/writeback/inspect.js';
 import type { Mirror, Writeback, WritebackStep } from '../../strategies/model.js';
 import { chooseOne } from '../choose.js';
 import { examples, positiveInteger, type Commands } from '../invocation.js';

@@ -1,5 +1,5 @@
 // Shows each statement that kdflow sends to MySQL, on its way to the socket.
-import { Connection } from '../../activities/mysql/connection.js';
+import { Connection } from '../../activities/databases/mysql/connection.js';
 
 /** `meddle` gets the statement's text and what it can do with it. Returns the function that takes the tap off. */
 export function tapMysql(clocks, meddle) {

@@ -1,7 +1,7 @@
 // The reference is MySQL itself: what it reads from a statement is what was put in.
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { tuple } from '../../activities/mysql/statements.js';
+import { tuple } from '../../activities/databases/mysql/statements.js';
 import { fold, unfold } from '../../activities/pipeline/folding.js';
 import { digestOfRow, rowDigester } from '../../activities/targets/mysql/row-digest.js';
 import { mostBytesOf, tuples } from '../../activities/targets/mysql/tuples.js';

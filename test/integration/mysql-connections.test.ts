@@ -1,8 +1,8 @@
 import mysql from 'mysql2/promise';
 import { describe, expect, test, vi } from 'vitest';
-import { countOf } from '../../activities/mysql/database.js';
-import { runDdl } from '../../activities/mysql/ddl.js';
-import { takeLock, withLock } from '../../activities/mysql/locks.js';
+import { countOf } from '../../activities/databases/mysql/database.js';
+import { runDdl } from '../../activities/databases/mysql/ddl.js';
+import { takeLock, withLock } from '../../activities/databases/mysql/locks.js';
 import { startDatabase } from '../support/mysql-database.js';
 import { startRelay, startSplittingProxy } from '../support/mysql-proxies.js';
 

@@ -1,6 +1,6 @@
 import { inspect } from 'node:util';
 import { expect, test } from 'vitest';
-import { RowRefused } from '../../activities/mysql/errors.js';
+import { RowRefused } from '../../activities/databases/mysql/errors.js';
 import { startDatabase } from '../support/mysql-database.js';
 
 const CELL = 'a-private-cell';

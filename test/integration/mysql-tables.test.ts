@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { checkPrivileges } from '../../activities/admin/check/privileges.js';
-import { privilegesFor, runDdl } from '../../activities/mysql/ddl.js';
+import { privilegesFor, runDdl } from '../../activities/databases/mysql/ddl.js';
 import { collect } from '../../activities/runtime/findings.js';
 import { checkMysql } from '../../activities/targets/mysql/check.js';
 import { fitsInRow } from '../../activities/targets/mysql/column-types.js';

@@ -5,7 +5,7 @@ import { connect, createServer, type AddressInfo, type Socket } from 'node:net';
 import { TLSSocket, type SecureContextOptions } from 'node:tls';
 import { generate } from 'selfsigned';
 import { expect, inject, onTestFinished, test } from 'vitest';
-import { openDatabase } from '../../activities/mysql/database.js';
+import { openDatabase } from '../../activities/databases/mysql/database.js';
 import { collect } from '../../activities/runtime/findings.js';
 import { checkMysql } from '../../activities/targets/mysql/check.js';
 import { startMysql } from '../../sandbox/services/index.js';

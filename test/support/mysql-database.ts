@@ -2,7 +2,7 @@
 import { randomBytes } from 'node:crypto';
 import mysql from 'mysql2/promise';
 import { inject, onTestFinished } from 'vitest';
-import { openDatabase, type DatabaseOptions } from '../../activities/mysql/database.js';
+import { openDatabase, type DatabaseOptions } from '../../activities/databases/mysql/database.js';
 import type { MysqlConnection } from '../../strategies/model.js';
 
 export function settingsOf(url: string): MysqlConnection {

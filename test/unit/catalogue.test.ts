@@ -9,10 +9,10 @@ import { explain, problems } from '../../activities/contract/catalogue/problems.
 import { lengthOfTime } from '../../activities/contract/catalogue/text.js';
 import { describeCounts } from '../../activities/contract/counts.js';
 import { JOB_KINDS } from '../../activities/contract/jobs.js';
-import { unavailable } from '../../activities/mysql/errors.js';
+import { unavailable } from '../../activities/databases/mysql/errors.js';
 import { networkFault } from '../../activities/sources/faults.js';
 import { refusal } from '../../activities/sources/galaxy/errors.js';
-import { toFault } from '../../activities/targets/sqlserver/driver/faults.js';
+import { toFault } from '../../activities/databases/sqlserver/faults.js';
 import { load, withStrategies } from './config-files.js';
 
 const CHINESE = /\p{Script=Han}/u;

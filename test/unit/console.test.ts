@@ -39,7 +39,7 @@ test('a decimal keeps every digit', () => {
 });
 
 test("dead letters' reasons have their Chinese, under the English that the code has now", () => {
-  const files = ['activities/targets', 'activities/mysql'].flatMap((folder) =>
+  const files = ['activities/targets', 'activities/databases'].flatMap((folder) =>
     readdirSync(folder, { recursive: true }).flatMap((name) => (name.endsWith('.ts') ? `${folder}/${name}` : [])),
   );
   const code = files.map((file) => readFileSync(file, 'utf8')).join('\n');

@@ -1,10 +1,10 @@
 import mssql from 'mssql';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { closeSqlServer, openSqlServer } from '../../activities/targets/sqlserver/driver/pool.js';
-import { readRows } from '../../activities/targets/sqlserver/driver/read.js';
-import { updateRows } from '../../activities/targets/sqlserver/driver/statements.js';
-import { describeTable } from '../../activities/targets/sqlserver/driver/table.js';
-import { compareAndSet } from '../../activities/targets/sqlserver/driver/update.js';
+import { closeSqlServer, openSqlServer } from '../../activities/databases/sqlserver/pool.js';
+import { readRows } from '../../activities/databases/sqlserver/read.js';
+import { updateRows } from '../../activities/databases/sqlserver/statements.js';
+import { describeTable } from '../../activities/databases/sqlserver/table.js';
+import { compareAndSet } from '../../activities/databases/sqlserver/update.js';
 import { SqlError, type SqlServerOptions, type TableDefinition } from '../../sandbox/sqlserver/index.js';
 import type { SqlServerConnection } from '../../strategies/model.js';
 import { standInFixture, transferTable } from '../support/sqlserver.js';

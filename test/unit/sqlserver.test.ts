@@ -1,9 +1,9 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { closeSqlServer, openSqlServer } from '../../activities/targets/sqlserver/driver/pool.js';
-import { findRepeatedKeys, readFilledRows, readRows } from '../../activities/targets/sqlserver/driver/read.js';
-import { updateRows, type ValueUpdate as Change } from '../../activities/targets/sqlserver/driver/statements.js';
-import { describeTable } from '../../activities/targets/sqlserver/driver/table.js';
-import { compareAndSet } from '../../activities/targets/sqlserver/driver/update.js';
+import { closeSqlServer, openSqlServer } from '../../activities/databases/sqlserver/pool.js';
+import { findRepeatedKeys, readFilledRows, readRows } from '../../activities/databases/sqlserver/read.js';
+import { updateRows, type ValueUpdate as Change } from '../../activities/databases/sqlserver/statements.js';
+import { describeTable } from '../../activities/databases/sqlserver/table.js';
+import { compareAndSet } from '../../activities/databases/sqlserver/update.js';
 import type { ColumnDefinition } from '../../sandbox/sqlserver/index.js';
 import { sqlServerFixture } from '../support/sqlserver.js';
 

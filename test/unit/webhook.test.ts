@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { watchHub } from '../../activities/admin/notices/hub-outage.js';
-import { unavailable } from '../../activities/mysql/errors.js';
+import { unavailable } from '../../activities/databases/mysql/errors.js';
 import { sendNotice } from '../../activities/runtime/notices.js';
 import { startWebhook } from '../support/webhook.js';
 import { load, withStrategies } from './config-files.js';

@@ -4,7 +4,7 @@ import { OWNER_VERSION } from '../../contract/jobs.js';
 import { pendingMigrations } from '../../hub/migrations.js';
 import { readObjects, type OwnedObject } from '../../hub/objects.js';
 import { readAllApplied, strategyId, type AppliedStrategy } from '../../hub/strategies.js';
-import type { Database } from '../../mysql/database.js';
+import type { Database } from '../../databases/mysql/database.js';
 import { Fault } from '../../runtime/fault.js';
 import { afterRenames, findRenames, type Renames } from './renames.js';
 import { targetStateAfterUpgrade } from './upgrade/from-0.1.0.js';

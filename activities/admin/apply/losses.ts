@@ -1,8 +1,8 @@
 // How many rows a changed filter would take out of a table. Only Kingdee can say, so its keys are read.
 import type { Mirror, SourceQuery } from '../../../strategies/model.js';
 import { fingerprintOf } from '../../hub/strategies.js';
-import { countOf } from '../../mysql/database.js';
-import { quoteName } from '../../mysql/statements.js';
+import { countOf } from '../../databases/mysql/database.js';
+import { quoteName } from '../../databases/mysql/statements.js';
 import { requireCallsForLongJob } from '../../sources/daily-calls.js';
 import { sourceOf } from '../../sources/index.js';
 import { callsToday } from '../../sources/shared-budget.js';

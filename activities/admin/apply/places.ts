@@ -5,7 +5,7 @@ import { closeLettersOf, handOverLetters } from '../../hub/dead-letters.js';
 import { settleStep } from '../../hub/unsettled.js';
 import { changeTargetState, type Place } from '../../hub/target-state.js';
 import { columnOf, strategyId } from '../../hub/strategies.js';
-import type { Session } from '../../mysql/database.js';
+import type { Session } from '../../databases/mysql/database.js';
 import { appliedAs, removedFrom, type Hub } from './hub.js';
 
 export interface PlacesPlan {

@@ -4,8 +4,8 @@ import { epochLane, raiseEpoch } from '../../hub/epoch.js';
 import { renameObject } from '../../hub/objects.js';
 import { moveRecord, moveRest } from '../../hub/renaming.js';
 import { fingerprintOf, readOwnApplied, redefine, strategyId, type AppliedStrategy } from '../../hub/strategies.js';
-import type { Database } from '../../mysql/database.js';
-import { quoteName } from '../../mysql/statements.js';
+import type { Database } from '../../databases/mysql/database.js';
+import { quoteName } from '../../databases/mysql/statements.js';
 import { readTableShape } from '../../targets/mysql/table-shape.js';
 import type { ApplyStep, Problem } from './step.js';
 

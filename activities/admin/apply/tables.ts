@@ -2,7 +2,7 @@
 import type { Mirror, Strategy } from '../../../strategies/model.js';
 import { saveObject } from '../../hub/objects.js';
 import { strategyId } from '../../hub/strategies.js';
-import { runDdl } from '../../mysql/ddl.js';
+import { runDdl } from '../../databases/mysql/ddl.js';
 import { planTable, type TablePlan } from '../../targets/mysql/table-plan.js';
 import { previousOn, type Hub } from './hub.js';
 import type { ApplyStep } from './step.js';

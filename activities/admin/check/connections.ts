@@ -32,7 +32,7 @@ export async function* checkConnection(systems: Systems, connection: Connection,
     case 'mysql':
       return yield* checkMysql(systems.hub, connection);
     case 'sqlserver': {
-      const { withPool } = await import('../../targets/sqlserver/driver/pool.js');
+      const { withPool } = await import('../../databases/sqlserver/pool.js');
       await withPool(await systems.sqlServer(name), '', () => Promise.resolve());
       return yield ok(`Logged in to SQL Server as ${connection.user}, to the database ${connection.database}.`);
     }

@@ -1,7 +1,7 @@
 // Reads the hub user's privileges from SHOW GRANTS, which includes those of its active roles. Nothing is tried out.
-import type { Database } from '../../mysql/database.js';
-import { DDL_PRIVILEGES } from '../../mysql/ddl.js';
-import { literal, quoteName } from '../../mysql/statements.js';
+import type { Database } from '../../databases/mysql/database.js';
+import { DDL_PRIVILEGES } from '../../databases/mysql/ddl.js';
+import { literal, quoteName } from '../../databases/mysql/statements.js';
 import { notice, ok, problem, type Findings } from '../../runtime/findings.js';
 
 const TO_RUN = ['SELECT', 'INSERT', 'UPDATE', 'DELETE'];

@@ -5,7 +5,7 @@ import { sameName } from '../../../strategies/problems.js';
 import { wordsOf } from '../../../strategies/schema/conditions.js';
 import { lineFor } from '../../contract/catalogue/problems.js';
 import { grouped, plural, showValue } from '../../contract/words.js';
-import type { Database } from '../../mysql/database.js';
+import type { Database } from '../../databases/mysql/database.js';
 import { notice, ok, problem, type Finding, type Findings } from '../../runtime/findings.js';
 import { rowKeyField } from '../../targets/mysql/layout.js';
 import { mapSample, type Sample } from '../../targets/mysql/preview.js';

@@ -5,7 +5,7 @@ import { accountOf } from '../../hub/accounts.js';
 import { readCallsByDay } from '../../hub/call-history.js';
 import { lastGoodSyncBefore, readRunCounts } from '../../hub/runs.js';
 import { strategyId } from '../../hub/strategies.js';
-import type { Sql } from '../../mysql/database.js';
+import type { Sql } from '../../databases/mysql/database.js';
 import { kingdeeOf } from '../../systems.js';
 
 export interface Day {

@@ -3,7 +3,7 @@ import PQueue from 'p-queue';
 import type { Mirror, Strategy, Writeback } from '../../../strategies/model.js';
 import { billsOnceNumbered } from '../../journal/store.js';
 import { readOwnApplied } from '../../hub/strategies.js';
-import { tuple } from '../../mysql/statements.js';
+import { tuple } from '../../databases/mysql/statements.js';
 import type { Systems } from '../../systems.js';
 import { openTarget } from '../../targets/index.js';
 

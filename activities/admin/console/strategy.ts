@@ -5,7 +5,7 @@ import { readActions, type Action } from '../../hub/actions.js';
 import { readRuns } from '../../hub/runs.js';
 import { strategyId } from '../../hub/strategies.js';
 import { listProblemBills, PROBLEM_REASONS, type ProblemBills, type ProblemReason } from '../../hub/unsettled.js';
-import type { Sql } from '../../mysql/database.js';
+import type { Sql } from '../../databases/mysql/database.js';
 import type { StrategyOverview } from '../overview.js';
 
 export interface StrategyDetails {

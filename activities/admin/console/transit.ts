@@ -1,8 +1,8 @@
 // The goods in transit, oldest first.
 import type { Config } from '../../../strategies/model.js';
 import { inTransitViews } from '../../../strategies/load/transit.js';
-import type { Database } from '../../mysql/database.js';
-import { quoteName } from '../../mysql/statements.js';
+import type { Database } from '../../databases/mysql/database.js';
+import { quoteName } from '../../databases/mysql/statements.js';
 
 /** One material of one transfer. Quantities are MySQL's digits. */
 export interface InTransit extends Record<

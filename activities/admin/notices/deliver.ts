@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { DAY } from '../../contract/words.js';
 import { postedInLastMinute, readUnsent, settleNotice } from '../../hub/notices.js';
-import { lockName, withLock } from '../../mysql/locks.js';
+import { lockName, withLock } from '../../databases/mysql/locks.js';
 import type { Fault } from '../../runtime/fault.js';
 import { orFault } from '../../runtime/findings.js';
 import { sendNotice } from '../../runtime/notices.js';

@@ -10,8 +10,8 @@ import { queueNotice, raiseNotice, readIncidents, saveIncidents } from '../../hu
 import { readOwnerRecord } from '../../hub/owners.js';
 import { changeTargetState } from '../../hub/target-state.js';
 import { readOwnApplied, type AppliedStrategy } from '../../hub/strategies.js';
-import type { Database } from '../../mysql/database.js';
-import { lockName, withLock } from '../../mysql/locks.js';
+import type { Database } from '../../databases/mysql/database.js';
+import { lockName, withLock } from '../../databases/mysql/locks.js';
 import type { Systems } from '../../systems.js';
 import type { HubOutage } from './hub-outage.js';
 import { raiseSummary } from './summary.js';

@@ -8,7 +8,7 @@ import type { OwnerRecord } from '../../contract/owner.js';
 import { zoneOf } from '../../contract/times.js';
 import { queueNotice, wasQueued } from '../../hub/notices.js';
 import { strategyId } from '../../hub/strategies.js';
-import type { Sql } from '../../mysql/database.js';
+import type { Sql } from '../../databases/mysql/database.js';
 
 interface TargetState {
   record: OwnerRecord;

@@ -4,7 +4,7 @@ import { testNotice } from '../../contract/catalogue/notices.js';
 import { problemOf, type Problem } from '../../contract/health.js';
 import type { Notice } from '../../contract/notices.js';
 import { readWebhookFault, saveWebhookFault } from '../../hub/notices.js';
-import type { Sql } from '../../mysql/database.js';
+import type { Sql } from '../../databases/mysql/database.js';
 import { Fault } from '../../runtime/fault.js';
 import { notice, ok, orFault, problem, type Finding } from '../../runtime/findings.js';
 import { sendNotice } from '../../runtime/notices.js';

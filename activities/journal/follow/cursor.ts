@@ -10,7 +10,7 @@ import {
   type Gap,
   type GapCause,
 } from '../store.js';
-import type { Sql } from '../../mysql/database.js';
+import type { Sql } from '../../databases/mysql/database.js';
 
 /** What the journal does not say about the time after a cursor. */
 export interface Missed {

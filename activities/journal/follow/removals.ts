@@ -3,7 +3,7 @@ import { readRowDigests } from '../../hub/row-digests.js';
 import { entriesOfBills } from '../store.js';
 import type { AppliedStrategy } from '../../hub/strategies.js';
 import { readUnsettled } from '../../hub/unsettled.js';
-import type { Session } from '../../mysql/database.js';
+import type { Session } from '../../databases/mysql/database.js';
 
 /**
  * Of bills that the follower has and should no longer have: those that the mirror has removed, behind its own guard,

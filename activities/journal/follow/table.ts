@@ -3,7 +3,7 @@ import type { Mirror, Push } from '../../../strategies/model.js';
 import { lettersOfBills, type OpenLetter } from '../../hub/dead-letters.js';
 import { readRowDigests } from '../../hub/row-digests.js';
 import { strategyId } from '../../hub/strategies.js';
-import type { Session } from '../../mysql/database.js';
+import type { Session } from '../../databases/mysql/database.js';
 import { Fault } from '../../runtime/fault.js';
 import type { Page, Source } from '../../sources/source.js';
 import type { Systems } from '../../systems.js';

@@ -3,7 +3,7 @@ import type { Mirror } from '../../../strategies/model.js';
 import { appendGap, journalEnd } from '../store.js';
 import { changeTargetState, type TargetState } from '../../hub/target-state.js';
 import type { AppliedStrategy } from '../../hub/strategies.js';
-import { countOf, type Session, type Sql } from '../../mysql/database.js';
+import { countOf, type Session, type Sql } from '../../databases/mysql/database.js';
 
 /**
  * Every cursor that was given out since the backup lies before this gap. A strategy with no journal needs none, but a

@@ -3,7 +3,7 @@ import type { Mirror, Strategy, Writeback } from '../../../strategies/model.js';
 import { showZonedTime, zoneOf } from '../../contract/times.js';
 import { billsOnceNumbered, entriesOfBills, latestGap, type Cells, type Entry } from '../store.js';
 import { asApplied, requireApplied, type AppliedStrategy } from '../../hub/strategies.js';
-import type { Session } from '../../mysql/database.js';
+import type { Session } from '../../databases/mysql/database.js';
 import { Fault } from '../../runtime/fault.js';
 import { orFault } from '../../runtime/findings.js';
 import { stepsOf, type Systems } from '../../systems.js';
@@ -11,7 +11,7 @@ import { openTarget } from '../../targets/index.js';
 import { layoutOf, requireShape } from '../../targets/mysql/layout.js';
 import { rewind, rowsOf, withoutRepairs } from '../follow/rewind.js';
 import { wholeRows } from '../../targets/mysql/whole-rows.js';
-import { billsOnceWritten, entriesOfBill, type LedgerEntry } from '../../targets/sqlserver/ledger.js';
+import { billsOnceWritten, entriesOfBill, type LedgerEntry } from '../../targets/writeback/ledger.js';
 import { compareNow, findInKingdee, type Now } from './now.js';
 
 export interface TracedBill extends Now {

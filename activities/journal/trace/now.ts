@@ -3,7 +3,7 @@ import type { Mirror, Writeback } from '../../../strategies/model.js';
 import { lettersOfBills, rowId, type OpenLetter } from '../../hub/dead-letters.js';
 import type { Cells } from '../store.js';
 import type { AppliedStrategy } from '../../hub/strategies.js';
-import type { Session } from '../../mysql/database.js';
+import type { Session } from '../../databases/mysql/database.js';
 import { adapterOf, isIncremental, queryOf, sourceOf, unfilteredSourceOf } from '../../sources/index.js';
 import type { Page, Selection, Source } from '../../sources/source.js';
 import { toWallTime } from '../../sources/wall-time.js';

@@ -3,7 +3,7 @@ import type { Mirror, Strategy, Writeback } from '../../../strategies/model.js';
 import type { Checked } from '../../contract/passes.js';
 import { nameBill } from '../../contract/words.js';
 import { asApplied, requireApplied } from '../../hub/strategies.js';
-import { countOf, type Sql } from '../../mysql/database.js';
+import { countOf, type Sql } from '../../databases/mysql/database.js';
 import { Fault } from '../../runtime/fault.js';
 import type { Systems } from '../../systems.js';
 import { undoInMirror } from './mirror.js';

@@ -2,9 +2,9 @@
 import type { Mirror } from '../../../strategies/model.js';
 import { saveRowDigests, type RowDigests } from '../../hub/row-digests.js';
 import { appendChanges, billsOfJob, entriesOfBills, type Cells, type Change, type Entry } from '../store.js';
-import type { Session } from '../../mysql/database.js';
-import { RowRefused } from '../../mysql/errors.js';
-import { quoteName } from '../../mysql/statements.js';
+import type { Session } from '../../databases/mysql/database.js';
+import { RowRefused } from '../../databases/mysql/errors.js';
+import { quoteName } from '../../databases/mysql/statements.js';
 import { digestOfRow } from '../../targets/mysql/row-digest.js';
 import { layoutOf, requireShape, type Layout } from '../../targets/mysql/layout.js';
 import { layoutDigest } from '../record/recorder.js';

@@ -2,7 +2,7 @@
 import type { JobScope } from '../../hub/bill-lists.js';
 import type { Change } from '../store.js';
 import { noteUndone } from '../../hub/unsettled.js';
-import type { Session } from '../../mysql/database.js';
+import type { Session } from '../../databases/mysql/database.js';
 import type { Systems } from '../../systems.js';
 
 export interface Undoing {

@@ -2,12 +2,12 @@
 // stands, and a confirmation.
 import type { Writeback } from '../../../strategies/model.js';
 import { auditedSourceOf } from '../../sources/index.js';
-import { settleIntents, update, type Writer } from '../../targets/sqlserver/apply.js';
-import { readRows } from '../../targets/sqlserver/driver/read.js';
-import { sameValue } from '../../targets/sqlserver/driver/values.js';
-import type { Decision } from '../../targets/sqlserver/judge.js';
-import { entriesOfRows, rowsOfJob, type LedgerEntry } from '../../targets/sqlserver/ledger.js';
-import { connectStep } from '../../targets/sqlserver/connected-step.js';
+import { settleIntents, update, type Writer } from '../../targets/writeback/apply.js';
+import { readRows } from '../../databases/sqlserver/read.js';
+import { sameValue } from '../../databases/sqlserver/values.js';
+import type { Decision } from '../../targets/writeback/judge.js';
+import { entriesOfRows, rowsOfJob, type LedgerEntry } from '../../targets/writeback/ledger.js';
+import { connectStep } from '../../targets/writeback/connected-step.js';
 import { doubtBills, type Undoing, type UndoneBill } from './undoing.js';
 
 const ROWS_AT_ONCE = 500;

@@ -8,7 +8,7 @@ import { acknowledgeLateChanges, type ChosenChanges } from '../store/late-change
 import type { Close, Proof } from '../store/model.js';
 import { proofsOfMonth } from '../store/proofs.js';
 import { problemsOf } from '../../hub/unsettled.js';
-import type { Session } from '../../mysql/database.js';
+import type { Session } from '../../databases/mysql/database.js';
 import { readMonth } from '../jobs/input.js';
 import { billsOf, changesTo, followStretch, readStretch } from '../jobs/closed-months.js';
 import { Fault } from '../../runtime/fault.js';

@@ -8,7 +8,7 @@ import { closedMonths, moveCloses } from '../store/closes.js';
 import { billsChangedLate, hasWaitingGap, saveLateChanges, type FoundChange } from '../store/late-changes.js';
 import type { Close, TotalsPlan } from '../store/model.js';
 import { readWholeEdits } from '../../journal/follow/cursor.js';
-import type { Database, Session } from '../../mysql/database.js';
+import type { Database, Session } from '../../databases/mysql/database.js';
 import type { LaidTable } from '../../targets/mysql/counted.js';
 import { layoutOf, requireShape } from '../../targets/mysql/layout.js';
 import { rewind, rowsOf, withoutRepairs, type Rows } from '../../journal/follow/rewind.js';

@@ -1,7 +1,7 @@
 // Closed months. Each follows the journal by a cursor, as a push does.
 import { excerpt } from '../../contract/words.js';
-import type { Session, Sql } from '../../mysql/database.js';
-import { literal } from '../../mysql/statements.js';
+import type { Session, Sql } from '../../databases/mysql/database.js';
+import { literal } from '../../databases/mysql/statements.js';
 import { fromUtc } from '../../hub/runs.js';
 import type { Close, Proof, Signature } from './model.js';
 

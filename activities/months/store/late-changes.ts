@@ -1,7 +1,7 @@
 // The changes that were made to closed months. They are kept for good, acknowledged or not.
 import { excerpt, nameBill } from '../../contract/words.js';
-import type { Session, Sql } from '../../mysql/database.js';
-import { lists, literal, runForLists, tuple } from '../../mysql/statements.js';
+import type { Session, Sql } from '../../databases/mysql/database.js';
+import { lists, literal, runForLists, tuple } from '../../databases/mysql/statements.js';
 import type { Cells } from '../../journal/store.js';
 import { fromUtc, toUtc } from '../../hub/runs.js';
 import { signatureIn, signing, type Signer } from './closes.js';

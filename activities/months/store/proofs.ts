@@ -1,6 +1,6 @@
 // Proofs, which are kept for good: their facts and their totals. Their findings are with the other differences.
-import type { Session, Sql } from '../../mysql/database.js';
-import { literal, runForLists, tuple } from '../../mysql/statements.js';
+import type { Session, Sql } from '../../databases/mysql/database.js';
+import { literal, runForLists, tuple } from '../../databases/mysql/statements.js';
 import { overtaken } from '../../hub/epoch.js';
 import { journalEnd } from '../../journal/store.js';
 import { fromUtc } from '../../hub/runs.js';

@@ -1,8 +1,8 @@
 // Each bill's tally, while its proof runs. A bill that is read again takes the place of what it was, so no retry and no
 // second look adds anything twice.
 import { hash, randomUUID } from 'node:crypto';
-import type { Session, Sql, Stored } from '../../mysql/database.js';
-import { literal, runForLists, tuple } from '../../mysql/statements.js';
+import type { Session, Sql, Stored } from '../../databases/mysql/database.js';
+import { literal, runForLists, tuple } from '../../databases/mysql/statements.js';
 import type { BillTally } from './model.js';
 
 export interface TalliedBill {

@@ -12,7 +12,7 @@ import {
   sameCounts,
   type BothCounts,
 } from '../../hub/unsettled.js';
-import type { Session } from '../../mysql/database.js';
+import type { Session } from '../../databases/mysql/database.js';
 import type { Page } from '../../sources/source.js';
 import { toWallTime } from '../../sources/wall-time.js';
 import type { PassContext } from '../context.js';

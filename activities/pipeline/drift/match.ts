@@ -13,7 +13,7 @@ import {
 import { billsWithLetters } from '../../hub/dead-letters.js';
 import { billsWithDigests } from '../../hub/row-digests.js';
 import { unsettledBills } from '../../hub/unsettled.js';
-import type { Session } from '../../mysql/database.js';
+import type { Session } from '../../databases/mysql/database.js';
 import type { BillScope, Listed, ListedBill, Target } from '../../targets/target.js';
 import type { PassContext } from '../context.js';
 

@@ -12,7 +12,7 @@ import {
   type BothCounts,
   type UnsettledBill,
 } from '../../hub/unsettled.js';
-import type { Session } from '../../mysql/database.js';
+import type { Session } from '../../databases/mysql/database.js';
 import type { Mismatch, Target } from '../../targets/target.js';
 import type { PassContext } from '../context.js';
 

@@ -15,7 +15,7 @@ import {
   type Which,
 } from '../../hub/removals.js';
 import { noteNotRemoved } from '../../hub/unsettled.js';
-import type { Session } from '../../mysql/database.js';
+import type { Session } from '../../databases/mysql/database.js';
 import { Fault } from '../../runtime/fault.js';
 import type { Target } from '../../targets/target.js';
 import type { PassContext } from '../context.js';

@@ -1,7 +1,7 @@
 // Finds the columns in which Kingdee's asterisks, blanks or zeros would take the place of values.
 import type { Mirror } from '../../../strategies/model.js';
-import type { Session, Stored } from '../../mysql/database.js';
-import { quoteName } from '../../mysql/statements.js';
+import type { Session, Stored } from '../../databases/mysql/database.js';
+import { quoteName } from '../../databases/mysql/statements.js';
 import type { Columns } from '../target.js';
 import type { RowMismatch } from './compare.js';
 import type { Layout } from './layout.js';

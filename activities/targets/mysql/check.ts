@@ -1,9 +1,9 @@
 // Logs in to MySQL, and tries what kdflow needs of the server. The first finding is `ok` exactly when the login worked.
 import { randomUUID } from 'node:crypto';
 import type { MysqlConnection } from '../../../strategies/model.js';
-import { countOf, type Database, type Sql } from '../../mysql/database.js';
-import { MysqlFault } from '../../mysql/errors.js';
-import { lockName } from '../../mysql/locks.js';
+import { countOf, type Database, type Sql } from '../../databases/mysql/database.js';
+import { MysqlFault } from '../../databases/mysql/errors.js';
+import { lockName } from '../../databases/mysql/locks.js';
 import { ok, problem, type Finding, type Findings } from '../../runtime/findings.js';
 
 export async function* checkMysql(db: Database, { user, database, tls }: MysqlConnection): Findings {

@@ -1,4 +1,4 @@
-import type { Stored } from '../../mysql/database.js';
+import type { Stored } from '../../databases/mysql/database.js';
 
 interface Branch<T> {
   next: Map<Stored, Branch<T>>;

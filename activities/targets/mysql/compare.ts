@@ -1,6 +1,6 @@
 // How one bill in Kingdee differs from its rows in the table.
 import type { Loss, Reference } from '../../hub/removals.js';
-import type { Stored } from '../../mysql/database.js';
+import type { Stored } from '../../databases/mysql/database.js';
 import { digestOf } from '../digest.js';
 import type { Mismatch, MismatchDetails } from '../target.js';
 import type { Layout } from './layout.js';

@@ -2,8 +2,8 @@
 import type { Mirror } from '../../../strategies/model.js';
 import { sameName } from '../../../strategies/problems.js';
 import { wordsOf } from '../../../strategies/schema/conditions.js';
-import type { Session, Stored } from '../../mysql/database.js';
-import { inGroups, literal, quoteName } from '../../mysql/statements.js';
+import type { Session, Stored } from '../../databases/mysql/database.js';
+import { inGroups, literal, quoteName } from '../../databases/mysql/statements.js';
 import { perCombination } from './combinations.js';
 import type { LaidColumn, Layout } from './layout.js';
 import type { TableShape } from './table-shape.js';

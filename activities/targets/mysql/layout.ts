@@ -2,8 +2,8 @@
 import { codeColumn } from '../../../strategies/load/columns.js';
 import type { Column, Mirror } from '../../../strategies/model.js';
 import type { Reference } from '../../hub/removals.js';
-import type { Sql } from '../../mysql/database.js';
-import { quoteName } from '../../mysql/statements.js';
+import type { Sql } from '../../databases/mysql/database.js';
+import { quoteName } from '../../databases/mysql/statements.js';
 import { Fault } from '../../runtime/fault.js';
 import { capacityFor, typedColumns } from './column-types.js';
 import { readTableShape, type Capacity, type TableShape } from './table-shape.js';

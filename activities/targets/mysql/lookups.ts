@@ -1,7 +1,7 @@
 import type { Column, Lookup } from '../../../strategies/model.js';
 import type { Awaited } from '../../hub/waiting-letters.js';
-import type { Session, Stored } from '../../mysql/database.js';
-import { lists, literal, quoteName } from '../../mysql/statements.js';
+import type { Session, Stored } from '../../databases/mysql/database.js';
+import { lists, literal, quoteName } from '../../databases/mysql/statements.js';
 
 /** The distinct values that each code finds. MySQL's match ignores case and may coerce, so the exact one is made here. */
 export async function lookUp(db: Session, lookup: Lookup, codes: string[]): Promise<Map<string, Set<Stored>>> {

@@ -2,7 +2,7 @@
 import type { CodeMap } from '../../../strategies/model.js';
 import { excerpt } from '../../contract/words.js';
 import type { Obstacle } from '../../hub/dead-letters.js';
-import type { Session, Stored } from '../../mysql/database.js';
+import type { Session, Stored } from '../../databases/mysql/database.js';
 import type { Bill, Cell, Page } from '../../sources/source.js';
 import type { LaidColumn, Layout } from './layout.js';
 import { lookUp } from './lookups.js';

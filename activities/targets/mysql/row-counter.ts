@@ -2,7 +2,7 @@
 import { codeColumn } from '../../../strategies/load/columns.js';
 import type { Mirror } from '../../../strategies/model.js';
 import type { RowCounts } from '../../hub/unsettled.js';
-import type { Session, Stored } from '../../mysql/database.js';
+import type { Session, Stored } from '../../databases/mysql/database.js';
 import type { State } from '../../sources/source.js';
 import { addRows, tableCounter } from '../row-counter.js';
 import type { RowCounter, Target } from '../target.js';

@@ -2,7 +2,7 @@
 import { hash } from 'node:crypto';
 import type { Cells } from '../../journal/store.js';
 import type { TotalsPlan } from '../../months/store/model.js';
-import type { Stored } from '../../mysql/database.js';
+import type { Stored } from '../../databases/mysql/database.js';
 import type { Page } from '../../sources/source.js';
 import type { ProvenBill } from '../target.js';
 import type { LaidTable } from './counted.js';

@@ -2,8 +2,8 @@
 import type { Column, ComputedColumn, Mirror } from '../../../strategies/model.js';
 import { sameName } from '../../../strategies/problems.js';
 import type { OwnedObject } from '../../hub/objects.js';
-import type { Database } from '../../mysql/database.js';
-import { literal, quoteName } from '../../mysql/statements.js';
+import type { Database } from '../../databases/mysql/database.js';
+import { literal, quoteName } from '../../databases/mysql/statements.js';
 import { capacityFor, covers, sqlTypeOf, TEXT, typedColumns } from './column-types.js';
 import { columnsHolding, filledColumns, rowKeyField } from './layout.js';
 import { tableProblems } from './table-problems.js';

@@ -1,8 +1,8 @@
 // Why kdflow must not write into a table as it stands. Each problem names its fix, and no ALTER among them changes
 // what a value means.
 import type { Column, Mirror } from '../../../strategies/model.js';
-import type { Sql } from '../../mysql/database.js';
-import { literal, quoteName } from '../../mysql/statements.js';
+import type { Sql } from '../../databases/mysql/database.js';
+import { literal, quoteName } from '../../databases/mysql/statements.js';
 import { retyped, sqlTypeOf, typedLike } from './column-types.js';
 import { columnsHolding, filledColumns, rowKeyField, uniqueKeyColumn } from './layout.js';
 import { referringTables, type ColumnShape, type TableShape } from './table-shape.js';

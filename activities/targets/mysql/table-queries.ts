@@ -2,8 +2,8 @@
 import type { Mirror } from '../../../strategies/model.js';
 import type { Window } from '../../contract/ranges.js';
 import { digestOfBills } from '../../hub/bill-lists.js';
-import { countOf, type Session } from '../../mysql/database.js';
-import { literal, quoteName } from '../../mysql/statements.js';
+import { countOf, type Session } from '../../databases/mysql/database.js';
+import { literal, quoteName } from '../../databases/mysql/statements.js';
 import { keyConditions } from '../row-counter.js';
 import type { BillList, Lines, Listed, ListedBill, References } from '../target.js';
 import { columnsHolding, type Layout } from './layout.js';

@@ -1,6 +1,6 @@
 // What a table looks like now, read from information_schema.
-import type { Sql } from '../../mysql/database.js';
-import { quoteName } from '../../mysql/statements.js';
+import type { Sql } from '../../databases/mysql/database.js';
+import { quoteName } from '../../databases/mysql/statements.js';
 
 /** What a column can hold exactly. Floats, timestamps, enums and blobs are `other`. */
 export type Capacity =

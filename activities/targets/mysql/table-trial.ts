@@ -1,8 +1,8 @@
 // The server judges a table's DDL on an empty stand-in, so that `apply` cannot fail on it half way.
-import type { Database, Session } from '../../mysql/database.js';
-import { MysqlFault, ROW_TOO_LARGE } from '../../mysql/errors.js';
-import { lockName, withLock } from '../../mysql/locks.js';
-import { quoteName } from '../../mysql/statements.js';
+import type { Database, Session } from '../../databases/mysql/database.js';
+import { MysqlFault, ROW_TOO_LARGE } from '../../databases/mysql/errors.js';
+import { lockName, withLock } from '../../databases/mysql/locks.js';
+import { quoteName } from '../../databases/mysql/statements.js';
 
 /** What follows the table's name in its CREATE or its ALTER. `fits` decides where the user may make no stand-in. */
 export type Trial = ({ definition: string } | { alteration: string }) & { fits: boolean };

@@ -1,9 +1,9 @@
 // The statements that read, write and remove a mirror's rows.
 import type { Mirror } from '../../../strategies/model.js';
 import type { RowRef } from '../../hub/dead-letters.js';
-import type { Session, Stored } from '../../mysql/database.js';
-import { RowRefused } from '../../mysql/errors.js';
-import { fitsAlone, inGroups, lists, literal, quoteName } from '../../mysql/statements.js';
+import type { Session, Stored } from '../../databases/mysql/database.js';
+import { RowRefused } from '../../databases/mysql/errors.js';
+import { fitsAlone, inGroups, lists, literal, quoteName } from '../../databases/mysql/statements.js';
 import { layoutOf, type LaidColumn, type Layout } from './layout.js';
 import type { MappedRow } from './map-page.js';
 import { asText, type TableShape } from './table-shape.js';

@@ -1,7 +1,7 @@
 // What each bill adds to a month's totals, from the rows of one side.
 import Big from 'big.js';
 import type { BillTally, TotalsPlan } from '../../months/store/model.js';
-import type { Stored } from '../../mysql/database.js';
+import type { Stored } from '../../databases/mysql/database.js';
 import { perCombination } from './combinations.js';
 import { rowsMeeting, type LaidTable } from './counted.js';
 import type { Layout } from './layout.js';

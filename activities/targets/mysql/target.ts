@@ -3,7 +3,7 @@ import type { Mirror } from '../../../strategies/model.js';
 import { rowId } from '../../hub/dead-letters.js';
 import { overtaken } from '../../hub/epoch.js';
 import { allowRemovals, readObjects } from '../../hub/objects.js';
-import { quoteName } from '../../mysql/statements.js';
+import { quoteName } from '../../databases/mysql/statements.js';
 import { Fault } from '../../runtime/fault.js';
 import type { Comparison, Target, TargetContext } from '../target.js';
 import { blankedFields, leaveOut, tableColumns } from './blanks.js';

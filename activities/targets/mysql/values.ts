@@ -1,6 +1,6 @@
 // Turns Kingdee's cells into column values. A value is text in one spelling, so equal values compare equal.
 import type { ColumnType } from '../../../strategies/model.js';
-import type { Stored } from '../../mysql/database.js';
+import type { Stored } from '../../databases/mysql/database.js';
 import type { Cell } from '../../sources/source.js';
 import type { Capacity } from './table-shape.js';
 

@@ -1,8 +1,8 @@
 // The server judges a view before anything is made, on queries that stand in for the tables and views to come.
 import { withoutTexts } from '../../../strategies/schema/conditions.js';
 import { refusalOf } from '../../hub/views.js';
-import type { Sql } from '../../mysql/database.js';
-import { quoteName } from '../../mysql/statements.js';
+import type { Sql } from '../../databases/mysql/database.js';
+import { quoteName } from '../../databases/mysql/statements.js';
 import { serverWords } from './table-trial.js';
 
 const NAME = '`[^`]+`|[\\p{L}\\p{N}_$]+';

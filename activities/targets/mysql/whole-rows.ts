@@ -1,8 +1,8 @@
 // A table's rows as the journal spells them: every column, the user's own too, as text that can be written back.
 import type { Mirror } from '../../../strategies/model.js';
 import type { Cells } from '../../journal/store.js';
-import type { Session, Stored } from '../../mysql/database.js';
-import { literal, quoteName } from '../../mysql/statements.js';
+import type { Session, Stored } from '../../databases/mysql/database.js';
+import { literal, quoteName } from '../../databases/mysql/statements.js';
 import type { Layout } from './layout.js';
 import { asText, isBinary, type TableShape } from './table-shape.js';
 import { keyOf, matching } from './table.js';

@@ -10,7 +10,7 @@ import { saveBillNumbers } from '../../../hub/bill-numbers.js';
 import { readOwnerState } from '../../../hub/owners.js';
 import { changeTargetState, type Place, type TargetState } from '../../../hub/target-state.js';
 import { columnOf, type AppliedStrategy } from '../../../hub/strategies.js';
-import type { Sql } from '../../../mysql/database.js';
+import type { Sql } from '../../../databases/mysql/database.js';
 import { Fault } from '../../../runtime/fault.js';
 import type { Checkpoint2 } from './from-0.2.0.js';
 import type { Upgrading } from './step.js';

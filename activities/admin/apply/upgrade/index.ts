@@ -5,7 +5,7 @@ import { recordOf, type OwnerState } from '../../../contract/owner.js';
 import { epochLane, raiseEpoch } from '../../../hub/epoch.js';
 import { readOwnerState, saveOwnerCopy } from '../../../hub/owners.js';
 import type { AppliedStrategy } from '../../../hub/strategies.js';
-import type { Database, Sql } from '../../../mysql/database.js';
+import type { Database, Sql } from '../../../databases/mysql/database.js';
 import { stepsOf } from '../../../systems.js';
 import { fromVersion1 } from './from-0.1.0.js';
 import { fromVersion2 } from './from-0.2.0.js';

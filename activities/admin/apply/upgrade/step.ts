@@ -1,6 +1,6 @@
 import type { Config } from '../../../../strategies/model.js';
 import type { AppliedStrategy } from '../../../hub/strategies.js';
-import type { Session } from '../../../mysql/database.js';
+import type { Session } from '../../../databases/mysql/database.js';
 
 export interface Upgrading {
   tx: Session;

@@ -1,7 +1,7 @@
 // The ledger has only the bills that kdflow wrote, so a write-back is counted by a list of every audited bill.
 import { ALL_ROWS } from '../../hub/unsettled.js';
-import { countOf, type Session } from '../../mysql/database.js';
-import { literal, runForLists } from '../../mysql/statements.js';
+import { countOf, type Session } from '../../databases/mysql/database.js';
+import { literal, runForLists } from '../../databases/mysql/statements.js';
 import { keyConditions, tableCounter } from '../row-counter.js';
 import type { RowCounter, Target } from '../target.js';
 import type { BillStatus } from './bills.js';

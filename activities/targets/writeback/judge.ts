@@ -1,10 +1,10 @@
 // Decides what should happen to each row, and changes nothing. Writing, verifying and previewing all start here.
 import type { Writeback } from '../../../strategies/model.js';
 import { excerpt } from '../../contract/words.js';
-import type { Session } from '../../mysql/database.js';
+import type { Session } from '../../databases/mysql/database.js';
 import type { AuditedBill, BillStatus } from './bills.js';
-import { Rows } from './driver/rows.js';
-import { keyToSend, sameValue, spellingsOf, whyBadKey, whyUnfit } from './driver/values.js';
+import { Rows } from '../../databases/sqlserver/rows.js';
+import { keyToSend, sameValue, spellingsOf, whyBadKey, whyUnfit } from '../../databases/sqlserver/values.js';
 import { readStamps, type Stamp } from './ledger.js';
 import type { ConnectedStep } from './connected-step.js';
 

@@ -1,6 +1,6 @@
 import mssql from 'mssql';
-import type { SqlServerConnection } from '../../../../strategies/model.js';
-import { Fault } from '../../../runtime/fault.js';
+import type { SqlServerConnection } from '../../../strategies/model.js';
+import { Fault } from '../../runtime/fault.js';
 
 const DEADLOCK = 1205;
 /** A lock's time-out, a session being killed, a database that is offline or failing over, and Azure's throttling. */

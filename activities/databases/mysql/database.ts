@@ -1,7 +1,7 @@
 // MySQL as the rest of kdflow sees it: every read is from the primary, and every wait has a deadline.
 import type { ResultSetHeader } from 'mysql2';
-import type { MysqlConnection } from '../../strategies/model.js';
-import { duration } from '../contract/words.js';
+import type { MysqlConnection } from '../../../strategies/model.js';
+import { duration } from '../../contract/words.js';
 import type { Connection, Statement } from './connection.js';
 import { mysqlFault } from './errors.js';
 import { openPool } from './pool.js';

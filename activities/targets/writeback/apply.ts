@@ -2,12 +2,12 @@
 // intent, made only where the old value still holds, and then confirmed.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { sourceOfStep } from '../../../strategies/load/writeback.js';
-import type { Database, Session } from '../../mysql/database.js';
+import type { Database, Session } from '../../databases/mysql/database.js';
 import { Fault } from '../../runtime/fault.js';
 import type { BillStatus } from './bills.js';
-import { readRows } from './driver/read.js';
-import { compareAndSet, type Outcome } from './driver/update.js';
-import { sameValue } from './driver/values.js';
+import { readRows } from '../../databases/sqlserver/read.js';
+import { compareAndSet, type Outcome } from '../../databases/sqlserver/update.js';
+import { sameValue } from '../../databases/sqlserver/values.js';
 import { judge, SEVERAL_ROWS, type Decision } from './judge.js';
 import { abandonIntents, confirmIntents, readIntents, recordIntents, type Intent } from './ledger.js';
 import type { ConnectedStep } from './connected-step.js';

@@ -3,7 +3,7 @@ import { randomBytes } from 'node:crypto';
 import type { Socket } from 'node:net';
 import type { TLSSocket } from 'node:tls';
 import mysql, { type QueryError, type QueryValues } from 'mysql2';
-import type { MysqlConnection } from '../../strategies/model.js';
+import type { MysqlConnection } from '../../../strategies/model.js';
 import { classifyMysqlError, unavailable } from './errors.js';
 import { certificateFault, handshakeFault, offersNoTls } from './tls.js';
 

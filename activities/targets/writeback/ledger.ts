@@ -3,8 +3,8 @@ import { randomUUID } from 'node:crypto';
 import type { WallTime, Window } from '../../contract/ranges.js';
 import { excerpt } from '../../contract/words.js';
 import { fromUtc } from '../../hub/runs.js';
-import { countOf, type Database, type Session, type Sql } from '../../mysql/database.js';
-import { lists, literal, runForLists, tuple } from '../../mysql/statements.js';
+import { countOf, type Database, type Session, type Sql } from '../../databases/mysql/database.js';
+import { lists, literal, runForLists, tuple } from '../../databases/mysql/statements.js';
 
 /** Whose entries these are. `columnId`, stored as `place`, stands for the column, so a new one starts with no stamps. */
 export interface LedgerScope {

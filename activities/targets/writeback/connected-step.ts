@@ -4,13 +4,13 @@ import type { Window } from '../../contract/ranges.js';
 import { DAY } from '../../contract/words.js';
 import type { TargetState } from '../../hub/target-state.js';
 import { placeOf, readAllApplied, strategyId } from '../../hub/strategies.js';
-import type { Sql } from '../../mysql/database.js';
+import type { Sql } from '../../databases/mysql/database.js';
 import type { AuditedSource } from '../../sources/source.js';
 import { toWallTime } from '../../sources/wall-time.js';
 import { kingdeeOf, type Systems } from '../../systems.js';
 import { askKingdee, type Kingdee } from './bills.js';
-import type { SqlServer } from './driver/pool.js';
-import { describeTable, type KeyedTable } from './driver/table.js';
+import type { SqlServer } from '../../databases/sqlserver/pool.js';
+import { describeTable, type KeyedTable } from '../../databases/sqlserver/table.js';
 import type { LedgerScope } from './ledger.js';
 
 export interface ConnectedStep {

@@ -7,10 +7,10 @@ import { collect, notice, ok, problem, type Finding } from '../../runtime/findin
 import type { AuditedSource } from '../../sources/source.js';
 import type { Systems } from '../../systems.js';
 import type { AuditedBill } from './bills.js';
-import { findRepeatedKeys, readFilledRows } from './driver/read.js';
-import { Rows } from './driver/rows.js';
-import { quote } from './driver/table.js';
-import { keyToSend, sameValue, whyBadKey } from './driver/values.js';
+import { findRepeatedKeys, readFilledRows } from '../../databases/sqlserver/read.js';
+import { Rows } from '../../databases/sqlserver/rows.js';
+import { quote } from '../../databases/sqlserver/table.js';
+import { keyToSend, sameValue, whyBadKey } from '../../databases/sqlserver/values.js';
 import { keyOf, rowOf, whyNoValue } from './judge.js';
 import { MOST_STRAY_KEYS, connectStep, whyReadOnly, windowAt, type ConnectedStep } from './connected-step.js';
 

@@ -1,7 +1,7 @@
 // What MySQL's errors mean. The server's own words can quote a cell, so they are shown only where they cannot.
-import type { MysqlConnection } from '../../strategies/model.js';
-import type { FaultFields, FaultKind } from '../contract/faults.js';
-import { Fault } from '../runtime/fault.js';
+import type { MysqlConnection } from '../../../strategies/model.js';
+import type { FaultFields, FaultKind } from '../../contract/faults.js';
+import { Fault } from '../../runtime/fault.js';
 
 /** An error from the server, with its number, for callers that can do better than fail. */
 export class MysqlFault extends Fault {

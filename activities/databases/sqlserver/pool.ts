@@ -1,5 +1,5 @@
 import mssql from 'mssql';
-import type { SqlServerConnection } from '../../../../strategies/model.js';
+import type { SqlServerConnection } from '../../../strategies/model.js';
 import { isDriverError, toFault } from './faults.js';
 import { guardLogin, keepLoginErrors, tlsOptions } from './login.js';
 

@@ -1,6 +1,6 @@
 // Changing a table or a view that others are using.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Fault } from '../runtime/fault.js';
+import { Fault } from '../../runtime/fault.js';
 import { countOf, type Database } from './database.js';
 import { LOCK_WAIT_TIMEOUT, MysqlFault } from './errors.js';
 

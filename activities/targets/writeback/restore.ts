@@ -9,7 +9,7 @@ import type { Writer } from './apply.js';
 import type { AuditedBill } from './bills.js';
 import { listedAsAudited, noteAudited } from './row-counter.js';
 import { windowAt } from './connected-step.js';
-import { sameValue } from './driver/values.js';
+import { sameValue } from '../../databases/sqlserver/values.js';
 import { inChunks, judge } from './judge.js';
 import { putStamps, readStamps } from './ledger.js';
 

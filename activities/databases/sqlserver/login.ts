@@ -2,7 +2,7 @@
 import { isIP } from 'node:net';
 import { checkServerIdentity, type TLSSocket } from 'node:tls';
 import type { Connection } from 'tedious';
-import type { SqlServerConnection } from '../../../../strategies/model.js';
+import type { SqlServerConnection } from '../../../strategies/model.js';
 
 const failure = (code: string): Error => Object.assign(new Error('The login was withheld.'), { code });
 

@@ -1,7 +1,7 @@
 // MySQL's named locks: shared by every worker, and freed when their holder's connection ends.
 import { createHash } from 'node:crypto';
-import { duration } from '../contract/words.js';
-import { Fault } from '../runtime/fault.js';
+import { duration } from '../../contract/words.js';
+import { Fault } from '../../runtime/fault.js';
 import type { Database, Session, Stored } from './database.js';
 
 /** Lock names are server-wide, and at most 64 characters. */

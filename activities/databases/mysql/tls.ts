@@ -1,8 +1,8 @@
 // Which of a server's certificates are accepted.
 import { checkServerIdentity, type PeerCertificate, type TLSSocket } from 'node:tls';
-import type { MysqlConnection } from '../../strategies/model.js';
-import { oneLine } from '../contract/words.js';
-import type { Fault } from '../runtime/fault.js';
+import type { MysqlConnection } from '../../../strategies/model.js';
+import { oneLine } from '../../contract/words.js';
+import type { Fault } from '../../runtime/fault.js';
 import { mysqlFault, unavailable } from './errors.js';
 
 const HOW_TO_COMPARE = 'openssl x509 -noout -fingerprint -sha256 -in server-cert.pem';

@@ -10,7 +10,7 @@ import { applyBills, settleIntents, type Writer } from './apply.js';
 import { billsOf, type BillStatus } from './bills.js';
 import { noteAudited, writebackRowCounter } from './row-counter.js';
 import { requireFitToGoLive } from './check.js';
-import { sameValue } from './driver/values.js';
+import { sameValue } from '../../databases/sqlserver/values.js';
 import { inChunks, isToBeCleared, judge, type Decision } from './judge.js';
 import {
   billsInLedger,

@@ -1,7 +1,7 @@
 // Opens connections, keeps those that are idle, and tells one that has gone silent from one whose statement is slow.
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { MysqlConnection } from '../../strategies/model.js';
-import { duration } from '../contract/words.js';
+import type { MysqlConnection } from '../../../strategies/model.js';
+import { duration } from '../../contract/words.js';
 import { Connection } from './connection.js';
 import { MysqlFault, unavailable } from './errors.js';
 

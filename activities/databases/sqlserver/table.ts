@@ -1,5 +1,5 @@
 import mssql from 'mssql';
-import { Fault } from '../../../runtime/fault.js';
+import { Fault } from '../../runtime/fault.js';
 import { withPool, type SqlServer } from './pool.js';
 
 export interface TableNames {
