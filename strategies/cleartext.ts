@@ -21,6 +21,8 @@ export function isCleartext(address: string): boolean {
 export const cleartextProblem = (secret: string, host: string, fix: string, where = ''): string =>
   `${secret} would go to ${host} in clear text. ${fix}, or add allowCleartext: true${where} if you trust that network.`;
 
+/** X-Kd-Signature has no time in it, so whoever sees it once can log in with it. */
+const SENT_AT_LOGIN: Record<string, string> = { password: 'The password', headers: 'A signature that never expires' };
 const USE_TLS = 'Use an https:// address';
 /** Such as a UUID. */
 const TOKEN_IN_PATH = /\/(?=[\w-]*\d)[\w-]{20}/;
@@ -38,10 +40,9 @@ export function refuseCleartextLogin(
   { type, auth, url, proxy }: Pick<KingdeeConnection, 'type' | 'auth' | 'url' | 'proxy'>,
   report: Report,
 ): void {
-  const isSigned = auth === 'sign' || auth === 'headers';
   // An https url is tunnelled through the proxy, which reads any other.
-  if (!isSigned && url.startsWith('http:')) {
-    const secret = auth === 'password' ? 'The password' : 'The app secret';
+  if (auth !== 'sign' && url.startsWith('http:')) {
+    const secret = SENT_AT_LOGIN[auth] ?? 'The app secret';
     refuse(secret, url, 'url', report, type === 'galaxy' ? `${USE_TLS} or auth: sign` : USE_TLS);
     refuse(secret, proxy, 'proxy', report);
   }

@@ -18,6 +18,8 @@ test.each([
   [galaxy("url: 'http://erp.test/k3cloud', auth: password, password: hunter2"), 'it.url: The password', 'erp.test'],
   [galaxy("url: 'HTTP://192.0.2.1:81/k3cloud', auth: app-secret"), 'it.url: The app secret', '192.0.2.1:81'],
   [galaxy("url: 'http://localhost.test/k3cloud', auth: app-secret"), 'it.url: The app secret', 'localhost.test'],
+  [galaxy("url: 'http://erp.test/k3cloud', auth: headers"), 'it.url: A signature that never expires', 'erp.test'],
+  [galaxy("url: 'http://localhost', auth: headers, proxy: 'http://proxy.test'"), 'it.proxy: A signature', 'proxy.test'],
   [cosmic("url: 'http://[2001:db8::1]/ierp'"), 'it.url: The app secret', '[2001:db8::1]'],
   [cosmic("url: 'http://erp.test', auth: two-step"), 'it.url: The app secret', 'erp.test'],
   [cosmic("url: 'http://erp.test', proxy: 'https://proxy.test'"), 'it.url: The app secret', 'erp.test'],
@@ -38,7 +40,8 @@ test.each([
 
 test.each([
   galaxy("url: 'http://erp.test/k3cloud'"),
-  galaxy("url: 'http://erp.test/k3cloud', auth: headers, proxy: 'http://proxy.test'"),
+  galaxy("url: 'http://erp.test/k3cloud', auth: sign, proxy: 'http://proxy.test'"),
+  galaxy("url: 'https://erp.test/k3cloud', auth: headers, proxy: 'http://proxy.test'"),
   galaxy("url: 'https://erp.test/k3cloud', auth: app-secret, proxy: 'http://proxy.test'"),
   galaxy("url: 'https://erp.test/k3cloud', proxy: 'https://u:p@proxy.test'"),
   galaxy("url: 'https://erp.test/k3cloud', proxy: 'http://u:p@127.0.0.1:3128'"),
