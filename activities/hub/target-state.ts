@@ -38,6 +38,8 @@ export interface TargetState {
   resentFor?: number;
   /** How many rows `apply` was allowed to let go, until the reload has removed them. */
   allowedLoss?: number;
+  /** How many rows it had when Kingdee began to give one more part of their key, until a sync has replaced them. */
+  rowsUnderOldKey?: number;
   /** By step, while Kingdee gives no rows at all: whether a person has said that this is right. */
   empty?: Record<string, { allowed: boolean }>;
   /** Optional fields that Kingdee does not give, and whether their columns hold values, once that is known. */

@@ -29,15 +29,20 @@ export async function openPass(context: PassContext): Promise<OpenedPass> {
 
 /** The tenant may have gained them. A job that only reads changes asks just for those whose lack is a problem. */
 async function lookForAbsentFields(context: PassContext): Promise<void> {
-  const { pass, source, strategy, applied } = context;
+  const { pass, source, query, strategy, applied } = context;
   const all = Object.keys(applied.targetState.absent ?? {});
   const needed = strategy.kind === 'mirror' ? unmetNeeds(strategy, all) : [];
   const asked = pass.select === 'changes' ? [...new Set([...fieldsInDoubt(applied.targetState), ...needed])] : all;
   if (asked.length === 0) return;
   const still = await source.stillAbsent(asked);
+  const gained = asked.filter((field) => !still.includes(field));
+  // Where rows are a period's lines, each period replaces its own.
+  const changesKeys = 'key' in query && !query.lineKey && gained.some((field) => query.key.includes(field));
+  const rows = changesKeys ? await context.withTarget((target) => target.countRows()) : undefined;
   await context.changeTargetState((targetState) => {
     const { absent = {}, watermark } = targetState;
-    for (const field of asked.filter((one) => !still.includes(one))) {
+    targetState.rowsUnderOldKey ??= rows;
+    for (const field of gained) {
       // No row has it yet, so the views are wrong until a reload.
       if (watermark && needed.includes(field) && absent[field]?.holdsValues === false)
         targetState.filledRevision = undefined;

@@ -30,6 +30,7 @@ export async function moveWatermark(context: PassContext): Promise<Checked> {
   await context.changeTargetState((targetState) => {
     targetState.watermark = context.pass.since;
     targetState.lastGoodSync = Date.now();
+    delete targetState.rowsUnderOldKey;
   });
   return {};
 }

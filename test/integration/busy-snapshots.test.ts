@@ -165,4 +165,37 @@ describe('a snapshot', () => {
       'Kingdee refuses FDetailID, which is a part of the key of GL_BALANCE',
     );
   });
+
+  describe('whose key gains a part', () => {
+    async function loadedWithoutDetailId() {
+      const strategies = { s: { use: 'gl-balances', table: 's' } };
+      const galaxy = { data: { GL_BALANCE: { periods: 4, dimensions: false } } };
+      const world = await startWorld({ strategies, galaxy });
+      const form = world.galaxy.form('GL_BALANCE');
+      form.hideFields(['FDetailID']);
+      await world.ok('backfill', 's');
+      form.hideFields([]);
+      return { world, form };
+    }
+
+    it('holds each row once when the tenant gains the field, and is guarded as before afterwards', async () => {
+      const { world, form } = await loadedWithoutDetailId();
+      await world.ok('sync', 's');
+      expect(await world.count('s')).toBe(form.ids().length);
+      expect(await world.sql('SELECT * FROM s WHERE FDetailID IS NULL')).toEqual([]);
+
+      const old = form.ids();
+      for (const id of old) form.create({ header: { FYear: 3000 + (Number(id) % 5000), FDetailID: Number(id) } });
+      for (const id of old) form.delete(id);
+      expect((await world.kdflow('sync', 's')).stderr).toContain('may be a lost permission');
+    });
+
+    it('keeps its old rows if many are hidden at the same time', async () => {
+      const { world, form } = await loadedWithoutDetailId();
+      const before = form.ids();
+      for (const id of before.slice(0, before.length / 2)) form.delete(id);
+      expect((await world.kdflow('sync', 's')).stderr).toContain('Nothing was removed');
+      expect(await world.count('s')).toBe(before.length + form.ids().length);
+    });
+  });
 });

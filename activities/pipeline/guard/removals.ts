@@ -46,7 +46,10 @@ async function decide(context: PassContext): Promise<Decision> {
   const inTarget = (await withTarget((target) => target.countRows())) + all.done;
   const wouldGo = (rows: number): string => `${grouped(rows)} of ${plural(inTarget, 'row')} would go`;
   if (await source.isEmpty()) return { objection: `${wouldGo(all.rows)}, and Kingdee gives no rows at all` };
-  if (isWithinAllowance(all.rows, applied.targetState.allowedLoss)) return { allowed: 'all' };
+  const { allowedLoss = 0, rowsUnderOldKey = inTarget } = applied.targetState;
+  // Each row that has come under the new key takes the place of one under the old.
+  const replaced = Math.max(inTarget - rowsUnderOldKey, 0);
+  if (isWithinAllowance(all.rows, allowedLoss + replaced)) return { allowed: 'all' };
 
   const reasons = await holdWhatLooksHidden(context, inTarget);
   const { rows } = await totalLoss(hub, scope, 'held');
