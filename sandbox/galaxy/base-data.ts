@@ -2,7 +2,7 @@
 import { cycle } from './random.js';
 import type { Cell, Id } from './values.js';
 
-/** Attributes by lower-case key: `fnumber`, `fname`, and for a material `fspecification` and `fmasterid`. */
+/** Attributes by lower-case key: `fnumber`, `fname`, and for a material `fspecification`, `fmasterid` and others. */
 export interface BaseRecord {
   id: Id | string;
   fnumber: string;
@@ -37,6 +37,7 @@ export function material(index: number, org: number): BaseRecord {
     fnumber: `M-${padded(index + 1, 4)}`,
     fname: `${cycle(GOODS, index)}（${cycle(GRADES, index)}）`,
     fspecification: cycle(SPECIFICATIONS, index),
+    fisinventory: (index + 1) % 20 > 0,
   };
 }
 
@@ -53,7 +54,7 @@ function numbered(firstId: number, pairs: string): BaseRecord[] {
 const people = (firstId: number, count: number): BaseRecord[] =>
   times(count, (index) => ({ id: firstId + index, fnumber: employee(index).number, fname: employee(index).name }));
 
-const ORGS = numbered(100_001, '100:华辰集团总部 101:华辰上海分公司 102:华辰深圳工厂 001:华辰成都门店');
+const ORGS = numbered(100_001, '100:华辰集团总部 101:华辰香港分公司 102:华辰深圳工厂 001:华辰成都门店');
 
 const BILL_NAMES = {
   FBDC: '分步式调出单',
@@ -74,6 +75,19 @@ const BILL_NAMES = {
   FKDLX: '付款单',
   SCDD: '生产订单',
   WLQD: '物料清单',
+  TLD: '采购退料单',
+  SKTKDLX: '收款退款单',
+  FKTKDLX: '付款退款单',
+  QTYSD: '其他应收单',
+  QTYFD: '其他应付单',
+  CSKC: '初始库存',
+  PY: '盘盈单',
+  PK: '盘亏单',
+  SCRKD: '生产入库单',
+  SCTK: '生产退库单',
+  SCLLD: '生产领料单',
+  SCBLD: '生产补料单',
+  SCTLD: '生产退料单',
 };
 
 const BILL_TYPES = Object.entries(BILL_NAMES)
@@ -133,7 +147,13 @@ export const BASE_DATA = {
     formId: 'BD_STOCK',
     records: numbered(110_001, 'CK001:原料仓 CK002:成品仓 CK003:半成品仓 CK004:门店仓 CK005:退货仓 CK006:冷藏仓'),
   },
-  stockStatus: { formId: 'BD_StockStatus', records: numbered(10_000, 'KCZT01_SYS:可用 KCZT05_SYS:在途') },
+  stockStatus: {
+    formId: 'BD_StockStatus',
+    records: numbered(
+      10_000,
+      'KCZT01_SYS:可用 KCZT05_SYS:在途 KCZT02_SYS:待检 KCZT03_SYS:冻结 KCZT04_SYS:退回冻结 KCZT06_SYS:收货冻结 KCZT07_SYS:废品 KCZT08_SYS:不良',
+    ),
+  },
   unit: { formId: 'BD_UNIT', records: numbered(10_101, 'Pcs:个 kg:千克 box:箱 m:米') },
   lot: {
     formId: 'BD_BatchMainFile',
@@ -157,19 +177,29 @@ export const BASE_DATA = {
   currency: {
     formId: 'BD_Currency',
     records: [
-      { id: 1, fnumber: 'PRE001', fname: '人民币', rate: '1.0' },
-      { id: 2, fnumber: 'PRE002', fname: '香港元', rate: '0.9125' },
-      { id: 3, fnumber: 'PRE003', fname: '欧元', rate: '7.8231' },
-      { id: 7, fnumber: 'PRE007', fname: '美元', rate: '7.1056' },
+      { id: 1, fnumber: 'PRE001', fname: '人民币', fcode: 'CNY', rate: '1.0' },
+      { id: 2, fnumber: 'PRE002', fname: '香港元', fcode: 'HKD', rate: '0.9125' },
+      { id: 3, fnumber: 'PRE003', fname: '欧元', fcode: 'EUR', rate: '7.8231' },
+      { id: 7, fnumber: 'PRE007', fname: '美元', fcode: 'USD', rate: '7.1056' },
     ],
   },
-  book: { formId: 'BD_AccountBook', records: numbered(120_001, '001:华辰集团主账簿 002:华辰上海账簿') },
+  rateType: { formId: 'BD_RateType', records: numbered(1, 'HLTX01_SYS:固定汇率 HLTX02_SYS:即期汇率') },
+  book: {
+    formId: 'BD_AccountBook',
+    records: [
+      { id: 120_001, fnumber: '001', fname: '华辰集团主账簿', currency: 1, org: 100_001 },
+      { id: 120_002, fnumber: '002', fname: '华辰香港账簿', currency: 2, org: 100_002 },
+    ],
+  },
+  accountGroup: { formId: 'BD_AccountGroup', records: numbered(3001, '1:资产 2:负债 4:所有者权益 5:成本 6:损益') },
   account: {
     formId: 'BD_Account',
     records: numbered(
       4001,
-      '1001:库存现金 1002:银行存款 1002.01:工商银行 1002.02:中国银行 1122:应收账款 1405:库存商品 2202:应付账款 ' +
-        '4001:实收资本 6001:主营业务收入 6401:主营业务成本 6602:管理费用',
+      '1001:库存现金 1002:银行存款 1002.01:工商银行 1002.02:中国银行 1122:应收账款 1221:其他应收款 1402:在途物资 ' +
+        '1405:库存商品 1511:长期股权投资 1901:待处理财产损溢 2202:应付账款 2221:应交税费 2241:其他应付款 ' +
+        '4001:实收资本 4103:本年利润 5001:生产成本 6001:主营业务收入 6051:其他业务收入 6401:主营业务成本 ' +
+        '6602:管理费用 6602.01:办公费 6602.02:综合计量费 6603:财务费用',
     ).map((account, _, all) => ({
       ...account,
       fisdetail: !all.some(({ fnumber }) => fnumber.startsWith(`${account.fnumber}.`)),

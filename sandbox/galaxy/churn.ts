@@ -101,9 +101,10 @@ export function churner(tenant: Tenant): (options?: ChurnOptions) => Change {
       const kind = random.pick(kinds);
       if (kind === 'create') break;
       if (kind === 'renameMaterial') {
-        const { fnumber, fname } = material(random.between(0, MATERIALS_ON_BILLS - 1), 0);
-        tenant.rename('material', fnumber, `${fname}第${++edits}版`);
-        return { kind, form: 'BD_MATERIAL', id: fnumber };
+        const { id, fname } = material(random.between(0, MATERIALS_ON_BILLS - 1), 0);
+        const number = tenant.attribute('material', id, 'fnumber') as string;
+        tenant.rename('material', number, 'fname', `${fname}第${++edits}版`);
+        return { kind, form: 'BD_MATERIAL', id: number };
       }
       const bill = random.pick(table.bills);
       if (change(kind, table, bill)) return { kind, form, id: String(bill.id) };

@@ -61,9 +61,9 @@ export function column(tenant: Tenant, table: Table, key: string): Column {
     stored: reader(tenant, table, slot),
   };
   if (path.length === 0) return plain;
-  const { base, dimensions } = field;
+  const { base, otherBase, dimensions } = field;
   if (!base) throw unknownField(key);
-  if (!dimensions) return { ...plain, ...followed(tenant, base, path, key) };
+  if (!dimensions) return { ...plain, ...followed(tenant, base, path, key, otherBase) };
 
   const [name = '', ...rest] = path;
   const dimension = dimensions[name.toUpperCase()];
@@ -117,7 +117,7 @@ function reader(tenant: Tenant, table: Table, slot: Slot): Reader<Cell> {
 }
 
 const MORE_ATTRIBUTES: Partial<Record<BaseKind, string[]>> = {
-  material: ['fspecification', 'fmasterid'],
+  material: ['fspecification', 'fmasterid', 'fisinventory'],
   account: ['fisdetail'],
 };
 
@@ -126,14 +126,16 @@ function followed(
   base: BaseKind,
   path: string[],
   key: string,
+  otherBase?: BaseKind,
 ): Required<Pick<Column, 'type' | 'follow'>> {
   const [attribute = ''] = path;
   const name = isAuxiliary(base) ? 'fdatavalue' : 'fname';
   const attributes = ['fnumber', name, ...(MORE_ATTRIBUTES[base] ?? [])];
   if (path.length > 1 || !attributes.includes(attribute)) throw unknownField(key);
   return {
-    type: attribute === 'fmasterid' ? 'integer' : attribute === 'fisdetail' ? 'boolean' : 'text',
-    follow: (id) => tenant.attribute(base, id, attribute),
+    type: attribute === 'fmasterid' ? 'integer' : attribute.startsWith('fis') ? 'boolean' : 'text',
+    follow: (id) =>
+      tenant.attribute(base, id, attribute) ?? (otherBase ? tenant.attribute(otherBase, id, attribute) : null),
   };
 }
 

@@ -201,7 +201,7 @@ export function formControls(tenant: Tenant, table: Table): FormControls {
 
   /** Forms differ in what they call these. */
   function approval(date: Cell, user: Cell): Record<string, Cell> {
-    const cells = { FApproveDate: date, FAuditDate: date, FApproverId: user, FAuditorId: user };
+    const cells = { FApproveDate: date, FAuditDate: date, FApproverId: user, FAuditorId: user, FCheckerId: user };
     return Object.fromEntries(Object.entries(cells).filter(([key]) => table.slot(key)));
   }
 

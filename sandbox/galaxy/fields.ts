@@ -43,6 +43,8 @@ export interface Field {
   sqlType: number;
   element: number;
   base?: BaseKind;
+  /** What else it may point at, as an owner may be a supplier. */
+  otherBase?: BaseKind;
   captions?: Record<string, string>;
   /** Absent where each bill has a value of its own, such as its number; the other values are shared between bills. */
   sample?: Sample;
@@ -192,6 +194,11 @@ export function optional(key: string, label: string, base: BaseKind): Field {
 /** A reference that follows from the material, such as its unit. */
 export function ofMaterial(key: string, label: string, base: BaseKind = 'unit'): Field {
   return reference(key, label, base, (scene) => idAt(base, scene.material));
+}
+
+/** A reference that follows from the row's id, so that it takes no draw from a seed's other values. */
+export function byRowId(key: string, label: string, base: BaseKind): Field {
+  return derived(reference(key, label, base), ({ id }) => idAt(base, id));
 }
 
 export function org(key: string, label: string, side: 'from' | 'to'): Field {

@@ -72,6 +72,8 @@ export interface Galaxy {
   renameMaterial: (number: string, name: string) => void;
   /** The same for other base data, such as a warehouse. */
   rename: (kind: BaseKind, number: string, name: string) => void;
+  /** The same for a record's number. Its id stays. */
+  renumber: (kind: BaseKind, number: string, newNumber: string) => void;
   /**
    * Makes each form lack this share of its optional fields, chosen by the seed, in place of those hidden before. Ids,
    * the number and the modify date are not optional, nor are the well-attested keys of transfers and materials.
@@ -131,8 +133,9 @@ export async function startGalaxy(options: GalaxyOptions = {}): Promise<Galaxy> 
     now: (shiftMs = 0) => formatStamp(tenant.wallClock(tenant.instant() + shiftMs)),
     form,
     reports,
-    renameMaterial: (number, name) => tenant.rename('material', number, name),
-    rename: (kind, number, name) => tenant.rename(kind, number, name),
+    renameMaterial: (number, name) => tenant.rename('material', number, 'fname', name),
+    rename: (kind, number, name) => tenant.rename(kind, number, 'fname', name),
+    renumber: (kind, number, newNumber) => tenant.rename(kind, number, 'fnumber', newNumber),
     lackFields: (share) => lackFields(tenant, share, seed),
     churn: churner(tenant),
     rows: (id, keys, keep) => [...plainRows(tenant, id, keys, keep)],

@@ -63,6 +63,7 @@ const OWN: Record<string, (facts: Facts) => Cell> = {
   fauditdate: approveDate,
   fapproverid: approver,
   fauditorid: approver,
+  fcheckerid: approver,
   fcancelstatus: ({ withdrawn }) => (withdrawn ? 'B' : 'A'),
   fcanceldate: ({ withdrawn }) => withdrawn ?? null,
   fforbidstatus: ({ withdrawn }) => (withdrawn ? 'B' : 'A'),
@@ -193,7 +194,9 @@ function recordAdder(tenant: Tenant, table: Table): Adder {
     addLines(table, random, record, lines, () => lineCells(table, scene));
     table.insert(record);
     copyOf =
-      lists?.copied && !known && scene.to + 1 < ORGS && random.chance(0.25) ? { cells, org: scene.to + 1 } : undefined;
+      lists?.copied && !known && scene.to + 1 < ORGS && random.chance(0.25)
+        ? { cells: { FMasterId: id, ...cells }, org: scene.to + 1 }
+        : undefined;
   };
 }
 

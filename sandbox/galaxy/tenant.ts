@@ -96,15 +96,23 @@ export class Tenant {
     return made.id;
   }
 
-  /** A renamed record's own FModifyDate moves; the bills that refer to it are untouched. */
-  rename(kind: BaseKind, number: string, name: string): void {
+  /** Gives every organisation's copy of a record another name or number. The bills that refer to it are untouched. */
+  rename(kind: BaseKind, number: string, key: 'fname' | 'fnumber', text: string): void {
     const records = [...this.records(kind).values()].filter((record) => record.fnumber === number);
     const listed = this.listed(kind, number);
     if (records.length + listed.length === 0) throw new Error(`No ${kind} has the number ${number}`);
-    for (const record of records) record.fname = name;
+    for (const record of records) record[key] = text;
+    const listing = this.listings.get(kind);
+    if (!listing) return;
+    const { renameMovesDates: moves } = this.settings;
     for (const copy of listed) {
-      this.listings.get(kind)?.set(copy, 'FName', name);
-      this.listings.get(kind)?.set(copy, 'FModifyDate', this.wallClock());
+      listing.set(copy, key, text);
+      const isOriginal = (listing.get(copy, 'FMasterId') ?? copy.id) === copy.id;
+      if (moves === 'none' || (moves === 'original' && !isOriginal)) continue;
+      // It is un-audited, saved and audited again.
+      for (const date of ['FModifyDate', 'FApproveDate', 'FAuditDate']) {
+        if (listing.get(copy, date) !== null) listing.set(copy, date, this.wallClock());
+      }
     }
   }
 

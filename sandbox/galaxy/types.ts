@@ -48,6 +48,8 @@ export interface GalaxySettings {
   /** What becomes of the keys that no source has seen on a form, a link's own id (`<entry>_Link_FLinkId`) among them. */
   unknownKeys: 'refused' | 'accepted';
   auditMovesModifyDate: boolean;
+  /** Whose dates a new name or number moves: those of every organisation's copy of the record, the original's, or none. */
+  renameMovesDates: 'all' | 'original' | 'none';
   /** Awaited before each authenticated query reads its rows: change data here, or hold the call. */
   beforeQuery?: (call: GalaxyCall) => unknown;
 }
@@ -67,6 +69,7 @@ export const DEFAULT_SETTINGS: GalaxySettings = {
   emptySubEntryId: null,
   unknownKeys: 'refused',
   auditMovesModifyDate: false,
+  renameMovesDates: 'all',
 };
 
 /** HTTP 200 unless `status` says otherwise. */

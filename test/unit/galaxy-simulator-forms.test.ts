@@ -118,10 +118,25 @@ describe('forms', () => {
     expect(read()).toEqual(['0.0', 'B', 'B', '2025-01-02T00:00:00', '改名']);
   });
 
+  test.each([
+    ['all', 4],
+    ['original', 1],
+    ['none', 0],
+  ])('a new number shows on old bills, and moves the dates of %s', async (renameMovesDates, moved) => {
+    const { galaxy, query } = await start({ data: { BD_MATERIAL: { bills: 8 } }, renameMovesDates });
+    galaxy.form('SAL_SaleOrder').create({ stamp: '2025-01-02', lines: [{ FMaterialId: 200_011 }] });
+    galaxy.renumber('material', 'M-0002', 'N-2');
+    expect(await query('SAL_SaleOrder', 'FMaterialId,FMaterialId.FNumber,FModifyDate')).toEqual([
+      [200_011, 'N-2', '2025-01-02T00:00:00'],
+    ]);
+    const FilterString = `FNumber = 'N-2' and FModifyDate > '${galaxy.now(-60_000)}'`;
+    expect(await query('BD_MATERIAL', 'FMaterialId', { FilterString })).toHaveLength(moved);
+  });
+
   test('a dated change moves a date that the tenant shows, on every form with a modify date', async () => {
-    const { galaxy, query, metadata } = await start({ data: everyForm(4), lacking: 1 / 3 });
+    const { galaxy, query, metadata } = await start({ data: everyForm(4), lacking: 1 / 3, unknownKeys: 'accepted' });
     galaxy.settings.clockOffsetMs = 60_000;
-    for (const form of FORM_IDS.filter((id) => !/^(GL_BALANCE|ORG_|SEC_)/.test(id))) {
+    for (const form of FORM_IDS.filter((id) => id !== 'GL_BALANCE')) {
       const { PkFieldName, Entrys } = await metadata(form);
       const dates = Entrys[0].Fields.map(({ Key }) => Key).filter((key) => /Modify|Approve|Audit|Update/.test(key));
       for (const kind of DATED_CHANGES) {

@@ -27,13 +27,6 @@ export const lifeCycle: Field[] = [
   { ...reference('FApproverId', '审核人', 'user'), sample: undefined },
 ];
 
-const AUDIT_KEYS: Record<string, string> = { FApproveDate: 'FAuditDate', FApproverId: 'FAuditorId' };
-/** The same, on the forms that say "audit" where others say "approve". */
-export const auditedLifeCycle: Field[] = lifeCycle.map((field) => ({
-  ...field,
-  key: AUDIT_KEYS[field.key] ?? field.key,
-}));
-
 export const forbidding: Field[] = [
   status('FForbidStatus', '禁用状态', { A: '否', B: '是' }),
   stamp('FForbidDate', '禁用日期'),
@@ -48,9 +41,20 @@ export const billHeader = (typePrefix: string, typeKey?: string): Field[] => [
   stamp('FCancelDate', '作废日期'),
 ];
 
+/** The same fields, under the keys that this form has for them. */
+export const withKeys = (keys: Record<string, string>, fields: Field[]): Field[] =>
+  fields.map((field) => ({ ...field, key: keys[field.key] ?? field.key }));
+
+/** The same, on the forms that say "audit" where others say "approve". */
+export const auditedLifeCycle: Field[] = withKeys({ FApproveDate: 'FAuditDate', FApproverId: 'FAuditorId' }, lifeCycle);
+
 /** Marks the fields that no source has seen on this form. */
 export const withUnknown = (keys: string, fields: Field[]): Field[] =>
   fields.map((field) => (keys.split(' ').includes(field.key) ? unknown(field) : field));
+
+/** Nobody has published which of these the less used forms have. */
+export const CHANGE_KEYS =
+  'FCreateDate FModifyDate FApproveDate FCancelDate FForbidDate FCreatorId FModifierId FApproverId';
 
 export const direction: Field = choice('FTransferDirect', '调拨方向', { GENERAL: '普通', RETURN: '退货' });
 export const transferType = (key: string): Field =>
@@ -85,17 +89,14 @@ export const quantities = (label: string): Field[] => [
 ];
 
 export const blank = (key: string, label: string): Field => text(key, label, () => ' ');
-/** A kit is a `Parent` line, and a `Son` line for each part. No seeded bill has one, and a type may be blank. */
-export const kitFields: Field[] = [
-  choice(
-    'FRowType',
-    '产品类型',
-    { Standard: '标准产品', Parent: '套件父项', Son: '套件子项', Service: '服务' },
-    ({ material }) => (material % 7 === 3 ? ' ' : 'Standard'),
-  ),
-  blank('FRowId', '行标识'),
-  blank('FParentRowId', '父行标识'),
-];
+export const rowType: Field = choice(
+  'FRowType',
+  '产品类型',
+  { Standard: '标准产品', Parent: '套件父项', Son: '套件子项', Service: '服务' },
+  ({ material }) => (material % 7 === 3 ? ' ' : 'Standard'),
+);
+/** A kit is a `Parent` line, and a `Son` line for each part. Only the company's bills have one. A type may be blank. */
+export const kitFields: Field[] = [rowType, blank('FRowId', '行标识'), blank('FParentRowId', '父行标识')];
 export const zero = (key: string, label: string): Field => decimal(key, label, () => '0.0');
 export const computed = (key: string, label: string, derive: Derive): Field => derived(decimal(key, label), derive);
 export const amount = (key: string, label: string, derive: Derive): Field => ({
@@ -119,9 +120,39 @@ export const currencyOf = (key: string, label: string, partyKey: string, party: 
   derived(reference(key, label, 'currency'), ({ get }) => recordOf(party, get(partyKey))?.currency ?? 1);
 export const rateOf = (currency: Cell): Cell => recordOf('currency', currency)?.rate ?? 1;
 
+export const baseCurrency = (key: string): Field => reference(key, '本位币', 'currency', () => idAt('currency', 0));
+export const exchangeRate = (currencyKey: string, key = 'FExchangeRate'): Field =>
+  computed(key, '汇率', ({ get }) => rateOf(get(currencyKey)));
+/** The twin of an amount, in the base currency. */
+export const inBase = (key: string, label: string, original: string): Field =>
+  amount(key, `${label}(本位币)`, ({ get }) => times(get(original), get('FExchangeRate'), 2));
+export const baseAmounts = (net = 'FAmount'): Field[] => [
+  inBase('FAmount_LC', '金额', net),
+  inBase('FAllAmount_LC', '价税合计', 'FAllAmount'),
+];
+
+export const unchecked = (key: string, label: string): Field => checkbox(key, label, () => false);
+
+export const ownerType = (key: string, label: string): Field =>
+  choice(key, label, { BD_OwnerOrg: '业务组织', BD_Supplier: '供应商', BD_Customer: '客户' }, () => 'BD_OwnerOrg');
+/** The organisation under `orgKey`, until it is set to another, or to a supplier. */
+export const ownerId = (key: string, label: string, orgKey: string): Field => ({
+  ...derived(reference(key, label, 'org'), ({ get }) => get(orgKey)),
+  element: 16,
+  otherBase: 'supplier',
+});
+export const owner = (orgKey = 'FStockOrgId'): Field[] => [
+  ownerType('FOwnerTypeId', '货主类型'),
+  ownerId('FOwnerId', '货主', orgKey),
+];
+export const stockStatus = (key = 'FStockStatusId', label = '库存状态', index = 0): Field =>
+  reference(key, label, 'stockStatus', () => idAt('stockStatus', index));
+
 /** In yuan, before tax. */
 export const listPrice = ({ get }: View): number => 5 + materialIndex(get('FMaterialId')) * 3;
 export const cost = (view: View): string => times(listPrice(view), '0.62');
+export const costAmount = (key: string, label: string, quantityKey: string): Field =>
+  amount(key, label, (view) => times(view.get(quantityKey), cost(view), 2));
 
 interface Pricing {
   quantity: string;

@@ -1,7 +1,9 @@
 /** The simulated forms. A reference also answers to `.FNumber` and `.FName`, and a material to `.FSpecification`. */
 import type { Form } from '../fields.js';
+import { ACCOUNTING } from './accounting.js';
+import { CASH } from './cash.js';
 import { CATALOGUE } from './catalogue.js';
-import { FINANCE } from './finance.js';
+import { DEBTS } from './debts.js';
 import { LEDGER } from './ledger.js';
 import { MASTER_DATA } from './master-data.js';
 import { MATERIALS } from './materials.js';
@@ -18,10 +20,12 @@ export const BUSINESS_FORMS: Form[] = [
   ...SALES,
   ...PURCHASING,
   ...STOCK,
-  ...FINANCE,
+  ...DEBTS,
+  ...CASH,
   ...LEDGER,
   ...PRODUCTION,
   ...MASTER_DATA,
+  ...ACCOUNTING,
 ];
 
 export const FORMS: Form[] = [...BUSINESS_FORMS, ...CATALOGUE];

@@ -1,11 +1,11 @@
 /** Vouchers, and the balances of accounts. */
 import { recordOf, recordsOf } from '../base-data.js';
-import { sum } from '../decimals.js';
-import { derived, entry, flex, idAt, integer, reference, stamp, status, text } from '../fields.js';
+import { divided, sum } from '../decimals.js';
+import { derived, entry, flex, idAt, integer, reference, stamp, status, text, unknown } from '../fields.js';
 import type { Field, Form, View } from '../fields.js';
 import { cycle, Random } from '../random.js';
 import type { Cell } from '../values.js';
-import { amount, auditedLifeCycle, withUnknown, zero } from './common.js';
+import { amount, auditedLifeCycle, exchangeRate, unchecked, withKeys, withUnknown, zero } from './common.js';
 
 const dimensions = (key: string): Field =>
   flex(key, '核算维度', 'dimensions', {
@@ -17,7 +17,7 @@ const dimensions = (key: string): Field =>
     FFLEX9: { label: '费用项目', base: 'expense' },
   });
 
-const DIMENSION_OF: Record<string, string> = { 1122: 'fflex6', 2202: 'fflex4', 1405: 'fflex8', 6602: 'fflex9' };
+const DIMENSION_OF: Record<string, string> = { 1122: 'fflex6', 2202: 'fflex4', 1405: 'fflex8', '6602.01': 'fflex9' };
 
 /** The ids of the sets of dimensions that an account is kept by. Most accounts have none. */
 export function dimensionsOf(account: Cell): Cell[] {
@@ -34,7 +34,7 @@ export const POSTINGS = [
   ['采购入库', '1405', '2202'],
   ['支付货款', '2202', '1002.01'],
   ['结转销售成本', '6401', '1405'],
-  ['报销费用', '6602', '1001'],
+  ['报销费用', '6602.01', '1001'],
   ['提取现金', '1001', '1002.01'],
 ] as const;
 
@@ -53,7 +53,7 @@ const voucher: Form = {
   header: [
     text('FBillNo', '单据编号', undefined, 12),
     stamp('FDate', '日期'),
-    ...withUnknown('FAuditDate', auditedLifeCycle),
+    ...withUnknown('FAuditDate FCheckerId', withKeys({ FAuditorId: 'FCheckerId' }, auditedLifeCycle)),
     reference('FAccountBookID', '账簿', 'book'),
     derived(integer('FYear', '会计年度'), (view) => dateOf(view).getUTCFullYear()),
     derived(integer('FPeriod', '期间'), (view) => dateOf(view).getUTCMonth() + 1),
@@ -62,6 +62,7 @@ const voucher: Form = {
     status('FInvalid', '作废状态', { 0: '正常', 1: '已作废' }),
     { ...reference('FPOSTERID', '过账', 'user'), sample: undefined },
     stamp('FPOSTDATE', '过账日期'),
+    unchecked('FIsAdjustVoucher', '是否调整期凭证'),
   ],
   entries: [
     entry(
@@ -79,6 +80,12 @@ const voucher: Form = {
           credits(view) ? '0.0' : sum(new Random(view.id).between(100, 5e6) / 100),
         ),
         amount('FCREDIT', '贷方金额', (view) => (credits(view) ? sum(...view.each('FDEBIT')) : '0.0')),
+        ...[
+          exchangeRate('FCURRENCYID'),
+          amount('FAMOUNTFOR', '原币金额', ({ get }) =>
+            divided(sum(get('FDEBIT'), get('FCREDIT')), get('FExchangeRate'), 2),
+          ),
+        ].map(unknown),
         derived(integer('FDC', '借贷方向'), (view) => (credits(view) ? -1 : 1)),
       ],
       { seqKey: 'FEntrySeq', measure: 'FDEBIT', rows: [2, 5] },

@@ -18,6 +18,7 @@ const firm = (trade: string) => (serial: number) => cycle(CITIES, serial) + cycl
 const place = (kind: string) => (serial: number) => cycle(CITIES, serial) + kind;
 const person = (serial: number): string => employee(serial).name;
 
+const masterId = integer('FMasterId', '主数据内码');
 const named = [text('FNumber', '编码'), text('FName', '名称'), note('FDescription', '描述')];
 const orgs = [org('FCreateOrgId', '创建组织', 'from'), org('FUseOrgId', '使用组织', 'to')];
 const life = (unknownKeys: string): Field[] => withUnknown(unknownKeys, [...lifeCycle, ...forbidding]);
@@ -52,6 +53,7 @@ const customers: Form = {
   billKey: 'FCUSTID',
   lists: more('customer', 'C', 3, firm('商贸')),
   header: [
+    masterId,
     ...named,
     shortName,
     ...orgs,
@@ -72,6 +74,7 @@ const suppliers: Form = {
   billKey: 'FSupplierId',
   lists: more('supplier', 'VEN', 3, firm('实业')),
   header: [
+    masterId,
     ...named,
     shortName,
     ...orgs,
@@ -100,6 +103,7 @@ const employees: Form = {
   billKey: 'FID',
   lists: more('employee', 'E-', 4, person),
   header: [
+    masterId,
     ...named,
     derived(text('FStaffNumber', '员工编号'), ({ get }) => get('FNumber')),
     ...orgs,
@@ -136,7 +140,7 @@ const warehouses: Form = {
   billKey: 'FSTOCKID',
   lists: more('stock', 'CK', 3, place('中转仓')),
   header: [
-    integer('FMasterId', '主数据内码'),
+    masterId,
     ...named,
     ...orgs,
     ...withUnknown('FCreateDate FAuditDate FForbidDate', [...auditedLifeCycle, ...forbidding]),
@@ -151,6 +155,7 @@ const departments: Form = {
   billKey: 'FDEPTID',
   lists: more('department', 'BM', 2, place('办事处')),
   header: [
+    masterId,
     ...named,
     ...orgs,
     ...withUnknown('FAuditDate FForbidDate', [...auditedLifeCycle, ...forbidding]),

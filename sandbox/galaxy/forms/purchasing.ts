@@ -1,14 +1,54 @@
 import { divided, times } from '../decimals.js';
-import { decimal, entry, link, lot, materialOf, ofMaterial, optional, org, reference, subEntry } from '../fields.js';
-import { unknown, type Form } from '../fields.js';
+import {
+  byRowId,
+  choice,
+  decimal,
+  entry,
+  link,
+  lot,
+  materialOf,
+  ofMaterial,
+  optional,
+  org,
+  reference,
+  subEntry,
+} from '../fields.js';
+import { unknown, type Field, type Form } from '../fields.js';
 import { amount, billHeader, bin, blank, closeStatus, computed, cost, currencyOf, daysLater } from './common.js';
-import { orderDates, orderLineStatuses, partOfLine, prices, properties, rateOf, remaining } from './common.js';
+import { orderDates, orderLineStatuses, partOfLine, prices, properties, remaining } from './common.js';
+import {
+  baseAmounts,
+  baseCurrency,
+  CHANGE_KEYS,
+  costAmount,
+  exchangeRate,
+  owner,
+  ownerId,
+  rowType,
+  stockStatus,
+  unchecked,
+} from './common.js';
 import { forSettlement, kitFields, same, serialNumbers, total, withUnknown, zero } from './common.js';
 
 const purchaseOrg = org('FPurchaseOrgId', '采购组织', 'from');
 const supplier = reference('FSupplierId', '供应商', 'supplier');
 const currency = currencyOf('FSettleCurrId', '结算币别', 'FSupplierId', 'supplier');
 const material = materialOf('FMaterialId', '物料编码', 'from');
+const inBaseCurrency = [baseCurrency('FLocalCurrId'), exchangeRate('FSettleCurrId')];
+const purchaser = byRowId('FPurchaserId', '采购员', 'employee');
+const gift = unchecked('FGiveAway', '是否赠品');
+const stockHeader = [
+  purchaser,
+  byRowId('FPurchaseDeptId', '采购部门', 'department'),
+  ownerId('FOwnerIdHead', '货主', 'FStockOrgId'),
+];
+const stockLine = (quantityKey: string): Field[] => [
+  ...baseAmounts(),
+  costAmount('FCostAmount_LC', '总成本(本位币)', quantityKey),
+  gift,
+  ...owner(),
+  unknown(stockStatus()),
+];
 
 const deliveryPlan = subEntry(
   'FEntryDeliveryPlan',
@@ -43,7 +83,8 @@ const order: Form = {
     closeStatus,
     ...orderDates,
     currency,
-    computed('FExchangeRate', '汇率', ({ get }) => rateOf(get('FSettleCurrId'))),
+    ...inBaseCurrency,
+    purchaser,
     total('FBillAllAmount', '价税合计', 'FAllAmount'),
   ],
   entries: [
@@ -64,6 +105,10 @@ const order: Form = {
         zero('FMrbQty', '累计退料数量'),
         amount('FAPJoinAmount', '关联应付金额', ({ get }) => times(get('FStockInQty'), get('FTaxPrice'), 2)),
         ...orderLineStatuses('FRemainStockINQty'),
+        ...baseAmounts('FEntryAmount'),
+        gift,
+        byRowId('FStockId', '仓库', 'stock'),
+        ...[rowType, ofMaterial('FBaseUnitId', '基本单位')].map(unknown),
       ],
       { subEntries: [deliveryPlan] },
     ),
@@ -93,6 +138,8 @@ const receipt: Form = {
     purchaseOrg,
     supplier,
     ...[currency, forSettlement].map(unknown),
+    ...inBaseCurrency,
+    ...stockHeader,
   ],
   entries: [
     entry(
@@ -111,6 +158,9 @@ const receipt: Form = {
         properties,
         blank('FSrcBillNo', '源单编号'),
         ...kitFields,
+        ...stockLine('FRealQty'),
+        // It is there, and is not what marks a gift.
+        unchecked('FIsFree', '是否免费'),
       ],
       {
         measure: 'FRealQty',
@@ -123,4 +173,47 @@ const receipt: Form = {
   ],
 };
 
-export const PURCHASING: Form[] = [order, receipt];
+const purchaseReturn: Form = {
+  id: 'PUR_MRB',
+  name: '采购退料单',
+  table: 'T_PUR_MRB',
+  billKey: 'FID',
+  numberKey: 'FBillNo',
+  numberPrefix: 'CGTL',
+  header: [
+    ...withUnknown(CHANGE_KEYS, billHeader('TLD')),
+    org('FStockOrgId', '退料组织', 'from'),
+    purchaseOrg,
+    supplier,
+    currency,
+    forSettlement,
+    ...withUnknown('FLocalCurrId', inBaseCurrency),
+    ...stockHeader.map(unknown),
+    choice('FMRType', '退料类型', { B: '库存退料', A: '检验退料' }),
+    choice('FMRMode', '退料方式', { B: '退料并扣款', A: '退料补料' }),
+  ],
+  entries: [
+    entry(
+      'FPURMRBENTRY',
+      'T_PUR_MRBENTRY',
+      [
+        material,
+        decimal('FRMRealQty', '实退数量'),
+        same('FBaseUnitQty', '库存基本数量', 'FRMRealQty'),
+        reference('FStockId', '仓库', 'stock'),
+        ...[
+          ofMaterial('FUnitID', '库存单位'),
+          ofMaterial('FBaseUnitID', '基本单位'),
+          ...prices({ quantity: 'FRMRealQty', currency: 'FSettleCurrId', price: cost }),
+          lot('FLot'),
+          blank('FSrcBillNo', '源单编号'),
+          ...kitFields,
+          ...stockLine('FRMRealQty'),
+        ].map(unknown),
+      ],
+      { measure: 'FRMRealQty' },
+    ),
+  ],
+};
+
+export const PURCHASING: Form[] = [order, receipt, purchaseReturn];

@@ -1,7 +1,19 @@
 import { exceeds, times } from '../decimals.js';
-import { checkbox, choice, decimal, derived, entry, link, lot, materialOf, note, ofMaterial } from '../fields.js';
-import { optional, org, reference, stamp, subEntry, type Field, type Form, type SubEntry } from '../fields.js';
-import { amount, billHeader, bin, blank, closeStatus, computed, cost, currencyOf, daysLater } from './common.js';
+import {
+  byRowId,
+  checkbox,
+  choice,
+  decimal,
+  derived,
+  entry,
+  link,
+  lot,
+  materialOf,
+  note,
+  ofMaterial,
+} from '../fields.js';
+import { optional, org, reference, stamp, subEntry, unknown, type Field, type Form, type SubEntry } from '../fields.js';
+import { amount, billHeader, bin, blank, closeStatus, computed, costAmount, currencyOf, daysLater } from './common.js';
 import {
   forSettlement,
   kitFields,
@@ -13,13 +25,26 @@ import {
   properties,
   remaining,
 } from './common.js';
+import { baseAmounts, baseCurrency, exchangeRate, owner, ownerId, stockStatus, unchecked } from './common.js';
 import { same, serialNumbers, taxDetails, total, withUnknown, zero } from './common.js';
 
 const bill = { billKey: 'FID', numberKey: 'FBillNo' };
 const saleOrg = org('FSaleOrgId', '销售组织', 'from');
 const stockOrg = org('FStockOrgId', '库存组织', 'from');
 const material = [materialOf('FMaterialId', '物料编码', 'from'), ofMaterial('FUnitID', '销售单位')];
-const currency = (customerKey: string): Field => currencyOf('FSettleCurrId', '结算币别', customerKey, 'customer');
+const currencies = (customerKey: string): Field[] => [
+  currencyOf('FSettleCurrId', '结算币别', customerKey, 'customer'),
+  baseCurrency('FLocalCurrId'),
+  exchangeRate('FSettleCurrId'),
+];
+const stockHeader = [byRowId('FSaleDeptId', '销售部门', 'department'), ownerId('FOwnerIdHead', '货主', 'FStockOrgId')];
+const stockLine = [
+  ...baseAmounts(),
+  costAmount('FCostAmount_LC', '总成本(本位币)', 'FRealQty'),
+  unchecked('FIsFree', '是否赠品'),
+  ...owner(),
+  unknown(stockStatus()),
+];
 const inBaseUnit = [ofMaterial('FBaseUnitID', '基本单位'), same('FBaseUnitQty', '库存基本数量', 'FRealQty')];
 const sourceNumber = blank('FSrcBillNo', '源单编号');
 const linkOf = (table: string): SubEntry => link('FEntity', table, { numberKey: 'FSrcBillNo' });
@@ -28,7 +53,11 @@ const deliveryPlan = subEntry(
   'FOrderEntryPlan',
   '交货明细',
   'T_SAL_ORDERENTRYDELIPLAN',
-  [daysLater('FPlanDate', '要货日期', ({ seq }) => 7 * seq), computed('FPlanQty', '数量', partOfLine)],
+  [
+    daysLater('FPlanDate', '要货日期', ({ seq }) => 7 * seq),
+    computed('FPlanQty', '数量', partOfLine),
+    byRowId('FStockId', '仓库', 'stock'),
+  ],
   [0, 2],
 );
 
@@ -48,7 +77,7 @@ const order: Form = {
     closeStatus,
     note('FNote'),
     ...orderDates,
-    currency('FCustId'),
+    ...currencies('FCustId'),
     total('FBillAllAmount', '价税合计', 'FAllAmount'),
   ],
   entries: [
@@ -77,6 +106,9 @@ const order: Form = {
         same('FARQTY', '累计应收数量', 'FStockOutQty'),
         amount('FARAMOUNT', '累计应收金额', ({ get }) => times(get('FARQTY'), get('FTaxPrice'), 2)),
         ...orderLineStatuses('FRemainOutQty'),
+        ...baseAmounts(),
+        ...owner('FSaleOrgId'),
+        byRowId('FSOStockId', '仓库', 'stock'),
         ...kitFields,
       ],
       { subEntries: [deliveryPlan] },
@@ -133,7 +165,9 @@ const delivery: Form = {
     saleOrg,
     stockOrg,
     reference('FCustomerID', '客户', 'customer'),
-    currency('FCustomerID'),
+    ...currencies('FCustomerID'),
+    byRowId('FSalesManID', '销售员', 'employee'),
+    ...stockHeader,
     forSettlement,
     total('FBillAllAmount', '价税合计', 'FAllAmount'),
   ],
@@ -150,7 +184,8 @@ const delivery: Form = {
         lot('FLot'),
         properties,
         ...prices({ quantity: 'FRealQty', currency: 'FSettleCurrId' }),
-        amount('FEntryCostAmount', '总成本', (view) => times(view.get('FRealQty'), cost(view), 2)),
+        costAmount('FEntryCostAmount', '总成本', 'FRealQty'),
+        ...stockLine,
         sourceNumber,
         derived(blank('FSoorDerno', '订单单号'), ({ get }) => get('FSrcBillNo')),
         zero('FSumRetStockQty', '累计退货数量'),
@@ -184,7 +219,8 @@ const salesReturn: Form = {
     stockOrg,
     reference('FRetcustId', '退货客户', 'customer'),
     reference('FSalesManId', '销售员', 'employee'),
-    currency('FRetcustId'),
+    ...currencies('FRetcustId'),
+    ...stockHeader,
     forSettlement,
   ],
   entries: [
@@ -200,6 +236,7 @@ const salesReturn: Form = {
         ...prices({ quantity: 'FRealQty', currency: 'FSettleCurrId' }),
         sourceNumber,
         blank('FOrderNo', '订单单号'),
+        ...stockLine,
         ...kitFields,
       ],
       { measure: 'FRealQty', subEntries: [linkOf('T_SAL_RETURNSTOCKENTRY')] },

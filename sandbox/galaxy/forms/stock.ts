@@ -1,8 +1,8 @@
-import { times } from '../decimals.js';
 import { choice, decimal, derived, entry, idAt, link, lot, materialOf, note, ofMaterial, optional } from '../fields.js';
 import { org, reference, stamp, unknown, type Field, type Form } from '../fields.js';
 import { MATERIALS_ON_BILLS } from '../base-data.js';
-import { amount, billHeader, bin, blank, businessType, cost, direction, lotDates, properties } from './common.js';
+import { CHANGE_KEYS, costAmount, owner, ownerId, ownerType, stockStatus } from './common.js';
+import { billHeader, bin, blank, businessType, direction, lotDates, properties } from './common.js';
 import { forSettlement, kitFields, same, serialNumbers, transferType, withUnknown, zero } from './common.js';
 
 const bill = { billKey: 'FID', numberKey: 'FBillNo' };
@@ -33,10 +33,60 @@ const other = (id: string, name: string, numberPrefix: string, party: Field): Fo
       reference('FStockId', '仓库', 'stock'),
       bin,
       lot('FLot'),
-      amount('FAmount', '总成本', (view) => times(view.get('FQty'), cost(view), 2)),
+      costAmount('FAmount', '总成本', 'FQty'),
+      same('FBaseQty', '基本单位数量', 'FQty'),
+      ...[stockStatus(), ...owner()].map(unknown),
     ]),
   ],
 });
+
+type Movement = [
+  id: string,
+  name: string,
+  typePrefix: string,
+  entry: string,
+  quantity: string,
+  ...inBaseUnit: string[],
+];
+
+/** Little more than their ids and their quantities is published. */
+const MOVEMENTS: Movement[] = [
+  ['STK_InvInit', '初始库存', 'CSKC', 'FInvInitDetail', 'FQty', 'FBaseQty'],
+  ['STK_StockCountGain', '盘盈单', 'PY', 'FBillEntry', 'FGainQty', 'FBaseGainQty'],
+  ['STK_StockCountLoss', '盘亏单', 'PK', 'FBillEntry', 'FLossQty', 'FBaseLossQty'],
+  ['PRD_INSTOCK', '生产入库单', 'SCRKD', 'FEntity', 'FRealQty', 'FBaseRealQty'],
+  ['PRD_RetStock', '生产退库单', 'SCTK', 'FEntity', 'FRealQty', 'FBaseRealQty'],
+  ['PRD_PickMtrl', '生产领料单', 'SCLLD', 'FEntity', 'FActualQty', 'FBaseActualQty', 'FBaseStockActualQty'],
+  ['PRD_FeedMtrl', '生产补料单', 'SCBLD', 'FEntity', 'FActualQty', 'FBaseActualQty', 'FBaseStockActualQty'],
+  ['PRD_ReturnMtrl', '生产退料单', 'SCTLD', 'FEntity', 'FQty', 'FBaseQty', 'FBaseStockQty'],
+];
+
+function movement([id, name, typePrefix, entryKey, measure, ...inBaseUnit]: Movement): Form {
+  const isProduction = id.startsWith('PRD_');
+  const table = `T_${id.toUpperCase()}`;
+  const lines = [
+    material,
+    decimal(measure, '数量'),
+    ...inBaseUnit.map((key) => same(key, '基本单位数量', measure)),
+    reference('FStockId', '仓库', 'stock'),
+    ...[ofMaterial('FUnitID', '单位'), baseUnit, lot('FLot'), stockStatus(), ...owner()].map(unknown),
+    unknown(costAmount('FAmount', '总成本', measure)),
+    ...(isProduction ? [unknown(blank('FMoBillNo', '生产订单编号'))] : []),
+  ];
+  return {
+    ...bill,
+    id,
+    name,
+    table,
+    numberPrefix: typePrefix,
+    header: [
+      ...withUnknown(CHANGE_KEYS, billHeader(typePrefix, isProduction ? 'FBillType' : undefined)),
+      stockOrg,
+      ...(isProduction ? [unknown(org('FPrdOrgId', '生产组织', 'from'))] : []),
+    ],
+    entries: [entry(entryKey, `${table}ENTRY`, lines, { measure })],
+  };
+}
 
 const directTransfer: Form = {
   ...bill,
@@ -72,6 +122,14 @@ const directTransfer: Form = {
         properties,
         blank('FSrcBillNo', '源单编号'),
         ...kitFields,
+        ...[
+          ...[
+            ownerType('FOwnerTypeOutId', '调出货主类型'),
+            ownerId('FOwnerOutId', '调出货主', 'FStockOutOrgId'),
+            ...owner(),
+          ],
+          ...[stockStatus('FSrcStockStatusId', '调出库存状态'), stockStatus('FDestStockStatusId', '调入库存状态')],
+        ].map(unknown),
       ],
       {
         subEntries: [
@@ -108,6 +166,7 @@ const inventory: Form = {
     zero('FAVBQty', '可用量(主单位)'),
     lot('FLot'),
     ...lotDates,
+    ...owner().map(unknown),
   ],
   entries: [],
 };
@@ -115,6 +174,7 @@ const inventory: Form = {
 export const STOCK: Form[] = [
   other('STK_MISCELLANEOUS', '其他入库单', 'QTRK', optional('FSupplierId', '供应商', 'supplier')),
   other('STK_MisDelivery', '其他出库单', 'QTCK', optional('FCustId', '客户', 'customer')),
+  ...MOVEMENTS.map(movement),
   directTransfer,
   inventory,
 ];

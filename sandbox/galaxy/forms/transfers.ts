@@ -1,6 +1,6 @@
 /** Two-step transfers, and their requisitions. Seeded ones stand alone: the control `link` joins them. */
 import { choice, decimal, entry, idAt, link, lot, materialOf, note, optional, org } from '../fields.js';
-import { reference, text, type Field, type Form } from '../fields.js';
+import { reference, text, unknown, type Field, type Form } from '../fields.js';
 import {
   billHeader,
   businessType,
@@ -8,12 +8,13 @@ import {
   direction,
   forSettlement,
   lotDates,
+  ownerId,
+  ownerType,
   quantities,
+  rowType,
+  stockStatus,
   transferType,
 } from './common.js';
-
-const ownerType = (key: string, label: string): Field =>
-  choice(key, label, { BD_OwnerOrg: '业务组织', BD_Supplier: '供应商', BD_Customer: '客户' }, () => 'BD_OwnerOrg');
 
 /** Blank until the line is linked. The draws keep a seed's other values what tests know them to be. */
 const sourceType = text('FSrcBillTypeId', '源单类型', ({ random }) => (random.fraction(), ' '));
@@ -71,11 +72,16 @@ const transferOut: Form = {
         materialOf('FDestMaterialID', '调入物料', 'to'),
         ...quantities('调出数量'),
         ...transferLine,
-        reference('FSrcStockStatusID', '调出库存状态', 'stockStatus', () => idAt('stockStatus', 0)),
-        reference('FDestStockStatusID', '调入库存状态', 'stockStatus', () => idAt('stockStatus', 1)),
+        stockStatus('FSrcStockStatusID', '调出库存状态'),
+        stockStatus('FDestStockStatusID', '调入库存状态', 1),
         ...lotDates,
         sourceType,
         sourceNumber,
+        ...[
+          rowType,
+          ownerId('FOwnerID', '调出货主', 'FOwnerIdHead'),
+          ownerId('FOwnerInID', '调入货主', 'FOwnerInIdHead'),
+        ].map(unknown),
       ],
       {
         subEntries: [
@@ -120,12 +126,20 @@ const transferIn: Form = {
         org('FOwnerID', '调入货主', 'to'),
         org('FOwnerOutID', '调出货主', 'from'),
         sourceNumber,
+        ...[
+          rowType,
+          stockStatus('FSrcStockStatusID', '调出库存状态', 1),
+          stockStatus('FDestStockStatusID', '调入库存状态'),
+        ].map(unknown),
       ],
       // Kingdee spells the link's key so.
       { subEntries: [link('FSTKTSTKRANSFERINENTRY', 'T_STK_STKTRANSFERINENTRY', { numberKey: 'FSrcBillNo' })] },
     ),
   ],
 };
+
+const usualStatus = (key: string, label: string): Field =>
+  reference(key, label, 'stockStatus', ({ random }) => idAt('stockStatus', random.between(0, 1)));
 
 const requisition: Form = {
   id: 'STK_TRANSFERAPPLY',
@@ -157,8 +171,8 @@ const requisition: Form = {
       optional('FStockInId', '调入仓库', 'stock'),
       org('FOwnerId', '调出货主', 'from'),
       org('FOwnerInId', '调入货主', 'to'),
-      reference('FStockStatusId', '调出库存状态', 'stockStatus'),
-      reference('FStockStatusInId', '调入库存状态', 'stockStatus'),
+      usualStatus('FStockStatusId', '调出库存状态'),
+      usualStatus('FStockStatusInId', '调入库存状态'),
       lot('FLot'),
       ...lotDates,
       note('FNote'),
