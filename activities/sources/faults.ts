@@ -29,10 +29,6 @@ export class ConnectionFault extends Fault {
   }
 }
 
-export function connectionFault(connection: Budgeted, kind: FaultKind, problem: string, fields?: FaultFields): Fault {
-  return new ConnectionFault(connection, kind, problem, fields);
-}
-
 /** No whole reply came, so Kingdee may still be working on the request. */
 export class NoReply extends ConnectionFault {
   constructor(connection: Budgeted, problem: string, fields?: FaultFields) {
@@ -60,6 +56,13 @@ export class SessionLost extends ConnectionFault {}
 
 /** Kingdee names what is wrong with the query, and so has run it on a live session. */
 export class QueryRefused extends ConnectionFault {}
+
+/** For a promise's `catch`: an error that is expected gives undefined, and any other is thrown again. */
+export function ignoring(isExpected: (error: unknown) => boolean): (error: unknown) => undefined {
+  return (error) => {
+    if (!isExpected(error)) throw error;
+  };
+}
 
 const QUOTES = ["''", '""', '“”', '‘’', '「」', '『』', '《》', '【】', '[]', '()', '（）'];
 
@@ -120,7 +123,7 @@ export function rateLimited(connection: KingdeeConnection, reply: Reply, words =
   const seconds = Number(/(\d+)\s*秒后/.exec(words)?.[1] ?? reply.headers['retry-after']);
   const wait = seconds > 0 ? Math.min(seconds * 1000, LONGEST_WAIT) : DEFAULT_WAIT;
   const problem = `Kingdee is limiting calls; waiting ${wait / 1000} s. If this is frequent, lower callsPerMinute.`;
-  return connectionFault(connection, 'RateLimited', problem, { retryAfter: wait });
+  return new ConnectionFault(connection, 'RateLimited', problem, { retryAfter: wait });
 }
 
 /** The fault for a reply that is not in Kingdee's format. Its body may hold rows, so none of it is repeated. */
@@ -128,15 +131,20 @@ export function strangeReply(connection: KingdeeConnection, reply: Reply, urlAdv
   const { status } = reply;
   if (status === 429) return rateLimited(connection, reply);
   if (status >= 500 || status === 408) {
-    return connectionFault(connection, 'Unavailable', `Kingdee, or a proxy in front of it, answered HTTP ${status}.`);
+    return new ConnectionFault(
+      connection,
+      'Unavailable',
+      `Kingdee, or a proxy in front of it, answered HTTP ${status}.`,
+    );
   }
-  if (status >= 400) return connectionFault(connection, 'Config', `the server answered HTTP ${status}. ${urlAdvice}`);
+  if (status >= 400)
+    return new ConnectionFault(connection, 'Config', `the server answered HTTP ${status}. ${urlAdvice}`);
   if (status >= 300) {
     const problem = `the server redirects (HTTP ${status}), and credentials are never sent on. Set url to the final address.`;
-    return connectionFault(connection, 'Config', `${problem} ${urlAdvice}`);
+    return new ConnectionFault(connection, 'Config', `${problem} ${urlAdvice}`);
   }
   const problem = `the reply was cut short, or is not from Kingdee's API. If this lasts: ${urlAdvice}`;
-  return connectionFault(connection, 'Unavailable', problem);
+  return new ConnectionFault(connection, 'Unavailable', problem);
 }
 
 /** The reply's JSON, or undefined if it is not JSON. */
@@ -145,14 +153,14 @@ export function jsonOf(connection: KingdeeConnection, { body }: Reply): unknown 
     return parseJson(body);
   } catch (error) {
     if (!(error instanceof TooComplex)) throw error;
-    throw connectionFault(connection, 'BadData', `a reply ${error.message}. Lower pageSize, or check url.`);
+    throw new ConnectionFault(connection, 'BadData', `a reply ${error.message}. Lower pageSize, or check url.`);
   }
 }
 
 export function replyTooLarge(connection: KingdeeConnection): Fault {
   const megabytes = Number((connection.maxReplyBytes / 2 ** 20).toPrecision(3));
   const problem = `a reply is larger than ${megabytes} MB. Lower pageSize, or raise maxReplyMegabytes.`;
-  return connectionFault(connection, 'BadData', problem);
+  return new ConnectionFault(connection, 'BadData', problem);
 }
 
 /** Takes only the code of a failed request's error, since the error itself carries the request's headers and body. */
@@ -162,11 +170,11 @@ export function networkFault(connection: Budgeted, code: string): Fault {
     const fix = /ALTNAME|EXPIRED|NOT_YET/.test(code)
       ? 'It must be in date, and name the host in url.'
       : "If a private authority signed it, set caFile to that authority's certificate.";
-    return connectionFault(connection, 'Config', `the TLS certificate of ${host} is not trusted (${code}). ${fix}`);
+    return new ConnectionFault(connection, 'Config', `the TLS certificate of ${host} is not trusted (${code}). ${fix}`);
   }
   if (/^EPROTO$|WRONG_VERSION|UNSUPPORTED_PROTOCOL/.test(code)) {
     const problem = `${host} does not speak TLS 1.2 or later (${code}). Check the scheme and the port in url.`;
-    return connectionFault(connection, 'Config', problem);
+    return new ConnectionFault(connection, 'Config', problem);
   }
   return new NoReply(
     connection,

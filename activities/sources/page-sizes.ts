@@ -1,24 +1,24 @@
 // Shrinks the pages that Kingdee, or a gateway before it, keeps failing on, and lets them grow back.
 import { Fault } from '../runtime/fault.js';
+import { withRetries } from './retry.js';
 
 const SMALLEST = 10;
 /** How many full pages must pass before a larger one is tried. It rises each time that a larger one fails. */
 const PAGES_BEFORE_GROWING = { first: 2, factor: 4, most: 64 };
 
-export interface PageSize {
-  /** How many rows to ask for now. */
-  limit(wanted: number): number;
-  /** Learns from how one attempt at a page of `limit` rows ends. */
-  watch<Page extends { rows: unknown[] }>(limit: number, attempt: number, call: Promise<Page>): Promise<Page>;
-}
+/** Makes attempts at one page, each of `limit` rows. That is the number wanted, or fewer unless it `isFixed`. */
+type ReadPage = <Page extends { rows: unknown[] }>(
+  page: { wanted: number; isFixed?: boolean; signal?: AbortSignal },
+  ask: (limit: number, attempt: number) => Promise<Page>,
+) => Promise<Page>;
 
 /** Keeps a size for each kind of page, since what is too much depends on the form and on the fields. */
-export function createPageSizes(): (kind: string) => PageSize {
-  const sizes = new Map<string, PageSize>();
+export function createPageSizes(): (kind: string) => ReadPage {
+  const sizes = new Map<string, ReadPage>();
   return (kind) => sizes.get(kind) ?? sizes.set(kind, createPageSize()).get(kind)!;
 }
 
-function createPageSize(): PageSize {
+function createPageSize(): ReadPage {
   let size = Infinity;
   let mostWanted = 0;
   /** How the size last changed, until a full page has passed at it. */
@@ -39,14 +39,12 @@ function createPageSize(): PageSize {
     else if (++passed >= needed) [size, untried, passed] = [Math.min(2 * size, mostWanted), 'larger', 0];
   }
 
-  return {
-    limit(wanted) {
-      mostWanted = Math.max(mostWanted, wanted);
-      return Math.min(wanted, size);
-    },
-    async watch(limit, attempt, call) {
+  return ({ wanted, isFixed, signal }, ask) =>
+    withRetries(async (attempt) => {
+      if (!isFixed) mostWanted = Math.max(mostWanted, wanted);
+      const limit = isFixed ? wanted : Math.min(wanted, size);
       try {
-        const page = await call;
+        const page = await ask(limit, attempt);
         if (page.rows.length >= size) pass();
         return page;
       } catch (error) {
@@ -55,6 +53,5 @@ function createPageSize(): PageSize {
         if (blamed && error instanceof Fault && error.kind === 'Unavailable') shrink(limit);
         throw error;
       }
-    },
-  };
+    }, signal);
 }

@@ -4,7 +4,7 @@ import type { KingdeeConnection } from '../../strategies/model.js';
 import { type FaultKind } from '../contract/faults.js';
 import { Fault } from '../runtime/fault.js';
 import type { Budget } from './budget.js';
-import { connectionFault, networkFault, NoReply, replyTooLarge } from './faults.js';
+import { ConnectionFault, networkFault, NoReply, replyTooLarge } from './faults.js';
 import { textAt, valueAt } from './json.js';
 import { createAgent, isProxyFault, proxyRefusal, proxyUnreachable, viaProxy } from './proxy.js';
 import type { Reply } from './reply.js';
@@ -26,15 +26,14 @@ export interface Request {
 
 /** A session slot of the budget. */
 export interface Turn {
-  pace: () => Promise<void>;
-  signal?: AbortSignal;
+  /** Makes one paced request. It is built after the wait, so that its timestamp is fresh; `read` throws its faults. */
+  send<T>(build: () => Request, read: (reply: Reply) => T): Promise<T>;
+  /** Learns Kingdee's clock, unless a recent reply has shown it, from a request that carries no credentials. */
+  learnClock(request: Request): Promise<void>;
 }
 
 export interface Transport {
-  /** Makes one paced request. It is built after the wait, so that its timestamp is fresh; `read` throws its faults. */
-  send<T>(turn: Turn, build: () => Request, read: (reply: Reply) => T): Promise<T>;
-  /** Learns Kingdee's clock, unless a recent reply has shown it, from a request that carries no credentials. */
-  learnClock(turn: Turn, request: Request): Promise<void>;
+  withTurn<T>(work: (turn: Turn) => Promise<T>, signal?: AbortSignal): Promise<T>;
   /** Kingdee's clock, in epoch milliseconds. */
   now(): number;
   close(): void;
@@ -80,13 +79,8 @@ export function createTransport(connection: KingdeeConnection, budget: Budget, o
         clockOffset = date - clockSeenAt;
       }
       const startedAt = clockOffset === undefined ? undefined : Math.floor(clockOffset + began);
-      return {
-        status,
-        headers,
-        startedAt,
-        asked: request.body,
-        body: await readBody(addAbortSignal(call.signal, data)),
-      };
+      const body = await readBody(addAbortSignal(call.signal, data));
+      return { status, headers, body, startedAt, asked: request.body };
     } catch (error) {
       signal?.throwIfAborted();
       throw call.signal.aborted ? timedOut() : describe(error);
@@ -126,45 +120,36 @@ export function createTransport(connection: KingdeeConnection, budget: Budget, o
     return stale ? new StaleSocket(connection, 'the server closed the connection.') : networkFault(connection, code);
   }
 
-  async function sendOnce<T>(turn: Turn, build: () => Request, read: (reply: Reply) => T): Promise<T> {
-    await turn.pace();
-    let reply: Reply | undefined;
-    try {
-      const result = read((reply = await exchange(build(), turn.signal)));
-      onCall?.('ok');
-      return result;
-    } catch (error) {
-      if (error instanceof Fault) {
+  function turnOf(pace: () => Promise<void>, signal?: AbortSignal): Turn {
+    async function send<T>(build: () => Request, read: (reply: Reply) => T, isRepeat = false): Promise<T> {
+      await pace();
+      let reply: Reply | undefined;
+      try {
+        const result = read((reply = await exchange(build(), signal)));
+        onCall?.('ok');
+        return result;
+      } catch (error) {
+        if (!(error instanceof Fault)) throw error;
         if (reply?.status !== 200 && !isProxyFault(error)) error.message += viaProxy(connection);
         onCall?.(error.kind);
         if (error.symptom === 'time-out') await budget.noteTimeOut?.(error);
         if (error.retryAfter !== undefined) await budget.holdOff(error.retryAfter);
+        if (isRepeat || !(error instanceof StaleSocket)) throw error;
+        for (const socket of Object.values(agent.freeSockets).flat()) socket?.destroy();
+        return send(build, read, true);
       }
-      throw error;
     }
+
+    async function learnClock(request: Request): Promise<void> {
+      // Any reply will do, even a refusal: only its Date header is wanted.
+      const anyReply = (): void => {};
+      if (performance.now() - clockSeenAt >= CLOCK_KNOWN_FOR) await send(() => request, anyReply);
+    }
+    return { send, learnClock };
   }
 
-  const send: Transport['send'] = async (turn, build, read) => {
-    try {
-      return await sendOnce(turn, build, read);
-    } catch (error) {
-      if (!(error instanceof StaleSocket)) throw error;
-      for (const socket of Object.values(agent.freeSockets).flat()) socket?.destroy();
-      return sendOnce(turn, build, read);
-    }
-  };
-
   return {
-    send,
-    async learnClock(turn, request) {
-      if (performance.now() - clockSeenAt < CLOCK_KNOWN_FOR) return;
-      // Any reply will do, even a refusal: only its Date header is wanted.
-      await send(
-        turn,
-        () => request,
-        () => undefined,
-      );
-    },
+    withTurn: (work, signal) => budget.withSession((pace) => work(turnOf(pace, signal)), signal),
     now: () => (clockOffset === undefined ? Date.now() : Math.floor(clockOffset + performance.now())),
     close: () => agent.destroy(),
   };
@@ -175,5 +160,5 @@ export function startOf(connection: KingdeeConnection, reply: Reply): number {
   if (reply.startedAt !== undefined) return reply.startedAt;
   const problem =
     "replies have no Date header, so Kingdee's clock is unknown. Have the proxy in front of it pass one on.";
-  throw connectionFault(connection, 'Config', problem);
+  throw new ConnectionFault(connection, 'Config', problem);
 }

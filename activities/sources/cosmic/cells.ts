@@ -68,3 +68,7 @@ export function asWallTime(cell: Cell, timeZone: string): Cell {
   const instant = DateTime.fromISO(`${date}T${time}${offset}`);
   return instant.isValid ? toWallTime(instant.toMillis(), timeZone) + decimals : cell;
 }
+
+/** A header's time as wall time, or an empty text. */
+export const timeOf = (row: ApiRow, date: string, timeZone: string): string =>
+  String(asWallTime(cellOf(row, date) ?? '', timeZone));

@@ -6,7 +6,7 @@ import { notice, ok, problem, type Findings } from '../../runtime/findings.js';
 import type { CosmicClient } from './client.js';
 import { timeInputs } from './inputs.js';
 import { inspectApi, tryTimeInput, type Inspection } from './inspect.js';
-import { isLarge, stretchesOf } from './stretches.js';
+import { canStretch, isLarge } from './stretches.js';
 import { editsBetween, nearestOf } from '../nearest-key.js';
 import type { SourceVerdict } from '../adapter.js';
 
@@ -36,15 +36,10 @@ export async function* checkApi(client: CosmicClient, query: ApiQuery): Findings
     else if (roleOf(field)) yield problem(`${said}, ${roleOf(field)}. The rows have: ${keys.join(', ')}.`);
     else yield notice(`${said}, so its column may stay empty. The rows have: ${keys.join(', ')}.`);
   }
-  const tooMany =
-    totalCount !== undefined &&
-    totalCount > maxRows &&
-    !(isLarge(query, totalCount) && (await stretchesOf(client, query).work()));
-  if (tooMany) {
-    yield problem(
-      `It has ${grouped(totalCount)} rows, and maxRows is ${grouped(maxRows)}. Narrow it with data, or raise maxRows.`,
-    );
-  }
+  const bills = totalCount ?? 0;
+  const tooMany = bills > maxRows && !(isLarge(query, bills) && (await canStretch(client, query)));
+  const fix = 'Narrow it with data, or raise maxRows.';
+  if (tooMany) yield problem(`It has ${grouped(bills)} rows, and maxRows is ${grouped(maxRows)}. ${fix}`);
   const readable = !tooMany && !lacksEntry && !missingFields.some(roleOf);
   if (readable && rows.length > 0) yield* checkSyncs(client, query, inspection);
   return { readable, absentFields: [], rows: totalCount && Math.round((totalCount * lines) / (rows.length || 1)) };

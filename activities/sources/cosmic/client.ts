@@ -2,14 +2,14 @@ import { entriesOf, type ApiQuery } from '../../../strategies/api-query.js';
 import type { CosmicConnection } from '../../../strategies/model.js';
 import { sameName } from '../../../strategies/problems.js';
 import type { Budget } from '../budget.js';
-import { connectionFault } from '../faults.js';
+import { ConnectionFault } from '../faults.js';
 import { isObject, listAt, textAt, valueAt } from '../json.js';
 import { createPageSizes } from '../page-sizes.js';
 import { createRenewal } from '../renewal.js';
 import { type Reply } from '../reply.js';
 import { withRetries } from '../retry.js';
 import type { Cell } from '../source.js';
-import { createTransport, startOf, type OnCall, type Request } from '../transport.js';
+import { createTransport, startOf, type OnCall, type Request, type Turn } from '../transport.js';
 import { readAnswer } from './errors.js';
 import { createTokens, gatewayHeader } from './token.js';
 
@@ -42,7 +42,7 @@ export interface CosmicClient {
 
 export function createCosmicClient(connection: CosmicConnection, budget: Budget, onCall?: OnCall): CosmicClient {
   const transport = createTransport(connection, budget, onCall);
-  const tokens = createTokens(connection, budget, transport);
+  const getToken = createTokens(connection, budget, transport);
   const renewal = createRenewal();
   const pageSizes = createPageSizes();
 
@@ -56,7 +56,7 @@ export function createCosmicClient(connection: CosmicConnection, budget: Budget,
     );
     if (!(Array.isArray(rows) ? rows.every(isObject) : rows === null)) {
       const problem = `${path} does not answer with a list of rows. Set the strategy's path to a query API.`;
-      throw connectionFault(connection, 'BadQuery', problem);
+      throw new ConnectionFault(connection, 'BadQuery', problem);
     }
     let plain: unknown[] | undefined;
     const plainRows = (): unknown[] => (plain ??= listAt(JSON.parse(reply.body.toString()), ...at, 'rows'));
@@ -69,38 +69,24 @@ export function createCosmicClient(connection: CosmicConnection, budget: Budget,
     };
   }
 
-  function pageOnce(api: Api, pageNo: number, pageSize: number, attempt: number, signal?: AbortSignal) {
-    return budget.withSession(async (pace) => {
-      const turn = { pace, signal };
-      const call = (token: string) =>
-        transport.send(
-          turn,
-          () => ({
-            ...pageRequest(api, pageNo, pageSize),
-            headers: { ...gatewayHeader(connection), accesstoken: token },
-          }),
-          (reply) => readPage(reply, api, token),
-        );
-      const token = await tokens.get(turn);
-      return renewal(
-        attempt,
-        () => call(token),
-        async () => call(await tokens.get(turn, token)),
-      );
-    }, signal);
+  async function pageOnce(turn: Turn, attempt: number, api: Api, request: Request): Promise<ApiPage> {
+    function call(token: string): Promise<ApiPage> {
+      const withToken = () => ({ ...request, headers: { ...gatewayHeader(connection), accesstoken: token } });
+      return turn.send(withToken, (reply) => readPage(reply, api, token));
+    }
+    const token = await getToken(turn);
+    const onNewToken = async () => call(await getToken(turn, token));
+    return renewal(attempt, () => call(token), onNewToken);
   }
 
   return {
     connection,
-    page(api, pageNo, pageSize, signal) {
-      const size = pageSizes(api.path);
-      return withRetries((attempt) => {
-        // The size of any later page says where it begins.
-        const limit = pageNo === 1 ? size.limit(pageSize) : pageSize;
-        return size.watch(limit, attempt, pageOnce(api, pageNo, limit, attempt, signal));
-      }, signal);
-    },
-    login: () => withRetries(() => budget.withSession((pace) => tokens.get({ pace }))).then(() => transport.now()),
+    // The size of any page but the first says where it begins.
+    page: (api, pageNo, wanted, signal) =>
+      pageSizes(api.path)({ wanted, isFixed: pageNo > 1, signal }, (limit, attempt) =>
+        transport.withTurn((turn) => pageOnce(turn, attempt, api, pageRequest(api, pageNo, limit)), signal),
+      ),
+    login: () => withRetries(() => transport.withTurn(getToken)).then(() => transport.now()),
     close: () => transport.close(),
   };
 }
@@ -131,9 +117,7 @@ function flatten(rows: Record<string, unknown>[], entries: string[], plainRows: 
 function toJson(exact: unknown, plain: unknown): string {
   const inner = (key: string | number) => toJson(valueAt(exact, key), valueAt(plain, key));
   if (Array.isArray(exact)) return `[${exact.map((_, index) => inner(index)).join()}]`;
-  if (isObject(exact))
-    return `{${Object.keys(exact)
-      .map((key) => `${JSON.stringify(key)}:${inner(key)}`)
-      .join()}}`;
+  const member = (key: string) => `${JSON.stringify(key)}:${inner(key)}`;
+  if (isObject(exact)) return `{${Object.keys(exact).map(member).join()}}`;
   return typeof plain === 'number' ? String(exact) : JSON.stringify(exact);
 }

@@ -4,7 +4,6 @@ import { type FaultKind } from '../../contract/faults.js';
 import type { Fault } from '../../runtime/fault.js';
 import {
   ConnectionFault,
-  connectionFault,
   jsonOf,
   OVERLOAD,
   QueryRefused,
@@ -70,7 +69,7 @@ export function readAnswer(connection: CosmicConnection, reply: Reply, path: str
   if (isRateLimit(reply, failure)) throw rateLimited(connection, reply, words);
   const said = saidOfQuery(connection, reply, words, [token]);
   const problem = `${path} failed with ${quoteKingdee(connection, code, [token])}: ${said.safe}.`;
-  if (code === '604') throw connectionFault(connection, 'RateLimited', problem, { retryAfter: REPEAT_WINDOW });
+  if (code === '604') throw new ConnectionFault(connection, 'RateLimited', problem, { retryAfter: REPEAT_WINDOW });
   const [kind, fix] = QUERY_CODES[code] ?? (reply.status === 519 ? NO_IDENTITY : TRANSIENT);
   if (kind === 'Unavailable') throw new ServerError(connection, `${problem} ${fix}`, said);
   throw new (kind === 'BadQuery' ? QueryRefused : ConnectionFault)(connection, kind, `${problem} ${fix}`);
@@ -85,7 +84,7 @@ export function readLogin(connection: CosmicConnection, reply: Reply, tokens: st
   const [kind, fix] = meaningOfLogin(connection, reply, failure);
   const said = quoteKingdee(connection, `${failure.code} ${failure.words}`, tokens);
   if (kind === 'Credentials') throw refusedLogin(connection, said, fix);
-  throw connectionFault(connection, kind, `Kingdee failed during login: ${said}. ${fix}`);
+  throw new ConnectionFault(connection, kind, `Kingdee failed during login: ${said}. ${fix}`);
 }
 
 export function notCosmic(connection: CosmicConnection, reply: Reply): Fault {

@@ -3,7 +3,7 @@ import { DateTime } from 'luxon';
 import type { ApiQuery } from '../../../strategies/model.js';
 import { sameName } from '../../../strategies/problems.js';
 import type { WallTime, Window } from '../../contract/ranges.js';
-import { QueryRefused } from '../faults.js';
+import { ignoring, QueryRefused } from '../faults.js';
 import { asWallTime } from './cells.js';
 import type { ApiPage, CosmicClient } from './client.js';
 
@@ -49,32 +49,17 @@ export function among(query: ApiQuery, field: string, values: string[]): ApiQuer
   return input && !(input in query.data) ? { ...query, data: { ...query.data, [input]: values } } : undefined;
 }
 
+const isRefused = (error: unknown): boolean => error instanceof QueryRefused;
+
 /** Undefined if the API has no such input, or refuses it. */
-export async function firstPage(
-  client: CosmicClient,
-  query: ApiQuery | undefined,
-  size: number,
-  signal?: AbortSignal,
-): Promise<ApiPage | undefined> {
-  try {
-    return query && (await client.page(query, 1, size, signal));
-  } catch (error) {
-    if (error instanceof QueryRefused) return undefined;
-    throw error;
-  }
+export async function firstPage(client: CosmicClient, query?: ApiQuery, size = 1): Promise<ApiPage | undefined> {
+  return query && client.page(query, 1, size).catch(ignoring(isRefused));
 }
 
-/** Those of the dates that the API does not select by. It costs a call for each. */
-export async function ignoredDates(
-  client: CosmicClient,
-  query: ApiQuery,
-  dates: string[],
-  signal?: AbortSignal,
-): Promise<string[]> {
-  const ignored: string[] = [];
-  for (const date of dates) {
-    const page = await firstPage(client, within(client, query, date, { from: FUTURE }), 1, signal);
-    if (page?.rows.length !== 0) ignored.push(date);
-  }
-  return ignored;
+export const totalOf = async (client: CosmicClient, query: ApiQuery): Promise<number | undefined> =>
+  (await client.page(query, 1, 1)).totalCount;
+
+/** Whether the API does not select by this date. It costs a call. */
+export async function ignoresDate(client: CosmicClient, query: ApiQuery, date: string): Promise<boolean> {
+  return (await firstPage(client, within(client, query, date, { from: FUTURE })))?.rows.length !== 0;
 }

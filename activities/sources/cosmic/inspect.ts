@@ -1,8 +1,8 @@
 // What `check` asks of an API.
 import { entriesOf, type ApiQuery } from '../../../strategies/api-query.js';
-import { asWallTime, cellOf, isKey, linesOf } from './cells.js';
+import { linesOf, timeOf } from './cells.js';
 import type { ApiPage, ApiRow, CosmicClient } from './client.js';
-import { firstPage, ignoredDates, later, within } from './inputs.js';
+import { firstPage, ignoresDate, widened, within } from './inputs.js';
 import { createSurvey } from './survey.js';
 
 export interface Inspection extends Omit<ApiPage, 'lastPage'> {
@@ -14,8 +14,8 @@ export interface Inspection extends Omit<ApiPage, 'lastPage'> {
 }
 
 /** Cosmic never refuses a field, so a misspelt one shows only by its absence from the rows. */
-export async function inspectApi(client: CosmicClient, query: ApiQuery, signal?: AbortSignal): Promise<Inspection> {
-  const { rows, totalCount, filter, startedAt } = await client.page(query, 1, query.pageSize, signal);
+export async function inspectApi(client: CosmicClient, query: ApiQuery): Promise<Inspection> {
+  const { rows, totalCount, filter, startedAt } = await client.page(query, 1, query.pageSize);
   const survey = createSurvey(query, query.fields);
   survey.add(rows);
   const lines = rows.flatMap((row) => linesOf(query, row));
@@ -34,18 +34,19 @@ export async function tryTimeInput(
   date: string,
   sample: ApiRow[],
 ): Promise<'works' | 'ignored' | 'misses'> {
-  if ((await ignoredDates(client, query, [date])).length > 0) return 'ignored';
-  const timeOf = (row: ApiRow): string => String(asWallTime(cellOf(row, date) ?? '', client.connection.timeZone));
-  const times = sample
-    .map(timeOf)
-    .filter((time) => isKey(time) && /^\d{4}-/.test(time))
-    .sort();
+  if (await ignoresDate(client, query, date)) return 'ignored';
+  const timesOf = (rows: ApiRow[]): string[] => rows.map((row) => timeOf(row, date, client.connection.timeZone));
+  const times = timesOf(sample).filter((time) => /^\d{4}-/.test(time));
+  times.sort();
   // Of two, since one may be edited meanwhile.
   for (const time of [times.at(-1), times[0]]) {
     if (time === undefined) return 'works';
-    const range = { from: later(time, -1), to: later(time, 1) };
-    const page = await firstPage(client, within(client, query, date, range), query.pageSize);
-    if (page?.lastPage === false || page?.rows.some((row) => timeOf(row) === time)) return 'works';
+    const page = await firstPage(
+      client,
+      within(client, query, date, widened({ from: time, to: time })),
+      query.pageSize,
+    );
+    if (page?.lastPage === false || timesOf(page?.rows ?? []).includes(time)) return 'works';
   }
   return 'misses';
 }

@@ -23,9 +23,9 @@ export const withOnlyAsInputs = (query: ApiQuery): ApiQuery =>
   (query.only ?? []).reduce((asked, { field, values }) => among(asked, field, values) ?? asked, query);
 
 /** Whether the API selects by each of those inputs. It costs a call for each. */
-export async function selectsByOnly(client: CosmicClient, query: ApiQuery, signal?: AbortSignal): Promise<boolean> {
+export async function selectsByOnly(client: CosmicClient, query: ApiQuery): Promise<boolean> {
   for (const { field } of query.only ?? []) {
-    const page = await firstPage(client, among(query, field, [NO_SUCH_VALUE]), 1, signal);
+    const page = await firstPage(client, among(query, field, [NO_SUCH_VALUE]));
     if (page?.rows.length !== 0) return false;
   }
   return true;

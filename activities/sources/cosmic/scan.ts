@@ -11,7 +11,7 @@ const MOST_WALKS = 4;
  * Gives each row once, as it was first met. A row that was added or edited meanwhile may have gone to a page that had
  * been read, as a rule the first. So after a disturbed walk another begins, and goes only as far as it must.
  */
-export async function* scan(client: CosmicClient, query: ApiQuery, signal?: AbortSignal): AsyncGenerator<ApiPage> {
+export async function* scan(client: CosmicClient, query: ApiQuery): AsyncGenerator<ApiPage> {
   const given = new Set<string>();
   const trails: Trail[] = [];
 
@@ -28,7 +28,7 @@ export async function* scan(client: CosmicClient, query: ApiQuery, signal?: Abor
     // With no total to fall short of, only a whole second walk tells a repeated key from an edit.
     const mayRepeat = (): boolean => trails[0]!.clashes.size > 0 && trail.total === undefined;
 
-    for await (const page of walk(client, query, trail, signal)) {
+    for await (const page of walk(client, query, trail)) {
       if (page.rows.length === 0 && trail.rows.size === 0 && given.size > 0) throw unsettled(query);
       const rows = page.rows.filter((row) => given.size < given.add(keyOf(query, row)).size);
       if (Math.max(given.size, trail.total ?? 0) > query.maxRows) throw tooManyRows(query);

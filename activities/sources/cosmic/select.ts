@@ -4,11 +4,11 @@ import type { Window } from '../../contract/ranges.js';
 import { Fault } from '../../runtime/fault.js';
 import { QueryRefused } from '../faults.js';
 import type { Selection } from '../source.js';
-import { asWallTime, cellOf, isKey, keyOf, linesOf, readerOf } from './cells.js';
+import { asWallTime, cellOf, isKey, keyOf, linesOf, readerOf, timeOf } from './cells.js';
 import type { ApiPage, ApiRow, CosmicClient } from './client.js';
 import { among, later, widened, within } from './inputs.js';
 import { scan } from './scan.js';
-import { isLarge, stretchesOf } from './stretches.js';
+import { canStretch, isLarge, stretchEnd } from './stretches.js';
 
 /** So many ids fit in the address of a GET. */
 const VALUES_IN_A_CALL = 90;
@@ -39,13 +39,7 @@ export const datesOf = (query: ApiQuery, selection: Selection): string[] =>
       : query.changeDates;
 
 /** `after` is an earlier reading's `resumeAfter`. */
-export function find(
-  client: CosmicClient,
-  query: ApiQuery,
-  selection: Selection,
-  after?: string,
-  signal?: AbortSignal,
-): Search {
+export function find(client: CosmicClient, query: ApiQuery, selection: Selection, after?: string): Search {
   const { timeZone } = client.connection;
 
   async function* byDates({ from, to }: Window, dates: string[]): Shortcut {
@@ -54,8 +48,8 @@ export function find(
     if (queries.includes(undefined) || dates.some((date) => placeOf(query, date).depth > 0)) return false;
     const earliest = from ? later(from, -A_DAY - 1) : '';
     for (const [index, date] of dates.entries()) {
-      const isStray = (row: ApiRow): boolean => String(asWallTime(cellOf(row, date) ?? '', timeZone)) < earliest;
-      for await (const page of scan(client, queries[index]!, signal)) {
+      const isStray = (row: ApiRow): boolean => timeOf(row, date, timeZone) < earliest;
+      for await (const page of scan(client, queries[index]!)) {
         yield page;
         // The input is ignored. One scan of everything then serves for every date.
         if (dates.length > 1 && page.rows.some(isStray)) return false;
@@ -67,7 +61,7 @@ export function find(
   /** A bill that is not found is removed. So two that are known to be there are asked for too, first and last. */
   async function* byValues(field: string, values: string[]): Shortcut {
     if (!among(query, field, [])) return false;
-    const first = await client.page(query, 1, query.pageSize, signal);
+    const first = await client.page(query, 1, query.pageSize);
     yield first;
     const known = first.rows.map((row) => cellOf(row, field)).filter(isKey);
     const isSmall =
@@ -76,7 +70,7 @@ export function find(
     for (let at = 0; at < values.length; at += VALUES_IN_A_CALL) {
       const asked = [known[0]!, ...values.slice(at, at + VALUES_IN_A_CALL), known.at(-1)!];
       const [wanted, found] = [new Set(asked.map(fold)), new Set<string>()];
-      for await (const page of scan(client, among(query, field, asked)!, signal)) {
+      for await (const page of scan(client, among(query, field, asked)!)) {
         yield page;
         for (const row of page.rows) found.add(fold(cellOf(row, field)));
         if (![...found].every((value) => wanted.has(value))) return false;
@@ -89,21 +83,20 @@ export function find(
   async function* byStretches(): Shortcut {
     const [date] = query.changeDates;
     if (!date) return false;
-    const stretches = stretchesOf(client, query, signal);
     if (after === undefined) {
-      const first = await client.page(query, 1, 1, signal);
+      const first = await client.page(query, 1, 1);
       yield { ...first, rows: [] };
-      if (!isLarge(query, first.totalCount) || !(await stretches.work())) return false;
+      if (!isLarge(query, first.totalCount) || !(await canStretch(client, query))) return false;
     }
     for (let from = after; ;) {
-      const to = await stretches.endOf(from);
+      const to = await stretchEnd(client, query, from);
       const asked = widened({ from, to });
       const isNeighbours = (row: ApiRow): boolean => {
-        const time = String(asWallTime(cellOf(row, date) ?? '', timeZone));
+        const time = timeOf(row, date, timeZone);
         return Boolean((from && time >= asked.from! && time < from) || (to && time >= to && time <= asked.to!));
       };
       let last: ApiPage | undefined;
-      for await (last of scan(client, within(client, query, date, asked) ?? query, signal))
+      for await (last of scan(client, within(client, query, date, asked) ?? query))
         yield { ...last, rows: last.rows.filter((row) => !isNeighbours(row)) };
       if (to === undefined) return true;
       yield { ...last!, rows: [], resumeAfter: to };
@@ -149,12 +142,12 @@ export function find(
       if (!(error instanceof QueryRefused)) throw error;
     }
     let isEmpty = true;
-    for await (const page of scan(client, query, signal)) {
+    for await (const page of scan(client, query)) {
       isEmpty &&= page.rows.length === 0;
       yield page;
     }
     // A bill that is not found by its key is removed, which one empty reply must not bring about.
-    if (isEmpty && 'keys' in selection) yield* scan(client, query, signal);
+    if (isEmpty && 'keys' in selection) yield* scan(client, query);
     isWhole = true;
   }
   return { pages: pages(), matches, isWhole: () => isWhole };

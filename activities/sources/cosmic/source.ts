@@ -6,7 +6,7 @@ import { isAsterisks } from '../masks.js';
 import type { Bill, Cell, Page, Reading, Selection, Source, SourceContext } from '../source.js';
 import { asWallTime, cellOf, isKey, keyOf, linesOf, readerOf, type Line } from './cells.js';
 import type { ApiRow, CosmicClient } from './client.js';
-import { firstPage, ignoredDates, within } from './inputs.js';
+import { firstPage, ignoresDate, totalOf, within } from './inputs.js';
 import { isChosen, selectsByOnly, withOnlyAsInputs } from './only.js';
 import { scan } from './scan.js';
 import { datesOf, find } from './select.js';
@@ -15,15 +15,19 @@ import { createSurvey } from './survey.js';
 const ROWS_PER_PAGE = 2000;
 const keyOrder = new Intl.Collator('en', { numeric: true });
 
-export function cosmicSource(client: CosmicClient, query: ApiQuery, context: SourceContext, kinds: FieldKinds): Source {
+export function cosmicSource(shared: CosmicClient, query: ApiQuery, context: SourceContext, kinds: FieldKinds): Source {
   const { billKey, lineKey, fields, path } = query;
-  const { signal } = context;
+  /** Every call of this source ends with its activity. */
+  const client: CosmicClient = {
+    ...shared,
+    page: (api, pageNo, size) => shared.page(api, pageNo, size, context.signal),
+  };
   const { timeZone } = client.connection;
   let knownAbsent = context.absentFields;
 
   /** Reads the list only until some page passes the test. */
   async function anyPage(passes: (rows: ApiRow[]) => boolean): Promise<boolean> {
-    for await (const { rows } of scan(client, { ...query, maxRows: Infinity }, signal)) if (passes(rows)) return true;
+    for await (const { rows } of scan(client, { ...query, maxRows: Infinity })) if (passes(rows)) return true;
     return false;
   }
 
@@ -81,7 +85,7 @@ export function cosmicSource(client: CosmicClient, query: ApiQuery, context: Sou
     }
 
     async function* pages(): AsyncGenerator<Page> {
-      const search = find(client, query, selection, after, signal);
+      const search = find(client, query, selection, after);
       const taken = new Set<string>();
       let [waiting, lines] = [[] as ApiRow[], 0];
       for await (const page of search.pages) {
@@ -112,7 +116,6 @@ export function cosmicSource(client: CosmicClient, query: ApiQuery, context: Sou
   }
 
   const counted = withOnlyAsInputs(query);
-  const total = async (): Promise<number | undefined> => (await client.page(counted, 1, 1, signal)).totalCount;
 
   return {
     resumable: false,
@@ -120,24 +123,27 @@ export function cosmicSource(client: CosmicClient, query: ApiQuery, context: Sou
     split: () => Promise.resolve({ ranges: [{}] }),
     count: () => Promise.resolve(undefined),
     counter: {
-      count: total,
+      count: () => totalOf(client, counted),
       countsBillsWithoutLines: true,
       // The first count shows whether the API gives one.
-      unit: async () => ((await selectsByOnly(client, query, signal)) ? 'bills' : undefined),
+      unit: async () => ((await selectsByOnly(client, query)) ? 'bills' : undefined),
       byDate: {
-        countFrom: async (date, from) =>
-          (await firstPage(client, within(client, counted, date, { from }), 1, signal))?.totalCount,
-        ignored: (dates) => ignoredDates(client, query, dates, signal),
+        countFrom: async (date, from) => (await firstPage(client, within(client, counted, date, { from })))?.totalCount,
+        async ignored(dates) {
+          const ignored: string[] = [];
+          for (const date of dates) if (await ignoresDate(client, query, date)) ignored.push(date);
+          return ignored;
+        },
       },
     },
     async isEmpty() {
-      if (!lineKey && !query.only?.length) return (await client.page(query, 1, 1, signal)).rows.length === 0;
+      if (!lineKey && !query.only?.length) return (await client.page(query, 1, 1)).rows.length === 0;
       return !(await anyPage((rows) => rows.some((row) => isChosen(query, row) && linesOf(query, row).length > 0)));
     },
     has: (field, value) => anyPage((rows) => rows.some((row) => cellOf(row, field) === value)),
     async valuesOf(field, keys) {
       const found = new Map<string, string>();
-      const search = find(client, query, { keys }, undefined, signal);
+      const search = find(client, query, { keys });
       for await (const { rows } of search.pages) {
         for (const row of rows.filter((one) => search.matches(one) && cellOf(one, field) !== undefined))
           found.set(keyOf(query, row), String(cellOf(row, field) ?? ''));

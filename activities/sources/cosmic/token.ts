@@ -2,49 +2,42 @@ import { randomBytes } from 'node:crypto';
 import type { CosmicConnection } from '../../../strategies/model.js';
 import type { Budget } from '../budget.js';
 import { textAt } from '../json.js';
-import type { Transport, Turn } from '../transport.js';
+import type { Request, Transport, Turn } from '../transport.js';
 import { toWallTime } from '../wall-time.js';
 import { notCosmic, readLogin } from './errors.js';
 
 /** A token is renewed this long before it expires, so that it cannot do so on the way. */
 const MARGIN = 60_000;
 
-export interface Tokens {
-  /** The cached token, or a new one if that has expired or is the `rejected` one. */
-  get(turn: Turn, rejected?: string): Promise<string>;
-}
+/** Gives the cached token, or a new one if that has expired or is the `rejected` one. */
+type GetToken = (turn: Turn, rejected?: string) => Promise<string>;
 
 export function gatewayHeader({ gatewayIdentity }: CosmicConnection): Record<string, string> {
   return gatewayIdentity ? { 'x-acgw-identity': gatewayIdentity } : {};
 }
 
-export function createTokens(connection: CosmicConnection, budget: Budget, transport: Transport): Tokens {
+export function createTokens(connection: CosmicConnection, budget: Budget, transport: Transport): GetToken {
   const { accountId, appId, appSecret, username, language, tenantId: tenantid } = connection;
   const headers = gatewayHeader(connection);
   /** `renewAt` is on the monotonic clock. */
   let cached: { token: string; renewAt: number } | undefined;
 
   function step(turn: Turn, path: string, body: () => object, wanted: string, tokens?: string[]) {
-    return transport.send(
-      turn,
-      () => ({ method: 'POST', path, headers, body: body() }),
-      (reply) => {
-        const json = readLogin(connection, reply, tokens);
-        const token = textAt(json, 'data', wanted);
-        if (!token) throw notCosmic(connection, reply);
-        const expireTime = textAt(json, 'data', 'expire_time');
-        // Both are in milliseconds. With neither, the token is used until it is rejected.
-        const lifetime = expireTime ? Number(expireTime) - transport.now() : Number(textAt(json, 'data', 'expires_in'));
-        return {
-          token,
-          renewAt: lifetime > 0 ? performance.now() + lifetime - Math.min(MARGIN, lifetime / 2) : Infinity,
-        };
-      },
-    );
+    const request = (): Request => ({ method: 'POST', path, headers, body: body() });
+    return turn.send(request, (reply) => {
+      const json = readLogin(connection, reply, tokens);
+      const token = textAt(json, 'data', wanted);
+      if (!token) throw notCosmic(connection, reply);
+      const expireTime = textAt(json, 'data', 'expire_time');
+      // Both are in milliseconds. With neither, the token is used until it is rejected.
+      const lifetime = expireTime ? Number(expireTime) - transport.now() : Number(textAt(json, 'data', 'expires_in'));
+      const renewIn = lifetime > 0 ? lifetime - Math.min(MARGIN, lifetime / 2) : Infinity;
+      return { token, renewAt: performance.now() + renewIn };
+    });
   }
 
   async function enhancedToken(turn: Turn) {
-    await transport.learnClock(turn, { method: 'GET', path: '/kapi/', headers });
+    await turn.learnClock({ method: 'GET', path: '/kapi/', headers });
     const body = () => ({
       client_id: appId,
       client_secret: appSecret,
@@ -65,16 +58,15 @@ export function createTokens(connection: CosmicConnection, budget: Budget, trans
     return step(turn, '/api/login.do', () => user, 'access_token', [apptoken]);
   }
 
-  return {
-    async get(turn, rejected) {
-      const usable = () =>
-        cached && cached.token !== rejected && performance.now() < cached.renewAt ? cached.token : '';
-      const renew = async () => {
-        cached = await (connection.auth === 'token' ? enhancedToken(turn) : twoStepToken(turn));
-        return cached.token;
-      };
-      // Another call may have renewed it while this one waited to log in.
-      return usable() || budget.login(async () => usable() || renew());
-    },
+  async function logIn(turn: Turn): Promise<string> {
+    cached = await (connection.auth === 'token' ? enhancedToken(turn) : twoStepToken(turn));
+    return cached.token;
+  }
+
+  return async (turn, rejected) => {
+    const usable = () =>
+      cached && cached.token !== rejected && performance.now() < cached.renewAt ? cached.token : '';
+    // Another call may have renewed it while this one waited to log in.
+    return usable() || budget.login(async () => usable() || logIn(turn));
   };
 }

@@ -40,12 +40,7 @@ interface Place {
 }
 
 /** Every row that stays as it is meanwhile is in a page, if the API's order is a fixed one. Some come twice. */
-export async function* walk(
-  client: CosmicClient,
-  query: ApiQuery,
-  trail: Trail,
-  signal?: AbortSignal,
-): AsyncGenerator<ApiPage> {
+export async function* walk(client: CosmicClient, query: ApiQuery, trail: Trail): AsyncGenerator<ApiPage> {
   let largest = query.pageSize;
   /** The offset up to which the list has been read, and those of the last page's rows. */
   let [end, previous] = [0, new Map<string, number>()];
@@ -56,7 +51,7 @@ export async function* walk(
     if (idleCalls++ > MOST_IDLE_CALLS + Math.max(growth, 0) / largest) throw endless(query, trail);
     const { pageNo, size } = nextPlace(end, largest);
     const offset = (pageNo - 1) * size;
-    const page = await client.page(query, pageNo, size, signal);
+    const page = await client.page(query, pageNo, size);
     const rows = page.rows.map((row) => ({ key: keyOf(query, row), digest: digestOf(row) }));
     if (new Set(rows.map(({ key }) => key)).size < rows.length) throw repeatedBill(query);
     // What a page past the end says of the total is not to be relied on.

@@ -1,6 +1,6 @@
 import type { GalaxyConnection } from '../../../strategies/model.js';
 import type { Budget } from '../budget.js';
-import { connectionFault } from '../faults.js';
+import { ConnectionFault } from '../faults.js';
 import { parseRows } from '../json-rows.js';
 import { isObject, textAt, valueAt } from '../json.js';
 import { createPageSizes } from '../page-sizes.js';
@@ -77,7 +77,7 @@ export function createGalaxyClient(connection: GalaxyConnection, budget: Budget,
     const rows = readAnswer(connection, reply) as unknown[];
     if (rows.every((row) => isRow(row, fields))) return rows;
     const problem = `the rows of ${form} do not hold one plain value for each of the ${fields.length} fields asked for.`;
-    throw connectionFault(connection, 'BadQuery', problem);
+    throw new ConnectionFault(connection, 'BadQuery', problem);
   }
 
   function readForm(reply: Reply): FormMetadata {
@@ -109,11 +109,8 @@ export function createGalaxyClient(connection: GalaxyConnection, budget: Budget,
     const rows = result.Rows === null ? [] : result.Rows;
     if (!Array.isArray(rows) || !rows.every((row) => isRow(row, fields))) {
       const problem = `the layout of the report ${report} is not as expected: its rows do not hold one plain value for each of the ${fields.length} columns asked for.`;
-      throw connectionFault(
-        connection,
-        'BadData',
-        `${problem} Compare the strategy's columns with the report in Kingdee.`,
-      );
+      const fix = "Compare the strategy's columns with the report in Kingdee.";
+      throw new ConnectionFault(connection, 'BadData', `${problem} ${fix}`);
     }
     return { rows, rowCount: Number(textAt(result, 'RowCount')), startedAt: startOf(connection, reply) };
   }
@@ -141,11 +138,10 @@ export function createGalaxyClient(connection: GalaxyConnection, budget: Budget,
   return {
     connection,
     query(query, signal) {
-      const size = pageSizes(`${query.form} ${query.fields.length}`);
-      return withRetries((attempt) => {
-        const limit = size.limit(query.limit);
-        return size.watch(limit, attempt, queryOnce({ ...query, limit }, attempt, signal));
-      }, signal);
+      const readPage = pageSizes(`${query.form} ${query.fields.length}`);
+      return readPage({ wanted: query.limit, signal }, (limit, attempt) =>
+        queryOnce({ ...query, limit }, attempt, signal),
+      );
     },
     report,
     metadata,

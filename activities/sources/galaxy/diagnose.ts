@@ -2,7 +2,7 @@
 // and by halving the list.
 import type { FormQuery } from '../../../strategies/model.js';
 import { Fault } from '../../runtime/fault.js';
-import { LoginFailure, LoginRefused } from '../faults.js';
+import { ignoring, LoginFailure, LoginRefused } from '../faults.js';
 import type { GalaxyClient } from './client.js';
 import { blamesQuery } from './errors.js';
 import { fieldBehind } from './metadata.js';
@@ -48,9 +48,7 @@ export async function diagnose(
 
   /** A field that the metadata does not list, and that is refused by itself, takes all keys through it along. */
   async function unlisted(): Promise<string[]> {
-    const metadata = await client.metadata(form, signal).catch((error: unknown) => {
-      if (!isRefusal(error)) throw error;
-    });
+    const metadata = await client.metadata(form, signal).catch(ignoring(isRefusal));
     const ownOf = (key: string): string => key.split('.')[0]!;
     const lacking: string[] = [];
     for (const own of new Set(fields.filter((key) => metadata && !fieldBehind(metadata, key)).map(ownOf))) {

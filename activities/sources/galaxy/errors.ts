@@ -2,7 +2,7 @@
 import type { GalaxyConnection } from '../../../strategies/model.js';
 import { Fault } from '../../runtime/fault.js';
 import {
-  connectionFault,
+  ConnectionFault,
   jsonOf,
   LoginFailure,
   OVERLOAD,
@@ -127,9 +127,9 @@ export function classifyCall(connection: GalaxyConnection, reply: Reply, code: s
   if (code === CODE.administrator) return loginFailure(connection, 'Credentials', words);
   if (code === CODE.denied || code === CODE.licence || /没有.*权限/.test(words)) {
     const fix = `In Kingdee, give ${connection.username} a licence, and the right to view this form in each organisation.`;
-    return connectionFault(connection, 'Credentials', `Kingdee denied access: ${said.safe}. ${fix}`);
+    return new ConnectionFault(connection, 'Credentials', `Kingdee denied access: ${said.safe}. ${fix}`);
   }
-  if (BAD_QUERY_CODES.includes(code)) return connectionFault(connection, 'BadQuery', refused);
+  if (BAD_QUERY_CODES.includes(code)) return new ConnectionFault(connection, 'BadQuery', refused);
   const problem = `Kingdee failed on the call${/^\d+$/.test(code) ? ` (MsgCode ${code})` : ''}: ${said.safe}.`;
   return new DatabaseError(connection, `${problem} \`kdflow check\` shows whether a field causes it.`, said);
 }
@@ -141,8 +141,8 @@ function gatewayFault(connection: GalaxyConnection, reply: Reply, json: unknown)
   // A stale timestamp passes, since this very reply has set the clock right.
   const transient = code === '4006' || (reply.status >= 500 && reply.status !== 519) || OVERLOAD.test(words);
   const problem = `Kingdee's gateway refused the call: ${quoteKingdee(connection, `${code} ${words}`)}.`;
-  if (transient) return connectionFault(connection, 'Unavailable', problem);
+  if (transient) return new ConnectionFault(connection, 'Unavailable', problem);
   const fix = "Set url to the tenant's own address, or check appId and set auth: headers.";
   if (code.startsWith('4')) return new LoginFailure(connection, 'Credentials', `${problem} ${fix}`);
-  return connectionFault(connection, 'Config', `${problem} ${fix}`);
+  return new ConnectionFault(connection, 'Config', `${problem} ${fix}`);
 }

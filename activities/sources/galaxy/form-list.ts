@@ -1,10 +1,11 @@
 // Searches the forms of a tenant, which Galaxy lists in a form of their own.
 import type { FormQuery } from '../../../strategies/model.js';
+import { ignoring } from '../faults.js';
 import type { GalaxyClient } from './client.js';
 import { isRefusal } from './diagnose.js';
 import { isLike } from './filter.js';
 import { createReader } from './reader.js';
-import { scan } from './scan.js';
+import { select } from './select.js';
 
 export interface ListedForm {
   form: string;
@@ -28,13 +29,13 @@ export async function searchForms(client: GalaxyClient, words: string[]): Promis
   // The whole list takes tens of seconds, so the server is asked to search first. It may refuse, or find nothing where
   // there is something. Only Chinese words are sent, since its database may or may not ignore letter case.
   const likes = words.filter((word) => /^\p{Script=Han}+$/u.test(word)).map((word) => isLike('FName', `%${word}%`));
-  const narrowed = likes.length > 0 ? await list(likes).catch(noneIfRefused) : [];
-  const all = narrowed.length > 0 ? narrowed : await list([]);
+  const narrowed = likes.length > 0 ? await list(likes).catch(ignoring(isRefusal)) : [];
+  const all = narrowed?.length ? narrowed : await list([]);
   if (all.length === 0) return undefined;
 
   const found = all.filter(({ FID = '', FName = '' }) => hasEveryWord(words, FID, FName));
-  const modules = found.length > 0 ? await readAll(client, 'BOS_SubSystem', []).catch(noneIfRefused) : [];
-  const moduleNames = new Map(modules.map(({ FID, FName }) => [FID, FName]));
+  const modules = found.length > 0 ? await readAll(client, 'BOS_SubSystem', []).catch(ignoring(isRefusal)) : [];
+  const moduleNames = new Map(modules?.map(({ FID, FName }) => [FID, FName]));
   return found.map(({ FID: form = '', FName: name = '', FModelTypeId: model, FSubSystemId: module }) => ({
     ...{ form, name },
     kind: GUID.test(form) ? 'other' : model === undefined ? 'unknown' : (KINDS[model] ?? 'other'),
@@ -52,20 +53,10 @@ async function readAll(client: GalaxyClient, form: string, optionalFields: strin
   const reader = createReader(client, query, { absentFields: [], rememberAbsent: () => Promise.resolve() });
   const { pageSize } = client.connection;
   const rows: Row[] = [];
-  for await (const page of scan(reader, {
-    fields: ({ fields }) => fields,
-    conditions: () => [],
-    range: {},
-    pageSize,
-  })) {
+  for await (const page of select(reader, {}, { fields: ({ fields }) => fields, range: {}, pageSize })) {
     for (const { lines } of page.bills) {
       rows.push(Object.fromEntries(page.fields.map((field, at) => [field, String(lines[0]![at] ?? '').trim()])));
     }
   }
   return rows;
-}
-
-function noneIfRefused(error: unknown): Row[] {
-  if (isRefusal(error)) return [];
-  throw error;
 }

@@ -1,5 +1,6 @@
 // Knows which fields lie on a form's header, at the cost of one call for each form.
 import { Fault } from '../../runtime/fault.js';
+import { ignoring } from '../faults.js';
 import { isOnHeader, type FormMetadata } from './metadata.js';
 
 /** Metadata that Kingdee would not give is not asked for again this soon. */
@@ -15,12 +16,8 @@ export function createHeaderFields(
 
   return async (form, fields, signal) => {
     if ((answers.get(form)?.until ?? 0) <= performance.now()) {
-      try {
-        answers.set(form, { metadata: await describe(form, signal), until: Infinity });
-      } catch (error) {
-        if (!(error instanceof Fault)) throw error;
-        answers.set(form, { until: performance.now() + ASK_AGAIN_AFTER });
-      }
+      const metadata = await describe(form, signal).catch(ignoring((error) => error instanceof Fault));
+      answers.set(form, { metadata, until: metadata ? Infinity : performance.now() + ASK_AGAIN_AFTER });
     }
     const { metadata } = answers.get(form)!;
     return metadata ? fields.filter((field) => isOnHeader(metadata, field)) : [];

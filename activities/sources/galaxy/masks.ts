@@ -1,6 +1,7 @@
 // Tells a mask from typed asterisks by a filter, which Kingdee runs on the true values.
 import type { FormQuery } from '../../../strategies/model.js';
 import { Fault } from '../../runtime/fault.js';
+import { ignoring } from '../faults.js';
 import { isAsterisks } from '../masks.js';
 import type { Bill, Cell, Page } from '../source.js';
 import type { GalaxyClient } from './client.js';
@@ -14,6 +15,9 @@ interface Doubt {
   id: string;
   asterisks: string;
 }
+
+const willNotPass = (error: unknown): boolean =>
+  error instanceof DatabaseError || (error instanceof Fault && !error.transient);
 
 /** Sets `masked` on the page's bills. It makes no call for a field without asterisks. */
 export async function markMasks(
@@ -56,10 +60,7 @@ export async function markMasks(
     const doubts = found[index]!;
     if (doubts.length === 0) continue;
     const unconfirmed = new Set(doubts.map(({ id }) => id));
-    await confirm(field, doubts, unconfirmed).catch((error: unknown) => {
-      const refused = error instanceof DatabaseError || (error instanceof Fault && !error.transient);
-      if (!refused) throw error;
-    });
+    await confirm(field, doubts, unconfirmed).catch(ignoring(willNotPass));
     const masked = new Set(doubts.filter(({ id }) => unconfirmed.has(id)).map(({ bill }) => bill));
     for (const bill of masked) (bill.masked ??= []).push(field);
   }

@@ -2,6 +2,7 @@
 import type { FormQuery } from '../../../strategies/model.js';
 import type { KeyRange, Window } from '../../contract/ranges.js';
 import { together } from '../../runtime/together.js';
+import { ignoring } from '../faults.js';
 import type { Bill, Source, State, Unit } from '../source.js';
 import { readKey } from './bills.js';
 import { blamesQuery } from './errors.js';
@@ -32,21 +33,13 @@ export function createMeasure(reader: Reader, pageSize: number): Pick<Source, 's
 
   /** Undefined if the server will not count. */
   async function serverCount(window: Window, range: KeyRange, state?: State): Promise<number | undefined> {
-    try {
-      const { rows } = await reader.ask((current) => ({
-        fields: ['count(1)'],
-        conditions: [
-          ...linesIn(current, window, range),
-          ...(state ? [state.codes.map((code) => isEqual(state.field, code)).join(' or ')] : []),
-        ],
-        limit: 0,
-      }));
-      const count = String(rows[0]?.[0]);
-      return rows.length === 1 && /^\d+$/.test(count) ? Number(count) : undefined;
-    } catch (error) {
-      if (blamesQuery(error)) return undefined;
-      throw error;
-    }
+    const inState = state ? [state.codes.map((code) => isEqual(state.field, code)).join(' or ')] : [];
+    const conditions = (current: FormQuery) => [...linesIn(current, window, range), ...inState];
+    const answer = await reader
+      .ask((current) => ({ fields: ['count(1)'], conditions: conditions(current), limit: 0 }))
+      .catch(ignoring(blamesQuery));
+    const count = String(answer?.rows[0]?.[0]);
+    return answer?.rows.length === 1 && /^\d+$/.test(count) ? Number(count) : undefined;
   }
 
   /** The bill that the line at an offset belongs to, if there are that many. */

@@ -50,27 +50,13 @@ const AUXILIARY_DATA = '30';
 /** What people type in, and do not pick: text, numbers and dates. */
 const TYPED_ELEMENTS = ['1', '2', '3', '4', '5', '6'];
 /** The metadata names a link, and none of these. */
-const LINK_FIELDS: [ending: string, label: keyof typeof LABELS, type: ColumnType][] = [
-  ['FLinkId', 'linkId', 'id'],
-  ['FSTableName', 'sourceTable', 'text'],
-  ['FSBillId', 'sourceBill', 'id'],
-  ['FSId', 'sourceLine', 'id'],
+const LINK_FIELDS: [ending: string, type: ColumnType, english: string, chinese: string][] = [
+  ['FLinkId', 'id', 'Link id', '关联内码'],
+  ['FSTableName', 'text', 'Source table', '源单表'],
+  ['FSBillId', 'id', 'Source bill id', '源单内码'],
+  ['FSId', 'id', 'Source line id', '源单分录内码'],
 ];
 const CHINESE = [2052, 3076];
-/** Labels that the metadata does not give: in English, and in Chinese. */
-const LABELS = {
-  primaryKey: ['Primary key', '内码'],
-  masterId: ['Master id', '主数据内码'],
-  lineId: ['Line id', '分录内码'],
-  lineNumber: ['Line number', '序号'],
-  subRowId: ['Sub-row id', '子分录内码'],
-  subRowNumber: ['Sub-row number', '子分录序号'],
-  link: ['Links to source bills', '关联关系表'],
-  linkId: ['Link id', '关联内码'],
-  sourceTable: ['Source table', '源单表'],
-  sourceBill: ['Source bill id', '源单内码'],
-  sourceLine: ['Source line id', '源单分录内码'],
-} as const;
 /** By SQL Server's type ids. */
 const FIELD_TYPES: Record<string, ColumnType> = {
   35: 'longtext',
@@ -113,7 +99,8 @@ export function readMetadata(data: unknown, lcid: number): FormMetadata {
     const names = listAt(item, 'Name');
     return textAt(names.find((name) => textAt(name, 'Key') === String(lcid)) ?? names[0], 'Value');
   };
-  const own = (label: keyof typeof LABELS): string => LABELS[label][CHINESE.includes(lcid) ? 1 : 0];
+  /** For the labels that the metadata does not give. */
+  const own = (english: string, chinese: string): string => (CHINESE.includes(lcid) ? chinese : english);
   const primaryKey = textAt(data, 'PkFieldName').trim();
   const masterKey = textAt(data, 'MasterPKFieldName');
   const keyTypeOf = (item: unknown) => (textAt(item, 'PkFieldType').includes('String') ? 'text' : 'id');
@@ -128,21 +115,15 @@ export function readMetadata(data: unknown, lcid: number): FormMetadata {
     const parent = kind === 'sub-entry' && textAt(item, 'ParentKey');
     entities.push({ key: entity, label: labelOf(item), kind, lineKey, ...(parent && { parent }) });
 
-    if (kind === 'head') {
-      if (primaryKey) fields.push({ key: primaryKey, label: own('primaryKey'), type: keyTypeOf(data), entity });
-      if (masterKey) fields.push({ key: masterKey, label: own('masterId'), type: keyTypeOf(data), entity });
-    }
+    const add = (key: string, type: ColumnType, label: string) => fields.push({ key, label, type, entity });
+    if (kind === 'head' && primaryKey) add(primaryKey, keyTypeOf(data), own('Primary key', '内码'));
+    if (kind === 'head' && masterKey) add(masterKey, keyTypeOf(data), own('Master id', '主数据内码'));
     if (lineKey) {
       const type = keyTypeOf(textAt(item, 'PkFieldType') ? item : data);
-      fields.push({ key: lineKey, label: own(parent ? 'subRowId' : 'lineId'), type, entity });
+      add(lineKey, type, parent ? own('Sub-row id', '子分录内码') : own('Line id', '分录内码'));
       const seqKey = textAt(item, 'SeqFieldKey').replace(/^FSEQ$/i, 'FSeq');
-      if (seqKey)
-        fields.push({
-          key: `${entity}_${seqKey}`,
-          label: own(parent ? 'subRowNumber' : 'lineNumber'),
-          type: 'integer',
-          entity,
-        });
+      const seqLabel = parent ? own('Sub-row number', '子分录序号') : own('Line number', '序号');
+      if (seqKey) add(`${entity}_${seqKey}`, 'integer', seqLabel);
     }
     for (const field of listAt(item, 'Fields')) {
       fields.push(...withFlexFields(field, labelOf).map((found) => ({ ...found, entity })));
@@ -150,9 +131,10 @@ export function readMetadata(data: unknown, lcid: number): FormMetadata {
   }
   for (const link of listAt(data, 'LinkSet', 'LinkEntitys')) {
     const [entity, parent] = [textAt(link, 'Key'), textAt(link, 'ParentEntityKey')];
-    entities.push({ key: entity, label: own('link'), kind: 'link', lineKey: `${entity}_FLinkId`, parent });
-    for (const [ending, label, type] of LINK_FIELDS) {
-      fields.push({ key: `${entity}_${ending}`, label: own(label), type, entity });
+    const label = own('Links to source bills', '关联关系表');
+    entities.push({ key: entity, label, kind: 'link', lineKey: `${entity}_FLinkId`, parent });
+    for (const [ending, type, english, chinese] of LINK_FIELDS) {
+      fields.push({ key: `${entity}_${ending}`, label: own(english, chinese), type, entity });
     }
   }
   const distinct = fields.filter(({ key }, index) => fields.findIndex((other) => sameName(other.key, key)) === index);

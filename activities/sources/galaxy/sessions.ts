@@ -26,7 +26,12 @@ const TICKS_PER_MINUTE = 600_000_000;
 interface Session {
   cookies: Map<string, string>;
   usedAt: number;
+  /** Wrong signed headers get cookies too, so a session is kept only once Kingdee has shown that it is live. */
+  isLive?: boolean;
 }
+
+/** A service, and its parameters. */
+type Service = [name: string, ...parameters: unknown[]];
 
 export interface Call<T> {
   operation: 'ExecuteBillQuery' | 'QueryBusinessInfo' | 'GetSysReportData';
@@ -50,70 +55,44 @@ export function createSessions(connection: GalaxyConnection, budget: Budget, tra
   let failedLogin: { fault: LoginFailure; pause: number; at: number } | undefined;
   const renewal = createRenewal();
   const nonceAt = createNonces();
+  const isSigned = connection.auth === 'headers';
 
   const newSession = (): Session => ({ cookies: new Map(), usedAt: performance.now() });
 
-  function post<T>(turn: Turn, session: Session, service: string, parameters: () => unknown[], read: Call<T>['read']) {
-    const path = `${SERVICES}.${service}.common.kdsvc`;
-    const signature = () =>
-      connection.auth === 'headers' ? signedHeaders(connection, connection.url + path, nonceAt(transport.now())) : {};
-    return transport.send(
-      turn,
-      () => ({
-        method: 'POST',
-        path,
-        headers: { ...signature(), ...sessionHeaders(session) },
-        body: { parameters: parameters() },
-      }),
-      (reply) => {
-        keepCookies(session, reply);
-        session.usedAt = performance.now();
-        return read(reply);
-      },
-    );
+  function post<T>(turn: Turn, session: Session, service: () => Service, read: Call<T>['read']): Promise<T> {
+    function request(): Request {
+      const [name, ...parameters] = service();
+      const path = `${SERVICES}.${name}.common.kdsvc`;
+      const signature = isSigned && signedHeaders(connection, connection.url + path, nonceAt(transport.now()));
+      return { method: 'POST', path, headers: { ...signature, ...sessionHeaders(session) }, body: { parameters } };
+    }
+    return turn.send(request, (reply) => {
+      keepCookies(session, reply);
+      session.usedAt = performance.now();
+      return read(reply);
+    });
   }
 
-  function perform<T>(turn: Turn, session: Session, { operation, form, argument, read }: Call<T>): Promise<T> {
-    return post(
-      turn,
-      session,
-      `DynamicFormService.${operation}`,
-      () => [...(form ? [form] : []), JSON.stringify(argument)],
-      read,
-    );
-  }
-
-  async function callOn<T>(turn: Turn, session: Session, call: Call<T>): Promise<T> {
+  async function callOn<T>(turn: Turn, session: Session, { operation, form, argument, read }: Call<T>): Promise<T> {
+    const service: Service = [`DynamicFormService.${operation}`, ...(form ? [form] : []), JSON.stringify(argument)];
+    const keep = () => idle.push(Object.assign(session, { isLive: true }));
     try {
-      const result = await perform(turn, session, call);
-      idle.push(session);
+      const result = await post(turn, session, () => service, read);
+      keep();
       return result;
     } catch (error) {
       // After a time-out or an abort Kingdee may still be busy on the session, and the next call would queue there.
       const answered = error instanceof Fault && !(error instanceof NoReply);
-      if (answered && !(error instanceof SessionLost)) idle.push(session);
+      if (error instanceof QueryRefused || (session.isLive && answered && !isLost(error))) keep();
       throw error;
     }
   }
 
   async function logIn(turn: Turn): Promise<Session> {
-    const { auth, acctId, username, password, appId, appSecret, lcid } = connection;
-    const bySign = () => {
-      const timestamp = String(Math.floor(transport.now() / 1000));
-      return [acctId, username, appId, timestamp, loginSignature(connection, timestamp), lcid];
-    };
-    const session = newSession();
-    const attempt = (service: string, parameters: () => unknown[]) =>
-      post(turn, session, `AuthService.${service}`, parameters, (reply) => readLogin(connection, reply));
-
-    let answer: unknown;
-    if (auth === 'password') answer = await attempt('ValidateUser', () => [acctId, username, password, lcid]);
-    else if (auth === 'app-secret') {
-      answer = await attempt('LoginByAppSecret', () => [acctId, username, appId, appSecret, lcid]);
-    } else {
-      await transport.learnClock(turn, OPEN_TO_ALL);
-      answer = await attempt('LoginBySign', bySign);
-    }
+    const session = { ...newSession(), isLive: true };
+    if (connection.auth === 'sign') await turn.learnClock(OPEN_TO_ALL);
+    const login = (): Service => loginService(connection, transport.now());
+    const answer = await post(turn, session, login, (reply) => readLogin(connection, reply));
 
     // Version 7 gives the id only as a cookie.
     const id = textAt(answer, 'KDSVCSessionId');
@@ -127,20 +106,10 @@ export function createSessions(connection: GalaxyConnection, budget: Budget, tra
 
   /** With signed headers, the first call without a session is the login. */
   async function callAsLogin<T>(turn: Turn, call: Call<T>): Promise<T> {
-    await transport.learnClock(turn, OPEN_TO_ALL);
-    for (let attempt = 0; attempt < 2; attempt++) {
-      const session = newSession();
-      try {
-        const result = await perform(turn, session, call);
-        idle.push(session);
-        return result;
-      } catch (error) {
-        // Wrong credentials get cookies too, so a session is kept only if Kingdee has shown that it is live.
-        if (error instanceof QueryRefused) idle.push(session);
-        if (!(error instanceof SessionLost)) throw error;
-      }
-    }
-    throw refusal(connection, 'the signed headers opened no session');
+    await turn.learnClock(OPEN_TO_ALL);
+    return againIfLost(() => callOn(turn, newSession(), call)).catch((error: unknown) => {
+      throw isLost(error) ? refusal(connection, 'the signed headers opened no session') : error;
+    });
   }
 
   function asLogin<T>(attempt: () => Promise<T>): Promise<T> {
@@ -160,28 +129,41 @@ export function createSessions(connection: GalaxyConnection, budget: Budget, tra
   }
 
   async function callOnNewSession<T>(turn: Turn, call: Call<T>): Promise<T> {
-    if (connection.auth === 'headers') return asLogin(() => callAsLogin(turn, call));
+    if (isSigned) return asLogin(() => callAsLogin(turn, call));
     return callOn(turn, await asLogin(() => logIn(turn)), call);
   }
 
   return {
     call: (call, attempt, signal) =>
-      budget.withSession(async (pace) => {
-        const turn = { pace, signal };
+      transport.withTurn((turn) => {
         idle = idle.filter(({ usedAt }) => performance.now() - usedAt < SESSION_LIFETIME);
         const session = idle.pop();
         const onNew = () => {
           idle = idle.filter((other) => other !== session);
           return callOnNewSession(turn, call);
         };
-        if (session) return renewal(attempt, () => callOn(turn, session, call), onNew);
-        return onNew().catch((error: unknown) => {
-          if (!(error instanceof SessionLost)) throw error;
-          return onNew();
-        });
+        return session ? renewal(attempt, () => callOn(turn, session, call), onNew) : againIfLost(onNew);
       }, signal),
     utcOffset: () => utcOffset,
   };
+}
+
+const isLost = (error: unknown): boolean => error instanceof SessionLost;
+
+/** Even a new session may be lost once. */
+function againIfLost<T>(call: () => Promise<T>): Promise<T> {
+  return call().catch((error: unknown) => {
+    if (!isLost(error)) throw error;
+    return call();
+  });
+}
+
+function loginService(connection: GalaxyConnection, now: number): Service {
+  const { auth, acctId, username, password, appId, appSecret, lcid } = connection;
+  if (auth === 'password') return ['AuthService.ValidateUser', acctId, username, password, lcid];
+  if (auth === 'app-secret') return ['AuthService.LoginByAppSecret', acctId, username, appId, appSecret, lcid];
+  const timestamp = String(Math.floor(now / 1000));
+  return ['AuthService.LoginBySign', acctId, username, appId, timestamp, loginSignature(connection, timestamp), lcid];
 }
 
 function sessionHeaders({ cookies }: Session): Record<string, string> {

@@ -1,4 +1,5 @@
 import type { FormQuery } from '../../../strategies/model.js';
+import { ignoring } from '../faults.js';
 import type { Page, Source, SourceContext } from '../source.js';
 import type { GalaxyClient } from './client.js';
 import { refusedAmong } from './diagnose.js';
@@ -16,27 +17,9 @@ export function galaxySource(
   pageSize: number,
   context: SourceContext,
   textFields: string[] = [],
+  reader: Reader = createReader(client, query, context),
 ): Source {
-  return sourceOn(createReader(client, query, context), {
-    client,
-    query,
-    pageSize,
-    signal: context.signal,
-    textFields,
-  });
-}
-
-interface Setting {
-  client: GalaxyClient;
-  query: FormQuery;
-  pageSize: number;
-  signal?: AbortSignal;
-  textFields: string[];
-}
-
-function sourceOn(reader: Reader, setting: Setting): Source {
-  const { client, query, pageSize, signal, textFields } = setting;
-  const measure = createMeasure(reader, pageSize);
+  const { signal } = context;
   const keys = keysOf(query);
 
   async function anyLine(among: Reader): Promise<boolean> {
@@ -69,10 +52,8 @@ function sourceOn(reader: Reader, setting: Setting): Source {
       return { pages: pages(), startedAt: () => startedAt };
     },
 
-    split: (window, parts) => measure.split(window, parts),
-    count: (window, range) => measure.count(window, range),
-    counter: measure.counter,
-    where: (condition) => sourceOn(reader.where(condition), setting),
+    ...createMeasure(reader, pageSize),
+    where: (condition) => galaxySource(client, query, pageSize, context, textFields, reader.where(condition)),
     isEmpty: async () => !(await anyLine(reader)),
     has: (field, value) => anyLine(reader.where(isEqual(field, value))),
     async valuesOf(field, bills) {
@@ -82,11 +63,8 @@ function sourceOn(reader: Reader, setting: Setting): Source {
       for (let left = bills, before = Infinity; left.length > 0 && left.length < before;) {
         const conditions = inLists(billKey, left, numericKeys.bill).slice(0, 1);
         const call = { form, fields: [billKey, field], conditions, limit: pageSize };
-        const { rows } = await client.query(call, signal).catch((error: unknown) => {
-          if (!blamesQuery(error)) throw error;
-          return { rows: [] };
-        });
-        for (const [bill, value] of rows) found.set(String(bill), String(value ?? ''));
+        const answer = await client.query(call, signal).catch(ignoring(blamesQuery));
+        for (const [bill, value] of answer?.rows ?? []) found.set(String(bill), String(value ?? ''));
         [before, left] = [left.length, left.filter((bill) => !found.has(bill))];
       }
       return found;
