@@ -81,13 +81,11 @@ export function startBackground({ systems, client, meter, logger }: Dependencies
   }
 
   async function deliver(): Promise<void> {
-    // That the hub is away is logged already, and must not slow the notices that follow its return.
-    const refusals = await deliverNotices(systems, stopping.signal).catch((error: Error) => {
-      if (error instanceof Fault && error.system?.type === 'hub') return [];
-      throw error;
+    const logLost = (notice: string): void => void logger.warn('A notice was not delivered', { notice });
+    await deliverNotices(systems, stopping.signal, logLost).catch((error: Error) => {
+      // That the hub is away is logged already, and must not slow the notices that follow its return.
+      if (!(error instanceof Fault && error.system?.type === 'hub')) throw error;
     });
-    for (const error of refusals)
-      logger.warn('The webhook refused a notice, and took the next, so it is dropped', { error });
   }
 
   /** While the chore fails, the interval doubles up to `longest`. */

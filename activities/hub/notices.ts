@@ -49,8 +49,10 @@ export async function noteNewLetters(tx: Session, { strategy, job }: JobScope, n
   });
 }
 
+export type Unsent = Notice & { id: string };
+
 /** Oldest first. */
-export async function readUnsent(db: Sql, taskQueue: string, most: number): Promise<(Notice & { id: string })[]> {
+export async function readUnsent(db: Sql, taskQueue: string, most: number): Promise<Unsent[]> {
   const rows = await db.rows<Record<'id' | 'notice' | 'raisedAt', string>>(
     `SELECT id, notice, raised_at AS raisedAt FROM kdflow_notice WHERE task_queue = ? AND settled_at IS NULL
     ORDER BY id LIMIT ?`,
@@ -61,6 +63,12 @@ export async function readUnsent(db: Sql, taskQueue: string, most: number): Prom
     ...(JSON.parse(notice) as News & Pick<Notice, 'strategies'>),
     id,
   }));
+}
+
+/** As if this one had been raised now, but in the other's place in the queue. */
+export async function replaceNotice(db: Sql, id: string, notice: Omit<Notice, 'at'>): Promise<void> {
+  const replace = 'UPDATE kdflow_notice SET notice = ?, raised_at = UTC_TIMESTAMP(3) WHERE id = ?';
+  await db.run(replace, [JSON.stringify(notice), id]);
 }
 
 /** It was sent, or never will be. */

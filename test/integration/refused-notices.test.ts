@@ -10,6 +10,7 @@ import { startWebhook } from '../support/webhook.js';
 import { OUT, startWorld } from '../support/world.js';
 
 const [TAKEN, WRONG_SECRET] = [{ errcode: 0 }, { errcode: 310000 }];
+const UNDELIVERED = expect.stringMatching(/-transfer-out has notices that did not arrive/);
 
 async function withRobot() {
   const hook = Object.assign(await startWebhook(), { answer: WRONG_SECRET });
@@ -17,14 +18,22 @@ async function withRobot() {
   const config = loadConfig(world.file, world.env);
   const hub = openHub(config);
   onTestFinished(() => hub.close());
+  const logged = [];
   return {
     ...{ hook, world },
     raise: (bill: string) => raiseNotice(hub, `${world.queue}-${OUT}`, notices.removed(1, [bill])),
-    /** The bills of the notices that the robot was sent. */
-    async deliver() {
-      await deliverNotices({ config, hub }).catch(() => undefined);
-      return hook.received.splice(0).map(({ body }) => /gives: (\w+)/.exec(body.text.content)[1]);
+    refuse(words: RegExp) {
+      const get = () => (words.test(hook.received.at(-1).body.text.content) ? WRONG_SECRET : TAKEN);
+      Object.defineProperty(hook, 'answer', { get, configurable: true });
     },
+    /** The bills of the notices that the robot was sent, or else their headlines. */
+    async deliver() {
+      await deliverNotices({ config, hub }, undefined, (text) => logged.push(text)).catch(() => undefined);
+      const texts = hook.received.splice(0).map(({ body }) => body.text.content);
+      return texts.map((text) => /gives: (\w+)/.exec(text)?.[1] ?? text.split('\n')[0]);
+    },
+    /** The bills of the notices that were logged as lost. */
+    lost: () => logged.map((text) => /gives: (\w+)/.exec(text)[1]),
     async problem() {
       const { problems } = await gatherOverview(config, hub, Promise.resolve(undefined), []);
       return problems.find((line) => line.includes('webhook'));
@@ -43,15 +52,39 @@ test('a robot that refuses every notice is a problem until one gets through, and
   expect(await problem()).toBeUndefined();
 });
 
-test('a notice that is refused for its own words holds back no other', async () => {
-  const { hook, raise, deliver, problem } = await withRobot();
-  const answer = () => (hook.received.at(-1).body.text.content.includes('gives: Bad') ? WRONG_SECRET : TAKEN);
-  Object.defineProperty(hook, 'answer', { get: answer });
+test('a notice that is refused for its own words holds back no other, and people are told that it is lost', async () => {
+  const { raise, refuse, deliver, lost, problem } = await withRobot();
+  refuse(/gives: Bad/);
   for (const bill of ['Bad1', 'Bad2', 'Bad3', 'A', 'B']) await raise(bill);
-  const sent = [...(await deliver()), ...(await deliver())];
-  expect(sent.filter((bill) => !bill.startsWith('Bad')).sort()).toEqual(['A', 'B']);
+  const sent = [...(await deliver()), ...(await deliver()), ...(await deliver())];
+  expect(sent.filter((bill) => !bill.startsWith('Bad'))).toEqual(['B', UNDELIVERED, 'A', UNDELIVERED]);
+  expect(lost()).toEqual(['Bad1', 'Bad2', 'Bad3']);
   expect(await problem()).toBeUndefined();
   expect(await deliver()).toEqual([]);
+
+  // A robot that refuses that news too is a problem until it takes it.
+  refuse(/gives: Bad|did not arrive/);
+  for (const bill of ['Bad4', 'C']) await raise(bill);
+  expect(await deliver()).toEqual(['Bad4', 'C']);
+  await raise('D');
+  expect([...(await deliver()), ...(await deliver())]).toEqual([UNDELIVERED, 'D', UNDELIVERED]);
+  expect(await problem()).toMatch(/^Notices do not arrive/);
+  refuse(/gives: Bad/);
+  expect(await deliver()).toEqual([UNDELIVERED]);
+  expect(await problem()).toBeUndefined();
+});
+
+test('notices that have waited too long are told of in one', async () => {
+  const { hook, world, raise, deliver, lost } = await withRobot();
+  for (const bill of ['Old1', 'Old2']) {
+    await raise(bill);
+    await world.sql('UPDATE kdflow_notice SET raised_at = raised_at - INTERVAL 4 DAY ORDER BY id DESC LIMIT 1');
+    await deliver();
+  }
+  await raise('A');
+  hook.answer = TAKEN;
+  expect(await deliver()).toEqual([UNDELIVERED, 'A']);
+  expect(lost()).toEqual(['Old1', 'Old2']);
 });
 
 test('check sends a test only when asked, and what comes of it is the problem or its end', async () => {

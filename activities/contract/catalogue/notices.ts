@@ -16,6 +16,7 @@ const EVENTS: Record<News['event'], (several: boolean) => Text> = {
   removed: () => ({ en: 'has removed bills', zh: '已删除单据' }),
   'closed-month': () => ({ en: 'has changes in a closed month', zh: '已结账的月份有变动' }),
   restored: () => ({ en: 'needs a look after a restore', zh: '从备份恢复后需要核对' }),
+  undelivered: (several) => ({ en: `${several ? 'have' : 'has'} notices that did not arrive`, zh: '有通知未能送达' }),
   summary: () => ({ en: 'has its daily summary', zh: '每日汇总' }),
   test: () => ({ en: 'sends a test', zh: '测试通知' }),
 };
@@ -133,6 +134,20 @@ export const testNotice: News = {
   event: 'test',
   what: { en: 'Notices arrive here.', zh: '通知可以送达这里。' },
   means: { en: 'None.', zh: '没有影响。' },
+};
+
+/** It has no bill's number and no error's text, either of which the webhook may have refused. */
+export const undelivered: News = {
+  event: 'undelivered',
+  what: {
+    en: 'The webhook refused one or more notices, or they waited for over three days. They will not be sent.',
+    zh: '有通知被 webhook 拒收，或等待已超过三天，不会再发送。',
+  },
+  means: { en: 'Reports may have changed, or have a problem, with nobody told.', zh: '报表可能有变动或问题未能告知。' },
+  remedy: {
+    en: "Have an engineer read them in the workers' logs.",
+    zh: '请工程师在同步服务的日志中查看这些通知的原文。',
+  },
 };
 
 export interface Day {
