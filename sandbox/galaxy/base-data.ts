@@ -191,6 +191,7 @@ export const BASE_DATA = {
       { id: 120_002, fnumber: '002', fname: '华辰香港账簿', currency: 2, org: 100_002 },
     ],
   },
+  policy: { formId: 'BD_ACCTPOLICY', records: numbered(1, 'KJZC01_SYS:中国准则会计政策') },
   accountGroup: { formId: 'BD_AccountGroup', records: numbered(3001, '1:资产 2:负债 4:所有者权益 5:成本 6:损益') },
   account: {
     formId: 'BD_Account',

@@ -1,6 +1,6 @@
 /** The base data of the books: currencies, exchange rates, accounts and the books themselves. */
 import { padded, recordOf, recordsOf, type BaseKind, type BaseRecord } from '../base-data.js';
-import { checkbox, choice, derived, idAt, integer, org, reference, stamp, text } from '../fields.js';
+import { checkbox, choice, derived, idAt, integer, org, reference, stamp, text, unknown } from '../fields.js';
 import type { Field, Form, View } from '../fields.js';
 import { DAY } from '../values.js';
 import { auditedLifeCycle, CHANGE_KEYS, exchangeRate, forbidding, withUnknown } from './common.js';
@@ -101,6 +101,7 @@ const books: Form = {
     ofBook('FCurrencyID', '记账本位币', 'currency'),
     ofBook('FAccountOrgID', '核算组织', 'org'),
     ofBook('FUseOrgId', '使用组织', 'org'),
+    unknown(reference('FAcctPolicyID', '会计政策', 'policy')),
     ...period('FStart', '启用'),
     ...period('FCurrent', '当前'),
     ...life,

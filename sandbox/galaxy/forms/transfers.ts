@@ -1,6 +1,6 @@
 /** Two-step transfers, and their requisitions. Seeded ones stand alone: the control `link` joins them. */
 import { choice, decimal, entry, idAt, link, lot, materialOf, note, optional, org } from '../fields.js';
-import { reference, text, unknown, type Field, type Form } from '../fields.js';
+import { reference, text, type Field, type Form } from '../fields.js';
 import {
   billHeader,
   businessType,
@@ -52,7 +52,7 @@ const transferOut: Form = {
   billKey: 'FID',
   numberKey: 'FBillNo',
   numberPrefix: 'FBDC',
-  optional: [...LESS_SURE, 'FSrcBillNo'],
+  optional: [...LESS_SURE, 'FSrcBillNo', 'FRowType', 'FOwnerID', 'FOwnerInID'],
   header: [
     ...billHeader('FBDC'),
     ...transferHeader,
@@ -77,11 +77,10 @@ const transferOut: Form = {
         ...lotDates,
         sourceType,
         sourceNumber,
-        ...[
-          rowType,
-          ownerId('FOwnerID', '调出货主', 'FOwnerIdHead'),
-          ownerId('FOwnerInID', '调入货主', 'FOwnerInIdHead'),
-        ].map(unknown),
+
+        rowType,
+        ownerId('FOwnerID', '调出货主', 'FOwnerIdHead'),
+        ownerId('FOwnerInID', '调入货主', 'FOwnerInIdHead'),
       ],
       {
         subEntries: [
@@ -99,7 +98,7 @@ const transferIn: Form = {
   billKey: 'FID',
   numberKey: 'FBillNo',
   numberPrefix: 'FBDR',
-  optional: LESS_SURE,
+  optional: [...LESS_SURE, 'FRowType', 'FSrcStockStatusID', 'FDestStockStatusID'],
   header: [
     ...billHeader('FBDR'),
     ...transferHeader,
@@ -126,11 +125,10 @@ const transferIn: Form = {
         org('FOwnerID', '调入货主', 'to'),
         org('FOwnerOutID', '调出货主', 'from'),
         sourceNumber,
-        ...[
-          rowType,
-          stockStatus('FSrcStockStatusID', '调出库存状态', 1),
-          stockStatus('FDestStockStatusID', '调入库存状态'),
-        ].map(unknown),
+
+        rowType,
+        stockStatus('FSrcStockStatusID', '调出库存状态', 1),
+        stockStatus('FDestStockStatusID', '调入库存状态'),
       ],
       // Kingdee spells the link's key so.
       { subEntries: [link('FSTKTSTKRANSFERINENTRY', 'T_STK_STKTRANSFERINENTRY', { numberKey: 'FSrcBillNo' })] },
