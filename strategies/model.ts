@@ -1,22 +1,16 @@
 // A loaded configuration: built-ins merged, defaults filled in, references checked. Durations are milliseconds.
 import type { ApiQuery } from './api-query.js';
 import type { FormQuery, ListQuery, ReportQuery } from './queries.js';
-import type { ConsoleSettings } from './schema/console-schema.js';
-import type {
-  Connection,
-  Language,
-  MysqlConnection,
-  Retention,
-  TemporalSettings,
-  Timing,
-  Webhook,
-} from './settings.js';
+import type { Connection, MysqlConnection, Sections, TemporalSettings } from './settings.js';
 
 export type * from './api-query.js';
 export type * from './queries.js';
 export type * from './settings.js';
 
-export interface Config {
+export interface Config extends Pick<
+  Sections,
+  'language' | 'console' | 'retention' | 'timing' | 'metrics' | 'webhook'
+> {
   file: string;
   temporal: TemporalSettings;
   connections: Record<string, Connection>;
@@ -24,12 +18,6 @@ export interface Config {
   hub: MysqlConnection;
   strategies: Record<string, Strategy>;
   joinedViews: JoinedView[];
-  language: Language;
-  console: ConsoleSettings;
-  retention: Retention;
-  timing: Timing;
-  metrics?: { listen: string };
-  webhook?: Webhook;
   /** Every secret in the file, so that logs and errors can be scrubbed of them. */
   secrets: string[];
 }

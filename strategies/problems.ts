@@ -1,4 +1,4 @@
-import { distance } from 'fastest-levenshtein';
+import { closest, distance } from 'fastest-levenshtein';
 
 export type Path = readonly (string | number)[];
 
@@ -14,14 +14,19 @@ export function under(report: Report, ...prefix: Path): Report {
   return (path, message) => report([...prefix, ...path], message);
 }
 
+export const editsBetween = (a: string, b: string): number => distance(a.toLowerCase(), b.toLowerCase());
+
+export function nearestOf(typed: string, names: readonly string[]): string | undefined {
+  const lowered = names.map((name) => name.toLowerCase());
+  return names[lowered.indexOf(closest(typed.toLowerCase(), lowered))];
+}
+
 /** Suggests the nearest of `known`, or lists them when none is near. */
 export function suggest(typed: string, known: readonly string[]): string {
-  const [nearest] = known
-    .map((name) => ({ name, edits: distance(typed.toLowerCase(), name.toLowerCase()) }))
-    .sort((a, b) => a.edits - b.edits);
-  if (!nearest) return 'There are none.';
-  const isNear = nearest.edits <= Math.max(2, typed.length / 3);
-  return isNear ? `Did you mean ${nearest.name}?` : `Choose from: ${known.join(', ')}.`;
+  const nearest = nearestOf(typed, known);
+  if (nearest === undefined) return 'There are none.';
+  const isNear = editsBetween(typed, nearest) <= Math.max(2, typed.length / 3);
+  return isNear ? `Did you mean ${nearest}?` : `Choose from: ${known.join(', ')}.`;
 }
 
 export function sameName(a: string, b: string): boolean {

@@ -1,130 +1,41 @@
-// The loaded connections, and the sections that hold for a whole config. Durations are milliseconds.
-import type { Hours } from './hours.js';
+// The loaded connections, and the sections that hold for a whole config. Each is what its schema gives, which describes
+// its keys, with what the loader adds. Durations are milliseconds.
+import type { z } from 'zod';
+import type { ConnectionSettings } from './schema/connection-schema.js';
+import type { sections } from './schema/schema.js';
 
-export type Language = 'en' | 'zh';
+export type Sections = z.output<z.ZodObject<typeof sections>>;
+export type Language = Sections['language'];
+export type Timing = Sections['timing'];
+/** `summaryAt` is in minutes after midnight. */
+export type Webhook = NonNullable<Sections['webhook']>;
 
-export interface TemporalSettings {
-  /** Where these two are absent, the standard TEMPORAL_* variables decide. */
-  address?: string;
-  namespace?: string;
-  taskQueue: string;
-  allowCleartext?: boolean;
+export type TemporalSettings = Sections['temporal'] & {
   /** The TEMPORAL_* variables of the environment and of `.env`; the environment wins. */
   env: Record<string, string>;
-}
-
-export interface Retention {
-  runs: number;
-  closedLetters: number;
-  removedRows: number;
-  journal: number;
-}
-
-export interface Timing {
-  /** The owner's first wait after a transient fault; it doubles up to `longestRetry`. */
-  firstRetry: number;
-  longestRetry: number;
-  /** How long a worker may be silent before its work goes to another. */
-  workerTimeout: number;
-}
-
-export interface Webhook {
-  url: string;
-  format: 'json' | 'dingtalk' | 'wecom' | 'feishu';
-  /** The signing secret of a DingTalk or Feishu robot. */
-  secret?: string;
-  /** When the daily summary is sent, in minutes after midnight. */
-  summaryAt?: number;
-}
+};
 
 export type Connection = KingdeeConnection | MysqlConnection | SqlServerConnection | HttpConnection;
 export type KingdeeConnection = GalaxyConnection | CosmicConnection;
 
-interface KingdeeSettings extends Hours {
-  name: string;
-  /** Without a trailing slash. */
-  url: string;
-  username: string;
-  sessions: number;
-  callsPerMinute: number;
-  callsPerDay?: number;
-  timeout: number;
-  maxReplyBytes: number;
-  /** The address of an HTTP proxy, which may hold its user and password. */
-  proxy?: string;
-  /** PEM text of a private certificate authority. */
-  ca?: string;
-}
+/** `ca` is the PEM text of `caFile`. */
+type Loaded<Settings> = Omit<Settings, 'caFile'> & { name: string; ca?: string };
+/** The loader has settled these optional keys. */
+type Settled<Settings, Keys extends keyof Settings> = Settings & Required<Pick<Settings, Keys>>;
 
-export interface GalaxyConnection extends KingdeeSettings {
-  type: 'galaxy';
-  /** LoginBySign, LoginByAppSecret, ValidateUser, or signed headers on every request. */
-  auth: 'sign' | 'app-secret' | 'password' | 'headers';
-  acctId: string;
-  appId?: string;
-  appSecret?: string;
-  password?: string;
-  signHash: 'sha256' | 'sha1';
-  lcid: number;
-  orgNum: string;
-  pageSize: number;
-}
+/** Its `url` has no trailing slash. Its `proxy` may hold a user and a password. */
+type Kingdee<Settings> = Loaded<Omit<Settings, 'maxReplyMegabytes'>> & { maxReplyBytes: number };
 
-export interface CosmicConnection extends KingdeeSettings {
-  type: 'cosmic';
-  auth: 'token' | 'two-step';
-  accountId: string;
-  appId: string;
-  appSecret: string;
-  /** The value of the x-acgw-identity header. */
-  gatewayIdentity?: string;
-  tenantId?: string;
-  userType: 'UserName' | 'Mobile' | 'Email';
-  language: string;
-}
+/** `auth` chooses LoginBySign, LoginByAppSecret, ValidateUser, or signed headers on every request. */
+export type GalaxyConnection = Kingdee<Settled<ConnectionSettings<'galaxy'>, 'auth'>>;
+export type CosmicConnection = Kingdee<ConnectionSettings<'cosmic'>>;
 
-interface DatabaseSettings {
-  name: string;
-  host: string;
-  port: number;
-  user: string;
-  password: string;
-  database: string;
-  /** PEM text of a private certificate authority. */
-  ca?: string;
-}
+/** What the `url` said is in these keys. */
+type Address = 'host' | 'port' | 'user' | 'password' | 'database';
 
-export interface MysqlConnection extends DatabaseSettings {
-  type: 'mysql';
-  tls: boolean;
-  /** The SHA-256 of each certificate that is accepted, as `AB:CD:…`. With these, no authority or name counts. */
-  fingerprint?: string[];
-}
+/** A `fingerprint` is written `AB:CD:…`. With one, no authority or name counts. */
+export type MysqlConnection = Loaded<Settled<Omit<ConnectionSettings<'mysql'>, 'url'>, Address | 'tls'>>;
+export type SqlServerConnection = Loaded<Settled<Omit<ConnectionSettings<'sqlserver'>, 'url'>, Address>>;
 
-export interface SqlServerConnection extends DatabaseSettings {
-  type: 'sqlserver';
-  encrypt: boolean;
-  trustServerCertificate: boolean;
-  /** Allows TLS 1.0, for unpatched servers. */
-  legacyTls: boolean;
-  timeout: number;
-}
-
-/** The receiver of a push. */
-export interface HttpConnection {
-  type: 'http';
-  name: string;
-  url: string;
-  /** `whsec_`, and the signing key in base64. */
-  secret: string;
-  /** Signs too, until the receiver has the new one. */
-  previousSecret?: string;
-  /** The whole text of a reply that means success, or the values that its JSON has, by path. */
-  success?: string | Record<string, string>;
-  headers: Record<string, string>;
-  sessions: number;
-  callsPerMinute: number;
-  timeout: number;
-  /** PEM text of a private certificate authority. */
-  ca?: string;
-}
+/** The receiver of a push. A `secret` is `whsec_`, and the signing key in base64. */
+export type HttpConnection = Loaded<ConnectionSettings<'http'>>;

@@ -67,10 +67,6 @@ function quoteNumbers(bytes: Buffer): string {
   return quoted.toString('utf8', 0, to);
 }
 
-export function isObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
-
 /** The value at a path of keys, if the reply has that shape. */
 export function valueAt(json: unknown, ...path: (string | number)[]): unknown {
   return path.reduce<unknown>(

@@ -1,30 +1,22 @@
 // The source of a mirror of a Cosmic query API.
-import { entriesOf, placeOf } from '../api-query.js';
+import { entriesOf, placeOf, type ApiQuery } from '../api-query.js';
 import { sameName, suggest, type Report } from '../problems.js';
+import type { Query } from '../queries.js';
 import type { ApiMirrorSettings } from '../schema/api-schema.js';
-import { createSpeller } from './selection.js';
-import type { Keys, SourcePlan } from './source.js';
+import { createSpeller, spellKeys, type SourcePlan } from './source.js';
 
 export function planApi(settings: ApiMirrorSettings, report: Report): SourcePlan {
-  const { path, method, data, pageSize, maxRows, lineKey, billNumber, inputs } = settings;
+  const { lineKey, changeDates } = settings;
   // A plain snapshot's fields stay as they are written, since its table is loaded again when they change.
-  const spell = lineKey || settings.changeDates.length > 0 ? createSpeller() : (field: string): string => field;
-  const keys: Keys = {
-    billKey: spell(settings.billKey),
-    ...(lineKey && { lineKey: spell(lineKey) }),
-    ...(billNumber && { billNumber: spell(billNumber) }),
-    changeDates: [...new Set(settings.changeDates.map(spell))],
-  };
+  const spell = lineKey || changeDates.length > 0 ? createSpeller() : (field: string): string => field;
+  const keys = spellKeys(settings, spell);
   checkLines(settings, report);
   return {
     keys,
     spell,
     businessDate: 'bizdate',
     isOnHeader: (field) => placeOf(keys, field).depth === 0,
-    query({ fields }) {
-      checkInputs(settings, fields, report);
-      return { type: 'cosmic', path, method, data, pageSize, maxRows, ...keys, fields, ...(inputs && { inputs }) };
-    },
+    query: ({ fields }) => apiQueryOf(settings, { ...keys, fields }, report),
   };
 }
 
@@ -48,22 +40,20 @@ function checkLines(settings: ApiMirrorSettings, report: Report): void {
   }
 }
 
-export function checkInputs(
-  { inputs = {}, billKey, billNumber }: Pick<ApiMirrorSettings, 'inputs' | 'billKey' | 'billNumber'>,
-  fields: string[],
+/** For a mirror, or a step of a write-back. */
+export function apiQueryOf(
+  settings: Pick<ApiMirrorSettings, 'path' | 'method' | 'data' | 'pageSize' | 'maxRows' | 'inputs'>,
+  query: Query & Pick<ApiQuery, 'only'>,
   report: Report,
-): void {
-  for (const [field, names] of Object.entries(inputs)) {
-    const isList = [billKey, billNumber ?? ''].some((key) => sameName(key, field));
-    if (!fields.some((read) => sameName(read, field))) {
-      report(['inputs', field], `No column reads ${field}. ${suggest(field, fields)}`);
-    } else if (names.length > (isList ? 1 : 2)) {
-      report(
-        ['inputs', field],
-        isList
-          ? 'Name the one input that takes a list of its values.'
-          : 'Name two inputs: the start, and then the end.',
-      );
-    }
+): ApiQuery {
+  const { path, method, data, pageSize, maxRows, inputs } = settings;
+  const fields = [...query.fields, ...(query.only ?? []).map(({ field }) => field)];
+  for (const [field, names] of Object.entries(inputs ?? {})) {
+    const here = (message: string): void => report(['inputs', field], message);
+    const isList = [query.billKey, query.billNumber ?? ''].some((key) => sameName(key, field));
+    if (!fields.some((read) => sameName(read, field))) here(`No column reads ${field}. ${suggest(field, fields)}`);
+    else if (isList && names.length > 1) here('Name the one input that takes a list of its values.');
+    else if (names.length > 2) here('Name two inputs: the start, and then the end.');
   }
+  return { type: 'cosmic', path, method, data, pageSize, maxRows, ...query, ...(inputs && { inputs }) };
 }

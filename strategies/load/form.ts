@@ -6,17 +6,12 @@ import type { FilterSettings } from '../schema/shared-keys.js';
 import type { ListMirrorSettings } from '../schema/snapshot-schema.js';
 import type { FormMirrorSettings } from '../schema/strategy-schema.js';
 import { plainColumn } from './columns.js';
-import { conditionsOf, createSpeller } from './selection.js';
-import type { Keys, SourcePlan } from './source.js';
+import { conditionsOf } from './selection.js';
+import { createSpeller, spellKeys, type SourcePlan } from './source.js';
 
 export function planForm(settings: FormMirrorSettings, timeZone: string, report: Report): SourcePlan {
   const spell = createSpeller();
-  const keys: Keys = {
-    billKey: spell(settings.billKey),
-    ...(settings.lineKey && { lineKey: spell(settings.lineKey) }),
-    ...(settings.billNumber && { billNumber: spell(settings.billNumber) }),
-    changeDates: [...new Set(settings.changeDates.map(spell))],
-  };
+  const keys = spellKeys(settings, spell);
   if (keys.lineKey === keys.billKey) report(['lineKey'], 'This is the billKey. Remove it if the form has no lines.');
 
   return {

@@ -22,13 +22,3 @@ export function conditionsOf(selection: FilterSettings, timeZone: string, report
   }
   return filter ? [...conditions, filter] : conditions;
 }
-
-/** Galaxy ignores the case of field keys. The function returned gives each key as it was first spelled. */
-export function createSpeller(): (field: string) => string {
-  const spellings = new Map<string, string>();
-  return (field) => {
-    const spelling = spellings.get(field.toLowerCase()) ?? field;
-    spellings.set(field.toLowerCase(), spelling);
-    return spelling;
-  };
-}

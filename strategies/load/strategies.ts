@@ -13,7 +13,7 @@ import { checkOwnership } from './ownership.js';
 import { buildPush } from './push.js';
 import { transitViews } from './transit.js';
 import { validate, withoutNulls } from './validate.js';
-import { buildSteps, readsApi } from './writeback.js';
+import { buildSteps } from './writeback.js';
 
 type Schema = (typeof strategySchemas)[keyof typeof strategySchemas];
 type Settings = z.output<Schema>;
@@ -145,7 +145,8 @@ function build(
 ): Strategy {
   const mirror = references.strategies.get(settings.from);
   const { from, lookBack } = isPush(settings) ? { from: mirror?.from ?? '', lookBack: 0 } : settings;
-  const isApi = 'path' in settings || ('steps' in settings && readsApi(settings));
+  const readers = 'steps' in settings ? Object.values<object | null>(settings.steps) : [settings];
+  const isApi = readers.some((reader) => reader && 'path' in reader);
   if (!isPush(settings)) checkConnection(from, isApi ? 'cosmic' : 'galaxy', connections, under(report, 'from'));
   if ('to' in settings && settings.to) {
     const type = isPush(settings) ? 'http' : 'steps' in settings ? 'sqlserver' : 'mysql';

@@ -1,8 +1,9 @@
 import type { WritebackStep } from '../model.js';
 import { sameName, under, type Report } from '../problems.js';
 import type { ApiWritebackSettings, FormWritebackSettings } from '../schema/strategy-schema.js';
-import { checkInputs } from './api.js';
-import { conditionsOf, createSpeller } from './selection.js';
+import { apiQueryOf } from './api.js';
+import { conditionsOf } from './selection.js';
+import { createSpeller, spellKeys, type Keys, type Spell } from './source.js';
 
 type Settings = FormWritebackSettings | ApiWritebackSettings;
 type StepOf<S extends Settings> = NonNullable<S['steps'][string]>;
@@ -11,7 +12,7 @@ type Query = WritebackStep['source'];
 type Reading = Pick<WritebackStep, 'source' | 'sId' | 'number' | 'orgField'>;
 
 /** Not a setting: a draft's number would make a store receive goods too early. */
-export const AUDIT_GATE: string[] = ["FDocumentStatus = 'C'", "FCancelStatus = 'A'"];
+const AUDIT_GATE = ["FDocumentStatus = 'C'", "FCancelStatus = 'A'"];
 const AUDITED = 'C';
 
 /** The same bills, of any status. */
@@ -24,10 +25,6 @@ export function withoutAuditGate(query: Query): Query {
 /** The form, or the API's path. */
 export const sourceOfStep = ({ source }: WritebackStep): string =>
   source.type === 'cosmic' ? source.path : source.form;
-
-export const readsApi = (settings: Settings): settings is ApiWritebackSettings =>
-  !Object.values<object | null>(settings.steps).some((step) => step && 'form' in step) &&
-  Object.values<object | null>(settings.steps).some(Boolean);
 
 export function buildSteps(settings: Settings, timeZone: string, report: Report): WritebackStep[] {
   const spell = createSpeller();
@@ -56,28 +53,30 @@ export function buildSteps(settings: Settings, timeZone: string, report: Report)
   return steps;
 }
 
+/** What a step reads, from either kind of Kingdee. */
+function spellFields(typed: Keys & { billNumber: string; sId?: string; number: string }, spell: Spell) {
+  const keys = spellKeys(typed, spell);
+  const [sId, number] = [spell(typed.sId ?? ''), spell(typed.number)];
+  const fields = [...new Set([keys.billKey, keys.billNumber!, sId, number, ...keys.changeDates])];
+  return { query: { ...keys, fields }, sId, number };
+}
+
 function formReading(
   settings: FormWritebackSettings,
   own: StepOf<FormWritebackSettings>,
-  spell: (field: string) => string,
+  spell: Spell,
   timeZone: string,
   report: Report,
 ): Reading {
   const step = { ...settings, ...own };
-  const billNumber = spell('FBillNo');
-  const changeDates = ['FModifyDate', 'FApproveDate'].map(spell);
-  const billKey = spell(step.billKey);
-  const sId = spell(step.sId ?? '');
-  const number = spell(step.number ?? settings.number);
+  const typed = { ...step, billNumber: 'FBillNo', changeDates: ['FModifyDate', 'FApproveDate'] };
+  const { query, sId, number } = spellFields(typed, spell);
   // A step's other keys replace the strategy's, but both filters hold.
   const sharedFilter = own.filter && settings.filter ? [settings.filter] : [];
   const source: Query = {
     type: 'galaxy',
     form: step.form,
-    billKey,
-    billNumber,
-    changeDates,
-    fields: [...new Set([billKey, billNumber, sId, number, ...changeDates])],
+    ...query,
     numericKeys: { bill: true, line: false },
     optionalFields: [],
     conditions: [...conditionsOf(step, timeZone, report), ...sharedFilter, ...AUDIT_GATE],
@@ -86,14 +85,9 @@ function formReading(
 }
 
 function apiReading(settings: Settings, step: StepOf<ApiWritebackSettings>, report: Report): Reading {
-  const spell = createSpeller();
-  const { path, method, data, pageSize, maxRows, inputs, statusField, orgField } = step;
-  const billKey = spell(step.billKey);
-  const billNumber = spell(step.billNumber);
-  const changeDates = [...new Set(step.changeDates.map(spell))];
-  const sId = spell(step.sId ?? settings.sId ?? '');
-  const number = spell(step.number ?? settings.number ?? billNumber);
-  const fields = [...new Set([billKey, billNumber, sId, number, ...changeDates])];
+  const { statusField, orgField, changeDates } = step;
+  const typed = { sId: settings.sId, number: settings.number ?? step.billNumber, ...step };
+  const { query, sId, number } = spellFields(typed, createSpeller());
   const filter = Object.entries(step.only).map(([field, values]) => ({ field, values }));
   const only = [{ field: statusField, values: [AUDITED] }, ...filter];
 
@@ -103,19 +97,5 @@ function apiReading(settings: Settings, step: StepOf<ApiWritebackSettings>, repo
     for (const field of Object.keys(step[key]).filter((one) => sameName(one, statusField)))
       report([key, field], 'Remove this. A write-back chooses the audited bills by itself.');
   }
-  const read = [...fields, ...only.map(({ field }) => field)];
-  checkInputs(step, read, report);
-  const keys = { billKey, billNumber, changeDates, fields };
-  const source: Query = {
-    type: 'cosmic',
-    path,
-    method,
-    data,
-    pageSize,
-    maxRows,
-    ...keys,
-    only,
-    ...(inputs && { inputs }),
-  };
-  return { source, sId, number, orgField };
+  return { source: apiQueryOf(step, { ...query, only }, report), sId, number, orgField };
 }

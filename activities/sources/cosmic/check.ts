@@ -1,13 +1,12 @@
 // Tries a Cosmic query API, which refuses no field: a misspelt one is just missing from its rows.
 import { entriesOf, type ApiQuery } from '../../../strategies/api-query.js';
-import { sameName } from '../../../strategies/problems.js';
+import { editsBetween, nearestOf, sameName } from '../../../strategies/problems.js';
 import { grouped, plural } from '../../contract/words.js';
 import { notice, ok, problem, type Findings } from '../../runtime/findings.js';
 import type { CosmicClient } from './client.js';
 import { timeInputs } from './inputs.js';
 import { inspectApi, tryTimeInput, type Inspection } from './inspect.js';
 import { canStretch, isLarge } from './stretches.js';
-import { editsBetween, nearestOf } from '../nearest-key.js';
 import type { SourceVerdict } from '../adapter.js';
 
 const TYPING_ERRORS = 2;

@@ -1,9 +1,9 @@
 import { entriesOf, type ApiQuery } from '../../../strategies/api-query.js';
 import type { CosmicConnection } from '../../../strategies/model.js';
-import { sameName } from '../../../strategies/problems.js';
+import { isMapping, sameName } from '../../../strategies/problems.js';
 import type { Budget } from '../budget.js';
 import { ConnectionFault } from '../faults.js';
-import { isObject, listAt, textAt, valueAt } from '../json.js';
+import { listAt, textAt, valueAt } from '../json.js';
 import { createPageSizes } from '../page-sizes.js';
 import { createRenewal } from '../renewal.js';
 import { type Reply } from '../reply.js';
@@ -50,11 +50,11 @@ export function createCosmicClient(connection: CosmicConnection, budget: Budget,
     const { path } = api;
     const json = readAnswer(connection, reply, path, token);
     // An API may be set to leave out the envelope.
-    const at = isObject(valueAt(json, 'data')) ? ['data'] : [];
+    const at = isMapping(valueAt(json, 'data')) ? ['data'] : [];
     const [rows, totalCount, lastPage, filter] = ['rows', 'totalCount', 'lastPage', 'filter'].map((key) =>
       valueAt(json, ...at, key),
     );
-    if (!(Array.isArray(rows) ? rows.every(isObject) : rows === null)) {
+    if (!(Array.isArray(rows) ? rows.every(isMapping) : rows === null)) {
       const problem = `${path} does not answer with a list of rows. Set the strategy's path to a query API.`;
       throw new ConnectionFault(connection, 'BadQuery', problem);
     }
@@ -107,7 +107,7 @@ function flatten(rows: Record<string, unknown>[], entries: string[], plainRows: 
       const value = row[key];
       if (typeof value !== 'object' || value === null) continue;
       const plain = (): unknown => valueAt(plainRows(), index, key);
-      const isEntry = sameName(key, entries[0] ?? '') && Array.isArray(value) && value.every(isObject);
+      const isEntry = sameName(key, entries[0] ?? '') && Array.isArray(value) && value.every(isMapping);
       row[key] = isEntry ? flatten(value, entries.slice(1), plain) : toJson(value, plain());
     }
   });
@@ -118,6 +118,6 @@ function toJson(exact: unknown, plain: unknown): string {
   const inner = (key: string | number) => toJson(valueAt(exact, key), valueAt(plain, key));
   if (Array.isArray(exact)) return `[${exact.map((_, index) => inner(index)).join()}]`;
   const member = (key: string) => `${JSON.stringify(key)}:${inner(key)}`;
-  if (isObject(exact)) return `{${Object.keys(exact).map(member).join()}}`;
+  if (isMapping(exact)) return `{${Object.keys(exact).map(member).join()}}`;
   return typeof plain === 'number' ? String(exact) : JSON.stringify(exact);
 }

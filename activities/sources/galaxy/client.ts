@@ -1,8 +1,9 @@
 import type { GalaxyConnection } from '../../../strategies/model.js';
+import { isMapping } from '../../../strategies/problems.js';
 import type { Budget } from '../budget.js';
 import { ConnectionFault } from '../faults.js';
 import { parseRows } from '../json-rows.js';
-import { isObject, textAt, valueAt } from '../json.js';
+import { textAt, valueAt } from '../json.js';
 import { createPageSizes } from '../page-sizes.js';
 import { type Reply } from '../reply.js';
 import { withRetries } from '../retry.js';
@@ -82,7 +83,7 @@ export function createGalaxyClient(connection: GalaxyConnection, budget: Budget,
 
   function readForm(reply: Reply): FormMetadata {
     const data = valueAt(readAnswer(connection, reply), 'Result', 'NeedReturnData');
-    if (!isObject(data)) throw notGalaxy(connection, reply);
+    if (!isMapping(data)) throw notGalaxy(connection, reply);
     return readMetadata(data, connection.lcid);
   }
 
@@ -103,7 +104,7 @@ export function createGalaxyClient(connection: GalaxyConnection, budget: Budget,
 
   function readReport(reply: Reply, { report, fields }: ReportCall): ReportAnswer {
     const result = valueAt(readAnswer(connection, reply), 'Result');
-    if (!isObject(result)) throw notGalaxy(connection, reply);
+    if (!isMapping(result)) throw notGalaxy(connection, reply);
     if (textAt(result, 'IsSuccess').toLowerCase() !== 'true')
       throw classifyCall(connection, reply, '', textAt(result, 'Message'));
     const rows = result.Rows === null ? [] : result.Rows;

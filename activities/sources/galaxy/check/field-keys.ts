@@ -1,7 +1,6 @@
 // Finds a typed key in a form's metadata, or the one that was meant.
 import type { SourceQuery } from '../../../../strategies/model.js';
-import { sameName } from '../../../../strategies/problems.js';
-import { editsBetween, nearestOf } from '../../nearest-key.js';
+import { editsBetween, nearestOf, sameName } from '../../../../strategies/problems.js';
 import { isNested, keysIn } from '../filter.js';
 import { fieldBehind, isOnHeader, type FormMetadata } from '../metadata.js';
 
