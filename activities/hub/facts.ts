@@ -12,7 +12,7 @@ import { accountOf, readTimeOut } from './accounts.js';
 import { summariseLetters } from './dead-letters.js';
 import { summariseLateChanges } from '../months/store/late-changes.js';
 import { lostFields, stepsWithNoRows } from './target-state.js';
-import type { AppliedStrategy } from './strategies.js';
+import { followsMirror, type AppliedStrategy } from './strategies.js';
 import { summariseUnsettled } from './unsettled.js';
 import { findUnreadable, viewsOf } from './views.js';
 
@@ -25,8 +25,8 @@ export const isLive = ({ definition, targetState }: AppliedStrategy): boolean =>
   targetState.watermark !== undefined || definition.kind === 'keep-alive';
 
 /** A push does not call Kingdee, and so keeps no hours. */
-export const hoursOf = ({ connections }: Config, { kind, from }: Strategy): KingdeeConnection | undefined =>
-  kind === 'push' ? undefined : (connections[from] as KingdeeConnection | undefined);
+export const hoursOf = ({ connections }: Config, strategy: Strategy): KingdeeConnection | undefined =>
+  followsMirror(strategy) ? undefined : (connections[strategy.from] as KingdeeConnection | undefined);
 
 /** No job is late for a time in which it may not run: the end of a limit is counted in the hours that allow it. */
 export function stretched(hours: Hours | undefined, load: Load, since: number | undefined, limit: number): number {

@@ -1,10 +1,12 @@
 // The hub's row for each strategy: what was applied.
 import { createHash, randomBytes } from 'node:crypto';
 import { sourceOfStep } from '../../strategies/load/writeback.js';
-import type { Config, SqlServerConnection, Strategy, Writeback, WritebackStep } from '../../strategies/model.js';
+import type { Config, Push, SqlServerConnection, Strategy, Writeback, WritebackStep } from '../../strategies/model.js';
+import { factsOf } from '../../strategies/query-facts.js';
 import type { Sql } from '../databases/mysql/database.js';
 import { Fault } from '../runtime/fault.js';
 import { thisRelease } from '../runtime/release.js';
+import { tenantOf } from './accounts.js';
 import { notUpgraded, pendingMigrations, requireCurrentHub } from './migrations.js';
 import type { TargetState } from './target-state.js';
 
@@ -27,18 +29,18 @@ export interface AppliedStrategy {
 /** A strategy's id in the hub is also the id of its owner workflow. */
 export const strategyId = (config: Config, name: string): string => `${config.temporal.taskQueue}-${name}`;
 
+/** It reads a mirror's journal, and never calls Kingdee. */
+export const followsMirror = (strategy: Strategy): strategy is Push => strategy.kind === 'push';
+
 /** Covers what decides the target's contents, so that other settings can change without a reload. */
 export function fingerprintOf(config: Config, strategy: Strategy): string {
   const connection = config.connections[strategy.from];
-  const tenant =
-    connection?.type === 'galaxy' ? connection.acctId : connection?.type === 'cosmic' && connection.accountId;
-  const periods =
-    strategy.kind === 'mirror' && strategy.source.type === 'report' ? strategy.source.periods?.since : undefined;
+  const tenant = connection !== undefined && tenantOf(connection);
   const contents =
     strategy.kind === 'mirror'
       ? [
           strategy.table,
-          { ...strategy.source, pageSize: undefined, maxRows: undefined, periods },
+          factsOf(strategy.source).contents,
           strategy.columns.map((column) => ({ ...column, label: undefined })),
         ]
       : strategy.kind === 'writeback'
@@ -84,7 +86,7 @@ export const readOwnApplied = async (db: Sql, config: Config): Promise<AppliedSt
 
 /** Those of one task queue's strategies that follow a mirror. */
 export const pushesOf = (applied: AppliedStrategy[], mirror: string): AppliedStrategy[] =>
-  applied.filter(({ definition, retired }) => !retired && definition.kind === 'push' && definition.mirror === mirror);
+  applied.filter(({ definition, retired }) => !retired && followsMirror(definition) && definition.mirror === mirror);
 
 export function requireThisRelease(appliedBy?: string): void {
   if (appliedBy === undefined || appliedBy === thisRelease()) return;

@@ -9,7 +9,7 @@ import { acceptLetters } from '../hub/dead-letters.js';
 import { epochLane, raiseEpoch } from '../hub/epoch.js';
 import { isLive, readFacts } from '../hub/facts.js';
 import { readOwnerState, saveOwnerCopy } from '../hub/owners.js';
-import { asApplied, requireApplied, strategyId, type AppliedStrategy } from '../hub/strategies.js';
+import { asApplied, followsMirror, requireApplied, strategyId, type AppliedStrategy } from '../hub/strategies.js';
 import { noteRestored, wasLoadedFromDump } from '../journal/record/gaps.js';
 import type { Session } from '../databases/mysql/database.js';
 import { Fault } from '../runtime/fault.js';
@@ -44,7 +44,7 @@ function planOf(config: Config, applied: AppliedStrategy): Plan {
     steps: stepsOf(definition),
     incremental: definition.kind !== 'mirror' || isIncremental(definition.source),
     movesRows: definition.kind !== 'keep-alive',
-    follows: definition.kind === 'push',
+    follows: followsMirror(definition),
     writesBack: definition.kind === 'writeback',
     live: isLive(applied),
     watermark: targetState.watermark,
@@ -123,7 +123,7 @@ export async function saveOwner({ config, hub }: Systems, copy: OwnerCopy): Prom
 
 export async function allowLogin({ config, hub }: Systems, name: string): Promise<void> {
   const strategy = config.strategies[name];
-  if (strategy && strategy.kind !== 'push') await forgetRefusal(hub, kingdeeOf(config, strategy));
+  if (strategy && !followsMirror(strategy)) await forgetRefusal(hub, kingdeeOf(config, strategy));
 }
 
 export function accept(

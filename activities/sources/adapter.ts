@@ -1,5 +1,5 @@
 // What each type of source gives for one query: the source itself, its check, its cost and its preview.
-import type { Mirror, Writeback } from '../../strategies/model.js';
+import type { ColumnType, Mirror, Writeback } from '../../strategies/model.js';
 import type { Findings } from '../runtime/findings.js';
 import type { Source, SourceContext } from './source.js';
 
@@ -22,6 +22,8 @@ export interface Adapter {
   check(mirror?: Mirror): Findings<SourceVerdict>;
   /** What more there is to say once rows have been read. */
   checkRows?(): Findings;
+  /** Where it describes its fields: gives the type of each that holds a value of its own. */
+  readTypes?: () => Promise<(field: string) => ColumnType | undefined>;
   /** A plain query, by which a Galaxy login is tried. */
   probe?: { form: string; fields: string[] };
   price(pricing: Pricing): Promise<Prices>;

@@ -3,7 +3,7 @@ import { localBudget } from '../../activities/sources/local-budget.js';
 import { auditedSourceOf } from '../../activities/sources/index.js';
 import { openSystems } from '../../activities/systems.js';
 import { requireFitToGoLive } from '../../activities/targets/writeback/check.js';
-import { checkWriteback, previewWriteback } from '../../activities/targets/writeback/inspect.js';
+import { checkWriteback, previewWriteback } from '../../activities/targets/writeback/index.js';
 import { connectStep, windowAt } from '../../activities/targets/writeback/connected-step.js';
 import { loadConfig } from '../../strategies/load/index.js';
 import { sqlServerFixture, standInFixture, transferTable } from '../support/sqlserver.js';

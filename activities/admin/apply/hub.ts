@@ -1,23 +1,18 @@
 // What `apply` finds in the hub before it changes anything, with the new names of the strategies that it renames.
-import type { Config, Mirror } from '../../../strategies/model.js';
+import type { Config } from '../../../strategies/model.js';
 import { OWNER_VERSION } from '../../contract/jobs.js';
 import { pendingMigrations } from '../../hub/migrations.js';
-import { readObjects, type OwnedObject } from '../../hub/objects.js';
+import { readObjects } from '../../hub/objects.js';
 import { readAllApplied, strategyId, type AppliedStrategy } from '../../hub/strategies.js';
 import type { Database } from '../../databases/mysql/database.js';
 import { Fault } from '../../runtime/fault.js';
+import type { Planning } from '../../targets/planning.js';
 import { afterRenames, findRenames, type Renames } from './renames.js';
 import { targetStateAfterUpgrade } from './upgrade/from-0.1.0.js';
 import { stateVersion } from './upgrade/index.js';
 
-export interface Hub extends Renames {
-  db: Database;
-  config: Config;
+export interface Hub extends Planning, Renames {
   migrations: { done: number; left: number };
-  /** Those of this config's task queue, and those of the others. */
-  ours: AppliedStrategy[];
-  theirs: AppliedStrategy[];
-  objects: OwnedObject[];
   /** Those of ours whose state an older kdflow saved, under the names that they have now. */
   toUpgrade: AppliedStrategy[];
 }
@@ -49,18 +44,4 @@ export async function readHub(db: Database, config: Config): Promise<Hub> {
   }
   const renamed = ours.map((one) => afterRenames(config, one, renames));
   return { db, config, migrations, ours: renamed, theirs, objects, toUpgrade, renames, problems };
-}
-
-export const appliedAs = ({ ours }: Hub, name: string): AppliedStrategy | undefined =>
-  ours.find(({ definition }) => definition.name === name);
-
-/** Those that were applied under this task queue, and are no longer in the config. */
-export const removedFrom = ({ ours, config }: Hub): AppliedStrategy[] =>
-  ours.filter(({ definition }) => !Object.hasOwn(config.strategies, definition.name));
-
-/** The strategy as it was last applied to this table. */
-export function previousOn({ objects, ours, theirs }: Hub, { table }: Mirror): Mirror | undefined {
-  const owned = objects.find(({ name }) => name === table);
-  const previous = [...ours, ...theirs].find(({ id }) => id === owned?.strategy)?.definition;
-  return previous?.kind === 'mirror' && previous.table === table ? previous : undefined;
 }

@@ -1,6 +1,5 @@
 // What `kdflow apply` would do. Planning only reads; each step's `make` does it.
 import type { Client } from '@temporalio/client';
-import type { Mirror } from '../../../strategies/model.js';
 import { REFRESH } from '../../contract/signals.js';
 import { grouped, plural } from '../../contract/words.js';
 import { noteApplying } from '../../hub/applying.js';
@@ -10,17 +9,17 @@ import { noteRelease, strategyId } from '../../hub/strategies.js';
 import { ownerSignaller } from '../../owner/signal.js';
 import { Fault } from '../../runtime/fault.js';
 import type { Systems } from '../../systems.js';
-import { appliedAs, readHub, removedFrom, type Hub } from './hub.js';
-import { withKingdeeTypes } from './kingdee-types.js';
+import { kindOf } from '../../targets/index.js';
+import { appliedAs, removedFrom, type PlannedTable, type Planning } from '../../targets/planning.js';
+import { readHub, type Hub } from './hub.js';
 import { unstatedRenames } from './lookalikes.js';
-import { foreseeLoss } from './losses.js';
-import { endOwner, findOwner, handOver, idTaken, replaceOwner } from './owners.js';
+import { endOwner, findOwner, handOver, replaceOwner } from './owners.js';
 import { renameSteps } from './renames.js';
 import { anotherHub, planSchedules } from './schedules.js';
 import { confirmSearchAttributes } from './search-attributes.js';
 import { sideBySide, type ApplyStep, type Problem } from './step.js';
 import { recordStrategy, retireStrategy } from './strategies.js';
-import { planMirror, type PlannedTable } from './tables.js';
+import { whyTaken } from './tables.js';
 import { requireNoWorkersOfVersion1 } from './upgrade/from-0.1.0.js';
 import { upgradeStrategy } from './upgrade/index.js';
 import { dropUnwantedViews, planViews } from './views.js';
@@ -40,11 +39,9 @@ export interface HubPlan {
   problems: Problem[];
 }
 
-interface HubOptions extends ApplyOptions {
+interface HubOptions extends ApplyOptions, Pick<Planning, 'open'> {
   /** Whether to ask Kingdee what a changed filter would remove. */
   countLosses?: boolean;
-  /** The only connections that may be called, where some are known to refuse. */
-  open?: ReadonlySet<string>;
   /** Ends a strategy's owner of a former name. */
   endOldOwner?: (name: string) => Promise<void>;
 }
@@ -52,7 +49,7 @@ interface HubOptions extends ApplyOptions {
 /** The part in MySQL: the hub's tables, target tables and views, and the record of what was applied. */
 export async function planHub(systems: Systems, options: HubOptions = {}): Promise<HubPlan> {
   const { config, hub: db } = systems;
-  const hub = await readHub(db, config);
+  const hub = { ...(await readHub(db, config)), open: options.open };
   const plan: HubPlan = { hub, steps: [], tables: [], problems: [...hub.problems] };
   if (plan.problems.length === 0) plan.problems.push(...unstatedRenames(hub));
   // The rest would be planned for the wrong tables, and give advice that loses state.
@@ -71,26 +68,22 @@ export async function planHub(systems: Systems, options: HubOptions = {}): Promi
   }
 
   plan.steps.push(...renameSteps(db, config, hub.renames, options.endOldOwner), ...dropUnwantedViews(hub));
-  const typed = async (mirror: Mirror): Promise<Mirror> =>
-    (options.open?.has(mirror.from) ?? true) ? withKingdeeTypes(systems, mirror) : mirror;
   for (const strategy of Object.values(config.strategies)) {
     const { name } = strategy;
-    const problems: string[] = [];
-    const twin = hub.theirs.find(({ id }) => id === strategyId(config, name));
-    if (twin) problems.push(idTaken(twin.id, name, twin.taskQueue));
-    const table = strategy.kind === 'mirror' && !twin ? await planMirror(hub, await typed(strategy)) : undefined;
-    if (table?.planned) plan.tables.push(table.planned);
-    problems.push(...(table?.problems ?? []));
+    const taken = whyTaken(hub, strategy);
+    const target =
+      taken || strategy.kind === 'keep-alive' ? undefined : await kindOf(strategy).plan?.(systems, strategy, hub);
+    const problems = taken ? [taken] : (target?.problems ?? []);
+    if (target?.table) plan.tables.push(target.table);
 
-    const counts = options.countLosses && strategy.kind === 'mirror' && problems.length === 0;
-    const loss = counts ? await foreseeLoss(systems, hub, strategy) : undefined;
+    const loss = options.countLosses && problems.length === 0 ? await target?.foreseeLoss?.() : undefined;
     const wouldGo =
       loss && `${grouped(loss.rows)} of ${plural(loss.of, 'row')}, which Kingdee does not give under the new config`;
     if (wouldGo && !options.allowDeletes && !options.dryRun) {
       problems.push(`Its reload would remove ${wouldGo}. If they should go, run: kdflow apply --allow-deletes`);
     }
     plan.problems.push(...problems.map((message) => ({ strategy: name, message })));
-    plan.steps.push(...(table?.steps ?? []), recordStrategy(hub, strategy, table?.needsRefill ?? false, loss?.rows));
+    plan.steps.push(...(target?.steps ?? []), recordStrategy(hub, strategy, target ?? {}, loss?.rows));
     if (wouldGo) {
       const description = `Let the reload of ${name} remove ${wouldGo}${options.allowDeletes ? '' : '. This needs --allow-deletes'}`;
       plan.steps.push({ description, make: () => Promise.resolve() });

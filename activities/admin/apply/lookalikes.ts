@@ -1,8 +1,7 @@
 // A new name for an old target would start from nothing, and leave the old name's journal, pauses and proofs behind.
-import type { Config, Strategy } from '../../../strategies/model.js';
-import { sameName } from '../../../strategies/problems.js';
-import { columnOf } from '../../hub/strategies.js';
-import { appliedAs, removedFrom, type Hub } from './hub.js';
+import { kindOf } from '../../targets/index.js';
+import { appliedAs, removedFrom } from '../../targets/planning.js';
+import type { Hub } from './hub.js';
 import type { Problem } from './step.js';
 
 /** Each strategy that is new, and looks like one that leaves the config in the same change. */
@@ -15,7 +14,8 @@ export function unstatedRenames(hub: Hub): Problem[] {
     const list = `It has been read from a list of data centres. To keep its table and its state, write: from: [${from}]`;
     if (member) return [{ strategy: name, message: list }];
 
-    const old = leaving.find((applied) => hasSameTarget(hub.config, strategy, applied))?.definition;
+    if (strategy.kind === 'keep-alive') return [];
+    const old = leaving.find((applied) => kindOf(strategy).isSameTarget(strategy, applied, hub.config))?.definition;
     if (!old) return [];
     const former = (strategy.group && old.group) || old.name;
     const keep = appliedAs(hub, name)
@@ -26,23 +26,4 @@ export function unstatedRenames(hub: Hub): Problem[] {
       `  To start afresh, apply the config with neither of them first.`;
     return [{ strategy: name, message }];
   });
-}
-
-function hasSameTarget(
-  config: Config,
-  strategy: Strategy,
-  { definition: old, targetState }: Hub['ours'][number],
-): boolean {
-  switch (strategy.kind) {
-    case 'mirror':
-      return old.kind === 'mirror' && sameName(old.table, strategy.table);
-    case 'push':
-      return old.kind === 'push' && old.mirror === strategy.mirror && old.to === strategy.to;
-    case 'writeback':
-      return strategy.steps.some((step) =>
-        targetState.places?.some(({ column }) => column === columnOf(config, strategy, step)),
-      );
-    case 'keep-alive':
-      return false;
-  }
 }

@@ -3,7 +3,14 @@ import type { Config, Strategy } from '../../../strategies/model.js';
 import { epochLane, raiseEpoch } from '../../hub/epoch.js';
 import { renameObject } from '../../hub/objects.js';
 import { moveRecord, moveRest } from '../../hub/renaming.js';
-import { fingerprintOf, readOwnApplied, redefine, strategyId, type AppliedStrategy } from '../../hub/strategies.js';
+import {
+  fingerprintOf,
+  followsMirror,
+  readOwnApplied,
+  redefine,
+  strategyId,
+  type AppliedStrategy,
+} from '../../hub/strategies.js';
 import type { Database } from '../../databases/mysql/database.js';
 import { quoteName } from '../../databases/mysql/statements.js';
 import { readTableShape } from '../../targets/mysql/table-shape.js';
@@ -105,7 +112,7 @@ export function afterRenames(config: Config, applied: AppliedStrategy, renames: 
   const old = applied.definition;
   const definition = structuredClone({ ...old, name: renamed(old.name), after: old.after.map(renamed) });
   if (renameOf(old.name)) definition.renamedFrom = config.strategies[definition.name]!.renamedFrom;
-  if (definition.kind === 'push') definition.mirror = renamed(definition.mirror);
+  if (followsMirror(definition)) definition.mirror = renamed(definition.mirror);
   if (definition.kind === 'mirror') {
     definition.table = tableOf(old.name, definition.table);
     for (const { lookup } of definition.columns)

@@ -9,7 +9,8 @@ import { hubIdentity } from '../../hub/migrations.js';
 import { strategyId } from '../../hub/strategies.js';
 import { askAgainAfter } from '../../owner/asking.js';
 import { Fault } from '../../runtime/fault.js';
-import { appliedAs, removedFrom, type Hub } from './hub.js';
+import { appliedAs, removedFrom } from '../../targets/planning.js';
+import type { Hub } from './hub.js';
 import { timingOf } from './schedule-timing.js';
 import { sideBySide, type ApplyStep } from './step.js';
 

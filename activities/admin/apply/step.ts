@@ -1,17 +1,8 @@
 import PQueue from 'p-queue';
 import { grouped } from '../../contract/words.js';
+import type { ApplyStep } from '../../targets/planning.js';
 
-/** One thing that `apply` does. All of them are planned, and can be printed, before any is made. */
-export interface ApplyStep {
-  /** Absent for bookkeeping that tells users nothing. */
-  description?: string;
-  sql?: string;
-  /** The MySQL privileges that it takes, where `sql` does not show them. */
-  needs?: string[];
-  /** Steps that follow each other and share this may be made side by side. */
-  wave?: string;
-  make(): Promise<unknown>;
-}
+export type { ApplyStep };
 
 /** It names the cause and the fix. */
 export interface Problem {

@@ -1,27 +1,27 @@
 // What `kdflow check` tries: each connection, then each strategy, then the hub's tables. Nothing is changed.
 import PQueue from 'p-queue';
-import type { Mirror, Strategy } from '../../../strategies/model.js';
+import type { Strategy } from '../../../strategies/model.js';
 import { nextRuns } from '../../../strategies/next-runs.js';
 import { lineFor } from '../../contract/catalogue/problems.js';
 import { status } from '../../contract/catalogue/status.js';
 import { showTime, zoneOf } from '../../contract/times.js';
 import { HUB_VIEWS } from '../../hub/migrations.js';
+import { followsMirror } from '../../hub/strategies.js';
 import { findFrozen, findUnreadable } from '../../hub/views.js';
 import { privilegesFor } from '../../databases/mysql/ddl.js';
 import { Fault } from '../../runtime/fault.js';
 import { collect, notice, ok, orFault, problem, type Finding, type Findings } from '../../runtime/findings.js';
+import type { SourceVerdict } from '../../sources/adapter.js';
 import { checkForm } from '../../sources/galaxy/check/form.js';
-import { adapterOf, auditedSourceOf } from '../../sources/index.js';
-import { kingdeeOf, type Systems } from '../../systems.js';
-import { readSample } from '../../targets/mysql/preview.js';
-import { checkWriteback } from '../../targets/writeback/inspect.js';
+import { adapterOf } from '../../sources/index.js';
+import { kingdeeOf, stepsOf, type Systems } from '../../systems.js';
+import { kindOf } from '../../targets/index.js';
 import type { Hub } from '../apply/hub.js';
 import { planHub, type HubPlan } from '../apply/index.js';
 import { repeatsIn, type ApplyStep } from '../apply/step.js';
 import { checkConnection } from './connections.js';
 import { dailyCost, describeCost, judgeCost, type Cost, type Known } from './cost.js';
 import { checkPrivileges } from './privileges.js';
-import { checkAbsent, checkMapping, checkRowCount } from './rows.js';
 
 export interface Section {
   kind: 'connection' | 'strategy' | 'calls' | 'tables';
@@ -58,7 +58,7 @@ export async function* checkConfig(systems: Systems, only?: Strategy[]): AsyncGe
   const checking: Checking = { systems, open, costs: new Map(), plan: plan instanceof Fault ? undefined : plan };
   const zone = zoneOf(config, strategies);
   yield* inOrder(strategies, async (strategy) => {
-    const source = await collect(checkSource(checking, strategy));
+    const source = await collect(checkStrategy(checking, strategy));
     const table = checking.plan?.problems.filter((found) => found.strategy === strategy.name) ?? [];
     const findings = [...source, ...table.map(({ message }) => problem(message)), describeSchedules(strategy, zone)];
     return { kind: 'strategy', name: strategy.name, findings };
@@ -92,53 +92,39 @@ function* describeCalls({ systems, costs }: Checking): Generator<Section> {
 }
 
 async function* checkCost({ systems, costs }: Checking, strategy: Strategy, known?: Known): Findings {
-  if (strategy.kind === 'push' || strategy.schedules.length === 0) return;
+  if (followsMirror(strategy) || strategy.schedules.length === 0) return;
   costs.set(strategy, await dailyCost(systems, strategy, known));
   yield ok(`A day of its schedules costs ${describeCost(costs.get(strategy)!)}.`);
 }
 
-const connectionsOf = (strategy: Strategy): string[] =>
-  strategy.kind === 'push'
-    ? [strategy.to]
-    : strategy.kind === 'writeback'
-      ? [strategy.from, strategy.to]
-      : [strategy.from];
+const connectionsOf = (strategy: Strategy): string[] => [
+  ...(followsMirror(strategy) ? [] : [strategy.from]),
+  ...('to' in strategy ? [strategy.to] : []),
+];
 
-async function* checkSource(checking: Checking, strategy: Strategy): Findings {
-  const { systems, open } = checking;
-  if (strategy.kind === 'push') return yield ok(`It sends the bills of ${strategy.mirror} to ${strategy.to}.`);
-  if (!open.has(strategy.from)) return yield notice(`Skipped, since the connection ${strategy.from} failed.`);
-  const typed = checking.plan?.tables.find(({ mirror }) => mirror.name === strategy.name)?.mirror;
-  if (strategy.kind === 'mirror') return yield* checkMirror(checking, typed ?? strategy);
-
+async function* checkStrategy(checking: Checking, strategy: Strategy): Findings {
+  const { systems, open, plan } = checking;
+  let source: SourceVerdict = { readable: true, absentFields: [] };
+  if (!followsMirror(strategy) && !open.has(strategy.from))
+    return yield notice(`Skipped, since the connection ${strategy.from} failed.`);
   if (strategy.kind === 'keep-alive') {
     const { form, field } = strategy;
     yield* checkForm(systems.galaxy(strategy.from), { form, fields: [field], conditions: [], optionalFields: [] });
     return yield* checkCost(checking, strategy);
   }
-  let readable = true;
-  for (const step of strategy.steps.keys())
-    readable = (yield* adapterOf(systems, strategy, step).check()).readable && readable;
-  const closed = [strategy.to, systems.config.hub.name].find((name) => !open.has(name));
-  if (closed) yield notice(`The SQL Server tables were skipped, since the connection ${closed} failed.`);
-  else if (readable) yield* await checkWriteback(systems, strategy, (step) => auditedSourceOf(systems, strategy, step));
-  if (readable) yield* checkCost(checking, strategy);
-}
 
-async function* checkMirror(checking: Checking, mirror: Mirror): Findings {
-  const { systems, open } = checking;
-  const adapter = adapterOf(systems, mirror, 0);
-  const { readable, absentFields, rows } = yield* adapter.check(mirror);
-  if (!readable) return;
-
-  const sample = await readSample(systems, mirror, { absentFields });
-  yield* checkAbsent(mirror, [...absentFields, ...sample.absentFields]);
-  yield* checkRowCount(mirror, sample, rows);
-  yield* checkCost(checking, mirror, { absentFields, rows: rows ?? sample.rows });
-  if (sample.rows === 0) return;
-  if (open.has(systems.config.hub.name)) yield* checkMapping(systems.hub, mirror, sample);
-  else yield notice(`No rows were mapped, since the connection ${systems.config.hub.name} failed.`);
-  yield* adapter.checkRows?.() ?? [];
+  const typed = plan?.tables.find(({ mirror }) => mirror.name === strategy.name)?.mirror ?? strategy;
+  if (!followsMirror(typed)) {
+    for (const step of stepsOf(typed).keys()) {
+      const verdict = yield* adapterOf(systems, typed, step).check(typed.kind === 'mirror' ? typed : undefined);
+      if (source.readable) source = verdict;
+    }
+  }
+  yield* kindOf(typed).check(systems, typed, {
+    open,
+    source,
+    checkCost: (rows = 0) => checkCost(checking, typed, { absentFields: source.absentFields, rows }),
+  });
 }
 
 function describeSchedules({ schedules }: Strategy, zone: string): Finding {

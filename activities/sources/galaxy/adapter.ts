@@ -1,4 +1,5 @@
-import type { FormQuery } from '../../../strategies/model.js';
+import type { ColumnType, FormQuery } from '../../../strategies/model.js';
+import { sameName } from '../../../strategies/problems.js';
 import type { Window } from '../../contract/ranges.js';
 import type { Adapter, Prices, Pricing } from '../adapter.js';
 import { CALLS_OF_AN_IDLE_SYNC, syncsPerDay } from '../daily-calls.js';
@@ -28,12 +29,24 @@ export function formAdapter(client: GalaxyClient, query: FormQuery): Adapter {
       galaxySource(client, query, Math.min(pageSize, rows + SMALLEST_PAGE), context, text),
     check: (mirror) => checkForm(client, query, mirror),
     checkRows: () => checkBillTypes(client, query),
+    readTypes: () => readTypes(client, query.form),
     probe: { form: query.form, fields: [query.billKey] },
     async price(pricing) {
       if (query.changeDates.length > 0) return priceForm(pricing, pageSize);
       const { ranges, rows = 0 } = await pricing.source.split({}, sessions);
       return readWhole(paged(pageSize, rows, ranges.length * CALLS_AROUND_A_RANGE));
     },
+  };
+}
+
+export async function readTypes(
+  client: GalaxyClient,
+  form: string,
+): Promise<(field: string) => ColumnType | undefined> {
+  const { fields } = await client.metadata(form);
+  return (key) => {
+    const field = fields.find((one) => sameName(one.key, key));
+    return field?.reference ? undefined : field?.type;
   };
 }
 

@@ -2,6 +2,7 @@
 import type { ListQuery, ReportQuery } from '../../../strategies/model.js';
 import { notice, ok, type Findings } from '../../runtime/findings.js';
 import { asSettings, type Adapter, type Prices, type Pricing, type SourceVerdict } from '../adapter.js';
+import { readTypes } from '../galaxy/adapter.js';
 import { checkForm } from '../galaxy/check/form.js';
 import type { GalaxyClient } from '../galaxy/client.js';
 import { galaxySource } from '../galaxy/source.js';
@@ -21,6 +22,7 @@ export function listAdapter(client: GalaxyClient, query: ListQuery): Adapter {
     pageSize,
     open: (context, { text }) => listSource(client, query, context, text),
     check: () => checkForm(client, asFormQuery(query)),
+    readTypes: () => readTypes(client, query.form),
     async price({ context }) {
       const { rows = 0 } = await galaxySource(client, asFormQuery(query), pageSize, context).split({}, 1);
       return readWhole(paged(pageSize, rows, 1));

@@ -1,6 +1,7 @@
 // How a strategy's columns lie on its real table.
 import { codeColumn } from '../../../strategies/load/columns.js';
 import type { Column, Mirror } from '../../../strategies/model.js';
+import { factsOf } from '../../../strategies/query-facts.js';
 import type { Reference } from '../../hub/removals.js';
 import type { Sql } from '../../databases/mysql/database.js';
 import { quoteName } from '../../databases/mysql/statements.js';
@@ -53,8 +54,7 @@ const OF_AN_ITEM = /material|lot|unitid|unit_|bom|auxprop|stockloc/i;
  * Each is taken by its code where that is stored, since people know it by that.
  */
 function referenceFields({ source, orgField }: Mirror): [field: string, kind: Reference[2]][] {
-  if (source.type === 'report' || (source.type === 'cosmic' && source.changeDates.length === 0 && !source.lineKey))
-    return [];
+  if (!factsOf(source).hasReferences) return [];
   const owner = (field: string): string => field.replace(/\.F(Number|Name)$|_number$/i, '').toLowerCase();
   const isOrganisation = (field: string): boolean =>
     /org(id)?$/.test(owner(field)) || owner(field) === owner(orgField ?? '');

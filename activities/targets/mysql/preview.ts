@@ -1,5 +1,7 @@
 // A strategy's first rows, through the source and the mapper that its jobs use. Nothing is staged or written.
 import type { Lookup, Mirror } from '../../../strategies/model.js';
+import { zoneOf } from '../../contract/times.js';
+import { plural, showValue } from '../../contract/words.js';
 import type { Letter } from '../../hub/dead-letters.js';
 import { pendingMigrations } from '../../hub/migrations.js';
 import { readObjects } from '../../hub/objects.js';
@@ -7,7 +9,8 @@ import type { Database, Sql } from '../../databases/mysql/database.js';
 import { quoteName } from '../../databases/mysql/statements.js';
 import { adapterOf, fieldKindsOf } from '../../sources/index.js';
 import type { Page, Source, SourceContext } from '../../sources/source.js';
-import { type Systems } from '../../systems.js';
+import type { Systems } from '../../systems.js';
+import { PREVIEW_LIMITS, type Preview, type PreviewOptions } from '../kind.js';
 import { layoutOf, type LaidColumn } from './layout.js';
 import { mapPage, type MappedRow } from './map-page.js';
 import { readTableShape, type TableShape } from './table-shape.js';
@@ -89,6 +92,30 @@ export async function mapSample(hub: Database, mirror: Mirror, { pages }: Sample
       Object.values(flaws).map(({ obstacle, rowKey, billNumber }) => ({ ...obstacle, bill, rowKey, billNumber })),
     ),
     notes,
+  };
+}
+
+export async function previewMirror(systems: Systems, mirror: Mirror, options: PreviewOptions): Promise<Preview> {
+  const { billNumber, limit = billNumber ? PREVIEW_LIMITS.most : PREVIEW_LIMITS.rows } = options;
+  const sample = await readSample(systems, mirror, { rows: limit, billNumber });
+  const { columns, rows, letters, notes } = await mapSample(systems.hub, mirror, sample);
+  if (sample.rows === 0) {
+    const which = billNumber ? ` for ${billNumber}. Check the number,` : '. Check';
+    notes.push(`Kingdee gives no rows${which} the strategy's filter and the Kingdee user's permissions.`);
+  }
+  const absent = sample.absentFields.join(', ');
+  if (absent) notes.push(`The tenant lacks these optional fields, so their columns stay empty: ${absent}.`);
+  const named = rows.map((row) => Object.fromEntries(columns.map((name, index) => [name, row[index]])));
+  const lines = letters.map(({ kind, billNumber, rowKey, column, value, reason }) => {
+    return [kind, billNumber ?? '', rowKey, column ?? '', showValue(value), reason];
+  });
+  const hasTimes = rows.length > 0 && mirror.columns.some(({ type }) => type === 'datetime');
+  const zone = hasTimes ? [`Times are in ${zoneOf(systems.config, [mirror])}.`] : [];
+  return {
+    json: { table: mirror.table, rows: named, deadLetters: letters, notes },
+    written: { name: mirror.table, columns, rows },
+    list: { head: ['Dead letter', 'Bill', 'Key', 'Column', 'Value', 'Reason'], lines },
+    notes: [...notes, ...zone, `${plural(sample.rows, 'row')} read. Nothing was written.`],
   };
 }
 

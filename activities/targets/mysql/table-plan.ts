@@ -1,9 +1,11 @@
 // The DDL that makes a table match a strategy. It never drops or narrows anything that holds data.
 import type { Column, ComputedColumn, Mirror } from '../../../strategies/model.js';
 import { sameName } from '../../../strategies/problems.js';
+import { factsOf } from '../../../strategies/query-facts.js';
 import type { OwnedObject } from '../../hub/objects.js';
 import type { Database } from '../../databases/mysql/database.js';
 import { literal, quoteName } from '../../databases/mysql/statements.js';
+import type { PlannedTable } from '../planning.js';
 import { capacityFor, covers, sqlTypeOf, TEXT, typedColumns } from './column-types.js';
 import { columnsHolding, filledColumns, rowKeyField } from './layout.js';
 import { tableProblems } from './table-problems.js';
@@ -11,15 +13,10 @@ import { readTableShape, type ColumnShape, type TableShape } from './table-shape
 import { trialProblems } from './table-trial.js';
 import { fitRow } from './table-width.js';
 
-export interface TablePlan {
-  exists: boolean;
+export interface TablePlan extends PlannedTable {
   /** Whether the table gains columns that old rows lack values for. */
   needsRefill: boolean;
   tableStatement?: string;
-  /** Each column that the table will have, and SQL that stands for it until then. */
-  columns: Map<string, string>;
-  /** The strategy, with the table's types for the columns that name none. */
-  typed: Mirror;
   problems: string[];
 }
 
@@ -35,7 +32,7 @@ export async function planTable(
     exists: shape !== undefined,
     needsRefill: !shape,
     columns: futureColumns(mirror, previous, shape),
-    typed: { ...mirror, columns: typedColumns(mirror, shape) },
+    mirror: { ...mirror, columns: typedColumns(mirror, shape) },
     problems: [],
   };
   if (shape) {
@@ -213,6 +210,6 @@ function computedChanges(plan: TablePlan, { mirror, previous, shape }: Existing)
 }
 
 function identityOf({ source }: Mirror): string {
-  const keys = [source.billKey, source.lineKey, ...('key' in source ? source.key : [])].filter(Boolean).join(' and ');
-  return `${'form' in source ? source.form : 'report' in source ? source.report : 'an API'} keyed by ${keys}`;
+  const { subject, key } = factsOf(source);
+  return `${subject} keyed by ${[source.billKey, source.lineKey, ...key].filter(Boolean).join(' and ')}`;
 }

@@ -1,5 +1,6 @@
 // How many rows a changed filter would take out of a table. Only Kingdee can say, so its keys are read.
-import type { Mirror, SourceQuery } from '../../../strategies/model.js';
+import type { Mirror } from '../../../strategies/model.js';
+import { factsOf } from '../../../strategies/query-facts.js';
 import { fingerprintOf } from '../../hub/strategies.js';
 import { countOf } from '../../databases/mysql/database.js';
 import { quoteName } from '../../databases/mysql/statements.js';
@@ -7,17 +8,12 @@ import { requireCallsForLongJob } from '../../sources/daily-calls.js';
 import { sourceOf } from '../../sources/index.js';
 import { callsToday } from '../../sources/shared-budget.js';
 import { kingdeeOf, type Systems } from '../../systems.js';
-import { layoutOf, rowKeyField } from '../../targets/mysql/layout.js';
-import { readTableShape } from '../../targets/mysql/table-shape.js';
-import { matching } from '../../targets/mysql/table.js';
-import { appliedAs, previousOn, type Hub } from './hub.js';
+import { appliedAs, previousOn, type ForeseenLoss, type Planning } from '../planning.js';
+import { layoutOf, rowKeyField } from './layout.js';
+import { readTableShape } from './table-shape.js';
+import { matching } from './table.js';
 
-export interface ForeseenLoss {
-  rows: number;
-  of: number;
-}
-
-export async function foreseeLoss(systems: Systems, hub: Hub, mirror: Mirror): Promise<ForeseenLoss | undefined> {
+export async function foreseeLoss(systems: Systems, hub: Planning, mirror: Mirror): Promise<ForeseenLoss | undefined> {
   const { db } = hub;
   const previous = previousOn(hub, mirror);
   const shape = previous && mayNarrow(hub, previous, mirror) && (await readTableShape(db, mirror.table));
@@ -42,17 +38,10 @@ export async function foreseeLoss(systems: Systems, hub: Hub, mirror: Mirror): P
   return staying < held ? { rows: held - staying, of: held } : undefined;
 }
 
-function mayNarrow(hub: Hub, previous: Mirror, { source, from }: Mirror): boolean {
+function mayNarrow(hub: Planning, previous: Mirror, { source, from }: Mirror): boolean {
   const applied = appliedAs(hub, previous.name);
   const otherTenant = applied && fingerprintOf(hub.config, { ...previous, from }) !== applied.fingerprint;
-  const old = previous.source;
-  if (otherTenant) return true;
-  if ('conditions' in source && 'conditions' in old)
-    return source.conditions.some((one) => !old.conditions.includes(one));
-  return source.type === old.type && JSON.stringify(whatIsAsked(source)) !== JSON.stringify(whatIsAsked(old));
+  const [old, now] = [factsOf(previous.source), factsOf(source)];
+  const hasNewCondition = now.conditions.some((one) => !old.conditions.includes(one));
+  return otherTenant || hasNewCondition || JSON.stringify(now.inputs) !== JSON.stringify(old.inputs);
 }
-
-const whatIsAsked = (query: SourceQuery): unknown =>
-  query.type === 'report'
-    ? [query.model, query.scheme, query.periods?.since]
-    : 'path' in query && [query.path, query.data];

@@ -7,10 +7,26 @@ import { lineFor } from '../../contract/catalogue/problems.js';
 import { grouped, plural, showValue } from '../../contract/words.js';
 import type { Database } from '../../databases/mysql/database.js';
 import { notice, ok, problem, type Finding, type Findings } from '../../runtime/findings.js';
-import { rowKeyField } from '../../targets/mysql/layout.js';
-import { mapSample, type Sample } from '../../targets/mysql/preview.js';
+import { adapterOf } from '../../sources/index.js';
+import type { Systems } from '../../systems.js';
+import type { TargetCheck } from '../kind.js';
+import { rowKeyField } from './layout.js';
+import { mapSample, readSample, type Sample } from './preview.js';
 
-export async function* checkRowCount(mirror: Mirror, sample: Sample, counted?: number): Findings {
+export async function* checkRows(systems: Systems, mirror: Mirror, checking: TargetCheck): Findings {
+  const { readable, absentFields, rows } = checking.source;
+  if (!readable) return;
+  const sample = await readSample(systems, mirror, { absentFields });
+  yield* checkAbsent(mirror, [...absentFields, ...sample.absentFields]);
+  yield* checkRowCount(mirror, sample, rows);
+  yield* checking.checkCost(rows ?? sample.rows);
+  if (sample.rows === 0) return;
+  if (checking.open.has(systems.config.hub.name)) yield* checkMapping(systems.hub, mirror, sample);
+  else yield notice(`No rows were mapped, since the connection ${systems.config.hub.name} failed.`);
+  yield* adapterOf(systems, mirror, 0).checkRows?.() ?? [];
+}
+
+async function* checkRowCount(mirror: Mirror, sample: Sample, counted?: number): Findings {
   if (sample.rows === 0) {
     return yield notice(
       'Kingdee gives no rows. A missing permission looks just like this: if there should be some, check the filter, and that the user has a licence and may view them in each organisation.',
@@ -31,7 +47,7 @@ export async function* checkRowCount(mirror: Mirror, sample: Sample, counted?: n
   }
 }
 
-export async function* checkMapping(hub: Database, mirror: Mirror, sample: Sample): Findings {
+async function* checkMapping(hub: Database, mirror: Mirror, sample: Sample): Findings {
   const { letters, notes } = await mapSample(hub, mirror, sample);
   const sampled = plural(sample.rows, 'sampled row');
   if (letters.length === 0) yield ok(`${sampled} mapped, with no rejects.`);
@@ -56,7 +72,7 @@ export async function* checkMapping(hub: Database, mirror: Mirror, sample: Sampl
 }
 
 /** What else changes where the tenant lacks optional fields. */
-export function checkAbsent(mirror: Mirror, absentFields: string[]): Finding[] {
+function checkAbsent(mirror: Mirror, absentFields: string[]): Finding[] {
   const { columns, open, waived = [] } = mirror;
   const fields = unmetNeeds(mirror, absentFields);
   const without = waived.filter((field) => absentFields.includes(field)).join(', ');

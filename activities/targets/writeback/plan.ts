@@ -5,18 +5,11 @@ import { closeLettersOf, handOverLetters } from '../../hub/dead-letters.js';
 import { settleStep } from '../../hub/unsettled.js';
 import { changeTargetState, type Place } from '../../hub/target-state.js';
 import { columnOf, strategyId } from '../../hub/strategies.js';
-import type { Session } from '../../databases/mysql/database.js';
-import { appliedAs, removedFrom, type Hub } from './hub.js';
-
-export interface PlacesPlan {
-  /** Whether a step now writes where, or what, the last backfill did not check. */
-  needsBackfill: boolean;
-  make(tx: Session): Promise<void>;
-}
+import { appliedAs, removedFrom, type Planning, type TargetPlan } from '../planning.js';
 
 type Known = Place & { strategy: string };
 
-export function planPlaces(hub: Hub, strategy: Writeback): PlacesPlan {
+export function planPlaces(hub: Planning, strategy: Writeback): TargetPlan {
   const id = strategyId(hub.config, strategy.name);
   const before = appliedAs(hub, strategy.name);
   const free = [...(before ? [before] : []), ...removedFrom(hub)].flatMap((applied) =>
@@ -39,8 +32,9 @@ export function planPlaces(hub: Hub, strategy: Writeback): PlacesPlan {
   }
 
   return {
-    needsBackfill: steps.some(({ step, from }) => !wasChecked(step, from)),
-    async make(tx) {
+    // A step now writes where, or what, the last backfill did not check.
+    needs: before && steps.some(({ step, from }) => !wasChecked(step, from)) ? 'backfill' : undefined,
+    async record(tx) {
       for (const { step } of givenUp) {
         if (step === undefined) continue;
         await closeLettersOf(tx, { strategy: id, step });

@@ -1,0 +1,70 @@
+// What a target is given to plan from, and what it tells `apply` to do. Planning only reads.
+import type { Config, Mirror } from '../../strategies/model.js';
+import type { Database, Session } from '../databases/mysql/database.js';
+import type { OwnedObject } from '../hub/objects.js';
+import type { AppliedStrategy } from '../hub/strategies.js';
+
+/** The hub before `apply` changes anything, with the new names of the strategies that it renames. */
+export interface Planning {
+  db: Database;
+  config: Config;
+  /** Those of this config's task queue, and those of the others. */
+  ours: AppliedStrategy[];
+  theirs: AppliedStrategy[];
+  objects: OwnedObject[];
+  /** The only connections that may be called, where some are known to refuse. */
+  open?: ReadonlySet<string>;
+}
+
+/** One thing that `apply` does. All of them are planned, and can be printed, before any is made. */
+export interface ApplyStep {
+  /** Absent for bookkeeping that tells users nothing. */
+  description?: string;
+  sql?: string;
+  /** The MySQL privileges that it takes, where `sql` does not show them. */
+  needs?: string[];
+  /** Steps that follow each other and share this may be made side by side. */
+  wave?: string;
+  make(): Promise<unknown>;
+}
+
+export interface TargetPlan {
+  steps?: ApplyStep[];
+  /** With any, nothing may be changed. Each names its cause and its fix. */
+  problems?: string[];
+  /** What must fill or check the target again. By default, a reload follows any change to the fingerprint. */
+  needs?: 'backfill' | 'reload' | 'nothing';
+  /** Asks Kingdee how many rows that reload would remove. */
+  foreseeLoss?(): Promise<ForeseenLoss | undefined>;
+  /** In the transaction that records the strategy. With `refill`, a reload or a backfill follows. */
+  record?(tx: Session, refill: boolean): Promise<void>;
+  /** Its table in the hub's database, for views to read. */
+  table?: PlannedTable;
+}
+
+export interface ForeseenLoss {
+  rows: number;
+  of: number;
+}
+
+export interface PlannedTable {
+  /** With the types that its columns will have. */
+  mirror: Mirror;
+  exists: boolean;
+  /** Each column that the table will have, and SQL that stands for it until then. */
+  columns: Map<string, string>;
+}
+
+export const appliedAs = ({ ours }: Planning, name: string): AppliedStrategy | undefined =>
+  ours.find(({ definition }) => definition.name === name);
+
+/** Those that were applied under this task queue, and are no longer in the config. */
+export const removedFrom = ({ ours, config }: Planning): AppliedStrategy[] =>
+  ours.filter(({ definition }) => !Object.hasOwn(config.strategies, definition.name));
+
+/** The strategy as it was last applied to this table. */
+export function previousOn({ objects, ours, theirs }: Planning, { table }: Mirror): Mirror | undefined {
+  const owned = objects.find(({ name }) => name === table);
+  const previous = [...ours, ...theirs].find(({ id }) => id === owned?.strategy)?.definition;
+  return previous?.kind === 'mirror' && previous.table === table ? previous : undefined;
+}

@@ -1,0 +1,40 @@
+// What each type of query says of itself, so that those who plan and guard a table need not know its type.
+import type { SourceQuery } from './model.js';
+
+export interface QueryFacts {
+  /** What its rows are of. Those of two subjects must not be mixed in one table. */
+  subject: string;
+  /** The fields that tell its rows apart, where they have no id. */
+  key: string[];
+  /** These two choose its rows. A condition only leaves rows out, while other inputs may give any. */
+  conditions: string[];
+  inputs: unknown[];
+  /** Those that a tenant may lack, where it can say which. */
+  optionalFields?: string[];
+  /** Its rows are worked out when they are asked for, so they cannot be counted. */
+  isComputed?: boolean;
+  /** Kingdee may hide some of its rows by their organisation, or by other base data. */
+  hasReferences: boolean;
+  /** The query without the settings that only say how it is read. */
+  contents: object;
+}
+
+export function factsOf(query: SourceQuery): QueryFacts {
+  const contents = { ...query, pageSize: undefined, maxRows: undefined };
+  const usual = { key: [], conditions: [], hasReferences: true, ...query, contents };
+  switch (query.type) {
+    case 'galaxy':
+    case 'list':
+      return { ...usual, subject: query.form, inputs: [] };
+    case 'report': {
+      const since = query.periods?.since;
+      const inputs = [query.model, query.scheme, since];
+      const report = { subject: query.report, isComputed: true, hasReferences: false };
+      return { ...usual, ...report, inputs, contents: { ...contents, periods: since } };
+    }
+    case 'cosmic': {
+      const isOfBills = query.changeDates.length > 0 || query.lineKey !== undefined;
+      return { ...usual, subject: 'an API', inputs: [query.path, query.data], hasReferences: isOfBills };
+    }
+  }
+}
