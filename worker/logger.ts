@@ -1,6 +1,7 @@
 // Structured logs, one JSON object a line, for kdflow and for Temporal's SDK alike.
 import { TemporalFailure, type Logger, type LogLevel, type LogMetadata } from '@temporalio/common';
 import { pino, type Level } from 'pino';
+import { OWNER_TYPE } from '../activities/contract/signals.js';
 import { withoutSecrets } from '../activities/runtime/secrets.js';
 
 /** What the SDK adds to each line, and an operator has no use for. */
@@ -34,7 +35,7 @@ function isRoutine(
   // The worker's own task queue has only activities.
   if (message.startsWith('No workflows registered')) return true;
   if (sdkComponent !== 'worker') return false;
-  return at === 'INFO' || (isMeant(error) && !activityType && workflowType !== 'strategyOwner');
+  return at === 'INFO' || (isMeant(error) && !activityType && workflowType !== OWNER_TYPE);
 }
 
 export function createLogger(level: Level, secrets: string[], write: (line: string) => void): Logger {

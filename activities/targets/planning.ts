@@ -16,16 +16,31 @@ export interface Planning {
   open?: ReadonlySet<string>;
 }
 
+type Parts = { verb: string; thing: 'strategy' | 'table' | 'view' | 'schedule'; name: string; rest: string };
+
 /** One thing that `apply` does. All of them are planned, and can be printed, before any is made. */
 export interface ApplyStep {
   /** Absent for bookkeeping that tells users nothing. */
   description?: string;
+  /** The parts of a description that many steps may share, so that it can be said once for them all. */
+  parts?: Parts;
   sql?: string;
   /** The MySQL privileges that it takes, where `sql` does not show them. */
   needs?: string[];
   /** Steps that follow each other and share this may be made side by side. */
   wave?: string;
   make(): Promise<unknown>;
+}
+
+/** `rest` follows the name, with its own punctuation. */
+export function described(
+  verb: string,
+  thing: Parts['thing'],
+  name: string,
+  rest = '',
+): Pick<ApplyStep, 'description' | 'parts'> {
+  const description = `${verb} ${thing === 'strategy' ? '' : `the ${thing} `}${name}${rest}`;
+  return { description, parts: { verb, thing, name, rest } };
 }
 
 export interface TargetPlan {

@@ -9,7 +9,7 @@ import { hubIdentity } from '../../hub/migrations.js';
 import { strategyId } from '../../hub/strategies.js';
 import { askAgainAfter } from '../../owner/asking.js';
 import { Fault } from '../../runtime/fault.js';
-import { appliedAs, removedFrom } from '../../targets/planning.js';
+import { appliedAs, described, removedFrom } from '../../targets/planning.js';
 import type { Hub } from './hub.js';
 import { timingOf } from './schedule-timing.js';
 import { sideBySide, type ApplyStep } from './step.js';
@@ -75,7 +75,7 @@ export async function planSchedules(client: Client, hub: Hub, { takeOver, search
       throw anotherHub(config, `the schedule ${id}`);
     if (!want) {
       if (existing && isOurs(existing))
-        deletions.push({ description: `Delete the schedule ${id}`, wave: 'deletions', make: () => handle.delete() });
+        deletions.push({ ...described('Delete', 'schedule', id), wave: 'deletions', make: () => handle.delete() });
       continue;
     }
     const options = async (): Promise<ScheduleOptions> =>
@@ -86,7 +86,7 @@ export async function planSchedules(client: Client, hub: Hub, { takeOver, search
       const { paused } = (former && found.get(scheduleId(config, former, want.schedule.name))?.state) || {};
       const make = (): Promise<unknown> =>
         options().then((fresh) => client.schedule.create({ ...fresh, state: { ...fresh.state, paused } }));
-      steps.push({ description: `Create the schedule ${id}: ${when}`, wave, make });
+      steps.push({ ...described('Create', 'schedule', id, `: ${when}`), wave, make });
     } else if (isOurs(existing)) {
       const same = existing.action.memo?.settings === digest(want.schedule);
       // One that was ever updated is written again, which undoes edits made by hand. Whether it is paused is left as it is.
@@ -95,7 +95,7 @@ export async function planSchedules(client: Client, hub: Hub, { takeOver, search
         const isAsCreated = !existing!.info.lastUpdatedAt && existing!.action.memo?.made === fresh.action.memo!.made;
         if (!isAsCreated) await handle.update(({ state }) => ({ ...fresh, state }));
       }
-      steps.push({ description: same ? undefined : `Update the schedule ${id}: ${when}`, wave, make });
+      steps.push({ ...(!same && described('Update', 'schedule', id, `: ${when}`)), wave, make });
     } else {
       throw new Fault(
         'Config',

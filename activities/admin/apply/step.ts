@@ -36,9 +36,6 @@ export async function makeAll(steps: ApplyStep[], made: (step: ApplyStep) => voi
   for (const wave of waves) await sideBySide(wave, (step) => step.make().then(() => made(step)));
 }
 
-/** The verb, the kind of thing, its name, a schedule's times, and what follows from the step. */
-const DESCRIPTION =
-  /^(Add|Update|Retire|Create|Alter|Drop|Delete) (?:the (table|view|schedule) )?([^\s:.,]+)(?:: .*)?([.,] .*)?$/;
 const MOST_REPEATS = 6;
 
 interface Repeats {
@@ -49,23 +46,24 @@ interface Repeats {
 
 /** Finds what many steps say of one thing each, so that it can be said once. */
 export function repeatsIn(steps: ApplyStep[]): Repeats {
-  const partsOf = ({ description = '' }: ApplyStep) => DESCRIPTION.exec(description) ?? [];
-  const formOf = (step: ApplyStep): string => [1, 2, 4].map((part) => partsOf(step)[part]).join();
   const alike = new Map<string, ApplyStep[]>();
-  for (const step of steps.filter((one) => partsOf(one).length > 0))
-    alike.set(formOf(step), [...(alike.get(formOf(step)) ?? []), step]);
+  for (const step of steps.filter(({ parts }) => parts)) {
+    const { verb, thing, rest } = step.parts!;
+    const form = [verb, thing, thing !== 'schedule' && rest].join();
+    alike.set(form, [...(alike.get(form) ?? []), step]);
+  }
   const repeats = [...alike.values()].filter(({ length }) => length > MOST_REPEATS);
 
   return {
     isRepeat: (step) => repeats.some((some) => some.includes(step)),
     sumUp: (made, withNames = true) =>
       repeats.flatMap((all) => {
-        const some = all.filter((step) => made.includes(step));
-        const [, verb, thing, , rest = ''] = partsOf(all[0]!);
-        const things = `${grouped(some.length)} ${thing ? `${thing}s` : 'strategies'}`;
-        // A schedule's id says nothing that its strategy's name has not.
-        const names = !withNames || thing === 'schedule' ? '' : `: ${some.map((step) => partsOf(step)[3]).join(', ')}`;
-        return some.length > 0 ? `${verb} ${things}${names}${rest}` : [];
+        const names = all.filter((step) => made.includes(step)).map(({ parts }) => parts!.name);
+        const { verb, thing, rest } = all[0]!.parts!;
+        const said = `${verb} ${grouped(names.length)} ${thing === 'strategy' ? 'strategies' : `${thing}s`}`;
+        if (names.length === 0) return [];
+        // A schedule's id and its times say nothing that its strategy's config has not.
+        return thing === 'schedule' ? said : `${said}${withNames ? `: ${names.join(', ')}` : ''}${rest}`;
       }),
   };
 }

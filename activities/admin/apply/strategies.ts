@@ -3,7 +3,7 @@ import type { Strategy } from '../../../strategies/model.js';
 import { epochLane, raiseEpoch } from '../../hub/epoch.js';
 import { changeTargetState } from '../../hub/target-state.js';
 import { fingerprintOf, retire, saveApplied, strategyId, type AppliedStrategy } from '../../hub/strategies.js';
-import { appliedAs, type TargetPlan } from '../../targets/planning.js';
+import { appliedAs, described, type TargetPlan } from '../../targets/planning.js';
 import type { Hub } from './hub.js';
 import type { ApplyStep } from './step.js';
 
@@ -21,13 +21,13 @@ export function recordStrategy(hub: Hub, strategy: Strategy, target: TargetPlan,
     ? `It stops until its new backfill has checked it: kdflow backfill ${name}`
     : 'It reloads by itself';
   const consequences = [changed && 'Restart the workers', refill && before?.targetState.watermark && next];
-
-  const what = before?.retired
-    ? `Add ${name} again, with the state that it had`
-    : (changed || refill) && `Update ${name}`;
+  const rest = consequences.flatMap((one) => (one ? `. ${one}` : [])).join('');
+  const said = before?.retired
+    ? { description: `Add ${name} again, with the state that it had${rest}` }
+    : (!before || changed || refill) && described(before ? 'Update' : 'Add', 'strategy', name, rest);
 
   return {
-    description: !before ? `Add ${name}` : what ? [what, ...consequences].filter(Boolean).join('. ') : undefined,
+    ...said,
     make: () =>
       epochLane(db, name).transaction(async (tx) => {
         if (changed || refill) await raiseEpoch(tx, id);
@@ -54,7 +54,7 @@ export function retireStrategy(
   const left = objects.filter(({ strategy }) => strategy === id).map((object) => object.name);
   const frozen = left.length > 0 ? `, but these are no longer kept up to date: ${left.join(', ')}` : '';
   return {
-    description: retired ? undefined : `Retire ${name}, which left the config. Its data stays${frozen}`,
+    ...(!retired && described('Retire', 'strategy', name, `, which left the config. Its data stays${frozen}`)),
     make: () => retire(db, id).then(() => epochLane(db, name).transaction((tx) => raiseEpoch(tx, id))),
   };
 }

@@ -11,6 +11,7 @@ import { quoteName } from '../../databases/mysql/statements.js';
 import { digestOf } from '../../targets/digest.js';
 import { readTableShape } from '../../targets/mysql/table-shape.js';
 import { namesRead, whyViewIsRefused } from '../../targets/mysql/view-trial.js';
+import { described } from '../../targets/planning.js';
 import type { Hub } from './hub.js';
 import type { ApplyStep, Problem } from './step.js';
 import { namesOf, type PlannedTable } from './tables.js';
@@ -108,7 +109,7 @@ export async function planViews(hub: Hub, tables: PlannedTable[]): Promise<Views
       await runDdl(db, sql);
       await save(digest);
     };
-    plan.steps.push({ description: `Create the view ${name}`, sql, make });
+    plan.steps.push({ ...described('Create', 'view', name), sql, make });
   }
   return plan;
 }
@@ -148,6 +149,6 @@ export function dropUnwantedViews(hub: Hub): ApplyStep[] {
   return unwantedViews(hub).map(({ name }) => {
     const sql = `DROP VIEW IF EXISTS ${quoteName(name)}`;
     const make = (): Promise<void> => runDdl(hub.db, sql).then(() => forgetObject(hub.db, name));
-    return { description: `Drop the view ${name}`, sql, make };
+    return { ...described('Drop', 'view', name), sql, make };
   });
 }

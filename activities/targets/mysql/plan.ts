@@ -9,7 +9,7 @@ import { fingerprintOf, strategyId } from '../../hub/strategies.js';
 import { changeTargetState } from '../../hub/target-state.js';
 import { noteNewColumns } from '../../journal/record/gaps.js';
 import type { Systems } from '../../systems.js';
-import { appliedAs, previousOn, type ApplyStep, type Planning, type TargetPlan } from '../planning.js';
+import { appliedAs, described, previousOn, type ApplyStep, type Planning, type TargetPlan } from '../planning.js';
 import { withKingdeeTypes } from './kingdee-types.js';
 import { foreseeLoss } from './losses.js';
 import { planTable } from './table-plan.js';
@@ -29,10 +29,8 @@ export async function planMirror(systems: Systems, mirror: Mirror, hub: Planning
       make: () => saveObject(db, { name: mirror.table, kind: 'table', strategy, created, removalAllowed }),
     },
   ];
-  if (sql) {
-    const description = `${exists ? 'Alter' : 'Create'} the table ${mirror.table}`;
-    steps.push({ description, sql, make: () => runDdl(db, sql) });
-  }
+  if (sql)
+    steps.push({ ...described(exists ? 'Alter' : 'Create', 'table', mirror.table), sql, make: () => runDdl(db, sql) });
   return {
     steps,
     problems,
