@@ -1,5 +1,6 @@
 // A config that is not applied, or only in part, or by another release: everyone who meets it says so.
-import { expect, onTestFinished, test } from 'vitest';
+import { WorkflowClient } from '@temporalio/client';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { ATTRIBUTE_NAMES } from '../../activities/admin/apply/search-attributes.js';
 import { startTemporal } from '../../sandbox/services/index.js';
 import { historiesOn } from '../support/histories.js';
@@ -79,4 +80,33 @@ test("a worker takes none of another release's work and says why, and apply hand
   await until(async () => (await world.status()).paused?.reason === 'sent to the other');
   await world.ok('resume', OUT);
   expect(await backfill.result()).toMatchObject({ outcome: 'done' });
+});
+
+test("an apply that is killed as it replaces an owner loses none of that owner's signals, and none comes twice", async () => {
+  const world = await onTemporal({ bills: 3, worker: false });
+  await world.client.workflow.start('owner', {
+    ...{ workflowId: `${world.queue}-${OUT}`, taskQueue: `${world.queue}@release-9.9.9-0`, args: [{ strategy: OUT }] },
+    workflowIdConflictPolicy: 'TERMINATE_EXISTING',
+  });
+  await world.owner().signal('pause', 'sent to the old one');
+  const { start } = WorkflowClient.prototype;
+  const killing = vi.spyOn(WorkflowClient.prototype, 'start').mockImplementation(async function (...args) {
+    await start.apply(this, args);
+    throw new Error('killed');
+  });
+  const killed = await world.kdflow('apply').finally(() => killing.mockRestore());
+  expect(killed.stderr).toContain('stopped half way');
+  const pauses = async () =>
+    (await world.owner().fetchHistory()).events.filter(
+      (event) => event.workflowExecutionSignaledEventAttributes?.signalName === 'pause',
+    );
+  expect(await pauses()).toHaveLength(0);
+
+  await world.ok('apply');
+  expect(await pauses()).toHaveLength(1);
+  await world.work();
+  await until(async () => (await world.status()).paused?.reason === 'sent to the old one');
+  await world.ok('resume', OUT);
+  await world.ok('apply');
+  expect(await pauses()).toHaveLength(1);
 });

@@ -6,19 +6,21 @@ import { OUT, rowsServed, startWorld } from '../support/world.js';
 const result = { window: {}, suspects: 0, removals: 0 };
 const passed = (title, more = {}) => ({ title, lasting: true, step: 0, round: 0, result: { ...result, ...more } });
 
-/** Stops a backfill in its load, which leaves real rows and lists, and saves it as 0.2.0 would have. */
-async function stoppedAs(fetches: number, checkpointOf) {
+/** Stops a backfill, or a reload, in its load. That leaves real rows and lists. Saves it as 0.2.0 would have. */
+async function stoppedAs(fetches: number, checkpointOf, reloadFor?: object) {
   const world = await startWorld({ bills: 120, erp: { pageSize: 20, sessions: 1 } });
+  if (reloadFor) await world.job('backfill');
+  await world.sql('DELETE FROM kdflow_job_bill');
   world.hooks.shouldStop = afterFetches(fetches);
-  await world.kdflow('backfill', OUT);
+  await (reloadFor ? world.reconfigure({ out: reloadFor }) : world.kdflow('backfill', OUT));
   world.hooks.shouldStop = undefined;
   const [{ owner_state: saved, revision }] = await world.sql('SELECT * FROM kdflow_strategy');
   const { parked, position, savedAt } = JSON.parse(saved);
-  const { id, checkpoint: stopped } = parked[0];
+  const { id, request, checkpoint: stopped } = parked[0];
   const { counts, batches } = stopped;
   await world.sql('UPDATE kdflow_job_bill SET round = 0');
   const checkpoint = { revision, step: 0, round: 0, rounds: 0, batches, counts, notes: [], ...checkpointOf(stopped) };
-  const job = { id, request: { kind: 'backfill' }, requesters: [], standalone: true, askedAt: 1, checkpoint };
+  const job = { id, request, requesters: [], standalone: true, askedAt: 1, checkpoint };
   const lists = { pauses: [], parked: [], failures: [], owed: [], ignoredSignals: [] };
   const state = { version: 2, strategy: OUT, jobs: [job], running: id, position, savedAt, ...lists };
   await world.sql('UPDATE kdflow_strategy SET owner_state = ?', [JSON.stringify(state)]);
@@ -60,6 +62,24 @@ test('a backfill of 0.2.0 that had finished its load only catches up', async () 
 
   await world.expectEqual();
   expect(rowsServed(world)).toBeLessThan((await world.count()) / 4);
+});
+
+test("a reload of 0.2.0 goes on from its load's cursor, fills every row, and removes what has gone", async () => {
+  const loading = ({ scan }) => ({ done: [], pass: { title: 'load' }, scan });
+  const world = await stoppedAs(3, loading, { columns: { qty_again: { from: 'FQty', type: 'decimal' } } });
+  const [filled, total] = [await world.count('transfer_out WHERE qty_again IS NOT NULL'), await world.count()];
+  expect(filled).toBeGreaterThan(total / 3);
+  expect(filled).toBeLessThan(total);
+  const [{ FID: unread }] = await world.sql('SELECT FID FROM transfer_out WHERE qty_again IS NULL LIMIT 1');
+  world.out.delete(world.out.ids().find((id) => String(id) === unread));
+
+  expect(await world.ok('apply')).toContain(`Upgrade the state of ${OUT}`);
+  await world.ok('resume', OUT);
+
+  await world.expectEqual();
+  expect(rowsServed(world)).toBeLessThan(total - filled / 2);
+  expect(await world.runs()).toContainEqual(expect.objectContaining({ kind: 'reconcile', outcome: 'done' }));
+  expect((await world.status()).problems).toEqual([]);
 });
 
 test('a failure that 0.2.0 saved keeps its system and its remedy', async () => {

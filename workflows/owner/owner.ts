@@ -4,8 +4,8 @@ import {
   ApplicationFailure,
   CancellationScope,
   condition,
-  continueAsNew,
   getExternalWorkflowHandle,
+  makeContinueAsNewFunc,
   setCurrentDetails,
   setHandler,
   upsertSearchAttributes,
@@ -53,7 +53,8 @@ export async function owner(
     showPhase(undefined, loop.context.plan.searchable);
     setCurrentDetails('- **This run has ended.** A newer one takes over, at the latest with the next job or signal.');
   }
-  return continueAsNew<typeof owner>({ strategy, carried: loop.carried() });
+  // Only the first run knows which signals of the owner that it replaced it has had already.
+  return makeContinueAsNewFunc<typeof owner>({ memo: { replaced: null } })({ strategy, carried: loop.carried() });
 }
 
 /** `hasTakenHold` is whether everything that signals have asked for so far is done, and shows in the hub. */
