@@ -1,3 +1,5 @@
+import { valueAt } from '../../strategies/problems.js';
+
 const QUOTE = 0x22;
 const BACKSLASH = 0x5c;
 const MINUS = 0x2d;
@@ -65,14 +67,6 @@ function quoteNumbers(bytes: Buffer): string {
   }
   if (values > MOST_VALUES) throw new TooComplex('holds too many values');
   return quoted.toString('utf8', 0, to);
-}
-
-/** The value at a path of keys, if the reply has that shape. */
-export function valueAt(json: unknown, ...path: (string | number)[]): unknown {
-  return path.reduce<unknown>(
-    (value, key) => (typeof value === 'object' && value !== null ? Reflect.get(value, key) : undefined),
-    json,
-  );
 }
 
 /** The text, number or boolean at a path as text, or an empty text. */

@@ -1,11 +1,12 @@
 import { addAbortSignal, type Readable } from 'node:stream';
 import axios from 'axios';
 import type { KingdeeConnection } from '../../strategies/model.js';
+import { valueAt } from '../../strategies/problems.js';
 import { type FaultKind } from '../contract/faults.js';
 import { Fault } from '../runtime/fault.js';
 import type { Budget } from './budget.js';
 import { ConnectionFault, networkFault, NoReply, replyTooLarge } from './faults.js';
-import { textAt, valueAt } from './json.js';
+import { textAt } from './json.js';
 import { createAgent, isProxyFault, proxyRefusal, proxyUnreachable, viaProxy } from './proxy.js';
 import type { Reply } from './reply.js';
 

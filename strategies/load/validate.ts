@@ -1,19 +1,19 @@
 import { z } from 'zod';
-import { isMapping, suggest, type Path, type Report } from '../problems.js';
+import { isMapping, suggest, valueAt, type Path, type Report } from '../problems.js';
 
 /** Parses `value`, or reports in plain words all that is wrong with it. */
 export function validate<T>(schema: z.ZodType<T>, value: unknown, report: Report): T | undefined {
   const result = schema.safeParse(value);
   for (const issue of result.error?.issues ?? []) {
     const path = issue.path.filter((key) => typeof key !== 'symbol');
-    const given = valueAt(value, path);
+    const given = valueAt(value, ...path);
     // Beneath a shorthand the keys are implied, not missing.
-    const isMissing = given === undefined && isMapping(valueAt(value, path.slice(0, -1)));
+    const isMissing = given === undefined && isMapping(valueAt(value, ...path.slice(0, -1)));
     const expected = schemaAt(schema, path);
     if (issue.code === 'unrecognized_keys') {
       const section = unwrap(expected);
       const known = section instanceof z.ZodObject ? Object.keys(section.shape) : [];
-      for (const key of issue.keys) reportUnknownKey(path, key, valueAt(given, [key]), known, report);
+      for (const key of issue.keys) reportUnknownKey(path, key, valueAt(given, key), known, report);
     } else if (issue.code === 'invalid_key') {
       report(path, `This name cannot be used. ${issue.issues[0]?.message}`);
     } else if (isMissing && expected?.description) {
@@ -42,13 +42,6 @@ function reportUnknownKey(path: Path, key: string, value: unknown, known: string
   } else {
     report([...path, key], `Unknown key. ${suggest(key, known)}`);
   }
-}
-
-function valueAt(value: unknown, path: Path): unknown {
-  return path.reduce<unknown>(
-    (parent, key) => (isMapping(parent) ? parent[key] : Array.isArray(parent) ? parent[Number(key)] : undefined),
-    value,
-  );
 }
 
 function schemaAt(schema: unknown, [key, ...rest]: Path): z.ZodType | undefined {

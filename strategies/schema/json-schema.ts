@@ -25,24 +25,18 @@ export function configJsonSchema(): JsonSchema {
 function convert(schema: z.ZodType): JsonSchema {
   const json: JsonSchema = z.toJSONSchema(schema, { target: 'draft-7', io: 'input' });
   delete json.$schema;
-  return rewrite(json, ({ shorthand, ...node }) => {
+  return rewrite(json, (key, node) => {
     // Names are checked by the loader, and an editor may read 001 as a number.
-    delete node.propertyNames;
-    if (!shorthand) return node;
-    const { description, default: preset, ...full } = node;
-    return {
-      ...(description !== undefined && { description }),
-      ...(preset !== undefined && { default: preset }),
-      anyOf: [shorthand, full],
-    };
+    if (key === 'propertyNames') return undefined;
+    if (!isMapping(node) || !node.shorthand) return node;
+    const { shorthand, description, default: preset, ...full } = node;
+    return { description, default: preset, anyOf: [shorthand, full] };
   });
 }
 
 /** A built-in may supply any key but `from`, and null unsets one. */
 function asOverrides(strategy: JsonSchema): JsonSchema {
-  const partial = rewrite(strategy, (node) =>
-    Object.fromEntries(Object.entries(node).filter(([key]) => key !== 'required')),
-  );
+  const partial = rewrite(strategy, (key, node) => (key === 'required' && Array.isArray(node) ? undefined : node));
   return { ...partial, properties: mapValues(partial.properties, orNull), required: ['from'] };
 }
 
@@ -50,15 +44,9 @@ function orNull({ description, ...schema }: JsonSchema): JsonSchema {
   return { description, anyOf: [schema, { type: 'null' }] };
 }
 
-/** Applies `change` to a schema and to each schema inside it. */
-function rewrite(schema: JsonSchema, change: (node: JsonSchema) => JsonSchema): JsonSchema {
-  const node = { ...schema };
-  const inner = (child: JsonSchema): JsonSchema => rewrite(child, change);
-  if (node.properties) node.properties = mapValues(node.properties, inner);
-  if (Array.isArray(node.anyOf)) node.anyOf = node.anyOf.filter(isMapping).map(inner);
-  if (isMapping(node.items)) node.items = inner(node.items);
-  if (isMapping(node.additionalProperties)) node.additionalProperties = inner(node.additionalProperties);
-  return change(node);
+/** Applies `change` to every value inside a schema, the innermost first. Undefined removes one. */
+function rewrite(schema: JsonSchema, change: (key: string, node: unknown) => unknown): JsonSchema {
+  return JSON.parse(JSON.stringify(schema), change) as JsonSchema;
 }
 
 function mapValues(schemas: unknown, change: (schema: JsonSchema, key: string) => JsonSchema): JsonSchema {

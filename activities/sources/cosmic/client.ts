@@ -1,9 +1,9 @@
 import { entriesOf, type ApiQuery } from '../../../strategies/api-query.js';
 import type { CosmicConnection } from '../../../strategies/model.js';
-import { isMapping, sameName } from '../../../strategies/problems.js';
+import { isMapping, sameName, valueAt } from '../../../strategies/problems.js';
 import type { Budget } from '../budget.js';
 import { ConnectionFault } from '../faults.js';
-import { listAt, textAt, valueAt } from '../json.js';
+import { listAt, textAt } from '../json.js';
 import { createPageSizes } from '../page-sizes.js';
 import { createRenewal } from '../renewal.js';
 import { type Reply } from '../reply.js';

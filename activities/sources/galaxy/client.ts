@@ -1,9 +1,9 @@
 import type { GalaxyConnection } from '../../../strategies/model.js';
-import { isMapping } from '../../../strategies/problems.js';
+import { isMapping, valueAt } from '../../../strategies/problems.js';
 import type { Budget } from '../budget.js';
 import { ConnectionFault } from '../faults.js';
 import { parseRows } from '../json-rows.js';
-import { textAt, valueAt } from '../json.js';
+import { textAt } from '../json.js';
 import { createPageSizes } from '../page-sizes.js';
 import { type Reply } from '../reply.js';
 import { withRetries } from '../retry.js';

@@ -1,5 +1,6 @@
 // Tells Galaxy's answers from its errors, most of which come inside HTTP 200, and says which errors will pass.
 import type { GalaxyConnection } from '../../../strategies/model.js';
+import { valueAt } from '../../../strategies/problems.js';
 import { Fault } from '../../runtime/fault.js';
 import {
   ConnectionFault,
@@ -16,15 +17,12 @@ import {
   SessionLost,
   strangeReply,
 } from '../faults.js';
-import { listAt, textAt, valueAt } from '../json.js';
+import { listAt, textAt } from '../json.js';
 import type { Reply } from '../reply.js';
 
-/** Kingdee or its database failed on this query. That usually passes, but some field keys cause it every time. */
-export class DatabaseError extends ServerError {}
-
-/** Whether another query might be answered. */
+/** Whether another query might be answered. A failure of the server usually passes, but some field keys cause it every time. */
 export function blamesQuery(error: unknown): error is Fault {
-  return error instanceof DatabaseError || (error instanceof Fault && error.kind === 'BadQuery');
+  return error instanceof ServerError || (error instanceof Fault && error.kind === 'BadQuery');
 }
 
 const CODE = { lost: '1', denied: '2', licence: '7', noField: '9', rateLimit: '14', administrator: '15' };
@@ -131,7 +129,7 @@ export function classifyCall(connection: GalaxyConnection, reply: Reply, code: s
   }
   if (BAD_QUERY_CODES.includes(code)) return new ConnectionFault(connection, 'BadQuery', refused);
   const problem = `Kingdee failed on the call${/^\d+$/.test(code) ? ` (MsgCode ${code})` : ''}: ${said.safe}.`;
-  return new DatabaseError(connection, `${problem} \`kdflow check\` shows whether a field causes it.`, said);
+  return new ServerError(connection, `${problem} \`kdflow check\` shows whether a field causes it.`, said);
 }
 
 function gatewayFault(connection: GalaxyConnection, reply: Reply, json: unknown): Fault {

@@ -1,11 +1,10 @@
 // Tells a mask from typed asterisks by a filter, which Kingdee runs on the true values.
 import type { FormQuery } from '../../../strategies/model.js';
 import { Fault } from '../../runtime/fault.js';
-import { ignoring } from '../faults.js';
+import { ignoring, ServerError } from '../faults.js';
 import { isAsterisks } from '../masks.js';
 import type { Bill, Cell, Page } from '../source.js';
 import type { GalaxyClient } from './client.js';
-import { DatabaseError } from './errors.js';
 import { inLists, isLike } from './filter.js';
 import { keysOf } from './reader.js';
 
@@ -17,7 +16,7 @@ interface Doubt {
 }
 
 const willNotPass = (error: unknown): boolean =>
-  error instanceof DatabaseError || (error instanceof Fault && !error.transient);
+  error instanceof ServerError || (error instanceof Fault && !error.transient);
 
 /** Sets `masked` on the page's bills. It makes no call for a field without asterisks. */
 export async function markMasks(

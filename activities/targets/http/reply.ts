@@ -1,6 +1,6 @@
 // Whether a reply of 2xx says in its body that the message was not taken, as many APIs' replies do.
 import type { HttpConnection } from '../../../strategies/model.js';
-import { isMapping } from '../../../strategies/problems.js';
+import { isMapping, valueAt } from '../../../strategies/problems.js';
 
 const FAILED = /^(false|fail|failed|failure|error)$/i;
 const SUCCESS_KEYS = ['success', 'issuccess', 'is_success', 'ok'];
@@ -13,7 +13,7 @@ export function whyFailed(body: string, success: HttpConnection['success']): str
   const isMet =
     typeof success === 'string'
       ? text === success
-      : Object.entries(success).every(([path, wanted]) => spelled(valueAt(reply, path)) === wanted);
+      : Object.entries(success).every(([path, wanted]) => spelled(valueAt(reply, ...path.split('.'))) === wanted);
   return isMet ? undefined : "the receiver's reply is not what the setting success describes";
 }
 
@@ -24,9 +24,6 @@ function parsed(text: string): unknown {
     return text;
   }
 }
-
-const valueAt = (reply: unknown, path: string): unknown =>
-  path.split('.').reduce((part, key) => (part as Record<string, unknown> | undefined)?.[key], reply);
 
 const spelled = (value: unknown): string => (typeof value === 'string' ? value : (JSON.stringify(value) ?? ''));
 
