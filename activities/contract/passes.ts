@@ -200,6 +200,8 @@ export interface ScanProgress extends OpenedPass {
 /** How far the hub has been written. One that is found short of this was restored from a backup. */
 export interface HubPosition {
   epoch: number;
+  /** Those of all earlier epochs, and those of this one. */
+  earlier?: number;
   batches: number;
 }
 

@@ -87,13 +87,17 @@ export async function addSuspects(tx: Session, { job, round }: JobScope, bills: 
   await runForLists(tx, pieces, (list) => `INSERT IGNORE ${INTO} VALUES ${list}`);
 }
 
-/** Suspects each bill that the job has not seen, of those that a query on the hub's tables gives as `bill`. */
-export async function suspectUnseen(tx: Session, scope: JobScope, select: string): Promise<void> {
+/** Suspects each bill that a query on the hub's tables gives as `bill`. */
+export async function suspectAll(tx: Session, { job, round }: JobScope, select: string): Promise<void> {
   await tx.run(
-    `INSERT IGNORE ${INTO} SELECT ${literal(scope.job)}, ${scope.round}, ${LISTS.suspects}, known.bill, 0 FROM (${select}) known
-    LEFT JOIN kdflow_job_bill seen ON ${inList(scope, 'seen')} AND seen.bill = known.bill
-    WHERE seen.bill IS NULL`,
+    `INSERT IGNORE ${INTO} SELECT ${literal(job)}, ${round}, ${LISTS.suspects}, bill, 0 FROM (${select}) due`,
   );
+}
+
+/** The same, apart from those that the job has seen. */
+export function suspectUnseen(tx: Session, scope: JobScope, select: string): Promise<void> {
+  const seen = `kdflow_job_bill seen ON ${inList(scope, 'seen')} AND seen.bill = known.bill`;
+  return suspectAll(tx, scope, `SELECT known.bill FROM (${select}) known LEFT JOIN ${seen} WHERE seen.bill IS NULL`);
 }
 
 /** `among` is a query for bills. */

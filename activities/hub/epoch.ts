@@ -1,6 +1,7 @@
 // The fence. An activity can outlive its workflow, so whatever it writes is tied to the epoch of its slice.
 import type { HubPosition } from '../contract/passes.js';
 import { countOf, type Database, type Session, type Sql } from '../databases/mysql/database.js';
+import { literal, MICROSECONDS_NOW } from '../databases/mysql/statements.js';
 import { Fault } from '../runtime/fault.js';
 
 export const overtaken = (): Fault => new Fault('Superseded', 'This work was overtaken by newer work, and dropped.');
@@ -9,21 +10,27 @@ export const overtaken = (): Fault => new Fault('Superseded', 'This work was ove
 export const epochLane = (hub: Database, strategy: string): Database => hub.lane(`${strategy}'s epoch`);
 
 /**
- * Waits for the writes under way, shuts out all later ones from older epochs, and forgets their batches.
- * `restored` says that the hub had fallen short of the position that it was known to have reached.
+ * Waits for the writes under way, and shuts out all later ones from older epochs. An epoch is taken from the clock,
+ * since a counter would give out the same numbers again after a restore.
  */
 export async function raiseEpoch(
   tx: Session,
   strategy: string,
   known?: HubPosition,
-): Promise<{ epoch: number; restored: boolean }> {
-  await tx.run('INSERT INTO kdflow_epoch (strategy, epoch) VALUES (?, 1) ON DUPLICATE KEY UPDATE epoch = epoch + 1', [
+): Promise<{ position: HubPosition; restored: boolean }> {
+  await tx.run('INSERT INTO kdflow_epoch (strategy, epoch) VALUES (?, 0) ON DUPLICATE KEY UPDATE epoch = epoch', [
     strategy,
   ]);
-  const epoch = await countOf(tx, 'SELECT epoch FROM kdflow_epoch WHERE strategy = ?', [strategy]);
-  const lostBatches = known?.epoch === epoch - 1 && (await countWritten(tx, strategy)) < known.batches;
-  await tx.run('DELETE FROM kdflow_batch WHERE strategy = ?', [strategy]);
-  return { epoch, restored: lostBatches || epoch <= (known?.epoch ?? 0) };
+  const [row = []] = await tx.arrays(
+    `SELECT epoch, earlier_batches, ${MICROSECONDS_NOW} DIV 1000 FROM kdflow_epoch WHERE strategy = ${literal(strategy)}`,
+  );
+  const [last = 0, before = 0, now = 0] = row.map(Number);
+  const earlier = before + (await tx.run('DELETE FROM kdflow_batch WHERE strategy = ?', [strategy]));
+  const epoch = Math.max(now, last + 1, (known?.epoch ?? 0) + 1);
+  await tx.run('UPDATE kdflow_epoch SET epoch = ?, earlier_batches = ? WHERE strategy = ?', [epoch, earlier, strategy]);
+  // Raising leaves the sum of batches as it is, so an attempt whose answer is lost hides nothing from the next.
+  const restored = known !== undefined && (last < known.epoch || earlier < (known.earlier ?? 0) + known.batches);
+  return { position: { epoch, earlier, batches: 0 }, restored };
 }
 
 /** The batches that this epoch has written. */

@@ -315,7 +315,8 @@ export const MIGRATIONS: string[][] = [
     'ALTER TABLE kdflow_connection ADD COLUMN last_time_out TEXT NULL',
     'ALTER TABLE kdflow_incident ADD COLUMN webhook_fault TEXT NULL',
     'ALTER TABLE kdflow_stamp ADD COLUMN organisation VARCHAR(255) NULL, ADD COLUMN unsure BOOLEAN NOT NULL DEFAULT FALSE',
-    'ALTER TABLE kdflow_ledger ADD KEY bill (place, bill)',
+    'ALTER TABLE kdflow_ledger ADD COLUMN organisation VARCHAR(255) NULL, ADD KEY bill (place, bill)',
+    'ALTER TABLE kdflow_epoch ADD COLUMN earlier_batches BIGINT NOT NULL DEFAULT 0',
     `CREATE OR REPLACE VIEW kdflow_feed AS SELECT ${ENTRY}, CASE
       WHEN action <> 'gap' THEN action
       WHEN cause = 'restored' THEN ${refusal('as the hub was restored')}

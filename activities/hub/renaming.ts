@@ -15,12 +15,14 @@ const MOVED_AT_ONCE = 20_000;
 /** From its commit, nothing more is written under the old name, and nothing under the new one until `moveRest` ends. */
 export async function moveRecord(tx: Session, config: Config, from: string, to: string): Promise<void> {
   const [former, id] = [strategyId(config, from), strategyId(config, to)];
-  // The old row stays, to shut out late writes. An owner takes a lower epoch than it knows for a restored backup.
-  const { epoch } = await raiseEpoch(tx, former);
-  await tx.run(
-    'INSERT INTO kdflow_epoch (strategy, epoch) VALUES (?) ON DUPLICATE KEY UPDATE epoch = GREATEST(epoch, VALUES(epoch))',
-    [[id, epoch]],
-  );
+  // The old row stays, to shut out late writes. An owner takes a lower position than it knows for a restored backup.
+  const { epoch, earlier } = (await raiseEpoch(tx, former)).position;
+  await raiseEpoch(tx, id);
+  await tx.run('UPDATE kdflow_epoch SET epoch = GREATEST(epoch, ?), earlier_batches = ? WHERE strategy = ?', [
+    epoch,
+    earlier,
+    id,
+  ]);
   // What an earlier rename away from this name left behind.
   for (const table of ['kdflow_journal', 'kdflow_journal_end', 'kdflow_standing'])
     await tx.run(`DELETE FROM ${table} WHERE strategy = ?`, [id]);

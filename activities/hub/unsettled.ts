@@ -193,11 +193,13 @@ export async function sumAllowances(
   return row.map(Number);
 }
 
-/** These four are queries for `suspectUnseen`. */
+/** These four are queries for suspects. */
 export const unsettledBills = (scope: JobScope): string => `SELECT bill FROM ${ofStep(scope)}`;
 export const billsWithProblems = (scope: JobScope): string =>
   `${unsettledBills(scope)} AND reason IN ${tuple([...PROBLEM_REASONS])}`;
-export const billsToRemove = (scope: JobScope): string => `${unsettledBills(scope)} AND reason = 'to-remove'`;
+/** Those that another job or round had yet to deal with. A count may no longer show them. */
+export const billsLeftOver = (scope: JobScope): string =>
+  `${unsettledBills(scope)} AND counted_in <> ${roundOf(scope)}`;
 /** Those that Kingdee had when they were counted. */
 export const billsAllowedFor = (scope: JobScope, range: BillRange): string =>
   `${unsettledBills(scope)} AND ${countsHold(scope)} AND ${countIn('kingdee', ALL_ROWS)} > 0 AND ${inRange(range)}`;

@@ -26,7 +26,7 @@ export interface Briefing {
 
 /** `restored`: the hub had fallen short of what the owner knew it to hold. */
 export interface Fence {
-  epoch: number;
+  position: HubPosition;
   restored: boolean;
 }
 

@@ -8,7 +8,7 @@ import { makeUndo } from '../journal/undo/index.js';
 import { followClosedMonths } from '../months/jobs/closed-months.js';
 import type { PassContext } from './context.js';
 import { stopIfAllRefused, stopIfMostlyRejected, suspectRetries } from './dead-letters.js';
-import { compareCounts, compareCountsOfOwnTable, suspectDue } from './drift/counting.js';
+import { compareCounts, compareCountsOfOwnTable, suspectOpenHourly } from './drift/counting.js';
 import { suspectVanished } from './drift/keys.js';
 import { suspectUnloaded, suspectUnmatched } from './drift/match.js';
 import { checkScan, suspectOverlooked } from './drift/whole-scan.js';
@@ -39,7 +39,7 @@ type Work = (context: PassContext, totals: PassTotals) => Checked | Promise<Chec
 /** They find things out, and may fail the job. */
 const CHECKS = {
   ...{ checkScan, checkClock, compareCounts, compareCountsOfOwnTable },
-  ...{ suspectUnmatched, suspectUnloaded, suspectOverlooked, suspectVanished, suspectRetries, suspectDue },
+  ...{ suspectUnmatched, suspectUnloaded, suspectOverlooked, suspectVanished, suspectRetries, suspectOpenHourly },
   ...{ suspectNamed, suspectUnsent, listUnmatched },
   ...{ seeRows, requireRows, seeFields, requireFields, requireFitToGoLive, foreseeRemovals },
 } satisfies Record<string, Work>;

@@ -15,6 +15,7 @@ import type { Session, Sql } from '../databases/mysql/database.js';
 import { Fault } from '../runtime/fault.js';
 import type { Mismatch } from '../targets/target.js';
 import type { PassContext } from './context.js';
+import { suspectDue } from './drift/unsettled.js';
 
 export const NEARLY_ALL = 0.9;
 /** One or two bills that are refused with no other in sight are most likely at fault themselves. */
@@ -68,8 +69,10 @@ export async function stopIfAllRefused(
 }
 
 /** The bills that every sync tries again, and those whose lookups would find a value now. */
-export async function suspectRetries({ scope, withTarget }: PassContext): Promise<Checked> {
+export async function suspectRetries(context: PassContext): Promise<Checked> {
+  const { scope, withTarget } = context;
   await withTarget(async ({ retries }, tx) => {
+    await suspectDue(tx, context);
     const awaited = await readAwaited(tx, scope);
     const hasArrived = await retries?.arrivals?.([...awaited.values()]);
     const healed = [...awaited].flatMap(([stored, codes]) => (hasArrived?.(codes) ? stored : []));

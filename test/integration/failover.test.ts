@@ -1,4 +1,5 @@
-// MySQL fails over to a replica that is one activity behind, so no epoch and no batch is lost.
+// MySQL fails over to a replica that is a few activities behind.
+import { ApplicationFailure } from '@temporalio/common';
 import { expect, test } from 'vitest';
 import { backUp } from '../support/backup.js';
 import { OUT, startWorld } from '../support/world.js';
@@ -54,4 +55,42 @@ test('a sync that has lost the keys that it read reads them again', async () => 
 
   expect(isLost()).toBe(true);
   await world.expectEqual();
+});
+
+test('a sync hears of the rows that it has lost, although the answer that first said so is lost too', async () => {
+  const world = await startWorld({ bills: 5 });
+  await world.job('backfill');
+  world.out.edit(world.out.ids()[0], { FNOTE: 'changed' });
+  let restore;
+  world.hooks.twice = 'brief';
+  world.hooks.beforeActivity = async (name, [pass]) => {
+    if (name === 'writeBatch') restore = await backUp(world);
+    if (pass.title !== 'read the keys') return;
+    world.hooks.beforeActivity = undefined;
+    await restore();
+    throw ApplicationFailure.create({ details: [{ kind: 'Unavailable', message: 'MySQL is failing over.' }] });
+  };
+
+  await world.job('sync');
+
+  expect(world.hooks.beforeActivity).toBeUndefined();
+  await world.expectEqual();
+});
+
+test('no epoch is given out twice, even if the hub is restored and the owner forgets', async () => {
+  const world = await startWorld({ bills: 5 });
+  await world.job('backfill');
+  const restore = await backUp(world);
+  async function epochsOfSync() {
+    const epochs = new Set();
+    world.hooks.beforeActivity = (name, [pass]) => void (name === 'closePass' && epochs.add(pass.epoch));
+    await world.job('sync');
+    return [...epochs];
+  }
+
+  const before = await epochsOfSync();
+  await restore();
+  world.loseOwners();
+
+  expect(Math.min(...(await epochsOfSync()))).toBeGreaterThan(Math.max(...before));
 });

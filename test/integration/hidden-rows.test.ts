@@ -160,3 +160,17 @@ test('rows are not removed if their permission comes back just before the guard 
   await world.job('sync');
   expect(await isHealthy(world)).toBe(true);
 });
+
+test('a backfill that the guard stopped after its load removes the rows once it is allowed to', async () => {
+  const world = await startWorld({ erp: { pageSize: 20 }, bills: 40 });
+  world.hooks.beforeActivity = (_, [pass]) => {
+    if (pass.title !== 'catch up') return;
+    world.hooks.beforeActivity = undefined;
+    for (const id of world.out.ids().slice(0, 15)) world.out.delete(id);
+  };
+  expect(await world.kdflow('backfill', OUT)).toMatchObject(held(/--allow-deletes/));
+
+  await world.job('backfill', '--allow-deletes');
+
+  await world.expectEqual();
+});

@@ -105,22 +105,55 @@ test('20 write-backs that run together all finish', async () => {
   for (const name of names) expect((await store.rows(name))[0][COLUMN]).toBe(number);
 });
 
-test('a number that a cancelled sync was about to clear is cleared by the next', async () => {
-  const numbers = { ...ONLY_OUT, onWithdrawn: 'clear' };
-  const world = await startWriteback(await standInFixture(), { numbers, erp: { pageSize: 10 } });
-  await world.addRows(range(1, 30));
-  const [withdrawn] = range(1, 30).map((key) => world.bill(key, { stamp: world.galaxy.now(-48 * HOUR) }));
-  await world.job('backfill');
-  await world.job('sync');
+test.each([['sync'], ['verify', 'sync']])(
+  'a number that a cancelled sync was about to clear is cleared by the next (%s)',
+  async (...jobs) => {
+    const numbers = { ...ONLY_OUT, onWithdrawn: 'clear' };
+    const world = await startWriteback(await standInFixture(), { numbers, erp: { pageSize: 10 } });
+    await world.addRows(range(1, 30));
+    const [withdrawn] = range(1, 30).map((key) => world.bill(key, { stamp: world.galaxy.now(-48 * HOUR) }));
+    await world.job('backfill');
+    await world.job('sync');
 
-  world.out.unaudit(withdrawn.id);
-  let isFound = false;
-  world.hooks.beforeActivity = (name) => void (isFound ||= name === 'writeBatch');
-  world.hooks.shouldStop = () => isFound;
-  await world.attempt('sync');
-  world.hooks.shouldStop = undefined;
-  expect(await world.filled()).toHaveProperty('1');
+    world.out.unaudit(withdrawn.id);
+    if (jobs.includes('verify')) await world.attempt('verify');
+    let isFound = false;
+    world.hooks.beforeActivity = (name) => void (isFound ||= name === 'writeBatch');
+    world.hooks.shouldStop = () => isFound;
+    await world.attempt('sync');
+    world.hooks.shouldStop = undefined;
+    expect(await world.filled()).toHaveProperty('1');
 
-  await world.job('sync');
-  expect(await world.filled()).not.toHaveProperty('1');
-});
+    await world.job('sync');
+    expect(await world.filled()).not.toHaveProperty('1');
+  },
+);
+
+test.each(['renewed', 'interrupted'])(
+  'a number whose write was %s is kept when its organisation is hidden',
+  async (how) => {
+    const world = await startWriteback(await standInFixture(), { numbers: { ...ONLY_OUT, onWithdrawn: 'clear' } });
+    await world.addRows([1, 2]);
+    const inOrganisation = (number) => ({ header: { 'FStockOrgID.FNumber': number }, stamp: world.galaxy.now() });
+    const seen = world.bill(1, inOrganisation('100'));
+    await world.job('backfill');
+    const hidden = world.bill(2, inOrganisation('101'));
+    const hide = () => world.out.hideBills({ field: 'FStockOrgID.FNumber', value: '101' });
+    await world.job('sync');
+
+    if (how === 'renewed') {
+      world.out.edit(hidden.id, { FNOTE: 'changed' }, world.galaxy.now(HOUR));
+      world.hooks.beforeActivity = (name) => void (name === 'writeBatch' && hide());
+      await world.job('sync');
+    } else {
+      // As when the hub's transaction is lost after SQL Server has committed.
+      await world.sql(`UPDATE kdflow_ledger SET state = 'intended' WHERE row_key = '2'`);
+      await world.sql(`DELETE FROM kdflow_stamp WHERE row_key = '2'`);
+      hide();
+    }
+    const { json } = await world.attempt('sync');
+
+    expect(await world.filled()).toEqual({ 1: seen.number, 2: hidden.number });
+    expect(json.summary).toContain('the organisation 101');
+  },
+);

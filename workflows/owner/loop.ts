@@ -12,6 +12,7 @@ import { liftEndedPauses, nextPauseEnd } from './commands.js';
 import type { OwnerHost, SliceEnd, StartedSlice } from './host.js';
 import type { Answers, Inbox, Signal } from './inbox.js';
 import { RequesterUpdates } from './news.js';
+import type { Fence } from '../../activities/owner/chores.js';
 import { copyOf, newOutbox, type OwnerContext } from './outbox.js';
 import { afterRestore, afterSlice, checkpointFor, noteProgress, refuse, reloadIfConfigChanged } from './outcomes.js';
 import { mustStop, nextAttemptAt, nextJob, noteTurn, wakeUnder, whyNotYet } from './queue.js';
@@ -141,8 +142,8 @@ export class OwnerLoop {
     if (fenced) this.noteEpoch(fenced);
   }
 
-  private noteEpoch({ epoch, restored }: { epoch: number; restored: boolean }): void {
-    this.context.state.position = { epoch, batches: 0 };
+  private noteEpoch({ position, restored }: Fence): void {
+    this.context.state.position = position;
     this.fence = false;
     if (restored) afterRestore(this.context.state);
     this.outdated ||= restored;
@@ -200,7 +201,7 @@ export class OwnerLoop {
     if (mustStop(state, job) || whyNotYet(context, job.request)) return;
 
     const checkpoint = checkpointFor(context, job, lastRound);
-    const input = { strategy, job: job.id, epoch: fenced.epoch, request: job.request, plan, checkpoint };
+    const input = { strategy, job: job.id, epoch: fenced.position.epoch, request: job.request, plan, checkpoint };
     this.slice = { job, id: this.host.sliceId(input) };
     const slice = await this.host.startSlice(
       input,

@@ -76,6 +76,7 @@ function reverse(entries: LedgerEntry[], undone: string): Decision {
   const start = entries.findIndex(({ job }) => job === undone);
   const [earlier, first, last] = [entries[start - 1], entries[start]!, entries.findLast(({ job }) => job === undone)!];
   const wasOwn = earlier !== undefined && !earlier.theirs && sameValue(earlier.value, first.old);
-  const { key, bill, billNumber, changedAt } = wasOwn && first.old !== null ? earlier : last;
-  return { action: 'write', key, bill, billNumber, changedAt, old: last.value, value: first.old, theirs: !wasOwn };
+  const { key, bill, billNumber, changedAt, organisation } = wasOwn && first.old !== null ? earlier : last;
+  const about = { key, bill, billNumber, changedAt, organisation };
+  return { ...about, action: 'write', old: last.value, value: first.old, theirs: !wasOwn };
 }

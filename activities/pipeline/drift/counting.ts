@@ -3,8 +3,8 @@ import { barredUntil } from '../../../strategies/hours.js';
 import { remarks } from '../../contract/catalogue/remarks.js';
 import type { Checked, PassTotals } from '../../contract/passes.js';
 import { DAY } from '../../contract/words.js';
-import { countSuspects, suspectUnseen } from '../../hub/bill-lists.js';
-import { billsToRemove, billsWithProblems } from '../../hub/unsettled.js';
+import { countSuspects } from '../../hub/bill-lists.js';
+import { billsWithProblems } from '../../hub/unsettled.js';
 import type { Unit } from '../../sources/source.js';
 import { toWallTime } from '../../sources/wall-time.js';
 import type { PassContext } from '../context.js';
@@ -13,7 +13,6 @@ import { recentDays } from '../selections.js';
 import { count, countingOf, note } from './count.js';
 import { suspectOpen } from './open-bills.js';
 import { planByDate, planByKey, type Planned } from './plan-scan.js';
-import { suspectProblems } from './unsettled.js';
 
 /** A little under, so that it falls due on the sync before the hour is over and not the one after. */
 const HOURLY = 55 * 60_000;
@@ -32,14 +31,9 @@ interface Compared extends Planned {
 const awaitsReload = ({ applied, pass }: PassContext): boolean =>
   Boolean(applied.targetState.newSelection) && pass.request.kind !== 'backfill';
 
-/** The bills that a sync reads again although neither a date nor a count has moved. */
-export async function suspectDue(context: PassContext): Promise<Checked> {
-  const { pass, scope, applied, fenced } = context;
-  await fenced(async (tx) => {
-    // A job that was cut short left these, and a count may no longer show them.
-    await suspectUnseen(tx, scope, billsToRemove(scope));
-    if (pass.request.allowDeletes) await suspectProblems(tx, scope);
-  });
+/** Open bills are read again each hour, although neither a date nor a count has moved. */
+export async function suspectOpenHourly(context: PassContext): Promise<Checked> {
+  const { scope, applied } = context;
   const now = Date.now();
   const isDue = now >= (countingOf(applied.targetState, scope.step).openReadAt ?? 0) + HOURLY && !awaitsReload(context);
   if (isDue && (await suspectOpen(context))) await note(context, { openReadAt: now });

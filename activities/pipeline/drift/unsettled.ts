@@ -1,7 +1,8 @@
 // What each way of reading a bill says about whether it is settled, and when the unsettled ones are read again.
-import { suspectUnseen, type JobScope, type SeenBill } from '../../hub/bill-lists.js';
+import { suspectAll, suspectUnseen, type JobScope, type SeenBill } from '../../hub/bill-lists.js';
 import {
   ALL_ROWS,
+  billsLeftOver,
   billsWithProblems,
   isProblem,
   readUnsettled,
@@ -29,9 +30,15 @@ export interface Given {
   known: Known;
 }
 
+/** Whenever changes are read: what a job that was cut short left, and every problem once a person allows removals. */
+export async function suspectDue(tx: Session, { scope, pass }: PassContext): Promise<void> {
+  await suspectAll(tx, scope, billsLeftOver(scope));
+  if (pass.request.allowDeletes) await suspectAll(tx, scope, billsWithProblems(scope));
+}
+
 /**
- * Bills with problems are read again when a sync finds that one of them has changed, or a person allows removals. A lost
- * permission comes back for all of them at once, and in a count they could cancel out as many that have gone.
+ * Bills with problems are also read again when a sync finds that one of them has changed. A lost permission comes back
+ * for all of them at once, and in a count they could cancel out as many that have gone.
  */
 export const suspectProblems = (tx: Session, scope: JobScope): Promise<void> =>
   suspectUnseen(tx, scope, billsWithProblems(scope));

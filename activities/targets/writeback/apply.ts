@@ -84,7 +84,7 @@ export async function applyBills(
     const readAt = performance.now();
     const fresh = await connected.kingdee.byId([...new Set(due.map(({ bill }) => bill))]);
     const changed = fresh.filter((bill) => !saysTheSame(bill, bills.get(bill.id)!));
-    for (const bill of changed) bills.set(bill.id, bill);
+    for (const bill of await connected.kingdee.withOrganisations(changed)) bills.set(bill.id, bill);
     return changed.length === 0 && (await update(writer, due, readAt, refused)) ? decisions : undefined;
   }
 

@@ -13,6 +13,8 @@ export interface AuditedBill {
   value: string | null;
   /** The latest of its change dates. */
   changedAt: WallTime | null;
+  /** Only `withOrganisations` gives it. */
+  organisation?: string;
 }
 
 /** One that Kingdee no longer gives was un-audited, voided, deleted, or edited out of the filter. */
@@ -28,8 +30,8 @@ export interface Kingdee {
   ofAnyStatus(window: Window): AsyncIterable<AuditedBill[]>;
   /** Whether it gives no bill of any status, as after a lost permission. */
   givesNothing(): Promise<boolean>;
-  /** By bill. Empty if the bills have no `orgField`, which the write-back does not otherwise need. */
-  organisationsOf(ids: string[]): Promise<Map<string, string>>;
+  /** Asked before a stamp is made, since Kingdee cannot say whose a bill was once it has vanished. */
+  withOrganisations<Bill extends BillStatus>(bills: Bill[]): Promise<Bill[]>;
 }
 
 /** The hub keeps them as numbers. */
@@ -82,6 +84,10 @@ export function askKingdee(source: AuditedSource, step: WritebackStep): Kingdee 
       numbers.length > 0 ? all(source.numberedBy(field).read({ numbers }, {}).pages) : [],
     ofAnyStatus: (window) => pagesOf(source.ofAnyStatus.read(window, {}).pages),
     givesNothing: () => source.isEmpty(),
-    organisationsOf: async (ids) => (ids.length > 0 && (await source.valuesOf?.(step.orgField!, ids))) || new Map(),
+    async withOrganisations(bills) {
+      const ids = bills.flatMap(({ id, audited }) => (audited ? id : []));
+      const found = step.orgField && ids.length > 0 && (await source.valuesOf?.(step.orgField, ids));
+      return found ? bills.map((bill) => ({ ...bill, organisation: found.get(bill.id) })) : bills;
+    },
   };
 }

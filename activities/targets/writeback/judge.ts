@@ -124,8 +124,9 @@ function judgeBill(connected: ConnectedStep, { rows, stampOf }: Survey, bill: Au
   // A row keeps the key that its stamp has, however a bill or the table spells it now.
   const rowKey = stamp?.key ?? rows.storedKey(key);
   const old = row?.value ?? null;
+  const organisation = excerpt(bill.organisation ?? stamp?.organisation ?? null, LONGEST_KEY);
   const found = (action: Action, reason?: string, detail = value): Decision => {
-    return { ...about, key: rowKey, old, stamp, action, reason, detail };
+    return { ...about, key: rowKey, old, stamp, organisation, action, reason, detail };
   };
   const unfit = whyNoValue(connected, bill);
   if (unfit) return found('rejected', unfit);

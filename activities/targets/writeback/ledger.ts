@@ -22,7 +22,7 @@ export interface Stamp {
   billNumber: string | null;
   value: string;
   changedAt: WallTime | null;
-  /** The bill's, once Kingdee has been asked. */
+  /** The bill's, where the guard needs it. */
   organisation?: string | null;
   /** It was found after a restore, and someone else may have written it. So it is listed, but never cleared or replaced. */
   unsure?: boolean;
@@ -46,7 +46,7 @@ export interface LedgerEntry extends Intent {
 }
 
 const BILLS_AT_ONCE = 10_000;
-const COLUMNS = 'row_key AS `key`, bill, bill_number AS billNumber, changed_at AS changedAt';
+const COLUMNS = 'row_key AS `key`, bill, bill_number AS billNumber, changed_at AS changedAt, organisation';
 const stamps = ({ columnId }: LedgerScope): string => `kdflow_stamp WHERE place = ${literal(columnId)}`;
 const openIntents = ({ columnId }: LedgerScope): string =>
   `kdflow_ledger WHERE place = ${literal(columnId)} AND state = 'intended'`;
@@ -63,11 +63,13 @@ export async function recordIntents<C extends Omit<Intent, 'intent'>>(
   changes: C[],
 ): Promise<(C & Intent)[]> {
   const intents = changes.map((change) => ({ ...change, intent: randomUUID() }));
-  const pieces = intents.map(({ intent, bill, billNumber, changedAt, key, old, value, theirs }) => {
-    const where = [intent, strategy, step, columnId, job, table, column];
-    const what = [bill, excerpt(billNumber, 255), changedAt, key, old, value, theirs ? 1 : 0];
-    return `(${[...where, ...what].map(literal).join(',')},'intended',UTC_TIMESTAMP(3))`;
-  });
+  const pieces = intents.map(
+    ({ intent, bill, billNumber, changedAt, organisation = null, key, old, value, theirs }) => {
+      const where = [intent, strategy, step, columnId, job, table, column];
+      const what = [bill, excerpt(billNumber, 255), changedAt, organisation, key, old, value, theirs ? 1 : 0];
+      return `(${[...where, ...what].map(literal).join(',')},'intended',UTC_TIMESTAMP(3))`;
+    },
+  );
   await hub.transaction((tx) =>
     runForLists(
       tx,
@@ -75,7 +77,7 @@ export async function recordIntents<C extends Omit<Intent, 'intent'>>(
       (
         list,
       ) => `INSERT INTO kdflow_ledger (intent, strategy, step, place, job, table_name, column_name, bill, bill_number,
-      changed_at, row_key, old_value, new_value, theirs, state, written_at) VALUES ${list}`,
+      changed_at, organisation, row_key, old_value, new_value, theirs, state, written_at) VALUES ${list}`,
     ),
   );
   return intents;
@@ -119,12 +121,22 @@ function mark(tx: Session, intents: Intent[], state: 'written' | 'unknown'): Pro
 
 export async function putStamps(tx: Session, { columnId }: LedgerScope, some: Stamp[]): Promise<void> {
   const pieces = some.map((s) =>
-    tuple([columnId, s.key, s.bill, excerpt(s.billNumber, 255), s.value, s.changedAt, s.unsure ? 1 : 0]),
+    tuple([
+      columnId,
+      s.key,
+      s.bill,
+      excerpt(s.billNumber, 255),
+      s.value,
+      s.changedAt,
+      s.organisation ?? null,
+      s.unsure ? 1 : 0,
+    ]),
   );
   await runForLists(
     tx,
     pieces,
-    (list) => `REPLACE INTO kdflow_stamp (place, row_key, bill, bill_number, value, changed_at, unsure) VALUES ${list}`,
+    (list) => `REPLACE INTO kdflow_stamp (place, row_key, bill, bill_number, value, changed_at, organisation, unsure)
+      VALUES ${list}`,
   );
 }
 
@@ -142,29 +154,10 @@ export async function readStamps(
   const found: Stamp[][] = [];
   for (const list of lists(db, values.map(literal))) {
     found.push(
-      await db.rows(
-        `SELECT ${COLUMNS}, value, organisation, unsure FROM ${stamps(ledgerScope)} AND ${column} IN (${list})`,
-      ),
+      await db.rows(`SELECT ${COLUMNS}, value, unsure FROM ${stamps(ledgerScope)} AND ${column} IN (${list})`),
     );
   }
   return found.flat().map((stamp) => ({ ...stamp, unsure: Boolean(Number(stamp.unsure)) }));
-}
-
-/** `organisations` is by bill. */
-export async function noteOrganisations(
-  tx: Session,
-  ledgerScope: LedgerScope,
-  organisations: Map<string, string>,
-): Promise<void> {
-  for (const organisation of new Set(organisations.values())) {
-    const bills = [...organisations].flatMap(([bill, own]) => (own === organisation ? literal(bill) : []));
-    const update = `UPDATE kdflow_stamp SET organisation = ${literal(excerpt(organisation, 255))}`;
-    await runForLists(
-      tx,
-      bills,
-      (list) => `${update} WHERE place = ${literal(ledgerScope.columnId)} AND bill IN (${list})`,
-    );
-  }
 }
 
 export async function billsStampedIn(

@@ -13,29 +13,27 @@ import { sameValue } from '../../databases/sqlserver/values.js';
 import { inChunks, judge } from './judge.js';
 import { putStamps, readStamps } from './ledger.js';
 
-/** It must come before any other work, which would add to the backup's list of audited bills. Returns the bills found. */
-export async function recoverStamps(systems: Systems, writer: Writer, { restoredTo }: TargetState): Promise<string[]> {
+/** It must come before any other work, which would add to the backup's list of audited bills. */
+export async function recoverStamps(systems: Systems, writer: Writer, { restoredTo }: TargetState): Promise<void> {
   const { tx, connected } = writer;
   const { strategy, step, kingdee, ledgerScope } = connected;
   const window = windowAt(systems, strategy, restoredTo);
-  const found: string[] = [];
   // Before its first load was over, the hub did not know which rows others had filled.
   for await (const page of kingdee.inWindow(window))
     for (const bills of inChunks(page)) {
       const due = restoredTo === undefined ? new Set<string>() : await dueSinceBackup(writer, bills);
-      found.push(...(await stampFilledRows(writer, bills, due)));
+      await stampFilledRows(writer, bills, due);
     }
   // What is left has been withdrawn already. It is listed as audited, so that the count misses it in Kingdee.
   for await (const page of kingdee.ofAnyStatus(window))
-    for (const bills of inChunks(page)) found.push(...(await stampFilledRows(writer, bills, new Set())));
+    for (const bills of inChunks(page)) await stampFilledRows(writer, bills, new Set());
 
   await changeTargetState(tx, ledgerScope.strategy, (targetState) => {
     targetState.toRecover = targetState.toRecover?.filter((id) => id !== ledgerScope.columnId);
   });
-  if (step !== strategy.steps[0]) return found;
+  if (step !== strategy.steps[0]) return;
   const since = restoredTo === undefined ? undefined : showZonedTime(restoredTo, zoneOf(systems.config, [strategy]));
   await raiseNotice(tx, ledgerScope.strategy, notices.restoredWriteback(strategy.days, since));
-  return found;
 }
 
 /** The bills that kdflow was to write: those audited since the backup, those it had written, and those that awaited a row. */
@@ -59,9 +57,9 @@ async function stampFilledRows(
   { tx, signal, connected }: Writer,
   bills: AuditedBill[],
   due: Set<string>,
-): Promise<string[]> {
+): Promise<void> {
   signal.throwIfAborted();
-  const found = (await judge(connected, tx, bills, false))
+  const found = (await judge(connected, tx, await connected.kingdee.withOrganisations(bills), false))
     .filter(({ action, old, stamp }) => action === 'equal' && !(stamp && sameValue(old, stamp.value)))
     .map((decision) => ({ ...decision, value: decision.value!, unsure: !due.has(decision.bill) }));
   await putStamps(tx, connected.ledgerScope, found);
@@ -70,5 +68,4 @@ async function stampFilledRows(
     connected.ledgerScope,
     found.map(({ bill }) => ({ id: bill, audited: true })),
   );
-  return found.map(({ bill }) => bill);
 }

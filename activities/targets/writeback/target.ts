@@ -17,7 +17,6 @@ import {
   billsStampedIn,
   countStamps,
   dropStamps,
-  noteOrganisations,
   putStamps,
   readIntents,
   readStamps,
@@ -44,9 +43,7 @@ export async function writebackTarget(
       const writer: Writer = { connected, hub: systems.hub.aside, tx, job, signal, allowDeletes, confirmed: [] };
       if (readOnly) return writer;
       await settleIntents(writer);
-      const settled = writer.confirmed.map(({ bill }) => bill);
-      const recovered = wasRestored ? await recoverStamps(systems, writer, targetState) : [];
-      for (const some of inChunks([...settled, ...recovered])) await learnOrganisations(writer, some);
+      if (wasRestored) await recoverStamps(systems, writer, targetState);
       return writer;
     }));
   }
@@ -61,7 +58,7 @@ export async function writebackTarget(
   }
 
   async function apply(writer: Writer, bills: BillStatus[], mayClear?: (decision: Decision) => boolean) {
-    const decisions = await applyBills(writer, bills, mayClear);
+    const decisions = await applyBills(writer, await writer.connected.kingdee.withOrganisations(bills), mayClear);
     await noteAudited(tx, ledgerScope, bills);
     const outdated = decisions.filter(outdatesStamp);
     const stands = ({ old, stamp }: Decision): boolean => sameValue(old, stamp!.value);
@@ -73,16 +70,7 @@ export async function writebackTarget(
       ...outdated.filter((d) => !stands(d)),
       ...decisions.filter((d) => d.action === 'forget'),
     ]);
-    await learnOrganisations(writer, auditedIds(bills));
     return decisions;
-  }
-
-  /** Once a bill has vanished, Kingdee cannot be asked whose it was. */
-  async function learnOrganisations({ connected }: Writer, bills: string[]): Promise<void> {
-    if (!step.orgField || readOnly) return;
-    const stamps = await readStamps(tx, ledgerScope, 'bill', bills);
-    const unknown = stamps.flatMap(({ bill, organisation }) => (organisation === null ? bill : []));
-    await noteOrganisations(tx, ledgerScope, await connected.kingdee.organisationsOf(unknown));
   }
 
   function lossOf({ stamp }: Decision): Mismatch['loss'] {
@@ -148,10 +136,9 @@ export async function writebackTarget(
     map: (page) => Promise.resolve(billsOf(step, page)),
 
     async compare(bills) {
-      const decisions = await decideInChunks(bills, async (writer, some) => {
-        await learnOrganisations(writer, auditedIds(some));
-        return judge(writer.connected, tx, some, false);
-      });
+      const decisions = await decideInChunks(bills, async ({ connected }, some) =>
+        judge(connected, tx, await connected.kingdee.withOrganisations(some), false),
+      );
       return { mismatches: decisions.flatMap(mismatchOf) };
     },
 
@@ -196,12 +183,11 @@ export async function writebackTarget(
   };
 }
 
-const auditedIds = (bills: BillStatus[]): string[] => bills.flatMap(({ id, audited }) => (audited ? id : []));
-
 const rowOf = ({ bill, key }: { bill: string; key: string }): RowRef => ({ bill, rowKey: key });
 
-/** The row is right, but its stamp tells of another bill, another value, or an earlier change. */
-function outdatesStamp({ action, bill, old, changedAt, stamp }: Decision): boolean {
+/** The row is right, but its stamp tells of another bill, value or organisation, or of an earlier change. */
+function outdatesStamp({ action, bill, old, changedAt, organisation, stamp }: Decision): boolean {
   if (action !== 'equal' || !stamp) return false;
-  return stamp.bill !== bill || stamp.changedAt !== changedAt || !sameValue(old, stamp.value);
+  const isSameBill = stamp.bill === bill && stamp.changedAt === changedAt && stamp.organisation === organisation;
+  return !isSameBill || !sameValue(old, stamp.value);
 }
