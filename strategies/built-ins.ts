@@ -2,10 +2,13 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { distance } from 'fastest-levenshtein';
-import { parse } from 'yaml';
+import { Document, isMap, visit } from 'yaml';
+import { inFull } from './built-in-fields.js';
 import { readYaml } from './load/document.js';
 import type { Totals } from './model.js';
 import { isMapping, sameName, suggest, under, type Report } from './problems.js';
+import { codeFieldOf } from './queries.js';
+import { wordsOf } from './schema/conditions.js';
 
 type Written = Record<string, unknown>;
 
@@ -13,6 +16,14 @@ const FOLDER = fileURLToPath(new URL('./built-in', import.meta.url));
 const MOST_SUGGESTED = 4;
 
 const fileOf = (name: string): string => join(FOLDER, `${name}.yaml`);
+
+const read = new Map<string, Written>();
+
+/** The built-in's keys, as a config would write them. */
+function keysOf(name: string): Written {
+  if (!read.has(name)) read.set(name, inFull(mapOf(readYaml(fileOf(name)).value)));
+  return structuredClone(read.get(name)!);
+}
 
 export function builtInNames(): string[] {
   return readdirSync(FOLDER)
@@ -44,12 +55,13 @@ export interface BuiltIn {
   form?: string;
   lineKey?: string;
   table?: string;
-  text: string;
+  /** The Cosmic API that it mirrors. */
+  path?: string;
 }
 
 /**
- * In the order of the areas. Each file describes itself in its opening comment, so that it stays a strategy that can be
- * copied out: `# TITLE (AREA): SUMMARY`, then notes, and perhaps `# init: KEYS`.
+ * In the order of the areas. Each file describes itself in its opening comment: `# TITLE (AREA): SUMMARY`, then notes,
+ * and perhaps `# init: KEYS`.
  */
 export const builtIns = (): readonly BuiltIn[] => (described ??= describeAll());
 
@@ -62,9 +74,9 @@ function describeAll(): BuiltIn[] {
     const [heading = '', ...comments] = /^(# .*\n)*/.exec(text)![0].match(/(?<=^# ).*/gm) ?? [];
     const [, title = '', area = '', summary = ''] = /^(.+) \((\w+)\): (.+)$/.exec(heading) ?? [];
     const init = comments.find((comment) => comment.startsWith('init: '));
-    const { form, report, lineKey, table } = parse(text) as Record<string, string | undefined>;
+    const { form, report, lineKey, table, path } = keysOf(name) as Record<string, string | undefined>;
     return {
-      ...{ name, title, area, summary, lineKey, table, text },
+      ...{ name, title, area, summary, lineKey, table, path },
       notes: comments.filter((comment) => comment !== init),
       firstKeys: init?.slice('init: '.length).replaceAll('{this year}', String(new Date().getFullYear())),
       form: table && (form ?? report),
@@ -73,8 +85,24 @@ function describeAll(): BuiltIn[] {
   return all.sort((a, b) => areas.indexOf(a.area) - areas.indexOf(b.area));
 }
 
+/** Where several read one form, the one with the shortest name has its main lines. */
 export const builtInOf = (form: string): BuiltIn | undefined =>
-  builtIns().find((builtIn) => sameName(builtIn.form ?? '', form));
+  builtIns()
+    .filter((builtIn) => sameName(builtIn.form ?? '', form))
+    .sort((a, b) => a.name.length - b.name.length)[0];
+
+/** The built-in with every column written out, as a strategy that can be copied into a config. */
+export function builtInText(name: string): string {
+  const { title, area, summary, notes } = builtIns().find((builtIn) => builtIn.name === name)!;
+  const document = new Document({ ...keysOf(name), ifNamed: undefined }, { aliasDuplicateObjects: false });
+  visit(document, {
+    Collection: (_, node, parents) => void (node.flow = !isMap(node) || parents.filter(isMap).length > 1),
+  });
+  const comments = [`${title} (${area}): ${summary}`, ...notes].map((line) => `# ${line}\n`);
+  return (
+    comments.join('') + document.toString({ lineWidth: 0, singleQuote: true }).replace(/\[ | \]/g, (s) => s.trim())
+  );
+}
 
 /** There are too many built-ins to list in a message, so it names those that come close. */
 export function readBuiltInName(typed: string): string {
@@ -95,9 +123,21 @@ export function readBuiltInName(typed: string): string {
   throw new Error(`There is no such built-in.${guess} To list them all: kdflow built-ins`);
 }
 
-/** Lays what the user wrote over a built-in, if one is named. Maps merge by name, and anything else replaces. */
+/** Lays what the user wrote over a built-in, if one is named. Maps merge by name, and anything else replaces.
+ * Where the user's model names one book or organisation, the built-in's `ifNamed` is laid over it first. */
 export function mergeWithBuiltIn(name: string | undefined, own: Written, report: Report): Written {
-  const base = name ? mapOf(readYaml(fileOf(name)).value) : {};
+  const { ifNamed, ...base } = name ? keysOf(name) : {};
+  const isNamed = Object.entries(mapOf(own.model)).some(
+    ([key, value]) =>
+      !standsForEach(value) &&
+      Object.entries(mapOf(base.model)).some(([known, usual]) => sameName(known, key) && standsForEach(usual)),
+  );
+  return mergeKeys(isNamed ? mergeKeys(base, mapOf(ifNamed), report) : base, own, report);
+}
+
+const standsForEach = (value: unknown): boolean => /\{(book|org|orgId)\}/i.test(JSON.stringify(value));
+
+function mergeKeys(base: Written, own: Written, report: Report): Written {
   const merged = { ...base, ...own };
   const merge = (key: string, combine: (base: Written, own: Written, report: Report) => Written): void => {
     if (isMapping(base[key]) && isMapping(own[key])) merged[key] = combine(base[key], own[key], under(report, key));
@@ -111,6 +151,8 @@ export function mergeWithBuiltIn(name: string | undefined, own: Written, report:
   // An empty `columns:` is one whose lines were all commented out.
   if (own.columns === null) merged.columns = base.columns;
 
+  keepCodesForViews(base, merged);
+
   const isKept = (column: unknown): boolean => mapOf(merged.columns)[String(column)] !== null;
   for (const key of ['indexes', 'uniqueKeys']) {
     const lists = base[key];
@@ -119,18 +161,36 @@ export function mergeWithBuiltIn(name: string | undefined, own: Written, report:
 
   // What the built-in says of a column holds only while the user leaves that column as it is.
   const columns = mapOf(merged.columns);
-  const isStored = (field: unknown, mayBeMapped = false): boolean =>
-    Object.values(columns).some((column) => {
-      const { from, lookup, codeMap } = isMapping(column) ? column : ({ from: column } as Written);
-      return sameName(String(from), String(field)) && !lookup && (mayBeMapped || !codeMap);
-    });
-  if (!('watch' in own) && Array.isArray(base.watch))
-    merged.watch = base.watch.filter((field) => isStored(field, true));
-  if (!('businessDate' in own) && base.form && !isStored(base.businessDate)) delete merged.businessDate;
+  const readers = (field: unknown): Written[] =>
+    Object.values(columns)
+      .map((column) => (isMapping(column) ? column : { from: column }))
+      .filter(({ from }) => sameName(String(from), String(field)));
+  const isRead = (field: unknown): boolean => readers(field).length > 0;
+  if (!('watch' in own) && Array.isArray(base.watch)) merged.watch = base.watch.filter(isRead);
+  if (Array.isArray(base.waive))
+    merged.waive = [...[own.waive ?? []].flat(), ...(base.waive as unknown[]).filter(isRead)];
+  if (!('businessDate' in own) && base.form && readers(base.businessDate).every(isTranslated))
+    delete merged.businessDate;
   if (isMapping(base.totals) && (own.totals === undefined || isMapping(own.totals))) {
     merged.totals = mergeTotals(base.totals, own.totals ?? {}, columns, under(report, 'totals', 'sums'));
   }
   return merged;
+}
+
+const isTranslated = ({ lookup, codeMap }: Written): boolean => Boolean(lookup ?? codeMap);
+
+/** A built-in's view tests Kingdee's codes. Where the user translates such a column, another one keeps them for it. */
+function keepCodesForViews(base: Written, merged: Written): void {
+  if (!isMapping(merged.columns) || !isMapping(merged.views)) return;
+  const [columns, views] = [(merged.columns = { ...merged.columns }), (merged.views = { ...merged.views })];
+  const unchanged = Object.keys(mapOf(base.views)).filter((view) => views[view] === mapOf(base.views)[view]);
+  for (const [name, column] of Object.entries(mapOf(base.columns))) {
+    const reading = unchanged.filter((view) => wordsOf(String(views[view])).includes(name));
+    if (reading.length === 0 || !isTranslated(mapOf(columns[name]))) continue;
+    const codes = codeFieldOf(name);
+    columns[codes] ??= column;
+    for (const view of reading) views[view] = String(views[view]).replace(new RegExp(`\\b${name}\\b`, 'g'), codes);
+  }
 }
 
 function mergeTotals(base: Written, own: Written, columns: Written, report: Report): Written {

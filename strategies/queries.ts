@@ -24,6 +24,24 @@ export interface FormQuery extends Query {
 /** The fields that kdflow adds to rows which have no id of their own, and to those of a report's period. */
 export const ADDED = { rowKey: 'row_key', period: 'period', periodStart: 'period_start' } as const;
 
+/** The fields that it adds to a report which is read for each book, or for each organisation. */
+export const ENTITY_FIELDS = {
+  book: { id: 'book_id', code: 'book_code', name: 'book_name' },
+  organisation: { id: 'org_id', code: 'org_code', name: 'org_name' },
+} as const;
+export const CURRENCY_CODE = 'currency_code';
+
+/** The base data whose codes can be found from the names that a report shows. */
+export type ListedKind = 'warehouse' | 'organisation';
+export const codeFieldOf = (name: string): string => `${name}_code`;
+
+/** All the fields that are kdflow's, and no columns of the report. */
+export const addedTo = ({ codes = {} }: Pick<ReportQuery, 'codes'>): string[] => [
+  ...[ADDED, ...Object.values(ENTITY_FIELDS)].flatMap((fields) => Object.values<string>(fields)),
+  CURRENCY_CODE,
+  ...Object.keys(codes).map(codeFieldOf),
+];
+
 /** Kingdee does not describe a report's columns, but it names its amounts, quantities and prices alike. */
 export const isAmount = (field: string): boolean =>
   /(qty|amount|amt|price|percent|debit|credit|bal|balance)(for|local|_lc)?$/i.test(field) &&
@@ -53,7 +71,13 @@ export interface ReportQuery extends KeyedQuery {
   scheme?: string;
   /** `since` is `YYYY-MM`. Each sync reads the `recent` latest again. */
   periods?: { since?: string; recent: number };
-  /** A row in which all of these are blank is a total. */
+  /** It is read once for each of these that the tenant has, or for those with the `codes`. */
+  each?: { of: keyof typeof ENTITY_FIELDS; codes?: string[] };
+  /** Further fields that join the key, in the rows that it does not tell apart. */
+  dimensions?: string[];
+  /** The fields that hold names, and of what. Each gets an added field with the code. */
+  codes?: Record<string, ListedKind>;
+  /** A row in which all of these are blank, or end in a total's label, is a total. */
   blankInTotals?: string[];
   /** The fields that further rows share with the row above, by level, the outermost first. Absent, they are found. */
   merged?: string[][];

@@ -1,5 +1,6 @@
 // What each type of query says of itself, so that those who plan and guard a table need not know its type.
 import type { SourceQuery } from './model.js';
+import { ENTITY_FIELDS } from './queries.js';
 
 export interface QueryFacts {
   /** What its rows are of. Those of two subjects must not be mixed in one table. */
@@ -13,28 +14,34 @@ export interface QueryFacts {
   optionalFields?: string[];
   /** Its rows are worked out when they are asked for, so they cannot be counted. */
   isComputed?: boolean;
-  /** Kingdee may hide some of its rows by their organisation, or by other base data. */
-  hasReferences: boolean;
+  /** Kingdee may hide rows by any base data that they refer to, or else only by the organisations in these fields. */
+  hiddenOnlyBy?: string[];
   /** The query without the settings that only say how it is read. */
   contents: object;
 }
 
 export function factsOf(query: SourceQuery): QueryFacts {
   const contents = { ...query, pageSize: undefined, maxRows: undefined };
-  const usual = { key: [], conditions: [], hasReferences: true, ...query, contents };
+  const usual = { key: [], conditions: [], ...query, contents };
   switch (query.type) {
     case 'galaxy':
     case 'list':
       return { ...usual, subject: query.form, inputs: [] };
     case 'report': {
       const since = query.periods?.since;
-      const inputs = [query.model, query.scheme, since];
-      const report = { subject: query.report, isComputed: true, hasReferences: false };
+      const inputs = [query.model, query.scheme, since, query.each];
+      const hiddenOnlyBy = query.each ? [ENTITY_FIELDS[query.each.of].code] : [];
+      const report = { subject: query.report, isComputed: true, hiddenOnlyBy };
       return { ...usual, ...report, inputs, contents: { ...contents, periods: since } };
     }
     case 'cosmic': {
       const isOfBills = query.changeDates.length > 0 || query.lineKey !== undefined;
-      return { ...usual, subject: 'an API', inputs: [query.path, query.data], hasReferences: isOfBills };
+      return {
+        ...usual,
+        subject: 'an API',
+        inputs: [query.path, query.data],
+        hiddenOnlyBy: isOfBills ? undefined : [],
+      };
     }
   }
 }

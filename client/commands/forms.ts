@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { findForms } from '../../activities/admin/check/find-form.js';
 import { withLocalSystems } from '../../activities/admin/local-systems.js';
 import { Fault } from '../../activities/runtime/fault.js';
-import { builtIns, readBuiltInName } from '../../strategies/built-ins.js';
+import { builtIns, builtInText, readBuiltInName } from '../../strategies/built-ins.js';
 import type { Config } from '../../strategies/model.js';
 import { examples, EXIT, type Commands } from '../invocation.js';
 import { table } from '../terminal.js';
@@ -56,14 +56,7 @@ export const formsCommand: Commands = (program, invocation) => {
     .addHelpText('after', examples('kdflow built-ins', 'kdflow built-ins sales-orders'))
     .action((typed?: string) => {
       const { terminal } = invocation;
-      if (typed !== undefined) {
-        const chosen = builtInNamed(typed);
-        return terminal.print(
-          builtIns()
-            .find(({ name }) => name === chosen)!
-            .text.trimEnd(),
-        );
-      }
+      if (typed !== undefined) return terminal.print(builtInText(builtInNamed(typed)).trimEnd());
       const rows = builtIns().map(({ area, name, title, form = '' }) => [area, name, title, form]);
       const root = dirname(createRequire(import.meta.url).resolve('kdflow/package.json'));
       terminal.print(`${table(['Area', 'Built-in', 'Title', 'Form'], rows)}

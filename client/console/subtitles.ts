@@ -11,7 +11,7 @@ export function subtitleOf(strategy: Strategy): Text {
   if (strategy.kind !== 'mirror') return kinds[strategy.kind];
   const { table } = strategy;
   const source = sourceName(strategy);
-  const known = builtInOf(source) ?? builtIns().find(({ text }) => text.includes(`\npath: ${source}\n`));
+  const known = builtInOf(source) ?? builtIns().find(({ path }) => path === source);
   const name = source.split('/').at(-1);
   return { en: `${name} → ${table}`, zh: `${known?.title ?? name} → ${table}` };
 }

@@ -7,26 +7,36 @@ table: gl_balance
 key: [FAccountBookID, FYear, FPeriod, FAdjustPeriod, FAccountID, FCurrencyID, FDetailID]
 orgField: FAccountBookID.FNumber
 schedule: hourly
-columns:
-  FAccountBookID: { from: FAccountBookID, type: integer, label: 账簿内码 }
-  FAccountBookID_FNumber: { from: FAccountBookID.FNumber, length: 100, optional: true, label: 账簿编码 }
-  FYear: { from: FYear, type: integer, label: 会计年度 }
-  FPeriod: { from: FPeriod, type: integer, label: 期间 }
-  FAdjustPeriod: { from: FAdjustPeriod, type: integer, optional: true, label: 调整期 }
-  FAccountID: { from: FAccountID, type: integer, label: 科目内码 }
-  FAccountID_FNumber: { from: FAccountID.FNumber, length: 100, optional: true, label: 科目编码 }
-  FAccountID_FName: { from: FAccountID.FName, optional: true, label: 科目名称 }
-  FAccountID_FIsDetail: { from: FAccountID.FIsDetail, type: boolean, optional: true, label: 是否明细科目 }
-  FCurrencyID: { from: FCurrencyID, type: integer, label: 币别内码 }
-  FCurrencyID_FNumber: { from: FCurrencyID.FNumber, length: 100, optional: true, label: 币别编码 }
-  FDetailID: { from: FDetailID, type: integer, optional: true, label: 核算维度内码 }
-  FBeginBalance: { from: FBeginBalance, type: decimal, optional: true, label: 期初余额 }
-  FDebit: { from: FDebit, type: decimal, optional: true, label: 本期借方 }
-  FCredit: { from: FCredit, type: decimal, optional: true, label: 本期贷方 }
-  FYtdDebit: { from: FYtdDebit, type: decimal, optional: true, label: 本年累计借方 }
-  FYtdCredit: { from: FYtdCredit, type: decimal, optional: true, label: 本年累计贷方 }
-  FEndBalance: { from: FEndBalance, type: decimal, optional: true, label: 期末余额 }
+fields:
+  FAccountBookID: integer 账簿内码
+  FAccountBookID.FNumber: code 账簿编码
+  FYear: integer 会计年度
+  FPeriod: integer 期间
+  FAdjustPeriod: integer 调整期
+  FAccountID: integer 科目内码
+  FAccountID.FNumber: code 科目编码
+  FAccountID.FName: text 科目名称
+  FAccountID.FIsDetail: boolean 是否明细科目
+  FCurrencyID: integer 币别内码
+  FCurrencyID.FNumber: code 币别编码
+  FDetailID: integer 核算维度内码
+  FBeginBalance: decimal 期初余额
+  FDebit: decimal 本期借方
+  FCredit: decimal 本期贷方
+  FYtdDebit: decimal 本年累计借方
+  FYtdCredit: decimal 本年累计贷方
+  FEndBalance: decimal 期末余额
+  FAccountBookID.FName: text 账簿名称
+required: [FAccountBookID, FYear, FPeriod, FAccountID, FCurrencyID]
 indexes: [[FYear, FPeriod], FAccountID_FNumber]
+# Where the tenant does not give it, an account's code says whether it has children.
+waive: [FAccountID.FIsDetail]
 views:
   # The first two are parts of the key: without them, rows that differ only there are refused as repeats.
-  '{table}_counted': COALESCE(FAdjustPeriod, 0) = 0 AND COALESCE(FDetailID, 0) = 0 AND FCurrencyID <> 0 AND FAccountID_FIsDetail = 1
+  '{table}_counted': >-
+    COALESCE(FAdjustPeriod, 0) = 0 AND COALESCE(FDetailID, 0) = 0 AND FCurrencyID <> 0
+    AND COALESCE(FAccountID_FIsDetail, (FAccountBookID, FYear, FPeriod, FAccountID_FNumber) NOT IN
+    (SELECT child.FAccountBookID, child.FYear, child.FPeriod, LEFT(child.FAccountID_FNumber,
+    CHAR_LENGTH(child.FAccountID_FNumber) - LOCATE('.', REVERSE(child.FAccountID_FNumber)))
+    FROM `{table}` child WHERE child.FAccountID_FNumber LIKE '%.%')) = 1
+    AND FAccountID_FNumber <> ''

@@ -5,10 +5,10 @@ billKey: FOrgID
 billNumber: FNumber
 changeDates: []
 schedule: hourly
-columns:
-  FOrgID: { from: FOrgID, type: id, label: 内码 }
-  FNumber: { from: FNumber, length: 100, label: 编码 }
-  FName: { from: FName, optional: true, label: 名称 }
-  FForbidStatus: { from: FForbidStatus, length: 36, optional: true, label: 禁用状态 }
+fields:
+  FOrgID: id 内码
+  FNumber: code 编码
+  FName: text 名称
+  FForbidStatus: status 禁用状态
 views:
   '{table}_counted': FForbidStatus <> 'B'

@@ -9,59 +9,27 @@ orgField: FStockOrgId.FNumber
 businessDate: FDate
 schedule: '8-59/10 * * * *'
 watch: [FDocumentStatus, FCancelStatus]
-header:
-  [
-    FBillTypeID,
-    FDate,
-    FDocumentStatus,
-    FCancelStatus,
-    FStockOrgId,
-    FStockDirect,
-    FCustId,
-    FDeptId,
-    FBaseCurrId,
-    FModifyDate,
-    FApproveDate,
-    FCreateDate,
-    FCancelDate,
-  ]
-columns:
-  FID: { from: FID, type: id, label: 单据内码 }
-  FBillNo: { from: FBillNo, length: 100, label: 单据编号 }
-  FBillTypeID_FNumber: { from: FBillTypeID.FNumber, length: 100, optional: true, label: 单据类型编码 }
-  FBillTypeID_FName: { from: FBillTypeID.FName, optional: true, label: 单据类型名称 }
-  FDate: { from: FDate, type: datetime, optional: true, label: 日期 }
-  FDocumentStatus: { from: FDocumentStatus, length: 36, optional: true, label: 单据状态 }
-  FCancelStatus: { from: FCancelStatus, length: 36, optional: true, label: 作废状态 }
-  FStockOrgId_FNumber: { from: FStockOrgId.FNumber, length: 100, optional: true, label: 库存组织编码 }
-  FStockOrgId_FName: { from: FStockOrgId.FName, optional: true, label: 库存组织名称 }
-  FStockDirect: { from: FStockDirect, length: 36, optional: true, label: 库存方向 }
-  FCustId_FNumber: { from: FCustId.FNumber, length: 100, optional: true, label: 客户编码 }
-  FCustId_FName: { from: FCustId.FName, optional: true, label: 客户名称 }
-  FDeptId_FNumber: { from: FDeptId.FNumber, length: 100, optional: true, label: 领料部门编码 }
-  FDeptId_FName: { from: FDeptId.FName, optional: true, label: 领料部门名称 }
-  FBaseCurrId_FNumber: { from: FBaseCurrId.FNumber, length: 100, optional: true, label: 本位币编码 }
-  FBaseCurrId_FName: { from: FBaseCurrId.FName, optional: true, label: 本位币名称 }
-  FModifyDate: { from: FModifyDate, type: datetime, label: 最后修改日期 }
-  FApproveDate: { from: FApproveDate, type: datetime, optional: true, label: 审核日期 }
-  FCreateDate: { from: FCreateDate, type: datetime, optional: true, label: 创建日期 }
-  FCancelDate: { from: FCancelDate, type: datetime, optional: true, label: 作废日期 }
-  # The line.
-  FEntity_FEntryID: { from: FEntity_FEntryID, type: id, label: 分录内码 }
-  FEntity_FSeq: { from: FEntity_FSeq, type: integer, optional: true, label: 序号 }
-  FMaterialId: { from: FMaterialId, type: id, optional: true, label: 物料内码 }
-  FMaterialId_FNumber: { from: FMaterialId.FNumber, length: 100, optional: true, label: 物料编码 }
-  FMaterialId_FName: { from: FMaterialId.FName, optional: true, label: 物料名称 }
-  FMaterialId_FSpecification: { from: FMaterialId.FSpecification, type: longtext, optional: true, label: 规格型号 }
-  FStockId_FNumber: { from: FStockId.FNumber, length: 100, optional: true, label: 仓库编码 }
-  FStockId_FName: { from: FStockId.FName, optional: true, label: 仓库名称 }
-  FLot_FNumber: { from: FLot.FNumber, length: 100, optional: true, label: 批号 }
-  FUnitID_FNumber: { from: FUnitID.FNumber, length: 100, optional: true, label: 单位编码 }
-  FUnitID_FName: { from: FUnitID.FName, optional: true, label: 单位名称 }
-  FQty: { from: FQty, type: decimal, optional: true, label: 实发数量 }
-  FBaseUnitId_FNumber: { from: FBaseUnitId.FNumber, length: 100, optional: true, label: 基本单位编码 }
-  FBaseUnitId_FName: { from: FBaseUnitId.FName, optional: true, label: 基本单位名称 }
-  FAmount: { from: FAmount, type: decimal, optional: true, label: 总成本 }
+fields:
+  bill: shared
+  FStockOrgId: reference 库存组织
+  FStockDirect: status 库存方向
+  FCustId: reference 客户
+  FDeptId: reference 领料部门
+  FBaseCurrId: reference 本位币
+  changes: shared
+lineFields:
+  FEntity_FEntryID: id 分录内码
+  FEntity_FSeq: integer 序号
+  FMaterialId: material 物料
+  FStockId: reference 仓库
+  FLot: numbered 批号
+  FUnitID: reference 单位
+  FQty: decimal 实发数量
+  FBaseUnitId: reference 基本单位
+  FAmount: decimal 总成本
+  FBaseQty: decimal 基本单位数量
+  FStockStatusId: reference 库存状态
+  owner: shared
 indexes: [FDate, FMaterialId_FNumber]
 views:
   '{table}_counted': FDocumentStatus = 'C' AND FCancelStatus <> 'B'

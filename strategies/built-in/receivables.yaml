@@ -10,68 +10,45 @@ businessDate: FDate
 schedule: '2-59/10 * * * *'
 watch: [FDocumentStatus, FCancelStatus, FWrittenOffStatus, FOpenStatus]
 open: (FWrittenOffStatus in ('A', 'B') or FNoReceiveAmount <> 0) and (FCancelStatus is null or FCancelStatus = 'A')
-header:
-  [
-    FBillTypeID,
-    FDate,
-    FDocumentStatus,
-    FCancelStatus,
-    FWrittenOffStatus,
-    FOpenStatus,
-    FSetAccountType,
-    FSettleOrgId,
-    FCustomerID,
-    FCurrencyID,
-    FAllAmountFor,
-    FEndDate_H,
-    FModifyDate,
-    FApproveDate,
-    FCreateDate,
-    FCancelDate,
-  ]
-columns:
-  FID: { from: FID, type: id, label: 单据内码 }
-  FBillNo: { from: FBillNo, length: 100, label: 单据编号 }
-  FBillTypeID_FNumber: { from: FBillTypeID.FNumber, length: 100, optional: true, label: 单据类型编码 }
-  FBillTypeID_FName: { from: FBillTypeID.FName, optional: true, label: 单据类型名称 }
-  FDate: { from: FDate, type: datetime, optional: true, label: 业务日期 }
-  FDocumentStatus: { from: FDocumentStatus, length: 36, optional: true, label: 单据状态 }
-  FCancelStatus: { from: FCancelStatus, length: 36, optional: true, label: 作废状态 }
-  FWrittenOffStatus: { from: FWrittenOffStatus, length: 36, optional: true, label: 核销状态 }
-  FOpenStatus: { from: FOpenStatus, length: 36, optional: true, label: 开票核销状态 }
-  FSetAccountType: { from: FSetAccountType, length: 36, optional: true, label: 立账类型 }
-  FSettleOrgId_FNumber: { from: FSettleOrgId.FNumber, length: 100, optional: true, label: 结算组织编码 }
-  FSettleOrgId_FName: { from: FSettleOrgId.FName, optional: true, label: 结算组织名称 }
-  FCustomerID: { from: FCustomerID, type: id, optional: true, label: 客户内码 }
-  FCustomerID_FNumber: { from: FCustomerID.FNumber, length: 100, optional: true, label: 客户编码 }
-  FCustomerID_FName: { from: FCustomerID.FName, optional: true, label: 客户名称 }
-  FCurrencyID_FNumber: { from: FCurrencyID.FNumber, length: 100, optional: true, label: 币别编码 }
-  FCurrencyID_FName: { from: FCurrencyID.FName, optional: true, label: 币别名称 }
-  FAllAmountFor: { from: FAllAmountFor, type: decimal, optional: true, label: 整单价税合计 }
-  FEndDate_H: { from: FEndDate_H, type: datetime, optional: true, label: 到期日 }
-  FModifyDate: { from: FModifyDate, type: datetime, label: 最后修改日期 }
-  FApproveDate: { from: FApproveDate, type: datetime, optional: true, label: 审核日期 }
-  FCreateDate: { from: FCreateDate, type: datetime, optional: true, label: 创建日期 }
-  FCancelDate: { from: FCancelDate, type: datetime, optional: true, label: 作废日期 }
-  # The line.
-  FEntityDetail_FEntryID: { from: FEntityDetail_FEntryID, type: id, label: 分录内码 }
-  FEntityDetail_FSeq: { from: FEntityDetail_FSeq, type: integer, optional: true, label: 序号 }
-  FMaterialID: { from: FMaterialID, type: id, optional: true, label: 物料内码 }
-  FMaterialID_FNumber: { from: FMaterialID.FNumber, length: 100, optional: true, label: 物料编码 }
-  FMaterialID_FName: { from: FMaterialID.FName, optional: true, label: 物料名称 }
-  FMaterialID_FSpecification: { from: FMaterialID.FSpecification, type: longtext, optional: true, label: 规格型号 }
-  FPriceUnitId_FNumber: { from: FPriceUnitId.FNumber, length: 100, optional: true, label: 计价单位编码 }
-  FPriceUnitId_FName: { from: FPriceUnitId.FName, optional: true, label: 计价单位名称 }
-  FPriceQty: { from: FPriceQty, type: decimal, optional: true, label: 计价数量 }
-  FTaxPrice: { from: FTaxPrice, type: decimal, optional: true, label: 含税单价 }
-  FNoTaxAmountFor_D: { from: FNoTaxAmountFor_D, type: decimal, optional: true, label: 不含税金额 }
-  FTaxAmountFor_D: { from: FTaxAmountFor_D, type: decimal, optional: true, label: 税额 }
-  FAllAmountFor_D: { from: FAllAmountFor_D, type: decimal, optional: true, label: 价税合计 }
-  FSourceBillNo: { from: FSourceBillNo, length: 100, optional: true, label: 源单编号 }
-  FReceiveAmount: { from: FReceiveAmount, type: decimal, optional: true, label: 已结算金额 }
-  FNoReceiveAmount: { from: FNoReceiveAmount, type: decimal, optional: true, label: 未结算金额 }
+fields:
+  bill: shared
+  FDate: datetime 业务日期
+  FWrittenOffStatus: status 核销状态
+  FOpenStatus: status 开票核销状态
+  FSetAccountType: status 立账类型
+  FSettleOrgId: reference 结算组织
+  FCustomerID: reference 客户
+  FCurrencyID: reference 币别
+  FAllAmountFor: decimal 整单价税合计
+  FEndDate_H: datetime 到期日
+  FSaleerId: reference 销售员
+  FSaleDeptId: reference 销售部门
+  FMainBookStdCurrId: reference 本位币
+  FExchangeRate: decimal 汇率
+  FIsInit: boolean 是否期初单据
+  changes: shared
+lineFields:
+  FEntityDetail_FEntryID: id 分录内码
+  FEntityDetail_FSeq: integer 序号
+  FMaterialID: material 物料
+  FPriceUnitId: reference 计价单位
+  FPriceQty: decimal 计价数量
+  FTaxPrice: decimal 含税单价
+  FNoTaxAmountFor_D: decimal 不含税金额
+  FTaxAmountFor_D: decimal 税额
+  FAllAmountFor_D: decimal 价税合计
+  FSourceBillNo: code 源单编号
+  FReceiveAmount: decimal 已结算金额
+  FNoReceiveAmount: decimal 未结算金额
+  FNoTaxAmount_D: decimal 不含税金额（本位币）
+  FAllAmount_D: decimal 价税合计（本位币）
+  FIsFree: boolean 是否赠品
+  kit: shared
 indexes: [FDate, FCustomerID_FNumber, FSourceBillNo]
 billAmounts: [FAllAmountFor]
+kitAmount: FAllAmountFor_D
+# The form is not known to have kits.
+waive: [FRowType, FRowId, FParentRowId]
 views:
   '{table}_counted': FDocumentStatus = 'C' AND FCancelStatus <> 'B'
 totals:

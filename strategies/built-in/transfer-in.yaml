@@ -7,79 +7,85 @@ lineKey: FSTKTRSINENTRY_FEntryID
 changeDates: [FModifyDate, FApproveDate, FCreateDate, FCancelDate]
 orgField: FStockOrgID.FNumber
 schedule: '*/7 * * * *'
-header:
+fields:
+  id: { from: FSTKTRSINENTRY_FEntryID, type: id, label: 分录内码 }
+  FSTKTRSINENTRY_FEntryID: id 分录内码
+  bill: shared
+  FCreateDate: datetime 创建日期
+  FModifyDate: datetime 最后修改日期
+  FApproveDate: datetime 审核日期
+  FCancelDate: datetime 作废日期
+  FTransferDirect: status 调拨方向
+  FTransferBizType: status 调拨类型
+  FBizType: status 业务类型
+  FVESTONWAY: status 在途归属
+  FIsGenForIOS: boolean 跨组织结算生成
+  # FStockOrgID receives here, the opposite of transfer-out, and FStockOutOrgID sends.
+  FStockOrgID: reference 调入库存组织
+  FStockOutOrgID: reference 调出库存组织
+  FNOTE: longtext 备注
+  FOwnerTypeOutIdHead: status 调出货主类型
+  FOwnerTypeIdHead: status 调入货主类型
+  people: shared
+lineFields:
+  FSTKTRSINENTRY_FSeq: integer 序号
+  FMaterialID: material 物料
+  FUnitID: reference 单位
+  FQty: decimal 调入数量
+  FPlanTransferQty: decimal 计划调拨数量
+  FPathLossQty: decimal 途损数量
+  FBaseUnitID: reference 基本单位
+  FBaseQty: decimal 基本单位数量
+  FSrcMaterialId: reference 调出物料
+  FSrcStockID: reference 调出仓库
+  FDestStockID: reference 调入仓库
+  FLOT: numbered 批号
+  FEntryNote: longtext 行备注
+  # The number of the transfer-out bill.
+  FSrcBillNo: code 源单编号
+  FSrcStockStatusID: reference 调出库存状态
+  FDestStockStatusID: reference 调入库存状态
+  FOwnerOutID: reference 调出货主
+  FOwnerID: reference 调入货主
+  FRowType: status 产品类型
+required:
   [
-    FBillTypeID,
+    FBillTypeID.FNumber,
     FDate,
     FDocumentStatus,
-    FCancelStatus,
-    FCreateDate,
-    FModifyDate,
     FApproveDate,
-    FCancelDate,
     FTransferDirect,
     FTransferBizType,
     FBizType,
     FVESTONWAY,
     FIsGenForIOS,
-    FStockOrgID,
-    FStockOutOrgID,
-    FNOTE,
+    FStockOrgID.FNumber,
+    FStockOrgID.FName,
+    FStockOutOrgID.FNumber,
+    FStockOutOrgID.FName,
+    FMaterialID,
+    FMaterialID.FNumber,
+    FMaterialID.FName,
+    FMaterialID.FSpecification,
+    FUnitID.FNumber,
+    FQty,
+    FPlanTransferQty,
+    FPathLossQty,
+    FSrcMaterialId.FNumber,
+    FSrcStockID.FNumber,
+    FSrcStockID.FName,
+    FDestStockID.FNumber,
+    FDestStockID.FName,
+    FSrcBillNo,
   ]
-columns:
-  id: { from: FSTKTRSINENTRY_FEntryID, type: id, label: 分录内码 }
-  FSTKTRSINENTRY_FEntryID: { from: FSTKTRSINENTRY_FEntryID, type: id, label: 分录内码 }
-  FID: { from: FID, type: id, label: 单据内码 }
-  FBillNo: { from: FBillNo, length: 100, label: 单据编号 }
-  FBillTypeID_FNumber: { from: FBillTypeID.FNumber, length: 100, label: 单据类型编码 }
-  FBillTypeID_FName: { from: FBillTypeID.FName, optional: true, label: 单据类型名称 }
-  FDate: { from: FDate, type: datetime, label: 日期 }
-  FDocumentStatus: { from: FDocumentStatus, length: 36, label: 单据状态 }
-  FCancelStatus: { from: FCancelStatus, length: 36, optional: true, label: 作废状态 }
-  FCreateDate: { from: FCreateDate, type: datetime, optional: true, label: 创建日期 }
-  FModifyDate: { from: FModifyDate, type: datetime, label: 最后修改日期 }
-  FApproveDate: { from: FApproveDate, type: datetime, label: 审核日期 }
-  FCancelDate: { from: FCancelDate, type: datetime, optional: true, label: 作废日期 }
-  FTransferDirect: { from: FTransferDirect, length: 36, label: 调拨方向 }
-  FTransferBizType: { from: FTransferBizType, length: 36, label: 调拨类型 }
-  FBizType: { from: FBizType, length: 36, label: 业务类型 }
-  FVESTONWAY: { from: FVESTONWAY, length: 36, label: 在途归属 }
-  FIsGenForIOS: { from: FIsGenForIOS, type: boolean, label: 跨组织结算生成 }
-  # FStockOrgID receives here, the opposite of transfer-out, and FStockOutOrgID sends.
-  FStockOrgID_FNumber: { from: FStockOrgID.FNumber, length: 100, label: 调入库存组织编码 }
-  FStockOrgID_FName: { from: FStockOrgID.FName, label: 调入库存组织名称 }
-  FStockOutOrgID_FNumber: { from: FStockOutOrgID.FNumber, length: 100, label: 调出库存组织编码 }
-  FStockOutOrgID_FName: { from: FStockOutOrgID.FName, label: 调出库存组织名称 }
-  FNOTE: { from: FNOTE, type: longtext, optional: true, label: 备注 }
-  # The line.
-  FSTKTRSINENTRY_FSeq: { from: FSTKTRSINENTRY_FSeq, type: integer, optional: true, label: 序号 }
-  FMaterialID: { from: FMaterialID, type: id, label: 物料内码 }
-  FMaterialID_FNumber: { from: FMaterialID.FNumber, length: 100, label: 物料编码 }
-  FMaterialID_FName: { from: FMaterialID.FName, label: 物料名称 }
-  FMaterialID_FSpecification: { from: FMaterialID.FSpecification, type: longtext, label: 规格型号 }
-  FUnitID_FNumber: { from: FUnitID.FNumber, length: 100, label: 单位编码 }
-  FUnitID_FName: { from: FUnitID.FName, optional: true, label: 单位名称 }
-  FQty: { from: FQty, type: decimal, label: 调入数量 }
-  FPlanTransferQty: { from: FPlanTransferQty, type: decimal, label: 计划调拨数量 }
-  FPathLossQty: { from: FPathLossQty, type: decimal, label: 途损数量 }
-  FBaseUnitID_FNumber: { from: FBaseUnitID.FNumber, length: 100, optional: true, label: 基本单位编码 }
-  FBaseUnitID_FName: { from: FBaseUnitID.FName, optional: true, label: 基本单位名称 }
-  FBaseQty: { from: FBaseQty, type: decimal, optional: true, label: 基本单位数量 }
-  FSrcMaterialId_FNumber: { from: FSrcMaterialId.FNumber, length: 100, label: 调出物料编码 }
-  FSrcStockID_FNumber: { from: FSrcStockID.FNumber, length: 100, label: 调出仓库编码 }
-  FSrcStockID_FName: { from: FSrcStockID.FName, label: 调出仓库名称 }
-  FDestStockID_FNumber: { from: FDestStockID.FNumber, length: 100, label: 调入仓库编码 }
-  FDestStockID_FName: { from: FDestStockID.FName, label: 调入仓库名称 }
-  FLOT_FNumber: { from: FLOT.FNumber, length: 100, optional: true, label: 批号 }
-  FEntryNote: { from: FEntryNote, type: longtext, optional: true, label: 行备注 }
-  # The number of the transfer-out bill.
-  FSrcBillNo: { from: FSrcBillNo, length: 100, label: 源单编号 }
 uniqueKeys:
   - [FBillNo, FSTKTRSINENTRY_FEntryID]
 indexes: [FDate, FMaterialID_FNumber, FSrcBillNo]
+# The form is not known to have kits.
+waive: [FRowType]
 views:
-  # What finance counts: audited, not voided, and not generated by inter-org settlement.
-  '{table}_counted': FDocumentStatus = 'C' AND FCancelStatus <> 'B' AND FIsGenForIOS = 0
+  # What finance counts: audited, not voided, and not generated by inter-org settlement. A kit counts by its parts.
+  '{table}_counted': FDocumentStatus = 'C' AND FCancelStatus <> 'B' AND FIsGenForIOS = 0 AND COALESCE(FRowType, '') <> 'Parent'
 totals:
   by: [FStockOrgID_FNumber, FDestStockID_FNumber]
   sums:

@@ -18,7 +18,7 @@ import { planReport } from './report.js';
 import type { Keys, SourcePlan, Written } from './source.js';
 import { buildTotals } from './totals.js';
 import { buildViews, waivedFields } from './views.js';
-import { buildWatching } from './watching.js';
+import { buildWatching, columnsToWatch } from './watching.js';
 
 export type MirrorSettings = FormMirrorSettings | ListMirrorSettings | ReportMirrorSettings | ApiMirrorSettings;
 
@@ -39,6 +39,8 @@ export function buildMirror(
     const isPlain = from && !column.length && !column.lookup && !column.codeMap;
     return [[name, { ...column, from, type: column.type ?? (isPlain ? plan.usualType?.(from) : undefined) }]];
   });
+  const isWatched = 'form' in settings && !('key' in settings);
+  if (isWatched) written.push(...columnsToWatch(settings, written));
   const ownDate = settings.businessDate && spell(settings.businessDate);
   const stored = storedFields(plan, ownDate);
   const all = buildColumns(written, stored, references, under(report, 'columns'));
@@ -57,8 +59,7 @@ export function buildMirror(
   });
   const usualDate = plainColumn(columns, plan.businessDate && spell(plan.businessDate));
   const businessDate = ownDate ?? (usualDate?.type.startsWith('date') ? usualDate.from : undefined);
-  const watching =
-    'form' in settings && !('key' in settings) ? buildWatching(settings, columns, report) : { watch: [] };
+  const watching = isWatched ? buildWatching(settings, columns, report) : { watch: [] };
   const totals = buildTotals(settings.totals, columns, under(report, 'totals'), settings);
   return {
     kind: 'mirror',

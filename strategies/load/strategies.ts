@@ -159,7 +159,7 @@ function build(
   // The sync of a snapshot already reads and repairs everything.
   const isSnapshot =
     'model' in settings
-      ? placeholdersIn(settings.model).length === 0
+      ? placeholdersIn(settings.model, 'period').length === 0
       : 'changeDates' in settings && !settings.changeDates?.length;
   const reconcile = 'reconcile' in settings && !isSnapshot ? settings.reconcile : undefined;
   const schedules = planSchedules(name, { schedule, staleAfter, reconcile }, timeZone, timetable);

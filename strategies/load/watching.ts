@@ -1,6 +1,8 @@
 // `watch` and `open`: how a sync finds the changes that move no date. Both go by fields that the table stores.
 import type { Column, Mirror } from '../model.js';
 import { sameName, under, type Report } from '../problems.js';
+import { codeFieldOf } from '../queries.js';
+import type { Written } from './source.js';
 
 const STATUS_FIELDS = ['FDocumentStatus', 'FCancelStatus', 'FCloseStatus', 'FForbidStatus'];
 const SQL_WORDS = /^(and|or|not|in|is|null|like|between|N)$/i;
@@ -8,6 +10,16 @@ const SQL_WORDS = /^(and|or|not|in|is|null|like|between|N)$/i;
 interface Settings {
   watch?: string[];
   open?: string;
+}
+
+/** A column for each watched field that is read only through a lookup, since a sync counts by Kingdee's own codes. */
+export function columnsToWatch({ watch = STATUS_FIELDS }: Settings, written: Written): Written {
+  return watch.flatMap((field): Written => {
+    const reading = written.filter(([, { from = '' }]) => sameName(from, field));
+    if (reading.length === 0 || reading.some(([, { lookup }]) => !lookup)) return [];
+    const { from = '', optional } = reading[0]![1];
+    return [[codeFieldOf(from.replaceAll('.', '_')), { from, optional, length: 100 }]];
+  });
 }
 
 export function buildWatching(

@@ -1,7 +1,7 @@
 // Mirrors whose rows have no id of their own: a form with a compound key, and a report.
 import { z } from 'zod';
 import { common, formId, selection, target, when } from './shared-keys.js';
-import { fieldKey, flag, integer, list, text, withShorthand } from './values.js';
+import { choice, fieldKey, flag, integer, list, text, withShorthand } from './values.js';
 
 const fields = list(fieldKey);
 const key = fields.refine((given) => given.length > 0, 'Name at least one field.');
@@ -35,13 +35,19 @@ export const reportMirror = z.strictObject({
   model: z
     .record(z.string(), z.unknown())
     .prefault({})
-    .describe("The report's filter dialog. It may hold {year}, {period}, {firstDay} and {lastDay}."),
+    .describe("The report's filter dialog. It may hold placeholders, such as {year}, {period}, {book} and {org}."),
+  orgs: selection.orgs.describe('The codes that {book} or {org} stands for; all by default.'),
   scheme: text.optional().describe('The id of a saved filter scheme.'),
   since: text.optional().describe('The first period, such as 2026-01. By default, the first that has rows.'),
   recentPeriods: integer(1, 120).prefault(3).describe('How many periods each sync reads again, with the present one.'),
   key: fields
     .prefault([])
     .describe('The columns that together tell one row of a period from another. With none, rows are numbered.'),
+  dimensions: fields.optional().describe('Further columns that join the key, in the rows that it does not tell apart.'),
+  codes: z
+    .record(fieldKey, choice(['warehouse', 'organisation']))
+    .optional()
+    .describe('Columns that hold names, and of what. The field COLUMN_code then gives the code.'),
   merged: levels
     .optional()
     .describe('The columns that a row shares with the row above when they are blank: one list for each level.'),

@@ -91,3 +91,34 @@ test('each Galaxy built-in equals Kingdee under its own rules', async () => {
   await world.expectEqual('requisitions', (row) => row.FDate >= since);
   expect(await sql('SELECT id FROM tp_jd_transpferapply WHERE FID = ?', [beforeGoLive.id])).toEqual([]);
 });
+
+test('a status that is translated still decides the view, and a sync still counts by it', async () => {
+  const named = { lookup: { strategy: 'names', match: 'FNumber', value: 'FName' } };
+  const world = await startWorld({
+    galaxy: { data: { STK_TRANSFEROUT: { bills: 20 } } },
+    strategies: {
+      names: { use: 'warehouses' },
+      mapped: { use: 'transfer-out', columns: { FDocumentStatus: { codeMap: 'status' } } },
+      looked: { use: 'transfer-out', table: 'looked', columns: { FDocumentStatus: named } },
+      own: {
+        ...{ form: 'STK_TRANSFEROUT', table: 'own', billKey: 'FID' },
+        columns: { status: { from: 'FDocumentStatus', ...named } },
+      },
+    },
+    sections: { codeMaps: { status: { codes: { C: 'audited' }, unlisted: 'keep' } } },
+  });
+  const { galaxy, out, ok, sql } = world;
+  for (const FNumber of 'ZABCD') galaxy.form('BD_STOCK').create({ header: { FNumber, FName: `status ${FNumber}` } });
+  const { id } = out.create({ status: 'C', lines: 1, stamp: galaxy.now(-3 * DAY) });
+  await ok('backfill', '--all');
+  const statuses = async () => {
+    const selects = ['transfer_out_counted', 'looked_counted'].map((view) => `FDocumentStatus AS status FROM ${view}`);
+    const rows = await Promise.all([...selects, 'status FROM own'].map((s) => sql(`SELECT ${s} WHERE FID = ?`, [id])));
+    return rows.map(([row]) => row?.status);
+  };
+  expect(await statuses()).toEqual(['audited', 'status C', 'status C']);
+
+  out.unaudit(id);
+  await ok('sync', '--all');
+  expect(await statuses()).toEqual([undefined, undefined, 'status D']);
+});

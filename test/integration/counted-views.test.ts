@@ -36,11 +36,17 @@ test("a kit's money counts once whichever lines carry it, and a whole bill's amo
     'sales-orders': ['SAL_SaleOrder', 'sales_order'],
     'sales-deliveries': ['SAL_OUTSTOCK', 'sales_delivery'],
     'sales-returns': ['SAL_RETURNSTOCK', 'sales_return'],
+    'purchase-orders': ['PUR_PurchaseOrder', 'purchase_order'],
     'purchase-receipts': ['STK_InStock', 'purchase_receipt'],
+    'purchase-returns': ['PUR_MRB', 'purchase_return'],
+    receivables: ['AR_receivable', 'receivable', 'FAllAmountFor_D'],
+    payables: ['AP_Payable', 'payable', 'FAllAmountFor_D'],
   };
   const withoutMoney = {
     'delivery-notices': ['SAL_DELIVERYNOTICE', 'delivery_notice'],
     'direct-transfers': ['STK_TransferDirect', 'direct_transfer'],
+    'transfer-out': ['STK_TRANSFEROUT', 'transfer_out'],
+    'transfer-in': ['STK_TRANSFERIN', 'transfer_in'],
   };
   const names = Object.keys({ ...forms, ...withoutMoney });
   const world = await startWorld({
@@ -59,13 +65,17 @@ test("a kit's money counts once whichever lines carry it, and a whole bill's amo
     { FRowType: ' ', FAllAmount: '1' },
   ];
   const bill = { status: 'C', stamp: galaxy.now(-DAY), header: { FDate: '2026-03-05T00:00:00' } };
-  for (const [form] of Object.values(forms)) galaxy.form(form).create({ ...bill, lines });
+  for (const [form, , amount = 'FAllAmount'] of Object.values(forms))
+    galaxy
+      .form(form)
+      .create({ ...bill, lines: lines.map(({ FAllAmount, ...line }) => ({ ...line, [amount]: FAllAmount })) });
   for (const [form] of Object.values(withoutMoney))
     galaxy.form(form).create({ ...bill, lines: lines.map(({ FRowType }) => ({ FRowType, FQty: '1' })) });
   await ok('backfill', '--all');
 
   const total = async (column, table) => Number((await sql(`SELECT SUM(${column}) AS n FROM ${table}`))[0].n);
-  for (const [, table] of Object.values(forms)) expect(await total('FAllAmount', `${table}_counted`)).toBe(11_101);
+  for (const [, table, amount = 'FAllAmount'] of Object.values(forms))
+    expect(await total(amount, `${table}_counted`), table).toBe(11_101);
   for (const [, table] of Object.values(withoutMoney)) expect(await total('FQty', `${table}_counted`)).toBe(7);
   const { book } = await prove(world, 'sales-deliveries');
   const inProof = Object.entries(totalsIn(book.list('Totals'), 'Kingdee'));

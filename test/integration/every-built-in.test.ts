@@ -72,8 +72,10 @@ test('init --area all brings up every built-in, each equal to Kingdee', async ()
   );
   expect(remarks).toEqual([]);
   const written = mirrors.filter(({ open, source }) => open && source.form !== 'GL_VOUCHER');
-  const create = (form) => galaxy.form(form).create({ status: 'C', lines: 2, stamp: galaxy.now(-86_400_000) }).id;
-  const open = written.map(({ source }) => create(source.form));
+  const open = written.map(({ source: { form, lineKey } }) => {
+    const lines = lineKey.startsWith('FEntityPlan') ? [{}, { FEndDate: galaxy.now() }] : 2;
+    return galaxy.form(form).create({ status: 'C', lines, stamp: galaxy.now(-86_400_000) }).id;
+  });
   const voucher = galaxy
     .form('GL_VOUCHER')
     .create({ status: 'C', header: { FPosterID: null }, stamp: galaxy.now(-86_400_000) });

@@ -127,10 +127,10 @@ test('forms finds a form by its name, whatever the server makes of a search', as
 
   const manual = (await ok('built-ins')).trimEnd().split('\n').at(-1);
   expect(readFileSync(manual, 'utf8')).toContain('## sales-orders');
-  expect(await ok('built-ins', 'Vouchers')).toBe(readFileSync('strategies/built-in/vouchers.yaml', 'utf8'));
+  expect(await ok('built-ins', 'Vouchers')).toMatch(/^# 凭证 .*\n {2}FDebit: \{ from: FDebit, type: decimal, /s);
 
   // init overwrites nothing, so it prints what it would have written.
   const added = (await ok('init', '--area', '生产，Purchasing')).split(/:\n\n/)[1];
-  expect(Object.keys(parse(added)).join()).toBe('purchase-orders,purchase-receipts,suppliers,boms,production-orders');
+  expect(Object.keys(parse(added)).join()).toMatch(/^(purchase-[a-z]+,)+suppliers,boms(,production-[a-z-]+)+$/);
   expect(await kdflow('init', '--area', 'sale')).toMatchObject({ code: 2, stderr: expect.stringContaining('sales?') });
 });

@@ -46,7 +46,10 @@ test('un-audits are found where the status is stored only through a code map', a
   const world = await startWorld({
     erp: { pageSize: 20 },
     galaxy: { data: { [FORM]: OLD } },
-    out: { columns: { FDocumentStatus: { from: 'FDocumentStatus', codeMap: 'status' } } },
+    out: {
+      columns: { FDocumentStatus: { from: 'FDocumentStatus', codeMap: 'status' } },
+      views: { transfer_out_counted: null },
+    },
     sections: { codeMaps: { status: { codes } } },
   });
   await world.job('backfill');

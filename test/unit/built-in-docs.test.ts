@@ -2,12 +2,12 @@
 import { format, resolveConfig } from 'prettier';
 import { expect, test } from 'vitest';
 import { callsOfIdleSyncs, syncsPerDay } from '../../activities/sources/daily-calls.js';
-import { AREAS, builtIns, readBuiltInName } from '../../strategies/built-ins.js';
+import { AREAS, builtIns, builtInText, readBuiltInName } from '../../strategies/built-ins.js';
 import { nextRuns } from '../../strategies/next-runs.js';
 import { parse } from 'yaml';
 import { load, mirror, refusal, withStrategies } from './config-files.js';
 
-const all = builtIns();
+const all = builtIns().map((builtIn) => ({ ...builtIn, text: builtInText(builtIn.name) }));
 const NEEDS = { users: 'from: cloud', 'transfer-writeback': 'from: erp, to: stores, sId: FID' };
 const usage = ({ name, firstKeys }) =>
   `${name}: { use: ${name}, ${[NEEDS[name] ?? 'from: erp', firstKeys].filter(Boolean).join(', ')} }`;
@@ -23,7 +23,7 @@ function sectionOf({ name, title, summary, notes, text, form }) {
   const opening = [`## ${name}`, [`${title}: ${summary}`, ...notes].join('\n')];
   const strategy = config.strategies[name];
   if (strategy.kind !== 'mirror') return opening;
-  const { source, table, columns, views, watch, open, orgField, totals } = strategy;
+  const { source, table, columns, views, watch, open, orgField, totals, waived } = strategy;
   const inUnits = ([column, units]) => code(column) + (units.length > 0 ? ` for each ${code(...units)}` : '');
   const sums = Object.entries(totals.sums).map(inUnits);
   const facts = [
@@ -32,6 +32,7 @@ function sectionOf({ name, title, summary, notes, text, form }) {
     watch.length > 0 && source.changeDates.length > 0 && `Watches ${code(...watch)}.`,
     open && `Open: ${code(open.inKingdee)}.`,
     orgField && `\`orgs\` selects on ${code(orgField)}${parse(text).requireOrgs ? ', and must be set' : ''}.`,
+    waived.length > 0 && `Its view can do without ${code(...waived)}.`,
     ...Object.entries(views).map(([view, condition]) => `View ${code(view)}: ${code(condition)}.`),
     sums.length > 0 && `Totals${totals.by.length > 0 ? ` by ${code(...totals.by)}` : ''}: ${sums.join('; ')}.`,
   ];
@@ -114,13 +115,22 @@ test('a column that is dropped or changed leaves the totals, the watch and the b
   expect(Object.keys(sums)).toEqual(['FAmount', 'FAllAmount', 'FARQty']);
 });
 
+test("every code that is read through a reference has the reference's id beside it, and every bill its people", () => {
+  for (const { name, source } of mirrors.filter(({ source }) => source.form)) {
+    const ids = source.fields.filter((field) => field.includes('.')).map((field) => field.split('.')[0]);
+    expect(source.fields, name).toEqual(expect.arrayContaining(ids));
+    const people = source.fields.filter((field) => /^F(Creat[oe]r|Modifier|Approver|Checker)Id\.FName$/.test(field));
+    if (source.billNumber === 'FBillNo') expect(people, name).toHaveLength(3);
+  }
+});
+
 test('a name that is not known gets the few that come close', () => {
   expect(readBuiltInName(' Sales_Orders ')).toBe('sales-orders');
   for (const [typed, meant] of [
     ['sales-order', 'sales-orders'],
     ['SAL_SaleOrder', 'sales-orders'],
     ['销售订单', 'sales-orders'],
-    ['purchase', 'purchase-orders or purchase-receipts'],
+    ['purchase', 'purchase-orders or purchase-receipts or purchase-returns'],
   ]) {
     expect(refusal(withStrategies(`s: { use: ${typed}, from: erp }`))).toContain(`Did you mean ${meant}?`);
   }

@@ -4,7 +4,7 @@ import { Ajv } from 'ajv';
 import { format, resolveConfig } from 'prettier';
 import { describe, expect, it } from 'vitest';
 import { parse } from 'yaml';
-import { builtInNames } from '../../strategies/built-ins.js';
+import { builtInNames, builtInText } from '../../strategies/built-ins.js';
 import { configJsonSchema } from '../../strategies/schema/json-schema.js';
 import { starterConfig } from '../../strategies/starter.js';
 import { CONNECTIONS, load, withStrategies } from './config-files.js';
@@ -80,7 +80,7 @@ describe('the JSON Schema', () => {
   });
 
   it.each(builtInNames())('accepts the built-in %s written out', (name) => {
-    const lines = read(`strategies/built-in/${name}.yaml`).split('\n');
+    const lines = builtInText(name).split('\n');
     expect(editorAccepts(withStrategies('s:', '  from: erp', ...lines.map((line) => `  ${line}`)))).toBe(true);
   });
 

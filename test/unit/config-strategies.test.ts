@@ -1,6 +1,5 @@
-import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { builtInNames } from '../../strategies/built-ins.js';
+import { builtInNames, builtInText } from '../../strategies/built-ins.js';
 import type { FormQuery, Mirror, Writeback } from '../../strategies/model.js';
 import { load, mirror, refusal, withStrategies } from './config-files.js';
 
@@ -20,7 +19,7 @@ describe('a built-in', () => {
 
   it.each(builtInNames())('%s is the same written out in full', (name) => {
     const keys = needs[name] ?? ['from: erp'];
-    const lines = readFileSync(`strategies/built-in/${name}.yaml`, 'utf8').split('\n');
+    const lines = builtInText(name).split('\n');
     const strategy = (body: string[]) => load(withStrategies('s:', ...body.map((line) => `  ${line}`))).strategies.s;
     expect(strategy([...keys, ...lines])).toEqual(strategy([...keys, `use: ${name}`]));
   });

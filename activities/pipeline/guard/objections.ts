@@ -57,6 +57,11 @@ async function lostReferences(context: PassContext): Promise<Reference[]> {
   for (const { reference } of doubted.slice(0, MOST_REFERENCES_ASKED)) {
     const [field, value] = reference;
     if ((await source.has?.(field, value)) ?? true) continue;
+    // Where no bill goes by itself, neither do all of an organisation's rows in one.
+    if (context.adapter.objectToLoss) {
+      lost.push(reference);
+      continue;
+    }
     // One bill of a whole table is no sign. Rows that Kingdee still gives have been renumbered, or have left the filter.
     const rows = (await withTarget(async ({ references }) => references?.rowsWith(field, value, BILLS_SAMPLED))) ?? [];
     if (rows.length >= fewest && (await notGiven(context, rows)).length === rows.length) lost.push(reference);

@@ -1,11 +1,9 @@
 // Searches the forms of a tenant, which Galaxy lists in a form of their own.
-import type { FormQuery } from '../../../strategies/model.js';
 import { ignoring } from '../faults.js';
 import type { GalaxyClient } from './client.js';
 import { isRefusal } from './diagnose.js';
 import { isLike } from './filter.js';
-import { createReader } from './reader.js';
-import { select } from './select.js';
+import { readRecords } from './records.js';
 
 export interface ListedForm {
   form: string;
@@ -43,20 +41,5 @@ export async function searchForms(client: GalaxyClient, words: string[]): Promis
   }));
 }
 
-type Row = Partial<Record<string, string>>;
-
-async function readAll(client: GalaxyClient, form: string, optionalFields: string[], conditions: string[] = []) {
-  const query: FormQuery = {
-    ...{ type: 'galaxy', form, billKey: 'FID', changeDates: [], numericKeys: { bill: false, line: false } },
-    ...{ fields: ['FID', 'FName', ...optionalFields], optionalFields, conditions },
-  };
-  const reader = createReader(client, query, { absentFields: [], rememberAbsent: () => Promise.resolve() });
-  const { pageSize } = client.connection;
-  const rows: Row[] = [];
-  for await (const page of select(reader, {}, { fields: ({ fields }) => fields, range: {}, pageSize })) {
-    for (const { lines } of page.bills) {
-      rows.push(Object.fromEntries(page.fields.map((field, at) => [field, String(lines[0]![at] ?? '').trim()])));
-    }
-  }
-  return rows;
-}
+const readAll = (client: GalaxyClient, form: string, optionalFields: string[], conditions?: string[]) =>
+  readRecords(client, { form, key: 'FID', numericKey: false, fields: ['FName'], optionalFields, conditions });

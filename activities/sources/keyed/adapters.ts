@@ -1,13 +1,19 @@
 // A Galaxy form with a compound key, and a Galaxy report.
 import type { ListQuery, ReportQuery } from '../../../strategies/model.js';
-import { notice, ok, type Findings } from '../../runtime/findings.js';
+import { sameName } from '../../../strategies/problems.js';
+import { ENTITY_FIELDS } from '../../../strategies/queries.js';
+import { listed } from '../../contract/words.js';
+import { notice, ok, problem, type Findings } from '../../runtime/findings.js';
 import { asSettings, type Adapter, type Prices, type Pricing, type SourceVerdict } from '../adapter.js';
 import { readTypes } from '../galaxy/adapter.js';
 import { checkForm } from '../galaxy/check/form.js';
 import type { GalaxyClient } from '../galaxy/client.js';
 import { galaxySource } from '../galaxy/source.js';
 import { paged, readWhole } from '../prices.js';
+import type { Source } from '../source.js';
+import { toWallTime } from '../wall-time.js';
 import { asFormQuery, listSource } from './list.js';
+import { createLists, listsRead } from './report-lists.js';
 import { EMPTY_BEFORE_THE_FIRST, reportSource } from './report.js';
 
 /** More than any report has periods. */
@@ -32,42 +38,65 @@ export function listAdapter(client: GalaxyClient, query: ListQuery): Adapter {
 
 export function reportAdapter(client: GalaxyClient, query: ReportQuery): Adapter {
   const { acctId, pageSize } = client.connection;
+  const orgs = query.each?.codes;
   return {
-    about: { source: query.report, filter: asSettings(query.model), dataCentre: acctId },
+    about: { source: query.report, filter: asSettings({ ...query.model, ...(orgs && { orgs }) }), dataCentre: acctId },
     chosenBy: 'model',
     pageSize,
     objectToLoss:
       query.periods && ((periods) => `the report no longer gives any row for ${periods}, as with a wrong model`),
     whyUnread:
-      'The report no longer fills one of its amounts, so the table keeps the old values. ' +
-      "Check the strategy's model, or drop the column that it no longer fills.",
+      'The report no longer fills one of its amounts or codes, so the table keeps the old values. ' +
+      "Check the strategy's model and the Kingdee user's rights, or drop the column that it no longer fills.",
     open: (context, { text }) => reportSource(client, query, context, text),
     check: () => checkReport(client, query),
-    price: (pricing) => priceReport(pricing, query, pageSize),
+    price: (pricing) => priceReport(client, pricing, query),
   };
 }
 
 async function* checkReport(client: GalaxyClient, query: ReportQuery): Findings<SourceVerdict> {
   let absentFields: string[] = [];
   const rememberAbsent = (fields: string[]): Promise<void> => Promise.resolve(void (absentFields = fields));
-  const isEmpty = await reportSource(client, query, { absentFields, rememberAbsent }, []).isEmpty();
+  const source = reportSource(client, query, { absentFields, rememberAbsent }, []);
+  const isEmpty = await source.isEmpty();
   yield isEmpty
     ? notice(`The report ${query.report} gives no rows. A blank or wrong value in its model looks just like this.`)
     : ok(`The report ${query.report} answers, and takes its columns.`);
+  if (query.each) yield* checkEntities(client, query, source);
   if (absentFields.length > 0) {
     yield notice(`The report lacks these optional columns, so they stay empty: ${absentFields.join(', ')}.`);
   }
   return { readable: true, absentFields };
 }
 
+/** Says which books or organisations give rows of late, since a wrong model or a lacking right gives none. */
+async function* checkEntities(client: GalaxyClient, query: ReportQuery, source: Source): Findings {
+  const { of, codes = [] } = query.each!;
+  const all = (await createLists(client, query).entities()).map(({ code }) => code);
+  const giving = new Set<unknown>();
+  const recent = query.periods ? { from: toWallTime(Date.now(), client.connection.timeZone) } : {};
+  for await (const { fields, bills } of source.read(recent, {}).pages)
+    for (const line of bills.flatMap(({ lines }) => lines)) giving.add(line[fields.indexOf(ENTITY_FIELDS[of].code)]);
+  const unknown = codes.filter((code) => !all.some((other) => sameName(other, code)));
+  const [some, none] = [all.filter((code) => giving.has(code)), all.filter((code) => !giving.has(code))];
+  if (unknown.length > 0) yield problem(`orgs names ${listed(unknown)}, but the Kingdee user sees no such ${of}.`);
+  if (some.length === 0) return;
+  const others = none.length > 0 ? ` It has no recent rows for ${listed(none)}.` : '';
+  yield ok(`It is read for each ${of}, and has rows for ${listed(some)}.${others}`);
+}
+
 /** A report cannot be counted, so it is read as one sync would read it. */
-async function priceReport({ source, ago }: Pricing, { periods }: ReportQuery, pageSize: number): Promise<Prices> {
+async function priceReport(client: GalaxyClient, { source, ago }: Pricing, query: ReportQuery): Promise<Prices> {
+  const { periods, each } = query;
+  const entities = each ? (await createLists(client, query).entities()).length : 1;
   let rows = 0;
   for await (const { bills } of source.read(periods ? { from: ago(0) } : {}, {}).pages)
     rows += bills.reduce((sum, { lines }) => sum + lines.length, 0);
-  if (!periods) return readWhole(paged(pageSize, rows, 1));
+  const readings = entities * (periods?.recent ?? 1);
+  // A list takes a page, and the empty one that ends it.
+  const calls = readings * paged(client.connection.pageSize, rows / (readings || 1), 1).calls + 2 * listsRead(query);
+  if (!periods) return readWhole({ rows, calls });
 
-  const calls = periods.recent * paged(pageSize, rows / periods.recent, 1).calls;
   return {
     sync: { rows, calls: calls + 1 },
     async reconcile() {

@@ -9,6 +9,8 @@ import { Fault } from '../../runtime/fault.js';
 import type { GalaxyClient } from '../galaxy/client.js';
 import type { Page, Reading, Selection, Source, SourceContext } from '../source.js';
 import { toWallTime } from '../wall-time.js';
+import { forEachEntity, withCodes } from './report-entities.js';
+import { createLists } from './report-lists.js';
 import { createReportReader, type ReportReader } from './report-reader.js';
 import { billOf, keysWanted, refuseChangeDates } from './rows-as-bills.js';
 
@@ -22,12 +24,19 @@ export function reportSource(
   context: SourceContext,
   textFields: string[],
 ): Source {
-  const reader = createReportReader(client, query, context);
+  const lists = createLists(client, query, context.signal);
+  const ofOne = createReportReader(client, query, context);
+  const reader = withCodes(query.each ? forEachEntity(ofOne, query, lists) : ofOne, query, lists);
   const present = toWallTime(Date.now(), client.connection.timeZone).slice(0, 7);
   return {
     ...(query.periods ? byPeriod(reader, query, present, textFields) : asOneSnapshot(reader, query, textFields)),
     count: () => Promise.resolve(undefined),
     stillAbsent: (fields) => reader.refused(fields, query.periods && present),
+    async has(_, code) {
+      // An entity's rows in other periods say nothing of the one that has lost them.
+      const entity = query.periods ? undefined : (await lists.entities()).find((one) => one.code === code);
+      return entity !== undefined && reader.hasRows(undefined, entity);
+    },
   };
 }
 

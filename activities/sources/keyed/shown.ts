@@ -1,6 +1,6 @@
 // One reading of a report, as it came.
 import type { ReportQuery } from '../../../strategies/model.js';
-import { ADDED } from '../../../strategies/queries.js';
+import { addedTo } from '../../../strategies/queries.js';
 import type { Cell } from '../source.js';
 
 export interface Shown {
@@ -11,7 +11,9 @@ export interface Shown {
   rows: Cell[][];
 }
 
-export const isAdded = (field: string): boolean => Object.values<string>(ADDED).includes(field);
+/** Those of the fields that are the report's own columns. */
+export const ownFields = (query: ReportQuery, fields = query.fields): string[] =>
+  fields.filter((field) => !addedTo(query).includes(field));
 
 export const cellsOf = ({ fields }: Shown, row: Cell[], some: string[]): Cell[] =>
   some.map((field) => row[fields.indexOf(field)] ?? null);
@@ -24,8 +26,9 @@ export const isCode = ({ key, shownAs }: ReportQuery, field: string): boolean =>
 export const isSpace = (cell: Cell | undefined): boolean => typeof cell === 'string' && /^\s+$/.test(cell);
 
 /** Without a key, rows are numbered within each value of the first column that is no number or flag. */
-export function keyFieldsOf({ key, fields, shownAs }: ReportQuery): string[] {
+export function keyFieldsOf(query: ReportQuery): string[] {
+  const { key, shownAs } = query;
   if (key.length > 0) return key;
-  const own = fields.filter((field) => !isAdded(field));
+  const own = ownFields(query);
   return [own.find((field) => (shownAs[field] ?? 'date') === 'date') ?? own[0]!];
 }

@@ -20,6 +20,7 @@ export function findTotals(shown: Shown): boolean[] {
   const totals = rows.map((row, index) => {
     const [first] = cellsOf(shown, row, key);
     if (isLabel(first) || (isBlank(first) && row.some(isLabel))) return true;
+    if (blankInTotals?.length && cellsOf(shown, row, blankInTotals).every(isLabel)) return true;
     if (!blankInTotals || !cellsOf(shown, row, blankInTotals).every(isBlank)) return false;
     if (merged || !isSpace(first) || index === rows.length - 1) return true;
     throw fail(

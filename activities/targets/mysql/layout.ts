@@ -49,18 +49,23 @@ export function storedCode({ codeMap, type }: Column, code: string): Value {
 /** Each of these is on a few bills only, so two deletions could well take the last of one. */
 const OF_AN_ITEM = /material|lot|unitid|unit_|bom|auxprop|stockloc/i;
 
+/** These change whenever someone works on a bill, and no permission selects by them. */
+const WHO_ACTED = /^F(Modifier|Approver|Checker|Poster)Id/i;
+
 /**
  * Kingdee grants data by organisation, and by any other base data: a warehouse, a department, a bill type, a customer.
  * Each is taken by its code where that is stored, since people know it by that.
  */
 function referenceFields({ source, orgField }: Mirror): [field: string, kind: Reference[2]][] {
-  if (!factsOf(source).hasReferences) return [];
+  const { hiddenOnlyBy } = factsOf(source);
+  if (hiddenOnlyBy) return hiddenOnlyBy.map((field) => [field, 'organisation']);
   const owner = (field: string): string => field.replace(/\.F(Number|Name)$|_number$/i, '').toLowerCase();
   const isOrganisation = (field: string): boolean =>
     /org(id)?$/.test(owner(field)) || owner(field) === owner(orgField ?? '');
   const isCode = (field: string): number => Number(/(\.F|_)Number$/i.test(field));
   const named = source.fields
     .filter((field) => isOrganisation(field) || (owner(field) !== field.toLowerCase() && !OF_AN_ITEM.test(field)))
+    .filter((field) => !WHO_ACTED.test(field))
     .sort((a, b) => isCode(a) - isCode(b));
   const fields = new Map(named.map((field) => [owner(field), field])).values();
   return Array.from(fields, (field) => [field, isOrganisation(field) ? 'organisation' : 'other']);

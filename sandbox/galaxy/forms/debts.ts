@@ -26,7 +26,7 @@ import {
   exchangeRate,
   inBase,
 } from './common.js';
-import { computed, prices, remaining, rowType, total, unchecked, zero } from './common.js';
+import { computed, kitFields, prices, remaining, total, unchecked, zero } from './common.js';
 
 export type PartyKind = 'customer' | 'supplier';
 
@@ -91,7 +91,7 @@ function debt({ typePrefix, party, paid, more, ...form }: Debt): Form {
     inBase('FNoTaxAmount_D', '不含税金额', 'FNoTaxAmountFor_D'),
     inBase('FAllAmount_D', '价税合计', 'FALLAMOUNTFOR_D'),
     unchecked('FIsFree', '是否赠品'),
-    unknown(rowType),
+    ...kitFields.map(unknown),
   ];
   const plan = [
     daysLater('FEndDate', '到期日', ({ seq }) => 30 * seq),

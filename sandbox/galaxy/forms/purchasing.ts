@@ -24,7 +24,6 @@ import {
   exchangeRate,
   owner,
   ownerId,
-  rowType,
   stockStatus,
   unchecked,
 } from './common.js';
@@ -108,7 +107,7 @@ const order: Form = {
         ...baseAmounts('FEntryAmount'),
         gift,
         byRowId('FStockId', '仓库', 'stock'),
-        ...[rowType, ofMaterial('FBaseUnitId', '基本单位')].map(unknown),
+        ...[...kitFields, ofMaterial('FBaseUnitId', '基本单位')].map(unknown),
       ],
       { subEntries: [deliveryPlan] },
     ),
