@@ -126,6 +126,9 @@ const DEPARTMENTS = numbered(170_001, 'BM01:仓储部 BM02:销售部 BM03:生产
 const EMPLOYEES = people(140_001, EMPLOYEES_ON_BILLS);
 const EXPENSES = numbered(20_045, 'CI001:差旅费 CI002:办公费 CI003:运输费');
 
+/** A unit that no material has as its base unit. */
+export const CARTON: BaseRecord = { id: 10_201, fnumber: 'ctn', fname: '件' };
+
 /** A flex field holds the id of one set of values, each under its dimension's key. */
 const valueSets = (firstId: number, sets: Record<string, Cell>[]): BaseRecord[] =>
   sets.map((set, index) => ({ ...set, id: firstId + index, fnumber: '', fname: '' }));

@@ -1,5 +1,4 @@
-/** Random changes, as the users of a busy tenant would make them. */
-import { postToBalances } from './balances.js';
+/** Random changes to any bill, with no regard to the books. The company's own are in company/changes.ts. */
 import { MATERIALS_ON_BILLS, material } from './base-data.js';
 import { formControls } from './controls.js';
 import { addSubRows, isDone, isLive } from './details.js';
@@ -24,7 +23,7 @@ export interface ChurnOptions {
   /** Default: those that hold bills, or transfer-out if none does. */
   forms?: readonly FormId[];
   /** Default: all. Name a kind twice to make it twice as likely. When no bill suits any, one is created.
-   * An edit of inventory changes a quantity, and every change of GL_BALANCE is an edit that posts a voucher. */
+   * An edit of inventory changes a quantity. */
   kinds?: readonly ChangeKind[];
 }
 
@@ -93,10 +92,9 @@ export function churner(tenant: Tenant): (options?: ChurnOptions) => Change {
   return ({ forms, kinds = ALL_CHANGES } = {}) => {
     const tables =
       forms?.map((id) => tenant.table(id)) ??
-      tenant.tables.filter(({ bills, form }) => bills.length > 0 && !CATALOGUE.includes(form));
+      tenant.tables.filter(({ bills, form }) => bills.length > 0 && ![...CATALOGUE, BALANCES].includes(form));
     const table = tables.length > 0 ? random.pick(tables) : tenant.table('STK_TRANSFEROUT');
     const form = table.form.id;
-    if (table.form === BALANCES) return { kind: 'edit', form, id: String(postToBalances(tenant, table).id) };
     for (let tries = 0; tries < TRIES && table.bills.length > 0; tries++) {
       const kind = random.pick(kinds);
       if (kind === 'create') break;

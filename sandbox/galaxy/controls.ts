@@ -302,7 +302,7 @@ export function formControls(tenant: Tenant, table: Table): FormControls {
     hideBills(hidden) {
       // A misspelt field fails here, and not in each query.
       if (hidden) column(tenant, table, hidden.field);
-      table.hiddenBills = hidden;
+      table.hiddenBills = hidden && { fields: [hidden.field], value: hidden.value };
     },
     hideLines: (on) => void (table.hiddenLines = on),
   };

@@ -66,7 +66,7 @@ function closeIfDone(table: Table, bill: Bill): void {
 }
 
 /** Every fifth material is kept by serial number. */
-const hasSerials = (material: Cell): boolean => materialIndex(material) % 5 === 2;
+export const hasSerials = (material: number): boolean => material % 5 === 2;
 
 /** Makes up the sub-rows of a bill that has none but its links. */
 export function addSubRows(tenant: Tenant, table: Table, bill: Bill): void {
@@ -74,7 +74,10 @@ export function addSubRows(tenant: Tenant, table: Table, bill: Bill): void {
     const { subEntries = [], measure = 'FQty' } = table.form.entries[line.entry] ?? {};
     const linked = line.subRows !== undefined;
     for (const subEntry of subEntries) {
-      if (!subEntry.rows || (subEntry.serials && (linked || !hasSerials(table.get(bill, 'FMaterialId', line)))))
+      if (
+        !subEntry.rows ||
+        (subEntry.serials && (linked || !hasSerials(materialIndex(table.get(bill, 'FMaterialId', line)))))
+      )
         continue;
       const count = tenant.details.between(...subEntry.rows);
       if (subEntry.serials) table.setOn(line, measure, `${count}.0`);

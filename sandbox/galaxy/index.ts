@@ -10,13 +10,15 @@
  *     await galaxy.stop();
  *
  * Settings, faults and the call log are described in types.ts, the controls of a form in controls.ts, and the
- * field keys in forms/.
+ * field keys in forms/. company/index.ts describes the company whose books agree.
  */
 import { Faults, listen, Stats, type FaultScope, type ListenOptions, type PlantedFault } from '../http.js';
 import { Gate } from './auth.js';
 import type { BaseKind } from './base-data.js';
 import { fillCatalogue } from './catalogue.js';
 import { churner, type Change, type ChurnOptions } from './churn.js';
+import { openCompany, type Company } from './company/index.js';
+import { State, type CompanyOptions } from './company/state.js';
 import { formControls, type FormControls } from './controls.js';
 import { describedForm } from './described-form.js';
 import { BUSINESS_FORMS, type FormId } from './forms/index.js';
@@ -31,6 +33,8 @@ import type { GalaxyCall, GalaxyCredentials, GalaxyFault, GalaxySettings } from 
 import { formatStamp } from './values.js';
 
 export { ALL_CHANGES, DATED_CHANGES, type Change, type ChangeKind, type ChurnOptions } from './churn.js';
+export { ALL_TRADE, DATED_TRADE, type TradeKind } from './company/changes.js';
+export type { Company } from './company/index.js';
 export type { BillIds, FormControls, NewBill, SourceLine, Values } from './controls.js';
 export type { FormId } from './forms/index.js';
 export type { PlainRow } from './query.js';
@@ -38,13 +42,15 @@ export type { SeedOptions } from './seed.js';
 export type { GalaxyCall, GalaxyCredentials, GalaxyFault, GalaxySettings } from './types.js';
 export { raw, type PlainValue } from './values.js';
 
-/** Every form that can be seeded. BOS_ObjectType and BOS_SubSystem, which list them, are always filled. */
+/** Every form of business data. BOS_ObjectType and BOS_SubSystem, which list them, are always filled. */
 export const FORM_IDS: FormId[] = BUSINESS_FORMS.map(({ id }) => id);
 
 export interface GalaxyOptions extends ListenOptions, Partial<GalaxySettings> {
   /** More forms, each as the parsed reply of QueryBusinessInfo. */
   forms?: unknown[];
-  /** What each form holds at the start. Forms that are not named are empty. */
+  /** Fills every form and report with a company whose books agree. */
+  company?: CompanyOptions;
+  /** Loose bills, which are in no books and can be had by the million. With no company, the other forms are empty. */
   data?: Partial<Record<FormId, SeedOptions>>;
   /** Seeds the data, the churn and the scrambling. Default 1. */
   seed?: number;
@@ -64,6 +70,8 @@ export interface Galaxy {
   /** The server's wall clock, plus `shiftMs`, as a stamp such as `2025-01-02T03:04:05.67`. */
   now: (shiftMs?: number) => string;
 
+  /** With the option `company`. */
+  company?: Company;
   /** Creates, edits, audits and deletes the form's bills. */
   form: (form: FormId) => FormControls;
   /** What GetSysReportData reads. */
@@ -80,6 +88,8 @@ export interface Galaxy {
    * Returns the keys by form.
    */
   lackFields: (share: number) => Record<FormId, string[]>;
+  /** Queries leave out the lines and the stock of this warehouse, as for a user with no right to it. Reports do not. */
+  hideWarehouse: (number: string) => void;
   /** Makes one random change, and says which. */
   churn: (options?: ChurnOptions) => Change;
 
@@ -107,21 +117,33 @@ export interface Galaxy {
 type Keep<Key extends string> = (row: PlainRow<Key>) => boolean;
 
 export async function startGalaxy(options: GalaxyOptions = {}): Promise<Galaxy> {
-  const { host, port, forms = [], data = {}, seed = 1, lacking = 0, credentials: given, ...overrides } = options;
+  const {
+    host,
+    port,
+    company: wanted,
+    forms = [],
+    data = {},
+    seed = 1,
+    lacking = 0,
+    credentials: given,
+    ...overrides
+  } = options;
   const settings = { ...DEFAULT_SETTINGS, ...overrides };
   const credentials = { ...DEFAULT_CREDENTIALS, ...given };
   const tenant = new Tenant(settings, seed, forms.map(describedForm));
   const form = (id: string): FormControls => formControls(tenant, tenant.table(id));
   fillCatalogue(tenant);
+  lackFields(tenant, lacking, seed);
+  const state = wanted && new State(tenant, seed, wanted);
+  const company = state && openCompany(state);
   // A form whose bills are drawn from another's comes after it.
   const turn = (id: string): number => (tenant.table(id).form.source ? FORM_IDS.indexOf(tenant.table(id).form.id) : 0);
   for (const id of Object.keys(data).sort((a, b) => turn(a) - turn(b))) form(id).seed(data[id] ?? {});
-  lackFields(tenant, lacking, seed);
 
   const stats = new Stats<GalaxyCall>();
   const faults = new Faults<GalaxyFault, GalaxyCall>();
   const gate = new Gate(tenant, credentials, stats);
-  const reports = createReports(seed, settings.timeZone);
+  const reports = createReports(state);
   const handle = handler(tenant, reports, gate, faults, stats);
   const { origin, stop } = await listen({ host, port }, () => tenant.instant(), handle);
 
@@ -131,12 +153,14 @@ export async function startGalaxy(options: GalaxyOptions = {}): Promise<Galaxy> 
     settings,
     stats,
     now: (shiftMs = 0) => formatStamp(tenant.wallClock(tenant.instant() + shiftMs)),
+    company,
     form,
     reports,
     renameMaterial: (number, name) => tenant.rename('material', number, 'fname', name),
     rename: (kind, number, name) => tenant.rename(kind, number, 'fname', name),
     renumber: (kind, number, newNumber) => tenant.rename(kind, number, 'fnumber', newNumber),
     lackFields: (share) => lackFields(tenant, share, seed),
+    hideWarehouse: (number) => tenant.hideWarehouse(number),
     churn: churner(tenant),
     rows: (id, keys, keep) => [...plainRows(tenant, id, keys, keep)],
     iterateRows: (id, keys, keep) => plainRows(tenant, id, keys, keep),

@@ -69,9 +69,11 @@ function parseOrder(order: string, resolve: (key: string) => Column): OrderKey[]
 function permission(tenant: Tenant, table: Table, { entry, sub }: Join): Filter['permitted'] {
   const { hiddenBills, hiddenLines } = table;
   if (!hiddenBills) return (bill) => (hiddenLines ? [] : table.joined(table.linesOf(bill, entry), sub));
-  const hidden = column(tenant, table, hiddenBills.field);
-  const read = readerOf(hidden);
-  const isHidden = (bill: Bill, line?: Line): boolean => toPlain(hidden.type, read(bill, line)) === hiddenBills.value;
+  const columns = hiddenBills.fields
+    .map((field) => column(tenant, table, field))
+    .map((found) => ({ ...found, read: readerOf(found) }));
+  const isHidden = (bill: Bill, line?: Line): boolean =>
+    columns.some(({ type, read }) => toPlain(type, read(bill, line)) === hiddenBills.value);
   return (bill) => {
     const all = table.linesOf(bill, entry);
     const lines = all.filter((line) => !isHidden(bill, line));

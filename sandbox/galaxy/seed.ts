@@ -1,5 +1,4 @@
 /** Makes up bills: single ones for the controls, and whole forms. */
-import { seedBalances, type BalanceOptions } from './balances.js';
 import { MATERIALS_ON_BILLS, material, materialIndex, padded, recordsOf } from './base-data.js';
 import { padCatalogue } from './catalogue.js';
 import { addHistory } from './details.js';
@@ -12,8 +11,8 @@ import type { Bill, Cells, Line, Table } from './table.js';
 import type { Tenant } from './tenant.js';
 import { addToId, DAY, guid, HOUR, type BillId, type Cell, type Id } from './values.js';
 
-export interface SeedOptions extends BalanceOptions {
-  /** Exactly this many bills (for base data, records; for inventory and balances, rows)... */
+export interface SeedOptions {
+  /** Exactly this many bills (for base data, records; for inventory, rows)... */
   bills?: number;
   /** ...or exactly this many lines, in each entry but those that hold a few rows, such as bank accounts. */
   lines?: number;
@@ -41,6 +40,8 @@ export interface Life {
   approved: number;
   /** When it was voided or forbidden. */
   withdrawn?: number;
+  /** Default: the form's next, or a blank on a draft. */
+  number?: string;
 }
 
 interface Facts extends Life {
@@ -82,7 +83,7 @@ export const OWN_KEYS: string[] = Object.keys(OWN);
 
 /** A bill with no lines yet. */
 export function newBill(table: Table, id: BillId, scene: Scene, life: Life, shared?: Cells): Bill {
-  const facts = { ...life, id, scene, number: life.status === 'Z' ? ' ' : nextNumber(table) };
+  const facts = { ...life, id, scene, number: life.number ?? (life.status === 'Z' ? ' ' : nextNumber(table)) };
   shared ??= sampled(table.fields.shared, scene);
   return { id, own: table.fields.own.map(({ key }) => OWN[key.toLowerCase()]?.(facts) ?? null), shared, lines: [] };
 }
@@ -109,7 +110,7 @@ export function recordScene(table: Table, scene: Scene): Scene {
 /** Adds bills above the form's highest id, oldest first. */
 export function seed(tenant: Tenant, table: Table, options: SeedOptions): void {
   const { random } = tenant;
-  if (table.form === BALANCES) return seedBalances(tenant, table, options);
+  if (table.form === BALANCES) throw new Error('GL_BALANCE is filled by the option `company`');
   if (table.form === OBJECT_TYPES) return padCatalogue(table, options.bills ?? 0);
   const {
     linesPerBill = table.form.entries[0]?.rows ?? [1, 7],

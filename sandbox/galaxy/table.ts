@@ -48,7 +48,7 @@ export class Table {
   /** Lower-case keys whose values the user may not see. */
   readonly masked = new Set<string>();
   /** What else the user has no right to. */
-  hiddenBills?: { field: string; value: string };
+  hiddenBills?: { fields: string[]; value: string };
   hiddenLines = false;
   readonly fields: Record<Slot['place'], Field[]>;
   /** Those of every entry. */

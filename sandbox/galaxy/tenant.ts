@@ -1,6 +1,6 @@
 /** Everything that one simulated account set holds: its forms, its base data and its clock. */
 import { Info } from 'luxon';
-import { hasTextId, recordsOf, type BaseKind, type BaseRecord } from './base-data.js';
+import { CARTON, hasTextId, recordsOf, type BaseKind, type BaseRecord } from './base-data.js';
 import type { Form } from './fields.js';
 import { FORMS } from './forms/index.js';
 import { Random } from './random.js';
@@ -16,6 +16,7 @@ export class Tenant {
   readonly scrambler: Random;
   /** For sub-rows, links and write-backs, so that a form's lines do not depend on what hangs under them. */
   readonly details: Random;
+  private readonly byId = new Map<string, Table>();
   private readonly listings = new Map<BaseKind, Table>();
   private readonly base = new Map<BaseKind, Map<Cell, BaseRecord>>();
 
@@ -26,9 +27,11 @@ export class Tenant {
   ) {
     // The first with an id is the one that is found, so a described form takes the place of a built-in one.
     this.tables = [...moreForms, ...FORMS].map((form) => new Table(form));
+    for (const table of this.tables.toReversed()) this.byId.set(table.form.id.toLowerCase(), table);
     this.materials = this.table('BD_MATERIAL');
     this.listings.set('material', this.materials);
     for (const table of this.tables) if (table.form.lists) this.listings.set(table.form.lists.base, table);
+    this.records('unit').set(CARTON.id, { ...CARTON });
     this.details = new Random(seed ^ 0x5bd1e995);
     this.random = new Random(seed);
     this.scrambler = new Random(~seed);
@@ -45,7 +48,7 @@ export class Tenant {
   }
 
   table(formId: string): Table {
-    const table = this.tables.find(({ form }) => form.id.toLowerCase() === formId.toLowerCase());
+    const table = this.byId.get(formId.toLowerCase());
     if (!table && this.listedName(formId) !== undefined) throw new Refusal(6, '数据库执行异常');
     if (!table) throw new Refusal(4, `标识为“${formId}”的业务对象不存在，或者被删除。`);
     return table;
@@ -113,6 +116,17 @@ export class Tenant {
       for (const date of ['FModifyDate', 'FApproveDate', 'FAuditDate']) {
         if (listing.get(copy, date) !== null) listing.set(copy, date, this.wallClock());
       }
+    }
+  }
+
+  /** Takes the lines that name this warehouse out of the user's sight, in every form. */
+  hideWarehouse(number: string): void {
+    const value = String(this.idOf('stock', number) as number);
+    for (const table of this.tables) {
+      const fields = [...table.fields.shared, ...table.fields.line].flatMap(({ key, base }) =>
+        base === 'stock' ? key : [],
+      );
+      if (fields.length > 0) table.hiddenBills = { fields, value };
     }
   }
 

@@ -48,6 +48,8 @@ export interface GalaxySettings {
   /** What becomes of the keys that no source has seen on a form, a link's own id (`<entry>_Link_FLinkId`) among them. */
   unknownKeys: 'refused' | 'accepted';
   auditMovesModifyDate: boolean;
+  /** Whether the company's write-backs, settlements, posting and costing move the modify date of the bill that they change. */
+  writeBackMovesModifyDate: boolean;
   /** Whose dates a new name or number moves: those of every organisation's copy of the record, the original's, or none. */
   renameMovesDates: 'all' | 'original' | 'none';
   /** Awaited before each authenticated query reads its rows: change data here, or hold the call. */
@@ -69,6 +71,7 @@ export const DEFAULT_SETTINGS: GalaxySettings = {
   emptySubEntryId: null,
   unknownKeys: 'refused',
   auditMovesModifyDate: false,
+  writeBackMovesModifyDate: false,
   renameMovesDates: 'all',
 };
 

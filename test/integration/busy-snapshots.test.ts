@@ -18,7 +18,7 @@ const SNAPSHOTS = {
   },
 
   async 'a form with a compound key'(keys) {
-    const galaxy = { data: { GL_BALANCE: { bills: 200 } }, pageCap: 60 };
+    const galaxy = { company: { orders: 3, months: 2 }, pageCap: 60 };
     const world = await startWorld({ galaxy, strategies: { s: { use: 'gl-balances', table: 's', ...keys } } });
     const form = world.galaxy.form('GL_BALANCE');
     const key = ['FAccountBookID', 'FYear', 'FPeriod', 'FAdjustPeriod', 'FAccountID', 'FCurrencyID', 'FDetailID'];
@@ -148,7 +148,7 @@ describe('a snapshot', () => {
       s: { use: 'gl-balances', table: 's', filter: 'FAdjustPeriod = 0' },
       fresh: { use: 'gl-balances', table: 'fresh' },
     };
-    const world = await startWorld({ strategies, galaxy: { data: { GL_BALANCE: { periods: 2, dimensions: false } } } });
+    const world = await startWorld({ strategies, galaxy: { company: { orders: 1, months: 2, dimensions: false } } });
     const form = world.galaxy.form('GL_BALANCE');
     await world.ok('backfill', 's');
     const rows = await world.count('s');
@@ -169,7 +169,7 @@ describe('a snapshot', () => {
   describe('whose key gains a part', () => {
     async function loadedWithoutDetailId() {
       const strategies = { s: { use: 'gl-balances', table: 's' } };
-      const galaxy = { data: { GL_BALANCE: { periods: 4, dimensions: false } } };
+      const galaxy = { company: { orders: 1, months: 3, dimensions: false } };
       const world = await startWorld({ strategies, galaxy });
       const form = world.galaxy.form('GL_BALANCE');
       form.hideFields(['FDetailID']);

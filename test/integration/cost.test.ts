@@ -18,9 +18,8 @@ test("check's cost of a day is near what the jobs then ask, for snapshots, repor
       ...{ changeDates: ['modifytime'], columns: { status: 'billstatus' }, ...nightly },
     },
   };
-  const data = { STK_Inventory: { bills: 300 }, GL_BALANCE: { bills: 300 } };
   const world = await startWorld({
-    galaxy: { data },
+    galaxy: { company: { orders: 5, months: 6, colours: false }, data: { STK_Inventory: { bills: 300 } } },
     erp: { pageSize: 30 },
     connections: { cloud: connection },
     strategies,

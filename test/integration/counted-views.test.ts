@@ -8,7 +8,7 @@ const sum = (rows, field) => rows.reduce((total, row) => total + units(row[field
 
 test.each([true, false])('the ledger has each balance once (rows for all currencies: %s)', async (allCurrencies) => {
   const world = await startWorld({
-    galaxy: { data: { GL_BALANCE: { periods: 1, allCurrencies } }, unknownKeys: 'accepted' },
+    galaxy: { company: { orders: 10, months: 2, allCurrencies }, unknownKeys: 'accepted' },
     strategies: { gl: { use: 'gl-balances' } },
   });
   await world.ok('backfill', 'gl');

@@ -10,10 +10,9 @@ import { startWorld } from '../support/world.js';
 
 /** An installation from `init --area all` and a filled-in .env. */
 async function everyBuiltIn() {
-  const data = Object.fromEntries(
-    FORM_IDS.map((form) => [form, form === 'GL_BALANCE' ? { periods: 1 } : { bills: 16 }]),
-  );
-  const world = await startWorld({ galaxy: { data, unknownKeys: 'accepted' }, apply: false, worker: false });
+  const data = Object.fromEntries(FORM_IDS.filter((id) => id !== 'GL_BALANCE').map((form) => [form, { bills: 12 }]));
+  const company = { orders: 3, months: 2, kitMoney: 'parts', colours: false };
+  const world = await startWorld({ galaxy: { company, data, unknownKeys: 'accepted' }, apply: false, worker: false });
   const { galaxy, file, folder, servers, queue } = world;
   rmSync(file);
   await world.ok('init', '--area', 'all');

@@ -6,16 +6,16 @@ import { OUT, startWorld } from '../support/world.js';
 
 test("a report's period is proved and closed, and the console shows it and a form with a compound key", async () => {
   const world = await startWorld({
-    galaxy: { data: { GL_BALANCE: { bills: 20 } } },
+    galaxy: { company: { orders: 3, months: 2 } },
     strategies: { balances: { use: 'account-balances' }, gl: { use: 'gl-balances' } },
   });
-  const { periods, postings } = world.galaxy.reports;
+  const { periods, addVoucher } = world.galaxy.company;
   const month = periods.at(-2);
   await world.ok('backfill', '--all');
   await world.ok('prove', 'balances', '--month', month, '--out', 'proof.xlsx');
   await world.ok('close', 'balances', '--month', month);
 
-  postings.push({ period: month, debit: '1001', credit: '4001', hundredths: 1234n });
+  addVoucher({ period: month, debit: '1001', credit: '4001', amount: '12.34' });
   await world.ok('sync', 'balances');
   const effects = await world.sql(
     "SELECT month, column_name, amount FROM kdflow_closed_month_effect WHERE column_name IN ('FDEBIT', 'FCREDIT') ORDER BY 2",

@@ -312,7 +312,10 @@ test("several strategies share a workbook: a header's amount counts once, and a 
     balances: { use: 'account-balances', model: { FACCTBOOKID: { FNumber: '001' } }, since: '2026-01' },
     'keep-alive': { use: 'keep-alive' },
   };
-  const world = await startWorld({ galaxy: { data: { SAL_SaleOrder: { bills: 14 } } }, strategies });
+  const world = await startWorld({
+    galaxy: { company: { orders: 0 }, data: { SAL_SaleOrder: { bills: 14 } } },
+    strategies,
+  });
   const form = world.galaxy.form('SAL_SaleOrder');
   for (const { id, lineIds } of dateBills(form, 10)) {
     for (const [at, line] of lineIds.entries())
@@ -364,7 +367,7 @@ test("several strategies share a workbook: a header's amount counts once, and a 
   expect(own['Counted|Lines|']).toBe(units(await world.count('plain_counted')));
 
   await world.ok('backfill', 'balances');
-  const period = world.galaxy.reports.periods.at(-2);
+  const period = world.galaxy.company.periods.at(-2);
   const report = await prove(world, 'balances', '--month', period);
   const [{ lines }] = await world.sql('SELECT COUNT(*) AS `lines` FROM account_balance WHERE period = ?', [period]);
   expect([report.code, totalsIn(report.book.list('Totals'), 'Kingdee')['All|Lines|']]).toEqual([0, units(lines)]);

@@ -5,6 +5,7 @@ import { startWorld } from '../support/world.js';
 
 const EVERY_ACCOUNT = { FBALANCEZERO: true, FPERIODNOBALANCE: true, FYEARNOBALANCE: true, FFORBIDBALANCE: true };
 const BOOK = { FACCTBOOKID: { FNumber: '001' }, FCURRENCY: '1', ...EVERY_ACCOUNT };
+const galaxy = { company: { orders: 3, months: 6, colours: false } };
 const modelFor = (period, more = {}) => {
   const [year, month] = period.split('-').map(Number);
   const stock = { FACCTGSYSTEMID: 'KJHSTX01_SYS', FACCTGORGID: '100', FACCTPOLICYID: 'KJZC01_SYS' };
@@ -13,7 +14,7 @@ const modelFor = (period, more = {}) => {
 };
 
 /** Against the simulator's own numbers, which never were display text. */
-async function expectEqual(world, name, more = {}, periods = world.galaxy.reports.periods) {
+async function expectEqual(world, name, more = {}, periods = world.galaxy.company.periods) {
   const { table, source, columns } = loadConfig(world.file, world.env).strategies[name];
   const expected = periods.flatMap((period) =>
     world.galaxy.reports.rows(source.report, modelFor(period, more)).map((row) => ({
@@ -38,13 +39,14 @@ const periodsAsked = ({ galaxy }) => [
 describe('a report', () => {
   it('is loaded a period at a time, and its recent periods are read again', async () => {
     const world = await startWorld({
+      galaxy,
       strategies: {
         balances: { use: 'account-balances', model: { fbalancelevel: 2 }, recentPeriods: 2 },
         stock: { use: 'stock-summary', model: { FCOMBOTotalType: '1' } },
       },
     });
     const { reports, stats } = world.galaxy;
-    const { periods, postings } = reports;
+    const { periods, addVoucher } = world.galaxy.company;
     Object.assign(reports.settings, { pageCap: 7, rowCount: 'page', pastTheEnd: 'error' });
     expect(await world.ok('check')).toContain('The report GL_RPT_AccountBalance answers');
     for (const name of ['balances', 'stock']) await world.ok('backfill', name);
@@ -52,7 +54,7 @@ describe('a report', () => {
     await expectEqual(world, 'stock');
 
     Object.assign(reports.settings, { pageCap: 5, rowCount: 'whole' });
-    postings.push({ period: periods.at(-2), debit: '1001', credit: '4001', hundredths: 123_456_789_012_345_678n });
+    addVoucher({ period: periods.at(-2), debit: '1001', credit: '4001', amount: '1234567890123456.78' });
     expect((await world.ok('verify', 'balances', '--json')).counts.unsynced).toBe(4);
     stats.calls.length = 0;
     expect((await world.ok('sync', 'balances', '--json')).counts.written).toBe(4);
@@ -62,7 +64,7 @@ describe('a report', () => {
     expect(past.map(({ rowKey }) => rowKey)).toEqual([`${periods.at(-1)}|1001|`, `${periods.at(-1)}|4001|`]);
 
     // An old period is the reconcile's.
-    postings.push({ period: periods[0], debit: '1001', credit: '4001', hundredths: 1n });
+    addVoucher({ period: periods[0], debit: '1001', credit: '4001', amount: '0.01' });
     await world.ok('sync', 'balances');
     expect((await world.kdflow('verify', 'balances', '--json')).json.verdict.outcome).toBe('differs');
     await world.ok('reconcile', 'balances');
@@ -72,27 +74,24 @@ describe('a report', () => {
   });
 
   it('of account balances has the accounts that are idle, forbidden or at zero', async () => {
-    const world = await startWorld({ strategies: { balances: { use: 'account-balances' } } });
-    const { periods, postings } = world.galaxy.reports;
-    postings.splice(
-      0,
-      Infinity,
-      { period: periods.at(-2), debit: '1511', credit: '1901', hundredths: 500n },
-      { period: periods.at(-1), debit: '1001', credit: '6001', hundredths: 70n },
-      { period: periods.at(-1), debit: '6001', credit: '4001', hundredths: 70n },
-    );
+    const world = await startWorld({ galaxy, strategies: { balances: { use: 'account-balances' } } });
+    const { periods, addVoucher } = world.galaxy.company;
+    addVoucher({ period: periods.at(-2), debit: '1511', credit: '1901', amount: '5' });
     await world.ok('backfill', 'balances');
-    const sums = 'COUNT(*), SUM(FCREDIT), SUM(FENDDEBIT), SUM(FENDCREDIT)';
-    const [row] = await world.sql(`SELECT ${sums} FROM account_balance WHERE period = ?`, [periods.at(-1)]);
-    expect(Object.values(row).map(Number)).toEqual([11, 1.4, 5.7, 5.7]);
+    const rows = await world.sql('SELECT * FROM account_balance WHERE period = ?', [periods.at(-1)]);
+    const closing = Object.fromEntries(rows.map((row) => [row.FBALANCEID, row.FENDDEBIT - row.FENDCREDIT]));
+    const accounts = world.galaxy.rows('BD_Account', ['FNumber', 'FLevel'], ({ FLevel }) => FLevel === '1');
+    expect(Object.keys(closing).sort()).toEqual(accounts.map(({ FNumber }) => FNumber).sort());
+    expect(closing).toMatchObject({ 1511: 5, 1901: -5, 6051: 0 });
   });
 
   it('names what is wrong with a reply, and keeps the table', async () => {
-    const first = (world) => world.galaxy.reports.periods[0];
-    const world = await startWorld({ strategies: { balances: { use: 'account-balances' } } });
+    const first = (world) => world.galaxy.company.periods[0];
+    const world = await startWorld({ galaxy, strategies: { balances: { use: 'account-balances' } } });
     await world.reconfigure({ strategies: { balances: { use: 'account-balances', since: first(world) } } });
     await world.ok('backfill', 'balances');
-    const { settings, periods, byId } = world.galaxy.reports;
+    const { settings, byId } = world.galaxy.reports;
+    const { periods } = world.galaxy.company;
     const endDebit = (call) => call.fields.indexOf('FENDDEBIT');
     const isLatest = (call) => JSON.parse(call.filter).FSTARTPERIOD === String(Number(periods.at(-1).slice(5)));
     const cases = [

@@ -41,7 +41,7 @@ describe('a snapshot', () => {
 
   it('of a form with a compound key skips no row while rows come and go between its pages', async () => {
     const world = await startWorld({
-      galaxy: { data: { GL_BALANCE: { bills: 200 } }, pageCap: 40 },
+      galaxy: { company: { orders: 3, months: 2 }, pageCap: 40 },
       strategies: { gl: { use: 'gl-balances' } },
     });
     const { galaxy } = world;
@@ -61,7 +61,7 @@ describe('a snapshot', () => {
     const staying = galaxy.rows('GL_BALANCE', key).map((row) => Object.values(row).join('|'));
     expect(await held()).toEqual(expect.arrayContaining(staying));
 
-    galaxy.churn({ forms: ['GL_BALANCE'] });
+    galaxy.company.addVoucher({ period: galaxy.company.periods.at(-1), debit: '1001', credit: '4001', amount: '5' });
     expect((await world.ok('verify', 'gl', '--json')).counts.unsynced).toBeGreaterThan(0);
     await world.ok('sync', 'gl');
     await expectBalances(world);

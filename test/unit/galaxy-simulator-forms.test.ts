@@ -1,8 +1,10 @@
 import Big from 'big.js';
-import { describe, expect, onTestFinished, test } from 'vitest';
-import { ALL_CHANGES, DATED_CHANGES, FORM_IDS, startGalaxy, type GalaxyOptions } from '../../sandbox/galaxy/index.js';
+import { describe, expect, test } from 'vitest';
+import { ALL_CHANGES, DATED_CHANGES, FORM_IDS } from '../../sandbox/galaxy/index.js';
+import { start } from './galaxy-wire.js';
 
-const everyForm = (bills: number) => Object.fromEntries(FORM_IDS.map((id) => [id, { bills }]));
+const SEEDED = FORM_IDS.filter((id) => id !== 'GL_BALANCE');
+const everyForm = (bills: number) => Object.fromEntries(SEEDED.map((id) => [id, { bills }]));
 const total = (rows, key) => rows.reduce((sum, row) => sum.plus(row[key]), Big(0)).toFixed();
 const groups = (rows, ...keys) => {
   const byKey = new Map();
@@ -13,26 +15,13 @@ const groups = (rows, ...keys) => {
   return [...byKey.values()];
 };
 
-async function start(options: GalaxyOptions) {
-  const galaxy = await startGalaxy(options);
-  onTestFinished(galaxy.stop);
-  const post = async (service: string, parameters: unknown[], headers = {}) => {
-    const url = `${galaxy.url}/Kingdee.BOS.WebApi.ServicesStub.${service}.common.kdsvc`;
-    return (await fetch(url, { method: 'POST', headers, body: JSON.stringify({ parameters }) })).json();
-  };
-  const { acctId, username, password } = galaxy.credentials;
-  const { KDSVCSessionId } = await post('AuthService.ValidateUser', [acctId, username, password, 2052]);
-  const call = (operation, request) =>
-    post(`DynamicFormService.${operation}`, [JSON.stringify(request)], { 'kdservice-sessionid': KDSVCSessionId });
-  const query = (FormId, FieldKeys, more = {}) => call('ExecuteBillQuery', { FormId, FieldKeys, ...more });
-  const refusal = async (form, keys) => (await query(form, keys, { Limit: 1 }))[0]?.[0]?.Result?.ResponseStatus.MsgCode;
-  const metadata = async (FormId) => (await call('QueryBusinessInfo', { FormId })).Result.NeedReturnData;
-  return { galaxy, query, refusal, metadata };
-}
-
 describe('forms', () => {
   test('every key in the metadata can be queried, also on a tenant that lacks a third of the optional ones', async () => {
-    const { galaxy, query, refusal, metadata } = await start({ data: everyForm(5), unknownKeys: 'accepted' });
+    const { galaxy, query, refusal, metadata } = await start({
+      company: { orders: 1 },
+      data: everyForm(1),
+      unknownKeys: 'accepted',
+    });
     const listed = async (form) => (await metadata(form)).Entrys.map(({ Fields }) => Fields.map(({ Key }) => Key));
     const whole = await Promise.all(FORM_IDS.map(listed));
     const lacking = galaxy.lackFields(1 / 3);
@@ -136,7 +125,7 @@ describe('forms', () => {
   test('a dated change moves a date that the tenant shows, on every form with a modify date', async () => {
     const { galaxy, query, metadata } = await start({ data: everyForm(4), lacking: 1 / 3, unknownKeys: 'accepted' });
     galaxy.settings.clockOffsetMs = 60_000;
-    for (const form of FORM_IDS.filter((id) => id !== 'GL_BALANCE')) {
+    for (const form of SEEDED) {
       const { PkFieldName, Entrys } = await metadata(form);
       const dates = Entrys[0].Fields.map(({ Key }) => Key).filter((key) => /Modify|Approve|Audit|Update/.test(key));
       for (const kind of DATED_CHANGES) {
@@ -180,36 +169,12 @@ describe('forms', () => {
 
 describe('balances', () => {
   const KEY = ['FACCOUNTBOOKID', 'FYear', 'FPeriod', 'FAdjustPeriod', 'FAccountID', 'FCurrencyID', 'FDetailID'];
-  const AMOUNTS = ['FBeginBalance', 'FDebit', 'FCredit', 'FEndBalance'];
-
-  test('they agree with each other over a year end, also after postings', async () => {
-    const clockStoppedAt = Date.parse('2026-02-10');
-    const { galaxy } = await start({ clockStoppedAt, data: { GL_BALANCE: { periods: 4 } } });
-    for (let made = 0; made < 20; made++) galaxy.churn();
-    const rows = galaxy.rows('GL_BALANCE', [...KEY, ...AMOUNTS, 'FAccountID.FNumber']);
-    expect(groups(rows, ...KEY)).toHaveLength(rows.length);
-    expect(groups(rows, 'FYear', 'FPeriod', 'FAdjustPeriod')).toHaveLength(5);
-    for (const row of rows)
-      expect(Big(row.FBeginBalance).plus(row.FDebit).minus(row.FCredit).eq(row.FEndBalance)).toBe(true);
-    for (const history of groups(rows, 'FACCOUNTBOOKID', ...KEY.slice(4))) {
-      expect(history.slice(1).map((row) => row.FBeginBalance)).toEqual(
-        history.slice(0, -1).map((row) => row.FEndBalance),
-      );
-    }
-    for (const period of groups(rows, ...KEY.slice(0, 4))) {
-      const top = period.filter((row) => row.FDetailID === '0' && !row['FAccountID.FNumber'].includes('.'));
-      const [all, each] = [top.filter((row) => row.FCurrencyID === '0'), top.filter((row) => row.FCurrencyID !== '0')];
-      expect([total(all, 'FEndBalance'), total(all, 'FDebit')]).toEqual(['0', total(each, 'FCredit')]);
-      const owed = period.filter((row) => row['FAccountID.FNumber'] === '1122' && row.FCurrencyID === '0');
-      const [whole, ...byCustomer] = owed.sort((a, b) => a.FDetailID - b.FDetailID);
-      expect(total(byCustomer, 'FEndBalance')).toBe(total([whole], 'FEndBalance'));
-    }
-  });
 
   test('they are paged by StartRow, and can be changed, added and removed', async () => {
-    const data = { GL_BALANCE: { bills: 25, dimensions: false, allCurrencies: false } };
-    const { galaxy, query } = await start({ pageCap: 10, data });
+    const company = { orders: 3, dimensions: false, allCurrencies: false };
+    const { galaxy, query } = await start({ pageCap: 10, company });
     const balances = galaxy.form('GL_BALANCE');
+    for (const id of balances.ids().slice(25)) balances.delete(id);
     const added = balances.create({ header: { FYear: 2020, FPeriod: 1, FDebit: '5.0' } });
     balances.edit(balances.find({ FYear: 2020 })[0], { FDebit: '6.5' });
     balances.delete(balances.ids()[0]);

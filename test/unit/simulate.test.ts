@@ -109,13 +109,13 @@ test.each([
 });
 
 async function company(allChanges: boolean) {
-  const started = await startCompany({ port: 0, bills: 5, seed: 1, lacking: 0, allChanges });
+  const started = await startCompany({ port: 0, bills: 30, seed: 1, lacking: 0, allChanges });
   onTestFinished(started.stop);
   const { galaxy, cosmic } = started;
-  const still = () => ({
+  const moving = () => ({
     stock: galaxy.rows('STK_Inventory', ['FID', 'FBaseQty', 'FUpdateTime']),
     balances: galaxy.rows('GL_BALANCE', ['FEndBalance']),
-    reports: [galaxy.reports.postings.length, galaxy.reports.movements.length],
+    sales: galaxy.company.answers.netSales(),
   });
   const ids = () =>
     FORM_IDS.flatMap((form) =>
@@ -124,22 +124,23 @@ async function company(allChanges: boolean) {
         .ids()
         .map((id) => `${form} ${id}`),
     );
+  const names = () => galaxy.rows('BD_STOCK', ['FNumber', 'FName']);
   const orders = () => cosmic.orders.lines().map((line) => line['billentry.id']);
-  return { ...started, still, ids, orders };
+  return { ...started, moving, ids, names, orders };
 }
 
-test('every form has rows; by default none goes and snapshots stay still, and with all changes they move', async () => {
+test('every form has rows and business goes on; only with all changes do bills go and names change', async () => {
   const [calm, busy] = [await company(false), await company(true)];
-  const [still, ids, orders] = [calm.still(), calm.ids(), calm.orders()];
+  const [first, ids, names, orders] = [calm.moving(), calm.ids(), calm.names(), calm.orders()];
   expect(new Set(ids.map((id) => id.split(' ')[0])).size).toBe(FORM_IDS.length);
-  expect([busy.still(), busy.ids()]).toEqual([still, ids]);
+  expect([busy.moving(), busy.ids()]).toEqual([first, ids]);
 
   for (let made = 0; made < 400; made++) for (const { change } of [calm, busy]) change();
   const gone = (now: string[]) => ids.filter((id) => !now.includes(id));
-  expect([calm.still(), gone(calm.ids())]).toEqual([still, []]);
+  expect([calm.names(), gone(calm.ids())]).toEqual([names, []]);
   expect(calm.orders()).toEqual(expect.arrayContaining(orders));
   expect(calm.orders().length).toBeGreaterThan(orders.length);
-  expect(calm.ids().length).toBeGreaterThan(ids.length);
-  for (const [part, before] of Object.entries(still)) expect(busy.still()[part]).not.toEqual(before);
+  for (const [part, before] of Object.entries(first)) expect(calm.moving()[part]).not.toEqual(before);
   expect(gone(busy.ids())).not.toEqual([]);
+  expect(busy.names()).not.toEqual(names);
 });

@@ -26,7 +26,7 @@ import {
   exchangeRate,
   inBase,
 } from './common.js';
-import { computed, kitFields, prices, remaining, total, unchecked, zero } from './common.js';
+import { computed, costAmount, kitFields, prices, remaining, total, unchecked, zero } from './common.js';
 
 export type PartyKind = 'customer' | 'supplier';
 
@@ -92,6 +92,7 @@ function debt({ typePrefix, party, paid, more, ...form }: Debt): Form {
     inBase('FAllAmount_D', '价税合计', 'FALLAMOUNTFOR_D'),
     unchecked('FIsFree', '是否赠品'),
     ...kitFields.map(unknown),
+    ...(bought ? [] : [costAmount('FCostAmtSum', '成本金额', 'FPriceQty')]),
   ];
   const plan = [
     daysLater('FEndDate', '到期日', ({ seq }) => 30 * seq),

@@ -20,7 +20,7 @@ const dimensions = (key: string): Field =>
 const DIMENSION_OF: Record<string, string> = { 1122: 'fflex6', 2202: 'fflex4', 1405: 'fflex8', '6602.01': 'fflex9' };
 
 /** The ids of the sets of dimensions that an account is kept by. Most accounts have none. */
-export function dimensionsOf(account: Cell): Cell[] {
+function dimensionsOf(account: Cell): Cell[] {
   const key = DIMENSION_OF[recordOf('account', account)?.fnumber ?? ''];
   return recordsOf('dimensions').flatMap((set) => (key && set[key] ? [set.id] : []));
 }
@@ -28,7 +28,7 @@ export function dimensionsOf(account: Cell): Cell[] {
 export const accountId = (number: string): Cell => recordsOf('account').find((a) => a.fnumber === number)?.id ?? 0;
 
 /** What a voucher is about: its explanation, the account debited and the account credited. */
-export const POSTINGS = [
+const POSTINGS = [
   ['确认销售收入', '1122', '6001'],
   ['收到货款', '1002.01', '1122'],
   ['采购入库', '1405', '2202'],
@@ -102,7 +102,7 @@ const BALANCE_AMOUNTS = {
   FEndBalance: '期末余额',
 };
 
-/** It has no id, no number and no date. balances.ts fills it. */
+/** It has no id, no number and no date. The company's posting fills it. */
 export const BALANCES: Form = {
   id: 'GL_BALANCE',
   name: '科目余额',

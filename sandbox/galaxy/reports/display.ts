@@ -1,9 +1,18 @@
 /** Numbers as a report shows them. Values are kept as whole hundredths. */
+import { exact } from '../company/amounts.js';
+import type { GalaxyCall } from '../types.js';
 
-export const exact = (hundredths: bigint): string =>
-  `${hundredths < 0n ? '-' : ''}${String(hundredths < 0n ? -hundredths : hundredths)
-    .padStart(3, '0')
-    .replace(/(..)$/, '.$1')}`;
+/** Where nobody has published what servers do, there is a switch. */
+export interface ReportSettings {
+  pageCap: number;
+  rowCount: 'whole' | 'page';
+  pastTheEnd: 'empty' | 'error';
+  unknownColumn: 'error' | 'null';
+  /** What the account balances hold when the book's own currency is asked for: the postings in it, or all of them. */
+  bookCurrency: 'own' | 'all';
+  /** Changes the whole report's cells, before they are cut into pages. */
+  tamper?: (rows: (string | null)[][], call: GalaxyCall) => void;
+}
 
 /** With thousands separators, and blank for zero. Some reports drop the zeros that end a fraction. */
 export function shown(hundredths: bigint, trimmed = false): string {
@@ -22,6 +31,8 @@ export interface Report {
 }
 
 export const NO_ROWS = { real: [], laidOut: [] };
+
+export const isOn = (flag: unknown): boolean => String(flag).toLowerCase() === 'true';
 
 export const numberIn = (reference: unknown): string | undefined =>
   Object.entries(reference ?? {}).find(([key]) => key.toLowerCase() === 'fnumber')?.[1] as string | undefined;

@@ -1,31 +1,17 @@
-/** GetSysReportData: the account balances and the stock summary of one book, and any report that a test lays out. */
-import { DateTime } from 'luxon';
+/** GetSysReportData: the company's reports, and any report that a test lays out. */
 import { json, type Reply } from '../../http.js';
-import { Random } from '../random.js';
+import { exact } from '../company/amounts.js';
+import type { State } from '../company/state.js';
 import { Refusal, type GalaxyCall } from '../types.js';
-import { accountBalances, seedPostings, type Posting } from './account-balances.js';
-import { exact, shown, type Report, type ReportRow } from './display.js';
-import { seedMovements, stockSummary, type Movement } from './stock-summary.js';
+import { accountBalances } from './account-balances.js';
+import { shown, type Report, type ReportRow, type ReportSettings } from './display.js';
+import { partySummary } from './party-summary.js';
+import { stockSummary } from './stock-summary.js';
 
 export type { Report } from './display.js';
 
-/** Where nobody has published what servers do, there is a switch. */
-export interface ReportSettings {
-  pageCap: number;
-  rowCount: 'whole' | 'page';
-  pastTheEnd: 'empty' | 'error';
-  unknownColumn: 'error' | 'null';
-  /** Changes the whole report's cells, before they are cut into pages. */
-  tamper?: (rows: (string | null)[][], call: GalaxyCall) => void;
-}
-
 export interface Reports {
   settings: ReportSettings;
-  /** Those of the seeded books, oldest first, up to the present one. Each is `YYYY-MM`. */
-  periods: string[];
-  /** The books. Change them freely. */
-  postings: Posting[];
-  movements: Movement[];
   /** By id in lower case. Add one, or take a column out of one. */
   byId: Map<string, Report>;
   /** The simulator's own rows, without totals, and with exact numbers. */
@@ -34,23 +20,25 @@ export interface Reports {
   answer(body: string, call: GalaxyCall, empty: boolean): Reply;
 }
 
-const SEEDED_PERIODS = 6;
 const NOT_SIMPLE = ['gl_rpt_subledger', 'hs_inoutstockdetailrpt'];
 
 const inLowerCase = (value: unknown): Record<string, unknown> =>
   Object.fromEntries(Object.entries(value ?? {}).map(([key, item]) => [key.toLowerCase(), item]));
 
-export function createReports(seed: number, timeZone: string): Reports {
-  const random = new Random(seed);
-  const now = DateTime.now().setZone(timeZone);
-  const periods = Array.from({ length: SEEDED_PERIODS }, (_, index) =>
-    now.minus({ months: SEEDED_PERIODS - 1 - index }).toFormat('yyyy-MM'),
-  );
-  const [postings, movements] = [seedPostings(periods, random), seedMovements(periods, random)];
-  const settings: ReportSettings = { pageCap: 10_000, rowCount: 'whole', pastTheEnd: 'empty', unknownColumn: 'error' };
+/** With no company, they have no rows. */
+export function createReports(company: State | undefined): Reports {
+  const settings: ReportSettings = {
+    pageCap: 10_000,
+    rowCount: 'whole',
+    pastTheEnd: 'empty',
+    unknownColumn: 'error',
+    bookCurrency: 'own',
+  };
   const byId = new Map([
-    ['gl_rpt_accountbalance', accountBalances(postings)],
-    ['hs_inoutstocksummaryrpt', stockSummary(movements)],
+    ['gl_rpt_accountbalance', accountBalances(company, settings)],
+    ['hs_inoutstocksummaryrpt', stockSummary(company)],
+    ['ar_sumreport', partySummary(company, 'sales')],
+    ['ap_sumreport', partySummary(company, 'purchases')],
   ]);
 
   function reportOf(id: string): Report {
@@ -67,7 +55,8 @@ export function createReports(seed: number, timeZone: string): Reports {
     });
 
   return {
-    ...{ settings, periods, postings, movements, byId },
+    settings,
+    byId,
 
     rows(id, model) {
       const report = reportOf(id);

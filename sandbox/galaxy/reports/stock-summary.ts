@@ -1,75 +1,104 @@
-/** 存货收发存汇总表, worked out from movements. */
-import { cycle, type Random } from '../random.js';
-import { NO_ROWS, numberIn, periodOf, sumOf, type Report, type ReportRow } from './display.js';
+/** 存货收发存汇总表, worked out from the company's movements. It covers the goods that an accounting organisation owns. */
+import type { BaseKind } from '../base-data.js';
+import { share } from '../company/amounts.js';
+import { periodOf as periodOfDay } from '../company/calendar.js';
+import { baseUnitId, binId, materialId, orgId, ownerId, statusId, warehouseId } from '../company/forms/cells.js';
+import type { Book, Holding } from '../company/model.js';
+import type { State } from '../company/state.js';
+import { bookHolding, costOf, crossesBooks, isReceipt, movesOf } from '../company/stock.js';
+import { BOOKS, orgOf } from '../company/structure.js';
+import { idAt } from '../fields.js';
+import type { Cell } from '../values.js';
+import { isOn, NO_ROWS, numberIn, periodOf, sumOf, type Report, type ReportRow } from './display.js';
 
-export interface Movement {
-  period: string;
-  /** Says which material, lot and warehouse. */
-  item: number;
-  /** In hundredths. Negative for an issue. */
-  quantity: bigint;
-}
-
-const ITEMS = 24;
 const STAGES = ['FINIT', 'FRECEIVE', 'FSEND', 'FEND'];
 const SUMMED = STAGES.flatMap((stage) => [`${stage}Qty`, `${stage}Amount`]);
+const DIMENSIONS = [
+  ...[
+    'FMATERIALBASEID',
+    'FMATERIALNAME',
+    'FMODEL',
+    'FMATERIALGROUP',
+    'FLOTNO',
+    'FSTOCKSTATUSNAME',
+    'FUNITNAME',
+    'FSTOCKId',
+  ],
+  ...['FOWNERNAME', 'FSTOCKORGNAME', 'FSTOCKPLACENAME', 'FASSIPROPNAME', 'FBOMNO', 'FPLANNO', 'FACCTGRANGEID'],
+] as const;
 
-function itemOf(item: number): ReportRow {
-  const material = item >> 1;
+function dimensionsOf({ tenant }: State, holding: Holding): ReportRow {
+  const text = (kind: BaseKind, id: Cell, key = 'fname'): string =>
+    ((tenant.attribute(kind, id, key) ?? '') as string).trim();
+  const material = materialId(holding.material, 0);
+  const property = (kind: BaseKind, key: string): string =>
+    text(kind, tenant.attribute('properties', holding.properties, key));
   return {
-    FMATERIALBASEID: `1.01.${String(material + 1).padStart(4, '0')}`,
-    FMATERIALNAME: `${cycle(['绿茶', '红茶', '乌龙茶', '茶具'], material)} ${material + 1} 号`,
-    FMODEL: material % 2 ? '' : '250g/罐',
-    FMATERIALGROUP: '成品',
-    FLOTNO: material % 3 ? '' : `L${2000 + item}`,
-    FSTOCKSTATUSNAME: '可用',
-    FUNITNAME: cycle(['罐', '箱'], material),
-    FSTOCKId: cycle(['成品仓', '门店仓'], item),
+    FMATERIALBASEID: text('material', material, 'fnumber'),
+    FMATERIALNAME: text('material', material),
+    FMODEL: text('material', material, 'fspecification'),
+    FMATERIALGROUP: text('materialGroup', idAt('materialGroup', holding.material)),
+    FLOTNO: text('lot', holding.lot, 'fnumber'),
+    FSTOCKSTATUSNAME: text('stockStatus', statusId(holding)),
+    FUNITNAME: text('unit', baseUnitId(holding.material)),
+    FSTOCKId: text('stock', warehouseId(holding)),
+    FOWNERNAME: text('org', ownerId(holding)),
+    FSTOCKORGNAME: text('org', orgId(orgOf(holding))),
+    FSTOCKPLACENAME: text('bin', tenant.attribute('location', binId(holding), 'ff100004')),
+    FASSIPROPNAME: [property('colour', 'ff100001'), property('size', 'ff100002')].filter(Boolean).join(';'),
+    ...{ FBOMNO: '', FPLANNO: '', FACCTGRANGEID: '默认核算范围' },
   };
 }
 
-export function seedMovements(periods: string[], random: Random): Movement[] {
-  return periods.flatMap((period) =>
-    Array.from({ length: ITEMS }, (_, item) => [
-      { period, item, quantity: BigInt(random.between(0, 3000) * 100) },
-      { period, item, quantity: BigInt(random.between(0, 2000) * -100) },
-    ]).flat(),
-  );
+type Figures = Record<string, bigint>;
+
+/** Without the transfers inside the book, a row's opening and closing are still what it held. */
+function figuresOf(state: State, book: Book, period: string, withoutInner: boolean): Map<Holding, Figures> {
+  const rows = new Map<Holding, Figures>();
+  for (const bill of state.counted()) {
+    const when = periodOfDay(bill.day);
+    for (const move of when <= period ? movesOf(bill) : []) {
+      if (bookHolding(move.holding) !== book) continue;
+      const figures = rows.get(move.holding) ?? Object.fromEntries(SUMMED.map((key) => [key, 0n]));
+      rows.set(move.holding, figures);
+      const add = (stage: string, sign: bigint): void => {
+        figures[`${stage}Qty`]! += sign * move.quantity;
+        figures[`${stage}Amount`]! += sign * costOf(move);
+      };
+      add('FEND', 1n);
+      if (when < period) add('FINIT', 1n);
+      else if (withoutInner && bill.kind === 'transfer' && !crossesBooks(move.line)) continue;
+      else if (isReceipt(move)) add('FRECEIVE', 1n);
+      else add('FSEND', -1n);
+    }
+  }
+  return rows;
 }
 
-export function stockSummary(movements: Movement[]): Report {
-  function rowOf(item: number, period: string): ReportRow {
-    const price = BigInt(1250 + 10 * item);
-    const sum = (keep: (movement: Movement) => boolean): bigint =>
-      movements.filter((one) => one.item === item && keep(one)).reduce((total, { quantity }) => total + quantity, 0n);
-    const quantities = [
-      sum((one) => one.period < period),
-      sum((one) => one.period === period && one.quantity > 0n),
-      -sum((one) => one.period === period && one.quantity < 0n),
-      sum((one) => one.period <= period),
-    ];
-    const row = itemOf(item);
-    for (const [index, quantity] of quantities.entries()) {
-      const stage = STAGES[index]!;
-      Object.assign(row, {
-        [`${stage}Qty`]: quantity,
-        [`${stage}Price`]: quantity ? price : '',
-        [`${stage}Amount`]: (quantity * price) / 100n,
-      });
-    }
-    return row;
-  }
+function withPrices(figures: Figures): ReportRow {
+  const price = (stage: string): bigint | string => {
+    const [quantity, amount = 0n] = [figures[`${stage}Qty`], figures[`${stage}Amount`]];
+    return quantity ? share(amount, 100n, quantity) : '';
+  };
+  return { ...figures, ...Object.fromEntries(STAGES.map((stage) => [`${stage}Price`, price(stage)])) };
+}
 
+export function stockSummary(state: State | undefined): Report {
   return {
     // The last two are taken, and stay empty.
-    columns: [...Object.keys(rowOf(0, '')), 'FMaterialId', 'FStockName'],
+    columns: [...DIMENSIONS, ...SUMMED, ...STAGES.map((stage) => `${stage}Price`), 'FMaterialId', 'FStockName'],
     trimsZeros: true,
     run(model) {
       const period = periodOf(model.fyear, model.fperiod);
-      const books = [model.facctgsystemid, model.facctgorgid, model.facctpolicyid].map(numberIn);
-      const items = [...new Set(movements.filter((one) => one.period <= period).map(({ item }) => item))];
-      if (String(books) !== 'KJHSTX01_SYS,100,KJZC01_SYS' || items.length === 0) return NO_ROWS;
-      const real = items.map((item) => rowOf(item, period));
+      const book = BOOKS.find(
+        ({ org }) => state?.tenant.attribute('org', orgId(org), 'fnumber') === numberIn(model.facctgorgid),
+      );
+      const rules = [model.facctgsystemid, model.facctpolicyid].map(numberIn);
+      if (!state || !book || String(rules) !== 'KJHSTX01_SYS,KJZC01_SYS' || period < state.firstPeriod) return NO_ROWS;
+      const real = [...figuresOf(state, book, period, isOn(model.fchxnocostallot))]
+        .filter(([, figures]) => Object.values(figures).some(Boolean))
+        .sort(([a], [b]) => a.material - b.material)
+        .map(([holding, figures]) => ({ ...dimensionsOf(state, holding), ...withPrices(figures) }));
       const total = (rows: ReportRow[], FMATERIALBASEID = ''): ReportRow => ({
         FMATERIALBASEID,
         FSTOCKSTATUSNAME: '',
