@@ -2,6 +2,7 @@ import { checkConfig, type Section as ConfigSection } from '../../activities/adm
 import { withLocalSystems } from '../../activities/admin/local-systems.js';
 import { checkWebhook } from '../../activities/admin/notices/webhook.js';
 import { plural } from '../../activities/contract/words.js';
+import { groupBy } from '../../activities/runtime/collections.js';
 import { ok, type Finding } from '../../activities/runtime/findings.js';
 import { chooseStrategies, takingStrategies } from '../choose.js';
 import { examples, EXIT, type Commands, type Invocation } from '../invocation.js';
@@ -49,18 +50,11 @@ function describe(heading: string, findings: Finding[]): string {
 
 /** What is not in order, said once for the strategies that share it. */
 function sumUp(sections: Section[]): string[] {
-  const namesBy = new Map<string, string[]>();
-  for (const { name, findings } of sections) {
-    const key = JSON.stringify(findings.filter(({ level }) => level !== 'ok'));
-    namesBy.set(key, [...(namesBy.get(key) ?? []), name]);
-  }
+  const remarks = ({ findings }: Section): Finding[] => findings.filter(({ level }) => level !== 'ok');
   const fine = ok('Nothing to remark on. For rows, costs and schedules: kdflow check --verbose');
-  return [...namesBy].map(([key, names]) => {
-    const findings = JSON.parse(key) as Finding[];
-    return describe(
-      `${names.length > 1 ? 'Strategies' : 'Strategy'} ${names.join(', ')}`,
-      findings.length > 0 ? findings : [fine],
-    );
+  return [...groupBy(sections, (section) => JSON.stringify(remarks(section))).values()].map((same) => {
+    const [names, findings] = [same.map(({ name }) => name).join(', '), remarks(same[0]!)];
+    return describe(`${same.length > 1 ? 'Strategies' : 'Strategy'} ${names}`, findings.length > 0 ? findings : [fine]);
   });
 }
 

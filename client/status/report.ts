@@ -7,6 +7,7 @@ import { headings, status } from '../../activities/contract/catalogue/status.js'
 import { names, sentences, type Text } from '../../activities/contract/catalogue/text.js';
 import type { Problem, StrategyStatus } from '../../activities/contract/health.js';
 import { showTime, zoneOf } from '../../activities/contract/times.js';
+import { groupBy } from '../../activities/runtime/collections.js';
 import type { Config } from '../../strategies/model.js';
 import { hanging, table } from '../table.js';
 import { isInPart, rowFor, type View } from './rows.js';
@@ -71,7 +72,7 @@ interface Said {
 }
 
 function byStrategy(all: Said[], { language }: View): string[] {
-  return groups(all, ({ text, more }) => JSON.stringify([text, more])).flatMap((same) => {
+  return [...groupBy(all, ({ text, more }) => JSON.stringify([text, more]))].flatMap(([, same]) => {
     const whose = same.flatMap(({ strategy }) => strategy ?? []);
     const together = same.length > SAID_APART && {
       ...same[0]!,
@@ -89,12 +90,6 @@ function wrapped(line: string): string[] {
   const [, words, command] = /^(.*:) (kdflow [\w -]+)$/.exec(line) ?? [];
   const whole = hanging('', line);
   return command && whole.includes('\n') ? [hanging('', words!), hanging('    ', command)] : [whole];
-}
-
-function groups<T>(all: T[], keyOf: (one: T) => string): T[][] {
-  const byKey = new Map<string, T[]>();
-  for (const one of all) byKey.set(keyOf(one), [...(byKey.get(keyOf(one)) ?? []), one]);
-  return [...byKey.values()];
 }
 
 /** Problems that have the same remedy stand together, above it. */
@@ -118,7 +113,7 @@ function problemBlocks(overview: Overview, view: View): string[][] {
     };
   }
 
-  return groups(all, ({ means, remedy }) => means.en + remedy.en).map((same) => [
+  return [...groupBy(all, ({ means, remedy }) => means.en + remedy.en)].map(([, same]) => [
     ...byStrategy(same, view),
     hanging(`  ${frame.means[language]}`, same[0]!.means[language]),
     hanging(`  ${frame.remedy[language]}`, same[0]!.remedy[language]),

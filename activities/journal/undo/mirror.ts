@@ -5,6 +5,7 @@ import { appendChanges, billsOfJob, entriesOfBills, type Cells, type Change, typ
 import type { Session } from '../../databases/mysql/database.js';
 import { RowRefused } from '../../databases/mysql/errors.js';
 import { quoteName } from '../../databases/mysql/statements.js';
+import { inPages } from '../../runtime/collections.js';
 import { digestOfRow } from '../../targets/mysql/row-digest.js';
 import { layoutOf, requireShape, type Layout } from '../../targets/mysql/layout.js';
 import { layoutDigest } from '../record/recorder.js';
@@ -18,13 +19,12 @@ const BILLS_AT_ONCE = 500;
 export async function* undoInMirror(undoing: Undoing, mirror: Mirror): AsyncGenerator<UndoneBill> {
   const { scope, undone, transaction } = undoing;
   const refused: string[] = [];
-  for (let after: string | undefined, more = true; more;) {
-    const bills = await transaction((tx) => billsOfJob(tx, scope.strategy, undone, BILLS_AT_ONCE, after));
+  const read = (size: number, last?: string) => transaction((tx) => billsOfJob(tx, scope.strategy, undone, size, last));
+  for await (const bills of inPages(BILLS_AT_ONCE, read)) {
     for (const bill of await transaction((tx) => undoBills(tx, undoing, mirror, bills))) {
       if (bill.isRefused) refused.push(bill.bill);
       else yield bill;
     }
-    [after, more] = [bills.at(-1), bills.length === BILLS_AT_ONCE];
   }
   // A row that the job moved to another bill can go back once that bill has let it go.
   yield* await transaction((tx) => undoBills(tx, undoing, mirror, refused));

@@ -10,7 +10,7 @@ import { proofsOfMonth } from '../store/proofs.js';
 import { problemsOf } from '../../hub/unsettled.js';
 import type { Session } from '../../databases/mysql/database.js';
 import { readMonth } from '../jobs/input.js';
-import { billsOf, changesTo, followStretch, readStretch } from '../jobs/closed-months.js';
+import { billsOf, changesTo, followStretch, readNextEdits } from '../jobs/closed-months.js';
 import { Fault } from '../../runtime/fault.js';
 import { openMonths, type Hub } from './open.js';
 
@@ -79,7 +79,7 @@ async function objectionTo(proof: Proof, { tx, mirror, id, revision }: LockedMon
   }
   for (
     let stretch, after = proof.position;
-    (stretch = await readStretch(tx, mirror, id, after));
+    (stretch = await readNextEdits(tx, mirror, id, after));
     after = stretch.upTo
   ) {
     if (!stretch.edits) return 'the journal does not go back to its last proof';

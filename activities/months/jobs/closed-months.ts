@@ -9,6 +9,7 @@ import { billsChangedLate, hasWaitingGap, saveLateChanges, type FoundChange } fr
 import type { Close, TotalsPlan } from '../store/model.js';
 import { readWholeEdits } from '../../journal/follow/cursor.js';
 import type { Database, Session } from '../../databases/mysql/database.js';
+import { groupNeighbours } from '../../runtime/collections.js';
 import type { LaidTable } from '../../targets/mysql/counted.js';
 import { layoutOf, requireShape } from '../../targets/mysql/layout.js';
 import { rewind, rowsOf, withoutRepairs, type Rows } from '../../journal/follow/rewind.js';
@@ -29,7 +30,7 @@ interface Edit {
 }
 
 /** The journal's next stretch, up to a position. Without edits it is a gap. */
-export interface Stretch {
+export interface EditStretch {
   upTo: number;
   seenAt: number;
   table: LaidTable;
@@ -47,7 +48,7 @@ export async function followClosedMonths(hub: Database, mirror: Mirror, strategy
 export async function followStretch(tx: Session, mirror: Mirror, strategy: string, began: number): Promise<boolean> {
   const end = await holdJournal(tx, strategy);
   const closes = await closedMonths(tx, strategy);
-  const stretch = closes[0] && (await readStretch(tx, mirror, strategy, closes[0].position));
+  const stretch = closes[0] && (await readNextEdits(tx, mirror, strategy, closes[0].position));
   if (!stretch) return false;
   for (const close of closes) {
     if (!stretch.edits && (await hasWaitingGap(tx, close.id))) continue;
@@ -68,12 +69,12 @@ export const billsOf = (changes: FoundChange[]): string[] => [
 ];
 
 /** The caller holds the journal. Undefined at its end. */
-export async function readStretch(
+export async function readNextEdits(
   tx: Session,
   mirror: Mirror,
   strategy: string,
   after: number,
-): Promise<Stretch | undefined> {
+): Promise<EditStretch | undefined> {
   const stretch = await readWholeEdits(tx, strategy, after, ENTRIES_AT_ONCE);
   if (!stretch) return undefined;
   const { upTo, seenAt, entries, gap } = stretch;
@@ -91,11 +92,8 @@ export async function readStretch(
 
 /** A repair puts back what was signed for, so it is listed, and moves no total. */
 function editsOf(now: Rows, entries: Entry[], upTo: number): Edit[] {
-  const runs: Entry[][] = [];
-  for (const entry of entries.filter(({ position }) => position <= upTo)) {
-    if (runs.at(-1)?.[0]!.job === entry.job) runs.at(-1)!.push(entry);
-    else runs.push([entry]);
-  }
+  const inStretch = entries.filter(({ position }) => position <= upTo);
+  const runs = groupNeighbours(inStretch, ({ job }) => job);
   let before = rewind(now, withoutRepairs(entries.filter(({ position }) => position > upTo)));
   return runs.toReversed().map((run) => {
     const after = before;
@@ -107,7 +105,7 @@ function editsOf(now: Rows, entries: Entry[], upTo: number): Edit[] {
 /** A month that is not closed yet has no id. */
 export async function changesTo(
   { id, month, by }: Pick<Close, 'month' | 'by'> & { id?: number },
-  { upTo, seenAt, table, edits }: Stretch,
+  { upTo, seenAt, table, edits }: EditStretch,
 ): Promise<FoundChange[]> {
   if (!edits) return [{ position: upTo, seenAt, job: '', bill: null, billNumber: null, entries: [], effects: [] }];
   const plan = planTotals(table.mirror, month, by);

@@ -82,8 +82,6 @@ export interface ChangeFilter {
   /** The id of the last change of the page before. */
   after?: number;
   limit: number;
-  /** Only those that wait for someone to acknowledge them. */
-  waiting?: boolean;
 }
 
 /** Oldest first, over every time that the month was closed. */
@@ -91,12 +89,11 @@ export async function readLateChanges(
   db: Sql,
   strategy: string,
   month: string,
-  { after = 0, limit, waiting }: ChangeFilter,
+  { after = 0, limit }: ChangeFilter,
 ): Promise<LateChange[]> {
   const rows = await db.rows<Record<string, string>>(
     `SELECT c.*, m.reopened_at, m.reopened_by, m.reopened_note FROM ${WITH_CLOSE}
-    WHERE ${ofMonth(strategy, month)} AND c.id > ${literal(after)} AND ${waiting ? WAITING : 'TRUE'}
-    ORDER BY c.id LIMIT ${literal(limit)}`,
+    WHERE ${ofMonth(strategy, month)} AND c.id > ${literal(after)} ORDER BY c.id LIMIT ${literal(limit)}`,
   );
   const changes = new Map(
     rows.map((row): [string, LateChange] => [

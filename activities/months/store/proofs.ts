@@ -4,6 +4,7 @@ import { literal, runForLists, tuple } from '../../databases/mysql/statements.js
 import { overtaken } from '../../hub/epoch.js';
 import { journalEnd } from '../../journal/store.js';
 import { fromUtc } from '../../hub/runs.js';
+import { inPages } from '../../runtime/collections.js';
 import type { Proof, ProofFacts, Total, TotalsPlan } from './model.js';
 
 const AT_ONCE = 5000;
@@ -42,16 +43,14 @@ export async function finishProof(
 }
 
 export async function* readTotals(db: Sql, job: string, level: 'month' | 'group'): AsyncGenerator<Total> {
-  for (let after = -1; ;) {
-    const rows = await db.arrays(
+  const pages = inPages(AT_ONCE, (size, last?: { position: string; total: string }) =>
+    db.rows(
       `SELECT position, total FROM kdflow_proof_total
-      WHERE job = ${literal(job)} AND by_group = ${level === 'group'} AND position > ${after}
-      ORDER BY position LIMIT ${AT_ONCE}`,
-    );
-    for (const [, total] of rows) yield JSON.parse(String(total)) as Total;
-    if (rows.length < AT_ONCE) return;
-    after = Number(rows.at(-1)![0]);
-  }
+      WHERE job = ${literal(job)} AND by_group = ${level === 'group'} AND position > ${last?.position ?? -1}
+      ORDER BY position LIMIT ${size}`,
+    ),
+  );
+  for await (const rows of pages) yield* rows.map(({ total }) => JSON.parse(total) as Total);
 }
 
 /** The first few of the whole month's. */

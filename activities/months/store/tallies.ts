@@ -3,6 +3,7 @@
 import { hash, randomUUID } from 'node:crypto';
 import type { Session, Sql, Stored } from '../../databases/mysql/database.js';
 import { literal, runForLists, tuple } from '../../databases/mysql/statements.js';
+import { inPages } from '../../runtime/collections.js';
 import type { BillTally } from './model.js';
 
 export interface TalliedBill {
@@ -61,13 +62,10 @@ export async function* readTallies(db: Sql, job: string): AsyncGenerator<Tallied
     db.arrays(
       `SELECT bill, pieces, row_count, digest, in_kingdee, in_table FROM kdflow_proof_bill WHERE job = ${literal(job)} AND ${rest}`,
     );
-  async function* rowsOf(piece: number, limit: number): AsyncGenerator<Stored[][]> {
-    for (let beyond = 'TRUE'; beyond;) {
-      const rows = await select(`${beyond} AND piece = ${piece} ORDER BY bill LIMIT ${limit}`);
-      yield rows;
-      beyond = rows.length < limit ? '' : `bill > ${literal(rows.at(-1)![0]!)}`;
-    }
-  }
+  const rowsOf = (piece: number, atOnce: number): AsyncGenerator<Stored[][]> =>
+    inPages(atOnce, (size, last) =>
+      select(`${last ? `bill > ${literal(last[0]!)}` : 'TRUE'} AND piece = ${piece} ORDER BY bill LIMIT ${size}`),
+    );
 
   const keys = new Map<string, Key>();
   for await (const rows of rowsOf(KEYS, AT_ONCE / 50)) {

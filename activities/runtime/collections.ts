@@ -1,0 +1,29 @@
+// Grouping and paging, which Node 20 lacks.
+
+/** As `Map.groupBy`. */
+export function groupBy<T, Key>(items: Iterable<T>, keyOf: (item: T) => Key): Map<Key, T[]> {
+  const groups = new Map<Key, T[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    (groups.get(key) ?? groups.set(key, []).get(key)!).push(item);
+  }
+  return groups;
+}
+
+/** Only neighbours with the same key are put together. */
+export function groupNeighbours<T>(items: T[], keyOf: (item: T) => string): T[][] {
+  const groups: T[][] = [];
+  for (const item of items) {
+    const last = groups.at(-1);
+    if (last && keyOf(last[0]!) === keyOf(item)) last.push(item);
+    else groups.push([item]);
+  }
+  return groups;
+}
+
+/** Pages of the hub's own tables, by key. `read` gets the last item of the page before. A short page is the last. */
+export async function* inPages<T>(size: number, read: (size: number, last?: T) => Promise<T[]>): AsyncGenerator<T[]> {
+  let page: T[] = [];
+  do yield (page = await read(size, page.at(-1)));
+  while (page.length === size);
+}
