@@ -1,19 +1,21 @@
 // A workbook that is written a row at a time, no faster than its destination takes it.
 import type { Writable } from 'node:stream';
 import type { Language } from '../../../strategies/model.js';
-import type { Text } from '../../contract/catalogue/text.js';
 import { values } from '../../contract/catalogue/workbook.js';
-import { text, textWidth, WIDEST_COLUMN, type Cell } from './cells.js';
-import { writeXlsx, type Row, type Xlsx } from './xlsx.js';
+import { text, textWidth, WIDEST_COLUMN, written, type Cell, type Written } from './cells.js';
+import { writeXlsx, type AddSheet, type Row } from './xlsx.js';
 
-/** Adds a row. Its cells from `mergedFrom` on are shown as one. */
-export type AddRow = (cells: Cell[], height?: number, mergedFrom?: number) => void;
+/** A row of a page. Without a height, it fits its text. */
+export interface PageRow {
+  cells: Cell[];
+  height?: number;
+  /** The last cell takes the rest of the row. */
+  spreads?: boolean;
+}
 
 export interface Book {
-  language: Language;
-  say(words: Text): string;
   /** A page to print, laid out by the caller. */
-  page(name: string, widths: number[], fill: (add: AddRow) => void): void;
+  page(name: string, widths: number[], rows: PageRow[]): Promise<void>;
   /** Rows under a frozen heading with filters. Those that a sheet cannot hold go on in the next. */
   list(name: string, heading: Cell[], rows: AsyncIterable<Cell[]>): Promise<void>;
 }
@@ -36,44 +38,50 @@ export function writeBook(out: Writable, options: BookOptions, fill: (book: Book
   const { language } = options;
   const font = language === 'zh' ? '微软雅黑' : 'Calibri';
   const footer = `&L${options.footer}&C&A&R${values.page[language]}`;
-  return writeXlsx(out, { font, footer }, (file) => fill(bookIn(file, options)));
+  return writeXlsx(out, { font, footer }, (add) => fill(bookIn(add, options)));
 }
 
-function bookIn(file: Xlsx, { language, mostRows }: BookOptions): Book {
-  const say = (words: Text): string => words[language];
+function bookIn(add: AddSheet, { language, mostRows }: BookOptions): Book {
+  const write = (cells: Cell[]): Written[] => cells.map((cell) => written(cell, language));
+
+  function laidOut({ cells: given, height, spreads }: PageRow, widths: number[]): Row {
+    const cells = write(given);
+    if (!spreads) return { cells, height: height ?? fittingHeight(cells, widths) };
+    const [mergedFrom, { value, look }] = [cells.length - 1, cells.at(-1)!];
+    const width = widths.slice(mergedFrom).reduce((sum, one) => sum + one);
+    const rest = widths.slice(cells.length).map(() => ({ value: null, look }));
+    return { cells: [...cells, ...rest], height: height ?? heightOf(String(value), width), mergedFrom };
+  }
+
   return {
-    language,
-    say,
-    page(name, widths, fill) {
-      const rows: Row[] = [];
-      fill((cells, height = fittingHeight(cells, widths), mergedFrom) => rows.push({ cells, height, mergedFrom }));
-      file.addPage(name.slice(0, LONGEST_NAME), widths, rows);
+    page(name, widths, rows) {
+      const laid = rows.map((row) => laidOut(row, widths));
+      return add({ name: name.slice(0, LONGEST_NAME), widths, isList: false }, laid);
     },
 
-    async list(name, heading, rows) {
+    async list(name, titles, rows) {
       const source = rows[Symbol.asyncIterator]();
-      const ahead: Cell[][] = [];
-      for (let next; ahead.length < ROWS_MEASURED && !(next = await source.next()).done;) ahead.push(next.value);
-      const widths = heading.map((cell, column) =>
-        widthOf(
-          cell,
-          ahead.map((row) => row[column]!),
-        ),
-      );
-      const take = async (): Promise<Cell[] | undefined> => ahead.shift() ?? ((await source.next()).value as Cell[]);
+      const read = (): Promise<Written[] | undefined> =>
+        source.next().then(({ done, value }) => (done ? undefined : write(value)));
+      const heading = write(titles).map((cell): Written => ({ ...cell, look: 'heading' }));
+      const ahead: Written[][] = [];
+      for (let next; ahead.length < ROWS_MEASURED && (next = await read());) ahead.push(next);
+      const widths = heading.map((_, column) => widthOf(column, heading, ahead));
+      const take = async (): Promise<Written[] | undefined> => ahead.shift() ?? read();
 
-      let row: Cell[] | undefined = (await take()) ?? [text(say(values.none), 'faint')];
+      let row: Written[] | undefined = (await take()) ?? write([text(values.none, 'faint')]);
       async function* sheet(): AsyncGenerator<Row> {
         yield { cells: heading, height: HEIGHTS.heading };
         for (let count = 1; row && count < mostRows; count++, row = await take())
           yield { cells: row, height: fittingHeight(row, widths) };
       }
-      for (let part = 1; row; part++) await file.addList(part === 1 ? name : `${name} (${part})`, widths, sheet());
+      for (let part = 1; row; part++)
+        await add({ name: part === 1 ? name : `${name} (${part})`, widths, isList: true }, sheet());
     },
   };
 }
 
-function fittingHeight(cells: Cell[], widths: number[]): number {
+function fittingHeight(cells: Written[], widths: number[]): number {
   const heights = cells.map(({ value, look }, column) =>
     look === 'wrapped' && typeof value === 'string' ? heightOf(value, widths[column]!) : 0,
   );
@@ -81,23 +89,20 @@ function fittingHeight(cells: Cell[], widths: number[]): number {
 }
 
 /** Not every spreadsheet fits a row to its text, and none does for a merged cell. In points. */
-export function heightOf(words: string, width: number): number {
+function heightOf(words: string, width: number): number {
   const linesOf = (line: string): number => Math.max(Math.ceil(textWidth(line) / (width - WIDTHS.margins)), 1);
   const lines = words.split('\n').reduce((sum, line) => sum + linesOf(line), 0);
   return Math.min(lines * HEIGHTS.line + HEIGHTS.margins, HEIGHTS.tallest);
 }
 
-function widthOf(heading: Cell, cells: Cell[]): number {
-  const widest = Math.max(
-    shownWidth(heading) + WIDTHS.filterButton,
-    ...cells.map((cell) => shownWidth(cell) + WIDTHS.margins),
-  );
-  return Math.ceil(widest);
+function widthOf(column: number, heading: Written[], rows: Written[][]): number {
+  const widths = rows.map((row) => shownWidth(row[column]!) + WIDTHS.margins);
+  return Math.ceil(Math.max(shownWidth(heading[column]!) + WIDTHS.filterButton, ...widths));
 }
 
 const widestLine = (words: string): number => Math.max(...words.split('\n').map((line) => textWidth(line)));
 
-function shownWidth({ value, format = '' }: Cell): number {
+function shownWidth({ value, format = '' }: Written): number {
   if (value instanceof Date) return format.length;
   if (typeof value === 'number')
     return Math.trunc(value).toLocaleString('en-US').length + Math.max(format.length - 5, 0);

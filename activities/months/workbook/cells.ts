@@ -1,10 +1,18 @@
 // Values as a spreadsheet's cells. Whatever Excel would round, shorten or compute stays text.
-import type { ColumnType } from '../../../strategies/model.js';
+import type { ColumnType, Language } from '../../../strategies/model.js';
+import type { Text } from '../../contract/catalogue/text.js';
 import type { Look, Styled } from './styles.js';
 
-export interface Cell extends Styled {
+/** A cell as it goes into the file. */
+export interface Written extends Styled {
   value: string | number | Date | null;
 }
+
+type Words = Text | string | null | undefined;
+export type Formatted = Omit<Styled, 'value'> & { value: Words | number | Date };
+
+/** Words alone are a cell of text, with the plain look. The book gives them its language. */
+export type Cell = Words | Formatted;
 
 /** In characters. A longer text is wrapped. */
 export const WIDEST_COLUMN = 44;
@@ -19,18 +27,21 @@ const UNWRITABLE = /(?![\t\n])[\p{Cc}\uFFFE\uFFFF]|_(?=x[\da-f]{4}_)/giu;
 /** Chinese takes twice the room. This is near enough, and quick enough for every cell. */
 export const textWidth = (words: string): number => words.length + (words.match(/[\u2e80-\uffff]/g)?.length ?? 0);
 
-export function text(given: string | null | undefined, look?: Look): Cell {
-  if (given === null || given === undefined) return { value: null, look };
-  const spelled = given
+export const text = (value: Words, look?: Look): Formatted => ({ value, look });
+
+export function written(given: Cell, language: Language): Written {
+  const { value = null, ...style } = typeof given === 'object' && given && 'value' in given ? given : text(given);
+  if (value === null || typeof value === 'number' || value instanceof Date) return { ...style, value };
+  const spelled = (typeof value === 'string' ? value : value[language])
     .slice(0, LONGEST_TEXT)
     .toWellFormed()
     .replace(UNWRITABLE, (character) => `_x${character.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')}_`);
-  look ??= spelled.includes('\n') || textWidth(spelled) > WIDEST_COLUMN ? 'wrapped' : undefined;
+  const look = style.look ?? (spelled.includes('\n') || textWidth(spelled) > WIDEST_COLUMN ? 'wrapped' : undefined);
   // Excel shows a long text in the text format as ###.
-  return { value: spelled, look, format: spelled.length > 255 ? undefined : '@' };
+  return { ...style, value: spelled, look, format: spelled.length > 255 ? undefined : '@' };
 }
 
-export function number(given: string, { decimals = 0, look }: { decimals?: number; look?: Look } = {}): Cell {
+export function number(given: string, { decimals = 0, look }: { decimals?: number; look?: Look } = {}): Formatted {
   const [, whole, fraction = ''] = /^-?(\d+)(?:\.(\d+))?$/.exec(given) ?? [];
   const digits = (whole + fraction).replace(/^0+/, '').length;
   if (whole === undefined || digits > MOST_DIGITS) return { ...text(given, look), right: true };
@@ -39,7 +50,7 @@ export function number(given: string, { decimals = 0, look }: { decimals?: numbe
 }
 
 /** Of a wall time. A cell has no zone, so its Date is read as UTC. */
-export function date(given: string | null): Cell {
+export function date(given: string | null): Formatted {
   const [, day, time = '00:00:00', fraction] =
     /^(\d{4}-\d\d-\d\d)(?: (\d\d:\d\d:\d\d(\.\d{1,3})?))?$/.exec(given ?? '') ?? [];
   const value = new Date(`${day}T${time}Z`);

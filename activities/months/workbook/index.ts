@@ -9,13 +9,13 @@ import { firstTotals } from '../store/proofs.js';
 import { strategyId } from '../../hub/strategies.js';
 import type { Hub } from '../admin/open.js';
 import { writeBook } from './book.js';
-import { text, type Cell } from './cells.js';
-import { addCover, addSummary, TOTALS_ON_COVER, type Covered } from './cover.js';
+import type { Cell } from './cells.js';
+import { coverPage, PAGE_WIDTHS, summaryPage, TOTALS_ON_COVER, type Covered } from './cover.js';
 import {
-  addGroups,
   changesList,
   differencesList,
   effectsList,
+  groupsList,
   notComparedList,
   totalsList,
   type List,
@@ -43,30 +43,31 @@ export async function writeWorkbook(
   const footer = `kdflow ${proofs[0]!.month}${isOne ? ` ${proofs[0]!.id}` : ''}`;
 
   await writeBook(out, { language, footer, mostRows }, async (book) => {
-    async function* rowsOf(list: List): AsyncGenerator<Cell[]> {
+    async function* rowsOfAll(list: List): AsyncGenerator<Cell[]> {
       for (const proof of proofs) {
-        for await (const row of list.rows(proof)) yield isOne ? row : [text(proof.strategy), ...row];
+        for await (const row of list.rows(systems, proof)) yield isOne ? row : [proof.strategy, ...row];
       }
     }
-    const whose = isOne ? [] : [text(book.say(headings.strategy), 'heading')];
-    const add = (list: List): Promise<void> =>
-      book.list(book.say(list.name), [...whose, ...list.heading], rowsOf(list));
+    const addShared = (list: List): Promise<void> =>
+      book.list(list.name[language], isOne ? list.heading : [headings.strategy, ...list.heading], rowsOfAll(list));
+    const numbered = (name: string, index: number): string => (isOne ? name : `${index + 1}. ${name}`);
 
-    if (!isOne) addSummary(book, proofs, unfinished);
+    if (!isOne) await book.page(sheets.proof[language], PAGE_WIDTHS, summaryPage(proofs, unfinished, language));
     let wasClosed = false;
     for (const [index, proof] of proofs.entries()) {
       const covered = await readCovered(systems, proof);
       wasClosed ||= covered.close !== undefined;
-      addCover(book, isOne ? book.say(sheets.proof) : `${index + 1}. ${proof.strategy}`, covered);
+      const name = numbered(isOne ? sheets.proof[language] : proof.strategy, index);
+      await book.page(name, PAGE_WIDTHS, coverPage(covered, language));
     }
-    await add(totalsList(book, systems));
+    await addShared(totalsList);
     for (const [index, proof] of proofs.entries()) {
-      const name = `${isOne ? '' : `${index + 1}. `}${book.say(sheets.groups)}`;
-      if (proof.plan.by.length > 0) await addGroups(book, systems, name, proof);
+      if (proof.plan.by.length === 0) continue;
+      const list = groupsList(proof);
+      await book.list(numbered(list.name[language], index), list.heading, list.rows(systems, proof));
     }
-    for (const list of [differencesList, notComparedList, ...(wasClosed ? [changesList, effectsList] : [])]) {
-      await add(list(book, systems));
-    }
+    for (const list of [differencesList, notComparedList, ...(wasClosed ? [changesList, effectsList] : [])])
+      await addShared(list);
   });
 }
 

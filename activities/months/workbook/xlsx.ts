@@ -1,26 +1,32 @@
 // The .xlsx format, as far as kdflow uses it: XML parts in a zip, written no faster than the destination takes them.
-// The libraries that are still kept hold a workbook in memory, stream only one plain sheet, or need a newer Node.
+// Of the libraries that are still kept, write-excel-file and excel-builder-vanilla hold the whole workbook in memory, and
+// those that stream (excelts, devextreme-exceljs-fork) need Node 22.
 import { addAbortSignal, Readable, type Writable } from 'node:stream';
 import { finished, pipeline } from 'node:stream/promises';
 import { ZipFile } from 'yazl';
-import type { Cell } from './cells.js';
+import type { Written } from './cells.js';
 import { createStyles } from './styles.js';
 import { element, escaped, NAMESPACES, part } from './xml.js';
 
 export interface Row {
-  cells: Cell[];
+  cells: Written[];
   /** In points. */
   height: number;
   /** The cells from this one on are shown as one. */
   mergedFrom?: number;
 }
 
-export interface Xlsx {
-  /** Upright on paper, with no grid. */
-  addPage(name: string, widths: number[], rows: Row[]): void;
-  /** Its first row is a heading, which has filters, stays in view and is printed on each page. */
-  addList(name: string, widths: number[], rows: AsyncIterable<Row>): Promise<void>;
+export interface Sheet {
+  name: string;
+  widths: number[];
+  /**
+   * A list's first row is a heading, which has filters, stays in view and is printed on each page. Any other sheet is
+   * upright on paper, with no grid.
+   */
+  isList: boolean;
 }
+
+export type AddSheet = (sheet: Sheet, rows: Iterable<Row> | AsyncIterable<Row>) => Promise<void>;
 
 const A4 = 9;
 const MARGINS = { left: 0.6, right: 0.6, top: 0.6, bottom: 0.7, header: 0.3, footer: 0.35 };
@@ -39,7 +45,7 @@ const columnName = (index: number): string =>
 export async function writeXlsx(
   out: Writable,
   { font, footer }: { font: string; footer: string },
-  fill: (file: Xlsx) => Promise<void>,
+  fill: (add: AddSheet) => Promise<void>,
 ): Promise<void> {
   const zip = new ZipFile();
   const bytes = zip.outputStream as Readable;
@@ -48,53 +54,31 @@ export async function writeXlsx(
   delivered.catch((error: unknown) => failed.abort(error));
   const styles = createStyles(font);
   const sheets: Sheet[] = [];
-  const pathOf = (sheet: Sheet): string => `xl/worksheets/sheet${sheets.push(sheet)}.xml`;
-  const addPart = (path: string, xml: string): void => zip.addBuffer(Buffer.from(xml), path, COMPRESSION);
 
-  function rowXml({ cells, height }: Row, number: number): string {
-    const xml = cells.map((cell, column) => cellXml(`r="${columnName(column)}${number}" s="${styles.of(cell)}"`, cell));
-    return `<row r="${number}" ht="${height}" customHeight="1">${xml.join('')}</row>`;
-  }
-
-  async function* listXml(widths: number[], rows: AsyncIterable<Row>): AsyncGenerator<string> {
-    const frozen = element('pane', { ySplit: 1, topLeftCell: 'A2', activePane: 'bottomLeft', state: 'frozen' });
-    let [xml, count] = [sheetStart(widths, element('sheetView', { workbookViewId: 0 }, frozen)), 0];
-    for await (const row of rows) {
-      xml += rowXml(row, ++count);
+  async function* sheetXml(sheet: Sheet, rows: Iterable<Row> | AsyncIterable<Row>): AsyncGenerator<string> {
+    const merged: string[] = [];
+    let [xml, count] = [sheetStart(sheet), 0];
+    for await (const { cells, height, mergedFrom } of rows) {
+      const number = ++count;
+      const at = (column: number): string => `${columnName(column)}${number}`;
+      const inRow = cells.map((cell, column) => cellXml(`r="${at(column)}" s="${styles.of(cell)}"`, cell));
+      xml += `<row r="${number}" ht="${height}" customHeight="1">${inRow.join('')}</row>`;
+      if (mergedFrom !== undefined) merged.push(`${at(mergedFrom)}:${at(cells.length - 1)}`);
       if (xml.length < CHUNK) continue;
       yield xml;
       xml = '';
     }
-    const filter = element('autoFilter', { ref: `A1:${columnName(widths.length - 1)}${count}` });
-    yield xml + sheetEnd(filter, 'landscape', footer);
+    yield xml + sheetEnd(sheet, count, merged, footer);
   }
 
-  const file: Xlsx = {
-    addPage(name, widths, rows) {
-      const merges = rows.flatMap(({ cells, mergedFrom }, index) => {
-        if (mergedFrom === undefined) return [];
-        const ref = [mergedFrom, cells.length - 1].map((column) => `${columnName(column)}${index + 1}`).join(':');
-        return element('mergeCell', { ref });
-      });
-      const merged = merges.length > 0 ? element('mergeCells', {}, ...merges) : '';
-      addPart(
-        pathOf({ name, hasHeading: false }),
-        sheetStart(widths, element('sheetView', { showGridLines: 0, workbookViewId: 0 })) +
-          rows.map((row, index) => rowXml(row, index + 1)).join('') +
-          sheetEnd(merged + element('printOptions', { horizontalCentered: 1 }), 'portrait', footer),
-      );
-    },
-    addList(name, widths, rows) {
-      const xml = addAbortSignal(failed.signal, Readable.from(listXml(widths, rows), { objectMode: false }));
-      zip.addReadStream(xml, pathOf({ name, hasHeading: true }), COMPRESSION);
-      return finished(xml);
-    },
-  };
-
   try {
-    await fill(file);
+    await fill((sheet, rows) => {
+      const xml = addAbortSignal(failed.signal, Readable.from(sheetXml(sheet, rows), { objectMode: false }));
+      zip.addReadStream(xml, `xl/worksheets/sheet${sheets.push(sheet)}.xml`, COMPRESSION);
+      return finished(xml);
+    });
     for (const [path, xml] of Object.entries({ 'xl/styles.xml': styles.xml(), ...indexParts(sheets) }))
-      addPart(path, xml);
+      zip.addBuffer(Buffer.from(xml), path, COMPRESSION);
     zip.end();
     await delivered;
   } catch (error) {
@@ -105,7 +89,7 @@ export async function writeXlsx(
 }
 
 /** A text is written in place: a table of shared texts would have to wait in memory. */
-function cellXml(attributes: string, { value }: Cell): string {
+function cellXml(attributes: string, { value }: Written): string {
   if (value === null) return `<c ${attributes}/>`;
   if (typeof value === 'string')
     return `<c ${attributes} t="inlineStr"><is><t xml:space="preserve">${escaped(value)}</t></is></c>`;
@@ -113,10 +97,10 @@ function cellXml(attributes: string, { value }: Cell): string {
 }
 
 // Excel refuses a sheet whose elements are in another order than these two give them.
-function sheetStart(widths: number[], view: string): string {
-  const columns = widths.map((width, index) =>
-    element('col', { min: index + 1, max: index + 1, width, customWidth: 1 }),
-  );
+function sheetStart({ widths, isList }: Sheet): string {
+  const frozen = element('pane', { ySplit: 1, topLeftCell: 'A2', activePane: 'bottomLeft', state: 'frozen' });
+  const view = element('sheetView', { showGridLines: Number(isList), workbookViewId: 0 }, isList ? frozen : '');
+  const columns = widths.map((width, at) => element('col', { min: at + 1, max: at + 1, width, customWidth: 1 }));
   return part(
     `<worksheet xmlns="${NAMESPACES.sheet}">`,
     element('sheetPr', {}, element('pageSetUpPr', { fitToPage: 1 })),
@@ -126,15 +110,17 @@ function sheetStart(widths: number[], view: string): string {
   );
 }
 
-function sheetEnd(own: string, orientation: string, footer: string): string {
-  const paper = element('pageSetup', { paperSize: A4, orientation, fitToWidth: 1, fitToHeight: 0 });
-  const foot = element('headerFooter', {}, element('oddFooter', {}, escaped(footer)));
-  return `</sheetData>${own}${element('pageMargins', MARGINS)}${paper}${foot}</worksheet>`;
-}
-
-interface Sheet {
-  name: string;
-  hasHeading: boolean;
+function sheetEnd({ widths, isList }: Sheet, rows: number, merged: string[], footer: string): string {
+  const orientation = isList ? 'landscape' : 'portrait';
+  const elements = [
+    isList && element('autoFilter', { ref: `A1:${columnName(widths.length - 1)}${rows}` }),
+    merged.length > 0 && element('mergeCells', {}, ...merged.map((ref) => element('mergeCell', { ref }))),
+    !isList && element('printOptions', { horizontalCentered: 1 }),
+    element('pageMargins', MARGINS),
+    element('pageSetup', { paperSize: A4, orientation, fitToWidth: 1, fitToHeight: 0 }),
+    element('headerFooter', {}, element('oddFooter', {}, escaped(footer))),
+  ];
+  return `</sheetData>${elements.filter(Boolean).join('')}</worksheet>`;
 }
 
 /** The parts that say what the others are, by their paths. */
@@ -158,9 +144,9 @@ function indexParts(sheets: Sheet[]): Record<string, string> {
   const names = sheets.map(({ name }, index) =>
     element('sheet', { name, sheetId: index + 1, 'r:id': `rId${index + 1}` }),
   );
-  const headings = sheets.flatMap(({ name, hasHeading }, localSheetId) => {
+  const headings = sheets.flatMap(({ name, isList }, localSheetId) => {
     const firstRow = escaped(`'${name.replaceAll("'", "''")}'!$1:$1`);
-    return hasHeading ? element('definedName', { name: '_xlnm.Print_Titles', localSheetId }, firstRow) : [];
+    return isList ? element('definedName', { name: '_xlnm.Print_Titles', localSheetId }, firstRow) : [];
   });
   return {
     'xl/workbook.xml': part(
