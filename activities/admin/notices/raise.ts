@@ -1,20 +1,22 @@
 // Judges every strategy, and raises the notices that are due. Workers take turns at it, so each is raised once.
+import { DateTime } from 'luxon';
 import type { Config } from '../../../strategies/model.js';
-import { notices } from '../../contract/catalogue/notices.js';
+import { notices, summary } from '../../contract/catalogue/notices.js';
+import { sumCounts, type Counts } from '../../contract/counts.js';
 import { judgeHealth, type Facts, type Problem } from '../../contract/health.js';
 import { followIncidents, noteHubOutage, type Observed } from '../../contract/incidents.js';
 import type { OwnerRecord } from '../../contract/owner.js';
+import { zoneOf } from '../../contract/times.js';
 import { summariseLetters } from '../../hub/dead-letters.js';
 import { readFacts } from '../../hub/facts.js';
-import { queueNotice, raiseNotice, readIncidents, saveIncidents } from '../../hub/notices.js';
+import { queueNotice, raiseNotice, readIncidents, saveIncidents, wasQueued } from '../../hub/notices.js';
 import { readOwnerRecord } from '../../hub/owners.js';
 import { changeTargetState } from '../../hub/target-state.js';
-import { readOwnApplied, type AppliedStrategy } from '../../hub/strategies.js';
+import { readOwnApplied, strategyId, type AppliedStrategy } from '../../hub/strategies.js';
 import type { Database } from '../../databases/mysql/database.js';
 import { lockName, withLock } from '../../databases/mysql/locks.js';
 import type { Systems } from '../../systems.js';
 import type { HubOutage } from './hub-outage.js';
-import { raiseSummary } from './summary.js';
 
 export interface Judged {
   applied: AppliedStrategy;
@@ -85,3 +87,30 @@ const observe = ({ applied: { definition }, record, facts, problems }: Judged): 
   lastGoodSync: facts.lastGoodSync,
   retrying: !record.paused && record.jobs.some(({ retrying, held }) => retrying?.attempts && !held),
 });
+
+/** Daily, so that silence means that no worker is running. One that none was there to send is sent later that day. */
+async function raiseSummary(hub: Database, config: Config, all: Judged[], now: number): Promise<void> {
+  const { taskQueue } = config.temporal;
+  const time = DateTime.fromMillis(now, { zone: zoneOf(config) });
+  const once = `summary of ${time.toISODate()}`;
+  if (time.hour * 60 + time.minute < (config.webhook?.summaryAt ?? Infinity)) return;
+  if (await wasQueued(hub, taskQueue, once)) return;
+
+  const namesOf = (some: Judged[]): string[] => some.map(({ record }) => record.strategy);
+  const runs = await hub.rows<{ outcome: string; counts: string; jobs: string }>(
+    `SELECT outcome, counts, COUNT(*) AS jobs FROM kdflow_run
+    WHERE strategy IN (?) AND ended_at > UTC_TIMESTAMP(3) - INTERVAL 1 DAY GROUP BY outcome, counts`,
+    [namesOf(all).map((name) => strategyId(config, name))],
+  );
+  const day = { jobs: 0, failedJobs: 0, counts: {} };
+  for (const run of runs) {
+    const [jobs, { written = 0, removed = 0 }] = [Number(run.jobs), JSON.parse(run.counts) as Counts];
+    day.jobs += jobs;
+    if (run.outcome === 'failed') day.failedJobs += jobs;
+    day.counts = sumCounts(day.counts, { written: written * jobs, removed: removed * jobs });
+  }
+  const unhealthy = namesOf(all.filter(({ problems }) => problems.length > 0));
+  const paused = namesOf(all.filter(({ record }) => record.paused));
+  const news = summary({ strategies: all.length, unhealthy, paused, ...day });
+  await queueNotice(hub, taskQueue, { ...news, strategies: [], at: now }, { once });
+}
