@@ -7,6 +7,7 @@ import { acceptCommand } from './commands/accept.js';
 import { applyCommand } from './commands/apply.js';
 import { changesCommand } from './commands/changes.js';
 import { checkCommand } from './commands/check.js';
+import { closeCommands } from './commands/close.js';
 import { consoleCommand } from './commands/console.js';
 import { controlCommands } from './commands/control.js';
 import { deadLettersCommand } from './commands/dead-letters.js';
@@ -16,8 +17,9 @@ import { formsCommand } from './commands/forms.js';
 import { healthCommand } from './commands/health.js';
 import { initCommand } from './commands/init.js';
 import { jobCommands } from './commands/jobs.js';
-import { monthCommands } from './commands/months.js';
+import { monthsCommand } from './commands/months.js';
 import { previewCommand } from './commands/preview.js';
+import { proveCommands } from './commands/prove.js';
 import { runsCommand } from './commands/runs.js';
 import { simulateCommand } from './commands/simulate.js';
 import { statusCommand } from './commands/status.js';
@@ -48,7 +50,9 @@ const COMMANDS: Commands[] = [
   workerCommand,
   healthCommand,
   jobCommands,
-  monthCommands,
+  proveCommands,
+  monthsCommand,
+  closeCommands,
   controlCommands,
   statusCommand,
   consoleCommand,

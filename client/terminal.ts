@@ -2,8 +2,6 @@
 import { withoutControls } from '../activities/contract/words.js';
 import { withoutSecrets } from '../activities/runtime/secrets.js';
 
-export { table } from './table.js';
-
 export interface Streams {
   stdout: NodeJS.WritableStream;
   stderr: NodeJS.WritableStream & { isTTY?: boolean };

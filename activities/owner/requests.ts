@@ -59,6 +59,8 @@ const OPTIONS = {
   },
 } satisfies Record<JobKind, z.ZodRawShape>;
 
+export const optionsOfJob = (kind: JobKind): string[] => Object.keys(OPTIONS[kind]);
+
 type Options = Partial<z.infer<z.ZodObject<typeof OPTIONS.replay & typeof OPTIONS.reconcile & typeof OPTIONS.prove>>>;
 
 type Dates = Pick<Options, 'from' | 'to' | 'month' | 'datedFrom' | 'datedTo'>;
@@ -142,7 +144,7 @@ function readOptions(config: Config, strategy: Strategy, kind: JobKind, input: o
     const issue = parsed.error.issues[0]!;
     throw refuse(
       issue.code === 'unrecognized_keys'
-        ? `A ${kind} has no option ${JSON.stringify(issue.keys[0]!.slice(0, 100))}. Its options are: ${Object.keys(OPTIONS[kind]).join(', ')}.`
+        ? `A ${kind} has no option ${JSON.stringify(issue.keys[0]!.slice(0, 100))}. Its options are: ${optionsOfJob(kind).join(', ')}.`
         : `"${String(issue.path[0])}" ${issue.message}.`,
     );
   }

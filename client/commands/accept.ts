@@ -1,6 +1,6 @@
 import { plural } from '../../activities/contract/words.js';
 import { accept } from '../../activities/owner/chores.js';
-import { appliedStrategy } from '../hub-lookups.js';
+import { appliedStrategy, systemsOf } from '../hub-lookups.js';
 import { examples, type Commands } from '../invocation.js';
 
 interface Options {
@@ -27,7 +27,7 @@ export const acceptCommand: Commands = (program, invocation) => {
     )
     .action(async (typed: string, { bill: bills, ...options }: Options) => {
       const { name } = await appliedStrategy(invocation, typed);
-      const count = await accept({ config: invocation.config(), hub: invocation.hub() }, name, { ...options, bills });
+      const count = await accept(systemsOf(invocation), name, { ...options, bills });
       invocation.terminal.print(
         `${name}: ${plural(count, 'dead letter')} ${options.undo ? 'no longer ' : ''}accepted.`,
       );

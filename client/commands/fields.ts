@@ -6,7 +6,7 @@ import { oneLine } from '../../activities/contract/words.js';
 import type { FormMetadata } from '../../activities/sources/galaxy/metadata.js';
 import { builtInOf } from '../../strategies/built-ins.js';
 import { examples, type Commands } from '../invocation.js';
-import { table } from '../terminal.js';
+import { table } from '../table.js';
 import { chooseConnection } from './forms.js';
 
 interface Options {

@@ -6,7 +6,7 @@ import { Fault } from '../../activities/runtime/fault.js';
 import { builtIns, readBuiltInName } from '../../strategies/built-ins.js';
 import type { Config } from '../../strategies/model.js';
 import { examples, EXIT, type Commands } from '../invocation.js';
-import { table } from '../terminal.js';
+import { table } from '../table.js';
 
 interface Options {
   from?: string;

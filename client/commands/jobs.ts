@@ -1,6 +1,5 @@
 // backfill, sync, verify, reconcile and replay: each starts the workflow of the same name.
-import { Option } from 'commander';
-import type { JobKind } from '../../activities/contract/jobs.js';
+import { optionsOfJob } from '../../activities/owner/requests.js';
 import { Fault } from '../../activities/runtime/fault.js';
 import type { Config } from '../../strategies/model.js';
 import { chooseStrategies, takingStrategies } from '../choose.js';
@@ -8,67 +7,42 @@ import { examples, positiveInteger, type Commands } from '../invocation.js';
 import { reportJobs } from '../jobs/report.js';
 import { runJobs } from '../jobs/run.js';
 
-const window = (): Option[] => [
-  new Option('--from <date>', "bills changed at or after this, in Kingdee's time unless it has an offset"),
-  new Option('--to <date>', 'bills changed before this; a bare date includes that day'),
-  new Option('--days <n>', 'bills changed in the last n days').argParser(positiveInteger),
-];
-const businessDates = (): Option[] => [
-  new Option('--month <month>', 'bills whose business date is in this month, such as 2026-03'),
-  new Option('--dated-from <date>', 'bills whose business date is this or later'),
-  new Option('--dated-to <date>', 'bills whose business date is this or earlier'),
-];
-const now = (): Option => new Option('--now', "do not wait for the connection's heavyHours");
-const bills = (): Option => new Option('--bill <numbers...>', 'these bill numbers; put the strategies before it');
-const restart = (): Option => new Option('--restart', 'start over, instead of going on from an unfinished one');
-const allowDeletes = (): Option =>
-  new Option('--allow-deletes', 'remove rows even if that looks like a lost permission');
-const allowEmpty = (): Option =>
-  new Option('--allow-empty', 'Kingdee truly has no rows, so do not take that for a lost permission');
+/** The flag for each option of a workflow's input. A job has the flags of its own options. */
+const FLAGS: Record<string, [flag: string, description: string, read?: (typed: string) => number]> = {
+  from: ['--from <date>', "bills changed at or after this, in Kingdee's time unless it has an offset"],
+  to: ['--to <date>', 'bills changed before this; a bare date includes that day'],
+  days: ['--days <n>', 'bills changed in the last n days', positiveInteger],
+  month: ['--month <month>', 'bills whose business date is in this month, such as 2026-03'],
+  datedFrom: ['--dated-from <date>', 'bills whose business date is this or later'],
+  datedTo: ['--dated-to <date>', 'bills whose business date is this or earlier'],
+  bill: ['--bill <numbers...>', 'these bill numbers; put the strategies before it'],
+  deadLetters: ['--dead-letters', 'the bills that have open dead letters'],
+  restart: ['--restart', 'start over, instead of going on from an unfinished one'],
+  now: ['--now', "do not wait for the connection's heavyHours"],
+  allowDeletes: ['--allow-deletes', 'remove rows even if that looks like a lost permission'],
+  allowEmpty: ['--allow-empty', 'Kingdee truly has no rows, so do not take that for a lost permission'],
+  dryRun: ['--dry-run', 'change nothing, and say what would be repaired and removed'],
+};
 
-interface JobCommand {
-  description: string;
-  options: () => Option[];
-  examples: string[];
-}
-
-const JOBS: Partial<Record<JobKind, JobCommand>> = {
+const JOBS = {
   backfill: {
     description: 'Load everything, check the count, and go live',
-    options: () => [restart(), now(), allowDeletes(), allowEmpty()],
     examples: ['transfer-out', '--all', 'materials users --detach'],
   },
   sync: {
     description: 'Run one incremental sync now',
-    options: () => [now(), allowDeletes(), allowEmpty()],
     examples: ['transfer-out', 'materials users --json'],
   },
   verify: {
     description: 'Compare every cell with Kingdee and change nothing. Exits 0 only if they are equal',
-    options: () => [...window(), ...businessDates(), bills(), restart(), now()],
     examples: ['--all', 'transfer-out --bill FBDC000123', 'transfer-out transfer-in --month 2026-03'],
   },
   reconcile: {
     description: 'Compare with Kingdee, then repair what differs',
-    options: () => [
-      ...window(),
-      ...businessDates(),
-      restart(),
-      now(),
-      allowDeletes(),
-      allowEmpty(),
-      new Option('--dry-run', 'change nothing, and say what would be repaired and removed'),
-    ],
     examples: ['transfer-out --days 30', 'transfer-out --dry-run', 'transfer-out --allow-deletes'],
   },
   replay: {
     description: 'Read some bills from Kingdee again: a time range, bill numbers, or the dead letters',
-    options: () => [
-      ...window(),
-      bills(),
-      new Option('--dead-letters', 'the bills that have open dead letters'),
-      allowDeletes(),
-    ],
     examples: [
       'transfer-out --from 2026-03-01 --to 2026-03-02',
       'transfer-out --bill FBDC000123 FBDC000124',
@@ -80,10 +54,12 @@ const JOBS: Partial<Record<JobKind, JobCommand>> = {
 type Options = { all?: boolean; bill?: string[]; detach?: boolean; json?: boolean };
 
 export const jobCommands: Commands = (program, invocation) => {
-  for (const [kind, job] of Object.entries(JOBS) as [JobKind, JobCommand][]) {
+  for (const kind of Object.keys(JOBS) as (keyof typeof JOBS)[]) {
+    const job = JOBS[kind];
     const which = kind === 'backfill' ? 'every strategy that is not live yet' : `every strategy that has a ${kind}`;
     const command = takingStrategies(program.command(kind).description(job.description), which);
-    for (const option of job.options()) command.addOption(option);
+    for (const [flag, description, read] of optionsOfJob(kind).flatMap((name) => (FLAGS[name] ? [FLAGS[name]] : [])))
+      command.option(flag, description, read!);
     command
       .option('--detach', 'start the job and do not wait for it')
       .option('--json', 'print the result as JSON')

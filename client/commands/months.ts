@@ -1,128 +1,113 @@
-// Finance's commands: prove a month, fetch its workbook again, close it, and deal with what changes afterwards.
-import type { Command } from 'commander';
-import { acknowledgeChanges, closeMonth, reopenMonth } from '../../activities/months/admin/index.js';
-import type { MonthRequest } from '../../activities/months/admin/closing.js';
-import { showZonedTime, zoneOf } from '../../activities/contract/times.js';
-import { oneLine, plural } from '../../activities/contract/words.js';
-import { readMonth, requireDated } from '../../activities/months/jobs/input.js';
-import { Fault } from '../../activities/runtime/fault.js';
-import { chooseStrategies, takingStrategies } from '../choose.js';
-import { examples, exitCodeOf, positiveInteger, userName, type Commands, type Invocation } from '../invocation.js';
-import { showMonths } from '../months/show.js';
-import { fetchWorkbook, languageOption, prove } from '../months/workbook.js';
-import { systemsOf } from '../months/systems.js';
+// months: what has been proved and closed, and what has changed since.
+import { listMonths, monthHistory, type MonthHistory } from '../../activities/months/admin/index.js';
+import type { Close, Effect, LateChange, Signature } from '../../activities/months/store/model.js';
+import { groupBy } from '../../activities/runtime/collections.js';
+import { actions, causes } from '../../activities/contract/catalogue/proofs.js';
+import { showTime, zoneOf } from '../../activities/contract/times.js';
+import { grouped, listed, nameBill, oneLine, showValue } from '../../activities/contract/words.js';
+import { isDated, readMonth, requireDated } from '../../activities/months/jobs/input.js';
+import { chooseStrategies } from '../choose.js';
+import { systemsOf } from '../hub-lookups.js';
+import { examples, type Commands, type Invocation } from '../invocation.js';
+import { table } from '../table.js';
 
-const MONTH = ['--month <month>', 'such as 2026-03'] as const;
+const MOST_CHANGES = 1000;
+const LINES_NAMED = 10;
 
-export const monthCommands: Commands = (program, invocation) => {
-  takingStrategies(program.command('prove'), 'every strategy that has a business date')
-    .description('Compare every cell of a month with Kingdee, and write a workbook to sign. Exits 0 only if equal')
-    .requiredOption(...MONTH)
-    .option('--by <columns>', "group the totals by these columns, separated by commas, in place of the strategy's")
-    .option('--out <file>', 'the workbook to write; without it, the proof is only kept in the hub')
-    .addOption(languageOption())
-    .option('--allow-empty', 'the month truly has no bills')
-    .option('--restart', 'start over, instead of going on from an unfinished one')
-    .option('--detach', 'start the job and do not wait for it')
-    .option('--json', 'print the result as JSON')
-    .addHelpText(
-      'after',
-      examples(
-        'kdflow prove transfer-out transfer-in --month 2026-03 --out march.xlsx',
-        'kdflow prove transfer-out --month 2026-03 --by FMaterialID_FNumber',
-      ),
-    )
-    .action((typed: string[], options: Parameters<typeof prove>[2]) => prove(invocation, typed, options));
+type Options = { month?: string; json?: boolean };
 
-  takingStrategies(program.command('workbook'), 'every strategy that has a proof of the month')
-    .description('Write the workbook of a proof that was made before, without asking Kingdee')
-    .option(MONTH[0], "the month, for each strategy's latest proof of it")
-    .option('--proof <id>', 'one proof, by its id, in place of strategies and a month')
-    .requiredOption('--out <file>', 'the workbook to write')
-    .addOption(languageOption())
-    .addHelpText(
-      'after',
-      examples(
-        'kdflow workbook transfer-out --month 2026-03 --out march.xlsx',
-        'kdflow workbook --proof 5f2c0d9a41be --out march.xlsx',
-      ),
-    )
-    .action((typed: string[], options: Parameters<typeof fetchWorkbook>[2]) =>
-      fetchWorkbook(invocation, typed, options),
-    );
-
+export const monthsCommand: Commands = (program, invocation) => {
   program
     .command('months')
     .description('List the months that have a proof. With --month, its proofs and its changes after a close')
     .argument('[strategies...]')
-    .option(...MONTH)
+    .option('--month <month>', 'such as 2026-03')
     .option('--json', 'print them as JSON')
     .addHelpText('after', examples('kdflow months', 'kdflow months transfer-out --month 2026-03'))
-    .action((typed: string[], options: Parameters<typeof showMonths>[2]) => showMonths(invocation, typed, options));
-
-  signed(program, 'close', 'Close a month whose latest proof is equal. Any later change to it is then reported')
-    .addHelpText('after', examples('kdflow close transfer-out --month 2026-03'))
-    .action((typed: string[], options: Signing) =>
-      forEach(invocation, typed, options, async (request) => {
-        const systems = systemsOf(invocation);
-        const { already, closed, month, proof } = await closeMonth(systems, request);
-        const zone = zoneOf(systems.config, [systems.config.strategies[request.strategy]!]);
-        const before = `was closed already, by ${oneLine(closed.by)} at ${showZonedTime(closed.at, zone)}`;
-        return `${month} ${already ? before : 'is closed'}, on the proof ${proof}.`;
-      }),
-    );
-
-  signed(program, 'acknowledge', 'Say that the changes to a closed month have been seen. It stays closed')
-    .option('--bill <numbers...>', 'only those of these bills')
-    .option('--up-to <change>', 'only those up to this number, which kdflow months shows', positiveInteger)
-    .addHelpText('after', examples('kdflow acknowledge transfer-out --month 2026-03 --bill FBDC000123'))
-    .action((typed: string[], { bill: bills, upTo, ...options }: Signing & { bill?: string[]; upTo?: number }) =>
-      forEach(invocation, typed, options, async (request) => {
-        const count = await acknowledgeChanges(systemsOf(invocation), { ...request, bills, upTo });
-        return `${plural(count, 'change')} to ${request.month} acknowledged.`;
-      }),
-    );
-
-  signed(program, 'reopen', 'Reopen a closed month, so that changes to it are no longer reported')
-    .addHelpText('after', examples('kdflow reopen transfer-out --month 2026-03 --note "late receipts"'))
-    .action((typed: string[], options: Signing) =>
-      forEach(invocation, typed, options, async (request) => {
-        await reopenMonth(systemsOf(invocation), request);
-        return `${request.month} is open again.`;
-      }),
-    );
+    .action((typed: string[], options: Options) => showMonths(invocation, typed, options));
 };
 
-interface Signing {
-  month: string;
-  by?: string;
-  note?: string;
+async function showMonths(invocation: Invocation, typed: string[], options: Options): Promise<void> {
+  const { terminal } = invocation;
+  const systems = systemsOf(invocation);
+  const { strategies, all } = chooseStrategies(systems.config, typed, { all: typed.length === 0 });
+  const mirrors = all ? strategies.filter(isDated) : strategies.map(requireDated);
+  const zone = zoneOf(systems.config, mirrors);
+
+  if (options.month === undefined) {
+    const months = (await Promise.all(mirrors.map(({ name }) => listMonths(systems, name)))).flat();
+    if (options.json) return terminal.data({ months });
+    if (months.length === 0) return terminal.print('No month has a proof yet. Make one with: kdflow prove');
+    const rows = months.map(({ strategy, month, proof, close, changes, waiting }) => [
+      ...[strategy, month, proof.outcome, showTime(proof.provedAt, zone), close ? 'closed' : 'open'],
+      changes > 0 ? `${grouped(changes)}, ${grouped(waiting)} not acknowledged` : '',
+    ]);
+    return terminal.print(
+      table(['Strategy', 'Month', 'Last proof', `At (${zone})`, 'State', 'Changes after close'], rows),
+    );
+  }
+
+  const month = readMonth(options.month);
+  const months = await Promise.all(
+    mirrors.map(async ({ name: strategy }) => {
+      return { strategy, month, ...(await monthHistory(systems, strategy, month, { limit: MOST_CHANGES })) };
+    }),
+  );
+  if (options.json) return terminal.data({ months });
+  const sections = months.map(({ strategy, changes, more, ...history }) => [
+    `${strategy}, ${month}${history.proofs.length === 0 ? ': no proof.' : ''}`,
+    ...describeHistory(history, zone),
+    ...changes.flatMap((change) => describeChange(change, zone)),
+    ...(more ? ['  The view kdflow_closed_month_change has the rest.'] : []),
+  ]);
+  terminal.print(sections.map((lines) => lines.join('\n')).join('\n\n'));
 }
 
-const signed = (program: Command, name: string, description: string): Command =>
-  program
-    .command(name)
-    .description(description)
-    .argument('<strategies...>')
-    .requiredOption(...MONTH)
-    .option('--by <name>', 'who does it, for the record; by default, your user name')
-    .option('--note <text>', 'why, for the record');
+const signedBy = ({ by, at, note }: Signature, zone: string): string =>
+  `by ${oneLine(by)} at ${showTime(at, zone)}${note ? `: ${oneLine(note)}` : ''}`;
 
-/** A strategy that refuses does not hold up the others. */
-async function forEach(
-  invocation: Invocation,
-  typed: string[],
-  { by = userName() ?? '', note, ...options }: Signing,
-  work: (request: MonthRequest) => Promise<string>,
-): Promise<void> {
-  const month = readMonth(options.month);
-  for (const { name } of chooseStrategies(invocation.config(), typed).strategies.map(requireDated)) {
-    try {
-      invocation.terminal.print(`${name}: ${await work({ strategy: name, month, by, note })}`);
-    } catch (error) {
-      if (!(error instanceof Fault)) throw error;
-      invocation.terminal.say(error.message);
-      invocation.exitCode = Math.max(invocation.exitCode, exitCodeOf(error));
-    }
-  }
+function describeHistory({ proofs, closes }: Pick<MonthHistory, 'proofs' | 'closes'>, zone: string): string[] {
+  const rows = proofs.map(({ id, outcome, provedAt, rows, digest }) => [
+    ...[id, outcome, showTime(provedAt, zone)],
+    ...[grouped(rows), digest.slice(0, 16)],
+  ]);
+  const describeClose = ({ proof, closed, reopened }: Close): string[] => [
+    `  Closed on the proof ${proof}, ${signedBy(closed, zone)}`,
+    ...(reopened ? [`  Reopened ${signedBy(reopened, zone)}`] : []),
+  ];
+  const proved = rows.length > 0 ? [table(['Proof', 'Verdict', `At (${zone})`, 'Rows', 'Digest'], rows, '  ')] : [];
+  return [...proved, ...closes.flatMap(describeClose)];
+}
+
+function describeChange(change: LateChange, zone: string): string[] {
+  const { id, bill, billNumber, seenAt, entries, effects, acknowledged, reopened } = change;
+  const state = acknowledged
+    ? `acknowledged ${signedBy(acknowledged, zone)}`
+    : reopened
+      ? 'since reopened'
+      : 'not acknowledged';
+  // A change to the header is on every line.
+  const all = entries.flatMap(({ rowKey, line, action, cause, old, new: now }) => {
+    const values = Object.keys((old && now) ?? {}).map(
+      (column) => `${column} ${showValue(old![column] ?? null)} -> ${showValue(now![column] ?? null)}`,
+    );
+    const why = cause === 'kingdee' ? '' : ` (${causes[cause].en})`;
+    return (values.length > 0 ? values : [action]).map((what) => ({ said: what + why, line: oneLine(line ?? rowKey) }));
+  });
+  const cells = [...groupBy(all, ({ said }) => said)].map(([said, some]) => {
+    const named = some.slice(0, LINES_NAMED).map(({ line }) => line);
+    return `    ${some.length > 1 ? 'lines' : 'line'} ${listed(named, some.length)}: ${said}`;
+  });
+  return [
+    `\n  Change ${id}, ${showTime(seenAt, zone)}, ${state}`,
+    `    ${bill === null ? actions.gap.en : nameBill(bill, billNumber)}`,
+    ...cells,
+    ...effects.map((effect) => `    ${describeEffect(effect)}`),
+  ];
+}
+
+function describeEffect({ counted, group = {}, of, column = of, unit = {}, change }: Effect): string {
+  const where = [counted ? 'counted' : 'not counted', ...Object.values(group).map(showValue)].join(', ');
+  const amount = [`${change.startsWith('-') ? '' : '+'}${change}`, ...Object.values(unit).map(showValue)].join(' ');
+  return `total of ${column} (${where}): ${amount}`;
 }

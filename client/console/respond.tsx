@@ -3,12 +3,11 @@ import type { Logger } from '@temporalio/common';
 import type { ErrorRequestHandler, Request, RequestHandler, Response } from 'express';
 import { renderToString } from 'preact-render-to-string';
 import { explainFault } from '../../activities/contract/catalogue/faults.js';
-import type { Explanation } from '../../activities/contract/catalogue/text.js';
+import type { Explanation, Text } from '../../activities/contract/catalogue/text.js';
 import { Fault } from '../../activities/runtime/fault.js';
-import { findStrategy } from '../../activities/owner/requests.js';
-import type { Strategy } from '../../strategies/model.js';
+import { JustDone } from './pages/activity.js';
 import { Layout, type Page } from './pages/layout.js';
-import { errorPage } from './pages/lists.js';
+import { Card, Explained, Heading } from './pages/parts.js';
 import { Refused } from './refused.js';
 import { VisitContext, type Visit } from './visit.js';
 import { refusals } from './words.js';
@@ -16,12 +15,23 @@ import { refusals } from './words.js';
 export const visitOf = (response: Response): Visit => response.locals.visit as Visit;
 
 export function send(response: Response, page: Page): void {
+  const visit = visitOf(response);
   const html = renderToString(
-    <VisitContext.Provider value={visitOf(response)}>
-      <Layout {...page} />
+    <VisitContext.Provider value={visit}>
+      <Layout {...page}>{visit.done && <JustDone action={visit.done} />}</Layout>
     </VisitContext.Provider>,
   );
   response.status(page.status ?? 200).send(`<!doctype html>${html}`);
+}
+
+function errorPage({ t }: Visit, status: number, title: Text, why?: Text | Explanation): Page {
+  const content = (
+    <>
+      <Heading title={t(title)} />
+      {why && ('what' in why ? <Explained tone="bad" said={why} /> : <Card>{t(why)}</Card>)}
+    </>
+  );
+  return { title, status, content };
 }
 
 type Made = Page | string;
@@ -29,11 +39,7 @@ type Made = Page | string;
 /** A route that answers with a page, or with a path to go to. While something is away, its page keeps asking. */
 export function page(make: (visit: Visit, request: Request) => Made | Promise<Made>): RequestHandler {
   async function attempt(visit: Visit, request: Request): Promise<Made> {
-    const away = (why?: Explanation): Page => ({
-      ...errorPage(visit, refusals.cannotShow, why),
-      live: true,
-      status: 503,
-    });
+    const away = (why?: Explanation): Page => ({ ...errorPage(visit, 503, refusals.cannotShow, why), live: true });
     // The frame says why the hub cannot be read.
     if (visit.overview!.workers === undefined) return away();
     try {
@@ -50,14 +56,6 @@ export function page(make: (visit: Visit, request: Request) => Made | Promise<Ma
   };
 }
 
-export function strategyNamed({ config }: Visit, name: unknown): Strategy {
-  try {
-    return findStrategy(config, name);
-  } catch {
-    throw new Refused('notFound');
-  }
-}
-
 export function showErrors(logger: Logger): ErrorRequestHandler {
   // Express knows a handler of errors by its four parameters.
   return (error: Error & { status?: number }, request, response, next) => {
@@ -66,16 +64,11 @@ export function showErrors(logger: Logger): ErrorRequestHandler {
     // A download may have set these.
     response.type('html').removeHeader('Content-Disposition');
     const title = request.method === 'POST' ? refusals.notDone : refusals.cannotShow;
-    if (error instanceof Fault) {
-      const status = error.kind === 'BadRequest' ? 400 : 503;
-      return send(response, {
-        ...errorPage(visit, title, explainFault(error)),
-        status,
-      });
-    }
+    if (error instanceof Fault)
+      return send(response, errorPage(visit, error.kind === 'BadRequest' ? 400 : 503, title, explainFault(error)));
     const { status = 500 } = error;
     if (status >= 500) logger.error('A page failed', { path: request.path, error });
     const why = refusals[error instanceof Refused ? error.reason : status < 500 ? 'badRequest' : 'unexpected'];
-    send(response, { ...errorPage(visit, title, why), status });
+    send(response, errorPage(visit, status, title, why));
   };
 }

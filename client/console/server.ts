@@ -11,11 +11,10 @@ import { readActions } from '../../activities/hub/actions.js';
 import { Fault } from '../../activities/runtime/fault.js';
 import type { Config } from '../../strategies/model.js';
 import { hasLogins, logIn, personOf, sessions, slowWrongPasswords } from './access.js';
-import { actingRoutes } from './actions.js';
+import { actingRoutes } from './acting-routes.js';
 import { openBackend, type Backend } from './backend.js';
 import { field, numberField } from './fields.js';
 import { knownHostsOnly, ownPagesOnly, securityHeaders } from './guards.js';
-import { monthRoutes } from './month-routes.js';
 import { loginPage } from './pages/forms.js';
 import { Refused } from './refused.js';
 import { send, showErrors, visitOf } from './respond.js';
@@ -69,7 +68,7 @@ function appFor(backend: Backend, logger: Logger): Express {
   if (settings.url?.startsWith('https:')) Object.defineProperty(app.request, 'secure', { value: true });
 
   app.use(securityHeaders(), (request, response, next) => {
-    response.set('Cache-Control', 'no-store').locals.visit = beginVisit(config, request, response);
+    response.set('Cache-Control', 'no-store').locals.visit = beginVisit(backend, request, response);
     next();
   });
   app.use(dropForwardedPorts, knownHostsOnly(settings), safeAccessOnly(settings), ownPagesOnly(settings));
@@ -89,7 +88,7 @@ function appFor(backend: Backend, logger: Logger): Express {
       [visit.done] = await readActions(backend.hub(), config.temporal.taskQueue, { id });
     next();
   });
-  app.use(lookingRoutes(backend), monthRoutes(backend), actingRoutes(backend, logger));
+  app.use(lookingRoutes(), actingRoutes(logger));
   app.use((_request, _response, next) => next(new Refused('notFound')));
   return app.use(showErrors(logger));
 }

@@ -1,17 +1,18 @@
 // Where a job is in the Temporal UI.
+import type { Request } from 'express';
 import { JOB_KINDS } from '../../activities/contract/jobs.js';
 import { strategyId } from '../../activities/hub/strategies.js';
 import { stepsOf } from '../../activities/systems.js';
-import type { Strategy } from '../../strategies/model.js';
-import type { Backend } from './backend.js';
 import { Refused } from './refused.js';
+import { strategyNamed, type Visit } from './visit.js';
 
 const LIST_TIME = 10_000;
 
 /** The page of its latest slice. Where Temporal knows of none, as once its history has expired, the owner's. */
-export async function jobInTemporal(backend: Backend, strategy: Strategy, job: string): Promise<string> {
+export async function jobInTemporal(visit: Visit, { params }: Request): Promise<string> {
+  const { backend, config } = visit;
+  const [strategy, job] = [strategyNamed(visit, params.name), String(params.job)];
   if (!/^\w{1,12}$/.test(job)) throw new Refused('notFound');
-  const config = backend.config();
   const owner = strategyId(config, strategy.name);
   const steps = stepsOf(strategy).length > 1 ? stepsOf(strategy) : [[]];
   const starts = JOB_KINDS.flatMap((kind) => steps.map((step) => [owner, kind, step, job].flat().join('-')));

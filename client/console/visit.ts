@@ -2,19 +2,26 @@
 import type { Request, Response } from 'express';
 import { createContext } from 'preact';
 import { useContext } from 'preact/hooks';
-import type { Overview } from '../../activities/admin/overview.js';
+import type { Overview, StrategyOverview } from '../../activities/admin/overview.js';
 import type { Text } from '../../activities/contract/catalogue/text.js';
 import { showTime, zoneOf } from '../../activities/contract/times.js';
 import type { Action } from '../../activities/hub/actions.js';
-import type { Config, Language } from '../../strategies/model.js';
+import { findStrategy } from '../../activities/owner/requests.js';
+import type { Config, Language, Strategy } from '../../strategies/model.js';
 import type { Person } from './access.js';
-import { field } from './fields.js';
+import type { Backend } from './backend.js';
+import { field, numberField } from './fields.js';
+import { Refused } from './refused.js';
 
 export interface Visit {
   config: Config;
+  backend: Backend;
+  /** Which page of a list is asked for, and how many rows come before it. */
+  page: number;
+  skip: number;
   language: Language;
   /** The words in the visitor's language. */
-  t: (text: Text) => string;
+  t: (text: Text | string) => string;
   zone: string;
   /** To the minute. */
   time: (at: number | string) => string;
@@ -26,6 +33,8 @@ export interface Visit {
   /** What the visitor has just done. */
   done?: Action;
 }
+
+export const PAGE_SIZE = 50;
 
 const LANGUAGES: Language[] = ['en', 'zh'];
 const LANGUAGE_COOKIE = 'kdflow.language';
@@ -42,16 +51,29 @@ function languageOf(config: Config, request: Request, response: Response): Langu
   return chosen ?? kept ?? ((request.acceptsLanguages(config.language, ...LANGUAGES) as Language) || config.language);
 }
 
-export function beginVisit(config: Config, request: Request, response: Response): Visit {
+export function beginVisit(backend: Backend, request: Request, response: Response): Visit {
+  const config = backend.config();
   const language = languageOf(config, request, response);
   const zone = zoneOf(config);
+  const page = numberField(request.query, 'page') ?? 1;
   return {
-    ...{ config, language, zone },
-    t: (text) => text[language],
+    ...{ config, backend, language, zone, page, skip: (page - 1) * PAGE_SIZE },
+    t: (text) => (typeof text === 'string' ? text : text[language]),
     time: (at) => showTime(at, zone).slice(0, 16),
     here: (changes) => pathWith(request.originalUrl, { lang: undefined, done: undefined, ...changes }),
   };
 }
+
+export function strategyNamed({ config }: Visit, name: unknown): Strategy {
+  try {
+    return findStrategy(config, name);
+  } catch {
+    throw new Refused('notFound');
+  }
+}
+
+export const overviewOf = ({ overview }: Visit, { name }: Strategy): StrategyOverview =>
+  overview!.strategies.find(({ strategy }) => strategy === name)!;
 
 /** Always a path of the console's own, whatever `given` is. */
 export function pathWith(given: string, changes: Record<string, string | number | undefined> = {}): string {

@@ -3,11 +3,12 @@ import type { VNode } from 'preact';
 import { letterReason } from '../../../activities/contract/catalogue/letters.js';
 import { phrases } from '../../../activities/contract/catalogue/text.js';
 import { excerpt } from '../../../activities/contract/words.js';
-import type { Action } from '../../../activities/hub/actions.js';
+import { readActions, type Action } from '../../../activities/hub/actions.js';
 import type { Tone } from '../health.js';
-import { paths, useVisit } from '../visit.js';
-import { acting, actionOutcomes, actions, heads } from '../words.js';
-import { Badge, Detail, Table, Time, Value } from './parts.js';
+import { PAGE_SIZE, useVisit, type Visit } from '../visit.js';
+import { acting, actionOutcomes, actions, frame, heads } from '../words.js';
+import type { Page } from './layout.js';
+import { Badge, Card, Detail, Heading, StrategyLink, Table, Time, Value } from './parts.js';
 
 const TONES: Record<Action['outcome'], Tone> = {
   asked: 'idle',
@@ -56,44 +57,25 @@ export function JustDone({ action }: { action: Action }): VNode {
   );
 }
 
-export function Actions({ rows }: { rows: Action[] }): VNode {
+export function Actions({ rows, paged }: { rows: Action[]; paged?: boolean }): VNode {
   const { t, config } = useVisit();
-  if (rows.length === 0) return <p class="muted">{t(acting.none)}</p>;
+  const strategyOf = ({ strategy }: Action): VNode | string =>
+    strategy && config.strategies[strategy] ? <StrategyLink name={strategy} /> : (strategy ?? t(acting.allStrategies));
   return (
     <Table
       rows={rows}
+      paged={paged}
+      empty={acting.none}
       idOf={({ id }) => `action-${id}`}
       columns={[
         { head: heads.when, cell: ({ at }) => <Time at={at} /> },
         {
           head: heads.who,
-          cell: ({ person, address }) => (
-            <>
-              {person ?? t(acting.thisMachine)}
-              {person && <small>{address}</small>}
-            </>
-          ),
+          cell: (row) => row.person ?? t(acting.thisMachine),
+          note: (row) => row.person && row.address,
         },
-        {
-          head: heads.action,
-          cell: (action) => (
-            <>
-              {t(kindOf(action))}
-              <small>
-                <Input action={action} />
-              </small>
-            </>
-          ),
-        },
-        {
-          head: heads.strategy,
-          cell: ({ strategy }) =>
-            strategy && config.strategies[strategy] ? (
-              <a href={paths.strategy(strategy)}>{strategy}</a>
-            ) : (
-              (strategy ?? t(acting.allStrategies))
-            ),
-        },
+        { head: heads.action, cell: (action) => t(kindOf(action)), note: (action) => <Input action={action} /> },
+        { head: heads.strategy, cell: strategyOf },
         {
           head: heads.outcome,
           cell: (action) => (
@@ -106,4 +88,18 @@ export function Actions({ rows }: { rows: Action[] }): VNode {
       ]}
     />
   );
+}
+
+export async function activityPage({ t, backend, config, skip }: Visit): Promise<Page> {
+  const rows = await readActions(backend.hub(), config.temporal.taskQueue, { limit: PAGE_SIZE + 1, skip });
+  const content = (
+    <>
+      <Heading title={t(frame.activity)} />
+      <Card>
+        <Actions rows={rows} paged />
+        <small>{t(acting.onlyHere)}</small>
+      </Card>
+    </>
+  );
+  return { title: frame.activity, section: 'activity', content };
 }

@@ -1,21 +1,37 @@
 // Finding a bill, and its trace.
+import type { Request } from 'express';
 import type { VNode } from 'preact';
-import { isTraceable, type Search } from '../../../activities/admin/console/search.js';
-import type { Trace, TracedBill } from '../../../activities/journal/trace/index.js';
+import { isTraceable, searchBill, type Search } from '../../../activities/admin/console/search.js';
+import { traceBill, type TracedBill } from '../../../activities/journal/trace/index.js';
 import { differenceKinds, letterReason } from '../../../activities/contract/catalogue/letters.js';
 import { phrases } from '../../../activities/contract/catalogue/text.js';
-import type { Cells, Entry } from '../../../activities/journal/store.js';
+import type { Cells } from '../../../activities/journal/store.js';
+import { groupNeighbours } from '../../../activities/runtime/collections.js';
 import type { Strategy } from '../../../strategies/model.js';
+import { field } from '../fields.js';
+import { Refused } from '../refused.js';
 import { subtitleOf } from '../subtitles.js';
-import { paths, useVisit, type Visit } from '../visit.js';
+import { paths, strategyNamed, useVisit, type Visit } from '../visit.js';
 import { bills as words, causes, frame, heads, ledgerStates, whyItDiffers } from '../words.js';
 import { Cell, Edits, FieldName } from './cells.js';
 import type { Page } from './layout.js';
-import { Act, Card, Detail, Facts, Grid, Heading, Notice, Table, Time, Value } from './parts.js';
+import { Act, Card, Detail, Facts, Heading, Notice, Table, Time, Value } from './parts.js';
 
 const MOST_SHOWN = 200;
+const LONGEST_NUMBER = 255;
 
-export function searchPage({ t, config }: Visit, typed: string, search?: Search): Page {
+function numberIn({ query }: Request): string {
+  const number = field(query, 'number');
+  if (number.length > LONGEST_NUMBER) throw new Refused('badRequest');
+  return number;
+}
+
+export async function searchPage({ t, config, backend }: Visit, request: Request): Promise<Page | string> {
+  const typed = numberIn(request);
+  const search = typed ? await searchBill(backend.systems, typed) : undefined;
+  const only = search?.found.length === 1 && search.unsearched.length === 0 && search.found[0];
+  if (only) return paths.bill(only.strategy, only.number);
+
   const links = (found: Search['found']): VNode => (
     <ul class="tiles wide">
       {found.map(({ strategy, number }) => (
@@ -39,7 +55,7 @@ export function searchPage({ t, config }: Visit, typed: string, search?: Search)
             value={typed}
             aria-label={t(words.number)}
             placeholder={t(words.number)}
-            maxLength={255}
+            maxLength={LONGEST_NUMBER}
             required
             autoFocus={!search}
           />
@@ -60,12 +76,11 @@ export function searchPage({ t, config }: Visit, typed: string, search?: Search)
   return { title: words.title, section: 'bills', content };
 }
 
-export function billPage(
-  { t, time }: Visit,
-  strategy: Strategy,
-  typed: string,
-  { bills, unasked, journalFrom }: Trace,
-): Page {
+export async function billPage(visit: Visit, request: Request): Promise<Page> {
+  const { t, time, backend } = visit;
+  const [strategy, typed] = [strategyNamed(visit, request.params.name), numberIn(request)];
+  if (!typed || !isTraceable(strategy)) throw new Refused('notFound');
+  const { bills, unasked, journalFrom } = await traceBill(backend.systems, strategy, typed);
   const number = bills.find((bill) => bill.number)?.number ?? typed;
   const content = (
     <>
@@ -87,17 +102,6 @@ export function billPage(
   return { title: number, section: 'bills', content };
 }
 
-/** Newest first, those of one job together. */
-function byJob(past: Entry[]): Entry[][] {
-  const jobs: Entry[][] = [];
-  for (const entry of past) {
-    const [last] = jobs.at(-1) ?? [];
-    if (last?.job === entry.job && last.cause === entry.cause) jobs.at(-1)!.push(entry);
-    else jobs.push([entry]);
-  }
-  return jobs.reverse();
-}
-
 function Bill({ strategy, bill }: { strategy: Strategy; bill: TracedBill }): VNode {
   const { t, time } = useVisit();
   const { id, step, inKingdee, kingdee = [], rows, differences, past, writebacks } = bill;
@@ -107,7 +111,7 @@ function Bill({ strategy, bill }: { strategy: Strategy; bill: TracedBill }): VNo
     'outside the filter': phrases(lines, words.outsideFilter),
     'not given': words.notGiven,
   };
-  const jobs = byJob(past);
+  const jobs = groupNeighbours(past, ({ job, cause }) => `${job} ${cause}`).reverse();
   const isEqual = differences.length === 0;
   const shown = rows?.length ? rows : kingdee;
   return (
@@ -121,13 +125,7 @@ function Bill({ strategy, bill }: { strategy: Strategy; bill: TracedBill }): VNo
         )}
         <Facts
           of={[
-            [
-              words.id,
-              <>
-                <Value of={id} />
-                {step && <small>{step}</small>}
-              </>,
-            ],
+            [words.id, <Value of={id} />, step],
             inKingdee && [words.inKingdee, t(given[inKingdee])],
             rows && [words.inTable, t(words.rowCount(rows.length))],
           ]}
@@ -137,14 +135,14 @@ function Bill({ strategy, bill }: { strategy: Strategy; bill: TracedBill }): VNo
       {past.length > 0 && (
         <Card title={words.past}>
           <Table
-            rows={jobs.slice(0, MOST_SHOWN)}
+            rows={jobs}
+            most={MOST_SHOWN}
             columns={[
               { head: heads.when, cell: ([first]) => <Time at={first!.seenAt} /> },
               { head: heads.change, cell: (entries) => <Edits strategy={strategy} entries={entries} /> },
               { head: words.cause, cell: ([first]) => t(causes[first!.cause]) },
             ]}
           />
-          <Rest total={jobs.length} />
         </Card>
       )}
       {writebacks.length > 0 && (
@@ -155,14 +153,7 @@ function Bill({ strategy, bill }: { strategy: Strategy; bill: TracedBill }): VNo
               { head: heads.when, cell: ({ writtenAt }) => <Time at={writtenAt} /> },
               { head: heads.target, cell: ({ table }) => <code>{table}</code> },
               { head: heads.row, cell: ({ key }) => <Value of={key} /> },
-              {
-                head: heads.change,
-                cell: ({ old, value }) => (
-                  <>
-                    <Value of={old} /> → <Value of={value} />
-                  </>
-                ),
-              },
+              { head: heads.change, cell: ({ old, value }) => [<Value of={old} />, ' → ', <Value of={value} />] },
               { head: heads.state, cell: ({ state }) => (ledgerStates[state] ? t(ledgerStates[state]) : state) },
             ]}
           />
@@ -177,91 +168,52 @@ function Bill({ strategy, bill }: { strategy: Strategy; bill: TracedBill }): VNo
   );
 }
 
-function Rest({ total }: { total: number }): VNode | null {
-  const { t } = useVisit();
-  return total > MOST_SHOWN ? <p class="muted">{t(frame.firstOf(MOST_SHOWN, total))}</p> : null;
-}
-
 function Differences({ strategy, differences }: { strategy: Strategy; differences: TracedBill['differences'] }): VNode {
   const { t } = useVisit();
   type Difference = (typeof differences)[number];
   const side = (name: 'kingdee' | 'target') => (row: Difference) =>
     row.columns[0] && <Cell strategy={strategy} name={row.columns[0]} of={row[name]} />;
+  const hasCells = differences.some(({ columns }) => columns[0]);
   return (
-    <>
-      <Table
-        rows={differences.slice(0, MOST_SHOWN)}
-        columns={[
-          { head: heads.row, cell: ({ rowKey }) => <Value of={rowKey} /> },
-          {
-            head: heads.difference,
-            cell: ({ difference = 'unproven', columns }) => (
-              <>
-                {t(differenceKinds[difference as keyof typeof differenceKinds])}
-                {columns.map((name) => (
-                  <small>
-                    <FieldName strategy={strategy} name={name} />
-                  </small>
-                ))}
-              </>
-            ),
-          },
-          differences.some(({ columns }) => columns[0]) && { head: heads.kingdee, cell: side('kingdee') },
-          differences.some(({ columns }) => columns[0]) && { head: heads.target, cell: side('target') },
-          {
-            head: heads.reason,
-            cell: ({ cause, obstacle }) => (
-              <>
-                {t(whyItDiffers[cause])}
-                {obstacle && (
-                  <small>{[obstacle.column, t(letterReason(obstacle.reason))].filter(Boolean).join(': ')}</small>
-                )}
-              </>
-            ),
-          },
-        ]}
-      />
-      <Rest total={differences.length} />
-    </>
+    <Table
+      rows={differences}
+      most={MOST_SHOWN}
+      columns={[
+        { head: heads.row, cell: ({ rowKey }) => <Value of={rowKey} /> },
+        {
+          head: heads.difference,
+          cell: ({ difference = 'unproven' }) => t(differenceKinds[difference as keyof typeof differenceKinds]),
+          note: ({ columns }) =>
+            columns.length > 0 &&
+            columns.map((name, at) => [at > 0 && <br />, <FieldName strategy={strategy} name={name} />]),
+        },
+        hasCells && { head: heads.kingdee, cell: side('kingdee') },
+        hasCells && { head: heads.target, cell: side('target') },
+        {
+          head: heads.reason,
+          cell: ({ cause }) => t(whyItDiffers[cause]),
+          note: ({ obstacle }) =>
+            obstacle && [obstacle.column, t(letterReason(obstacle.reason))].filter(Boolean).join(': '),
+        },
+      ]}
+    />
   );
 }
 
 /** A form has many columns, so what all lines share is shown once. */
 function Rows({ strategy, rows }: { strategy: Strategy; rows: Cells[] }): VNode {
   const { t } = useVisit();
-  const names = Object.keys(rows[0]!);
-  const varying = names.filter((name) => rows.some((row) => row[name] !== rows[0]![name]));
+  const columns = Object.keys(rows[0]!).map((name) => ({
+    head: <FieldName strategy={strategy} name={name} />,
+    cell: (row: Cells) => <Cell strategy={strategy} name={name} of={row[name]} />,
+    varies: rows.some((row) => row[name] !== rows[0]![name]),
+  }));
+  const varying = columns.filter(({ varies }) => varies);
   return (
     <>
-      <dl class="cells">
-        {names
-          .filter((name) => !varying.includes(name))
-          .map((name) => (
-            <div>
-              <dt>
-                <FieldName strategy={strategy} name={name} />
-              </dt>
-              <dd>
-                <Cell strategy={strategy} name={name} of={rows[0]![name]} />
-              </dd>
-            </div>
-          ))}
-      </dl>
-      {varying.length > 0 && (
-        <>
-          <h3>{t(words.lines)}</h3>
-          <Grid
-            label={t(words.lines)}
-            head={varying.map((name) => (
-              <FieldName strategy={strategy} name={name} />
-            ))}
-            rows={rows
-              .slice(0, MOST_SHOWN)
-              .map((row) => varying.map((name) => <Cell strategy={strategy} name={name} of={row[name]} />))}
-          />
-          <Rest total={rows.length} />
-        </>
-      )}
+      <Facts as="cells" of={columns.map(({ head, cell, varies }) => !varies && [head, cell(rows[0]!)])} />
+      {varying.length > 0 && <h3>{t(words.lines)}</h3>}
+      {varying.length > 0 && <Table rows={rows} most={MOST_SHOWN} columns={varying} scrolls={words.lines} />}
     </>
   );
 }

@@ -7,7 +7,7 @@ import { kingdeeOf } from '../../../activities/systems.js';
 import type { Strategy } from '../../../strategies/model.js';
 import { useVisit } from '../visit.js';
 import { heads, strategy as words } from '../words.js';
-import { Card, Grid } from './parts.js';
+import { Card, Table } from './parts.js';
 
 interface Chart {
   title: Text;
@@ -47,7 +47,12 @@ export function Charts({ strategy, days }: { strategy: Strategy; days: Day[] }):
     series: series.map(({ label, tone, of }) => ({ label: t(label), tone, values: days.map(of) })),
     limit: limit && { ...limit, label: t(limit.label) },
   });
-  const everySeries = charts.flatMap(({ series }) => series);
+  const columns = [
+    { head: heads.day, cell: ({ date }: Day) => <time>{date}</time> },
+    ...charts
+      .flatMap(({ series }) => series)
+      .map(({ label, of }) => ({ head: label, cell: (day: Day) => (of(day) === undefined ? '' : grouped(of(day)!)) })),
+  ];
   return (
     <Card id="days" title={words.days(days.length)}>
       <div class="charts">
@@ -62,16 +67,7 @@ export function Charts({ strategy, days }: { strategy: Strategy; days: Day[] }):
       </div>
       <details>
         <summary>{t(words.figures)}</summary>
-        <Grid
-          label={t(words.days(days.length))}
-          head={[heads.day, ...everySeries.map(({ label }) => label)].map(t)}
-          rows={days
-            .toReversed()
-            .map((day) => [
-              <time>{day.date}</time>,
-              ...everySeries.map(({ of }) => (of(day) === undefined ? '' : grouped(of(day)!))),
-            ])}
-        />
+        <Table rows={days.toReversed()} columns={columns} scrolls={words.days(days.length)} />
       </details>
     </Card>
   );

@@ -1,19 +1,23 @@
 // The pages that only ask something.
+import type { VNode } from 'preact';
 import type { Text } from '../../../activities/contract/catalogue/text.js';
 import { paths, type Visit } from '../visit.js';
 import { acting, actions, frame, login } from '../words.js';
 import type { Page } from './layout.js';
-import { Hidden, Notice } from './parts.js';
+import { Field, Hidden, Notice } from './parts.js';
+
+const alert = (error?: Text): VNode | undefined =>
+  error && (
+    <div role="alert">
+      <Notice tone="bad" title={error} />
+    </div>
+  );
 
 export function loginPage({ t, here }: Visit, name = '', error?: Text): Page {
   const content = (
     <form method="post" action={here()} class="card narrow">
       <h1>{t(login.title)}</h1>
-      {error && (
-        <div role="alert">
-          <Notice tone="bad" title={error} />
-        </div>
-      )}
+      {alert(error)}
       <label class="field">
         {t(login.name)}
         <input name="name" value={name} autoComplete="username" autoCapitalize="none" required autoFocus={!name} />
@@ -40,20 +44,10 @@ export function pausePage(
     <form method="post" action={here()} class="card narrow">
       <h1>{title}</h1>
       <p class="muted">{t(acting.pauseMeans)}</p>
-      {typed && (
-        <div role="alert">
-          <Notice tone="bad" title={typed.error} />
-        </div>
-      )}
+      {alert(typed?.error)}
       <Hidden fields={{ back }} />
-      <label class="field">
-        {t(acting.reason)}
-        <input name="reason" value={typed?.reason} maxLength={200} required autoFocus />
-      </label>
-      <label class="field">
-        {t(acting.until(zone))}
-        <input name="until" value={typed?.until} type="datetime-local" />
-      </label>
+      <Field label={acting.reason} name="reason" value={typed?.reason} maxLength={200} required autoFocus />
+      <Field label={acting.until(zone)} name="until" value={typed?.until} type="datetime-local" />
       <div class="row">
         <button class="primary">{t(actions.pause)}</button>
         <a class="button" href={back}>

@@ -1,12 +1,16 @@
 // The run log.
+import type { Request } from 'express';
 import type { VNode } from 'preact';
 import { counted, jobKinds, jobOutcomes } from '../../../activities/contract/catalogue/jobs.js';
 import { lengthOfTime } from '../../../activities/contract/catalogue/text.js';
 import type { Run } from '../../../activities/contract/jobs.js';
+import { readRuns } from '../../../activities/hub/runs.js';
+import { strategyId } from '../../../activities/hub/strategies.js';
 import type { Tone } from '../health.js';
-import { paths, useVisit } from '../visit.js';
+import { PAGE_SIZE, paths, strategyNamed, useVisit, type Visit } from '../visit.js';
 import { heads, strategy as words } from '../words.js';
-import { Badge, Detail, Table, Time, Value } from './parts.js';
+import type { Page } from './layout.js';
+import { Badge, Card, Detail, Heading, Table, Time, Value } from './parts.js';
 
 type Logged = Omit<Run, 'strategy'>;
 
@@ -26,12 +30,13 @@ function Result({ run: { outcome, summary, counts, notes } }: { run: Logged }): 
   );
 }
 
-export function Jobs({ strategy, runs }: { strategy: string; runs: Logged[] }): VNode {
+export function Jobs({ strategy, runs, paged }: { strategy: string; runs: Logged[]; paged?: boolean }): VNode {
   const { t } = useVisit();
-  if (runs.length === 0) return <p class="muted">{t(words.noJobs)}</p>;
   return (
     <Table
       rows={runs}
+      paged={paged}
+      empty={words.noJobs}
       idOf={({ job, endedAt }) => `job-${job}-${endedAt}`}
       columns={[
         { head: heads.when, cell: ({ startedAt }) => <Time at={startedAt} /> },
@@ -49,4 +54,19 @@ export function Jobs({ strategy, runs }: { strategy: string; runs: Logged[] }): 
       ]}
     />
   );
+}
+
+export async function jobsPage(visit: Visit, { params }: Request): Promise<Page> {
+  const { t, backend, config, skip } = visit;
+  const { name } = strategyNamed(visit, params.name);
+  const runs = await readRuns(backend.hub(), strategyId(config, name), PAGE_SIZE + 1, { skip });
+  const content = (
+    <>
+      <Heading title={t(words.allJobs)} strategy={name} />
+      <Card>
+        <Jobs strategy={name} runs={runs} paged />
+      </Card>
+    </>
+  );
+  return { title: words.allJobs, section: 'overview', content };
 }

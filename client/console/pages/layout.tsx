@@ -4,8 +4,7 @@ import { explain } from '../../../activities/contract/catalogue/problems.js';
 import { sentences, type Text } from '../../../activities/contract/catalogue/text.js';
 import { useVisit } from '../visit.js';
 import { frame } from '../words.js';
-import { JustDone } from './activity.js';
-import { Explained, Notice } from './parts.js';
+import { Explained, Notice, type Parent } from './parts.js';
 
 const MENU = { overview: '/', bills: '/bills', months: '/months', transit: '/transit', activity: '/activity' };
 export type Section = keyof typeof MENU;
@@ -23,14 +22,16 @@ export interface Page {
   content: VNode | null;
 }
 
-export function Layout({ title, section, live, ownsSystems, readAt = Date.now(), content }: Page): VNode {
-  const { t, language, zone, time, here, overview, done } = useVisit();
+/** Its children come before the content, and are not refreshed. */
+export function Layout(page: Page & Parent): VNode {
+  const { title, section, live, ownsSystems, readAt = Date.now(), content, children } = page;
+  const { t, language, zone, time, here, overview } = useVisit();
   return (
     <html lang={language === 'zh' ? 'zh-CN' : 'en'}>
       <head>
         <meta charset="utf-8" />
         <meta name="viewport" content="width=device-width, initial-scale=1" />
-        <title>{`${typeof title === 'string' ? title : t(title)} · kdflow`}</title>
+        <title>{`${t(title)} · kdflow`}</title>
         <link rel="icon" href="/assets/icon.svg" />
         <link rel="stylesheet" href="/assets/console.css" />
         <script type="module" src="/assets/console.js" />
@@ -54,7 +55,7 @@ export function Layout({ title, section, live, ownsSystems, readAt = Date.now(),
           <div id="systems" role="alert" data-region>
             {!ownsSystems && <Systems />}
           </div>
-          {done && <JustDone action={done} />}
+          {children}
           <div id="content" data-region={live || undefined}>
             {content}
           </div>

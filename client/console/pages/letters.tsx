@@ -1,15 +1,26 @@
 // Dead letters: by reason, and those of one reason.
+import type { Request } from 'express';
 import type { VNode } from 'preact';
 import { awaitsLookup, letterKinds, letterReason } from '../../../activities/contract/catalogue/letters.js';
 import { phrases } from '../../../activities/contract/catalogue/text.js';
 import { grouped } from '../../../activities/contract/words.js';
-import type { LetterCause, LetterGroup, OpenLetter } from '../../../activities/hub/dead-letters.js';
+import {
+  letterGroups,
+  lettersInGroup,
+  type LetterCause,
+  type LetterGroup,
+  type OpenLetter,
+} from '../../../activities/hub/dead-letters.js';
 import { fromUtc } from '../../../activities/hub/runs.js';
+import { strategyId } from '../../../activities/hub/strategies.js';
 import type { Strategy } from '../../../strategies/model.js';
-import { paths, pathWith, useVisit, type Visit } from '../visit.js';
-import { frame, heads, letters as words } from '../words.js';
+import { causeIn } from '../fields.js';
+import { overviewOf, PAGE_SIZE, paths, pathWith, strategyNamed, useVisit, type Visit } from '../visit.js';
+import { heads, letters as words } from '../words.js';
 import type { Page } from './layout.js';
-import { Act, Badge, BillLink, Card, Heading, Hidden, PAGE_SIZE, Pager, Table, Time, Value } from './parts.js';
+import { Act, ActionForm, Badge, BillLink, Card, Field, Heading, Table, Tick, Time, Value } from './parts.js';
+
+const GROUPS_LAST = 60_000;
 
 const fieldsOf = ({ step, kind, column, reason }: LetterCause) => ({
   ...{ step: step || undefined, kind, column: column ?? undefined, cause: reason },
@@ -19,12 +30,21 @@ const columnOf = ({ step, column }: LetterCause): string => [step, column].filte
 /** A push's bills are its mirror's. */
 export const tracedIn = (strategy: Strategy): string => (strategy.kind === 'push' ? strategy.mirror : strategy.name);
 
+/** Grouping many letters is slow, so it is done again only when their number changes, or after a while. */
+export function readLetterGroups(visit: Visit, strategy: Strategy): Promise<LetterGroup[]> {
+  const { backend, config } = visit;
+  const { openDeadLetters, acceptedDeadLetters } = overviewOf(visit, strategy);
+  const key = `letters ${strategy.name} ${openDeadLetters} ${acceptedDeadLetters}`;
+  return backend.shared(key, GROUPS_LAST, () => letterGroups(backend.hub(), strategyId(config, strategy.name)));
+}
+
 export function LetterGroups({ strategy, groups }: { strategy: string; groups: LetterGroup[] }): VNode {
   const { t } = useVisit();
   return (
     <Card id="letters" title={words.title} aside={<Act kind="replay-letters" strategy={strategy} />}>
       <Table
-        rows={groups.slice(0, PAGE_SIZE)}
+        rows={groups}
+        most={PAGE_SIZE}
         columns={[
           {
             head: heads.reason,
@@ -40,35 +60,44 @@ export function LetterGroups({ strategy, groups }: { strategy: string; groups: L
           { head: words.accepted, number: true, cell: ({ accepted }) => grouped(accepted) },
         ]}
       />
-      {groups.length > PAGE_SIZE && <p class="muted">{t(frame.firstOf(PAGE_SIZE, groups.length))}</p>}
     </Card>
   );
 }
 
-interface LettersProps {
-  strategy: Strategy;
-  group?: LetterGroup;
-  letters: OpenLetter[];
-  page: number;
-}
-
-export function lettersPage({ t }: Visit, props: LettersProps): Page {
-  const { strategy, group } = props;
+export async function lettersPage(visit: Visit, { params, query }: Request): Promise<Page> {
+  const { t, backend, config, skip } = visit;
+  const strategy = strategyNamed(visit, params.name);
+  const cause = Object.entries(causeIn(query));
+  const groups = await readLetterGroups(visit, strategy);
+  const group = groups.find((each) => cause.every(([key, value]) => each[key as keyof LetterGroup] === value));
+  const id = strategyId(config, strategy.name);
+  const letters = group && (await lettersInGroup(backend.hub(), id, group, PAGE_SIZE + 1, skip));
   const content = (
     <>
       <Heading title={t(words.title)} strategy={strategy.name}>
         {group && <Act kind="replay-letters" strategy={strategy.name} />}
       </Heading>
-      {group ? <Letters {...props} group={group} /> : <Card>{t(words.none)}</Card>}
+      {group && letters ? (
+        <Letters strategy={strategy} group={group} letters={letters} />
+      ) : (
+        <Card>{t(words.none)}</Card>
+      )}
     </>
   );
   return { title: words.title, section: 'overview', content };
 }
 
-function Letters({ strategy, group, letters, page }: Required<LettersProps>): VNode {
-  const { t, person, here } = useVisit();
+function Letters({
+  strategy,
+  group,
+  letters,
+}: {
+  strategy: Strategy;
+  group: LetterGroup;
+  letters: OpenLetter[];
+}): VNode {
+  const { t, person } = useVisit();
   const { count, accepted, kind, reason } = group;
-  const { mayAct } = person!;
   return (
     <Card title={letterReason(reason)}>
       <p class="muted">
@@ -79,15 +108,11 @@ function Letters({ strategy, group, letters, page }: Required<LettersProps>): VN
         )}
         {t(phrases(letterKinds[kind], words.count(count), accepted && words.someAccepted(accepted)))}
       </p>
-      <form method="post" action="/actions/accept" class="stack">
-        <Hidden fields={{ strategy: strategy.name, back: here(), ...fieldsOf(group) }} />
-        {mayAct && (
+      <ActionForm kind="accept" strategy={strategy.name} fields={fieldsOf(group)} as="stack">
+        {person!.mayAct && (
           <>
             <p>{t(group.awaiting === count ? awaitsLookup : words.advice)}</p>
-            <label class="field">
-              {t(words.note)}
-              <input name="note" maxLength={255} />
-            </label>
+            <Field label={words.note} name="note" maxLength={255} />
             <div class="row">
               <button class="primary">{t(words.acceptTicked)}</button>
               {count > accepted && (
@@ -101,14 +126,13 @@ function Letters({ strategy, group, letters, page }: Required<LettersProps>): VN
         )}
         <Table
           rows={letters}
+          paged
           columns={[
             {
               head: heads.bill,
               cell: ({ bill, billNumber }) => (
                 <>
-                  {mayAct && (
-                    <input type="checkbox" name="bill" value={billNumber ?? bill} aria-label={billNumber ?? bill} />
-                  )}
+                  <Tick name="bill" value={billNumber ?? bill} label={billNumber ?? bill} />
                   <BillLink strategy={tracedIn(strategy)} id={bill} number={billNumber} />
                 </>
               ),
@@ -127,8 +151,7 @@ function Letters({ strategy, group, letters, page }: Required<LettersProps>): VN
             },
           ]}
         />
-      </form>
-      <Pager page={page} hasMore={page * PAGE_SIZE < count} />
+      </ActionForm>
     </Card>
   );
 }

@@ -1,4 +1,5 @@
 // Which field goes where: a page to print for a handover.
+import type { Request } from 'express';
 import type { ComponentChildren, VNode } from 'preact';
 import { jobKinds } from '../../../activities/contract/catalogue/jobs.js';
 import { phrases, type Text } from '../../../activities/contract/catalogue/text.js';
@@ -16,8 +17,9 @@ import type {
   WritebackStep,
 } from '../../../strategies/model.js';
 import { isOneOf } from '../../../strategies/schema/conditions.js';
+import { Refused } from '../refused.js';
 import { sourceName, subtitleOf } from '../subtitles.js';
-import { useVisit, type Visit } from '../visit.js';
+import { strategyNamed, useVisit, type Visit } from '../visit.js';
 import { heads, mapping as words } from '../words.js';
 import type { Page } from './layout.js';
 import { Card, Facts, Heading, Table, Value } from './parts.js';
@@ -25,6 +27,8 @@ import { Card, Facts, Heading, Table, Value } from './parts.js';
 /** A long key may break after its dots and underscores. */
 const code = (text?: string): ComponentChildren =>
   text && <code>{text.split(/(?<=\w{4}[._])/).map((part) => [part, <wbr />])}</code>;
+
+const codeLines = (lines: string[]): VNode[] => lines.map((line) => <div>{code(line)}</div>);
 
 function whenOf({ when }: Schedule): Text {
   if ('every' in when) return words.every(when.every);
@@ -34,12 +38,15 @@ function whenOf({ when }: Schedule): Text {
   return day === '*' ? words.daily(time) : words.weekly(Number(day) % 7, time);
 }
 
-export function mappingPage({ t }: Visit, strategy: Mover): Page {
+export function mappingPage(visit: Visit, { params }: Request): Page {
+  const strategy = strategyNamed(visit, params.name);
+  if (strategy.kind === 'keep-alive') throw new Refused('notFound');
+  const title = `${visit.t(words.title)} · ${strategy.name}`;
   const content = (
     <>
-      <Heading title={`${t(words.title)} · ${strategy.name}`} strategy={strategy.name}>
+      <Heading title={title} strategy={strategy.name}>
         <button type="button" data-print>
-          {t(words.print)}
+          {visit.t(words.print)}
         </button>
       </Heading>
       <Settings strategy={strategy} />
@@ -48,7 +55,7 @@ export function mappingPage({ t }: Visit, strategy: Mover): Page {
       {strategy.kind === 'push' && <Message push={strategy} />}
     </>
   );
-  return { title: `${t(words.title)} · ${strategy.name}`, section: 'overview', content };
+  return { title, section: 'overview', content };
 }
 
 /** A write-back has one for each step. */
@@ -75,16 +82,13 @@ function Settings({ strategy }: { strategy: Mover }): VNode {
   return (
     <Card title={subtitleOf(strategy)}>
       <Facts
-        list
+        as="list"
         of={[
           [words.connection, strategy.from],
           [words.source, code(source)],
-          conditions.length > 0 && [words.filter, conditions.map((condition) => <div>{code(condition)}</div>)],
+          conditions.length > 0 && [words.filter, codeLines(conditions)],
           [heads.target, code(target)],
-          views.length > 0 && [
-            words.views,
-            views.map(([name, condition]) => <div>{code(`${name}: ${condition}`)}</div>),
-          ],
+          views.length > 0 && [words.views, codeLines(views.map((view) => view.join(': ')))],
           [words.schedule, schedules.length > 0 ? schedules : t(words.manual)],
         ]}
       />
@@ -143,10 +147,10 @@ function Steps({ writeback }: { writeback: Writeback }): VNode {
         <Card>
           <h2>{name}</h2>
           <Facts
-            list
+            as="list"
             of={[
               [words.source, code(sourceOfStep(writeback.steps[step]!))],
-              [words.filter, conditionsOf(source).map((condition) => <div>{code(condition)}</div>)],
+              [words.filter, codeLines(conditionsOf(source))],
               [heads.target, code(table)],
             ]}
           />

@@ -1,56 +1,65 @@
 // One month of one strategy: its latest proof, its close, and what has changed since.
+import type { Request } from 'express';
 import type { VNode } from 'preact';
-import type {
-  LateChange,
-  Measure,
-  MonthHistory,
-  MonthSummary,
-  Proof,
-  Signature,
-  Total,
+import {
+  listMonths,
+  monthHistory,
+  type MonthHistory,
+  type MonthSummary,
 } from '../../../activities/months/admin/index.js';
+import { isDated } from '../../../activities/months/jobs/input.js';
+import type { LateChange, Measure, Proof, Signature, Total } from '../../../activities/months/store/model.js';
+import { firstTotals } from '../../../activities/months/store/proofs.js';
 import { actions as entries, measures } from '../../../activities/contract/catalogue/proofs.js';
 import { phrases, sentences, type Text } from '../../../activities/contract/catalogue/text.js';
 import { headlines } from '../../../activities/contract/catalogue/verdicts.js';
 import { cover, headings, sheets, values } from '../../../activities/contract/catalogue/workbook.js';
 import { grouped } from '../../../activities/contract/words.js';
 import type { Strategy } from '../../../strategies/model.js';
-import { paths, useVisit, type Visit } from '../visit.js';
+import { numberField } from '../fields.js';
+import { Refused } from '../refused.js';
+import { PAGE_SIZE, paths, strategyNamed, useVisit, type Visit } from '../visit.js';
 import { actions, frame, heads, months as words } from '../words.js';
 import { Edits } from './cells.js';
 import type { Page } from './layout.js';
 import { Download, Outcome, toneOfProof, UnderWay } from './months.js';
 import {
   Act,
+  ActionForm,
   Badge,
   BillLink,
   Card,
   decimal,
   Facts,
+  Field,
   Heading,
-  Hidden,
   Notice,
-  PAGE_SIZE,
   Table,
+  Tick,
   Time,
   Value,
 } from './parts.js';
 
-export const TOTALS_SHOWN = 30;
+const TOTALS_SHOWN = 30;
 const EFFECTS_SHOWN = 5;
 
 interface MonthProps {
   strategy: Strategy;
   summary: MonthSummary;
   history: MonthHistory;
-  /** One more of each than is shown, if there are more. */
-  totals: Total[];
-  late: LateChange[];
 }
 
-export function monthPage({ t, time }: Visit, props: MonthProps): Page {
-  const { summary, history, totals } = props;
+export async function monthPage(visit: Visit, { params, query }: Request): Promise<Page> {
+  const { t, time, backend } = visit;
+  const mirror = strategyNamed(visit, params.name);
+  const months = isDated(mirror) ? await listMonths(backend.systems, mirror.name) : [];
+  const summary = months.find(({ month }) => month === params.month);
+  if (!summary) throw new Refused('notFound');
   const { strategy, month, proof } = summary;
+  const [history, totals] = await Promise.all([
+    monthHistory(backend.systems, strategy, month, { after: numberField(query, 'after'), limit: PAGE_SIZE }),
+    firstTotals(backend.hub(), proof.id, TOTALS_SHOWN + 1),
+  ]);
   const { outcome, doubts, found } = proof;
   const counts = (['missing', 'extra', 'different'] as const).map(
     (kind) => found[kind] && words.found(values[kind], found[kind]),
@@ -87,7 +96,7 @@ export function monthPage({ t, time }: Visit, props: MonthProps): Page {
           ]}
         />
       </Card>
-      <Closing {...props} />
+      <Closing strategy={mirror} summary={summary} history={history} />
       {totals.length > 0 && <Totals proof={proof} totals={totals} />}
       {history.proofs.length > 1 && (
         <Card id="earlier" title={words.earlier}>
@@ -156,9 +165,12 @@ function Totals({ proof, totals }: { proof: Proof; totals: Total[] }): VNode {
   );
 }
 
+const isWaiting = (change: LateChange): boolean => !change.acknowledged && !change.reopened;
+
 function Closing(props: MonthProps): VNode {
   const { t, time, person, here } = useVisit();
-  const { summary, history, late } = props;
+  const { summary, history } = props;
+  const { changes: shown, more } = history;
   const { strategy, month, proof, close, changes, waiting } = summary;
   const signed = (say: (by: string, at: string) => Text, signature?: Signature): VNode | undefined =>
     signature && (
@@ -171,8 +183,6 @@ function Closing(props: MonthProps): VNode {
         )}
       </p>
     );
-  const shown = late.slice(0, PAGE_SIZE);
-  const isWaiting = (change: LateChange): boolean => !change.acknowledged && !change.reopened;
   const mayClose = !close && proof.outcome === 'equal';
   return (
     <Card id="close" title={headings.close}>
@@ -187,16 +197,12 @@ function Closing(props: MonthProps): VNode {
           {t(!close ? words.aboutClosing : changes > 0 ? cover.changes(changes, waiting) : words.noChanges)}
         </p>
       </div>
-      <form method="post" action={close ? '/actions/acknowledge' : '/actions/close'} class="stack">
-        <Hidden fields={{ strategy, month, back: here() }} />
-        {shown.length > 0 && <LateChanges {...props} late={shown} isWaiting={isWaiting} />}
-        {late.length > shown.length && <a href={here({ after: shown.at(-1)!.id })}>{t(frame.next)}</a>}
+      <ActionForm kind={close ? 'acknowledge' : 'close'} strategy={strategy} fields={{ month }} as="stack">
+        {shown.length > 0 && <LateChanges {...props} />}
+        {more && <a href={here({ after: shown.at(-1)!.id })}>{t(frame.next)}</a>}
         {person!.mayAct && (close || mayClose) && (
           <div class="row fields">
-            <label class="field">
-              {t(words.note)}
-              <input name="note" maxLength={255} />
-            </label>
+            <Field label={words.note} name="note" maxLength={255} />
             {/* Enter presses a form's first button, and must not close or reopen a month. */}
             <button disabled hidden />
             {mayClose && <button>{t(actions.close)}</button>}
@@ -204,42 +210,30 @@ function Closing(props: MonthProps): VNode {
             {close && <button formAction="/actions/reopen">{t(actions.reopen)}</button>}
           </div>
         )}
-      </form>
+      </ActionForm>
     </Card>
   );
 }
 
-function LateChanges({
-  strategy,
-  summary,
-  late,
-  isWaiting,
-}: MonthProps & { isWaiting: (change: LateChange) => boolean }): VNode {
+function LateChanges({ strategy, summary, history }: MonthProps): VNode {
   const visit = useVisit();
-  const { t, person } = visit;
+  const { t } = visit;
   return (
     <Table
-      rows={late}
+      rows={history.changes}
       idOf={({ id }) => `change-${id}`}
       columns={[
         {
           head: heads.bill,
           cell: (change) => (
             <>
-              {person!.mayAct && isWaiting(change) && (
-                <input
-                  type="checkbox"
-                  name="change"
-                  value={change.id}
-                  aria-label={change.billNumber ?? `#${change.id}`}
-                />
+              {isWaiting(change) && (
+                <Tick name="change" value={change.id} label={change.billNumber ?? `#${change.id}`} />
               )}
               {change.bill && <BillLink strategy={strategy.name} id={change.bill} number={change.billNumber} />}
-              <small>
-                <Time at={change.seenAt} />
-              </small>
             </>
           ),
+          note: ({ seenAt }) => <Time at={seenAt} />,
         },
         {
           head: heads.change,
@@ -264,16 +258,11 @@ function LateChanges({
         {
           head: headings.handled,
           cell: ({ acknowledged, reopened }) =>
-            acknowledged ? (
-              <>
-                {acknowledged.by}
-                <small>
-                  <Time at={acknowledged.at} /> {acknowledged.note && <Value of={acknowledged.note} />}
-                </small>
-              </>
-            ) : (
+            acknowledged?.by ?? (
               <Badge tone={reopened ? 'idle' : 'warn'} label={reopened ? words.reopened : values.waiting} />
             ),
+          note: ({ acknowledged: signed }) =>
+            signed && [<Time at={signed.at} />, ' ', signed.note && <Value of={signed.note} />],
         },
       ]}
     />

@@ -1,20 +1,28 @@
 // Every month that has a proof, and the form that starts one.
+import type { Request } from 'express';
 import { DateTime } from 'luxon';
 import type { VNode } from 'preact';
-import type { Months } from '../../../activities/admin/console/months.js';
-import { provableStrategies, type MonthSummary, type Proof } from '../../../activities/months/admin/index.js';
+import {
+  listMonthsOfAll,
+  provableStrategies,
+  type Months,
+  type MonthSummary,
+} from '../../../activities/months/admin/index.js';
+import type { Proof } from '../../../activities/months/store/model.js';
 import { outcomes } from '../../../activities/contract/catalogue/verdicts.js';
 import { cover, headings } from '../../../activities/contract/catalogue/workbook.js';
 import { grouped } from '../../../activities/contract/words.js';
 import type { Tone } from '../health.js';
+import { Refused } from '../refused.js';
 import { subtitleOf } from '../subtitles.js';
-import { paths, useVisit, type Visit } from '../visit.js';
+import { paths, strategyNamed, useVisit, type Visit } from '../visit.js';
 import { acting, actions, frame, heads, months as words } from '../words.js';
 import type { Page } from './layout.js';
-import { Badge, Card, Detail, Heading, Hidden, Notice, PAGE_SIZE, Pager, Table, Time } from './parts.js';
+import { ActionForm, Badge, Card, Detail, Field, Heading, Notice, StrategyLink, Table, Time } from './parts.js';
 import { Now, VERDICT_TONES } from './status.js';
 
 const MONTHS_OFFERED = 36;
+const MONTHS_LAST = 15_000;
 
 /** An equal proof is no longer green once its month has changes that nobody has looked at. */
 export const toneOfProof = ({ outcome }: Proof, { waiting }: MonthSummary): Tone =>
@@ -31,12 +39,28 @@ export const Download = ({ proof }: { proof: Proof }): VNode => (
 );
 
 /** With `only`, of one strategy. */
-export function monthsPage(
-  { t, config, person }: Visit,
-  { months, unfinished }: Months,
-  page: number,
-  only?: string,
-): Page {
+function readMonths({ backend, config, overview }: Visit, only?: string): Promise<Months> {
+  const provable = provableStrategies(config).map(({ name }) => name);
+  if (only && !provable.includes(only)) throw new Refused('notFound');
+  const applied = overview!.strategies.filter(
+    ({ strategy, problemDetails }) =>
+      (only ? strategy === only : provable.includes(strategy)) &&
+      problemDetails.every(({ key }) => key !== 'notApplied'),
+  );
+  // A proof that has just ended, or a change that has just been seen, shows at once.
+  const news = applied.map(({ strategy, jobs, problemDetails }) => [
+    strategy,
+    jobs.flatMap(({ kind, id }) => (kind === 'prove' ? id : [])),
+    problemDetails.flatMap(({ kind, message }) => (kind === 'closed-month' ? message : [])),
+  ]);
+  const names = applied.map(({ strategy }) => strategy);
+  return backend.shared(`months ${String(news)}`, MONTHS_LAST, () => listMonthsOfAll(backend.systems, names));
+}
+
+export async function monthsPage(visit: Visit, { params }: Request): Promise<Page> {
+  const { t, config, person } = visit;
+  const only = params.name && strategyNamed(visit, params.name).name;
+  const { months, unfinished } = await readMonths(visit, only);
   const isSetUp = provableStrategies(config).length > 0;
   const content = (
     <>
@@ -53,12 +77,7 @@ export function monthsPage(
       ))}
       {isSetUp && (
         <Card id="months">
-          {months.length > 0 ? (
-            <List rows={months.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE)} />
-          ) : (
-            <p class="muted">{t(words.none)}</p>
-          )}
-          <Pager page={page} hasMore={months.length > page * PAGE_SIZE} />
+          <List months={months} />
         </Card>
       )}
     </>
@@ -67,35 +86,32 @@ export function monthsPage(
 }
 
 function ProveForm({ only }: { only?: string }): VNode {
-  const { t, config, zone, here } = useVisit();
+  const { t, config, zone } = useVisit();
   const now = DateTime.now().setZone(zone);
   const offered = Array.from({ length: MONTHS_OFFERED }, (_, back) =>
     now.minus({ months: back }).toISODate()!.slice(0, 7),
   );
   return (
-    <form method="post" action="/actions/prove" class="row fields">
-      <Hidden fields={{ back: here(), strategy: only }} />
+    <ActionForm kind="prove" strategy={only} as="row fields">
       {!only && (
-        <label class="field">
-          {t(heads.strategy)}
+        <Field label={heads.strategy}>
           <select name="strategy">
             {provableStrategies(config).map((strategy) => (
               <option value={strategy.name}>{`${strategy.name} (${t(subtitleOf(strategy))})`}</option>
             ))}
             <option value="">{t(acting.allStrategies)}</option>
           </select>
-        </label>
+        </Field>
       )}
-      <label class="field">
-        {t(words.month)}
+      <Field label={words.month}>
         <select name="month">
           {offered.map((month, back) => (
             <option selected={back === 1}>{month}</option>
           ))}
         </select>
-      </label>
+      </Field>
       <button class="primary">{t(actions.prove)}</button>
-    </form>
+    </ActionForm>
   );
 }
 
@@ -109,7 +125,7 @@ export function UnderWay({ only }: { only?: string }): VNode | null {
       <Table
         rows={rows}
         columns={[
-          { head: heads.strategy, cell: ({ strategy }) => <a href={paths.strategy(strategy)}>{strategy}</a> },
+          { head: heads.strategy, cell: ({ strategy }) => <StrategyLink name={strategy} /> },
           { head: heads.now, cell: (seen) => <Now seen={seen} /> },
         ]}
       />
@@ -117,11 +133,13 @@ export function UnderWay({ only }: { only?: string }): VNode | null {
   );
 }
 
-function List({ rows }: { rows: MonthSummary[] }): VNode {
-  const { t, time } = useVisit();
+function List({ months }: { months: MonthSummary[] }): VNode {
+  const { t, time, skip } = useVisit();
   return (
     <Table
-      rows={rows}
+      rows={months.slice(skip)}
+      paged
+      empty={months.length === 0 ? words.none : undefined}
       idOf={({ strategy, month }) => `month-${strategy}-${month}`}
       columns={[
         {
@@ -135,14 +153,8 @@ function List({ rows }: { rows: MonthSummary[] }): VNode {
         { head: heads.strategy, cell: ({ strategy }) => strategy },
         {
           head: headings.verdict,
-          cell: (summary) => (
-            <>
-              <Outcome proof={summary.proof} tone={toneOfProof(summary.proof, summary)} />
-              <small>
-                <Time at={summary.proof.provedAt} />
-              </small>
-            </>
-          ),
+          cell: (summary) => <Outcome proof={summary.proof} tone={toneOfProof(summary.proof, summary)} />,
+          note: ({ proof }) => <Time at={proof.provedAt} />,
         },
         { head: heads.rows, number: true, cell: ({ proof }) => grouped(proof.rows) },
         {

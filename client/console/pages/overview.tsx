@@ -5,10 +5,10 @@ import type { Overview, StrategyOverview } from '../../../activities/admin/overv
 import { names, phrases, type Text } from '../../../activities/contract/catalogue/text.js';
 import { healthOf, isAnythingAway, TONES, type Tone } from '../health.js';
 import { subtitleOf } from '../subtitles.js';
-import { paths, useVisit, type Visit } from '../visit.js';
+import { useVisit, type Visit } from '../visit.js';
 import { acting, answers, frame, heads } from '../words.js';
 import { Systems, type Page } from './layout.js';
-import { Act, Ago, Card, Table } from './parts.js';
+import { Act, Ago, Card, StrategyLink, Table } from './parts.js';
 import { hasTroubles, Health, LastVerdict, Now, Troubles } from './status.js';
 
 const NAMED = 5;
@@ -96,12 +96,8 @@ function Strategies({ overview }: { overview: Overview }): VNode {
         columns={[
           {
             head: heads.strategy,
-            cell: ({ strategy }) => (
-              <>
-                <a href={paths.strategy(strategy)}>{strategy}</a>
-                <small>{t(subtitleOf(config.strategies[strategy]!))}</small>
-              </>
-            ),
+            cell: ({ strategy }) => <StrategyLink name={strategy} />,
+            note: ({ strategy }) => t(subtitleOf(config.strategies[strategy]!)),
           },
           { head: heads.health, cell: (seen) => <Health seen={seen} /> },
           { head: heads.lastGoodSync, cell: (seen) => <Ago at={seen.lastGoodSync} /> },

@@ -1,11 +1,13 @@
 // What several pages are built from.
-import type { ComponentChildren, VNode } from 'preact';
+import type { ComponentChildren, JSX, VNode } from 'preact';
 import type { Explanation, Text } from '../../../activities/contract/catalogue/text.js';
 import { withoutControls } from '../../../activities/contract/words.js';
 import { withoutSecrets } from '../../../activities/runtime/secrets.js';
 import type { Tone } from '../health.js';
-import { paths, useVisit } from '../visit.js';
+import { PAGE_SIZE, paths, useVisit, type Visit } from '../visit.js';
 import { actions, frame, status } from '../words.js';
+
+export { PAGE_SIZE };
 
 export interface Parent {
   children?: ComponentChildren;
@@ -135,6 +137,8 @@ export function Ago({ at }: { at?: string }): VNode {
   );
 }
 
+export const StrategyLink = ({ name }: { name: string }): VNode => <a href={paths.strategy(name)}>{name}</a>;
+
 /** A draft has no number, so it goes by its id. */
 export const BillLink = ({ strategy, id, number }: { strategy: string; id: string; number: string | null }): VNode => (
   <a href={paths.bill(strategy, number ?? id)}>
@@ -142,27 +146,38 @@ export const BillLink = ({ strategy, id, number }: { strategy: string; id: strin
   </a>
 );
 
-/** Side by side, or as a `list` of one a line. */
-export function Facts({ of, list }: { of: ([Text, ComponentChildren] | false | undefined)[]; list?: boolean }): VNode {
-  const { t } = useVisit();
-  return (
-    <dl class={list ? 'list' : 'facts'}>
-      {of.map(
-        (fact) =>
-          fact && (
-            <div>
-              <dt>{t(fact[0])}</dt>
-              <dd>{fact[1]}</dd>
-            </div>
-          ),
-      )}
-    </dl>
+/** Small, and under what it is about. */
+const noted = (main: ComponentChildren, note: ComponentChildren): ComponentChildren =>
+  note ? [main, <small>{note}</small>] : main;
+
+/** Words, or what shows them. */
+type Name = Text | VNode;
+const named = ({ t }: Visit, name: Name): ComponentChildren => ('en' in name ? t(name) : name);
+
+type Fact = [name: Name, value: ComponentChildren, note?: ComponentChildren];
+
+/** `facts` stand side by side, and so do `cells`, but smaller. A `list` has one a line. */
+export function Facts({
+  of,
+  as = 'facts',
+}: {
+  of: (Fact | false | undefined)[];
+  as?: 'facts' | 'cells' | 'list';
+}): VNode {
+  const visit = useVisit();
+  const entry = ([name, value, note]: Fact): VNode => (
+    <div>
+      <dt>{named(visit, name)}</dt>
+      <dd>{noted(value, note)}</dd>
+    </div>
   );
+  return <dl class={as}>{of.map((fact) => fact && entry(fact))}</dl>;
 }
 
 export interface Column<Row> {
-  head: Text;
+  head: Name;
   cell: (row: Row) => ComponentChildren;
+  note?: (row: Row) => ComponentChildren;
   number?: boolean;
 }
 
@@ -174,27 +189,40 @@ interface TableProps<Row> {
   more?: (row: Row) => ComponentChildren;
   /** Lets a live page follow a row that moves. */
   idOf?: (row: Row) => string;
+  /** In place of a table with no rows. */
+  empty?: Text;
+  /** The rows begin with this page's first. Any that it has no room for mean that there is a next page. */
+  paged?: boolean;
+  /** Otherwise it shows this many, and says how many there are. */
+  most?: number;
+  total?: number;
+  /** The name of a table that is too wide to fold, and scrolls sideways instead. */
+  scrolls?: Text;
 }
 
-export function Table<Row>({ rows, columns: all, more, idOf }: TableProps<Row>): VNode {
-  const { t } = useVisit();
-  const columns = all.flatMap((column) => column || []);
+export function Table<Row>(props: TableProps<Row>): VNode {
+  const { rows, more, idOf, empty, paged, most = paged ? PAGE_SIZE : Infinity, total = rows.length, scrolls } = props;
+  const visit = useVisit();
+  const { t, page } = visit;
+  const columns = props.columns.flatMap((column) => column || []);
+  const shown = rows.slice(0, most);
   const align = ({ number }: Column<Row>): string | undefined => (number ? 'number' : undefined);
+
+  function cellOf(row: Row, column: Column<Row>): VNode {
+    const cell = noted(column.cell(row), column.note?.(row));
+    if (scrolls) return <td>{cell}</td>;
+    if (column === columns[0]) return <th scope="row">{cell}</th>;
+    return (
+      <td class={align(column)} data-label={named(visit, column.head)}>
+        {(cell || cell === 0) && <div>{cell}</div>}
+      </td>
+    );
+  }
   function lines(row: Row): VNode {
     const under = more?.(row);
     return (
       <>
-        <tr id={idOf?.(row)}>
-          {columns.map((column, index) => {
-            const cell = column.cell(row);
-            if (index === 0) return <th scope="row">{cell}</th>;
-            return (
-              <td class={align(column)} data-label={t(column.head)}>
-                {(cell || cell === 0) && <div>{cell}</div>}
-              </td>
-            );
-          })}
-        </tr>
+        <tr id={idOf?.(row)}>{columns.map((column) => cellOf(row, column))}</tr>
         {under && (
           <tr class="more" id={idOf && `${idOf(row)}.more`}>
             <td colSpan={columns.length}>{under}</td>
@@ -203,57 +231,30 @@ export function Table<Row>({ rows, columns: all, more, idOf }: TableProps<Row>):
       </>
     );
   }
-  return (
-    <table class="lines">
+
+  let table = (
+    <table class={scrolls ? undefined : 'lines'}>
       <thead>
         <tr>
           {columns.map((column) => (
             <th scope="col" class={align(column)}>
-              {t(column.head)}
+              {named(visit, column.head)}
             </th>
           ))}
         </tr>
       </thead>
-      <tbody>{rows.map(lines)}</tbody>
+      <tbody>{shown.map(lines)}</tbody>
     </table>
   );
-}
-
-/** A table that is too wide to fold, and scrolls sideways instead. */
-export function Grid({
-  label,
-  head,
-  rows,
-}: {
-  label: string;
-  head: ComponentChildren[];
-  rows: ComponentChildren[][];
-}): VNode {
+  if (scrolls) table = <div class="scrolls" role="group" aria-label={t(scrolls)} tabIndex={0} children={table} />;
   return (
-    <div class="scrolls" role="group" aria-label={label} tabIndex={0}>
-      <table>
-        <thead>
-          <tr>
-            {head.map((cell) => (
-              <th scope="col">{cell}</th>
-            ))}
-          </tr>
-        </thead>
-        <tbody>
-          {rows.map((cells) => (
-            <tr>
-              {cells.map((cell) => (
-                <td>{cell}</td>
-              ))}
-            </tr>
-          ))}
-        </tbody>
-      </table>
-    </div>
+    <>
+      {empty && rows.length === 0 ? <p class="muted">{t(empty)}</p> : table}
+      {paged && <Pager page={page} hasMore={total > shown.length} />}
+      {!paged && total > shown.length && <p class="muted">{t(frame.firstOf(shown.length, total))}</p>}
+    </>
   );
 }
-
-export const PAGE_SIZE = 50;
 
 export function Pager({ page, hasMore }: { page: number; hasMore: boolean }): VNode | null {
   const { t, here } = useVisit();
@@ -277,22 +278,41 @@ export const Hidden = ({ fields }: { fields: Record<string, string | null | unde
   <>{Object.entries(fields).map(([name, value]) => value && <input type="hidden" name={name} value={value} />)}</>
 );
 
-interface ActProps {
+/** With children, they are in place of its input. */
+export const Field = ({ label, children, ...input }: { label: Text } & JSX.IntrinsicElements['input']): VNode => (
+  <label class="field">
+    {useVisit().t(label)}
+    {children ?? <input {...input} />}
+  </label>
+);
+
+/** Chooses a row of a table for its form's action. */
+export const Tick = ({ name, value, label }: { name: string; value: string | number; label: string }): VNode | null =>
+  useVisit().person!.mayAct ? <input type="checkbox" name={name} value={value} aria-label={label} /> : null;
+
+interface ActionProps {
   kind: keyof typeof actions;
   /** Absent for all of them. */
   strategy?: string;
-  fields?: Record<string, string>;
-  label?: Text;
-  primary?: boolean;
+  fields?: Record<string, string | undefined>;
 }
 
-/** A button for those who may act. It comes back to this page. */
-export function Act({ kind, strategy, fields, label = actions[kind], primary }: ActProps): VNode | null {
-  const { t, person, here } = useVisit();
-  return !person?.mayAct ? null : (
-    <form method="post" action={`/actions/${kind}`}>
-      <Hidden fields={{ strategy, back: here(), ...fields }} />
-      <button class={primary ? 'primary' : undefined}>{t(label)}</button>
+/** It comes back to this page. */
+export function ActionForm({ kind, strategy, fields, as, children }: ActionProps & Parent & { as?: string }): VNode {
+  return (
+    <form method="post" action={`/actions/${kind}`} class={as}>
+      <Hidden fields={{ strategy, back: useVisit().here(), ...fields }} />
+      {children}
     </form>
+  );
+}
+
+/** A button for those who may act. */
+export function Act({ label, primary, ...action }: ActionProps & { label?: Text; primary?: boolean }): VNode | null {
+  const { t, person } = useVisit();
+  return !person?.mayAct ? null : (
+    <ActionForm {...action}>
+      <button class={primary ? 'primary' : undefined}>{t(label ?? actions[action.kind])}</button>
+    </ActionForm>
   );
 }

@@ -1,36 +1,52 @@
 // One strategy.
+import type { Request } from 'express';
 import type { VNode } from 'preact';
-import type { Day } from '../../../activities/admin/console/days.js';
+import { readDays } from '../../../activities/admin/console/days.js';
 import { isTraceable } from '../../../activities/admin/console/search.js';
-import type { StrategyDetails } from '../../../activities/admin/console/strategy.js';
-import type { StrategyOverview } from '../../../activities/admin/overview.js';
 import { differenceKinds } from '../../../activities/contract/catalogue/letters.js';
 import { remarks } from '../../../activities/contract/catalogue/remarks.js';
 import { grouped } from '../../../activities/contract/words.js';
-import type { LetterGroup } from '../../../activities/hub/dead-letters.js';
-import type { ProblemBills } from '../../../activities/hub/unsettled.js';
+import { readActions } from '../../../activities/hub/actions.js';
+import { readRuns } from '../../../activities/hub/runs.js';
+import { strategyId } from '../../../activities/hub/strategies.js';
+import { listProblemBills, PROBLEM_REASONS, type ProblemBills } from '../../../activities/hub/unsettled.js';
 import { kingdeeOf } from '../../../activities/systems.js';
 import type { Strategy } from '../../../strategies/model.js';
 import { subtitleOf } from '../subtitles.js';
-import { paths, useVisit, type Visit } from '../visit.js';
+import { overviewOf, paths, strategyNamed, useVisit, type Visit } from '../visit.js';
 import { actions, frame, heads, mapping, status, strategy as words } from '../words.js';
 import { Actions } from './activity.js';
 import { Charts } from './charts.js';
 import { Jobs } from './jobs.js';
 import type { Page } from './layout.js';
-import { LetterGroups, tracedIn } from './letters.js';
+import { LetterGroups, readLetterGroups, tracedIn } from './letters.js';
 import { Act, Ago, BillLink, Card, Facts, Table, Time } from './parts.js';
 import { hasTroubles, Health, LastVerdict, Now, Troubles } from './status.js';
 
-interface StrategyProps extends StrategyDetails {
-  strategy: Strategy;
-  seen: StrategyOverview;
-  days: Day[];
-  groups: LetterGroup[];
+const SHOWN = { bills: 20, runs: 10, actions: 5 };
+const DAYS_LAST = 30_000;
+const NOT_HELD = PROBLEM_REASONS.filter((reason) => reason !== 'held');
+
+async function readStrategy(visit: Visit, strategy: Strategy) {
+  const { backend, config } = visit;
+  const [hub, id] = [backend.hub(), strategyId(config, strategy.name)];
+  const [differences, removals, runs, done, groups, days] = await Promise.all([
+    listProblemBills(hub, id, NOT_HELD, SHOWN.bills),
+    listProblemBills(hub, id, ['held'], SHOWN.bills),
+    readRuns(hub, id, SHOWN.runs, { eventful: true }),
+    readActions(hub, config.temporal.taskQueue, { strategy: strategy.name, limit: SHOWN.actions }),
+    readLetterGroups(visit, strategy),
+    backend.shared(`days ${strategy.name}`, DAYS_LAST, () => readDays(hub, config, strategy)),
+  ]);
+  return { strategy, seen: overviewOf(visit, strategy), differences, removals, runs, done, groups, days };
 }
 
-export function strategyPage({ t }: Visit, props: StrategyProps): Page {
-  const { strategy, seen, days, groups, differences, removals, runs } = props;
+type StrategyProps = Awaited<ReturnType<typeof readStrategy>>;
+
+export async function strategyPage(visit: Visit, { params }: Request): Promise<Page> {
+  const { t } = visit;
+  const props = await readStrategy(visit, strategyNamed(visit, params.name));
+  const { strategy, seen, days, groups, differences, removals, runs, done } = props;
   const { name } = strategy;
   const content = (
     <>
@@ -65,9 +81,9 @@ export function strategyPage({ t }: Visit, props: StrategyProps): Page {
         <Jobs strategy={name} runs={runs} />
         <small>{t(words.onlyEventful)}</small>
       </Card>
-      {props.actions.length > 0 && (
+      {done.length > 0 && (
         <Card id="activity" title={frame.activity}>
-          <Actions rows={props.actions} />
+          <Actions rows={done} />
         </Card>
       )}
     </>
@@ -110,20 +126,12 @@ function Summary({ strategy, seen, days, groups, differences, removals }: Strate
     <Card id="summary">
       <Facts
         of={[
-          [
-            heads.lastGoodSync,
-            <>
-              <Ago at={lastGoodSync} />
-              {staleAt && <small>{t(status.staleAt(time(staleAt)))}</small>}
-            </>,
-          ],
+          [heads.lastGoodSync, <Ago at={lastGoodSync} />, staleAt && t(status.staleAt(time(staleAt)))],
           isTraceable(strategy) && [heads.verdict, <LastVerdict seen={seen} />],
           [
             words.callsToday,
-            <>
-              {grouped(days.at(-1)!.calls)}
-              <small>{t(callsPerDay ? words.ofBudget(callsPerDay) : words.noBudget)}</small>
-            </>,
+            grouped(days.at(-1)!.calls),
+            t(callsPerDay ? words.ofBudget(callsPerDay) : words.noBudget),
           ],
           [heads.now, <Now seen={seen} />],
         ]}
@@ -136,23 +144,21 @@ function Summary({ strategy, seen, days, groups, differences, removals }: Strate
 function Bills({ strategy, open: { first, total } }: { strategy: Strategy; open: ProblemBills }): VNode {
   const { t } = useVisit();
   return (
-    <>
-      <Table
-        rows={first}
-        columns={[
-          {
-            head: heads.bill,
-            cell: ({ bill, billNumber }) => <BillLink strategy={tracedIn(strategy)} id={bill} number={billNumber} />,
-          },
-          { head: heads.difference, cell: ({ reason }) => t(differenceKinds[reason]) },
-          first.some(({ columns }) => columns.length > 0) && {
-            head: heads.column,
-            cell: ({ columns }) => columns.length > 0 && <code>{columns.join(', ')}</code>,
-          },
-          { head: heads.since, cell: ({ foundAt }) => <Time at={foundAt} /> },
-        ]}
-      />
-      {total > first.length && <p class="muted">{t(frame.firstOf(first.length, total))}</p>}
-    </>
+    <Table
+      rows={first}
+      total={total}
+      columns={[
+        {
+          head: heads.bill,
+          cell: ({ bill, billNumber }) => <BillLink strategy={tracedIn(strategy)} id={bill} number={billNumber} />,
+        },
+        { head: heads.difference, cell: ({ reason }) => t(differenceKinds[reason]) },
+        first.some(({ columns }) => columns.length > 0) && {
+          head: heads.column,
+          cell: ({ columns }) => columns.length > 0 && <code>{columns.join(', ')}</code>,
+        },
+        { head: heads.since, cell: ({ foundAt }) => <Time at={foundAt} /> },
+      ]}
+    />
   );
 }

@@ -1,0 +1,83 @@
+// close, acknowledge and reopen: each is signed.
+import type { Command } from 'commander';
+import {
+  acknowledgeChanges,
+  closeMonth,
+  reopenMonth,
+  type MonthRequest,
+} from '../../activities/months/admin/closing.js';
+import { showZonedTime, zoneOf } from '../../activities/contract/times.js';
+import { oneLine, plural } from '../../activities/contract/words.js';
+import { readMonth, requireDated } from '../../activities/months/jobs/input.js';
+import { Fault } from '../../activities/runtime/fault.js';
+import { chooseStrategies } from '../choose.js';
+import { systemsOf } from '../hub-lookups.js';
+import { examples, exitCodeOf, positiveInteger, userName, type Commands, type Invocation } from '../invocation.js';
+
+export const closeCommands: Commands = (program, invocation) => {
+  signed(program, 'close', 'Close a month whose latest proof is equal. Any later change to it is then reported')
+    .addHelpText('after', examples('kdflow close transfer-out --month 2026-03'))
+    .action((typed: string[], options: Signing) =>
+      forEach(invocation, typed, options, async (request) => {
+        const systems = systemsOf(invocation);
+        const { already, closed, month, proof } = await closeMonth(systems, request);
+        const zone = zoneOf(systems.config, [systems.config.strategies[request.strategy]!]);
+        const before = `was closed already, by ${oneLine(closed.by)} at ${showZonedTime(closed.at, zone)}`;
+        return `${month} ${already ? before : 'is closed'}, on the proof ${proof}.`;
+      }),
+    );
+
+  signed(program, 'acknowledge', 'Say that the changes to a closed month have been seen. It stays closed')
+    .option('--bill <numbers...>', 'only those of these bills')
+    .option('--up-to <change>', 'only those up to this number, which kdflow months shows', positiveInteger)
+    .addHelpText('after', examples('kdflow acknowledge transfer-out --month 2026-03 --bill FBDC000123'))
+    .action((typed: string[], { bill: bills, upTo, ...options }: Signing & { bill?: string[]; upTo?: number }) =>
+      forEach(invocation, typed, options, async (request) => {
+        const count = await acknowledgeChanges(systemsOf(invocation), { ...request, bills, upTo });
+        return `${plural(count, 'change')} to ${request.month} acknowledged.`;
+      }),
+    );
+
+  signed(program, 'reopen', 'Reopen a closed month, so that changes to it are no longer reported')
+    .addHelpText('after', examples('kdflow reopen transfer-out --month 2026-03 --note "late receipts"'))
+    .action((typed: string[], options: Signing) =>
+      forEach(invocation, typed, options, async (request) => {
+        await reopenMonth(systemsOf(invocation), request);
+        return `${request.month} is open again.`;
+      }),
+    );
+};
+
+interface Signing {
+  month: string;
+  by?: string;
+  note?: string;
+}
+
+const signed = (program: Command, name: string, description: string): Command =>
+  program
+    .command(name)
+    .description(description)
+    .argument('<strategies...>')
+    .requiredOption('--month <month>', 'such as 2026-03')
+    .option('--by <name>', 'who does it, for the record; by default, your user name')
+    .option('--note <text>', 'why, for the record');
+
+/** A strategy that refuses does not hold up the others. */
+async function forEach(
+  invocation: Invocation,
+  typed: string[],
+  { by = userName() ?? '', note, ...options }: Signing,
+  work: (request: MonthRequest) => Promise<string>,
+): Promise<void> {
+  const month = readMonth(options.month);
+  for (const { name } of chooseStrategies(invocation.config(), typed).strategies.map(requireDated)) {
+    try {
+      invocation.terminal.print(`${name}: ${await work({ strategy: name, month, by, note })}`);
+    } catch (error) {
+      if (!(error instanceof Fault)) throw error;
+      invocation.terminal.say(error.message);
+      invocation.exitCode = Math.max(invocation.exitCode, exitCodeOf(error));
+    }
+  }
+}
