@@ -15,8 +15,6 @@ export interface CompanyOptions {
   months?: number;
   /** Which lines of a kit show its money. Default `mixed`: each way in turn. */
   kitMoney?: KitMoney | 'mixed';
-  /** Whether some goods are kept by colour, which then tells rows of stock apart. Default true. */
-  colours?: boolean;
   /** Whether GL_BALANCE has rows for each set of dimensions, beside the total with FDetailID 0. Default true. */
   dimensions?: boolean;
   /** Whether it has rows with currency 0, which total all currencies. Default true. */
@@ -29,7 +27,6 @@ const DEFAULTS = {
   orders: 40,
   months: 4,
   kitMoney: 'mixed',
-  colours: true,
   dimensions: true,
   allCurrencies: true,
   adjustments: true,

@@ -36,7 +36,7 @@ export function partOf({ pack }: { pack: bigint }, quantity: bigint, percent: bi
 export function newHolding(state: State, org: number, material: number, more: Partial<Holding> = {}): Holding {
   const variant = material + state.random.between(0, 1);
   const lot = hasLots(material) ? Number(idAt('lot', variant)) : 0;
-  const properties = state.options.colours && hasColours(material) ? Number(idAt('properties', variant)) : 0;
+  const properties = hasColours(material) ? Number(idAt('properties', variant)) : 0;
   const place = { warehouse: mainWarehouse(org), owner: org, status: STATUS.available };
   return state.stock.holding({ ...place, material, lot, properties, ...more });
 }
