@@ -1,52 +1,66 @@
-# 存货收发存汇总表 (stock): one row for each material, lot, stock status and warehouse in each period.
-# Set your accounting organisation under `model`. If its stock has more dimensions, add their columns to `key`.
-# init: model: { FACCTGORGID: { FNumber: '100' } }
+# 存货收发存汇总表 (stock): one row for each material, lot, stock status, warehouse and further dimension, in each accounting organisation and period.
+# `orgs` selects accounting organisations. Amounts are in each one's own currency.
+# The report shows warehouses, stock organisations and owners by name. A `_code` column has the code, where the name belongs to only one warehouse or organisation.
 report: HS_INOUTSTOCKSUMMARYRPT
 table: stock_summary
 model:
   FACCTGSYSTEMID: { FNumber: KJHSTX01_SYS }
-  FACCTGORGID: { FNumber: '100' }
-  FACCTPOLICYID: { FNumber: KJZC01_SYS }
+  FACCTGORGID: { FNumber: '{org}' }
+  FACCTPOLICYID: { FNumber: '{policy}' }
   FYear: '{year}'
   FPeriod: '{period}'
   FENDYEAR: '{year}'
   FEndPeriod: '{period}'
   FCOMBOTotalType: '3'
 key: [FMATERIALBASEID, FLOTNO, FSTOCKSTATUSNAME, FSTOCKId]
+dimensions: [FSTOCKORGNAME, FOWNERNAME, FSTOCKPLACENAME, FASSIPROPNAME, FBOMNO, FPLANNO, FACCTGRANGEID]
+codes: { FSTOCKORGNAME: organisation, FOWNERNAME: organisation, FSTOCKId: warehouse }
 blankInTotals: [FSTOCKSTATUSNAME]
-columns:
-  period: { from: period, length: 7, label: 会计期间 }
-  period_start: { from: period_start, label: 期间首日 }
-  row_key: { from: row_key, label: 行标识 }
-  FMATERIALBASEID: { from: FMATERIALBASEID, length: 100, label: 物料编码 }
-  FMATERIALNAME: { from: FMATERIALNAME, optional: true, label: 物料名称 }
-  FMODEL: { from: FMODEL, type: longtext, optional: true, label: 规格型号 }
-  FMATERIALGROUP: { from: FMATERIALGROUP, optional: true, label: 物料分组 }
-  FLOTNO: { from: FLOTNO, optional: true, label: 批号 }
-  FSTOCKSTATUSNAME: { from: FSTOCKSTATUSNAME, length: 100, label: 库存状态 }
-  FSTOCKId: { from: FSTOCKId, optional: true, label: 仓库 }
-  FUNITNAME: { from: FUNITNAME, length: 100, label: 基本单位 }
-  FINITQty: { from: FINITQty, type: decimal, optional: true, label: 期初数量 }
-  FINITPrice: { from: FINITPrice, type: decimal, optional: true, label: 期初单价 }
-  FINITAmount: { from: FINITAmount, type: decimal, optional: true, label: 期初金额 }
-  FRECEIVEQty: { from: FRECEIVEQty, type: decimal, optional: true, label: 本期收入数量 }
-  FRECEIVEPrice: { from: FRECEIVEPrice, type: decimal, optional: true, label: 本期收入单价 }
-  FRECEIVEAmount: { from: FRECEIVEAmount, type: decimal, optional: true, label: 本期收入金额 }
-  FSENDQty: { from: FSENDQty, type: decimal, optional: true, label: 本期发出数量 }
-  FSENDPrice: { from: FSENDPrice, type: decimal, optional: true, label: 本期发出单价 }
-  FSENDAmount: { from: FSENDAmount, type: decimal, optional: true, label: 本期发出金额 }
-  FENDQty: { from: FENDQty, type: decimal, label: 期末数量 }
-  FENDPrice: { from: FENDPrice, type: decimal, optional: true, label: 期末单价 }
-  FENDAmount: { from: FENDAmount, type: decimal, optional: true, label: 期末金额 }
+fields:
+  period: shared
+  organisation: shared
+  FMATERIALBASEID: code 物料编码
+  FMATERIALNAME: text 物料名称
+  FMODEL: longtext 规格型号
+  FMATERIALGROUP: text 物料分组
+  FLOTNO: text 批号
+  FSTOCKSTATUSNAME: code 库存状态
+  FSTOCKId: text 仓库
+  FSTOCKId_code: code 仓库编码
+  FSTOCKORGNAME: text 库存组织
+  FSTOCKORGNAME_code: code 库存组织编码
+  FOWNERNAME: text 货主
+  FOWNERNAME_code: code 货主编码
+  FSTOCKPLACENAME: text 仓位
+  FASSIPROPNAME: text 辅助属性
+  FBOMNO: text BOM版本
+  FPLANNO: text 计划跟踪号
+  FACCTGRANGEID: text 核算范围
+  FUNITNAME: code 基本单位
+  FINITQty: decimal 期初数量
+  FINITPrice: decimal 期初单价
+  FINITAmount: decimal 期初金额
+  FRECEIVEQty: decimal 本期收入数量
+  FRECEIVEPrice: decimal 本期收入单价
+  FRECEIVEAmount: decimal 本期收入金额
+  FSENDQty: decimal 本期发出数量
+  FSENDPrice: decimal 本期发出单价
+  FSENDAmount: decimal 本期发出金额
+  FENDQty: decimal 期末数量
+  FENDPrice: decimal 期末单价
+  FENDAmount: decimal 期末金额
+required: [FMATERIALBASEID, FSTOCKSTATUSNAME, FUNITNAME, FENDQty]
 indexes: [FMATERIALBASEID]
 totals:
-  by: [FSTOCKId]
+  by: [org_code, FSTOCKId]
   sums:
     FINITQty: [FUNITNAME]
-    FINITAmount: []
+    FINITAmount: [org_code]
     FRECEIVEQty: [FUNITNAME]
-    FRECEIVEAmount: []
+    FRECEIVEAmount: [org_code]
     FSENDQty: [FUNITNAME]
-    FSENDAmount: []
+    FSENDAmount: [org_code]
     FENDQty: [FUNITNAME]
-    FENDAmount: []
+    FENDAmount: [org_code]
+ifNamed:
+  model: { FACCTPOLICYID: { FNumber: KJZC01_SYS } }

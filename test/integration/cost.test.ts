@@ -10,8 +10,13 @@ test("check's cost of a day is near what the jobs then ask, for snapshots, repor
   const strategies = {
     stock: { use: 'inventory', ...daily },
     balances: { use: 'gl-balances', ...daily },
-    report: { use: 'account-balances', ...daily, reconcile: 'manual' },
-    reconciled: { use: 'stock-summary', ...daily, reconcile: { all: 'nightly' } },
+    report: { use: 'account-balances', model: { FACCTBOOKID: { FNumber: '001' } }, ...daily, reconcile: 'manual' },
+    reconciled: {
+      use: 'stock-summary',
+      model: { FACCTGORGID: { FNumber: '101' } },
+      ...daily,
+      reconcile: { all: 'nightly' },
+    },
     users: { use: 'users', from: 'cloud', ...daily, pageSize: 10 },
     orders: {
       ...{ from: 'cloud', path: ORDERS_PATH, table: 'orders', pageSize: 20, lineKey: 'billentry.id' },
@@ -19,7 +24,7 @@ test("check's cost of a day is near what the jobs then ask, for snapshots, repor
     },
   };
   const world = await startWorld({
-    galaxy: { company: { orders: 5, months: 6, colours: false }, data: { STK_Inventory: { bills: 300 } } },
+    galaxy: { company: { orders: 5, months: 6 }, data: { STK_Inventory: { bills: 300 } } },
     erp: { pageSize: 30 },
     connections: { cloud: connection },
     strategies,

@@ -11,7 +11,7 @@ import { startWorld } from '../support/world.js';
 /** An installation from `init --area all` and a filled-in .env. */
 async function everyBuiltIn() {
   const data = Object.fromEntries(FORM_IDS.filter((id) => id !== 'GL_BALANCE').map((form) => [form, { bills: 12 }]));
-  const company = { orders: 3, months: 2, kitMoney: 'parts', colours: false };
+  const company = { orders: 3, months: 2, kitMoney: 'parts' };
   const world = await startWorld({ galaxy: { company, data, unknownKeys: 'accepted' }, apply: false, worker: false });
   const { galaxy, file, folder, servers, queue } = world;
   rmSync(file);
@@ -133,5 +133,7 @@ test('so it does on a tenant that lacks a third of the optional fields', async (
   await ok('apply');
   for (const view of mirrors.flatMap(({ views }) => Object.keys(views)))
     expect(await count(view), view).toBeGreaterThan(0);
-  expect(await count('sales_order_counted')).toBe(await count(strategies['sales-orders'].table));
+  expect(await count('sales_order_counted')).toBe(
+    await count(`${strategies['sales-orders'].table} WHERE NOT FRowType <=> 'Parent'`),
+  );
 });

@@ -7,7 +7,10 @@ import { OUT, startWorld } from '../support/world.js';
 test("a report's period is proved and closed, and the console shows it and a form with a compound key", async () => {
   const world = await startWorld({
     galaxy: { company: { orders: 3, months: 2 } },
-    strategies: { balances: { use: 'account-balances' }, gl: { use: 'gl-balances' } },
+    strategies: {
+      balances: { use: 'account-balances', model: { FACCTBOOKID: { FNumber: '001' } } },
+      gl: { use: 'gl-balances' },
+    },
   });
   const { periods, addVoucher } = world.galaxy.company;
   const month = periods.at(-2);

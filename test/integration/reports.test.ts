@@ -1,11 +1,13 @@
 import { describe, expect, it } from 'vitest';
 import { compareTable } from '../../sandbox/compare.js';
 import { loadConfig } from '../../strategies/load/index.js';
+import { units } from '../support/workbook.js';
 import { startWorld } from '../support/world.js';
 
 const EVERY_ACCOUNT = { FBALANCEZERO: true, FPERIODNOBALANCE: true, FYEARNOBALANCE: true, FFORBIDBALANCE: true };
-const BOOK = { FACCTBOOKID: { FNumber: '001' }, FCURRENCY: '1', ...EVERY_ACCOUNT };
-const galaxy = { company: { orders: 3, months: 6, colours: false } };
+const COMPANY = { company: { orders: 12, months: 4 } };
+const ONE_BOOK = { FACCTBOOKID: { FNumber: '001' } };
+const BOOK = { ...ONE_BOOK, FCURRENCY: '1', ...EVERY_ACCOUNT };
 const modelFor = (period, more = {}) => {
   const [year, month] = period.split('-').map(Number);
   const stock = { FACCTGSYSTEMID: 'KJHSTX01_SYS', FACCTGORGID: '100', FACCTPOLICYID: 'KJZC01_SYS' };
@@ -15,14 +17,18 @@ const modelFor = (period, more = {}) => {
 
 /** Against the simulator's own numbers, which never were display text. */
 async function expectEqual(world, name, more = {}, periods = world.galaxy.company.periods) {
-  const { table, source, columns } = loadConfig(world.file, world.env).strategies[name];
+  const { table, source, columns: all } = loadConfig(world.file, world.env).strategies[name];
+  const columns = all.filter(({ from }) => !/_(id|code|name)$/.test(from));
+  const keyOf = (row, fields = source.key) => fields.map((field) => row[field] ?? '').join('|');
   const expected = periods.flatMap((period) =>
-    world.galaxy.reports.rows(source.report, modelFor(period, more)).map((row) => ({
-      ...row,
-      period,
-      period_start: `${period}-01`,
-      row_key: [period, ...source.key.map((field) => row[field] ?? '')].join('|'),
-    })),
+    world.galaxy.reports.rows(source.report, modelFor(period, more)).map((row, _, rows) => {
+      // A row that an older release could have stored keeps its key.
+      const isAlone = rows.filter((other) => keyOf(other) === keyOf(row)).length === 1;
+      const key = isAlone ? keyOf(row) : keyOf(row, [...source.key, ...source.dimensions]);
+      // A price of 0 is shown as a blank, like none.
+      for (const field in row) if (field.endsWith('Price') && !Number(row[field])) row[field] = null;
+      return { ...row, period, period_start: `${period}-01`, row_key: `${period}|${key}` };
+    }),
   );
   expect(expected.length).toBeGreaterThan(0);
   expect((await compareTable(world.db, { table, columns, key: 'row_key' }, expected)).differences).toEqual([]);
@@ -36,25 +42,27 @@ const periodsAsked = ({ galaxy }) => [
   ),
 ];
 
-describe('a report', () => {
+describe('a report of one book or organisation', () => {
   it('is loaded a period at a time, and its recent periods are read again', async () => {
     const world = await startWorld({
-      galaxy,
+      galaxy: COMPANY,
       strategies: {
-        balances: { use: 'account-balances', model: { fbalancelevel: 2 }, recentPeriods: 2 },
-        stock: { use: 'stock-summary', model: { FCOMBOTotalType: '1' } },
+        balances: { use: 'account-balances', model: { ...ONE_BOOK, fbalancelevel: 2 }, recentPeriods: 2 },
+        stock: { use: 'stock-summary', model: { facctgorgid: { FNumber: '100' }, FCOMBOTotalType: '1' } },
       },
     });
-    const { reports, stats } = world.galaxy;
-    const { periods, addVoucher } = world.galaxy.company;
-    Object.assign(reports.settings, { pageCap: 7, rowCount: 'page', pastTheEnd: 'error' });
+    const { reports, stats, company } = world.galaxy;
+    const { periods } = company;
+    Object.assign(reports.settings, { pageCap: 20, rowCount: 'page', pastTheEnd: 'error' });
     expect(await world.ok('check')).toContain('The report GL_RPT_AccountBalance answers');
     for (const name of ['balances', 'stock']) await world.ok('backfill', name);
     await expectEqual(world, 'balances', { FBALANCELEVEL: 2 });
     await expectEqual(world, 'stock');
+    // The Kingdee user needs no right to the list of books.
+    expect(stats.calls.filter(({ form }) => form === 'BD_AccountBook')).toEqual([]);
 
     Object.assign(reports.settings, { pageCap: 5, rowCount: 'whole' });
-    addVoucher({ period: periods.at(-2), debit: '1001', credit: '4001', amount: '1234567890123456.78' });
+    company.addVoucher({ period: periods.at(-2), debit: '1001', credit: '4001', amount: '1234567890123456.78' });
     expect((await world.ok('verify', 'balances', '--json')).counts.unsynced).toBe(4);
     stats.calls.length = 0;
     expect((await world.ok('sync', 'balances', '--json')).counts.written).toBe(4);
@@ -64,7 +72,7 @@ describe('a report', () => {
     expect(past.map(({ rowKey }) => rowKey)).toEqual([`${periods.at(-1)}|1001|`, `${periods.at(-1)}|4001|`]);
 
     // An old period is the reconcile's.
-    addVoucher({ period: periods[0], debit: '1001', credit: '4001', amount: '0.01' });
+    company.addVoucher({ period: periods[0], debit: '1001', credit: '4001', amount: '0.01' });
     await world.ok('sync', 'balances');
     expect((await world.kdflow('verify', 'balances', '--json')).json.verdict.outcome).toBe('differs');
     await world.ok('reconcile', 'balances');
@@ -73,29 +81,24 @@ describe('a report', () => {
     expect((await world.kdflow('verify', 'balances', '--days', '3')).stderr).toContain('has no change dates');
   });
 
-  it('of account balances has the accounts that are idle, forbidden or at zero', async () => {
-    const world = await startWorld({ galaxy, strategies: { balances: { use: 'account-balances' } } });
-    const { periods, addVoucher } = world.galaxy.company;
-    addVoucher({ period: periods.at(-2), debit: '1511', credit: '1901', amount: '5' });
-    await world.ok('backfill', 'balances');
-    const rows = await world.sql('SELECT * FROM account_balance WHERE period = ?', [periods.at(-1)]);
-    const closing = Object.fromEntries(rows.map((row) => [row.FBALANCEID, row.FENDDEBIT - row.FENDCREDIT]));
-    const accounts = world.galaxy.rows('BD_Account', ['FNumber', 'FLevel'], ({ FLevel }) => FLevel === '1');
-    expect(Object.keys(closing).sort()).toEqual(accounts.map(({ FNumber }) => FNumber).sort());
-    expect(closing).toMatchObject({ 1511: 5, 1901: -5, 6051: 0 });
-  });
-
   it('names what is wrong with a reply, and keeps the table', async () => {
-    const first = (world) => world.galaxy.company.periods[0];
-    const world = await startWorld({ galaxy, strategies: { balances: { use: 'account-balances' } } });
-    await world.reconfigure({ strategies: { balances: { use: 'account-balances', since: first(world) } } });
+    const balances = { use: 'account-balances', model: ONE_BOOK };
+    const world = await startWorld({ galaxy: COMPANY, strategies: { balances } });
+    const { periods } = world.galaxy.company;
+    await world.reconfigure({ strategies: { balances: { ...balances, since: periods[0] } } });
     await world.ok('backfill', 'balances');
     const { settings, byId } = world.galaxy.reports;
-    const { periods } = world.galaxy.company;
     const endDebit = (call) => call.fields.indexOf('FENDDEBIT');
     const isLatest = (call) => JSON.parse(call.filter).FSTARTPERIOD === String(Number(periods.at(-1).slice(5)));
     const cases = [
-      [(rows) => rows.splice(1, 1), 'do not add up to its total row in'],
+      [
+        (rows) =>
+          rows.splice(
+            rows.findIndex((row) => row.at(-1)),
+            1,
+          ),
+        'do not add up to its total row in',
+      ],
       [
         (rows) => rows.splice(1, 0, [...rows[0]]),
         'The key [FBALANCEID, FDETAILNUMBER] is not unique in the report GL_RPT_AccountBalance for',
@@ -136,7 +139,7 @@ describe('a report', () => {
       strategies: {
         balances: {
           use: 'account-balances',
-          since: first(world),
+          since: periods[0],
           model: { FACCTBOOKID: { FNumber: '9' } },
           columns: { FENDCREDIT: null },
           totals: null,
@@ -175,5 +178,137 @@ describe('a report', () => {
     world.galaxy.reports.settings.tamper = (_, call) => (call.startRow = 0);
     expect((await world.ok('sync', 'cash', '--json')).counts).toMatchObject({ read: 2, removed: 1 });
     expect((await world.status('cash')).absentFields).toEqual(['FMissing']);
+  });
+});
+
+/** Exact sums by key, without those that come to nothing. */
+function sums(rows, keyOf, amountOf) {
+  const totals = {};
+  for (const row of rows) totals[keyOf(row)] = (totals[keyOf(row)] ?? 0n) + amountOf(row);
+  const kept = Object.entries(totals).filter(([, total]) => total !== 0n);
+  expect(kept.length).toBeGreaterThan(1);
+  return Object.fromEntries(kept);
+}
+
+describe('a report of every book or organisation', () => {
+  it("has the company's own balances, stock and debts", async () => {
+    const names = ['account-balances', 'stock-summary', 'receivables-summary', 'payables-summary'];
+    const world = await startWorld({
+      galaxy: { company: { orders: 40, months: 3 } },
+      strategies: Object.fromEntries(names.map((use) => [use, { use }])),
+    });
+    const { answers, periods } = world.galaxy.company;
+    const { sql, ok } = world;
+    expect(await ok('check', 'account-balances', 'stock-summary')).toMatch(
+      /each book, and has rows for 001, 002\..*each organisation, and has rows for 100, 101\. It has no recent rows for 102, 001/s,
+    );
+    await ok('backfill', '--all');
+
+    const balances = await sql('SELECT * FROM account_balance');
+    expect(
+      sums(
+        balances,
+        (row) => [row.book_code, row.currency_code, row.period, row.FBALANCEID],
+        (row) => units(row.FENDDEBIT) - units(row.FENDCREDIT),
+      ),
+    ).toEqual(
+      sums(
+        answers.trialBalance(),
+        (row) => [row.book, row.currency, row.period, row.account.split('.')[0]],
+        (row) => units(row.closing),
+      ),
+    );
+    // One that is idle and one that is forbidden.
+    expect(balances.map((row) => row.FBALANCEID)).toEqual(expect.arrayContaining(['1511', '1901']));
+
+    const stock = await sql('SELECT * FROM stock_summary WHERE period < ?', [periods.at(-1)]);
+    expect(stock.some((row) => row.row_key.endsWith(row.FACCTGRANGEID))).toBe(true);
+    expect(
+      sums(
+        stock,
+        (row) => [row.period, row.FSTOCKORGNAME_code, row.FSTOCKId_code, row.FOWNERNAME_code, row.FMATERIALBASEID],
+        (row) => units(row.FENDQty),
+      ),
+    ).toEqual(
+      sums(
+        answers.stockAtMonthEnd().filter(({ ownerType }) => ownerType === 'BD_OwnerOrg'),
+        (row) => [row.period, row.org, row.warehouse, row.owner, row.material],
+        (row) => units(row.baseQty),
+      ),
+    );
+
+    for (const [table, debts] of [
+      ['receivable_summary', answers.receivables()],
+      ['payable_summary', answers.payables()],
+    ]) {
+      expect(
+        sums(
+          await sql(`SELECT * FROM ${table} WHERE period = ?`, [periods.at(-1)]),
+          (row) => [row.org_code, row.FCONTACTUNITNUMBER],
+          (row) => units(row.FLEFTAMOUNTFOR),
+        ),
+      ).toEqual(
+        sums(
+          debts.filter(({ kind }) => kind !== 'estimate'),
+          (row) => [row.org, row.party],
+          (row) => units(row.openAmount),
+        ),
+      );
+    }
+  });
+
+  it('gains a book that is added, follows its code, and keeps its rows while it is hidden', async () => {
+    const world = await startWorld({ galaxy: COMPANY, strategies: { balances: { use: 'account-balances' } } });
+    const { galaxy, ok, kdflow, sql } = world;
+    const books = galaxy.form('BD_AccountBook');
+    const second = { field: 'FBookID', value: '120002' };
+    const held = async () =>
+      (await sql('SELECT book_code, COUNT(DISTINCT period) AS n FROM account_balance GROUP BY 1 ORDER BY 1')).map(
+        ({ book_code, n }) => `${book_code}: ${n}`,
+      );
+    const periods = galaxy.company.periods.length;
+    books.hideBills(second);
+    await ok('backfill', 'balances');
+    books.hideBills(undefined);
+    await ok('sync', 'balances');
+    expect(await held()).toEqual([`001: ${periods}`, '002: 3']);
+
+    galaxy.renumber('book', '002', 'H"K');
+    expect((await ok('reconcile', 'balances', '--json')).counts.removed ?? 0).toBe(0);
+    const both = [`001: ${periods}`, `H"K: ${periods}`];
+    expect(await held()).toEqual(both);
+
+    // One period of it is far too little for the guard's limits.
+    const month = String(Number(galaxy.company.periods.at(-1).slice(5)));
+    const isLatest = ({ filter }) => filter.includes('H\\"K') && JSON.parse(filter).FSTARTPERIOD === month;
+    for (const [hide, message] of [
+      [
+        () => (galaxy.reports.settings.tamper = (rows, call) => isLatest(call) && rows.splice(0)),
+        'the organisation H"K',
+      ],
+      [() => books.hideBills(second), 'the organisation H"K'],
+      [
+        () =>
+          (galaxy.reports.settings.tamper = (rows, call) =>
+            isLatest(call) && rows.forEach((row) => (row[row.length - 1] = null))),
+        'does not fill FENDCREDITLOCAL in the report GL_RPT_AccountBalance of the book H"K',
+      ],
+    ]) {
+      hide();
+      const { code, stderr } = await kdflow('sync', 'balances');
+      expect([code, stderr, await held()]).toEqual([1, expect.stringContaining(message), both]);
+      galaxy.reports.settings.tamper = undefined;
+      books.hideBills(undefined);
+      await ok('sync', 'balances');
+    }
+
+    world.configure({ strategies: { balances: { use: 'account-balances', orgs: ['001', '9'] } } });
+    expect((await kdflow('check')).stdout).toContain('orgs names 9, but the Kingdee user sees no such book');
+    expect((await kdflow('apply')).stderr).toContain('Its reload would remove');
+    galaxy.plant(
+      { kind: 'msgCode', code: 2, message: '您没有权限' },
+      { when: ({ form }) => form === 'BD_AccountBook', times: 99 },
+    );
+    expect((await kdflow('check')).stdout).toContain('Kingdee refuses their list, BD_AccountBook');
   });
 });

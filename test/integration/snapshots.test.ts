@@ -17,7 +17,7 @@ async function expectBalances(world) {
 describe('a snapshot', () => {
   it("of a form with no change date writes only what differs, so the journal has yesterday's stock", async () => {
     const world = await startWorld({
-      galaxy: { data: { STK_Inventory: { bills: 60 } }, pageCap: 25 },
+      galaxy: { data: { STK_Inventory: { bills: 60 } }, pageCap: 25, unknownKeys: 'accepted' },
       strategies: { stock: { use: 'inventory' } },
     });
     const form = world.galaxy.form('STK_Inventory');
