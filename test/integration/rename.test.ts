@@ -158,7 +158,8 @@ test('a rename takes over a running backfill and paused schedules, and a worker 
   await world.reconfigure({ strategies: { again: { ...keys, renamedFrom: 'moves' } } });
   await until(async () => (await world.status('again')).paused?.reason === 'not taken in yet');
   await world.ok('resume', 'again');
-  await until(async () => (await world.status('again')).phase === 'live');
+  // It is live a moment before its owner logs the run.
+  await until(async () => (await world.runs('again')).length > 0);
   expect((await world.runs('again')).at(-1)).toMatchObject({ job: id, kind: 'backfill', outcome: 'done' });
   await world.expectEqual('again');
 });
