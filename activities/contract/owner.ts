@@ -135,6 +135,9 @@ export interface Progress {
   /** The passes that are over, and the one under way. */
   done: string[];
   doing: string;
+  /** The parts of `doing`. Only a strategy with several steps names the step. */
+  step?: string;
+  pass: string;
   rows: number;
   expectedRows?: number;
   rowsPerSecond?: number;
@@ -218,7 +221,8 @@ export function progressOf({ pass, step, scan, done: passes }: Checkpoint, steps
   const done = passes.map(({ title, step }) => named(title, step));
   const { rows = 0, elapsed = 0, expected } = scan ?? {};
   const expectedRows = expected === undefined ? undefined : Math.max(expected, rows);
-  const progress = { done, doing: named(pass.title, step), rows, expectedRows };
+  const now = { doing: named(pass.title, step), step: steps.length > 1 ? steps[step] : undefined, pass: pass.title };
+  const progress = { done, ...now, rows, expectedRows };
   if (rows === 0 || elapsed === 0) return progress;
   const rate = (rows * 1000) / elapsed;
   const secondsLeft = expectedRows === undefined ? undefined : Math.ceil((expectedRows - rows) / rate);

@@ -2,7 +2,7 @@
 import { hash } from 'node:crypto';
 import type { Connection, HttpConnection, KingdeeConnection } from '../../strategies/model.js';
 import type { TimeOut } from '../contract/progress.js';
-import type { Sql } from '../databases/mysql/database.js';
+import { jsonOf, type Sql } from '../databases/mysql/database.js';
 
 /** Its data centre, or false if it is not one of Kingdee's. */
 export const tenantOf = (connection: Connection): string | false =>
@@ -18,10 +18,5 @@ export async function saveTimeOut(db: Sql, account: string, timeOut: TimeOut): P
   await db.run('UPDATE kdflow_connection SET last_time_out = ? WHERE account = ?', [JSON.stringify(timeOut), account]);
 }
 
-export async function readTimeOut(db: Sql, account: string): Promise<TimeOut | undefined> {
-  const [row] = await db.rows<{ json: string | null }>(
-    'SELECT last_time_out AS json FROM kdflow_connection WHERE account = ?',
-    [account],
-  );
-  return row?.json ? (JSON.parse(row.json) as TimeOut) : undefined;
-}
+export const readTimeOut = (db: Sql, account: string): Promise<TimeOut | undefined> =>
+  jsonOf(db, 'SELECT last_time_out FROM kdflow_connection WHERE account = ?', [account]);

@@ -3,7 +3,7 @@ import { hash } from 'node:crypto';
 import { sumCounts, type Counts } from '../contract/counts.js';
 import type { Incident } from '../contract/incidents.js';
 import type { News, Notice } from '../contract/notices.js';
-import { countOf, type Session, type Sql } from '../databases/mysql/database.js';
+import { countOf, jsonOf, type Session, type Sql } from '../databases/mysql/database.js';
 import type { JobScope } from './bill-lists.js';
 import { fromUtc } from './runs.js';
 import { changeTargetState } from './target-state.js';
@@ -81,12 +81,8 @@ export function postedInLastMinute(db: Sql, taskQueue: string): Promise<number> 
   return countOf(db, `SELECT COUNT(*) FROM kdflow_notice WHERE ${recent}`, [taskQueue]);
 }
 
-export async function readIncidents(db: Sql, taskQueue: string): Promise<Incident[]> {
-  const [row] = await db.rows<{ incidents: string }>('SELECT incidents FROM kdflow_incident WHERE task_queue = ?', [
-    taskQueue,
-  ]);
-  return JSON.parse(row?.incidents ?? '[]') as Incident[];
-}
+export const readIncidents = async (db: Sql, taskQueue: string): Promise<Incident[]> =>
+  (await jsonOf(db, 'SELECT incidents FROM kdflow_incident WHERE task_queue = ?', [taskQueue])) ?? [];
 
 export async function saveIncidents(tx: Sql, taskQueue: string, incidents: Incident[]): Promise<void> {
   await tx.run(
@@ -101,13 +97,8 @@ export interface WebhookFault {
   countsFrom: number;
 }
 
-export async function readWebhookFault(db: Sql, taskQueue: string): Promise<WebhookFault | undefined> {
-  const [row] = await db.rows<{ fault: string | null }>(
-    'SELECT webhook_fault AS fault FROM kdflow_incident WHERE task_queue = ?',
-    [taskQueue],
-  );
-  return row?.fault ? (JSON.parse(row.fault) as WebhookFault) : undefined;
-}
+export const readWebhookFault = (db: Sql, taskQueue: string): Promise<WebhookFault | undefined> =>
+  jsonOf(db, 'SELECT webhook_fault FROM kdflow_incident WHERE task_queue = ?', [taskQueue]);
 
 export async function saveWebhookFault(db: Sql, taskQueue: string, fault: WebhookFault | undefined): Promise<void> {
   await db.run(

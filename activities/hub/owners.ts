@@ -1,23 +1,16 @@
 // Each owner's copy in the hub: its state, from which a new owner starts, and the record that everyone else reads.
 import { newOwnerState, recordOf, type OwnerCopy, type OwnerRecord, type OwnerState } from '../contract/owner.js';
-import type { Session, Sql } from '../databases/mysql/database.js';
+import { jsonOf, type Session, type Sql } from '../databases/mysql/database.js';
 import { Fault } from '../runtime/fault.js';
 import { logRun } from './runs.js';
 import type { AppliedStrategy } from './strategies.js';
 
-async function readJson<T>(db: Sql, column: string, id: string): Promise<T | undefined> {
-  const [row] = await db.rows<{ json: string | null }>(
-    `SELECT ${column} AS json FROM kdflow_strategy WHERE strategy = ?`,
-    [id],
-  );
-  return row?.json ? (JSON.parse(row.json) as T) : undefined;
-}
-
 export const readOwnerState = <State = OwnerState>(db: Sql, id: string): Promise<State | undefined> =>
-  readJson<State>(db, 'owner_state', id);
+  jsonOf(db, 'SELECT owner_state FROM kdflow_strategy WHERE strategy = ?', [id]);
 
 export async function readOwnerRecord(db: Sql, { id, definition }: AppliedStrategy): Promise<OwnerRecord> {
-  return (await readJson<OwnerRecord>(db, 'owner_record', id)) ?? recordOf(newOwnerState(definition.name), []);
+  const record = await jsonOf<OwnerRecord>(db, 'SELECT owner_record FROM kdflow_strategy WHERE strategy = ?', [id]);
+  return record ?? recordOf(newOwnerState(definition.name), []);
 }
 
 export async function saveOwnerCopy(tx: Session, id: string, copy: OwnerCopy): Promise<void> {

@@ -1,7 +1,7 @@
 // What a push last sent of each bill. A message is noted before it goes, so that a retry has the same id and version.
 import { excerpt } from '../contract/words.js';
 import { countOf, type Session, type Sql } from '../databases/mysql/database.js';
-import { lists, literal, runForLists, tuple } from '../databases/mysql/statements.js';
+import { literal, rowsForLists, runForLists, tuple } from '../databases/mysql/statements.js';
 import { latestChanges } from '../journal/store.js';
 
 export interface Pushed {
@@ -22,12 +22,10 @@ export async function readPushed(
   column: 'bill' | 'bill_number',
   values: string[],
 ): Promise<Pushed[]> {
-  const found: Pushed[][] = [];
-  for (const list of lists(tx, values.map(literal))) {
-    const columns = 'bill, bill_number AS billNumber, version, digest, is_removal AS isRemoval, taken_in AS takenIn';
-    found.push(await tx.rows(`SELECT ${columns} FROM ${of(strategy)} AND ${column} IN (${list})`));
-  }
-  return found.flat().map((row) => ({ ...row, version: Number(row.version), isRemoval: Boolean(row.isRemoval) }));
+  const columns = 'bill, bill_number AS billNumber, version, digest, is_removal AS isRemoval, taken_in AS takenIn';
+  const select = `SELECT ${columns} FROM ${of(strategy)}`;
+  const found = await rowsForLists<Pushed>(tx, values, (list) => `${select} AND ${column} IN (${list})`);
+  return found.map((row) => ({ ...row, version: Number(row.version), isRemoval: Boolean(row.isRemoval) }));
 }
 
 export async function noteSending(tx: Session, strategy: string, messages: Pushed[]): Promise<void> {

@@ -1,6 +1,6 @@
 // A digest of each row as kdflow last left it. It tells an edit that someone made in MySQL from a change in Kingdee.
 import type { Session } from '../databases/mysql/database.js';
-import { fitsAlone, lists, literal, runForLists, tuple } from '../databases/mysql/statements.js';
+import { fitsAlone, literal, rowsForLists, runForLists, tuple } from '../databases/mysql/statements.js';
 
 export interface RowDigests {
   /** Stands for the columns that the digests cover. */
@@ -12,18 +12,14 @@ export interface RowDigests {
 const of = (strategy: string): string => `kdflow_imprint WHERE strategy = ${literal(strategy)}`;
 
 export async function readRowDigests(tx: Session, strategy: string, bills: string[]): Promise<Map<string, RowDigests>> {
-  const found = new Map<string, RowDigests>();
-  for (const list of lists(tx, bills.map(literal))) {
-    for (const [bill, layout, rows] of await tx.arrays(
-      `SELECT bill, layout, digests FROM ${of(strategy)} AND bill IN (${list})`,
-    )) {
-      found.set(String(bill), {
-        layout: String(layout),
-        rows: new Map(JSON.parse(String(rows)) as [string, string][]),
-      });
-    }
-  }
-  return found;
+  const select = (list: string): string => `SELECT bill, layout, digests FROM ${of(strategy)} AND bill IN (${list})`;
+  const found = await rowsForLists<Record<'bill' | 'layout' | 'digests', string>>(tx, bills, select);
+  return new Map(
+    found.map(({ bill, layout, digests }) => [
+      bill,
+      { layout, rows: new Map(JSON.parse(digests) as [string, string][]) },
+    ]),
+  );
 }
 
 export const anyDigest = async (tx: Session, strategy: string): Promise<boolean> =>

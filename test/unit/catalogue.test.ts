@@ -4,7 +4,7 @@ import mssql from 'mssql';
 import ts from 'typescript';
 import { expect, test } from 'vitest';
 import { explainFault, faults } from '../../activities/contract/catalogue/faults.js';
-import { counted, jobKinds, passTitle } from '../../activities/contract/catalogue/jobs.js';
+import { counted, jobKinds, progress } from '../../activities/contract/catalogue/jobs.js';
 import { explain, problems } from '../../activities/contract/catalogue/problems.js';
 import { lengthOfTime } from '../../activities/contract/catalogue/text.js';
 import { describeCounts } from '../../activities/contract/counts.js';
@@ -78,8 +78,9 @@ test.each([
 test('every kind of job, pass and count has Chinese', () => {
   const titles = matches(/\btitle: '([^']+)'/g, 'workflows');
   expect(titles).toContain('catch up');
-  expect(titles.filter((title) => /[a-z]/.test(passTitle(title).zh))).toEqual([]);
-  expect(passTitle('transfer-in: catch up').zh).toBe('transfer-in: 读取变动');
+  const inChinese = (pass, step?) => progress({ done: [], doing: '', pass, step, rows: 0 }).zh;
+  expect(titles.filter((title) => /[a-z]/.test(inChinese(title)))).toEqual([]);
+  expect(inChinese('catch up', 'transfer-in')).toBe('transfer-in: 读取变动');
   expect(JOB_KINDS.filter((kind) => !jobKinds[kind])).toEqual([]);
 
   const names = [...readFileSync('activities/contract/counts.ts', 'utf8').matchAll(/^ {2}(\w+):/gm)].map(

@@ -84,16 +84,10 @@ export const PASSES: Record<string, string> = {
   send: '推送',
 };
 
-/** A write-back's titles begin with the name of their step. */
-export const passTitle = (title: string): Text => ({
-  en: title,
-  zh: title.replace(/[^:\s][^:]*$/, (pass) => PASSES[pass] ?? pass),
-});
-
 export function progress(given: Progress): Text {
-  const { doing, rows, expectedRows, rowsPerSecond, secondsLeft } = given;
+  const { step, pass, rows, expectedRows, rowsPerSecond, secondsLeft } = given;
   const parts = [
-    passTitle(doing).zh,
+    `${step ? `${step}: ` : ''}${PASSES[pass] ?? pass}`,
     expectedRows
       ? `${grouped(rows)} / ${grouped(expectedRows)} 行（${Math.floor((rows * 100) / expectedRows)}%）`
       : rows > 0 && `${grouped(rows)} 行`,

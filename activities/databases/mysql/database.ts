@@ -159,7 +159,16 @@ export function openDatabase(settings: MysqlConnection, { silenceLimit, connecti
   return databaseFor({ own: connections, borrows: false, inUse: 0 }, "kdflow's own records");
 }
 
-export async function countOf(db: Sql, sql: string, values?: unknown[]): Promise<number> {
+async function firstCell(db: Sql, sql: string, values?: unknown[]): Promise<Stored | undefined> {
   const [row] = await db.rows<Record<string, Stored>>(sql, values);
-  return Number(Object.values(row ?? {})[0] ?? 0);
+  return Object.values(row ?? {})[0];
+}
+
+export const countOf = async (db: Sql, sql: string, values?: unknown[]): Promise<number> =>
+  Number((await firstCell(db, sql, values)) ?? 0);
+
+/** Undefined for no row, and for NULL. */
+export async function jsonOf<T>(db: Sql, sql: string, values: unknown[]): Promise<T | undefined> {
+  const json = await firstCell(db, sql, values);
+  return json ? (JSON.parse(String(json)) as T) : undefined;
 }

@@ -59,3 +59,10 @@ export async function runForLists(db: Session, pieces: string[], sql: (list: str
   for (const list of lists(db, pieces)) matched += await db.run(sql(list));
   return matched;
 }
+
+/** The rows of one query for each list that these values need. */
+export async function rowsForLists<Row>(db: Session, values: Stored[], sql: (list: string) => string): Promise<Row[]> {
+  const found: Row[][] = [];
+  for (const list of lists(db, values.map(literal))) found.push(await db.rows<Row>(sql(list)));
+  return found.flat();
+}
