@@ -1,9 +1,10 @@
 // Rows that could not be written as they are. A letter stays open until its row loads or leaves Kingdee.
+import type { Text } from '../contract/catalogue/text.js';
 import { sumCounts, type CountName, type Counts } from '../contract/counts.js';
 import type { Facts } from '../contract/health.js';
 import { excerpt, nameBill } from '../contract/words.js';
 import type { Session, Sql } from '../databases/mysql/database.js';
-import { lists, literal, runForLists, tuple } from '../databases/mysql/statements.js';
+import { literal, rowsForLists, runForLists, tuple } from '../databases/mysql/statements.js';
 import { inList, inStep, type JobScope } from './bill-lists.js';
 import { noteNewLetters } from './notices.js';
 
@@ -28,7 +29,7 @@ export interface Obstacle {
   column: string | null;
   value: string | null;
   /** Letters are grouped by it, and it may reach workflow history, so it never quotes the value. */
-  reason: string;
+  reason: Text;
   /** For one that goes away with no date moving: for how many days every sync tries again. */
   retryDays?: number;
   /** The row was sent, and the target's own rules refused it. They may be refusing every row. */
@@ -54,6 +55,18 @@ export interface OpenLetter extends Letter {
 export type LetterCause = Pick<OpenLetter, 'step' | 'kind' | 'column' | 'reason'>;
 export type LetterGroup = LetterCause & { count: number; accepted: number; awaiting: number };
 
+/** As the hub's tables have a reason. */
+export type WithWords<Row> = Omit<Row, 'reason'> & { reason: string; reasonZh: string | null };
+
+export const withReason = <Row>({ reason, reasonZh, ...rest }: WithWords<Row>): Row =>
+  ({ ...rest, reason: reason && { en: reason, zh: reasonZh ?? reason } }) as Row;
+
+/** For JSON that programs read. */
+export const inEnglish = <Row extends { reason: Text }>(row: Row): Omit<Row, 'reason'> & { reason: string } => ({
+  ...row,
+  reason: row.reason.en,
+});
+
 /** A key with no row yet is routine, and is tried again without anyone being told. */
 const ANNOUNCED_AS: Record<LetterKind, CountName | undefined> = {
   rejected: 'newDeadLetters',
@@ -68,7 +81,7 @@ const AWAITING = 'accepted_at IS NULL AND awaits IS NOT NULL';
 const EXAMPLES = 5;
 
 const COLUMNS = `step, kind, bill, row_key AS rowKey, bill_number AS billNumber, column_name AS \`column\`, value, reason,
-  digest, opened_at AS openedAt, accepted_at AS acceptedAt, accepted_note AS acceptedNote`;
+  reason_zh AS reasonZh, digest, opened_at AS openedAt, accepted_at AS acceptedAt, accepted_note AS acceptedNote`;
 
 export const openIn = (scope: JobScope): string => `${inStep(scope)} AND closed_at IS NULL`;
 
@@ -81,12 +94,10 @@ export const isFiledFor = (filed: OpenLetter | undefined, digest: string | null)
 /** By `rowId`. */
 export async function lettersOfBills(tx: Session, scope: JobScope, bills: string[]): Promise<Map<string, OpenLetter>> {
   const any = await tx.arrays(`SELECT 1 FROM kdflow_dead_letter WHERE ${openIn(scope)} LIMIT 1`);
-  const letters = new Map<string, OpenLetter>();
-  for (const list of any.length > 0 ? lists(tx, bills.map(literal)) : []) {
-    const select = `SELECT ${COLUMNS} FROM kdflow_dead_letter FORCE INDEX (PRIMARY) WHERE ${openIn(scope)} AND bill IN (${list})`;
-    for (const letter of await tx.rows<OpenLetter>(select)) letters.set(rowId(letter), letter);
-  }
-  return letters;
+  const select = `SELECT ${COLUMNS} FROM kdflow_dead_letter FORCE INDEX (PRIMARY) WHERE ${openIn(scope)}`;
+  const asked = any.length > 0 ? bills : [];
+  const rows = await rowsForLists<WithWords<OpenLetter>>(tx, asked, (list) => `${select} AND bill IN (${list})`);
+  return new Map(rows.map((row) => [rowId(row), withReason(row)]));
 }
 
 /** Opens or renews letters, given those that were open before. Returns those that stand accepted, and counts the news. */
@@ -111,7 +122,8 @@ export async function fileLetters(
     const ids = [scope.strategy, scope.step, bill, rowKey, kind, excerpt(billNumber, 255), column];
     const texts = [
       excerpt(value, 1000),
-      excerpt(reason, 255),
+      excerpt(reason.en, 255),
+      excerpt(reason.zh, 255),
       digest,
       kept?.acceptedAt ?? null,
       kept?.acceptedNote ?? null,
@@ -120,8 +132,8 @@ export async function fileLetters(
     return `(${[...ids, ...texts].map(literal).join(',')},${openedAt},${retryUntil},NULL,${literal(isRefused ? scope.job : null)})`;
   });
   const renewed = [
-    ...['kind', 'bill_number', 'column_name', 'value', 'reason', 'digest', 'accepted_at', 'accepted_note', 'awaits'],
-    ...['opened_at', 'retry_until', 'closed_at'],
+    ...['kind', 'bill_number', 'column_name', 'value', 'reason', 'reason_zh', 'digest', 'accepted_at', 'accepted_note'],
+    ...['awaits', 'opened_at', 'retry_until', 'closed_at'],
   ];
   // A refusal that is known to be the row's own stays so. This comes first, since it reads the letter as it was.
   const doubt = 'IF(doubted_by IS NULL AND closed_at IS NULL AND reason = VALUES(reason), NULL, VALUES(doubted_by))';
@@ -156,8 +168,8 @@ export function billsWithLetters(scope: JobScope, which: 'all' | 'to retry' = 'a
 export async function commonestRejection(
   db: Sql,
   scope: JobScope,
-): Promise<Pick<LetterGroup, 'column' | 'reason' | 'count'> | undefined> {
-  const [group] = await db.rows<LetterGroup>(
+): Promise<{ column: string | null; reason: string; count: number } | undefined> {
+  const [group] = await db.rows<WithWords<LetterGroup>>(
     `SELECT column_name AS \`column\`, reason, COUNT(*) AS count
     FROM kdflow_dead_letter JOIN kdflow_job_bill USING (bill)
     WHERE ${openIn(scope)} AND kind = 'rejected' AND ${inList(scope, 'seen')}
@@ -183,15 +195,15 @@ export async function summariseLetters(db: Sql, strategy: string): Promise<Facts
 }
 
 export async function letterGroups(db: Sql, strategy: string): Promise<LetterGroup[]> {
-  const groups = await db.rows<LetterGroup>(
+  const groups = await db.rows<WithWords<LetterGroup>>(
     `SELECT step, kind, column_name AS \`column\`, reason, COUNT(*) AS count, COUNT(accepted_at) AS accepted,
-      COUNT(awaits) AS awaiting
+      COUNT(awaits) AS awaiting, MAX(reason_zh) AS reasonZh
     FROM kdflow_dead_letter
     WHERE strategy = ? AND closed_at IS NULL GROUP BY step, kind, column_name, reason ORDER BY count DESC, reason`,
     [strategy],
   );
   return groups.map((group) => ({
-    ...group,
+    ...withReason(group),
     count: Number(group.count),
     accepted: Number(group.accepted),
     awaiting: Number(group.awaiting),
@@ -199,9 +211,11 @@ export async function letterGroups(db: Sql, strategy: string): Promise<LetterGro
 }
 
 const withCause = ({ step, kind, column, reason }: LetterCause): string =>
-  `step = ${literal(step)} AND kind = ${literal(kind)} AND column_name <=> ${literal(column)} AND reason = ${literal(reason)}`;
+  `step = ${literal(step)} AND kind = ${literal(kind)} AND column_name <=> ${literal(column)} AND reason = ${literal(reason.en)}`;
 
-export function lettersInGroup(
+export const isSameCause = (a: LetterCause, b: LetterCause): boolean => withCause(a) === withCause(b);
+
+export async function lettersInGroup(
   db: Sql,
   strategy: string,
   cause: LetterCause,
@@ -213,12 +227,13 @@ export function lettersInGroup(
     'ORDER BY accepted_at IS NOT NULL, opened_at DESC, bill, row_key',
   ];
   // Only keys are sorted, since a value makes a row wide.
-  return db.rows(
+  const rows = await db.rows<WithWords<OpenLetter>>(
     `SELECT ${COLUMNS} FROM kdflow_dead_letter JOIN (
       SELECT ${key} FROM kdflow_dead_letter WHERE strategy = ${literal(strategy)} AND closed_at IS NULL AND ${withCause(cause)}
       ${order} LIMIT ${skip}, ${limit}
     ) chosen USING (${key}) ${order}`,
   );
+  return rows.map(withReason);
 }
 
 export interface Acceptance {

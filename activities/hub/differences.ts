@@ -1,9 +1,11 @@
 // The cells that comparisons found different: all of a proof's, and a few examples for any other job. They hold row
 // values, so they stay in the hub and out of Temporal.
+import type { Text } from '../contract/catalogue/text.js';
 import { excerpt } from '../contract/words.js';
 import type { Session, Sql } from '../databases/mysql/database.js';
 import { literal, runForLists, tuple } from '../databases/mysql/statements.js';
 import type { JobScope } from './bill-lists.js';
+import { withReason, type WithWords } from './dead-letters.js';
 
 export const DIFFERENCE_KINDS = ['missing', 'extra', 'different', 'unproven'] as const;
 export type DifferenceKind = (typeof DIFFERENCE_KINDS)[number];
@@ -103,7 +105,7 @@ export interface DifferingCell {
   kingdee: string | null;
   table: string | null;
   /** Of a dead letter. */
-  reason: string | null;
+  reason: Text | null;
   acceptedNote: string | null;
 }
 
@@ -120,11 +122,12 @@ export async function saveDifferingCells(
     tuple([
       ...[scope.strategy, scope.job, bill, position, kind, difference, excerpt(rowKey, 255), column, acceptedNote],
       ...[excerpt(texts.billNumber, 255), excerpt(texts.dated, 32), excerpt(texts.line, 32)],
-      ...[excerpt(texts.kingdee, LONGEST_VALUE), excerpt(texts.table, LONGEST_VALUE), excerpt(texts.reason, 255)],
+      ...[excerpt(texts.kingdee, LONGEST_VALUE), excerpt(texts.table, LONGEST_VALUE)],
+      ...[excerpt(texts.reason?.en ?? null, 255), excerpt(texts.reason?.zh ?? null, 255)],
     ]),
   );
   const columns = `strategy, job, bill, position, kind, difference, row_key, column_name, accepted_note,
-    bill_number, dated, line_number, kingdee_value, target_value, reason`;
+    bill_number, dated, line_number, kingdee_value, target_value, reason, reason_zh`;
   await runForLists(tx, pieces, (list) => `INSERT INTO kdflow_difference (${columns}) VALUES ${list}`);
 }
 
@@ -143,13 +146,14 @@ export async function* readDifferingCells(
 ): AsyncGenerator<DifferingCell> {
   const atOnce = 1000;
   for (let beyond = 'TRUE'; ;) {
-    const rows = await db.rows<DifferingCell & { position: number }>(
+    const rows = await db.rows<WithWords<DifferingCell> & { position: number }>(
       `SELECT position, kind, difference, bill, bill_number AS billNumber, dated, row_key AS rowKey, line_number AS line,
-        column_name AS \`column\`, kingdee_value AS kingdee, target_value AS \`table\`, reason, accepted_note AS acceptedNote
+        column_name AS \`column\`, kingdee_value AS kingdee, target_value AS \`table\`, reason, reason_zh AS reasonZh,
+        accepted_note AS acceptedNote
       FROM kdflow_difference WHERE job = ${literal(job)} AND kind IN ${tuple(kinds)} AND (${beyond})
       ORDER BY bill, position LIMIT ${atOnce}`,
     );
-    yield* rows;
+    yield* rows.map(withReason<DifferingCell>);
     if (rows.length < atOnce) return;
     const { bill, position } = rows.at(-1)!;
     beyond = `bill > ${literal(bill)} OR (bill = ${literal(bill)} AND position > ${position})`;

@@ -2,7 +2,7 @@ import { awaitsLookup } from '../../activities/contract/catalogue/letters.js';
 import { iso } from '../../activities/contract/owner.js';
 import { showTime, zoneOf } from '../../activities/contract/times.js';
 import { grouped, showValue } from '../../activities/contract/words.js';
-import { letterGroups, lettersInGroup } from '../../activities/hub/dead-letters.js';
+import { inEnglish, letterGroups, lettersInGroup } from '../../activities/hub/dead-letters.js';
 import { fromUtc } from '../../activities/hub/runs.js';
 import { chooseStrategies, takingStrategies } from '../choose.js';
 import { appliedStrategy } from '../hub-lookups.js';
@@ -23,11 +23,11 @@ export const deadLettersCommand: Commands = (program, invocation) => {
         const { id } = await appliedStrategy(invocation, name);
         for (const group of await letterGroups(invocation.hub(), id)) {
           const letters = (await lettersInGroup(invocation.hub(), id, group, limit)).map((letter) => ({
-            ...letter,
+            ...inEnglish(letter),
             openedAt: iso(fromUtc(letter.openedAt)),
             acceptedAt: letter.acceptedAt && iso(fromUtc(letter.acceptedAt)),
           }));
-          reasons.push({ strategy: only ? undefined : name, ...group, letters });
+          reasons.push({ strategy: only ? undefined : name, ...inEnglish(group), letters });
         }
       }
       if (json) return terminal.json(reasons);

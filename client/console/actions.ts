@@ -115,11 +115,12 @@ function acknowledging(asked: Asked): Checked {
 
 function accepting({ backend, config, strategy, form }: Asked, undo: boolean): Checked {
   const [cause, note] = [causeIn(form), textOf(form, 'note')];
+  const { en, zh } = cause.reason;
   const bills = field(form, 'all') ? undefined : [...new Set(fieldList(form, 'bill'))];
   if (!strategy) throw new Refused('badRequest');
   if (bills?.length === 0) throw new Refused('noneTicked');
   return {
-    input: { bills: bills?.join(', ') ?? '', column: cause.column ?? '', cause: cause.reason, note },
+    input: { bills: bills?.join(', ') ?? '', column: cause.column ?? '', cause: en, causeZh: zh, note },
     async run() {
       const acceptance = { bills, cause, note: note || undefined, undo };
       const count = await acceptLetters(backend.hub().lane(strategy), strategyId(config, strategy), acceptance);

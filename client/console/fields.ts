@@ -15,9 +15,9 @@ export const numberField = (fields: unknown, name: string): number | undefined =
   /^[1-9]\d{0,11}$/.test(field(fields, name)) ? Number(field(fields, name)) : undefined;
 
 /** A reason is kept to the letter, since it must match what the hub holds. */
-export const causeIn = (fields: unknown): LetterCause => ({
-  step: field(fields, 'step'),
-  kind: field(fields, 'kind') as LetterCause['kind'],
-  column: field(fields, 'column') || null,
-  reason: fieldList(fields, 'cause')[0] ?? '',
-});
+export function causeIn(fields: unknown): LetterCause {
+  const en = fieldList(fields, 'cause')[0] ?? '';
+  const zh = field(fields, 'causeZh') || en;
+  const kind = field(fields, 'kind') as LetterCause['kind'];
+  return { step: field(fields, 'step'), kind, column: field(fields, 'column') || null, reason: { en, zh } };
+}

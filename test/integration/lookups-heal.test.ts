@@ -82,7 +82,7 @@ test("the upgrade lets 0.2.0's lookup letters heal too, and leaves its other let
 
   // 0.2.0 wrote the same letters, without this column.
   await world.sql('UPDATE kdflow_dead_letter SET awaits = NULL');
-  for (const statement of MIGRATIONS[2].filter((sql) => sql.startsWith('UPDATE kdflow_dead_letter')))
+  for (const statement of MIGRATIONS[2].filter((sql) => String(sql).startsWith('UPDATE kdflow_dead_letter')))
     await world.sql(statement);
   cosmic.addUser({ number: ABSENT, name: '新同事' });
   cosmic.removeUser(twin);

@@ -1,5 +1,6 @@
 // The state that 0.2.0 saved, in its own shape, on today's jobs. test/upgrade/ does the same with the real program.
 import { expect, test } from 'vitest';
+import { openConsole } from '../support/console.js';
 import { afterFetches } from '../support/direct.js';
 import { OUT, rowsServed, startWorld } from '../support/world.js';
 
@@ -92,4 +93,31 @@ test('a failure that 0.2.0 saved keeps its system and its remedy', async () => {
   expect((await world.status()).problemDetails).toMatchObject([
     { args: { system: { type: 'kingdee', name: 'erp' }, symptom: 'login-refused' } },
   ]);
+});
+
+test('the reasons that earlier releases kept in English alone are read in Chinese too', async () => {
+  const world = await startWorld({ bills: 1 });
+  world.out.create({ lines: [{ FQty: 'many' }] });
+  await world.job('backfill');
+  const site = await openConsole(world);
+  const cause = { strategy: OUT, kind: 'rejected', column: 'FQty', cause: 'not a number' };
+  await site.post('/actions/accept', { ...cause, all: 'true' });
+  await world.sql(`UPDATE kdflow_action SET input = JSON_REMOVE(input, '$.causeZh')`);
+  await world.sql('UPDATE kdflow_dead_letter SET reason_zh = NULL');
+  for (const reason of ['the value does not fit: it takes 60 characters, and NO is nvarchar(50)', 'of no release']) {
+    const ids = { strategy: `${world.queue}-${OUT}`, step: '', bill: '1', row_key: reason, kind: 'rejected' };
+    await world.sql('INSERT INTO kdflow_dead_letter SET ?, opened_at = NOW()', [{ ...ids, reason }]);
+  }
+
+  await world.sql('DELETE FROM kdflow_migration WHERE version = 3');
+  await world.ok('apply');
+
+  const chinese = site.visitor({ 'accept-language': 'zh-CN' });
+  const { text } = await chinese.get(`/strategies/${OUT}`);
+  for (const words of ['不是数字', '值无法写入：有 60 个字符，而 NO 的类型是 nvarchar(50)', 'of no release'])
+    expect(text).toContain(words);
+  expect((await chinese.get('/activity')).text).toContain('FQty · 不是数字');
+  expect(await world.ok('dead-letters', OUT, '--json')).toContainEqual(
+    expect.objectContaining({ reason: 'not a number', letters: [expect.objectContaining({ reason: 'not a number' })] }),
+  );
 });

@@ -29,7 +29,7 @@ async function arrange(keys: string[], key: Partial<ColumnDefinition> = {}, fixt
     const staged = await connected.kingdee.byId(bills.map(({ id }) => String(id)));
     const writer = { connected, hub, job: 'test', signal: new AbortController().signal, confirmed: [] };
     const decisions = await hub.transaction((tx) => applyBills({ ...writer, tx }, staged, () => true));
-    return decisions.map(({ action, reason }) => (reason?.startsWith('another audited') ? 'contested' : action));
+    return decisions.map(({ action, reason }) => (reason?.en.startsWith('another audited') ? 'contested' : action));
   }
   return { ...world, batch };
 }

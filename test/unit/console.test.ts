@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { letterReason, REASONS } from '../../activities/contract/catalogue/letters.js';
+import { because, REASONS } from '../../activities/contract/catalogue/reasons.js';
 import { decimal } from '../../client/console/pages/parts.js';
 import { CONNECTIONS, load } from './config-files.js';
 
@@ -38,21 +38,19 @@ test('a decimal keeps every digit', () => {
   expect(digits.map(decimal)).toEqual(['-1,234,567.5', '1,000', '100', '9,007,199,254,740,993.0000000001', '***']);
 });
 
-test("dead letters' reasons have their Chinese, under the English that the code has now", () => {
+test("dead letters' reasons have their parts in both languages, and each is in use", () => {
+  const partsIn = (words) => (words.match(/\{\d\}/g) ?? []).sort();
+  for (const { en, zh } of Object.values(REASONS)) {
+    expect(zh).toMatch(/\p{Script=Han}/u);
+    expect(partsIn(zh)).toEqual(partsIn(en));
+  }
   const files = ['activities/targets', 'activities/databases'].flatMap((folder) =>
     readdirSync(folder, { recursive: true }).flatMap((name) => (name.endsWith('.ts') ? `${folder}/${name}` : [])),
   );
   const code = files.map((file) => readFileSync(file, 'utf8')).join('\n');
-  const unfit = [...code.matchAll(/new Unfit\(\s*(['"`])(.+?)\1/g)].map(([, , reason]) =>
-    reason.replace(/\$\{.*?\}/g, '1'),
-  );
-  expect(unfit.length).toBeGreaterThan(10);
-  expect(unfit.filter((reason) => letterReason(reason).zh === reason)).toEqual([]);
-  const words = Object.keys(REASONS).flatMap((reason) =>
-    reason.split(/\{\}|(?<=^no match|^several matches|characters|bytes)/),
-  );
-  expect(words.filter((some) => !code.includes(some.trim()))).toEqual([]);
-  expect(letterReason('the value does not fit: it takes 60 characters, and NO is nvarchar(50)').zh).toBe(
-    '值无法写入：有 60 个字符，而 NO 的类型是 nvarchar(50)',
-  );
+  expect(Object.keys(REASONS).filter((key) => !code.includes(`'${key}'`) && !code.includes(`  ${key}: `))).toEqual([]);
+  expect(because('unfitValue', because('takesCharacters', 60, '$& {2}', 'nvarchar(50)'))).toEqual({
+    en: 'the value does not fit: it takes 60 characters, and $& {2} is nvarchar(50)',
+    zh: '值无法写入：有 60 个字符，而 $& {2} 的类型是 nvarchar(50)',
+  });
 });

@@ -6,7 +6,7 @@ import { newOwnerState, recordOf } from '../../activities/contract/owner.js';
 import { isWithinAllowance, whyTooMany } from '../../activities/pipeline/guard/limits.js';
 import { checkFit, isStored, toValue } from '../../activities/targets/mysql/values.js';
 
-const unfit = (words) => ({ reason: expect.stringContaining(words) });
+const unfit = (words) => ({ reason: expect.objectContaining({ en: expect.stringContaining(words) }) });
 
 describe('a value', () => {
   it.each([

@@ -263,7 +263,7 @@ describe('compare and set', () => {
     const { outcomes, values } = await tableOf(empty(1, 2), {}, column);
     expect(await outcomes(set(1, fits), set(2, unfit))).toEqual([
       { status: 'written', found: null },
-      { status: 'unfit', reason: expect.stringMatching(reason) },
+      { status: 'unfit', reason: { en: expect.stringMatching(reason), zh: expect.any(String) } },
     ]);
     expect(await values()).toEqual([fits, null]);
   });

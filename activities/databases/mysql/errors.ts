@@ -1,5 +1,7 @@
 // What MySQL's errors mean. The server's own words can quote a cell, so they are shown only where they cannot.
 import type { MysqlConnection } from '../../../strategies/model.js';
+import { because, type ReasonKey } from '../../contract/catalogue/reasons.js';
+import type { Text } from '../../contract/catalogue/text.js';
 import type { FaultFields, FaultKind } from '../../contract/faults.js';
 import { Fault } from '../../runtime/fault.js';
 
@@ -31,7 +33,7 @@ export class RowRefused extends MysqlFault {
     errno: number,
     serverMessage: string,
     /** Said of the row, with no values: "a foreign key refuses its removal". */
-    readonly reason: string,
+    readonly reason: Text,
     fields: FaultFields,
   ) {
     super('BadData', message, errno, serverMessage, fields);
@@ -47,17 +49,17 @@ const DENIED = [1044, 1045, 1129, 1130, 1142, 1143, 1227, 1698, 1820, 1862, 3118
 const WRONG_SHAPE = [1054, NO_SUCH_TABLE, 1364];
 const STILL_REFERRED_TO = [1217, 1451];
 
-type Meanings = Record<string, number[]>;
+type Meanings<Meaning extends string = string> = Partial<Record<Meaning, number[]>>;
 
-const REFUSALS: Meanings = {
-  'it is too large for a MySQL row': [ROW_TOO_LARGE, 1301],
-  'a foreign key refuses its change': STILL_REFERRED_TO,
-  'a foreign key finds no row for it to refer to': [1216, 1452],
-  'it repeats a unique key': [1022, 1062, 1586],
-  'a NOT NULL column would be blank': [1048],
-  'a value does not fit its column': [1264, 1265, 1292, 1366, 1406],
-  'a CHECK constraint refuses it': [3819, 4025],
-  'a trigger refuses it': [1643, 1644],
+const REFUSALS: Meanings<ReasonKey> = {
+  rowTooLarge: [ROW_TOO_LARGE, 1301],
+  changeReferredTo: STILL_REFERRED_TO,
+  refersToNothing: [1216, 1452],
+  repeatsKey: [1022, 1062, 1586],
+  mustNotBeNull: [1048],
+  doesNotFit: [1264, 1265, 1292, 1366, 1406],
+  failsCheck: [3819, 4025],
+  trigger: [1643, 1644],
 };
 
 /** What passes by itself. The numbers from 2000 to 2999, and from 9000, are those of proxies. */
@@ -74,8 +76,8 @@ const OUTAGES: Meanings = {
 /** Another transaction won. The last is that of a cluster. */
 const CONFLICTS = [1020, 1213, 3058, 3101];
 
-const meaningOf = (errno: number, meanings: Meanings): string | undefined =>
-  Object.keys(meanings).find((meaning) => meanings[meaning]!.includes(errno));
+const meaningOf = <Meaning extends string>(errno: number, meanings: Meanings<Meaning>): Meaning | undefined =>
+  (Object.keys(meanings) as Meaning[]).find((meaning) => meanings[meaning]!.includes(errno));
 
 export const mysqlFault = ({ name }: MysqlConnection, kind: FaultKind, text: string): Fault =>
   new Fault(kind, `MySQL "${name}": ${text}`, { system: { type: 'hub', name } });
@@ -113,11 +115,10 @@ function serverFault(error: DriverError, { name, host, port, database }: MysqlCo
   const isAboutShape = errno === ROW_TOO_LARGE && /^\s*(CREATE|ALTER)/i.test(sql);
   if (!isAboutShape && (meaningOf(errno, REFUSALS) || /^(22|23|45)/.test(sqlState))) {
     const isRemoval = STILL_REFERRED_TO.includes(errno) && /^\s*DELETE/i.test(sql);
-    const reason = isRemoval
-      ? 'a foreign key refuses its removal'
-      : (meaningOf(sqlState.startsWith('45') ? 1644 : errno, REFUSALS) ?? `MySQL refuses it with error ${errno}`);
+    const known = isRemoval ? 'removalReferredTo' : meaningOf(sqlState.startsWith('45') ? 1644 : errno, REFUSALS);
+    const reason = because(known ?? 'mysqlError', errno);
     return new RowRefused(
-      `MySQL "${name}" refused a row of ${tables}: ${reason} (${number}).`,
+      `MySQL "${name}" refused a row of ${tables}: ${reason.en} (${number}).`,
       errno,
       message,
       reason,

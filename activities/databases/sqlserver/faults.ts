@@ -1,5 +1,7 @@
 import mssql from 'mssql';
 import type { SqlServerConnection } from '../../../strategies/model.js';
+import { because, type ReasonKey } from '../../contract/catalogue/reasons.js';
+import type { Text } from '../../contract/catalogue/text.js';
 import { Fault } from '../../runtime/fault.js';
 
 const DEADLOCK = 1205;
@@ -16,17 +18,17 @@ const NO_SUCH_NAME = [207, 208];
 const ROLLED_BACK_BY_TRIGGER = 3609;
 /** Numbers from here up are raised by users' code, with any severity. */
 const FIRST_OF_USERS = 50_000;
-const ROW_RULES: Record<number, string> = {
-  547: 'a constraint on the column refuses the value',
-  2601: 'another row holds the value, and the column is unique',
-  2627: 'another row holds the value, and the column is unique',
-  2628: 'the value is too long for the column, or for one that a trigger copies it to',
-  8152: 'the value is too long for the column, or for one that a trigger copies it to',
+const ROW_RULES: Record<number, ReasonKey> = {
+  547: 'constraint',
+  2601: 'notUnique',
+  2627: 'notUnique',
+  2628: 'tooLongForTable',
+  8152: 'tooLongForTable',
 };
 
 /** Why the table did not take a row. Only `detail`, the server's own words, may quote a value. */
 export interface RowRefusal {
-  reason: string;
+  reason: Text;
   detail?: string;
 }
 
@@ -52,7 +54,7 @@ export function refusalIn(error: unknown): RowRefusal | undefined {
     return undefined;
   const isRaised = number === ROLLED_BACK_BY_TRIGGER || number >= FIRST_OF_USERS;
   return {
-    reason: ROW_RULES[number] ?? (isRaised ? 'a trigger refuses it' : `SQL Server refuses it with error ${number}`),
+    reason: because(ROW_RULES[number] ?? (isRaised ? 'trigger' : 'sqlServerError'), number),
     detail: errors.map(({ message }) => message).join(' '),
   };
 }

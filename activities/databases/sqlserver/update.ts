@@ -1,4 +1,5 @@
 import type mssql from 'mssql';
+import { because } from '../../contract/catalogue/reasons.js';
 import { refusalIn, type RowRefusal } from './faults.js';
 import { withPool, type SqlServer } from './pool.js';
 import {
@@ -32,9 +33,6 @@ export interface UpdateOptions {
 }
 
 type Outcomes = Map<ValueUpdate, Outcome>;
-
-const NOT_KEPT = 'the row did not hold the value when it was read back, as when a trigger or a code page alters it';
-const MISCOUNTED = 'the update did not change exactly one row';
 
 /**
  * Many triggers are written for one row, and miss the others of an update without a word. So where there may be a
@@ -102,12 +100,12 @@ async function attempt(
       if (changed === group.length) continue;
       await transaction.rollback();
       const overtaken = only(await decide(pool.request(), table, due), (status) => status !== 'written');
-      return overtaken.size > 0 ? overtaken : { reason: MISCOUNTED };
+      return overtaken.size > 0 ? overtaken : { reason: because('miscounted') };
     }
     if (due.length > 0) {
       const lost = only(await decide(transaction.request(), table, due), (status) => status !== 'equal');
       for (const [change, { status }] of lost) {
-        if (status !== 'several-rows') lost.set(change, { status: 'refused', reason: NOT_KEPT });
+        if (status !== 'several-rows') lost.set(change, { status: 'refused', reason: because('notKept') });
       }
       if (lost.size > 0) return await rollBack(lost);
       await options.beforeCommit?.();

@@ -1,4 +1,6 @@
 import iconv from 'iconv-lite';
+import { because, type ReasonKey } from '../../contract/catalogue/reasons.js';
+import type { Text } from '../../contract/catalogue/text.js';
 import type { KeyedTable, TextColumn } from './table.js';
 
 const UTF8_CODE_PAGE = 65001;
@@ -14,31 +16,30 @@ export function sameValue(a: string | null, b: string | null): boolean {
 }
 
 /** Why the column cannot hold the text whole, without quoting it; undefined when it can. */
-export function whyUnfit({ name, type, length, codePage }: TextColumn, text: string): string | undefined {
-  if (!text.isWellFormed()) return 'it is not valid Unicode';
-  const tooLong = (size: number, unit: string) =>
-    size > length ? `it takes ${size} ${unit}, and ${name} is ${type}` : undefined;
-  if (codePage === undefined) return tooLong(text.length, 'characters');
+export function whyUnfit({ name, type, length, codePage }: TextColumn, text: string): Text | undefined {
+  if (!text.isWellFormed()) return because('notUnicode');
+  const tooLong = (size: number, reason: ReasonKey) => (size > length ? because(reason, size, name, type) : undefined);
+  if (codePage === undefined) return tooLong(text.length, 'takesCharacters');
 
   const encoding = codePage === UTF8_CODE_PAGE ? 'utf8' : `cp${codePage}`;
   const bytes = iconv.encode(text, encoding);
   if (iconv.decode(bytes, encoding) !== text) {
-    return `it has characters that ${name}, ${type} in code page ${codePage}, cannot hold`;
+    return because('outsideCodePage', name, type, codePage);
   }
-  return tooLong(bytes.length, 'bytes');
+  return tooLong(bytes.length, 'takesBytes');
 }
 
 /** Why no row of the table can have this key, without quoting it; undefined when one can. */
-export function whyBadKey({ key: column }: KeyedTable, key: string): string | undefined {
-  if (key.trim() === '') return 'it is empty';
+export function whyBadKey({ key: column }: KeyedTable, key: string): Text | undefined {
+  if (key.trim() === '') return because('emptyKey');
   if (column.kind === 'text') return whyUnfit(column, withoutPadding(key));
   if (column.kind === 'guid') {
-    if (!GUID.test(bareGuid(key))) return `it is not a GUID, and ${column.name} is ${column.type}`;
-    return /^[0-]+$/.test(bareGuid(key)) ? 'it is the empty GUID' : undefined;
+    if (!GUID.test(bareGuid(key))) return because('notAGuid', column.name, column.type);
+    return /^[0-]+$/.test(bareGuid(key)) ? because('emptyGuid') : undefined;
   }
-  if (!/^\s*-?\d+(\.0+)?\s*$/.test(key)) return `it is not a whole number, and ${column.name} is ${column.type}`;
+  if (!/^\s*-?\d+(\.0+)?\s*$/.test(key)) return because('keyNotWhole', column.name, column.type);
   const number = wholeNumber(key);
-  if (number < column.min || number > column.max) return `it is out of range, as ${column.name} is ${column.type}`;
+  if (number < column.min || number > column.max) return because('keyOutOfRange', column.name, column.type);
   return undefined;
 }
 

@@ -1,5 +1,6 @@
 // Holds one bill in Kingdee against the target, and says why they differ.
 import type { Mirror, Writeback } from '../../../strategies/model.js';
+import type { Text } from '../../contract/catalogue/text.js';
 import { lettersOfBills, rowId, type OpenLetter } from '../../hub/dead-letters.js';
 import type { Cells } from '../store.js';
 import type { AppliedStrategy } from '../../hub/strategies.js';
@@ -23,7 +24,7 @@ const WHY = {
 export interface Explanation {
   cause: keyof typeof WHY;
   /** Of a dead letter. */
-  obstacle?: { column: string | null; reason: string };
+  obstacle?: { column: string | null; reason: string; text: Text };
   why: string;
 }
 
@@ -115,7 +116,8 @@ function explain(
   const obstacle = letter ?? mismatch.obstacle;
   if (obstacle) {
     const [cause, { column, reason }] = [letter ? 'letter' : 'will-be-letter', obstacle] as const;
-    return { cause, obstacle: { column, reason }, why: `${WHY[cause]}: ${column ? `${column}: ` : ''}${reason}` };
+    const why = `${WHY[cause]}: ${column ? `${column}: ` : ''}${reason.en}`;
+    return { cause, obstacle: { column, reason: reason.en, text: reason }, why };
   }
   const because = (cause: keyof typeof WHY): Explanation => ({ cause, why: WHY[cause] });
   if (inKingdee === 'not given') return because('not-given');

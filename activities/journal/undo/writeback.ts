@@ -67,7 +67,7 @@ async function undoRows(writer: Writer, keys: string[], { undone, make }: Undoin
       },
     ],
     isRefused: reason !== undefined,
-    leftAlone: isBack || made.has(key) ? undefined : (reason ?? `the row ${key} has changed since`),
+    leftAlone: isBack || made.has(key) ? undefined : (reason?.en ?? `the row ${key} has changed since`),
   }));
 }
 

@@ -1,5 +1,4 @@
 // The lists of a workbook. Each reads its rows from the hub as they are written.
-import { letterReason } from '../../contract/catalogue/letters.js';
 import { actions, causes } from '../../contract/catalogue/proofs.js';
 import type { Text } from '../../contract/catalogue/text.js';
 import { cover, headings, sheets, values } from '../../contract/catalogue/workbook.js';
@@ -95,7 +94,7 @@ export const notComparedList: List = {
     ];
     yield* proof.lostColumns.map((name) => ofColumn(values.lostColumn, name));
     for await (const cell of readDifferingCells(hub, proof.id, ['unproven', 'accepted'])) {
-      const why = text(cell.reason && letterReason(cell.reason), 'wrapped');
+      const why = text(cell.reason, 'wrapped');
       const accepted = noted(cell.kind === 'accepted' ? values.yes : values.no, ': ', cell.acceptedNote);
       yield [why, ...cellsInSheet(proof, cell), accepted, ...idCells(cell)];
     }

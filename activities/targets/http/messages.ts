@@ -1,6 +1,7 @@
 // A bill as the body of a message.
 import { hash } from 'node:crypto';
 import type { Mirror, Push, PushedColumn } from '../../../strategies/model.js';
+import { because } from '../../contract/catalogue/reasons.js';
 import type { Obstacle } from '../../hub/dead-letters.js';
 import type { Pushed } from '../../hub/pushed.js';
 import type { Cell, Page } from '../../sources/source.js';
@@ -28,9 +29,12 @@ export function contentsOf(push: Push, mirror: Mirror, { fields, bills }: Page):
   const number = fields.indexOf(columnsHolding(mirror.columns, mirror.source.billNumber)[0]?.name ?? '');
 
   const notWhole: Obstacle = {
-    ...{ kind: 'rejected', column: null, value: null },
-    reason: `it waits, since it is not whole in ${mirror.name}: a line is a dead letter there, or was deleted from the table`,
+    kind: 'rejected',
+    column: null,
+    value: null,
+    reason: because('notWholeBill', mirror.name),
   };
+  const reason = because('unevenHeader');
 
   return bills.map(({ key: bill, lines, incomplete }): Content => {
     const [first] = lines;
@@ -38,7 +42,6 @@ export function contentsOf(push: Push, mirror: Mirror, { fields, bills }: Page):
     const uneven = push.header.find(
       ({ column }) => new Set(lines.map((line) => line[fields.indexOf(column)])).size > 1,
     );
-    const reason = "it is on the header, but differs between the bill's lines";
     return {
       bill,
       billNumber: first[number]?.toString() ?? null,

@@ -5,6 +5,8 @@ import https from 'node:https';
 import { addAbortSignal, type Readable } from 'node:stream';
 import axios from 'axios';
 import type { HttpConnection } from '../../../strategies/model.js';
+import { because } from '../../contract/catalogue/reasons.js';
+import type { Text } from '../../contract/catalogue/text.js';
 import type { FaultKind } from '../../contract/faults.js';
 import { DAY, duration } from '../../contract/words.js';
 import { Fault } from '../../runtime/fault.js';
@@ -25,7 +27,7 @@ export class NotTaken extends Fault {
   constructor(
     fault: Fault,
     /** For a dead letter: why, and the receiver's reply, which may quote the bill. */
-    readonly reason: string,
+    readonly reason: Text,
     readonly reply: string | null,
   ) {
     super(fault.kind, fault.message, {
@@ -53,7 +55,6 @@ const IDLE_SOCKET = 4000;
 const SHORT_WAIT = 10_000;
 /** The receiver had the message, and hung up. */
 const HUNG_UP = ['ECONNRESET', 'EPIPE'];
-const NO_ANSWER = 'the receiver gave no answer';
 
 export function createReceiver(connection: HttpConnection, budget: Budget, onCall?: OnCall): Receiver {
   const kept = { keepAlive: true, timeout: IDLE_SOCKET };
@@ -87,7 +88,7 @@ export function createReceiver(connection: HttpConnection, budget: Budget, onCal
         const problem = deadline.aborted
           ? `did not answer within ${duration(connection.timeout)}.`
           : `hung up (${code}).`;
-        throw new NotTaken(fault('Unavailable', problem), NO_ANSWER, null);
+        throw new NotTaken(fault('Unavailable', problem), because('noAnswer'), null);
       });
     const words = await startOf(addAbortSignal(either, reply.data));
     signal.throwIfAborted();
@@ -95,7 +96,7 @@ export function createReceiver(connection: HttpConnection, budget: Budget, onCal
   }
 
   async function judge(status: number, wait: number | undefined, words: string): Promise<void> {
-    const reason = status < 300 ? whyFailed(words, connection.success) : `the receiver answered HTTP ${status}`;
+    const reason = status < 300 ? whyFailed(words, connection.success) : because('httpStatus', status);
     if (!reason) return;
     const answered = `answered HTTP ${status}`;
     if (status === 429 || (wait && status >= 500)) {

@@ -1,20 +1,22 @@
 // Whether a reply of 2xx says in its body that the message was not taken, as many APIs' replies do.
 import type { HttpConnection } from '../../../strategies/model.js';
 import { isMapping, valueAt } from '../../../strategies/problems.js';
+import { because } from '../../contract/catalogue/reasons.js';
+import type { Text } from '../../contract/catalogue/text.js';
 
 const FAILED = /^(false|fail|failed|failure|error)$/i;
 const SUCCESS_KEYS = ['success', 'issuccess', 'is_success', 'ok'];
 
 /** Undefined if it was taken. Otherwise the reason, for a dead letter. */
-export function whyFailed(body: string, success: HttpConnection['success']): string | undefined {
+export function whyFailed(body: string, success: HttpConnection['success']): Text | undefined {
   const text = body.trim();
   const reply = parsed(text);
-  if (success === undefined) return plainlyFailed(reply) ? 'the receiver answered that it failed' : undefined;
+  if (success === undefined) return plainlyFailed(reply) ? because('saidFailed') : undefined;
   const isMet =
     typeof success === 'string'
       ? text === success
       : Object.entries(success).every(([path, wanted]) => spelled(valueAt(reply, ...path.split('.'))) === wanted);
-  return isMet ? undefined : "the receiver's reply is not what the setting success describes";
+  return isMet ? undefined : because('notSuccess');
 }
 
 function parsed(text: string): unknown {

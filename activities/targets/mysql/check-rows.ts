@@ -55,7 +55,7 @@ async function* checkMapping(hub: Database, mirror: Mirror, sample: Sample): Fin
 
   const groups = new Map<string, typeof letters>();
   for (const letter of letters) {
-    const cause = `${letter.kind} ${letter.column} ${letter.reason}`;
+    const cause = `${letter.kind} ${letter.column} ${letter.reason.en}`;
     groups
       .set(cause, groups.get(cause) ?? [])
       .get(cause)!
@@ -67,7 +67,7 @@ async function* checkMapping(hub: Database, mirror: Mirror, sample: Sample): Fin
     const fate = kind === 'rejected' ? 'would be dead letters' : 'would have NULL there';
     const example = `such as "${showValue(value)}" in ${billNumber ?? `the row ${rowKey}`}`;
     const level = kind === 'rejected' && mostlyRejected ? problem : notice;
-    yield level(`Column ${column}: ${reason}. ${grouped(group.length)} of ${sampled} ${fate}, ${example}.`);
+    yield level(`Column ${column}: ${reason.en}. ${grouped(group.length)} of ${sampled} ${fate}, ${example}.`);
   }
 }
 

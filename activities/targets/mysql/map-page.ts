@@ -122,7 +122,7 @@ async function converterFor(db: Session, column: LaidColumn, cells: () => Cell[]
     if (values.length === 1) return translate(values[0]?.toString() ?? null);
     // Kingdee gives an empty reference the id 0.
     if (code === '0' && values.length === 0) return null;
-    return new Problem(`${values.length === 0 ? 'no match' : 'several matches'} in ${lookup.table}.${lookup.match}`);
+    return new Problem(values.length === 0 ? 'noMatch' : 'severalMatches', `${lookup.table}.${lookup.match}`);
   };
 }
 
@@ -130,7 +130,7 @@ function throughCodeMap({ name, codes, unlisted }: CodeMap, cell: Cell, store: C
   const code = textOf(cell);
   if (code === null) return null;
   if (Object.hasOwn(codes, code)) return store(codes[code]!);
-  return unlisted === 'keep' ? store(code) : unlisted === 'blank' ? null : new Unfit(`not in the code map ${name}`);
+  return unlisted === 'keep' ? store(code) : unlisted === 'blank' ? null : new Unfit('notInCodeMap', name);
 }
 
 function textOf(cell: Cell): string | null {

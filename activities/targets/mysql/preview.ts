@@ -2,7 +2,7 @@
 import type { Lookup, Mirror } from '../../../strategies/model.js';
 import { zoneOf } from '../../contract/times.js';
 import { plural, showValue } from '../../contract/words.js';
-import type { Letter } from '../../hub/dead-letters.js';
+import { inEnglish, type Letter } from '../../hub/dead-letters.js';
 import { pendingMigrations } from '../../hub/migrations.js';
 import { readObjects } from '../../hub/objects.js';
 import type { Database, Sql } from '../../databases/mysql/database.js';
@@ -107,12 +107,12 @@ export async function previewMirror(systems: Systems, mirror: Mirror, options: P
   if (absent) notes.push(`The tenant lacks these optional fields, so their columns stay empty: ${absent}.`);
   const named = rows.map((row) => Object.fromEntries(columns.map((name, index) => [name, row[index]])));
   const lines = letters.map(({ kind, billNumber, rowKey, column, value, reason }) => {
-    return [kind, billNumber ?? '', rowKey, column ?? '', showValue(value), reason];
+    return [kind, billNumber ?? '', rowKey, column ?? '', showValue(value), reason.en];
   });
   const hasTimes = rows.length > 0 && mirror.columns.some(({ type }) => type === 'datetime');
   const zone = hasTimes ? [`Times are in ${zoneOf(systems.config, [mirror])}.`] : [];
   return {
-    json: { table: mirror.table, rows: named, deadLetters: letters, notes },
+    json: { table: mirror.table, rows: named, deadLetters: letters.map(inEnglish), notes },
     written: { name: mirror.table, columns, rows },
     list: { head: ['Dead letter', 'Bill', 'Key', 'Column', 'Value', 'Reason'], lines },
     notes: [...notes, ...zone, `${plural(sample.rows, 'row')} read. Nothing was written.`],

@@ -1,5 +1,7 @@
 // The statements that read, write and remove a mirror's rows.
 import type { Mirror } from '../../../strategies/model.js';
+import { because } from '../../contract/catalogue/reasons.js';
+import type { Text } from '../../contract/catalogue/text.js';
 import type { RowRef } from '../../hub/dead-letters.js';
 import type { Session, Stored } from '../../databases/mysql/database.js';
 import { RowRefused } from '../../databases/mysql/errors.js';
@@ -16,7 +18,7 @@ const WHOLE_NUMBER = /^\d+$/;
 
 /** Why MySQL would not take a row, or let it go. Only `detail` may quote a value. */
 export interface RowRefusal {
-  reason: string;
+  reason: Text;
   detail: string | null;
 }
 
@@ -123,7 +125,7 @@ export function openTable(tx: Session, mirror: Mirror, shape: TableShape): Mirro
       const send = (some: MappedRow[]) => tx.run(insert + tuples(some) + onDuplicate);
       for (const group of inGroups(tx, rows, mostBytesOf, mirror.writeBatch)) {
         if (group.length === 1 && !fitsAlone(tx, tuples(group))) {
-          refused.set(group[0]!, { reason: "larger than MySQL's max_allowed_packet", detail: null });
+          refused.set(group[0]!, { reason: because('overPacket'), detail: null });
         } else for (const [row, refusal] of await findRefused(group, send)) refused.set(row, refusal);
       }
       return refused;

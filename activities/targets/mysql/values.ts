@@ -1,5 +1,7 @@
 // Turns Kingdee's cells into column values. A value is text in one spelling, so equal values compare equal.
 import type { ColumnType } from '../../../strategies/model.js';
+import { because, type ReasonKey, type ReasonPart } from '../../contract/catalogue/reasons.js';
+import type { Text } from '../../contract/catalogue/text.js';
 import type { Stored } from '../../databases/mysql/database.js';
 import type { Cell } from '../../sources/source.js';
 import type { Capacity } from './table-shape.js';
@@ -8,10 +10,14 @@ export type Value = string | null;
 
 /** Why a cell cannot be stored, in words that do not quote it. */
 export class Unfit {
-  constructor(readonly reason: string) {}
+  readonly reason: Text;
+
+  constructor(key: ReasonKey, ...parts: ReasonPart[]) {
+    this.reason = because(key, ...parts);
+  }
 }
 
-export const MASKED: Unfit = new Unfit('masked: the Kingdee user may not see this field');
+export const MASKED: Unfit = new Unfit('masked');
 
 export function toValue(cell: Cell, type: ColumnType): Value | Unfit {
   if (cell === null) return null;
@@ -40,24 +46,23 @@ const ID = /^-?[1-9]\d*$/;
 const SPELLINGS: Record<ColumnType, (text: string) => string | Unfit> = {
   text: asText,
   longtext: asText,
-  id: (text) => (ID.test(text) ? text : new Unfit('not a numeric id; use type: text')),
+  id: (text) => (ID.test(text) ? text : new Unfit('notAnId')),
   integer: (text) => {
     const number = asDecimal(text);
-    return number instanceof Unfit || !number.includes('.') ? number : new Unfit('not a whole number');
+    return number instanceof Unfit || !number.includes('.') ? number : new Unfit('notWhole');
   },
   decimal: asDecimal,
   datetime: asDateTime,
   date: (text) => {
     const time = asDateTime(text);
     if (time instanceof Unfit) return time;
-    return time.endsWith(' 00:00:00') ? time.slice(0, 10) : new Unfit('has a time of day; use type: datetime');
+    return time.endsWith(' 00:00:00') ? time.slice(0, 10) : new Unfit('hasTime');
   },
-  boolean: (text) =>
-    /^(true|1)$/i.test(text) ? '1' : /^(false|0)$/i.test(text) ? '0' : new Unfit('not true or false'),
+  boolean: (text) => (/^(true|1)$/i.test(text) ? '1' : /^(false|0)$/i.test(text) ? '0' : new Unfit('notAFlag')),
 };
 
 function asText(text: string): string | Unfit {
-  return text.isWellFormed() ? text : new Unfit('holds half of a Unicode character');
+  return text.isWellFormed() ? text : new Unfit('halfCharacter');
 }
 
 const USUAL_NUMBER = /^(0|-?[1-9]\d*)(\.\d+)?$/;
@@ -74,7 +79,7 @@ function asDecimal(text: string): string | Unfit {
   const [, sign, whole = '', fraction = '', exponent] =
     /^([+-]?)(\d*)(?:\.(\d*))?(?:e([+-]?\d{1,3}))?$/i.exec(text.trim()) ?? [];
   if (whole + fraction === '') {
-    return /^\*+$/.test(text) ? MASKED : new Unfit('not a number');
+    return /^\*+$/.test(text) ? MASKED : new Unfit('notANumber');
   }
   const point = whole.length + Number(exponent ?? 0);
   const digits = '0'.repeat(Math.max(-point, 0)) + (whole + fraction).padEnd(point, '0');
@@ -93,7 +98,7 @@ const isRealDay = (day: string): boolean =>
 function asDateTime(text: string): string | Unfit {
   const [, day, time = '00:00:00', fraction = ''] =
     /^(\d{4}-\d\d-\d\d)(?:[T ]((?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d)(?:\.(\d+))?)?$/.exec(text.trim()) ?? [];
-  if (!day || !isRealDay(day)) return new Unfit('not a date');
+  if (!day || !isRealDay(day)) return new Unfit('notADate');
   // A join gives one flat string, which is smaller to keep than the parts of a template.
   return [day, fraction ? withoutLastZeros(`${time}.${fraction}`) : time].join(' ');
 }
@@ -104,28 +109,25 @@ export function checkFit(value: string, capacity: Capacity): string | Unfit {
     case 'text': {
       const { characters, bytes, keepsTrailingSpaces } = capacity;
       if (value.length * 3 > bytes && Buffer.byteLength(value) > bytes && characters * 4 > bytes) {
-        return new Unfit(`longer than the column's ${bytes} bytes`);
+        return new Unfit('tooManyBytes', bytes);
       }
       if (value.length > characters && [...value].length > characters) {
-        return new Unfit(`longer than the column's ${characters} characters; raise its length, or use type: longtext`);
+        return new Unfit('tooManyCharacters', characters);
       }
-      return keepsTrailingSpaces || !value.endsWith(' ') ? value : new Unfit('ends in a space, which CHAR drops');
+      return keepsTrailingSpaces || !value.endsWith(' ') ? value : new Unfit('endsInSpace');
     }
     case 'number': {
       const { wholeDigits, scale, min, max } = capacity;
       const point = value.indexOf('.');
-      if (point >= 0 && value.length - point - 1 > scale)
-        return new Unfit(`has more than the column's ${scale} decimals`);
+      if (point >= 0 && value.length - point - 1 > scale) return new Unfit('tooManyDecimals', scale);
       const sign = value[0] === '-' ? 1 : 0;
       const digits = value[sign] === '0' ? 0 : (point < 0 ? value.length : point) - sign;
       const nearLimit = max !== undefined && (digits === wholeDigits || sign > 0);
       const outOfRange = digits > wholeDigits || (nearLimit && (BigInt(value) > max || BigInt(value) < min!));
-      return outOfRange ? new Unfit("out of the column's range") : value;
+      return outOfRange ? new Unfit('outOfRange') : value;
     }
     case 'datetime':
-      return value.length - 20 > capacity.decimals
-        ? new Unfit('has a finer fraction of a second than the column')
-        : value;
+      return value.length - 20 > capacity.decimals ? new Unfit('tooFine') : value;
     default:
       return value;
   }

@@ -2,13 +2,14 @@
 // intent, made only where the old value still holds, and then confirmed.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { sourceOfStep } from '../../../strategies/load/writeback.js';
+import { because } from '../../contract/catalogue/reasons.js';
 import type { Database, Session } from '../../databases/mysql/database.js';
 import { Fault } from '../../runtime/fault.js';
 import type { BillStatus } from './bills.js';
 import { readRows } from '../../databases/sqlserver/read.js';
 import { compareAndSet, type Outcome } from '../../databases/sqlserver/update.js';
 import { sameValue } from '../../databases/sqlserver/values.js';
-import { judge, SEVERAL_ROWS, type Decision } from './judge.js';
+import { judge, type Decision } from './judge.js';
 import { abandonIntents, confirmIntents, readIntents, recordIntents, type Intent } from './ledger.js';
 import type { ConnectedStep } from './connected-step.js';
 
@@ -154,7 +155,7 @@ export async function update(
   let asJudged = true;
   for (const { change, outcome } of results) {
     (outcome.status === 'written' ? written : unwritten).push(change);
-    const reason = 'reason' in outcome ? outcome.reason : outcome.status === 'several-rows' && SEVERAL_ROWS;
+    const reason = 'reason' in outcome ? outcome.reason : outcome.status === 'several-rows' && because('severalRows');
     if (outcome.status === 'refused')
       Object.assign(change.decision, { isRefused: true, detail: outcome.detail ?? change.decision.detail });
     if (reason) Object.assign(change.decision, { action: change.value === null ? 'withdrawn' : 'rejected', reason });

@@ -107,7 +107,7 @@ function checkValues(connected: ConnectedStep, bills: AuditedBill[]): Finding {
   const { name, type } = connected.table.value;
   const unfit = bills.filter((bill) => whyNoValue(connected, bill));
   if (!unfit[0]) return ok(`The numbers of ${bills.length} audited bills fit ${name} (${type}).`);
-  const example = `${quoted(unfit[0].value)} (${whyNoValue(connected, unfit[0])})`;
+  const example = `${quoted(unfit[0].value)} (${whyNoValue(connected, unfit[0])!.en})`;
   return problem(`${unfit.length} of ${bills.length} numbers would become dead letters, such as ${example}.`);
 }
 

@@ -1,5 +1,7 @@
 // Decides what should happen to each row, and changes nothing. Writing, verifying and previewing all start here.
 import type { Writeback } from '../../../strategies/model.js';
+import { because } from '../../contract/catalogue/reasons.js';
+import type { Text } from '../../contract/catalogue/text.js';
 import { excerpt } from '../../contract/words.js';
 import type { Session } from '../../databases/mysql/database.js';
 import type { AuditedBill, BillStatus } from './bills.js';
@@ -20,7 +22,7 @@ export interface Decision extends Omit<Stamp, 'value'> {
   old: string | null;
   value: string | null;
   /** For a dead letter. A reason never quotes a value; its detail does. */
-  reason?: string;
+  reason?: Text;
   detail?: string | null;
   /** What kdflow last wrote into the row, for whichever bill. */
   stamp?: Stamp;
@@ -31,10 +33,6 @@ export interface Decision extends Omit<Stamp, 'value'> {
   /** It was sent, and the table's own rules refused it. */
   isRefused?: boolean;
 }
-
-const CLAIMED_TWICE = 'another audited bill names the same row';
-const MAY_BE_THEIRS = '; the hub was restored, so kdflow cannot tell who wrote it';
-export const SEVERAL_ROWS = 'several rows have this key';
 
 /** The most bills to judge at once: one list for Kingdee, and one transaction even if each moves between two rows. */
 const BILLS_AT_ONCE = 500;
@@ -49,11 +47,11 @@ export const isToBeCleared = ({ onWithdrawn }: Writeback, { action, stamp }: Dec
 
 const isMask = (cell: string | null): boolean => /^\*+$/.test(cell ?? '');
 
-function whyNoKey({ step, table }: ConnectedStep, { sId }: AuditedBill): string | undefined {
-  if (sId === null) return `the bill's ${step.sId} is blank; fill it in, or leave such bills out with a filter`;
-  if (isMask(sId)) return `${step.sId} is masked: the Kingdee user may not see this field`;
-  const why = sId.length > LONGEST_KEY ? `it has over ${LONGEST_KEY} characters` : whyBadKey(table, sId);
-  return why && `the bill's ${step.sId} cannot be a key: ${why}`;
+function whyNoKey({ step, table }: ConnectedStep, { sId }: AuditedBill): Text | undefined {
+  if (sId === null) return because('blankKey', step.sId);
+  if (isMask(sId)) return because('maskedField', step.sId);
+  const why = sId.length > LONGEST_KEY ? because('keyTooLong', LONGEST_KEY) : whyBadKey(table, sId);
+  return why && because('badKey', step.sId, why);
 }
 
 /** The key that a bill gives, if a row could have it. Different keys may name one row. */
@@ -61,11 +59,11 @@ export function keyOf(connected: ConnectedStep, bill: BillStatus): string | unde
   return bill.audited && !whyNoKey(connected, bill) ? keyToSend(connected.table, bill.sId!) : undefined;
 }
 
-export function whyNoValue({ step, table }: ConnectedStep, { value }: AuditedBill): string | undefined {
-  if (value === null) return `the bill's ${step.number} is blank`;
-  if (isMask(value)) return `${step.number} is masked: the Kingdee user may not see this field`;
+export function whyNoValue({ step, table }: ConnectedStep, { value }: AuditedBill): Text | undefined {
+  if (value === null) return because('blankNumber', step.number);
+  if (isMask(value)) return because('maskedField', step.number);
   const why = whyUnfit(table.value, value);
-  return why && `the value does not fit: ${why}`;
+  return why && because('unfitValue', why);
 }
 
 /** The same for all bills that name one row. The bill's key must have been read. */
@@ -125,17 +123,17 @@ function judgeBill(connected: ConnectedStep, { rows, stampOf }: Survey, bill: Au
   const rowKey = stamp?.key ?? rows.storedKey(key);
   const old = row?.value ?? null;
   const organisation = excerpt(bill.organisation ?? stamp?.organisation ?? null, LONGEST_KEY);
-  const found = (action: Action, reason?: string, detail = value): Decision => {
+  const found = (action: Action, reason?: Text, detail = value): Decision => {
     return { ...about, key: rowKey, old, stamp, organisation, action, reason, detail };
   };
   const unfit = whyNoValue(connected, bill);
   if (unfit) return found('rejected', unfit);
-  if (second) return found('rejected', SEVERAL_ROWS);
-  if (!row) return found('no-row-yet', 'no row has this key yet');
+  if (second) return found('rejected', because('severalRows'));
+  if (!row) return found('no-row-yet', because('noRowYet'));
   if (sameValue(old, value)) return found('equal');
   const mayReplace =
     sameValue(old, null) || (stamp && !stamp.unsure && sameValue(old, stamp.value)) || connected.strategy.overwrite;
-  return mayReplace ? found('write') : found('conflict', 'the row holds a value that kdflow did not write', old);
+  return mayReplace ? found('write') : found('conflict', because('othersValue'), old);
 }
 
 /** Kingdee is asked, since a rival may be in a later batch, or older than the window. */
@@ -169,7 +167,12 @@ async function rejectContested(
   for (const decision of open) {
     const rival = claims.get(rows.storedKey(decision.key))?.find(({ id }) => id !== decision.bill);
     if (rival)
-      Object.assign(decision, { action: 'rejected', reason: CLAIMED_TWICE, detail: rival.billNumber, hasRival: true });
+      Object.assign(decision, {
+        action: 'rejected',
+        reason: because('claimedTwice'),
+        detail: rival.billNumber,
+        hasRival: true,
+      });
   }
 }
 
@@ -194,10 +197,8 @@ function judgeLeftRows(
     const old = rows.of(stamp.key).find(({ value }) => sameValue(value, stamp.value))?.value ?? null;
     // A number that moves leaves its old row at once. One with nowhere to go is a removal, and meets the guard.
     const action = old === null ? 'forget' : placedBills.has(bill.id) && !stamp.unsure ? 'clear' : 'withdrawn';
-    const what = bill.audited
-      ? 'the bill no longer names this row, which still holds its number'
-      : 'the bill was un-audited, voided, deleted or edited out of the filter, and the row still holds its number';
-    const reason = stamp.unsure ? `${what}${MAY_BE_THEIRS}` : what;
+    const what = because(bill.audited ? 'rowLeft' : 'withdrawn');
+    const reason = stamp.unsure ? because('mayBeTheirs', what) : what;
     return [{ ...stamp, stamp, action, old, value: null, reason, detail: old }];
   });
 }

@@ -55,7 +55,7 @@ export async function previewStep(
   function describe(decision: Decision): string {
     const { action, reason } = decision;
     if (isToBeCleared(strategy, decision)) return 'clear';
-    return action === 'write' || action === 'clear' ? action : `${action}: ${reason}`;
+    return action === 'write' || action === 'clear' ? action : `${action}: ${reason!.en}`;
   }
 
   const changes: WritebackChange[] = [];

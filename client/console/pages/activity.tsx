@@ -1,6 +1,5 @@
 // Who did what.
 import type { VNode } from 'preact';
-import { letterReason } from '../../../activities/contract/catalogue/letters.js';
 import { phrases } from '../../../activities/contract/catalogue/text.js';
 import { excerpt } from '../../../activities/contract/words.js';
 import { readActions, type Action } from '../../../activities/hub/actions.js';
@@ -24,12 +23,12 @@ const kindOf = ({ kind }: Action) => actions[kind as keyof typeof actions];
 
 function Input({ action: { input } }: { action: Action }): VNode | null {
   const { t, time } = useVisit();
-  const { month, bills, column, cause, reason, note, until } = input;
+  const { month, bills, column, cause, causeZh, reason, note, until } = input;
   const parts = [
     month,
     excerpt(bills ?? null, LONGEST_INPUT),
     column,
-    cause && t(letterReason(cause)),
+    cause && t({ en: cause, zh: causeZh ?? cause }),
     reason,
     note,
     until && t(acting.endsAt(time(until))),

@@ -3,7 +3,7 @@ import type { Request } from 'express';
 import type { VNode } from 'preact';
 import { isTraceable, searchBill, type Search } from '../../../activities/admin/console/search.js';
 import { traceBill, type TracedBill } from '../../../activities/journal/trace/index.js';
-import { differenceKinds, letterReason } from '../../../activities/contract/catalogue/letters.js';
+import { differenceKinds } from '../../../activities/contract/catalogue/letters.js';
 import { phrases } from '../../../activities/contract/catalogue/text.js';
 import type { Cells } from '../../../activities/journal/store.js';
 import { groupNeighbours } from '../../../activities/runtime/collections.js';
@@ -192,8 +192,7 @@ function Differences({ strategy, differences }: { strategy: Strategy; difference
         {
           head: heads.reason,
           cell: ({ cause }) => t(whyItDiffers[cause]),
-          note: ({ obstacle }) =>
-            obstacle && [obstacle.column, t(letterReason(obstacle.reason))].filter(Boolean).join(': '),
+          note: ({ obstacle }) => obstacle && [obstacle.column, t(obstacle.text)].filter(Boolean).join(': '),
         },
       ]}
     />

@@ -1,10 +1,11 @@
 // Dead letters: by reason, and those of one reason.
 import type { Request } from 'express';
 import type { VNode } from 'preact';
-import { awaitsLookup, letterKinds, letterReason } from '../../../activities/contract/catalogue/letters.js';
+import { awaitsLookup, letterKinds } from '../../../activities/contract/catalogue/letters.js';
 import { phrases } from '../../../activities/contract/catalogue/text.js';
 import { grouped } from '../../../activities/contract/words.js';
 import {
+  isSameCause,
   letterGroups,
   lettersInGroup,
   type LetterCause,
@@ -23,7 +24,7 @@ import { Act, ActionForm, Badge, BillLink, Card, Field, Heading, Table, Tick, Ti
 const GROUPS_LAST = 60_000;
 
 const fieldsOf = ({ step, kind, column, reason }: LetterCause) => ({
-  ...{ step: step || undefined, kind, column: column ?? undefined, cause: reason },
+  ...{ step: step || undefined, kind, column: column ?? undefined, cause: reason.en },
 });
 const columnOf = ({ step, column }: LetterCause): string => [step, column].filter(Boolean).join(': ');
 
@@ -49,9 +50,7 @@ export function LetterGroups({ strategy, groups }: { strategy: string; groups: L
           {
             head: heads.reason,
             cell: (group) => (
-              <a href={pathWith(paths.strategy(strategy, '/letters'), fieldsOf(group))}>
-                {t(letterReason(group.reason))}
-              </a>
+              <a href={pathWith(paths.strategy(strategy, '/letters'), fieldsOf(group))}>{t(group.reason)}</a>
             ),
           },
           { head: heads.column, cell: (group) => columnOf(group) && <code>{columnOf(group)}</code> },
@@ -67,9 +66,9 @@ export function LetterGroups({ strategy, groups }: { strategy: string; groups: L
 export async function lettersPage(visit: Visit, { params, query }: Request): Promise<Page> {
   const { t, backend, config, skip } = visit;
   const strategy = strategyNamed(visit, params.name);
-  const cause = Object.entries(causeIn(query));
+  const cause = causeIn(query);
   const groups = await readLetterGroups(visit, strategy);
-  const group = groups.find((each) => cause.every(([key, value]) => each[key as keyof LetterGroup] === value));
+  const group = groups.find((each) => isSameCause(each, cause));
   const id = strategyId(config, strategy.name);
   const letters = group && (await lettersInGroup(backend.hub(), id, group, PAGE_SIZE + 1, skip));
   const content = (
@@ -99,7 +98,7 @@ function Letters({
   const { t, person } = useVisit();
   const { count, accepted, kind, reason } = group;
   return (
-    <Card title={letterReason(reason)}>
+    <Card title={reason}>
       <p class="muted">
         {columnOf(group) && (
           <>
@@ -108,7 +107,7 @@ function Letters({
         )}
         {t(phrases(letterKinds[kind], words.count(count), accepted && words.someAccepted(accepted)))}
       </p>
-      <ActionForm kind="accept" strategy={strategy.name} fields={fieldsOf(group)} as="stack">
+      <ActionForm kind="accept" strategy={strategy.name} fields={{ ...fieldsOf(group), causeZh: reason.zh }} as="stack">
         {person!.mayAct && (
           <>
             <p>{t(group.awaiting === count ? awaitsLookup : words.advice)}</p>

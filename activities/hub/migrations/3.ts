@@ -1,0 +1,104 @@
+// What the next release changes in the hub.
+import { because, REASONS, type ReasonKey } from '../../contract/catalogue/reasons.js';
+import type { Text } from '../../contract/catalogue/text.js';
+import type { Sql } from '../../databases/mysql/database.js';
+import { ENTRY, PROOF_FINDING } from './2.js';
+
+/** A statement, or work that SQL cannot do. DDL cannot be rolled back, so each must be safe to run again. */
+export type MigrationStep = string | ((db: Sql) => Promise<void>);
+
+const FINDING = `job, bill, position, kind, difference, bill_number, dated, row_key, line_number, column_name,
+  kingdee_value, reason, accepted_note`;
+
+/** A view cannot signal an error, but an overflow quotes its expression. */
+const refusal = (why: string): string =>
+  `~0 + LENGTH(CONCAT('kdflow: this cursor is too old, ${why}. Start from a snapshot', action))`;
+
+export const MIGRATION_3: MigrationStep[] = [
+  // 0.2.0 recorded its migration in a second table. Once that is gone, its workers see this one begun, and wait.
+  'ALTER TABLE kdflow_migration MODIFY applied_at DATETIME(3) NULL',
+  'INSERT IGNORE INTO kdflow_migration VALUES (2, UTC_TIMESTAMP(3)), (3, NULL)',
+  'DROP TABLE IF EXISTS kdflow_upgrade, kdflow_batch_part',
+  `ALTER TABLE kdflow_strategy
+      DROP COLUMN absent_fields, DROP COLUMN live, DROP COLUMN owner_saved_at,
+      ADD COLUMN applied_by VARCHAR(64) NULL,
+      ADD COLUMN applying BOOLEAN NOT NULL DEFAULT FALSE`,
+  // What 0.1.0 had staged and not written.
+  'DELETE FROM kdflow_batch WHERE counts IS NULL',
+  'ALTER TABLE kdflow_batch DROP COLUMN stage, DROP COLUMN parts',
+  `ALTER TABLE kdflow_open_difference
+      CHANGE kind reason VARCHAR(16) NOT NULL,
+      DROP COLUMN job,
+      ADD COLUMN lost_row VARCHAR(255) NULL,
+      ADD COLUMN counts MEDIUMTEXT NULL,
+      ADD COLUMN counted_in VARCHAR(32) CHARACTER SET ascii NULL,
+      ADD KEY reason (strategy, reason),
+      RENAME TO kdflow_unsettled_bill`,
+  // 0.2.0 did not tell what the guard held from other extra rows. The next sync counts these bills again.
+  `UPDATE kdflow_unsettled_bill SET reason = IF(reason = 'extra', 'held', 'undone'), column_names = NULL
+    WHERE reason = 'extra' OR (reason = 'unproven' AND column_names = 'undone')`,
+  'DROP TABLE IF EXISTS kdflow_gap',
+  `ALTER TABLE kdflow_removal
+      DROP COLUMN organisations, ADD COLUMN loss MEDIUMTEXT NULL, ADD COLUMN held BOOLEAN NOT NULL DEFAULT FALSE,
+      ADD COLUMN elsewhere BOOLEAN NOT NULL DEFAULT FALSE`,
+  // A job that goes on finds these rows again.
+  'DELETE FROM kdflow_removal WHERE NOT done',
+  'ALTER TABLE kdflow_job_bill CHANGE suspect list TINYINT NOT NULL',
+  'ALTER TABLE kdflow_connection ADD COLUMN last_time_out TEXT NULL',
+  'ALTER TABLE kdflow_incident ADD COLUMN webhook_fault TEXT NULL',
+  'ALTER TABLE kdflow_stamp ADD COLUMN organisation VARCHAR(255) NULL, ADD COLUMN unsure BOOLEAN NOT NULL DEFAULT FALSE',
+  'ALTER TABLE kdflow_ledger ADD COLUMN organisation VARCHAR(255) NULL, ADD KEY bill (place, bill)',
+  'ALTER TABLE kdflow_epoch ADD COLUMN earlier_batches BIGINT NOT NULL DEFAULT 0',
+  `CREATE OR REPLACE VIEW kdflow_feed AS SELECT ${ENTRY}, CASE
+      WHEN action <> 'gap' THEN action
+      WHEN cause = 'restored' THEN ${refusal('as the hub was restored')}
+      WHEN cause IN ('added', 'renamed') THEN ${refusal('as the columns have changed')}
+      ELSE ${refusal('as entries are missing')} END AS action
+    FROM kdflow_journal`,
+  `ALTER TABLE kdflow_dead_letter
+      ADD COLUMN reason_zh VARCHAR(255) NULL,
+      ADD COLUMN awaits TEXT NULL, ADD COLUMN doubted_by CHAR(12) CHARACTER SET ascii COLLATE ascii_bin NULL`,
+  `UPDATE kdflow_dead_letter SET awaits = JSON_OBJECT(column_name, value) WHERE closed_at IS NULL AND value IS NOT NULL
+    AND (reason LIKE 'no match in %' OR reason LIKE 'several matches in %')`,
+  // A proof's findings join the other differences. A row with a bill is a proof's, and has no found_at.
+  `ALTER TABLE kdflow_difference
+      ADD COLUMN bill VARCHAR(255) NULL, ADD COLUMN position INT NULL, ADD COLUMN difference VARCHAR(16) NULL,
+      ADD COLUMN dated VARCHAR(32) NULL, ADD COLUMN line_number VARCHAR(32) NULL,
+      ADD COLUMN reason VARCHAR(255) NULL, ADD COLUMN reason_zh VARCHAR(255) NULL, ADD COLUMN accepted_note VARCHAR(255) NULL,
+      MODIFY kingdee_value MEDIUMTEXT NULL, MODIFY target_value MEDIUMTEXT NULL, MODIFY found_at DATETIME(3) NULL,
+      ADD UNIQUE KEY finding (job, bill, position)`,
+  'DELETE FROM kdflow_difference WHERE bill IS NULL AND job IN (SELECT job FROM kdflow_proof)',
+  // An earlier attempt may have dropped it.
+  PROOF_FINDING,
+  `INSERT IGNORE INTO kdflow_difference (strategy, target_value, ${FINDING})
+    SELECT (SELECT strategy FROM kdflow_proof WHERE job = found.job), table_value, ${FINDING}
+    FROM kdflow_proof_finding found WHERE job IN (SELECT job FROM kdflow_proof) ORDER BY job, bill, position`,
+  'DROP TABLE kdflow_proof_finding',
+  translateReasons,
+];
+
+/** Earlier releases kept a dead letter's reason in English alone. */
+async function translateReasons(db: Sql): Promise<void> {
+  for (const table of ['kdflow_dead_letter', 'kdflow_difference']) {
+    for (const [reason] of await db.arrays(`SELECT DISTINCT reason FROM ${table} WHERE reason IS NOT NULL`))
+      await db.run(`UPDATE ${table} SET reason_zh = LEFT(?, 255) WHERE reason = ?`, [
+        recognise(String(reason)).zh,
+        reason,
+      ]);
+  }
+  const cause = "JSON_UNQUOTE(JSON_EXTRACT(input, '$.cause'))";
+  for (const [id, reason] of await db.arrays(`SELECT id, ${cause} FROM kdflow_action WHERE ${cause} IS NOT NULL`))
+    await db.run("UPDATE kdflow_action SET input = JSON_SET(input, '$.causeZh', ?) WHERE id = ?", [
+      recognise(String(reason)).zh,
+      id,
+    ]);
+}
+
+/** Words that are no reason's, such as a name, stay as they are. */
+function recognise(words: string): Text {
+  for (const [key, { en }] of Object.entries(REASONS)) {
+    const parts = new RegExp(`^${en.replace(/\{\d\}/g, '(.+?)')}$`).exec(words);
+    if (parts) return because(key as ReasonKey, ...parts.slice(1).map(recognise));
+  }
+  return { en: words, zh: words };
+}
