@@ -4,7 +4,7 @@ import { parseArgs } from 'node:util';
 import { Client, Connection } from '@temporalio/client';
 import { startMysql, startTemporal } from '../../sandbox/services/index.js';
 import { longestHistory } from '../support/history-size.js';
-import { buildRelease } from '../upgrade/release.js';
+import { buildRelease, LAST_RELEASE } from '../upgrade/release.js';
 import { actionsOfATick } from './actions.js';
 import { measureCounting } from './counting.js';
 import { install } from './installation.js';
@@ -77,9 +77,10 @@ const SCENARIOS = {
       show('tuned script', `${whole(tuned)} rows/s`);
       show('backfill, start to live', speed(backfill));
       figure('against the tuned script', backfill.rate / tuned, times);
-      const old = await another({ main: buildRelease('0.1.0') }, ({ run }) => run('backfill'));
-      show('0.1.0, start to live', speed(old));
-      figure("of 0.1.0's CPU", backfill.cpuSeconds / old.cpuSeconds, percent);
+      const old = await another({ main: buildRelease(LAST_RELEASE) }, ({ run }) => run('backfill'));
+      show(`${LAST_RELEASE}, start to live`, speed(old));
+      figure(`of ${LAST_RELEASE}'s speed`, backfill.rate / old.rate, percent);
+      figure(`of ${LAST_RELEASE}'s CPU`, backfill.cpuSeconds / old.cpuSeconds, percent);
     },
   },
   small: {
@@ -130,8 +131,8 @@ const SCENARIOS = {
       }
       for (const kind of ['backfill', 'verify']) await logged(kind, () => run(kind));
       await logged('tuned script', () => serialScript(galaxy, db, columns, { pageSize: 2000, rows: lines / 10 }));
-      await another({ main: buildRelease('0.1.0') }, async (old) => {
-        for (const kind of ['backfill', 'verify']) await logged(`0.1.0's ${kind}`, () => old.run(kind));
+      await another({ main: buildRelease(LAST_RELEASE) }, async (old) => {
+        for (const kind of ['backfill', 'verify']) await logged(`${LAST_RELEASE}'s ${kind}`, () => old.run(kind));
       });
     },
   },
@@ -163,7 +164,7 @@ const SCENARIOS = {
     metrics: true,
     async measure(installation, another) {
       const now = await actionsOfATick(installation);
-      const both = { now, '0.1.0': await another({ main: buildRelease('0.1.0') }, actionsOfATick) };
+      const both = { now, [LAST_RELEASE]: await another({ main: buildRelease(LAST_RELEASE) }, actionsOfATick) };
       for (const [version, actions] of Object.entries(both)) {
         figure(
           version,

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { cacheFolder } from '../../sandbox/services/install.js';
 
 export const RELEASES = { '0.1.0': 'c354202', '0.2.0': '7af5228' };
+export const LAST_RELEASE = '0.2.0';
 
 /** Returns the path of its command. */
 export function buildRelease(version: keyof typeof RELEASES): string {
