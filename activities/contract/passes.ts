@@ -110,6 +110,8 @@ export interface KeyScan {
   /** How the counts differed, and for how many rounds they have differed just so. */
   difference?: string;
   rounds?: number;
+  /** It found bills to read again, so the same difference afterwards may be a new one. */
+  found?: boolean;
   /** There is no count to check it by afterwards. */
   last?: boolean;
 }

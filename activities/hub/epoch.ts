@@ -1,8 +1,11 @@
 // The fence. An activity can outlive its workflow, so whatever it writes is tied to the epoch of its slice.
+import { randomInt } from 'node:crypto';
 import type { HubPosition } from '../contract/passes.js';
 import { countOf, type Database, type Session, type Sql } from '../databases/mysql/database.js';
-import { literal, MICROSECONDS_NOW } from '../databases/mysql/statements.js';
+import { literal } from '../databases/mysql/statements.js';
 import { Fault } from '../runtime/fault.js';
+
+const LONGEST_STEP = 1_000_000;
 
 export const overtaken = (): Fault => new Fault('Superseded', 'This work was overtaken by newer work, and dropped.');
 
@@ -10,8 +13,8 @@ export const overtaken = (): Fault => new Fault('Superseded', 'This work was ove
 export const epochLane = (hub: Database, strategy: string): Database => hub.lane(`${strategy}'s epoch`);
 
 /**
- * Waits for the writes under way, and shuts out all later ones from older epochs. An epoch is taken from the clock,
- * since a counter would give out the same numbers again after a restore.
+ * Waits for the writes under way, and shuts out all later ones from older epochs. It rises by a random step, since
+ * a counter would give out the same numbers again after a restore.
  */
 export async function raiseEpoch(
   tx: Session,
@@ -22,11 +25,11 @@ export async function raiseEpoch(
     strategy,
   ]);
   const [row = []] = await tx.arrays(
-    `SELECT epoch, earlier_batches, ${MICROSECONDS_NOW} DIV 1000 FROM kdflow_epoch WHERE strategy = ${literal(strategy)}`,
+    `SELECT epoch, earlier_batches FROM kdflow_epoch WHERE strategy = ${literal(strategy)}`,
   );
-  const [last = 0, before = 0, now = 0] = row.map(Number);
+  const [last = 0, before = 0] = row.map(Number);
   const earlier = before + (await tx.run('DELETE FROM kdflow_batch WHERE strategy = ?', [strategy]));
-  const epoch = Math.max(now, last + 1, (known?.epoch ?? 0) + 1);
+  const epoch = Math.max(last, known?.epoch ?? 0) + randomInt(1, LONGEST_STEP);
   await tx.run('UPDATE kdflow_epoch SET epoch = ?, earlier_batches = ? WHERE strategy = ?', [epoch, earlier, strategy]);
   // Raising leaves the sum of batches as it is, so an attempt whose answer is lost hides nothing from the next.
   const restored = known !== undefined && (last < known.epoch || earlier < (known.earlier ?? 0) + known.batches);

@@ -24,6 +24,8 @@ export interface TargetState {
   hasRenamedColumns?: boolean;
   /** What `lastGoodSync` was in the last backup that was restored. */
   restoredTo?: number;
+  /** The epoch that the owner had reached when it found that restore. */
+  lostEpoch?: number;
   /** The ids of a write-back's columns in which it has yet to look for what it wrote after that backup. */
   toRecover?: string[];
   /** The columns of its table that a mirror once filled, and that have left its config. */
@@ -67,6 +69,8 @@ export interface Counting {
   /** What Kingdee's count was found to be of, and when to find that out again. */
   unit?: 'lines' | 'bills' | 'nothing';
   askAgainAt?: number;
+  /** In how many syncs in a row it differed just as much after every key had been read. */
+  doubts?: number;
   /** Picks the state to count by. */
   turn?: number;
   slowUntil?: number;

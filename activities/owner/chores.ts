@@ -10,6 +10,7 @@ import { epochLane, raiseEpoch } from '../hub/epoch.js';
 import { isLive, readFacts } from '../hub/facts.js';
 import { readOwnerState, saveOwnerCopy } from '../hub/owners.js';
 import { asApplied, followsMirror, requireApplied, strategyId, type AppliedStrategy } from '../hub/strategies.js';
+import { findMissed } from '../journal/follow/cursor.js';
 import { noteRestored, wasLoadedFromDump } from '../journal/record/gaps.js';
 import type { Session } from '../databases/mysql/database.js';
 import { Fault } from '../runtime/fault.js';
@@ -55,9 +56,15 @@ function planOf(config: Config, applied: AppliedStrategy): Plan {
   };
 }
 
-async function fenceOff(tx: Session, id: string, known?: HubPosition): Promise<Fence> {
+async function fenceOff(tx: Session, config: Config, name: string, known?: HubPosition): Promise<Fence> {
+  const id = strategyId(config, name);
   const fence = await raiseEpoch(tx, id, known);
-  if (fence.restored) await noteRestored(tx, id);
+  if (!fence.restored) return fence;
+  await noteRestored(tx, id, known!.epoch);
+  // The mirror's own owner may have lost its memory too.
+  const { definition, targetState } = await requireApplied(tx, config, name);
+  const mirror = 'mirror' in definition && strategyId(config, definition.mirror);
+  if (mirror && !(await findMissed(tx, mirror, targetState.cursor ?? 0)).gaps.restored) await noteRestored(tx, mirror);
   return fence;
 }
 
@@ -68,9 +75,7 @@ export async function brief(
   fence?: HubPosition | boolean,
 ): Promise<Briefing & { fenced?: Fence }> {
   const known = typeof fence === 'object' ? fence : undefined;
-  const fenced = fence
-    ? await epochLane(hub, name).transaction((tx) => fenceOff(tx, strategyId(config, name), known))
-    : undefined;
+  const fenced = fence ? await epochLane(hub, name).transaction((tx) => fenceOff(tx, config, name, known)) : undefined;
   const applied = await requireApplied(hub, config, name);
   return { plan: planOf(config, applied), facts: await readFacts(hub, config, applied), fenced };
 }
@@ -110,7 +115,7 @@ export async function beginSlice(systems: Systems, copy: OwnerCopy): Promise<Beg
   }
   await saveOwner(systems, copy);
   return epochLane(hub, strategy).transaction(async (tx) => {
-    const fenced = await fenceOff(tx, strategyId(config, strategy), position);
+    const fenced = await fenceOff(tx, config, strategy, position);
     // Read under the new epoch, so that no `apply` and no late write comes between the two.
     const plan = planOf(config, await requireApplied(tx, config, strategy));
     return { fenced, plan, lastRound: await lastRoundOf(tx, running!) };

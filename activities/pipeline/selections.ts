@@ -5,6 +5,7 @@ import type { OpenedPass, Portion } from '../contract/passes.js';
 import type { KeyRange, Window } from '../contract/ranges.js';
 import { DAY } from '../contract/words.js';
 import { countSuspects, readList } from '../hub/bill-lists.js';
+import { overtaken } from '../hub/epoch.js';
 import { Fault } from '../runtime/fault.js';
 import type { Page } from '../sources/source.js';
 import { lookBackFrom, toWallTime } from '../sources/wall-time.js';
@@ -136,11 +137,13 @@ async function readKeys(context: PassContext, window: Window, portion: Portion):
 
 /** Reads only where the counts differ, from the lowest key up. So its cursor is all that it needs to go on. */
 async function searchKeys(context: PassContext, window: Window, { rows: enough, ...range }: Portion): Promise<Cursor> {
-  const { search } = context.applied.targetState.counting![context.scope.step]!;
+  const search = context.applied.targetState.counting?.[context.scope.step]?.search;
+  // The hub has lost it in a failover.
+  if (!search) throw overtaken();
   const began = performance.now();
   let [reached, rows, deadline]: [string | undefined, number, number?] = [undefined, 0];
   try {
-    for await (const part of rangesToRead(context, search!, range, pageSizeOf(context))) {
+    for await (const part of rangesToRead(context, search, range, pageSizeOf(context))) {
       // The way down to the first part is gone again by every portion, so it must stay a small share of each.
       deadline ??= began + Math.max(LONGEST_READ, 4 * (performance.now() - began));
       const cursor = await readKeys(context, window, { ...part, rows: enough });

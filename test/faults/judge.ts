@@ -5,7 +5,7 @@ import { NUMBER_COLUMN } from '../../sandbox/demo/company.js';
 import { followJournal } from '../support/follower.js';
 import { byId, startHistory } from './history.js';
 import { startReceiverJudge } from './receiver-judge.js';
-import { MIRROR, STORE_TABLE, TABLE, WRITEBACK } from './site.js';
+import { MIRROR, PUSH, STORE_TABLE, TABLE, WRITEBACK } from './site.js';
 import { startTargetJudge } from './target-judge.js';
 
 /** In every note that the simulator's churn writes. */
@@ -55,7 +55,12 @@ export function startJudge(world) {
     ]),
   );
   const pushes = startReceiverJudge(world, object);
-  const checkJournal = async () => (await follower.check()).forEach(object);
+  /** The owners that have begun no slice since a restore. Until both have, the feed may yet refuse a cursor. */
+  let unaware = new Set<string>();
+  async function checkJournal() {
+    if (unaware.size > 0) follower.startAgain();
+    (await follower.check()).forEach(object);
+  }
 
   async function judgeJob(strategy: string, job, run, fault) {
     const { kind, outcome, summary, verdict } = run;
@@ -97,7 +102,10 @@ export function startJudge(world) {
     afterJob: (strategy, job, run, fault) => turn(() => judgeJob(strategy, job, run, fault)),
     beforeActivity: async ({ strategy, checkpoint }, name: string, [pass]) =>
       pass?.epoch && targets[strategy]?.beforeActivity(name, pass, checkpoint),
-    noteSlice: (strategy: string) => void (sliceBeganAt[strategy] = clocks.now),
+    noteSlice(strategy: string) {
+      sliceBeganAt[strategy] = clocks.now;
+      if (unaware.delete(strategy)) follower.startAgain();
+    },
 
     noteChange({ kind, id }) {
       recordKingdee();
@@ -134,7 +142,7 @@ export function startJudge(world) {
       await restore();
       for (const { after } of ofTargets) await after();
       ofReceiver(await readTable());
-      follower.startAgain();
+      unaware = new Set([MIRROR, PUSH]);
       const now = readStore();
       for (const bill of billOfKey.values()) if (now.has(bill) !== numbers.has(bill)) notInLedger.add(bill);
     },

@@ -166,6 +166,37 @@ test('with no count, the recent keys are read hourly, and status says so', async
   await world.expectEqual();
 });
 
+test('with no count, a sync that is cancelled before it reads the recent keys leaves that to the next', async () => {
+  const world = await loaded({ galaxy: { count: 'unsupported' } });
+  const recent = world.out.create({ status: 'C', stamp: world.galaxy.now(-3 * DAY) });
+  await world.job('reconcile');
+  world.out.delete(recent.id);
+  later(HOUR);
+  world.hooks.shouldStop = ({ pass }) => pass?.title === 'read the keys';
+  await world.kdflow('sync', OUT);
+  world.hooks.shouldStop = undefined;
+
+  await world.job('sync');
+
+  await world.expectEqual();
+});
+
+test('a count is not taken for wrong because bills keep going while it is searched', async () => {
+  const world = await loaded();
+  const old = range(1, 5).map(() => world.out.create({ lines: 1, stamp: world.galaxy.now(-90 * DAY) }));
+  await world.job('sync');
+  world.hooks.beforeActivity = (name, [pass]) => {
+    if (name === 'closePass' && ['catch up', 'count'].includes(pass.title) && old.length > 0)
+      world.out.delete(old.pop().id);
+  };
+
+  await world.job('sync');
+  await world.job('sync');
+
+  expect(old).toEqual([]);
+  await world.expectEqual();
+});
+
 test('a server that stops counting, or starts to count bills, fails no sync and misses nothing for long', async () => {
   const world = await loaded();
   world.galaxy.settings.count = 'headersOnly';

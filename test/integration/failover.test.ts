@@ -60,6 +60,8 @@ test('a sync that has lost the keys that it read reads them again', async () => 
 test('a sync hears of the rows that it has lost, although the answer that first said so is lost too', async () => {
   const world = await startWorld({ bills: 5 });
   await world.job('backfill');
+  world.out.edit(world.out.ids()[1], { FNOTE: 'in the journal' });
+  await world.job('sync');
   world.out.edit(world.out.ids()[0], { FNOTE: 'changed' });
   let restore;
   world.hooks.twice = 'brief';
@@ -74,12 +76,15 @@ test('a sync hears of the rows that it has lost, although the answer that first 
   await world.job('sync');
 
   expect(world.hooks.beforeActivity).toBeUndefined();
+  expect(await world.sql(`SELECT cause FROM kdflow_journal WHERE cause = 'restored'`)).toHaveLength(1);
   await world.expectEqual();
 });
 
 test('no epoch is given out twice, even if the hub is restored and the owner forgets', async () => {
   const world = await startWorld({ bills: 5 });
   await world.job('backfill');
+  // As after a clock that was far ahead.
+  await world.sql('UPDATE kdflow_epoch SET epoch = epoch + 1e13');
   const restore = await backUp(world);
   async function epochsOfSync() {
     const epochs = new Set();
@@ -92,5 +97,18 @@ test('no epoch is given out twice, even if the hub is restored and the owner for
   await restore();
   world.loseOwners();
 
-  expect(Math.min(...(await epochsOfSync()))).toBeGreaterThan(Math.max(...before));
+  const after = await epochsOfSync();
+  expect(new Set([...before, ...after]).size).toBe(before.length + after.length);
+});
+
+test('a sync that has lost what it was to search for counts again', async () => {
+  const world = await startWorld({ bills: 100, erp: { pageSize: 20 } });
+  await world.job('backfill');
+  world.out.delete(world.out.ids()[0]);
+  const isLost = loseWritesOf(world, 'closePass', 'catch up');
+
+  await world.job('sync');
+
+  expect(isLost()).toBe(true);
+  await world.expectEqual();
 });

@@ -144,6 +144,26 @@ test('after a restored hub, the push puts its receiver right, and says what it c
   expect(told).toMatchObject([{ strategies: ['wms'], means: { en: expect.stringContaining('cannot know') } }]);
 });
 
+test('a push that finds the hub restored says so for a mirror whose owner has forgotten', async () => {
+  const push = await startPush({ bills: 0 });
+  const { world } = push;
+  const bill = world.out.create({ lines: [{ FQty: '1' }] });
+  const set = (FQty) => world.out.editLine(bill.id, bill.lineIds[0], { FQty }, null);
+  await push.goLive();
+  const restore = await backUp(world);
+  set('2');
+  await sync(push);
+  set('1');
+  await push.idle();
+  await restore();
+  world.loseOwners(OUT);
+
+  await sync(push);
+  await sync(push);
+
+  expect(push.held()).toEqual(push.inKingdee());
+});
+
 test('after a restored hub, the push takes back a deleted bill that it had yet to send at the backup', async () => {
   const push = await startPush({ bills: 3 });
   const { world } = push;

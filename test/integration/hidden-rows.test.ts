@@ -174,3 +174,13 @@ test('a backfill that the guard stopped after its load removes the rows once it 
 
   await world.expectEqual();
 });
+
+test('a bill that loses its last line is not held because it gains another before the guard looks', async () => {
+  const world = await loaded((audited) => audited(1, { status: 'A' }));
+  world.out.removeLines(world.made.id, 'all');
+  world.hooks.beforeActivity = (_, [pass]) => void (pass?.title === 'remove' && world.out.addLine(world.made.id));
+
+  await world.job('sync');
+
+  expect(await world.count('kdflow_removed_row')).toBe(1);
+});

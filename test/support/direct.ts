@@ -236,7 +236,8 @@ export function directEngine(file: string, env: object) {
     await Promise.all([systems?.close(), budgetHub?.close()]);
   }
 
-  return { command, reload, close, notices, hooks, client, loseOwners: () => owners.clear() };
+  const loseOwners = (only?: string) => (only ? owners.delete(only) : owners.clear());
+  return { command, reload, close, notices, hooks, client, loseOwners };
 }
 
 function readFlags(args) {

@@ -82,9 +82,10 @@ const MOST_COUNTS = 7;
 export async function repairUntilCountsAgree(step: Step, first: PassResult, since?: Clock): Promise<boolean> {
   for (let [counted, counts] = [first, 1]; ; counts++) {
     const { scan, provisional, agrees = false } = counted;
-    await repair(step, scan ? await step.pass({ ...readKeys, keyScan: scan }) : counted);
+    const read = scan ? await step.pass({ ...readKeys, keyScan: scan }) : counted;
+    await repair(step, read);
     if (!(scan || provisional) || scan?.last || counts === MOST_COUNTS) return agrees;
-    counted = await step.pass({ ...countAgain, since, keyScan: scan ?? {} });
+    counted = await step.pass({ ...countAgain, since, keyScan: { ...scan, found: read.suspects > 0 } });
   }
 }
 

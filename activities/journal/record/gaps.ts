@@ -7,14 +7,18 @@ import { countOf, type Session, type Sql } from '../../databases/mysql/database.
 
 /**
  * Every cursor that was given out since the backup lies before this gap. A strategy with no journal needs none, but a
- * write-back has lost the end of its ledger.
+ * write-back has lost the end of its ledger. `lostEpoch` keeps a repeated attempt from noting it twice.
  */
-export async function noteRestored(tx: Session, id: string): Promise<void> {
+export async function noteRestored(tx: Session, id: string, lostEpoch?: number): Promise<void> {
+  let isNews = true;
   await changeTargetState(tx, id, (targetState) => {
+    isNews = lostEpoch === undefined || lostEpoch > (targetState.lostEpoch ?? 0);
+    if (!isNews) return;
+    targetState.lostEpoch = lostEpoch ?? targetState.lostEpoch;
     targetState.restoredTo = targetState.lastGoodSync;
     targetState.toRecover = targetState.places?.map(({ place }) => place);
   });
-  if ((await journalEnd(tx, id)) > 0) await appendGap(tx, id, 'restored');
+  if (isNews && (await journalEnd(tx, id)) > 0) await appendGap(tx, id, 'restored');
 }
 
 /** Until its next good sync, a restored table is older than what its followers were given. */

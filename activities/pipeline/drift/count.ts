@@ -1,12 +1,11 @@
 // Holds Kingdee's counts against the target's, once.
 import { remarks } from '../../contract/catalogue/remarks.js';
-import type { Counting, TargetState } from '../../hub/target-state.js';
 import { sumAllowances, WITHOUT_LINES } from '../../hub/unsettled.js';
 import { Fault } from '../../runtime/fault.js';
 import type { State, Unit } from '../../sources/source.js';
 import type { RowCounter } from '../../targets/target.js';
 import type { PassContext } from '../context.js';
-import { expectedCounts } from './counts.js';
+import { countingOf, expectedCounts, note } from './counts.js';
 import { allowForArrivals } from './keys.js';
 
 /** Audited and submitted: whatever changes a document's status without a date enters or leaves one of them. */
@@ -14,8 +13,6 @@ const ALWAYS_COUNTED = { field: 'FDocumentStatus', codes: ['C', 'B'] };
 const COUNTS_IN_A_SYNC = 4;
 /** A count is slow if it takes this share of a call's time limit. Slow ones then get this share of Kingdee's time. */
 const SLOW = { ofTimeout: 0.1, ofTheDay: 0.05 };
-/** Those of two workers may. */
-const CLOCKS_DIFFER_BY = 60_000;
 const TRIES_AT_A_STILL_COUNT = 3;
 
 export interface Counted {
@@ -24,19 +21,6 @@ export interface Counted {
   withRows?: number;
   /** The first count that the target does not account for, and how many more Kingdee has. */
   differing?: { state?: State; surplus: number };
-}
-
-/** Times from a clock that has since been put back would put off the counts for as long, so they are forgotten. */
-export function countingOf({ counting }: TargetState, step: string): Counting {
-  const known = counting?.[step] ?? {};
-  return Date.now() < (known.notedAt ?? 0) - CLOCKS_DIFFER_BY ? { unit: known.unit, turn: known.turn } : known;
-}
-
-export function note({ changeTargetState, scope }: PassContext, change: Partial<Counting>): Promise<void> {
-  return changeTargetState((targetState) => {
-    const counting = { ...countingOf(targetState, scope.step), ...change, notedAt: Date.now() };
-    targetState.counting = { ...targetState.counting, [scope.step]: counting };
-  });
 }
 
 /** Undefined if the server will not count, this time. */

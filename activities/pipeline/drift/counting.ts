@@ -10,7 +10,8 @@ import { toWallTime } from '../../sources/wall-time.js';
 import type { PassContext } from '../context.js';
 import { requireRows } from '../guard/no-rows.js';
 import { recentDays } from '../selections.js';
-import { count, countingOf, note } from './count.js';
+import { count } from './count.js';
+import { countingOf, note } from './counts.js';
 import { suspectOpen } from './open-bills.js';
 import { planByDate, planByKey, type Planned } from './plan-scan.js';
 
@@ -18,6 +19,8 @@ import { planByDate, planByKey, type Planned } from './plan-scan.js';
 const HOURLY = 55 * 60_000;
 /** In pages. Reading so much is heavy work. */
 const HEAVY_READ = 25;
+/** On a busy source, other bills can make the same difference again. */
+const MOST_DOUBTS = 2;
 
 interface Compared extends Planned {
   /** Kingdee's count of everything, if it gave one. */
@@ -102,7 +105,7 @@ async function chooseScan(context: PassContext, notes: string[]): Promise<Compar
   if (now < (known.scannedAt ?? 0) + HOURLY) return {};
   const days = recentDays(context) ?? 30;
   const remark = remarks.noCount(days);
-  await note(context, { scannedAt: now, remark });
+  await note(context, { remark });
   notes.push(remark.en);
   return {
     scan: { window: { from: toWallTime(now - days * DAY, context.connection.timeZone) }, split: true, last: true },
@@ -113,6 +116,8 @@ async function countAndPlan(context: PassContext, unit: Unit, notes: string[]): 
   const counted = await count(context, unit, notes);
   if (!counted) return undefined;
   const { total, withRows: all, differing } = counted;
+  const { doubts = 0 } = countingOf(context.applied.targetState, context.scope.step);
+  if (!differing && doubts > 0) await note(context, { doubts: 0 });
   if (!differing) return { all, agrees: unit === 'lines' && total !== undefined };
 
   const counter = context.source.counter!;
@@ -122,10 +127,12 @@ async function countAndPlan(context: PassContext, unit: Unit, notes: string[]): 
   if (isCountWrong) {
     // It may be of bills instead of lines, or of rows that are hidden.
     const other = await counter.unit();
-    await note(context, {
-      unit: other === unit ? 'nothing' : other,
-      askAgainAt: Date.now() + (counter.byDate ? HOURLY : DAY),
-    });
+    const mayBeChance = other === unit && context.pass.keyScan!.found && doubts < MOST_DOUBTS;
+    const askAgainAt = Date.now() + (counter.byDate ? HOURLY : DAY);
+    await note(
+      context,
+      mayBeChance ? { doubts: doubts + 1 } : { unit: other === unit ? 'nothing' : other, askAgainAt },
+    );
   }
   return { all, ...planned, surplus: differing.surplus };
 }

@@ -1,10 +1,26 @@
-// What Kingdee's count of a key range should be, and where it is not.
+// What is known of Kingdee's count, what it should be for a key range, and where it is not.
 import type { KeyRange } from '../../contract/ranges.js';
-import type { Search } from '../../hub/target-state.js';
+import type { Counting, Search, TargetState } from '../../hub/target-state.js';
 import { stateKey, sumAllowances, type BillRange } from '../../hub/unsettled.js';
 import type { State, Unit } from '../../sources/source.js';
 import type { PassContext } from '../context.js';
 import { differingRanges } from './narrow.js';
+
+/** Those of two workers may. */
+const CLOCKS_DIFFER_BY = 60_000;
+
+/** Times from a clock that has since been put back would put off the counts for as long, so they are forgotten. */
+export function countingOf({ counting }: TargetState, step: string): Counting {
+  const known = counting?.[step] ?? {};
+  return Date.now() < (known.notedAt ?? 0) - CLOCKS_DIFFER_BY ? { unit: known.unit, turn: known.turn } : known;
+}
+
+export function note({ changeTargetState, scope }: PassContext, change: Partial<Counting>): Promise<void> {
+  return changeTargetState((targetState) => {
+    const counting = { ...countingOf(targetState, scope.step), ...change, notedAt: Date.now() };
+    targetState.counting = { ...targetState.counting, [scope.step]: counting };
+  });
+}
 
 export function billRange({ adapter }: PassContext, range: KeyRange): BillRange {
   return { ...range, numeric: Boolean(adapter.hasNumericKeys) };

@@ -16,7 +16,7 @@ import type { Session } from '../../databases/mysql/database.js';
 import type { Page } from '../../sources/source.js';
 import { toWallTime } from '../../sources/wall-time.js';
 import type { PassContext } from '../context.js';
-import { billRange } from './counts.js';
+import { billRange, note } from './counts.js';
 import { billsIn, matchBills } from './match.js';
 import { countBothSides, noteChanging, suspectProblems, type Given, type Known } from './unsettled.js';
 
@@ -78,6 +78,7 @@ export async function suspectVanished(context: PassContext, { window }: PassTota
   const { pass, scope, fenced } = context;
   if (pass.keyScan!.search) return {};
   await suspectVanishedIn(context, window, {});
+  if (pass.keyScan!.last && window.from) await note(context, { scannedAt: Date.now() });
   // After a truncate, say: a bill that neither side has any more is still a removal for the journal.
   if (pass.keyScan!.split && !window.from && !window.to)
     await fenced((tx) => suspectUnseen(tx, scope, billsWithDigests(scope.strategy)));

@@ -3,8 +3,8 @@ import type { KeyScan } from '../../contract/passes.js';
 import { stateKey } from '../../hub/unsettled.js';
 import type { Unit } from '../../sources/source.js';
 import type { PassContext } from '../context.js';
-import { note, type Counted } from './count.js';
-import { rowsIn } from './counts.js';
+import type { Counted } from './count.js';
+import { note, rowsIn } from './counts.js';
 import { narrowByDate } from './narrow-by-date.js';
 import { isWorthHalving } from './narrow.js';
 
@@ -19,7 +19,7 @@ const SMALL_TABLE = 4;
 export interface Planned {
   scan?: KeyScan;
   cost?: number;
-  /** Every key has been read, and that changed nothing. */
+  /** Every key has been read, and the counts differ as before. */
   isCountWrong?: boolean;
 }
 

@@ -109,8 +109,10 @@ async function holdReturned(context: PassContext): Promise<string[]> {
   const { scope, strategy, source, fenced } = context;
   if (strategy.kind !== 'mirror' || !source.resumable) return [];
   const free = await fenced((tx) => readRemovals(tx, scope, 'free'));
-  const gone = new Set(await notGiven(context, free, source));
-  const bills = oneOfEachBill(free.filter((row) => !gone.has(row))).map(({ bill }) => bill);
+  // The very rows, since a bill that had lost every line may have gained others.
+  const rows = free.map(({ bill, rowKey }) => ({ bill, rowKey }));
+  const gone = new Set(await notGiven(context, rows, source));
+  const bills = [...new Set(rows.flatMap((row) => (gone.has(row) ? [] : row.bill)))];
   await fenced((tx) => holdRemovals(tx, scope, { bills }));
   return bills.length > 0 ? ['and Kingdee gives some of them again, which the next sync will see'] : [];
 }
