@@ -1,7 +1,9 @@
-// What each type of query says of itself, so that those who plan and guard a table need not know its type.
-import type { SourceQuery } from './model.js';
+// What each type of query says of itself, so that those who plan, guard and show a table need not know its type.
+import type { ApiQuery, SourceQuery } from './model.js';
 
 export interface QueryFacts {
+  /** The form, the report or the API's path. */
+  name: string;
   /** What its rows are of. Those of two subjects must not be mixed in one table. */
   subject: string;
   /** The fields that tell its rows apart, where they have no id. */
@@ -9,6 +11,9 @@ export interface QueryFacts {
   /** These two choose its rows. A condition only leaves rows out, while other inputs may give any. */
   conditions: string[];
   inputs: unknown[];
+  /** For people: the inputs that have names, and the values that kdflow itself tests rows for. */
+  parameters: Record<string, unknown>;
+  only?: ApiQuery['only'];
   /** Those that a tenant may lack, where it can say which. */
   optionalFields?: string[];
   /** Its rows are worked out when they are asked for, so they cannot be counted. */
@@ -21,20 +26,27 @@ export interface QueryFacts {
 
 export function factsOf(query: SourceQuery): QueryFacts {
   const contents = { ...query, pageSize: undefined, maxRows: undefined };
-  const usual = { key: [], conditions: [], hasReferences: true, ...query, contents };
+  const usual = { key: [], conditions: [], parameters: {}, hasReferences: true, ...query, contents };
   switch (query.type) {
     case 'galaxy':
     case 'list':
-      return { ...usual, subject: query.form, inputs: [] };
+      return { ...usual, name: query.form, subject: query.form, inputs: [] };
     case 'report': {
       const since = query.periods?.since;
       const inputs = [query.model, query.scheme, since];
-      const report = { subject: query.report, isComputed: true, hasReferences: false };
+      const report = {
+        name: query.report,
+        subject: query.report,
+        parameters: query.model,
+        isComputed: true,
+        hasReferences: false,
+      };
       return { ...usual, ...report, inputs, contents: { ...contents, periods: since } };
     }
     case 'cosmic': {
       const isOfBills = query.changeDates.length > 0 || query.lineKey !== undefined;
-      return { ...usual, subject: 'an API', inputs: [query.path, query.data], hasReferences: isOfBills };
+      const api = { name: query.path, subject: 'an API', parameters: query.data };
+      return { ...usual, ...api, inputs: [query.path, query.data], hasReferences: isOfBills };
     }
   }
 }

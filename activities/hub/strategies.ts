@@ -30,7 +30,9 @@ export interface AppliedStrategy {
 export const strategyId = (config: Config, name: string): string => `${config.temporal.taskQueue}-${name}`;
 
 /** It reads a mirror's journal, and never calls Kingdee. */
-export const followsMirror = (strategy: Strategy): strategy is Push => strategy.kind === 'push';
+export type Follower = Push;
+
+export const followsMirror = (strategy: Strategy): strategy is Follower => strategy.kind === 'push';
 
 /** Covers what decides the target's contents, so that other settings can change without a reload. */
 export function fingerprintOf(config: Config, strategy: Strategy): string {

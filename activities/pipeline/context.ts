@@ -1,10 +1,11 @@
 // What an activity has to hand while it works for a pass.
 import type { Config, SourceQuery, KingdeeConnection, Mover } from '../../strategies/model.js';
+import { factsOf } from '../../strategies/query-facts.js';
 import type { PassInput } from '../contract/passes.js';
 import type { JobScope } from '../hub/bill-lists.js';
 import { fenced } from '../hub/epoch.js';
 import { changeTargetState, maskedFields, type TargetState } from '../hub/target-state.js';
-import { asApplied, requireApplied, type AppliedStrategy } from '../hub/strategies.js';
+import { asApplied, followsMirror, requireApplied, type AppliedStrategy } from '../hub/strategies.js';
 import type { Database, Session } from '../databases/mysql/database.js';
 import { Fault } from '../runtime/fault.js';
 import type { Together } from '../runtime/together.js';
@@ -59,7 +60,7 @@ export async function passContext(systems: Systems, pass: PassInput, signal: Abo
   const absentFields = (): string[] => Object.keys(applied.targetState.absent ?? {});
 
   async function rememberAbsent(fields: string[]): Promise<void> {
-    for (const field of fields.filter((one) => 'key' in context.query && context.query.key.includes(one))) {
+    for (const field of fields.filter((one) => factsOf(context.query).key.includes(one))) {
       if (await context.withTarget(async ({ columns }) => columns?.holdValuesOf(field)))
         throw refusedKeyPart([field], strategy.name, 'every row would be stored a second time');
     }
@@ -68,23 +69,22 @@ export async function passContext(systems: Systems, pass: PassInput, signal: Abo
     });
   }
 
-  const reader = strategy.kind === 'push' ? mirrorOf(systems, strategy) : strategy;
+  const reader = followsMirror(strategy) ? mirrorOf(systems, strategy) : strategy;
   const context: PassContext = {
     ...{ config, systems, signal, pass, strategy, applied, hub, together: systems.together },
     connection: kingdeeOf(config, strategy),
     query: queryOf(reader, step),
     adapter: adapterOf(systems, reader, step),
     scope: { strategy: applied.id, step: stepsOf(strategy)[step]!, job, round },
-    source:
-      strategy.kind === 'push'
-        ? mirrorTableSource(systems, strategy, signal)
-        : sourceOf(systems, strategy, step, {
-            signal,
-            absentFields: absentFields(),
-            rememberAbsent,
-          }),
+    source: followsMirror(strategy)
+      ? mirrorTableSource(systems, strategy, signal)
+      : sourceOf(systems, strategy, step, {
+          signal,
+          absentFields: absentFields(),
+          rememberAbsent,
+        }),
     unfilteredSource: () =>
-      strategy.kind === 'push'
+      followsMirror(strategy)
         ? context.source
         : unfilteredSourceOf(systems, strategy, step, {
             signal,
@@ -109,6 +109,6 @@ export async function passContext(systems: Systems, pass: PassInput, signal: Abo
 
 /** A long job leaves the day's last calls to the syncs. */
 export async function yieldToSyncs({ config, pass, strategy, connection, hub }: PassContext): Promise<void> {
-  if (!pass.urgent && strategy.kind !== 'push' && connection.callsPerDay)
+  if (!pass.urgent && !followsMirror(strategy) && connection.callsPerDay)
     requireCallsForLongJob(config, connection, await callsToday(hub, connection));
 }

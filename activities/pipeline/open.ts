@@ -1,6 +1,7 @@
 // open: what happens before a pass's batches.
 import { unmetNeeds } from '../../strategies/load/views.js';
 import type { Mirror, Push } from '../../strategies/model.js';
+import { factsOf } from '../../strategies/query-facts.js';
 import { lineFor } from '../contract/catalogue/problems.js';
 import type { OpenedPass } from '../contract/passes.js';
 import { fieldsInDoubt } from '../hub/target-state.js';
@@ -37,7 +38,7 @@ async function lookForAbsentFields(context: PassContext): Promise<void> {
   const still = await source.stillAbsent(asked);
   const gained = asked.filter((field) => !still.includes(field));
   // Where rows are a period's lines, each period replaces its own.
-  const changesKeys = 'key' in query && !query.lineKey && gained.some((field) => query.key.includes(field));
+  const changesKeys = !query.lineKey && gained.some((field) => factsOf(query).key.includes(field));
   const rows = changesKeys ? await context.withTarget((target) => target.countRows()) : undefined;
   await context.changeTargetState((targetState) => {
     const { absent = {}, watermark } = targetState;

@@ -4,6 +4,7 @@ import type { Config, KingdeeConnection, Strategy } from '../../strategies/model
 import { runsPerDay } from '../../strategies/next-runs.js';
 import { showZonedTime } from '../contract/times.js';
 import { DAY, grouped } from '../contract/words.js';
+import { followsMirror } from '../hub/strategies.js';
 import { MustWait } from '../runtime/fault.js';
 
 /** With nothing to do: one for the changes, and four counts. */
@@ -22,7 +23,7 @@ export const syncsPerDay = ({ schedules }: Strategy): number =>
   schedules.reduce((runs, schedule) => runs + (schedule.job === 'sync' ? runsPerDay(schedule.when) : 0), 0);
 
 export function callsOfIdleSyncs(strategy: Strategy): number {
-  if (strategy.kind === 'push') return 0;
+  if (followsMirror(strategy)) return 0;
   const each =
     strategy.kind === 'keep-alive'
       ? 1

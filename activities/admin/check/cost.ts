@@ -1,7 +1,8 @@
 // What a day of a strategy's schedules asks of Kingdee, from how many rows it has now.
-import type { KingdeeConnection, Push, Strategy } from '../../../strategies/model.js';
+import type { KingdeeConnection, Strategy } from '../../../strategies/model.js';
 import { runsPerDay } from '../../../strategies/next-runs.js';
 import { DAY, grouped, plural } from '../../contract/words.js';
+import type { Follower } from '../../hub/strategies.js';
 import { notice, ok, problem, type Finding } from '../../runtime/findings.js';
 import type { Asked } from '../../sources/adapter.js';
 import { syncsPerDay } from '../../sources/daily-calls.js';
@@ -21,7 +22,7 @@ export interface Known {
   rows: number;
 }
 
-export async function dailyCost(systems: Systems, strategy: Exclude<Strategy, Push>, known?: Known): Promise<Cost> {
+export async function dailyCost(systems: Systems, strategy: Exclude<Strategy, Follower>, known?: Known): Promise<Cost> {
   const syncs = syncsPerDay(strategy);
   if (strategy.kind === 'keep-alive') return { calls: syncs, rows: syncs, idleCalls: syncs };
   const { absentFields = [], rows = 0 } = known ?? {};

@@ -1,8 +1,8 @@
 // A mirror's table as the source of a push: whole bills as they are now.
-import type { Mirror, Push } from '../../../strategies/model.js';
+import type { Mirror } from '../../../strategies/model.js';
 import { lettersOfBills, type OpenLetter } from '../../hub/dead-letters.js';
 import { readRowDigests } from '../../hub/row-digests.js';
-import { strategyId } from '../../hub/strategies.js';
+import { strategyId, type Follower } from '../../hub/strategies.js';
 import type { Session } from '../../databases/mysql/database.js';
 import { Fault } from '../../runtime/fault.js';
 import type { Page, Source } from '../../sources/source.js';
@@ -11,7 +11,7 @@ import { layoutOf, requireShape } from '../../targets/mysql/layout.js';
 import { tableQueries } from '../../targets/mysql/table-queries.js';
 import { byBill, wholeRows } from '../../targets/mysql/whole-rows.js';
 
-export const mirrorOf = ({ config }: Pick<Systems, 'config'>, push: Push): Mirror =>
+export const mirrorOf = ({ config }: Pick<Systems, 'config'>, push: Follower): Mirror =>
   config.strategies[push.mirror] as Mirror;
 
 export async function queriesOn(tx: Session, mirror: Mirror): Promise<ReturnType<typeof tableQueries>> {
@@ -23,7 +23,7 @@ export async function readWholeBills(
   tx: Session,
   id: string,
   mirror: Mirror,
-  push: Push,
+  push: Follower,
   keys: string[],
 ): Promise<Page> {
   const shape = await requireShape(tx, mirror);
@@ -53,7 +53,7 @@ export async function readWholeBills(
 }
 
 /** The journal says which bills to read, so it is read by key only. */
-export function mirrorTableSource(systems: Systems, push: Push, signal?: AbortSignal): Source {
+export function mirrorTableSource(systems: Systems, push: Follower, signal?: AbortSignal): Source {
   const mirror = mirrorOf(systems, push);
   const id = strategyId(systems.config, mirror.name);
 

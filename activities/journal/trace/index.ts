@@ -2,7 +2,7 @@
 import type { Mirror, Strategy, Writeback } from '../../../strategies/model.js';
 import { showZonedTime, zoneOf } from '../../contract/times.js';
 import { billsOnceNumbered, entriesOfBills, latestGap, type Cells, type Entry } from '../store.js';
-import { asApplied, requireApplied, type AppliedStrategy } from '../../hub/strategies.js';
+import { asApplied, followsMirror, requireApplied, type AppliedStrategy } from '../../hub/strategies.js';
 import type { Session } from '../../databases/mysql/database.js';
 import { Fault } from '../../runtime/fault.js';
 import { orFault } from '../../runtime/findings.js';
@@ -46,7 +46,7 @@ export async function traceBill(systems: Systems, { name }: Strategy, typed: str
   const applied = await requireApplied(systems.hub, systems.config, name);
   const strategy = asApplied(systems.config, applied);
   if (strategy.kind === 'keep-alive') throw new Fault('BadRequest', `${name} holds no bills.`);
-  if (strategy.kind === 'push') throw new Fault('BadRequest', `Trace its mirror: kdflow trace ${strategy.mirror} BILL`);
+  if (followsMirror(strategy)) throw new Fault('BadRequest', `Trace its mirror: kdflow trace ${strategy.mirror} BILL`);
   if (asOf && strategy.kind !== 'mirror') throw new Fault('BadRequest', '--as-of is for a mirror.');
 
   return systems.hub.lane(name).transaction(async (tx) => {

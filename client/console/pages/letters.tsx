@@ -13,7 +13,7 @@ import {
   type OpenLetter,
 } from '../../../activities/hub/dead-letters.js';
 import { fromUtc } from '../../../activities/hub/runs.js';
-import { strategyId } from '../../../activities/hub/strategies.js';
+import { followsMirror, strategyId } from '../../../activities/hub/strategies.js';
 import type { Strategy } from '../../../strategies/model.js';
 import { causeIn } from '../fields.js';
 import { overviewOf, PAGE_SIZE, paths, pathWith, strategyNamed, useVisit, type Visit } from '../visit.js';
@@ -29,7 +29,7 @@ const fieldsOf = ({ step, kind, column, reason }: LetterCause) => ({
 const columnOf = ({ step, column }: LetterCause): string => [step, column].filter(Boolean).join(': ');
 
 /** A push's bills are its mirror's. */
-export const tracedIn = (strategy: Strategy): string => (strategy.kind === 'push' ? strategy.mirror : strategy.name);
+export const tracedIn = (strategy: Strategy): string => (followsMirror(strategy) ? strategy.mirror : strategy.name);
 
 /** Grouping many letters is slow, so it is done again only when their number changes, or after a while. */
 export function readLetterGroups(visit: Visit, strategy: Strategy): Promise<LetterGroup[]> {

@@ -16,9 +16,10 @@ import type {
   Writeback,
   WritebackStep,
 } from '../../../strategies/model.js';
+import { factsOf } from '../../../strategies/query-facts.js';
 import { isOneOf } from '../../../strategies/schema/conditions.js';
 import { Refused } from '../refused.js';
-import { sourceName, subtitleOf } from '../subtitles.js';
+import { subtitleOf } from '../subtitles.js';
 import { strategyNamed, useVisit, type Visit } from '../visit.js';
 import { heads, mapping as words } from '../words.js';
 import type { Page } from './layout.js';
@@ -61,10 +62,8 @@ export function mappingPage(visit: Visit, { params }: Request): Page {
 /** A write-back has one for each step. */
 function filterOf(strategy: Mover): string[] {
   if (strategy.kind !== 'mirror') return strategy.kind === 'push' && strategy.condition ? [strategy.condition] : [];
-  const { source } = strategy;
-  if ('conditions' in source) return source.conditions;
-  const parameters = Object.entries(source.type === 'report' ? source.model : source.data);
-  return parameters.map(([name, value]) => `${name}: ${JSON.stringify(value)}`);
+  const { conditions, parameters } = factsOf(strategy.source);
+  return [...conditions, ...Object.entries(parameters).map(([name, value]) => `${name}: ${JSON.stringify(value)}`)];
 }
 
 function Settings({ strategy }: { strategy: Mover }): VNode {
@@ -75,7 +74,7 @@ function Settings({ strategy }: { strategy: Mover }): VNode {
   });
   const [source, target] =
     strategy.kind === 'mirror'
-      ? [sourceName(strategy), `${config.hub.database}.${strategy.table}`]
+      ? [factsOf(strategy.source).name, `${config.hub.database}.${strategy.table}`]
       : [strategy.kind === 'push' ? strategy.mirror : strategy.steps.map(sourceOfStep).join(', '), strategy.to];
   const conditions = filterOf(strategy);
   const views = strategy.kind === 'mirror' ? Object.entries(strategy.views) : [];
@@ -134,10 +133,10 @@ function MirrorColumns({ mirror }: { mirror: Mirror }): VNode {
   );
 }
 
-const conditionsOf = (source: WritebackStep['source']): string[] =>
-  source.type === 'cosmic'
-    ? [...asSettings(source.data), ...source.only!.map(({ field, values }) => isOneOf(field, values))]
-    : source.conditions;
+function conditionsOf(source: WritebackStep['source']): string[] {
+  const { conditions, parameters, only = [] } = factsOf(source);
+  return [...conditions, ...asSettings(parameters), ...only.map(({ field, values }) => isOneOf(field, values))];
+}
 
 function Steps({ writeback }: { writeback: Writeback }): VNode {
   const { t } = useVisit();
