@@ -1,10 +1,11 @@
 // Dead letters: by reason, and those of one reason.
 import type { Request } from 'express';
 import type { VNode } from 'preact';
-import { awaitsLookup, letterKinds, letterReason } from '../../../activities/contract/catalogue/letters.js';
+import { awaitsLookup, letterKinds } from '../../../activities/contract/catalogue/letters.js';
 import { phrases } from '../../../activities/contract/catalogue/text.js';
 import { grouped } from '../../../activities/contract/words.js';
 import {
+  isSameCause,
   letterGroups,
   lettersInGroup,
   type LetterCause,
@@ -12,7 +13,7 @@ import {
   type OpenLetter,
 } from '../../../activities/hub/dead-letters.js';
 import { fromUtc } from '../../../activities/hub/runs.js';
-import { strategyId } from '../../../activities/hub/strategies.js';
+import { followsMirror, strategyId } from '../../../activities/hub/strategies.js';
 import type { Strategy } from '../../../strategies/model.js';
 import { causeIn } from '../fields.js';
 import { overviewOf, PAGE_SIZE, paths, pathWith, strategyNamed, useVisit, type Visit } from '../visit.js';
@@ -23,12 +24,12 @@ import { Act, ActionForm, Badge, BillLink, Card, Field, Heading, Table, Tick, Ti
 const GROUPS_LAST = 60_000;
 
 const fieldsOf = ({ step, kind, column, reason }: LetterCause) => ({
-  ...{ step: step || undefined, kind, column: column ?? undefined, cause: reason },
+  ...{ step: step || undefined, kind, column: column ?? undefined, cause: reason.en },
 });
 const columnOf = ({ step, column }: LetterCause): string => [step, column].filter(Boolean).join(': ');
 
 /** A push's bills are its mirror's. */
-export const tracedIn = (strategy: Strategy): string => (strategy.kind === 'push' ? strategy.mirror : strategy.name);
+export const tracedIn = (strategy: Strategy): string => (followsMirror(strategy) ? strategy.mirror : strategy.name);
 
 /** Grouping many letters is slow, so it is done again only when their number changes, or after a while. */
 export function readLetterGroups(visit: Visit, strategy: Strategy): Promise<LetterGroup[]> {
@@ -49,9 +50,7 @@ export function LetterGroups({ strategy, groups }: { strategy: string; groups: L
           {
             head: heads.reason,
             cell: (group) => (
-              <a href={pathWith(paths.strategy(strategy, '/letters'), fieldsOf(group))}>
-                {t(letterReason(group.reason))}
-              </a>
+              <a href={pathWith(paths.strategy(strategy, '/letters'), fieldsOf(group))}>{t(group.reason)}</a>
             ),
           },
           { head: heads.column, cell: (group) => columnOf(group) && <code>{columnOf(group)}</code> },
@@ -67,9 +66,9 @@ export function LetterGroups({ strategy, groups }: { strategy: string; groups: L
 export async function lettersPage(visit: Visit, { params, query }: Request): Promise<Page> {
   const { t, backend, config, skip } = visit;
   const strategy = strategyNamed(visit, params.name);
-  const cause = Object.entries(causeIn(query));
+  const cause = causeIn(query);
   const groups = await readLetterGroups(visit, strategy);
-  const group = groups.find((each) => cause.every(([key, value]) => each[key as keyof LetterGroup] === value));
+  const group = groups.find((each) => isSameCause(each, cause));
   const id = strategyId(config, strategy.name);
   const letters = group && (await lettersInGroup(backend.hub(), id, group, PAGE_SIZE + 1, skip));
   const content = (
@@ -99,7 +98,7 @@ function Letters({
   const { t, person } = useVisit();
   const { count, accepted, kind, reason } = group;
   return (
-    <Card title={letterReason(reason)}>
+    <Card title={reason}>
       <p class="muted">
         {columnOf(group) && (
           <>
@@ -108,7 +107,7 @@ function Letters({
         )}
         {t(phrases(letterKinds[kind], words.count(count), accepted && words.someAccepted(accepted)))}
       </p>
-      <ActionForm kind="accept" strategy={strategy.name} fields={fieldsOf(group)} as="stack">
+      <ActionForm kind="accept" strategy={strategy.name} fields={{ ...fieldsOf(group), causeZh: reason.zh }} as="stack">
         {person!.mayAct && (
           <>
             <p>{t(group.awaiting === count ? awaitsLookup : words.advice)}</p>
