@@ -121,7 +121,7 @@ export class Tenant {
 
   /** Takes the lines that name this warehouse out of the user's sight, in every form. */
   hideWarehouse(number: string): void {
-    const value = String(this.idOf('stock', number) as number);
+    const value = String(Number(this.idOf('stock', number)));
     for (const table of this.tables) {
       const fields = [...table.fields.shared, ...table.fields.line].flatMap(({ key, base }) =>
         base === 'stock' ? key : [],
