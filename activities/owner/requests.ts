@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import { parseWhen } from '../../strategies/dates.js';
 import type { Config, Strategy } from '../../strategies/model.js';
+import { isMapping, sameName } from '../../strategies/problems.js';
 import type { JobKind, JobRequest } from '../contract/jobs.js';
 import type { Window } from '../contract/ranges.js';
 import type { Acceptance } from '../hub/dead-letters.js';
@@ -81,12 +82,13 @@ export function readJobInput(
   return { strategy: strategy.name, request: readOptions(config, strategy, kind, options) };
 }
 
-export const asJobInput = (input: unknown): Record<string, unknown> =>
-  asObject(typeof input === 'string' ? { strategy: input } : input) ?? {};
+export function asJobInput(input: unknown): Record<string, unknown> {
+  return typeof input === 'string' ? { strategy: input } : isMapping(input) ? input : {};
+}
 
 /** The input of a signal, which may name the strategy that it was sent to. */
 function signalOptions(name: string, input: unknown): object {
-  const { strategy = name, ...options } = asObject(input) ?? {};
+  const { strategy = name, ...options } = isMapping(input) ? input : {};
   if (strategy !== name) throw refuse(`It names another strategy than ${name}, which it was sent to.`);
   return options;
 }
@@ -114,12 +116,11 @@ export function readAcceptance(name: string, input: unknown): Acceptance {
 export function findStrategy({ strategies }: Config, name: unknown): Strategy {
   const names = Object.keys(strategies);
   const typed = typeof name === 'string' ? name.trim() : undefined;
-  const found =
-    names.find((known) => known === typed) ?? names.find((known) => known.toLowerCase() === typed?.toLowerCase());
+  const isTyped = (known?: string): boolean => Boolean(known && typed && sameName(known, typed));
+  // No two names differ only in letter case.
+  const found = names.find(isTyped);
   if (found) return strategies[found]!;
-  const members = Object.values(strategies).filter(
-    ({ group }) => group && group.toLowerCase() === typed?.toLowerCase(),
-  );
+  const members = Object.values(strategies).filter(({ group }) => isTyped(group));
   if (members.length > 0) {
     throw refuse(
       `${typed} stands for one strategy in each data centre: ${members.map(({ name }) => name).join(', ')}. Name one.`,
@@ -132,10 +133,6 @@ export function findStrategy({ strategies }: Config, name: unknown): Strategy {
       ? `The input must name a strategy, as in {"strategy":"${names[0] ?? 'transfer-out'}"}.`
       : `There is no strategy ${JSON.stringify(typed.slice(0, 100))}.`;
   throw refuse(`${problem} The strategies are: ${names.join(', ') || 'none'}.`);
-}
-
-function asObject(input: unknown): Record<string, unknown> | undefined {
-  return z.record(z.string(), z.unknown()).safeParse(input).data;
 }
 
 function readOptions(config: Config, strategy: Strategy, kind: JobKind, input: object): TypedRequest {

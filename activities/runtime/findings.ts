@@ -14,12 +14,12 @@ export const ok = (message: string): Finding => ({ level: 'ok', message });
 export const notice = (message: string): Finding => ({ level: 'notice', message });
 export const problem = (message: string): Finding => ({ level: 'problem', message });
 
-/** Gives a fault in place of a result, so that the check goes on. */
-export async function orFault<T>(work: Promise<T>): Promise<T | Fault> {
+/** Gives a fault in place of a result, so that the work goes on. One that is not expected is thrown. */
+export async function orFault<T>(work: Promise<T>, isExpected?: (fault: Fault) => boolean): Promise<T | Fault> {
   try {
     return await work;
   } catch (error) {
-    if (error instanceof Fault) return error;
+    if (error instanceof Fault && (isExpected?.(error) ?? true)) return error;
     throw error;
   }
 }

@@ -4,9 +4,8 @@ import { duration } from '../contract/words.js';
 import { Fault } from '../runtime/fault.js';
 import { notice, ok, orFault, type Finding, type Findings } from '../runtime/findings.js';
 import type { Systems } from '../systems.js';
-import { LoginFailure, LoginRefused } from './faults.js';
 import type { BillQuery, GalaxyClient } from './galaxy/client.js';
-import { blamesQuery } from './galaxy/errors.js';
+import { isRefusal } from './galaxy/diagnose.js';
 
 export type Probe = Pick<BillQuery, 'form' | 'fields'>;
 
@@ -24,20 +23,13 @@ export async function* checkLogin(systems: Systems, connection: KingdeeConnectio
 
 const loggedIn = ({ url, username }: KingdeeConnection): Finding => ok(`Logged in to ${url} as ${username}.`);
 
-/** A refused query or a denied form is a strategy's problem: it shows that the login worked. */
-const followsLogin = (fault: Fault): boolean =>
-  (fault.kind === 'Credentials' && !(fault instanceof LoginRefused || fault instanceof LoginFailure)) ||
-  blamesQuery(fault);
-
 async function* checkGalaxy(client: GalaxyClient, probes: Probe[]): Findings {
   let drift: number | undefined;
   for (const probe of probes) {
     const before = Date.now();
-    const answer = await orFault(client.query({ ...probe, limit: 1 }));
-    if (answer instanceof Fault) {
-      if (followsLogin(answer)) continue;
-      throw answer;
-    }
+    // A refused query or a denied form is a strategy's problem: it shows that the login worked.
+    const answer = await orFault(client.query({ ...probe, limit: 1 }), isRefusal);
+    if (answer instanceof Fault) continue;
     // The call began at some time between `before` and now.
     drift = answer.startedAt - Math.min(Math.max(answer.startedAt, before), Date.now());
     break;

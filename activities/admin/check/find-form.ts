@@ -3,6 +3,7 @@ import { builtInOf, builtIns } from '../../../strategies/built-ins.js';
 import { sameName } from '../../../strategies/problems.js';
 import { listed, oneLine } from '../../contract/words.js';
 import { Fault } from '../../runtime/fault.js';
+import { orFault } from '../../runtime/findings.js';
 import type { GalaxyClient } from '../../sources/galaxy/client.js';
 import { isRefusal } from '../../sources/galaxy/diagnose.js';
 import { hasEveryWord, searchForms, type ListedForm } from '../../sources/galaxy/form-list.js';
@@ -26,10 +27,7 @@ const KINDS_IN_ORDER: ListedForm['kind'][] = ['bill', 'base data', 'unknown', 'r
 /** The likeliest come first: an exact name, then those with a built-in, then bills. */
 export async function findForms(client: GalaxyClient, typed: string): Promise<Search> {
   const words = typed.split(/\s+/).filter(Boolean);
-  const answer = await searchForms(client, words).catch((error: unknown) => {
-    if (isRefusal(error)) return error;
-    throw error;
-  });
+  const answer = await orFault(searchForms(client, words), isRefusal);
   if (!Array.isArray(answer)) {
     const forms = builtIns().flatMap(({ form, title, name }): FoundForm[] =>
       form && hasEveryWord(words, form, title)
@@ -87,11 +85,8 @@ export async function describeForm(client: GalaxyClient, typed: string): Promise
 
 /** A Fault if Kingdee does not know the id. */
 async function describe(client: GalaxyClient, form: string): Promise<FormMetadata | Fault> {
-  try {
-    const metadata = await client.metadata(form);
-    return sameName(metadata.form, form) ? metadata : { ...metadata, form };
-  } catch (error) {
-    if (!(error instanceof Fault && error.kind === 'BadQuery')) throw error;
-    return new Fault('BadQuery', `Kingdee does not describe a form ${form}. ${error.message}`);
-  }
+  const answer = await orFault(client.metadata(form), ({ kind }) => kind === 'BadQuery');
+  if (answer instanceof Fault)
+    return new Fault('BadQuery', `Kingdee does not describe a form ${form}. ${answer.message}`);
+  return sameName(answer.form, form) ? answer : { ...answer, form };
 }

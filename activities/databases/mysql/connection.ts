@@ -31,6 +31,8 @@ export class Connection {
   readonly closed: Promise<void>;
   /** Why it can no longer be used. */
   ended?: Error;
+  /** The most bytes that the server takes in one packet. Known once the connection is ready for work. */
+  packetLimit?: number;
   private readonly driver: Driver;
   private readonly waiting = new Set<(reason: Error) => void>();
 

@@ -60,13 +60,13 @@ const STANDS_ALONE = /^\s*(CREATE|ALTER|DROP|SET)\b/i;
 
 export function openDatabase(settings: MysqlConnection, { silenceLimit, connections }: DatabaseOptions): Database {
   const pool = openPool(settings, silenceLimit);
-  const shares = shareOut(connections);
+  const takeTurn = shareOut(connections);
   const lanes = new Map<string, Share>();
   const patience = 2 * silenceLimit;
 
   function databaseFor(share: Share, purpose: string, signal?: AbortSignal): Database {
     async function withConnection<T>(work: (connection: Connection) => Promise<T>): Promise<T> {
-      const endTurn = await shares.turn(share, patience, signal);
+      const endTurn = await takeTurn(share, patience, signal);
       if (!endTurn) {
         const cause = 'A table may be locked, or the server overloaded. SHOW PROCESSLIST lists the sessions.';
         const problem = `the connections for ${purpose} have all been busy for ${duration(patience)}.`;
@@ -113,7 +113,7 @@ export function openDatabase(settings: MysqlConnection, { silenceLimit, connecti
 
     function sessionOf(connection: Connection, ask: <Result>(statement: Statement) => Promise<Result>): Session {
       return {
-        maxStatement: pool.packetLimit(connection) - 1024,
+        maxStatement: connection.packetLimit! - 1024,
         patience,
         rows: (sql, values) => ask({ sql, values }),
         arrays: (sql) => ask({ sql, rowsAsArray: true }),

@@ -7,8 +7,6 @@ import { MysqlFault, unavailable } from './errors.js';
 
 export interface Pool {
   take(signal?: AbortSignal): Promise<Connection>;
-  /** The most bytes that the server takes in one packet. */
-  packetLimit(connection: Connection): number;
   giveBack(connection: Connection): void;
   /** Also on the server, where a statement that waits for a lock would keep the locks that it has. */
   abandon(connection: Connection, reason: Error): void;
@@ -25,7 +23,6 @@ const BENEFIT_OF_DOUBT = 10;
 export function openPool(settings: MysqlConnection, silenceLimit: number): Pool {
   const all = new Set<Connection>();
   const idle = new Set<Connection>();
-  const packetLimits = new WeakMap<Connection, number>();
   const abandoned: Connection[] = [];
   const quiet = silenceLimit / 3;
   let nextLook: Promise<string[]> | undefined;
@@ -66,7 +63,7 @@ export function openPool(settings: MysqlConnection, silenceLimit: number): Pool 
     await connection.send({ sql: 'SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED' });
     const [row] = await readOnPrimary<{ packet: string }>(connection, 'SELECT @@max_allowed_packet AS packet');
     if (closed) throw closed;
-    packetLimits.set(connection, Number(row!.packet));
+    connection.packetLimit = Number(row!.packet);
     connection.socket.setTimeout(quiet).on('timeout', () => {
       if (connection.ended) return;
       if (connection.busy) void watch(connection);
@@ -112,7 +109,7 @@ export function openPool(settings: MysqlConnection, silenceLimit: number): Pool 
   }
 
   function abandon(connection: Connection, reason: Error): void {
-    const wasRunning = connection.busy && packetLimits.has(connection);
+    const wasRunning = connection.busy && connection.packetLimit;
     connection.cut(reason);
     if (!wasRunning) return;
     abandoned.push(connection);
@@ -128,13 +125,12 @@ export function openPool(settings: MysqlConnection, silenceLimit: number): Pool 
       if (connection) idle.delete(connection);
       return connection ?? connect(prepare, signal);
     },
-    packetLimit: (connection) => packetLimits.get(connection)!,
     giveBack: (connection) => void (connection.ended || idle.add(connection)),
     abandon,
     async close() {
       closed ??= unavailable(settings, 'kdflow is closing its connections.');
       for (const connection of all) {
-        if (!packetLimits.has(connection)) continue;
+        if (!connection.packetLimit) continue;
         if (connection.busy) abandon(connection, closed);
         else connection.end();
       }

@@ -8,12 +8,10 @@ export interface Share {
   inUse: number;
 }
 
-export interface Shares {
-  /** Gives the function that ends the turn, or nothing if no turn came in time. */
-  turn(share: Share, patience: number, signal?: AbortSignal): Promise<(() => void) | undefined>;
-}
+/** Gives the function that ends the turn, or nothing if no turn came in time. */
+type TakeTurn = (share: Share, patience: number, signal?: AbortSignal) => Promise<(() => void) | undefined>;
 
-export function shareOut(spare: number): Shares {
+export function shareOut(spare: number): TakeTurn {
   const line = new Set<{ share: Share; admit: () => void }>();
   let free = spare;
 
@@ -31,26 +29,24 @@ export function shareOut(spare: number): Shares {
     for (const { share, admit } of line) if (hasRoom(share)) admit();
   }
 
-  return {
-    turn: (share, patience, signal) =>
-      new Promise((resolve, reject) => {
-        signal?.throwIfAborted();
-        const place = { share, admit };
-        const timer = setTimeout(() => (leaveLine(), resolve(undefined)), patience);
-        const onAbort = (): void => (leaveLine(), reject(signal!.reason as Error));
-        function leaveLine(): void {
-          line.delete(place);
-          clearTimeout(timer);
-          signal?.removeEventListener('abort', onAbort);
-        }
-        function admit(): void {
-          leaveLine();
-          count(share, 1);
-          resolve(() => (count(share, -1), moveLine()));
-        }
-        signal?.addEventListener('abort', onAbort);
-        line.add(place);
-        moveLine();
-      }),
-  };
+  return (share, patience, signal) =>
+    new Promise((resolve, reject) => {
+      signal?.throwIfAborted();
+      const place = { share, admit };
+      const timer = setTimeout(() => (leaveLine(), resolve(undefined)), patience);
+      const onAbort = (): void => (leaveLine(), reject(signal!.reason as Error));
+      function leaveLine(): void {
+        line.delete(place);
+        clearTimeout(timer);
+        signal?.removeEventListener('abort', onAbort);
+      }
+      function admit(): void {
+        leaveLine();
+        count(share, 1);
+        resolve(() => (count(share, -1), moveLine()));
+      }
+      signal?.addEventListener('abort', onAbort);
+      line.add(place);
+      moveLine();
+    });
 }

@@ -2,6 +2,7 @@
 // and by halving the list.
 import type { FormQuery } from '../../../strategies/model.js';
 import { Fault } from '../../runtime/fault.js';
+import { orFault } from '../../runtime/findings.js';
 import { ignoring, LoginFailure, LoginRefused } from '../faults.js';
 import type { GalaxyClient } from './client.js';
 import { blamesQuery } from './errors.js';
@@ -96,13 +97,8 @@ export const isRefusal = (error: unknown): error is Fault =>
     !(error instanceof LoginFailure || error instanceof LoginRefused));
 
 async function refusalOf(call: Promise<unknown>): Promise<Fault | undefined> {
-  try {
-    await call;
-    return undefined;
-  } catch (error) {
-    if (blamesQuery(error)) return error;
-    throw error;
-  }
+  const answer = await orFault(call, blamesQuery);
+  return answer instanceof Fault ? answer : undefined;
 }
 
 /** One fault that names all that a diagnosis found. */

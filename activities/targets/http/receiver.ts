@@ -10,6 +10,7 @@ import type { Text } from '../../contract/catalogue/text.js';
 import type { FaultKind } from '../../contract/faults.js';
 import { DAY, duration } from '../../contract/words.js';
 import { Fault } from '../../runtime/fault.js';
+import { orFault } from '../../runtime/findings.js';
 import type { Budget } from '../../sources/budget.js';
 import { networkFault, systemOf } from '../../sources/faults.js';
 import { retryAfter } from '../../sources/retry-after.js';
@@ -121,13 +122,10 @@ export function createReceiver(connection: HttpConnection, budget: Budget, onCal
 
   return {
     connection,
-    send: (message, signal, attempts) =>
-      (attempts === 'one' ? attempt(message, signal) : withRetries(() => attempt(message, signal), signal)).catch(
-        (error: unknown) => {
-          if (error instanceof NotTaken) return error;
-          throw error;
-        },
-      ),
+    send(message, signal, attempts) {
+      const sent = attempts === 'one' ? attempt(message, signal) : withRetries(() => attempt(message, signal), signal);
+      return orFault(sent, (fault) => fault instanceof NotTaken) as Promise<'taken' | NotTaken>;
+    },
     close: () => agent.destroy(),
   };
 }
