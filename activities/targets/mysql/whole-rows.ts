@@ -3,6 +3,7 @@ import type { Mirror } from '../../../strategies/model.js';
 import type { Cells } from '../../journal/store.js';
 import type { Session, Stored } from '../../databases/mysql/database.js';
 import { literal, quoteName } from '../../databases/mysql/statements.js';
+import { groupBy } from '../../runtime/collections.js';
 import type { Layout } from './layout.js';
 import { asText, isBinary, type TableShape } from './table-shape.js';
 import { keyOf, matching } from './table.js';
@@ -70,8 +71,4 @@ export function wholeRows(tx: Session, mirror: Mirror, shape: TableShape, layout
   };
 }
 
-export function byBill(rows: WholeRow[]): Map<string, WholeRow[]> {
-  const bills = new Map<string, WholeRow[]>();
-  for (const row of rows) (bills.get(row.bill) ?? bills.set(row.bill, []).get(row.bill)!).push(row);
-  return bills;
-}
+export const byBill = (rows: WholeRow[]): Map<string, WholeRow[]> => groupBy(rows, ({ bill }) => bill);
