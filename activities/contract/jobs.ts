@@ -80,6 +80,8 @@ export interface Plan {
   revision: string;
   /** Whether the whole target has been written under this revision. */
   filled: boolean;
+  /** Whether its reload need only read the fields of some columns. */
+  onlyNewColumns: boolean;
   timing: Timing;
   /** Whether the search attributes are registered. */
   searchable: boolean;

@@ -1,5 +1,5 @@
 // How two requests for a job relate.
-import { hasWindow, type JobRequest } from './jobs.js';
+import { hasWindow, type JobRequest, type Plan } from './jobs.js';
 
 export function sameSelection(a: JobRequest, b: JobRequest): boolean {
   const keys = [
@@ -32,6 +32,10 @@ export function covers(done: JobRequest, failed: JobRequest): boolean {
   const startsEarlier = !done.from || (failed.from !== undefined && done.from <= failed.from);
   return startsEarlier && (!done.to || (failed.to !== undefined && done.to >= failed.to));
 }
+
+/** Such a reload is no reconcile of the other columns. One that a person's full reconcile has joined reads them all. */
+export const readsOnlyNewColumns = ({ reload, now }: JobRequest, { onlyNewColumns }: Plan): boolean =>
+  Boolean(reload && !now && onlyNewColumns);
 
 /** A verify, a proof, a replay, an undo and a dry run fail for whoever asked, not for the strategy. */
 export const isStrategysOwn = ({ kind, dryRun }: JobRequest): boolean =>

@@ -18,6 +18,8 @@ export interface TargetState {
   verdict?: Verdict;
   /** The revision of the config that the whole target was last written under. Absent once Kingdee gives a needed field that it lacked. */
   filledRevision?: string;
+  /** Where the reload of the applied revision need not read every field. */
+  fill?: Fill;
   /** When each column that was added to a live table had been filled; null until then. */
   filledAt?: Record<string, number | null>;
   /** Some of those that are not filled yet take the place of other columns. */
@@ -62,6 +64,13 @@ export interface TargetState {
   renaming?: { from: string; moved?: boolean };
   /** Each column that a write-back's steps have filled, and the name of its pages in the ledger. */
   places?: Place[];
+}
+
+export interface Fill {
+  /** The names of the columns whose fields it reads. */
+  columns: string[];
+  /** The table's columns under each config since it was last filled. A row's digest covers one of these lists. */
+  layouts: string[][];
 }
 
 /** How a sync looks for changes that moved no date. */

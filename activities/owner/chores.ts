@@ -51,6 +51,7 @@ function planOf(config: Config, applied: AppliedStrategy): Plan {
     watermark: targetState.watermark,
     revision,
     filled: targetState.filledRevision === revision,
+    onlyNewColumns: targetState.fill !== undefined,
     timing: config.timing,
     searchable: targetState.searchable ?? false,
   };

@@ -12,6 +12,7 @@ import { compareCounts, compareCountsOfOwnTable, suspectOpenHourly } from './dri
 import { suspectVanished } from './drift/keys.js';
 import { suspectUnloaded, suspectUnmatched } from './drift/match.js';
 import { checkScan, suspectOverlooked } from './drift/whole-scan.js';
+import { suspectUndated } from './fill.js';
 import { moveCursor, suspectUnsent } from './following.js';
 import { requireFields, seeFields } from './guard/lost-fields.js';
 import { requireRows, seeRows } from './guard/no-rows.js';
@@ -40,7 +41,7 @@ type Work = (context: PassContext, totals: PassTotals) => Checked | Promise<Chec
 const CHECKS = {
   ...{ checkScan, checkClock, compareCounts, compareCountsOfOwnTable },
   ...{ suspectUnmatched, suspectUnloaded, suspectOverlooked, suspectVanished, suspectRetries, suspectOpenHourly },
-  ...{ suspectNamed, suspectUnsent, listUnmatched },
+  ...{ suspectNamed, suspectUnsent, suspectUndated, listUnmatched },
   ...{ seeRows, requireRows, seeFields, requireFields, requireFitToGoLive, foreseeRemovals },
 } satisfies Record<string, Work>;
 

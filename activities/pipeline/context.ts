@@ -50,10 +50,10 @@ export async function passContext(systems: Systems, pass: PassInput, signal: Abo
   const strategy = asApplied(config, applied);
   if (strategy.kind === 'keep-alive') throw new Fault('Config', `${strategy.name} is a keep-alive now.`);
   const { job, round, step, request } = pass;
-  const { watermark, newTable = false, filledAt = {} } = applied.targetState;
+  const { watermark, newTable = false, filledAt = {}, fill } = applied.targetState;
   const newColumns = Object.keys(filledAt).filter((column) => filledAt[column] === null);
   const whose = {
-    ...{ strategy: applied.id, job, signal, allowDeletes: request.allowDeletes },
+    ...{ strategy: applied.id, job, signal, allowDeletes: request.allowDeletes, fill },
     journal: { firstLoad: !watermark || newTable, reload: Boolean(request.reload), newColumns },
     resend: request.kind === 'backfill' || request.kind === 'replay',
   };

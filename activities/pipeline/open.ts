@@ -46,7 +46,7 @@ async function lookForAbsentFields(context: PassContext): Promise<void> {
     for (const field of gained) {
       // No row has it yet, so the views are wrong until a reload.
       if (watermark && needed.includes(field) && absent[field]?.holdsValues === false)
-        targetState.filledRevision = undefined;
+        targetState.filledRevision = targetState.fill = undefined;
       delete absent[field];
     }
   });

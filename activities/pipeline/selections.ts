@@ -12,6 +12,7 @@ import { lookBackFrom, toWallTime } from '../sources/wall-time.js';
 import type { PassContext } from './context.js';
 import { rangesToRead } from './drift/counts.js';
 import { suspectMiscounted, suspectVanishedIn, watchedFieldsOf } from './drift/keys.js';
+import { fieldsToFill } from './fill.js';
 
 /** Moves a page's lines to the batch, and returns how many rows the batch then has. */
 export type Keep = (page: Page) => number;
@@ -35,6 +36,11 @@ export const SELECTIONS = {
   requested: {
     open: (context) => splitWindow(context, requestedWindow(context)),
     read: readOn,
+  },
+  /** Every bill, with only the keys, the dates and the fields of the columns that are to be filled. */
+  newColumns: {
+    open: (context) => splitWindow(context, {}),
+    read: (context, window, portion, keep) => readOn(context, window, portion, keep, fieldsToFill(context)),
   },
   /** The bills changed since the pass's `since`. */
   changes: {

@@ -11,6 +11,7 @@ import type { PassContext } from './context.js';
 import { fileObstacles, NEARLY_ALL, stopIfMostlyRejected } from './dead-letters.js';
 import { noteRepairs, reportMismatches, weigh } from './differences.js';
 import { noteCompared, noteWritten, type Given } from './drift/unsettled.js';
+import { completeBills } from './fill.js';
 import { collectLosses, collectLossesElsewhere, takeLosses } from './guard/losses.js';
 import { noteMasks } from './guard/masked-fields.js';
 import { keepForProof } from '../months/jobs/proof.js';
@@ -106,7 +107,9 @@ const MODES: Record<WriteMode, (work: Work) => Promise<Counts>> = {
     return {};
   },
 
-  write: async (work) => (await makeEqual(work)).counts,
+  async write(work) {
+    return (await makeEqual(work.context.pass.select === 'newColumns' ? await completeBills(work) : work)).counts;
+  },
 
   async repair(work) {
     const { counts, mismatches, accepted } = await makeEqual(work);

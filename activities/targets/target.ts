@@ -5,6 +5,7 @@ import type { Cells } from '../journal/store.js';
 import type { TotalsPlan } from '../months/store/model.js';
 import type { TalliedBill } from '../months/store/tallies.js';
 import type { Loss } from '../hub/removals.js';
+import type { Fill } from '../hub/target-state.js';
 import type { RowCounts } from '../hub/unsettled.js';
 import type { Awaited } from '../hub/waiting-letters.js';
 import type { Session } from '../databases/mysql/database.js';
@@ -133,6 +134,12 @@ export interface Columns<Mapped = unknown> {
   countBlanked(page: Mapped, field: string): Promise<number | undefined>;
 }
 
+/** It keeps its rows, so new columns can be filled without reading the others again. */
+export interface Filler<Mapped = unknown> {
+  /** Of a page that has only some fields: the bills that it holds in that very version, made whole. */
+  complete(page: Mapped, doubted: Set<string>): Promise<{ mapped: Mapped; bills: string[] }>;
+}
+
 /** It knows its rows' references, so the guard can tell that one is lost. */
 export interface References {
   /** Rows with this value in this field, each of another bill. */
@@ -160,6 +167,7 @@ export interface Target<Mapped = unknown> extends Writer<Mapped>, BillList {
   rowCounter?: RowCounter<Mapped>;
   lines?: Lines;
   columns?: Columns<Mapped>;
+  filler?: Filler<Mapped>;
   references?: References;
   takeover?: Takeover;
   retries?: Retries;
@@ -178,6 +186,7 @@ export interface TargetContext {
   maskedFields?: string[];
   /** What a write means for the journal. `newColumns` are being filled for the first time. */
   journal?: { firstLoad: boolean; reload: boolean; newColumns: string[] };
+  fill?: Fill;
   /** Outside a job, nothing is noted in the hub either. */
   readOnly?: boolean;
   /** A push sends a bill even if the receiver has it. */

@@ -5,7 +5,7 @@ import { hasWindow, type JobRequest, type JobResult } from '../../activities/con
 import { iso, type OwnerState, type QueuedJob } from '../../activities/contract/owner.js';
 import { newCheckpoint, type Checkpoint } from '../../activities/contract/passes.js';
 import { ATTEMPTS_BEFORE_FAILING } from '../../activities/contract/progress.js';
-import { covers, isStrategysOwn, sameSelection } from '../../activities/contract/requests.js';
+import { covers, isStrategysOwn, readsOnlyNewColumns, sameSelection } from '../../activities/contract/requests.js';
 import { capitalised } from '../../activities/contract/words.js';
 import { answer, logRun, type OwnerContext } from './outbox.js';
 import { enqueue, owe, payOwed } from './queue.js';
@@ -103,8 +103,9 @@ function succeed(context: OwnerContext, job: QueuedJob, { counts, verdict }: Che
   for (const { backOff } of state.jobs) if (backOff?.held) Object.assign(backOff, { fault: backOff.held, attempts: 0 });
 
   const wasFailing = state.failures.some((failure) => failure.request.kind === 'sync');
-  state.failures = state.failures.filter((failure) => !covers(request, failure.request));
-  state.owed = state.owed.filter((owed) => !covers(request, owed));
+  const settles = readsOnlyNewColumns(request, context.plan) ? sameSelection : covers;
+  state.failures = state.failures.filter((failure) => !settles(request, failure.request));
+  state.owed = state.owed.filter((owed) => !settles(request, owed));
   // What stopped the syncs has most likely stopped the reconciles too.
   if (request.kind === 'sync' && wasFailing) payOwed(context);
 }

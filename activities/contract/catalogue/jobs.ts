@@ -68,6 +68,7 @@ export const PASSES: Record<string, string> = {
   compare: '比对',
   confirm: '复核差异',
   count: '核对行数',
+  'fill the columns': '填充新增的列',
   'find the bills': '查找单据',
   finish: '收尾',
   'go live': '上线',

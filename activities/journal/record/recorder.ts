@@ -75,6 +75,7 @@ export function createRecorder(
       if (digest) after.get(bill)!.set(rowKey, digest);
       else after.get(bill)!.delete(rowKey);
     }
+    for (const { key, fromTable } of bills) if (fromTable === 'unchecked') after.delete(key);
     const changed = [...after].filter(([bill, rows]) =>
       before.has(bill) ? String([...rows]) !== String([...before.get(bill)!.rows]) : rows.size > 0,
     );

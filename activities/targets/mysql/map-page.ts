@@ -19,6 +19,8 @@ export interface MappedBill {
   flaws?: Record<number, Flaw>;
   /** The change dates of a bill that has no rows to carry them. */
   stamps?: Value[];
+  /** Most of its cells are the table's own. Says whether its digests showed them to be as kdflow left them. */
+  fromTable?: 'as left' | 'unchecked';
 }
 
 export interface Flaw {

@@ -10,6 +10,7 @@ import { changeTargetState } from '../../hub/target-state.js';
 import { noteNewColumns } from '../../journal/record/gaps.js';
 import type { Systems } from '../../systems.js';
 import { appliedAs, described, previousOn, type ApplyStep, type Planning, type TargetPlan } from '../planning.js';
+import { planFill } from './fill-plan.js';
 import { withKingdeeTypes } from './kingdee-types.js';
 import { foreseeLoss } from './losses.js';
 import { planTable } from './table-plan.js';
@@ -37,7 +38,7 @@ export async function planMirror(systems: Systems, mirror: Mirror, hub: Planning
     table,
     needs: needsRefill ? 'reload' : keepsContents(hub, mirror) ? 'nothing' : undefined,
     foreseeLoss: () => foreseeLoss(systems, hub, mirror),
-    record: (tx, refill) => noteChanges(tx, hub, mirror, refill),
+    record: (tx, refill) => noteChanges(tx, hub, mirror, refill, table.altered),
   };
 }
 
@@ -50,7 +51,13 @@ function keepsContents(hub: Planning, mirror: Mirror): boolean {
   return fingerprintOf(hub.config, { ...mirror, source }) === before.fingerprint;
 }
 
-async function noteChanges(tx: Session, hub: Planning, mirror: Mirror, refill: boolean): Promise<void> {
+async function noteChanges(
+  tx: Session,
+  hub: Planning,
+  mirror: Mirror,
+  refill: boolean,
+  altered?: string[],
+): Promise<void> {
   const id = strategyId(hub.config, mirror.name);
   const [before, previous] = [appliedAs(hub, mirror.name), previousOn(hub, mirror)];
   const old = before?.definition.kind === 'mirror' ? before.definition : undefined;
@@ -58,6 +65,7 @@ async function noteChanges(tx: Session, hub: Planning, mirror: Mirror, refill: b
   const added = old && before!.targetState.watermark ? lackingIn(old, namesOf(mirror)) : [];
   await changeTargetState(tx, id, (targetState) => {
     for (const name of added) targetState.filledAt = { ...targetState.filledAt, [name]: null };
+    if (refill) targetState.fill = before && altered && planFill(hub.config, mirror, before, altered);
     if (before && !previous) targetState.newTable = true;
     const holdsOtherRows = !previous || selectionOf(previous) !== selectionOf(mirror);
     if (refill && before && holdsOtherRows) targetState.newSelection = true;

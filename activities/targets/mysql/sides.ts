@@ -22,6 +22,8 @@ export interface MappedPage {
   bills: MappedBill[];
   /** Kingdee's totals have them, though the table's cannot. */
   unfit?: UnfitCell[];
+  /** Its bills' rows in the table, if this transaction has read them already. */
+  stored?: Map<string, Stored[][]>;
 }
 
 export function unfitCells({ columns }: Layout, page: Page, bills: MappedBill[]): UnfitCell[] {

@@ -16,6 +16,8 @@ import { fitRow } from './table-width.js';
 export interface TablePlan extends PlannedTable {
   /** Whether the table gains columns that old rows lack values for. */
   needsRefill: boolean;
+  /** Their names, in a table that exists. */
+  altered?: string[];
   tableStatement?: string;
   problems: string[];
 }
@@ -161,6 +163,7 @@ async function planChanges(
     }
   }
   plan.needsRefill = changed.length > 0;
+  plan.altered = changed.map(({ name }) => name);
 
   const { asText, fits } = fitRow(mirror, changed, shape, created ? filled : []);
   const after = { ...shape, columns: new Map(shape.columns) };

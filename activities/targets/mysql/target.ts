@@ -9,6 +9,7 @@ import type { Comparison, Target, TargetContext } from '../target.js';
 import { blankedFields, leaveOut, tableColumns } from './blanks.js';
 import { mirrorRowCounter } from './row-counter.js';
 import { compareBill, type RowMismatch } from './compare.js';
+import { tableFiller } from './fill.js';
 import { requireShape, rowKeyField } from './layout.js';
 import { arrivals } from './lookups.js';
 import { mapPage } from './map-page.js';
@@ -34,7 +35,7 @@ export async function mirrorTarget(mirror: Mirror, context: TargetContext): Prom
   ): Promise<Omit<Comparison, 'mismatches'> & { mismatches: RowMismatch[] }> {
     if (String(page.columns) !== String(columns)) throw overtaken();
     leaveOut(layout, page, masked);
-    const stored = await table.readBills(page.bills.map(({ key }) => key));
+    const stored = page.stored ?? (await table.readBills(page.bills.map(({ key }) => key)));
     const mismatches: RowMismatch[] = [];
     let unread = 0;
     for (const bill of page.bills) {
@@ -59,6 +60,7 @@ export async function mirrorTarget(mirror: Mirror, context: TargetContext): Prom
     ...queries,
     rowCounter: mirrorRowCounter(tx, mirror, layout, queries, [...absentFields, ...maskedFields]),
     columns: tableColumns(tx, mirror, layout, async (page) => (await compare(page, [])).mismatches),
+    filler: tableFiller(table, context),
     retries: { arrivals: (awaited) => arrivals(tx, layout.columns, awaited) },
     finish: () => recorder.finish(),
 
