@@ -15,9 +15,12 @@ function fromWhereTheyDiffer(old: string | null, now: string | null): (string | 
 
 export function describeChange(change: Pick<Change, 'action' | 'old' | 'new'>): string {
   if (change.action !== 'changed') return change.action;
-  const cells = Object.entries(change.new!).map(
-    ([column, value]) => `${column}: ${fromWhereTheyDiffer(change.old![column]!, value).map(showValue).join(' → ')}`,
-  );
+  // Those that stay say which record was renamed.
+  const cells = Object.entries(change.new!).flatMap(([column, value]) => {
+    const old = change.old![column]!;
+    const values = old === value ? [value] : fromWhereTheyDiffer(old, value);
+    return old === null && value === null ? [] : `${column}: ${values.map(showValue).join(' → ')}`;
+  });
   const more = cells.length - COLUMNS_SHOWN;
   return [...cells.slice(0, COLUMNS_SHOWN), ...(more > 0 ? [`and ${more} more`] : [])].join('; ');
 }

@@ -41,6 +41,7 @@ export async function readFacts(db: Sql, config: Config, applied: AppliedStrateg
   const hours = hoursOf(config, definition);
   const remarks = Object.values(targetState.counting ?? {}).flatMap(({ remark }) => remark ?? []);
   if (targetState.newSelection) remarks.push(said.awaitsReload);
+  if (targetState.followed?.waiting) remarks.push(said.renamesWait(targetState.followed.waiting));
   return {
     timeZone: zoneOf(config, [definition]),
     movesRows: definition.kind !== 'keep-alive',

@@ -36,6 +36,9 @@ export interface TargetState {
   newTable?: boolean;
   /** It has been given another table or filter, which only the reload may fill. */
   newSelection?: boolean;
+  /** How far a mirror has followed renames, and how far it will have once this sync has ended well with no bills `waiting`. */
+  renameCursors?: RenameCursors;
+  followed?: { job: string; upTo: RenameCursors; waiting: number };
   /** How far a push has followed its mirror's journal. */
   cursor?: number;
   /** The position of the last restore for which a push has begun to send every bill again. */
@@ -64,6 +67,14 @@ export interface TargetState {
   renaming?: { from: string; moved?: boolean };
   /** Each column that a write-back's steps have filled, and the name of its pages in the ledger. */
   places?: Place[];
+}
+
+export interface RenameCursors {
+  /** By strategy: positions among the renames that it has met, and in its journal if the mirror looks values up there. */
+  renames: Record<string, number>;
+  journals: Record<string, number>;
+  /** For the other strategies. What came before it is in the table's first load. */
+  start: number;
 }
 
 export interface Fill {

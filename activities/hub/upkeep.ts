@@ -36,6 +36,7 @@ export async function tidyHub(db: Database, config: Config): Promise<void> {
     ['kdflow_difference', 'found_at', runs],
     ['kdflow_dead_letter', 'closed_at', closedLetters],
     ['kdflow_removed_row', 'removed_at', removedRows],
+    ['kdflow_rename', 'seen_at', config.retention.journal],
   ] as const;
   const applied = await readOwnApplied(db, config);
   for (const { name } of applied.map(({ definition }) => definition)) {

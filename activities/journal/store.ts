@@ -9,10 +9,10 @@ import { fromUtc } from '../hub/runs.js';
 export type Cells = Record<string, string | null>;
 
 /**
- * `repair`: the row had been changed in MySQL. `both`: in Kingdee too. `unknown`: kdflow has no record of what it last
- * wrote there.
+ * `rename`: a record that the row refers to, or is, got another code or name. `repair`: the row had been changed in
+ * MySQL. `both`: in Kingdee too. `unknown`: kdflow has no record of what it last wrote there.
  */
-export type Cause = 'kingdee' | 'repair' | 'both' | 'unknown' | 'config' | 'undo';
+export type Cause = 'kingdee' | 'rename' | 'repair' | 'both' | 'unknown' | 'config' | 'undo';
 
 export interface Change {
   bill: string;
@@ -22,7 +22,7 @@ export interface Change {
   rowKey: string;
   action: 'added' | 'changed' | 'removed';
   cause: Cause;
-  /** The columns that changed. Null where there is no row. */
+  /** The columns that changed, and for a rename the record's others too. Null where there is no row. */
   old: Cells | null;
   new: Cells | null;
   /** The latest change date of the bill, if the change moved one. */

@@ -18,6 +18,7 @@ import { requireFields, seeFields } from './guard/lost-fields.js';
 import { requireRows, seeRows } from './guard/no-rows.js';
 import { foreseeRemovals, removeCollected } from './guard/removals.js';
 import { beginProof, judgeProof } from '../months/jobs/proof.js';
+import { suspectRenamed } from './renames.js';
 import { requestedWindow } from './selections.js';
 import { listUnmatched, suspectNamed } from './suspects.js';
 import { judgeAsFound, judgeAsRepaired, noteReconciled } from './verdict.js';
@@ -41,7 +42,7 @@ type Work = (context: PassContext, totals: PassTotals) => Checked | Promise<Chec
 const CHECKS = {
   ...{ checkScan, checkClock, compareCounts, compareCountsOfOwnTable },
   ...{ suspectUnmatched, suspectUnloaded, suspectOverlooked, suspectVanished, suspectRetries, suspectOpenHourly },
-  ...{ suspectNamed, suspectUnsent, suspectUndated, listUnmatched },
+  ...{ suspectNamed, suspectUnsent, suspectUndated, suspectRenamed, listUnmatched },
   ...{ seeRows, requireRows, seeFields, requireFields, requireFitToGoLive, foreseeRemovals },
 } satisfies Record<string, Work>;
 

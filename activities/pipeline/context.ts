@@ -18,6 +18,7 @@ import type { Source } from '../sources/source.js';
 import { kingdeeOf, stepsOf, type Systems } from '../systems.js';
 import { openTarget } from '../targets/index.js';
 import { mirrorOf, mirrorTableSource } from '../journal/follow/table.js';
+import { neighboursOf } from '../journal/record/references.js';
 import type { Target } from '../targets/target.js';
 
 export interface PassContext {
@@ -52,9 +53,11 @@ export async function passContext(systems: Systems, pass: PassInput, signal: Abo
   const { job, round, step, request } = pass;
   const { watermark, newTable = false, filledAt = {}, fill } = applied.targetState;
   const newColumns = Object.keys(filledAt).filter((column) => filledAt[column] === null);
+  const neighbours = strategy.kind === 'mirror' ? neighboursOf(config, strategy) : [];
+  const syncedAt = watermark ? Math.floor(watermark.at - watermark.ahead) : 0;
   const whose = {
     ...{ strategy: applied.id, job, signal, allowDeletes: request.allowDeletes, fill },
-    journal: { firstLoad: !watermark || newTable, reload: Boolean(request.reload), newColumns },
+    journal: { firstLoad: !watermark || newTable, reload: Boolean(request.reload), newColumns, neighbours, syncedAt },
     resend: request.kind === 'backfill' || request.kind === 'replay',
   };
   const absentFields = (): string[] => Object.keys(applied.targetState.absent ?? {});

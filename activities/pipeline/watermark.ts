@@ -5,6 +5,7 @@ import { stepsWithNoRows } from '../hub/target-state.js';
 import { noteColumnsFilled } from '../journal/record/gaps.js';
 import type { PassContext } from './context.js';
 import { noRows } from './guard/no-rows.js';
+import { moveRenameCursors } from './renames.js';
 
 /** A reading of the clock is good to about a second, and a call may wait for its turn. */
 const SMALLEST_STEP = 5000;
@@ -25,11 +26,12 @@ export function checkClock({ pass: { since }, strategy, applied }: PassContext, 
 }
 
 /** Every step has written every change up to the pass's `since`. */
-export async function moveWatermark(context: PassContext): Promise<Checked> {
+export async function moveWatermark(context: PassContext, { startedAt }: PassTotals): Promise<Checked> {
   if (stepsWithNoRows(context.applied.targetState).length > 0) throw await noRows(context);
   await context.changeTargetState((targetState) => {
     targetState.watermark = context.pass.since;
     targetState.lastGoodSync = Date.now();
+    moveRenameCursors(targetState, context.pass.job, startedAt);
     delete targetState.rowsUnderOldKey;
   });
   return {};

@@ -10,6 +10,17 @@ export function groupBy<T, Key>(items: Iterable<T>, keyOf: (item: T) => Key): Ma
   return groups;
 }
 
+/** An item is in the group of each of its keys. */
+export function groupByEach<T>(items: T[], keysOf: (item: T) => string[]): Map<string, T[]> {
+  const pairs = items.flatMap((item) => keysOf(item).map((key) => ({ key, item })));
+  return new Map(
+    Array.from(
+      groupBy(pairs, ({ key }) => key),
+      ([key, some]) => [key, some.map(({ item }) => item)],
+    ),
+  );
+}
+
 /** Only neighbours with the same key are put together. */
 export function groupNeighbours<T>(items: T[], keyOf: (item: T) => string): T[][] {
   const groups: T[][] = [];

@@ -4,6 +4,7 @@ import type { Obstacle, RowRef } from '../hub/dead-letters.js';
 import type { Cells } from '../journal/store.js';
 import type { TotalsPlan } from '../months/store/model.js';
 import type { TalliedBill } from '../months/store/tallies.js';
+import type { Rename } from '../hub/record-names.js';
 import type { Loss } from '../hub/removals.js';
 import type { Fill } from '../hub/target-state.js';
 import type { RowCounts } from '../hub/unsettled.js';
@@ -146,6 +147,19 @@ export interface References {
   rowsWith(field: string, value: string, most: number): Promise<RowRef[]>;
 }
 
+/** The bills that hold one version of a record in one field. */
+export interface Holders {
+  bills: Set<string>;
+  /** That version, by field, if its id is stored. */
+  cells?: Cells;
+}
+
+/** It holds the codes and names of records, such as materials. */
+export interface RecordNames {
+  /** The versions that these renames may have outdated. */
+  holdersOf(renames: Rename[]): Promise<Holders[]>;
+}
+
 /** It may hold other people's data. */
 export interface Takeover {
   /** Whether it was there before kdflow, and nobody has yet let kdflow remove a bill from it. */
@@ -169,6 +183,7 @@ export interface Target<Mapped = unknown> extends Writer<Mapped>, BillList {
   columns?: Columns<Mapped>;
   filler?: Filler<Mapped>;
   references?: References;
+  names?: RecordNames;
   takeover?: Takeover;
   retries?: Retries;
 }
@@ -184,8 +199,11 @@ export interface TargetContext {
   absentFields: string[];
   /** Those that it gives with no values. */
   maskedFields?: string[];
-  /** What a write means for the journal. `newColumns` are being filled for the first time. */
-  journal?: { firstLoad: boolean; reload: boolean; newColumns: string[] };
+  /**
+   * What a write means for the journal. `newColumns` are being filled for the first time. `neighbours` are the mirrors
+   * that hear of its renames, and `syncedAt` is the hub's clock when the last good sync began.
+   */
+  journal?: { firstLoad: boolean; reload: boolean; newColumns: string[]; neighbours: string[]; syncedAt: number };
   fill?: Fill;
   /** Outside a job, nothing is noted in the hub either. */
   readOnly?: boolean;

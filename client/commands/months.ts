@@ -1,6 +1,7 @@
 // months: what has been proved and closed, and what has changed since.
 import { listMonths, monthHistory, type MonthHistory } from '../../activities/months/admin/index.js';
 import type { Close, Effect, LateChange, Signature } from '../../activities/months/store/model.js';
+import { columnsThatDiffer } from '../../activities/journal/follow/rewind.js';
 import { groupBy } from '../../activities/runtime/collections.js';
 import { actions, causes } from '../../activities/contract/catalogue/proofs.js';
 import { showTime, zoneOf } from '../../activities/contract/times.js';
@@ -88,7 +89,7 @@ function describeChange(change: LateChange, zone: string): string[] {
       : 'not acknowledged';
   // A change to the header is on every line.
   const all = entries.flatMap(({ rowKey, line, action, cause, old, new: now }) => {
-    const values = Object.keys((old && now) ?? {}).map(
+    const values = (old && now ? columnsThatDiffer(now, old) : []).map(
       (column) => `${column} ${showValue(old![column] ?? null)} -> ${showValue(now![column] ?? null)}`,
     );
     const why = cause === 'kingdee' ? '' : ` (${causes[cause].en})`;

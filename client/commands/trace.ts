@@ -13,6 +13,7 @@ import { table, upright } from '../table.js';
 
 const CAUSES: Record<Cause, string> = {
   kingdee: 'Kingdee',
+  rename: 'a rename in Kingdee',
   repair: 'repair of an edit in MySQL',
   both: 'Kingdee, and an edit in MySQL',
   unknown: 'unknown',
@@ -101,6 +102,8 @@ function describeBill(bill: TracedBill, typed: string, { at, stamped }: Clock, a
   const { id, step, number = typed, inKingdee, kingdee = [], rows, differences, past, writebacks } = bill;
   const section = (title: string, head: string[], cells: string[][]): string[] =>
     cells.length > 0 ? [`${title}:`, table(head, cells, '  ')] : [];
+  const person = (did: string, who?: TracedBill['changedBy']): string[] =>
+    who ? [`${did} by ${oneLine(who.name)}${who.at ? ` at ${stamped(who.at)}` : ''}.`] : [];
   const given = {
     'within the filter': plural(kingdee.length, 'line'),
     'outside the filter': `${plural(kingdee.length, 'line')}, outside the filter`,
@@ -109,6 +112,8 @@ function describeBill(bill: TracedBill, typed: string, { at, stamped }: Clock, a
   return [
     `${nameBill(id, number)} (id ${oneLine(id)}${step && `, ${step}`})`,
     ...(inKingdee ? [`In Kingdee now: ${given[inKingdee]}.`] : []),
+    ...person('Last changed', bill.changedBy),
+    ...person('Audited', bill.auditedBy),
     ...(rows ? [`In the table ${asOf ? `at ${at(asOf)}` : 'now'}: ${plural(rows.length, 'row')}.`] : []),
     ...sideBySide(rows?.length || asOf ? rows! : kingdee),
     ...(inKingdee && differences.length === 0 ? ['The target is as it should be.'] : []),

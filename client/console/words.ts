@@ -296,6 +296,8 @@ export const bills = {
   id: { en: 'Id', zh: '内码' },
   inKingdee: { en: 'In Kingdee now', zh: '金蝶中' },
   inTable: { en: 'In the table now', zh: '目标表中' },
+  changedBy: { en: 'Last changed by', zh: '最后修改人' },
+  auditedBy: { en: 'Audited by', zh: '审核人' },
   lineCount: (count: number): Text => ({ en: plural(count, 'line'), zh: `${grouped(count)} 行` }),
   rowCount: (count: number): Text => ({ en: plural(count, 'row'), zh: `${grouped(count)} 行` }),
   outsideFilter: { en: 'outside the filter', zh: '不符合过滤条件' },
@@ -334,6 +336,7 @@ export const changes = {
 
 export const causes = {
   kingdee: { en: 'Kingdee', zh: '金蝶' },
+  rename: { en: 'a rename in Kingdee', zh: '金蝶基础资料改名或改编码' },
   repair: { en: 'repair of an edit in MySQL', zh: '修复 MySQL 中的改动' },
   both: { en: 'Kingdee, and an edit in MySQL', zh: '金蝶，且 MySQL 中也被改动' },
   unknown: { en: 'unknown', zh: '未知' },

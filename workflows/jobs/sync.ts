@@ -6,7 +6,7 @@ export async function sync(job: Job): Promise<void> {
   const clocks = [];
   for (const step of job.steps) {
     const read = await (job.plan.incremental
-      ? catchUp(step, job.watermark, { checks: ['suspectOpenHourly', 'compareCounts'] })
+      ? catchUp(step, job.watermark, { checks: ['suspectOpenHourly', 'suspectRenamed', 'compareCounts'] })
       : step.pass(loadAll));
     await repairUntilCountsAgree(step, read, read.clock);
     clocks.push(read.clock);

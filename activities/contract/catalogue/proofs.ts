@@ -44,6 +44,7 @@ export const actions = {
 
 export const causes = {
   kingdee: { en: 'changed in Kingdee', zh: '金蝶中的变动' },
+  rename: { en: 'a code or name was changed in Kingdee', zh: '金蝶中的基础资料改名或改编码' },
   repair: { en: 'an edit in MySQL was put back', zh: '修复了 MySQL 中的改动' },
   both: { en: 'changed in Kingdee and in MySQL', zh: '金蝶和 MySQL 中都有改动' },
   unknown: { en: 'not known', zh: '原因不明' },

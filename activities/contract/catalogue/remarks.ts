@@ -1,4 +1,5 @@
 // What is worth knowing about a strategy, and is no problem.
+import { grouped, plural } from '../words.js';
 import { lengthOfTime, names, type Text } from './text.js';
 
 export const remarks = {
@@ -14,6 +15,10 @@ export const remarks = {
     en: 'Syncs compare no counts until the reload has filled the table, so deletions and un-audits wait for it.',
     zh: '重新加载完成之前，同步不核对行数，因此单据的删除和反审核要等重新加载时才会反映到表中。',
   } satisfies Text,
+  renamesWait: (bills: number): Text => ({
+    en: `A record was renamed in Kingdee, and ${plural(bills, 'bill')} that hold it wait for the heavy hours.`,
+    zh: `金蝶中有基础资料改名或改编码，引用它的 ${grouped(bills)} 张单据要到大作业时段才会更新。`,
+  }),
   ignoredInputs: (dates: string[]): Text => ({
     en: `The API does not select by ${names(dates).en}, so each sync reads its whole list. Give the API's own names under inputs.`,
     zh: `该接口不按 ${names(dates).zh} 过滤，因此每次同步都要读取全部数据。请在 inputs 中填写该接口的入参名称。`,

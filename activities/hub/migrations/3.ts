@@ -2,6 +2,7 @@
 import { because, REASONS, type ReasonKey } from '../../contract/catalogue/reasons.js';
 import type { Text } from '../../contract/catalogue/text.js';
 import type { Sql } from '../../databases/mysql/database.js';
+import { OPTIONS, STRATEGY } from '../table-parts.js';
 import { ENTRY, PROOF_FINDING } from './2.js';
 
 /** A statement, or work that SQL cannot do. DDL cannot be rolled back, so each must be safe to run again. */
@@ -60,6 +61,23 @@ export const MIGRATION_3: MigrationStep[] = [
       ADD COLUMN awaits TEXT NULL, ADD COLUMN doubted_by CHAR(12) CHARACTER SET ascii COLLATE ascii_bin NULL`,
   `UPDATE kdflow_dead_letter SET awaits = JSON_OBJECT(column_name, value) WHERE closed_at IS NULL AND value IS NOT NULL
     AND (reason LIKE 'no match in %' OR reason LIKE 'several matches in %')`,
+  `CREATE TABLE IF NOT EXISTS kdflow_held_record (
+    ${STRATEGY},
+    id VARCHAR(255) NOT NULL,
+    digest CHAR(16) CHARACTER SET ascii COLLATE ascii_bin NOT NULL,
+    field VARCHAR(255) NOT NULL,
+    names TEXT NOT NULL,
+    PRIMARY KEY (strategy, id, digest)
+  ) ${OPTIONS}`,
+  `CREATE TABLE IF NOT EXISTS kdflow_rename (
+    ${STRATEGY},
+    position BIGINT NOT NULL,
+    id VARCHAR(255) NULL,
+    old_names TEXT NOT NULL,
+    new_names TEXT NOT NULL,
+    seen_at DATETIME(3) NOT NULL,
+    PRIMARY KEY (strategy, position)
+  ) ${OPTIONS}`,
   // A proof's findings join the other differences. A row with a bill is a proof's, and has no found_at.
   `ALTER TABLE kdflow_difference
       ADD COLUMN bill VARCHAR(255) NULL, ADD COLUMN position INT NULL, ADD COLUMN difference VARCHAR(16) NULL,

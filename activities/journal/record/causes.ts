@@ -1,5 +1,6 @@
 // Says who changed a row, from the digest of what kdflow last left in it.
 import type { Cause } from '../store.js';
+import type { RenameInRow } from './renames.js';
 import { digestOfRow } from '../../targets/mysql/row-digest.js';
 import type { Value } from '../../targets/mysql/values.js';
 
@@ -29,4 +30,23 @@ export function shareColumns(
     ];
   }
   return [['both', columns]];
+}
+
+/** One entry of a row's change. `shown` are the columns that it holds. */
+export interface Part extends Pick<RenameInRow, 'isOwn'> {
+  cause: Cause;
+  changed: number[];
+  shown: number[];
+}
+
+/** Takes each rename out of Kingdee's share. Its entry also has the record's columns that stay, which say what was renamed. */
+export function splitRenames(shares: [Cause, number[]][], renames: RenameInRow[], differing: number[]): Part[] {
+  return shares.flatMap(([cause, some]) => {
+    const renamed = (cause === 'kingdee' ? renames : []).map(({ columns, isOwn }): Part => {
+      const shown = columns.filter((column) => some.includes(column) || !differing.includes(column));
+      return { cause: 'rename', changed: shown.filter((column) => some.includes(column)), shown, isOwn };
+    });
+    const rest = some.filter((column) => !renamed.some(({ changed }) => changed.includes(column)));
+    return [{ cause, changed: rest, shown: rest }, ...renamed].filter(({ changed }) => changed.length > 0);
+  });
 }

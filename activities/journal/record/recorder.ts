@@ -1,9 +1,11 @@
 // Turns what one transaction does to a mirror's table into journal entries, and keeps the rows' digests.
+import type { Mirror } from '../../../strategies/model.js';
 import { rowId, type RowRef } from '../../hub/dead-letters.js';
 import { anyDigest, dropRowDigests, readRowDigests, saveRowDigests, type RowDigests } from '../../hub/row-digests.js';
-import { appendChanges, appendGap, type Cause, type Cells, type Change } from '../store.js';
+import { appendChanges, appendGap, holdJournal, type Cause, type Cells, type Change } from '../store.js';
 import type { TargetContext } from '../../targets/target.js';
-import { shareColumns } from './causes.js';
+import { shareColumns, splitRenames } from './causes.js';
+import { watchRenames, type RenameInRow } from './renames.js';
 import type { RowMismatch } from '../../targets/mysql/compare.js';
 import type { Layout } from '../../targets/mysql/layout.js';
 import type { MappedBill, MappedRow } from '../../targets/mysql/map-page.js';
@@ -32,12 +34,8 @@ function unwrittenOf(mismatches: RowMismatch[], written: RowMismatch[]): RowMism
 
 export const layoutDigest = ({ columns }: Layout): string => digestOfRow(columns.map(({ name }) => name));
 
-export function createRecorder(
-  layout: Layout,
-  whole: WholeRows,
-  { tx, strategy, job, journal }: TargetContext,
-  isOn: boolean,
-): Recorder {
+export function createRecorder(mirror: Mirror, layout: Layout, whole: WholeRows, context: TargetContext): Recorder {
+  const [{ tx, strategy, job, journal }, isOn] = [context, mirror.journal];
   const { newColumns = [], firstLoad, reload } = journal ?? {};
   const records = isOn && !firstLoad;
   // Where no date tells of a change, a verdict needs the digests even with no journal.
@@ -45,6 +43,7 @@ export function createRecorder(
   const rowDigests = isOn || isUndated;
   const current = layoutDigest(layout);
   const changes: Change[] = [];
+  const watcher = watchRenames(mirror, layout, context);
   let changedUnrecorded = false;
 
   const nameAt = (column = -1): string => layout.columns[column]?.name ?? '';
@@ -124,12 +123,29 @@ export function createRecorder(
     );
   }
 
+  function storedOf({ row = [], stored, columns }: RowMismatch): Value[] {
+    const values = [...row];
+    for (const column of columns) values[column] = spelled(stored![column]!, layout.columns[column]!.type);
+    return values;
+  }
+
+  /** Under a new config, a column may hold another field than it did. */
+  function renamesIn(mismatch: RowMismatch): RenameInRow[] {
+    const isDated = mismatch.columns.some((column) => layout.changeDates.includes(column));
+    return mismatch.stored && (isDated || !reload) ? watcher.renamesIn(storedOf(mismatch), mismatch.row!) : [];
+  }
+
+  /** A load's pages are written in any order, and a filled row's names are the table's own. So neither is the latest word. */
+  function watch(bills: MappedBill[], written: RowMismatch[]): void {
+    for (const mismatch of firstLoad ? [] : written) watcher.noteRenamed(renamesIn(mismatch));
+    const rows = written.map(({ row }) => row!);
+    watcher.noteRows(rows, !firstLoad && !bills[0]?.fromTable);
+  }
+
   /** `others` are the user's own columns before and after, which a trigger or an ON UPDATE can change. */
   function noteChanged(mismatch: RowMismatch, known: RowDigests | undefined, others: [Cells, Cells]): void {
     const { bill, billNumber, rowKey, row = [] } = mismatch;
-    const stored = [...row];
-    for (const column of mismatch.columns)
-      stored[column] = spelled(mismatch.stored![column]!, layout.columns[column]!.type);
+    const stored = storedOf(mismatch);
     const columns = mismatch.columns.filter(
       (column) => stored[column] !== null || !newColumns.includes(nameAt(column)),
     );
@@ -138,15 +154,16 @@ export function createRecorder(
     const digest = known?.rows.get(rowKey);
     const guess = latestDate(row, movedDates(columns)) ? 'kingdee' : reload ? 'config' : 'unknown';
     const shares: [Cause, number[]][] = digest ? shareColumns(stored, row, columns, digest) : [[guess, columns]];
-    for (const [index, [found, some]] of shares.entries()) {
-      const changedAt = found === 'repair' ? null : latestDate(row, movedDates(some));
+    const parts = splitRenames(shares, renamesIn(mismatch), mismatch.columns);
+    for (const [index, { cause, changed, shown, isOwn }] of parts.entries()) {
+      const changedAt = cause === 'repair' ? null : latestDate(row, movedDates(isOwn ? columns : changed));
       const [old, now] = index === 0 ? others : [];
       changes.push({
         ...{ bill, billNumber, rowKey, action: 'changed', changedAt },
-        formerNumber: some.includes(layout.billNumber!) ? stored[layout.billNumber!] : null,
-        cause: found === 'kingdee' && reload && !changedAt ? 'config' : found,
-        old: Object.assign(cellsOf(stored, some), old),
-        new: Object.assign(cellsOf(row, some), now),
+        formerNumber: changed.includes(layout.billNumber!) ? stored[layout.billNumber!] : null,
+        cause: cause === 'kingdee' && reload && !changedAt ? 'config' : cause,
+        old: Object.assign(cellsOf(stored, shown), old),
+        new: Object.assign(cellsOf(row, shown), now),
       });
     }
   }
@@ -205,6 +222,7 @@ export function createRecorder(
         }
         noteAdded(mismatch, mismatch.row!, known.get(mismatch.bill));
       }
+      watch(bills, written);
       if (records) noteLostOnBothSides(bills, mismatches, known);
       await saveDigests(bills, known, unwrittenOf(mismatches, written));
       await forget(moved);
@@ -231,6 +249,10 @@ export function createRecorder(
       await markAsLeft(mismatches);
       const differing = new Set(mismatches.map(({ bill }) => bill));
       const equal = bills.filter(({ key }) => !differing.has(key));
+      watcher.noteRows(
+        equal.flatMap(({ rows }) => rows),
+        false,
+      );
       const known = await digestsOf(equal.map(({ key }) => key));
       await saveDigests(
         equal.filter(({ key }) => !known.has(key)),
@@ -240,10 +262,12 @@ export function createRecorder(
     },
 
     async finish() {
-      if (!changedUnrecorded) return appendChanges(tx, strategy, job, changes);
       // Out of date, they would pass Kingdee's changes off as edits once the journal is on again.
-      if (!rowDigests) await dropRowDigests(tx, strategy);
-      await appendGap(tx, strategy);
+      if (changedUnrecorded && !rowDigests) await dropRowDigests(tx, strategy);
+      if (changedUnrecorded) await appendGap(tx, strategy);
+      else if (changes.length > 0) await appendChanges(tx, strategy, job, changes);
+      else if (watcher.hasWork()) await holdJournal(tx, strategy);
+      await watcher.finish();
     },
   };
 }

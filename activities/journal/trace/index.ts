@@ -13,6 +13,7 @@ import { rewind, rowsOf, withoutRepairs } from '../follow/rewind.js';
 import { wholeRows } from '../../targets/mysql/whole-rows.js';
 import { billsOnceWritten, entriesOfBill, type LedgerEntry } from '../../targets/writeback/ledger.js';
 import { compareNow, findInKingdee, type Now } from './now.js';
+import { findPeople, type People } from './people.js';
 
 export interface TracedBill extends Now {
   id: string;
@@ -104,10 +105,18 @@ async function traceStep(tracing: Tracing, step: number, typed: string, asOf?: n
       id,
       numbers.filter((number) => typeof number === 'string'),
     );
-    const bill: TracedBill = { id, step: stepName, ...now, rows, past, writebacks };
+    // Of a bill that has gone, its removal has the last row.
+    const last = rows?.[0] ?? (asOf ? undefined : past.findLast(({ action }) => action === 'removed')?.old);
+    const people = strategy.kind === 'mirror' && last && !now.kingdee?.length ? await peopleIn(strategy, last) : {};
+    const bill: TracedBill = { id, step: stepName, ...people, ...now, rows, past, writebacks };
     if (ids.size > 0 || past.length > 0 || rows?.length || bill.kingdee?.length) bills.push(bill);
   }
   return bills;
+}
+
+function peopleIn({ columns }: Mirror, row: Cells): Promise<People> {
+  const plain = columns.filter(({ codeMap, lookup }) => !codeMap && !lookup);
+  return findPeople(Object.fromEntries(plain.map(({ name, from }) => [from, row[name] ?? null])));
 }
 
 async function rowsAt(

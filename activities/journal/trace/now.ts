@@ -9,6 +9,7 @@ import { adapterOf, isIncremental, queryOf, sourceOf, unfilteredSourceOf } from 
 import type { Page, Selection, Source } from '../../sources/source.js';
 import { toWallTime } from '../../sources/wall-time.js';
 import { kingdeeOf, stepsOf, type Systems } from '../../systems.js';
+import { findPeople, type People } from './people.js';
 import type { Mismatch, Target } from '../../targets/target.js';
 
 const WHY = {
@@ -28,7 +29,7 @@ export interface Explanation {
   why: string;
 }
 
-export interface Now {
+export interface Now extends People {
   number?: string;
   /** `not given` is deleted, or hidden from the Kingdee user. */
   inKingdee?: 'within the filter' | 'outside the filter' | 'not given';
@@ -104,7 +105,9 @@ export async function compareNow(asking: Asking, id: string): Promise<Now> {
       const why = explain(asking, mismatch, inKingdee, letters.get(rowId(mismatch)));
       return { rowKey: mismatch.rowKey, difference: mismatch.difference, columns, kingdee, target, ...why };
     });
-  return { number: kingdee[0]?.[query.billNumber!] ?? undefined, inKingdee, kingdee, differences };
+  const ask = async (field: string): Promise<string | undefined> => (await whole.valuesOf?.(field, [id]))?.get(id);
+  const people = kingdee[0] && (await findPeople(kingdee[0], query.type === 'galaxy' ? ask : undefined));
+  return { number: kingdee[0]?.[query.billNumber!] ?? undefined, inKingdee, kingdee, differences, ...people };
 }
 
 function explain(

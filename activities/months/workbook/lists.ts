@@ -5,6 +5,7 @@ import { cover, headings, sheets, values } from '../../contract/catalogue/workbo
 import { showTime } from '../../contract/times.js';
 import { readDifferingCells, type DifferingCell } from '../../hub/differences.js';
 import { strategyId } from '../../hub/strategies.js';
+import { columnsThatDiffer } from '../../journal/follow/rewind.js';
 import { inPages } from '../../runtime/collections.js';
 import type { Hub } from '../admin/open.js';
 import { readLateChanges } from '../store/late-changes.js';
@@ -129,7 +130,9 @@ function handling({ provedAt, timeZone }: Proof, { acknowledged, reopened }: Lat
 /** A line that came or went is shown by what it adds to the totals. */
 function columnsShown({ plan }: Proof, { old, new: now }: LateEntry): (string | null)[] {
   const columns =
-    old && now ? Object.keys(now) : plan.sums.flatMap(({ column }) => ((old ?? now)?.[column] ? column : []));
+    old && now
+      ? columnsThatDiffer(now, old)
+      : plan.sums.flatMap(({ column }) => ((old ?? now)?.[column] ? column : []));
   return columns.length > 0 ? columns : [null];
 }
 

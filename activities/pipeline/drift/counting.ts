@@ -59,11 +59,16 @@ export async function compareCounts(given: PassContext, totals: PassTotals): Pro
   return { scan, agrees, provisional, notes, ...(await requireRows(context, { ...totals, rows: all })) };
 }
 
+/** Whether a sync must leave the reading of so many rows. */
+export function waitsForHeavyHours({ pass, adapter, connection }: PassContext, rows: number): boolean {
+  const isHeavy = rows > HEAVY_READ * adapter.pageSize && !pass.request.now;
+  return isHeavy && barredUntil(connection, 'heavy', Date.now()) !== undefined;
+}
+
 /** Returns whether it did. Status then says how far the counts differ. */
 async function leaveToHeavyHours(context: PassContext, { all, surplus, cost = 0 }: Compared): Promise<boolean> {
-  const { pass, scope, connection, applied } = context;
-  const isHeavy = cost > HEAVY_READ * context.adapter.pageSize && !pass.request.now;
-  const waits = isHeavy && barredUntil(connection, 'heavy', Date.now()) !== undefined;
+  const { scope, applied } = context;
+  const waits = waitsForHeavyHours(context, cost);
   const leftOver = waits ? surplus : undefined;
   if (all !== undefined && leftOver !== applied.targetState.counting?.[scope.step]?.leftOver)
     await note(context, { leftOver });

@@ -14,6 +14,7 @@ import { requireShape, rowKeyField } from './layout.js';
 import { arrivals } from './lookups.js';
 import { mapPage } from './map-page.js';
 import { createRecorder } from '../../journal/record/recorder.js';
+import { findHolders } from './renamed.js';
 import { tallySides, unfitCells, type MappedPage } from './sides.js';
 import { tableProblems } from './table-problems.js';
 import { tableQueries } from './table-queries.js';
@@ -27,7 +28,7 @@ export async function mirrorTarget(mirror: Mirror, context: TargetContext): Prom
   const { layout } = table;
   const columns = layout.columns.map(({ name }) => name);
   const rowKeys = new Set<string>();
-  const recorder = createRecorder(layout, wholeRows(tx, mirror, shape, layout), context, mirror.journal);
+  const recorder = createRecorder(mirror, layout, wholeRows(tx, mirror, shape, layout), context);
 
   async function compare(
     page: MappedPage,
@@ -61,6 +62,7 @@ export async function mirrorTarget(mirror: Mirror, context: TargetContext): Prom
     rowCounter: mirrorRowCounter(tx, mirror, layout, queries, [...absentFields, ...maskedFields]),
     columns: tableColumns(tx, mirror, layout, async (page) => (await compare(page, [])).mismatches),
     filler: tableFiller(table, context),
+    names: { holdersOf: (renames) => findHolders(tx, mirror, layout, renames) },
     retries: { arrivals: (awaited) => arrivals(tx, layout.columns, awaited) },
     finish: () => recorder.finish(),
 

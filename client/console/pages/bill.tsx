@@ -127,6 +127,8 @@ function Bill({ strategy, bill }: { strategy: Strategy; bill: TracedBill }): VNo
           of={[
             [words.id, <Value of={id} />, step],
             inKingdee && [words.inKingdee, t(given[inKingdee])],
+            bill.changedBy && [words.changedBy, <Value of={bill.changedBy.name} />, bill.changedBy.at],
+            bill.auditedBy && [words.auditedBy, <Value of={bill.auditedBy.name} />, bill.auditedBy.at],
             rows && [words.inTable, t(words.rowCount(rows.length))],
           ]}
         />

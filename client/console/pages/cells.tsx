@@ -1,6 +1,7 @@
 // A strategy's columns, their values, and changes to them.
 import type { VNode } from 'preact';
 import type { Text } from '../../../activities/contract/catalogue/text.js';
+import { columnsThatDiffer } from '../../../activities/journal/follow/rewind.js';
 import type { Change } from '../../../activities/journal/store.js';
 import type { Column, Strategy } from '../../../strategies/model.js';
 import { useVisit } from '../visit.js';
@@ -40,13 +41,22 @@ export function Cell({ of, ...field }: Field & { of?: string | null }): VNode {
 export function Edits({ strategy, entries }: { strategy: Strategy; entries: Entry[] }): VNode {
   const { t } = useVisit();
   const changed = entries.filter(({ action }) => action === 'changed');
+  const changesOf = ({ old, new: now }: Entry): string[] => columnsThatDiffer(now!, old!);
+  const holding = (name: string): Entry[] => changed.filter((entry) => Object.hasOwn(entry.new!, name));
+  const rows = new Set(changed.map(({ rowKey }) => rowKey)).size;
+  // A rename's entry also has the code or the name that stayed.
+  const recordOf = (entry: Entry): string[] =>
+    Object.entries(entry.new!).flatMap(([name, value]) =>
+      value && value === entry.old![name] && columnOf({ strategy, name })?.type === 'text' ? value : [],
+    );
   const isShared = (name: string): boolean =>
     strategy.kind === 'mirror' &&
     strategy.header.includes(name) &&
-    changed.every(
-      (entry) => entry.old![name] === changed[0]!.old![name] && entry.new![name] === changed[0]!.new![name],
-    );
-  const shared = Object.keys(changed[0]?.new ?? {}).filter(isShared);
+    holding(name).every(
+      ({ old, new: now }, _, [first]) => old![name] === first!.old![name] && now![name] === first!.new![name],
+    ) &&
+    new Set(holding(name).map(({ rowKey }) => rowKey)).size === rows;
+  const shared = [...new Set(changed.flatMap(changesOf))].filter(isShared);
 
   const part = (title: Text, entry: Entry, names: string[]): VNode[] =>
     names.map((name) => (
@@ -61,6 +71,7 @@ export function Edits({ strategy, entries }: { strategy: Strategy; entries: Entr
         <ins>
           <Cell strategy={strategy} name={name} of={entry.new![name]} />
         </ins>
+        {recordOf(entry).length > 0 && <span class="aside"> {recordOf(entry).join(' ')}</span>}
       </li>
     ));
   const lines = entries.flatMap((entry): VNode[][] => {
@@ -73,12 +84,12 @@ export function Edits({ strategy, entries }: { strategy: Strategy; entries: Entr
           </li>,
         ],
       ];
-    const own = Object.keys(entry.new!).filter((name) => !shared.includes(name));
+    const own = changesOf(entry).filter((name) => !shared.includes(name));
     return own.length > 0 ? [part(title, entry, own)] : [];
   });
   return (
     <ul>
-      {part(words.header, changed[0]!, shared)}
+      {shared.map((name) => part(words.header, holding(name)[0]!, [name]))}
       {lines.slice(0, LINES_SHOWN)}
       {lines.length > LINES_SHOWN && <li class="aside">{t(words.moreLines(lines.length - LINES_SHOWN))}</li>}
     </ul>
