@@ -1,5 +1,7 @@
 // How old a target's copy of each bill may be, by the promises in docs/reference/guarantees.md.
-import { billsByRow, differences, type Row, type Rows } from './history.js';
+import { isDeepStrictEqual } from 'node:util';
+import { billsByRow, billsOf, differences, type Row, type Rows } from './history.js';
+import { findOutdated, type Held } from './renames.js';
 
 /**
  * What must find a change. Each also finds those before it:
@@ -30,6 +32,9 @@ export function trackDues(history, writesBack: boolean) {
     maskedFrom: 0,
     /** When each sync began during which Kingdee stood still. */
     quietSyncs: [] as number[],
+    materials: new Map() as Held,
+    /** The rows that hold a rename which the table has met. The next sync must follow it. */
+    renamed: [] as { id: string; bill: string; index: number }[],
   };
 
   function note(bill: string, kind: string, foundBy: FoundBy) {
@@ -78,7 +83,7 @@ export function trackDues(history, writesBack: boolean) {
     /** The same, as if a sync that began at this time had read its changes. */
     overdueAfterCatchUp: (stored: Rows, startedAt: number) => overdue(stored, dueAfter(startedAt, 'date', stored)),
 
-    /** These two follow the moment that they made. */
+    /** These three follow the moment that they made. */
     noteChange(bill: string, kind: string) {
       const isWithdrawn = writesBack && !history.all.at(-1).rows.has(bill);
       // Such a change takes with it the date by which an earlier one would be found.
@@ -87,6 +92,11 @@ export function trackDues(history, writesBack: boolean) {
           changes.splice(changes.indexOf(earlier), 1);
       }
       note(bill, kind, isWithdrawn || kind === 'delete' || kind === 'unaudit' ? 'count' : 'date');
+    },
+    noteRename() {
+      const [before, after] = history.all.slice(-2).map(({ rows }) => rows);
+      const renamed = [...after.values()].filter((row) => !isDeepStrictEqual(row, before.get(row.id)));
+      for (const bill of billsOf(renamed)) note(bill, 'rename', 'reconcile');
     },
     noteEditByHand(row: Row, column: string) {
       note(row.FID, 'by hand', 'reconcile');
@@ -113,6 +123,11 @@ export function trackDues(history, writesBack: boolean) {
       if (kind === 'sync' && isQuiet) due.quietSyncs.push(startedAt);
       const finds = kind === 'reconcile' ? kind : !isQuiet ? 'date' : kind === 'sync' ? 'count' : 'reconcile';
       due = dueAfter(startedAt, finds, stored);
+      for (const { id, bill, index } of kind === 'sync' ? due.renamed : []) {
+        if (history.all.slice(index).every(({ rows, hidden }) => rows.has(id) && !hidden.has(bill)))
+          due.from.set(bill, Math.max(index, due.from.get(bill) ?? 0));
+      }
+      due.renamed.push(...findOutdated(due.materials, stored, history.all));
       if (finds === 'reconcile') due.maskedFrom = Math.max(during[0].index, due.maskedFrom);
     },
     /** Returns what to call when the hub has been put back to how it is now. */

@@ -8,6 +8,7 @@ import { CALL_TIMEOUT, takeOverClocks } from './clocks.js';
 import { startJudge } from './judge.js';
 import { startOwner } from './owner.js';
 import { PERMISSIONS } from './permissions.js';
+import { renameMaterial } from './renames.js';
 import { FORM, MIRROR, PUSH, TABLE, WRITEBACK } from './site.js';
 import { takeTurns } from './turns.js';
 import { startWorker } from './worker.js';
@@ -21,6 +22,8 @@ const CHANGES = [...DATED_CHANGES, 'edit', 'editLine', 'audit', 'void', 'unaudit
 const CHANCE = {
   busyRound: 0.5,
   change: 0.06,
+  rename: 0.15,
+  renameIsMet: 0.7,
   backup: 0.015,
   permissionBack: 0.6,
   receiverMended: 0.4,
@@ -56,7 +59,20 @@ export async function runEpisode(site, { seed, episode, faults = FAULTS_IN_AN_EP
     changes++;
   }
 
+  /** Often a bill that holds it is edited next, so that a sync meets it. */
+  function rename() {
+    const id = renameMaterial(world, ++changes);
+    world.log(`a material of ${id} is renamed`);
+    judge.noteRename();
+    clocks.tick();
+    if (!random.chance(CHANCE.renameIsMet)) return;
+    galaxy.form(FORM).edit(id, {});
+    noteChange({ kind: 'edit', id });
+    clocks.tick();
+  }
+
   function change() {
+    if (random.chance(CHANCE.rename)) rename();
     const made = galaxy.churn({ forms: [FORM], kinds: CHANGES });
     noteChange(made);
     clocks.tick();

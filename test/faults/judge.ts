@@ -111,6 +111,10 @@ export function startJudge(world) {
       recordKingdee();
       for (const { dues } of Object.values(targets)) dues.noteChange(id, kind);
     },
+    noteRename() {
+      recordKingdee();
+      targets[MIRROR].dues.noteRename();
+    },
     noteHidden(what: object) {
       hidden = { ...what, at: clocks.now };
       recordKingdee();
