@@ -47,7 +47,7 @@ export const traceCommand: Commands = (program, invocation) => {
         const traces = await Promise.all(
           strategies.map(async (strategy) => ({
             strategy,
-            ...(await traceBill(systems, strategy, bill.trim(), asOf)),
+            ...(await traceBill(systems, strategy, bill.trim(), { asOf })),
           })),
         );
         const found = traces.filter(({ bills }) => bills.length > 0);

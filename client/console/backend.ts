@@ -19,8 +19,8 @@ export interface Backend extends Connections {
   overview(): Promise<Overview>;
   /** Gives what was read under the key less than `lasts` milliseconds ago, or is being read now. */
   shared<T>(key: string, lasts: number, read: () => Promise<T>): Promise<T>;
-  /** After an action, whose effect must show at once. */
-  forget(): void;
+  /** Without a key, forgets everything: an action's effect must show at once. */
+  forget(key?: string): void;
   close(): Promise<void>;
 }
 
@@ -29,7 +29,7 @@ const TEMPORAL_TIME = 5000;
 /** An open page gives up on the console after 10 seconds. */
 const OVERVIEW_TIME = 8000;
 
-async function within<T>(time: number, work: Promise<T>, otherwise: () => T): Promise<T> {
+export async function within<T>(time: number, work: Promise<T>, otherwise: () => T): Promise<T> {
   const over = new AbortController();
   return Promise.race([work, sleep(time, undefined, over).then(otherwise)]).finally(() => over.abort());
 }
@@ -75,7 +75,7 @@ export function openBackend(config: Config, reach?: () => Promise<Client>): Back
     ...{ systems, namespace, overview, shared, temporal },
     config: () => config,
     hub: () => systems.hub,
-    forget: () => known.clear(),
+    forget: (key) => (key === undefined ? known.clear() : void known.delete(key)),
     close: async () => void (await Promise.all([systems.close(), budgets.close(), client.connection.close()])),
   };
 }

@@ -276,10 +276,12 @@ export const bills = {
   number: { en: 'Bill number', zh: '单据编号' },
   search: { en: 'Search', zh: '查找' },
   hint: {
-    en: 'Type its whole number. Every strategy is searched, also for bills that were deleted or renumbered.',
-    zh: '请输入完整的单据编号。会在所有策略中查找，已删除或改过编号的单据也能找到。',
+    en: 'Type its number, or its last digits. Every strategy is searched, also for bills that were deleted or renumbered.',
+    zh: '请输入单据编号，或编号的末几位（至少 3 位）。会在所有策略中查找，已删除或改过编号的单据也能找到。',
   },
   foundIn: { en: 'These strategies know it', zh: '这些策略中有该单据' },
+  endIn: (typed: string): Text => ({ en: `Bills whose number ends in ${typed}`, zh: `编号以 ${typed} 结尾的单据` }),
+  typeMore: { en: 'There are more. Type more of the number.', zh: '还有更多单据未列出，请多输入几位。' },
   notFound: (number: string): Text => ({ en: `No strategy has seen ${number}.`, zh: `没有任何策略同步过 ${number}。` }),
   askKingdee: {
     en: 'It may be new, or outside a filter. Choose a strategy to ask Kingdee for it:',
@@ -290,6 +292,12 @@ export const bills = {
     zh: `这些策略暂时无法查找：${names(some).zh}。`,
   }),
   unknown: { en: 'Neither Kingdee nor kdflow knows this bill.', zh: '金蝶和 kdflow 中都没有这张单据。' },
+  asking: {
+    en: 'Kingdee has not answered yet. This is what kdflow knows. The comparison follows by itself.',
+    zh: '金蝶尚未响应。以下是 kdflow 已有的数据，比对结果稍后会自动显示。',
+  },
+  deletedBill: { en: 'What it said when it was removed', zh: '删除前的内容' },
+  deletedLines: { en: 'Removed lines, as they last were', zh: '已删除的分录行（删除前的内容）' },
   unasked: { en: 'Kingdee could not be asked, so nothing was compared.', zh: '暂时无法向金蝶查询，因此没有比对。' },
   equal: { en: 'The target is as it should be', zh: '目标表中的数据与金蝶一致' },
   differs: { en: 'The target is not as it should be', zh: '目标表中的数据与金蝶不一致' },

@@ -66,7 +66,12 @@ export async function openConsole(
         text: wordsOf(html),
       };
     }
-    const get = (path: string, headers = {}) => send('GET', path, headers);
+    const glance = (path: string, headers = {}) => send('GET', path, headers);
+    /** Asks again while a bill's page waits for Kingdee, as an open page does. */
+    async function get(path: string, headers = {}) {
+      const page = await glance(path, headers);
+      return page.html.includes('id="asking"') ? get(path, headers) : page;
+    }
     const post = (path: string, form = {}, headers = {}) =>
       send(
         'POST',
@@ -77,7 +82,7 @@ export async function openConsole(
     const logIn = (name: string, path = '/login') => post(path, { name, password: USERS[name].password });
     /** Sends a form, and gives the page that it leads to. */
     const act = async (path: string, form) => get((await post(path, form)).to);
-    return { get, post, act, logIn, cookies };
+    return { get, glance, post, act, logIn, cookies };
   }
   return { url: running.url, stop, log, visitor, ...visitor() };
 }

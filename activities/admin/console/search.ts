@@ -1,9 +1,12 @@
 // Finds the strategies that know a bill's number. It asks the hub, and never Kingdee.
 import PQueue from 'p-queue';
+import { plainColumn } from '../../../strategies/load/columns.js';
 import type { Mirror, Strategy, Writeback } from '../../../strategies/model.js';
 import { billsOnceNumbered } from '../../journal/store.js';
+import { spellingsOf } from '../../journal/trace/index.js';
 import { readOwnApplied } from '../../hub/strategies.js';
-import { tuple } from '../../databases/mysql/statements.js';
+import type { Session } from '../../databases/mysql/database.js';
+import { literal, quoteName, tuple } from '../../databases/mysql/statements.js';
 import type { Systems } from '../../systems.js';
 import { openTarget } from '../../targets/index.js';
 
@@ -12,8 +15,20 @@ export interface Search {
   found: { strategy: string; number: string }[];
   /** Their tables did not answer, so they may know it too. */
   unsearched: string[];
+  /** No bill has this number, so those that end in it were looked for. */
+  byEnding?: boolean;
+  /** A strategy has more of them than were taken. */
+  hasMore?: boolean;
 }
 
+/** One way to find bills' numbers. */
+interface Match {
+  condition: (column: string) => string;
+  inMirror: (tx: Session, mirror: Mirror, id: string, signal: AbortSignal) => Promise<string[]>;
+}
+
+const ENDING = /^[A-Z\d-]{3,}$/;
+const MOST_FOUND = 20;
 const AT_ONCE = 6;
 const TIME_FOR_A_TABLE = 5000;
 /** Where a bill shows that never reached its table, or that has no table. */
@@ -23,36 +38,73 @@ export const isTraceable = (strategy: Strategy): strategy is Mirror | Writeback 
   strategy.kind === 'mirror' || strategy.kind === 'writeback';
 
 export async function searchBill(systems: Systems, typed: string): Promise<Search> {
-  const { config, hub } = systems;
-  // A Chinese keyboard gives full-width letters and digits.
-  const spellings = [...new Set([typed, typed.normalize('NFKC'), typed.normalize('NFKC').toUpperCase()])];
+  const spellings = spellingsOf(typed);
+  const whole = await search(systems, wholeNumber(systems, spellings));
+  const ending = spellings.at(-1)!;
+  if (whole.found.length > 0 || whole.unsearched.length > 0 || !ENDING.test(ending)) return whole;
+  return { ...(await search(systems, endingIn(ending))), byEnding: true };
+}
+
+function wholeNumber(systems: Systems, spellings: string[]): Match {
+  return {
+    condition: (column) => `${column} IN ${tuple(spellings)}`,
+    async inMirror(tx, mirror, id, signal) {
+      const context = { tx, strategy: id, job: '', signal, absentFields: [], readOnly: true };
+      const [now] = await (await openTarget(systems, mirror, 0, context)).billsNumbered(spellings);
+      const found = now ?? (await billsOnceNumbered(tx, id, spellings))[0];
+      return found ? [found.number] : [];
+    },
+  };
+}
+
+/** No index leads to an ending, so each is read through. That is why the whole number is tried first. */
+function endingIn(ending: string): Match {
+  const condition = (column: string): string => `${column} LIKE ${literal(`%${ending}`)}`;
+  return {
+    condition,
+    async inMirror(tx, { table, columns, source }, id) {
+      const number = plainColumn(columns, source.billNumber);
+      if (!number) return [];
+      const journal = `kdflow_journal WHERE strategy = ${literal(id)} AND`;
+      const places = [
+        [quoteName(number.name), `${quoteName(table)} WHERE`],
+        ['bill_number', journal],
+        ['former_number', journal],
+      ];
+      const found = [];
+      for (const [column = '', from] of places) {
+        const select = `SELECT DISTINCT ${column} FROM ${from} ${condition(column)} ORDER BY 1 DESC`;
+        found.push(...(await tx.arrays(`${select} LIMIT ${MOST_FOUND + 1}`)).map(String));
+      }
+      return found;
+    },
+  };
+}
+
+async function search({ config, hub }: Systems, match: Match): Promise<Search> {
   const among = (table: string): string =>
-    `SELECT strategy, bill_number FROM ${table} WHERE bill_number IN ${tuple(spellings)}`;
+    `SELECT strategy, bill_number FROM ${table} WHERE ${match.condition('bill_number')}`;
   const [applied, inHub] = await Promise.all([
     readOwnApplied(hub, config),
     hub.arrays(HUB_TABLES.map(among).join(' UNION ')),
   ]);
 
-  const search: Search = { found: [], unsearched: [] };
-  async function inMirror(mirror: Mirror, id: string): Promise<string | undefined> {
+  const result: Search = { found: [], unsearched: [] };
+  function inMirror(mirror: Mirror, id: string): Promise<string[]> {
     const signal = AbortSignal.timeout(TIME_FOR_A_TABLE);
-    const searching = hub.lane(mirror.name, signal).transaction(async (tx) => {
-      const context = { tx, strategy: id, job: '', signal, absentFields: [], readOnly: true };
-      const target = await openTarget(systems, mirror, 0, context);
-      const [now] = await target.billsNumbered(spellings);
-      return (now ?? (await billsOnceNumbered(tx, id, spellings))[0])?.number;
-    });
-    return searching.catch(() => void search.unsearched.push(mirror.name));
+    const searching = hub.lane(mirror.name, signal).transaction((tx) => match.inMirror(tx, mirror, id, signal));
+    return searching.catch(() => (result.unsearched.push(mirror.name), []));
   }
 
   const searches = applied
     .filter(({ definition, retired }) => !retired && definition.name in config.strategies && isTraceable(definition))
     .map(({ id, definition }) => async () => {
-      const number =
-        inHub.find(([strategy]) => strategy === id)?.[1]?.toString() ??
-        (definition.kind === 'mirror' ? await inMirror(definition, id) : undefined);
-      return number === undefined ? [] : [{ strategy: definition.name, number }];
+      const known = inHub.flatMap(([strategy, number]) => (strategy === id ? String(number) : []));
+      const numbers = new Set([...known, ...(definition.kind === 'mirror' ? await inMirror(definition, id) : [])]);
+      result.hasMore ||= numbers.size > MOST_FOUND;
+      const latest = [...numbers].sort().reverse().slice(0, MOST_FOUND);
+      return latest.map((number) => ({ strategy: definition.name, number }));
     });
-  search.found = (await new PQueue({ concurrency: AT_ONCE }).addAll(searches)).flat();
-  return search;
+  result.found = (await new PQueue({ concurrency: AT_ONCE }).addAll(searches)).flat();
+  return result;
 }

@@ -37,19 +37,42 @@ interface Tracing {
   strategy: Mirror | Writeback;
   applied: AppliedStrategy;
   tx: Session;
-  /** Does nothing for a trace of the past, or once Kingdee has failed. */
+  /** Does nothing for a trace without Kingdee, or once Kingdee has failed. */
   ask: <T>(question: () => Promise<T>) => Promise<T | undefined>;
 }
 
-/** `typed` is a bill's number, or else its id. With `asOf`, in epoch milliseconds, Kingdee is not asked. */
-export async function traceBill(systems: Systems, { name }: Strategy, typed: string, asOf?: number): Promise<Trace> {
+export interface TraceOptions {
+  /** In epoch milliseconds. Kingdee is not asked about the past. */
+  asOf?: number;
+  /** Gives only what the hub knows. */
+  withoutKingdee?: boolean;
+}
+
+/**
+ * What someone may have meant, with the plainest last. A Chinese keyboard gives full-width letters and digits, and a
+ * number that is pasted may have spaces and invisible characters inside.
+ */
+export function spellingsOf(typed: string): string[] {
+  const plain = typed.normalize('NFKC').replace(/[\s\p{C}\p{Default_Ignorable_Code_Point}]/gu, '');
+  return [...new Set([plain.toUpperCase(), plain, typed.normalize('NFKC'), typed])].reverse();
+}
+
+/** `typed` is a bill's number, or else its id. */
+export async function traceBill(
+  systems: Systems,
+  { name }: Strategy,
+  typed: string,
+  options: TraceOptions = {},
+): Promise<Trace> {
+  const { asOf, withoutKingdee = Boolean(asOf) } = options;
   const applied = await requireApplied(systems.hub, systems.config, name);
   const strategy = asApplied(systems.config, applied);
   if (strategy.kind === 'keep-alive') throw new Fault('BadRequest', `${name} holds no bills.`);
   if (followsMirror(strategy)) throw new Fault('BadRequest', `Trace its mirror: kdflow trace ${strategy.mirror} BILL`);
   if (asOf && strategy.kind !== 'mirror') throw new Fault('BadRequest', '--as-of is for a mirror.');
 
-  return systems.hub.lane(name).transaction(async (tx) => {
+  // Traces that wait for Kingdee must leave a connection for those that do not.
+  return systems.hub.lane(withoutKingdee ? name : `the traces of ${name}`).transaction(async (tx) => {
     // Rows and entries must be of one moment, and a write adds its entries under this lock.
     if (asOf) await tx.rows('SELECT 1 FROM kdflow_journal_end WHERE strategy = ? LOCK IN SHARE MODE', [applied.id]);
     const journalFrom = strategy.kind === 'mirror' ? (await latestGap(tx, applied.id))?.seenAt : undefined;
@@ -59,7 +82,7 @@ export async function traceBill(systems: Systems, { name }: Strategy, typed: str
     }
     let unasked: string | undefined;
     async function ask<T>(question: () => Promise<T>): Promise<T | undefined> {
-      const answer = asOf || unasked ? undefined : await orFault(question());
+      const answer = withoutKingdee || unasked ? undefined : await orFault(question());
       if (!(answer instanceof Fault)) return answer;
       unasked = answer.message;
       return undefined;
@@ -86,11 +109,12 @@ async function traceStep(tracing: Tracing, step: number, typed: string, asOf?: n
   const stepName = stepsOf(strategy)[step]!;
   const asking = { ...tracing, step, target };
 
-  const known = [...(await target.billsNumbered([typed])), ...(await billsOnceNumbered(tx, applied.id, [typed]))];
+  const spellings = spellingsOf(typed);
+  const known = [...(await target.billsNumbered(spellings)), ...(await billsOnceNumbered(tx, applied.id, spellings))];
   const ids = new Set([
     ...known.map(({ key }) => key),
     ...(await billsOnceWritten(tx, applied.id, stepName, typed)),
-    ...((await ask(() => findInKingdee(asking, typed))) ?? []),
+    ...((await ask(() => findInKingdee(asking, spellings))) ?? []),
   ]);
 
   const bills: TracedBill[] = [];

@@ -70,9 +70,9 @@ async function readAll(source: Source, selection: Selection): Promise<Page> {
   return all;
 }
 
-export async function findInKingdee(asking: Asking, number: string): Promise<string[]> {
+export async function findInKingdee(asking: Asking, numbers: string[]): Promise<string[]> {
   if (!queryOf(asking.strategy, asking.step).billNumber) return [];
-  return (await readAll(sourcesOf(asking).whole, { numbers: [number] })).bills.map(({ key }) => key);
+  return (await readAll(sourcesOf(asking).whole, { numbers })).bills.map(({ key }) => key);
 }
 
 export async function compareNow(asking: Asking, id: string): Promise<Now> {

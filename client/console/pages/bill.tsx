@@ -2,12 +2,13 @@
 import type { Request } from 'express';
 import type { VNode } from 'preact';
 import { isTraceable, searchBill, type Search } from '../../../activities/admin/console/search.js';
-import { traceBill, type TracedBill } from '../../../activities/journal/trace/index.js';
+import { traceBill, type Trace, type TracedBill } from '../../../activities/journal/trace/index.js';
 import { differenceKinds } from '../../../activities/contract/catalogue/letters.js';
 import { phrases } from '../../../activities/contract/catalogue/text.js';
 import type { Cells } from '../../../activities/journal/store.js';
 import { groupNeighbours } from '../../../activities/runtime/collections.js';
 import type { Strategy } from '../../../strategies/model.js';
+import { within } from '../backend.js';
 import { field } from '../fields.js';
 import { Refused } from '../refused.js';
 import { subtitleOf } from '../subtitles.js';
@@ -19,6 +20,9 @@ import { Act, Card, Detail, Facts, Heading, Notice, Table, Time, Value } from '.
 
 const MOST_SHOWN = 200;
 const LONGEST_NUMBER = 255;
+const TIME_FOR_KINGDEE = 1000;
+/** An open page asks again after five seconds. */
+const ANSWER_LASTS = 15_000;
 
 function numberIn({ query }: Request): string {
   const number = field(query, 'number');
@@ -32,13 +36,16 @@ export async function searchPage({ t, config, backend }: Visit, request: Request
   const only = search?.found.length === 1 && search.unsearched.length === 0 && search.found[0];
   if (only) return paths.bill(only.strategy, only.number);
 
-  const links = (found: Search['found']): VNode => (
+  const links = (found: Search['found'], showsNumbers = false): VNode => (
     <ul class="tiles wide">
       {found.map(({ strategy, number }) => (
         <li>
           <a class="card" href={paths.bill(strategy, number)}>
-            {strategy}
-            <small>{t(subtitleOf(config.strategies[strategy]!))}</small>
+            {showsNumbers ? <Value of={number} /> : strategy}
+            <small>
+              {showsNumbers && `${strategy} · `}
+              {t(subtitleOf(config.strategies[strategy]!))}
+            </small>
           </a>
         </li>
       ))}
@@ -64,7 +71,12 @@ export async function searchPage({ t, config, backend }: Visit, request: Request
         <p class="muted">{t(words.hint)}</p>
       </Card>
       {search && search.unsearched.length > 0 && <Notice tone="warn" title={words.unsearched(search.unsearched)} />}
-      {search && search.found.length > 0 && <Card title={words.foundIn}>{links(search.found)}</Card>}
+      {search && search.found.length > 0 && (
+        <Card title={search.byEnding ? words.endIn(typed) : words.foundIn}>
+          {links(search.found, search.byEnding)}
+          {search.hasMore && <p class="muted">{t(words.typeMore)}</p>}
+        </Card>
+      )}
       {search?.found.length === 0 && (
         <Card title={words.notFound(typed)}>
           <p>{t(words.askKingdee)}</p>
@@ -76,30 +88,46 @@ export async function searchPage({ t, config, backend }: Visit, request: Request
   return { title: words.title, section: 'bills', content };
 }
 
+/** If Kingdee is slow, it gives what the hub knows, and keeps Kingdee's answer for the page's next request. */
+async function traceSoon({ backend }: Visit, strategy: Strategy, typed: string): Promise<Trace & { isAsking?: true }> {
+  const key = JSON.stringify(['trace', strategy.name, typed]);
+  const asking = backend.shared(key, ANSWER_LASTS, () => traceBill(backend.systems, strategy, typed));
+  const answer = await within<Trace | undefined>(TIME_FOR_KINGDEE, asking, () => undefined);
+  if (!answer)
+    return { ...(await traceBill(backend.systems, strategy, typed, { withoutKingdee: true })), isAsking: true };
+  backend.forget(key);
+  return answer;
+}
+
 export async function billPage(visit: Visit, request: Request): Promise<Page> {
-  const { t, time, backend } = visit;
+  const { t, time } = visit;
   const [strategy, typed] = [strategyNamed(visit, request.params.name), numberIn(request)];
   if (!typed || !isTraceable(strategy)) throw new Refused('notFound');
-  const { bills, unasked, journalFrom } = await traceBill(backend.systems, strategy, typed);
+  const { bills, unasked, journalFrom, isAsking } = await traceSoon(visit, strategy, typed);
   const number = bills.find((bill) => bill.number)?.number ?? typed;
   const content = (
     <>
       <Heading title={<Value of={number} />} strategy={strategy.name}>
         {bills.length > 0 && <Act kind="replay-bill" strategy={strategy.name} fields={{ bill: number }} />}
       </Heading>
+      {isAsking && (
+        <div id="asking">
+          <Notice tone="idle" title={words.asking} />
+        </div>
+      )}
       {unasked && (
         <Notice tone="warn" title={words.unasked}>
           <Detail lines={[unasked]} />
         </Notice>
       )}
-      {bills.length === 0 && <Card>{t(unasked ? words.notFound(typed) : words.unknown)}</Card>}
+      {bills.length === 0 && !isAsking && <Card>{t(unasked ? words.notFound(typed) : words.unknown)}</Card>}
       {bills.map((bill) => (
         <Bill strategy={strategy} bill={bill} />
       ))}
       {bills.length > 0 && journalFrom && <small>{t(words.journalFrom(time(journalFrom)))}</small>}
     </>
   );
-  return { title: number, section: 'bills', content };
+  return { title: number, section: 'bills', live: isAsking, content };
 }
 
 function Bill({ strategy, bill }: { strategy: Strategy; bill: TracedBill }): VNode {
@@ -114,6 +142,8 @@ function Bill({ strategy, bill }: { strategy: Strategy; bill: TracedBill }): VNo
   const jobs = groupNeighbours(past, ({ job, cause }) => `${job} ${cause}`).reverse();
   const isEqual = differences.length === 0;
   const shown = rows?.length ? rows : kingdee;
+  const lastEntries = new Map(past.map((entry) => [entry.rowKey, entry]));
+  const removed = [...lastEntries.values()].flatMap(({ action, old }) => (action === 'removed' && old ? [old] : []));
   return (
     <>
       <Card>
@@ -162,6 +192,11 @@ function Bill({ strategy, bill }: { strategy: Strategy; bill: TracedBill }): VNo
       {shown.length > 0 && (
         <Card title={shown === rows ? words.inTable : words.inKingdee}>
           <Rows strategy={strategy} rows={shown} />
+        </Card>
+      )}
+      {removed.length > 0 && (
+        <Card id="removed" title={rows?.length ? words.deletedLines : words.deletedBill}>
+          <Rows strategy={strategy} rows={removed} />
         </Card>
       )}
     </>
