@@ -2,7 +2,7 @@
 // that it has found.
 import type { KeyRange } from '../contract/ranges.js';
 import { countOf, type Session, type Sql } from '../databases/mysql/database.js';
-import { lists, literal, runForLists, tuple } from '../databases/mysql/statements.js';
+import { insertAll, literal, renewing, rowsForLists } from '../databases/mysql/statements.js';
 
 /** Names a job's lists, and the strategy and step that its dead letters and removals belong to. */
 export interface JobScope {
@@ -40,11 +40,8 @@ export function lastRoundOf(db: Sql, job: string): Promise<number> {
 }
 
 export async function noteSeen(tx: Session, scope: JobScope, bills: SeenBill[]): Promise<void> {
-  await runForLists(
-    tx,
-    bills.map(({ key, lines }) => tuple([scope.job, scope.round, LISTS.seen, key, lines])),
-    (list) => `INSERT ${INTO} VALUES ${list} ON DUPLICATE KEY UPDATE line_count = VALUES(line_count)`,
-  );
+  const rows = bills.map(({ key, lines }) => [scope.job, scope.round, LISTS.seen, key, lines]);
+  await insertAll(tx, `INSERT ${INTO}`, rows, renewing('line_count'));
 }
 
 /** `bills` are those that have lines. */
@@ -66,12 +63,9 @@ export const digestOfSeen = (db: Sql, scope: JobScope): Promise<string> =>
 
 /** How many lines each of these bills had, if it was seen. */
 export async function linesSeen(db: Session, scope: JobScope, bills: string[]): Promise<Map<string, number>> {
-  const seen = new Map<string, number>();
-  for (const list of lists(db, bills.map(literal))) {
-    const select = `SELECT bill, line_count FROM kdflow_job_bill WHERE ${inList(scope, 'seen')} AND bill IN (${list})`;
-    for (const [bill, lines] of await db.arrays(select)) seen.set(String(bill), Number(lines));
-  }
-  return seen;
+  const select = `SELECT bill, line_count AS count FROM kdflow_job_bill WHERE ${inList(scope, 'seen')} AND bill IN`;
+  const seen = await rowsForLists<{ bill: string; count: number }>(db, bills, (list) => `${select} (${list})`);
+  return new Map(seen.map(({ bill, count }) => [bill, count]));
 }
 
 /** For keys that are whole numbers. */
@@ -83,8 +77,8 @@ export async function highestSeen(db: Sql, scope: JobScope): Promise<string | un
 }
 
 export async function addSuspects(tx: Session, { job, round }: JobScope, bills: string[]): Promise<void> {
-  const pieces = [...new Set(bills)].map((bill) => tuple([job, round, LISTS.suspects, bill, 0]));
-  await runForLists(tx, pieces, (list) => `INSERT IGNORE ${INTO} VALUES ${list}`);
+  const rows = [...new Set(bills)].map((bill) => [job, round, LISTS.suspects, bill, 0]);
+  await insertAll(tx, `INSERT IGNORE ${INTO}`, rows);
 }
 
 /** Suspects each bill that a query on the hub's tables gives as `bill`. */
@@ -123,8 +117,8 @@ export async function readList(
 }
 
 export async function noteNumbersFound(tx: Session, { job, round }: JobScope, numbers: string[]): Promise<void> {
-  const pieces = numbers.map((number) => tuple([job, round, LISTS.numbers, number, 0]));
-  await runForLists(tx, pieces, (list) => `INSERT IGNORE ${INTO} VALUES ${list}`);
+  const rows = numbers.map((number) => [job, round, LISTS.numbers, number, 0]);
+  await insertAll(tx, `INSERT IGNORE ${INTO}`, rows);
 }
 
 /** In any of the job's steps. */

@@ -1,17 +1,14 @@
 // The bill numbers that someone gave a replay. They wait here, so that the owner's state stays small.
 import { hash } from 'node:crypto';
 import type { Session, Sql } from '../databases/mysql/database.js';
-import { literal, runForLists } from '../databases/mysql/statements.js';
+import { insertAll, literal, UTC_NOW } from '../databases/mysql/statements.js';
 import { Fault } from '../runtime/fault.js';
 
 /** Returns the list's name, which is the same whenever the numbers are. */
 export async function saveBillNumbers(tx: Session, numbers: string[]): Promise<string> {
   const list = hash('sha256', JSON.stringify(numbers)).slice(0, 12);
-  await runForLists(
-    tx,
-    numbers.map((number, position) => `(${literal(list)},${position},${literal(number)},UTC_TIMESTAMP(3))`),
-    (values) => `REPLACE INTO kdflow_bill_list (list, position, bill_number, saved_at) VALUES ${values}`,
-  );
+  const rows = numbers.map((number, position) => [list, position, number, UTC_NOW]);
+  await insertAll(tx, 'REPLACE INTO kdflow_bill_list (list, position, bill_number, saved_at)', rows);
   return list;
 }
 

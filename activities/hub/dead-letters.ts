@@ -4,7 +4,7 @@ import { sumCounts, type CountName, type Counts } from '../contract/counts.js';
 import type { Facts } from '../contract/health.js';
 import { excerpt, nameBill } from '../contract/words.js';
 import type { Session, Sql } from '../databases/mysql/database.js';
-import { literal, rowsForLists, runForLists, tuple } from '../databases/mysql/statements.js';
+import { insertAll, literal, renewing, rowsForLists, runForLists, tuple } from '../databases/mysql/statements.js';
 import { inList, inStep, type JobScope } from './bill-lists.js';
 import { noteNewLetters } from './notices.js';
 
@@ -137,14 +137,8 @@ export async function fileLetters(
   ];
   // A refusal that is known to be the row's own stays so. This comes first, since it reads the letter as it was.
   const doubt = 'IF(doubted_by IS NULL AND closed_at IS NULL AND reason = VALUES(reason), NULL, VALUES(doubted_by))';
-  await runForLists(
-    tx,
-    pieces,
-    (
-      list,
-    ) => `INSERT INTO kdflow_dead_letter (strategy, step, bill, row_key, ${renewed.join(', ')}, doubted_by) VALUES ${list}
-      ON DUPLICATE KEY UPDATE doubted_by = ${doubt}, ${renewed.map((name) => `${name} = VALUES(${name})`).join(', ')}`,
-  );
+  const into = `INSERT INTO kdflow_dead_letter (strategy, step, bill, row_key, ${renewed.join(', ')}, doubted_by)`;
+  await insertAll(tx, into, pieces, `doubted_by = ${doubt}, ${renewing(...renewed)}`);
   await noteNewLetters(tx, scope, news);
   return { news, accepted };
 }

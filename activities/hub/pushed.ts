@@ -1,7 +1,7 @@
 // What a push last sent of each bill. A message is noted before it goes, so that a retry has the same id and version.
 import { excerpt } from '../contract/words.js';
 import { countOf, type Session, type Sql } from '../databases/mysql/database.js';
-import { literal, rowsForLists, runForLists, tuple } from '../databases/mysql/statements.js';
+import { insertAll, literal, rowsForLists, runForLists } from '../databases/mysql/statements.js';
 import { latestChanges } from '../journal/store.js';
 
 export interface Pushed {
@@ -29,14 +29,8 @@ export async function readPushed(
 }
 
 export async function noteSending(tx: Session, strategy: string, messages: Pushed[]): Promise<void> {
-  const pieces = messages.map(({ bill, billNumber, version, digest, isRemoval }) =>
-    tuple([strategy, bill, excerpt(billNumber, 255), version, digest, Number(isRemoval)]),
-  );
-  await runForLists(
-    tx,
-    pieces,
-    (list) => `REPLACE INTO kdflow_pushed (strategy, bill, bill_number, version, digest, is_removal) VALUES ${list}`,
-  );
+  const rows = messages.map((m) => [strategy, m.bill, excerpt(m.billNumber, 255), m.version, m.digest, m.isRemoval]);
+  await insertAll(tx, 'REPLACE INTO kdflow_pushed (strategy, bill, bill_number, version, digest, is_removal)', rows);
 }
 
 export async function noteTaken(tx: Session, strategy: string, job: string, messages: Pushed[]): Promise<void> {
@@ -57,11 +51,8 @@ export async function forgetTaken(tx: Session, strategy: string): Promise<void> 
 
 /** Each of these that has no message on record gets one: the bill, or its removal. */
 export async function noteMaybeSent(tx: Session, strategy: string, bills: string[]): Promise<void> {
-  await runForLists(
-    tx,
-    bills.map((bill) => tuple([strategy, bill, 0, '', 1])),
-    (list) => `INSERT IGNORE INTO kdflow_pushed (strategy, bill, version, digest, is_removal) VALUES ${list}`,
-  );
+  const rows = bills.map((bill) => [strategy, bill, 0, '', true]);
+  await insertAll(tx, 'INSERT IGNORE INTO kdflow_pushed (strategy, bill, version, digest, is_removal)', rows);
 }
 
 /** A query for `suspectUnseen`: the bills that the receiver may hold. */

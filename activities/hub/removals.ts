@@ -1,7 +1,7 @@
 // Every row that a job has removed, or means to once the guard has passed it.
 import { excerpt, nameBill } from '../contract/words.js';
 import { countOf, type Session, type Sql } from '../databases/mysql/database.js';
-import { literal, runForLists, tuple } from '../databases/mysql/statements.js';
+import { insertAll, literal, runForLists } from '../databases/mysql/statements.js';
 import { inStep, type JobScope } from './bill-lists.js';
 import type { RowRef } from './dead-letters.js';
 import { BILL_NAME } from './table-parts.js';
@@ -61,17 +61,13 @@ const WHICH: Record<Which, string> = {
 export async function noteRemovals(tx: Session, scope: JobScope, removals: Removal[], stage: Stage): Promise<void> {
   const done = stage === 'done';
   const { strategy, step, job, round } = scope;
-  const pieces = removals.map(({ bill, rowKey, billNumber, loss, held = false }, index) => {
+  const rows = removals.map(({ bill, rowKey, billNumber, loss, held = false }, index) => {
     const signs = !done && bill !== removals[index - 1]?.bill ? JSON.stringify(loss) : null;
-    const what = [excerpt(billNumber, 255), +loss.wholeBill, signs, +held, +(stage === 'elsewhere'), +done];
-    return tuple([strategy, step, bill, rowKey, job, round, ...what]);
+    const what = [excerpt(billNumber, 255), loss.wholeBill, signs, held, stage === 'elsewhere', done];
+    return [strategy, step, bill, rowKey, job, round, ...what];
   });
-  await runForLists(
-    tx,
-    pieces,
-    (list) => `REPLACE INTO kdflow_removal
-      (strategy, step, bill, row_key, job, round, bill_number, whole_bill, loss, held, elsewhere, done) VALUES ${list}`,
-  );
+  const columns = 'strategy, step, bill, row_key, job, round, bill_number, whole_bill, loss, held, elsewhere, done';
+  await insertAll(tx, `REPLACE INTO kdflow_removal (${columns})`, rows);
 }
 
 /** Goes with every write of these bills, by any job: it has the newer word on them. */
@@ -143,7 +139,7 @@ export async function readRemovals(tx: Session, scope: JobScope, which: Which, o
   const [last] = await tx.arrays(`SELECT bill FROM ${waiting} ORDER BY bill LIMIT ${ROWS_AT_ONCE}, 1`);
   const rows = await tx.rows<Omit<Removal, 'loss'> & { loss: string | null }>(
     `SELECT bill, row_key AS rowKey, bill_number AS billNumber, loss FROM ${waiting}
-    ${last ? `AND bill <= ${literal(last[0]!)}` : ''} ORDER BY bill, row_key`,
+    ${last ? `AND bill <= ${literal(last[0])}` : ''} ORDER BY bill, row_key`,
   );
   const losses = new Map(rows.flatMap(({ bill, loss }) => (loss ? [[bill, JSON.parse(loss) as Loss] as const] : [])));
   return rows.map((row) => ({ ...row, loss: losses.get(row.bill)! }));

@@ -1,6 +1,14 @@
 // A digest of each row as kdflow last left it. It tells an edit that someone made in MySQL from a change in Kingdee.
 import type { Session } from '../databases/mysql/database.js';
-import { fitsAlone, literal, rowsForLists, runForLists, tuple } from '../databases/mysql/statements.js';
+import {
+  fitsAlone,
+  insertAll,
+  literal,
+  renewing,
+  rowsForLists,
+  runForLists,
+  tuple,
+} from '../databases/mysql/statements.js';
 
 export interface RowDigests {
   /** Stands for the columns that the digests cover. */
@@ -33,12 +41,8 @@ export async function saveRowDigests(tx: Session, strategy: string, rowDigests: 
     if (rows.size === 0 && layout) gone.push(literal(bill));
     else kept.push(fitsAlone(tx, piece) ? piece : tuple([strategy, bill, '', '[]']));
   }
-  await runForLists(
-    tx,
-    kept,
-    (list) => `INSERT INTO kdflow_imprint (strategy, bill, layout, digests) VALUES ${list}
-    ON DUPLICATE KEY UPDATE layout = VALUES(layout), digests = VALUES(digests)`,
-  );
+  const into = 'INSERT INTO kdflow_imprint (strategy, bill, layout, digests)';
+  await insertAll(tx, into, kept, renewing('layout', 'digests'));
   await runForLists(tx, gone, (list) => `DELETE FROM ${of(strategy)} AND bill IN (${list})`);
 }
 

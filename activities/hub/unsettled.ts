@@ -4,7 +4,7 @@ import type { Facts } from '../contract/health.js';
 import type { KeyRange } from '../contract/ranges.js';
 import { excerpt, nameBill } from '../contract/words.js';
 import { countOf, type Session, type Sql } from '../databases/mysql/database.js';
-import { lists, literal, runForLists, tuple } from '../databases/mysql/statements.js';
+import { insertAll, lists, literal, runForLists, tuple } from '../databases/mysql/statements.js';
 import { inStep, type JobScope } from './bill-lists.js';
 import { fromUtc } from './runs.js';
 import { BILL_NAME } from './table-parts.js';
@@ -112,12 +112,8 @@ export async function saveUnsettled(tx: Session, scope: JobScope, bills: Unsettl
     const values = [scope.strategy, scope.step, bill, ...said, counts ? JSON.stringify(counts) : null];
     return `(${values.map(literal).join(',')},${temporary ? roundOf(scope) : 'NULL'},UTC_TIMESTAMP(3))`;
   });
-  await runForLists(
-    tx,
-    pieces,
-    (list) => `REPLACE INTO kdflow_unsettled_bill
-      (strategy, step, bill, bill_number, reason, column_names, lost_row, counts, counted_in, found_at) VALUES ${list}`,
-  );
+  const columns = 'strategy, step, bill, bill_number, reason, column_names, lost_row, counts, counted_in, found_at';
+  await insertAll(tx, `REPLACE INTO kdflow_unsettled_bill (${columns})`, pieces);
 }
 
 export async function settle(tx: Session, scope: JobScope, bills: string[]): Promise<void> {

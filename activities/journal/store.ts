@@ -2,7 +2,7 @@
 import type { WallTime } from '../contract/ranges.js';
 import { excerpt } from '../contract/words.js';
 import { countOf, type Database, type Session, type Sql } from '../databases/mysql/database.js';
-import { fitsAlone, lists, literal, MICROSECONDS_NOW, runForLists } from '../databases/mysql/statements.js';
+import { fitsAlone, insertAll, lists, literal, MICROSECONDS_NOW } from '../databases/mysql/statements.js';
 import { fromUtc } from '../hub/runs.js';
 
 /** By column name. Every value is text, and a binary one is in hex. */
@@ -82,11 +82,7 @@ export async function appendChanges(tx: Session, strategy: string, job: string, 
     return fitsAlone(tx, whole) ? whole : (large.push([first + index, change]), `${start},NULL,NULL)`);
   });
   const columns = 'bill, bill_number, former_number, row_key, action, cause, changed_at, old_values, new_values';
-  await runForLists(
-    tx,
-    pieces,
-    (list) => `INSERT INTO kdflow_journal (strategy, job, seen_at, position, ${columns}) VALUES ${list}`,
-  );
+  await insertAll(tx, `INSERT INTO kdflow_journal (strategy, job, seen_at, position, ${columns})`, pieces);
   // Each side fitted in a statement when it was written to the table, but both together need not.
   for (const [position, change] of large) {
     for (const side of ['old', 'new'] as const) {
@@ -227,7 +223,7 @@ export async function pruneJournal(db: Database, strategy: string, age: number, 
     );
     if (!last) return;
     await db.transaction(async (tx) => {
-      await tx.run(gapAt(strategy, Number(last[0]), literal(last[1]!), 'missing'));
+      await tx.run(gapAt(strategy, Number(last[0]), literal(last[1]), 'missing'));
       await tx.run(`DELETE FROM ${of(strategy)} AND position < ${Number(last[0])}`);
     });
   }

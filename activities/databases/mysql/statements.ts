@@ -7,10 +7,15 @@ export const quoteName = (name: string): string => mysql.escapeId(name, true);
 /** In the sessions' character set and SQL mode, any other character stands for itself. */
 const TO_ESCAPE = /['\\\0]/;
 
-export const literal = (value: Stored): string =>
+/** Undefined is NULL. */
+export type Given = Stored | boolean | undefined | ReturnType<typeof mysql.raw>;
+
+export const UTC_NOW: Given = mysql.raw('UTC_TIMESTAMP(3)');
+
+export const literal = (value: Given): string =>
   typeof value === 'string' && !TO_ESCAPE.test(value) ? `'${value}'` : mysql.escape(value);
 
-export const tuple = (values: Stored[]): string => `(${values.map(literal).join(',')})`;
+export const tuple = (values: Given[]): string => `(${values.map(literal).join(',')})`;
 
 /** The server's clock, since the epoch. */
 export const MICROSECONDS_NOW = `TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(6))`;
@@ -66,3 +71,21 @@ export async function rowsForLists<Row>(db: Session, values: Stored[], sql: (lis
   for (const list of lists(db, values.map(literal))) found.push(await db.rows<Row>(sql(list)));
   return found.flat();
 }
+
+/** `into` is the statement up to VALUES. A row that is text has been made by `tuple`. */
+export async function insertAll(
+  db: Session,
+  into: string,
+  rows: (Given[] | string)[],
+  onDuplicate = '',
+): Promise<void> {
+  const pieces = rows.map((row) => (typeof row === 'string' ? row : tuple(row)));
+  await runForLists(
+    db,
+    pieces,
+    (list) => `${into} VALUES ${list}${onDuplicate && ` ON DUPLICATE KEY UPDATE ${onDuplicate}`}`,
+  );
+}
+
+/** For `insertAll`: these columns of a row that is there already take their new values. */
+export const renewing = (...columns: string[]): string => columns.map((name) => `${name} = VALUES(${name})`).join(', ');

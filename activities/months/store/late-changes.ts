@@ -1,7 +1,7 @@
 // The changes that were made to closed months. They are kept for good, acknowledged or not.
 import { excerpt, nameBill } from '../../contract/words.js';
 import type { Session, Sql } from '../../databases/mysql/database.js';
-import { lists, literal, runForLists, tuple } from '../../databases/mysql/statements.js';
+import { insertAll, lists, literal, runForLists, tuple } from '../../databases/mysql/statements.js';
 import type { Cells } from '../../journal/store.js';
 import { fromUtc, toUtc } from '../../hub/runs.js';
 import { signatureIn, signing, type Signer } from './closes.js';
@@ -25,31 +25,21 @@ export async function saveLateChanges(
   close: number,
   changes: FoundChange[],
 ): Promise<void> {
-  await runForLists(
-    tx,
-    changes.map(({ position, job, seenAt, bill, billNumber }) =>
-      tuple([close, position, job, toUtc(seenAt), bill, billNumber]),
-    ),
-    (list) => `INSERT INTO kdflow_late_change (close_id, position, job, seen_at, bill, bill_number) VALUES ${list}`,
-  );
+  const rows = changes.map((one) => [close, one.position, one.job, toUtc(one.seenAt), one.bill, one.billNumber]);
+  await insertAll(tx, 'INSERT INTO kdflow_late_change (close_id, position, job, seen_at, bill, bill_number)', rows);
   const json = (cells?: Cells): string | null => (cells ? JSON.stringify(cells) : null);
-  await runForLists(
-    tx,
-    changes.flatMap(({ position, effects }) =>
-      effects.map(({ counted, group, of, column = null, unit, names, change }, index) =>
-        tuple([close, position, index, Number(counted), json(group), of, column, json(unit), json(names), change]),
-      ),
-    ),
-    (list) => `INSERT INTO kdflow_late_effect
-      (close_id, change_position, position, counted, group_values, total_of, column_name, unit, code_names, amount) VALUES ${list}`,
+  const effects = changes.flatMap(({ position, effects }) =>
+    effects.map(({ counted, group, of, column, unit, names, change }, index) => {
+      return [close, position, index, counted, json(group), of, column, json(unit), json(names), change];
+    }),
   );
+  const ofEffect = 'position, counted, group_values, total_of, column_name, unit, code_names, amount';
+  await insertAll(tx, `INSERT INTO kdflow_late_effect (close_id, change_position, ${ofEffect})`, effects);
   const entries = changes.flatMap((change) =>
-    change.entries.map(({ position, line }) =>
-      tuple([close, change.position, position, excerpt(line, 32), '', '', '']),
-    ),
+    change.entries.map(({ position, line }) => [close, change.position, position, excerpt(line, 32), '', '', '']),
   );
   const keys = 'close_id, change_position, position, line_number, row_key, action, cause';
-  await runForLists(tx, entries, (list) => `INSERT INTO kdflow_late_entry (${keys}) VALUES ${list}`);
+  await insertAll(tx, `INSERT INTO kdflow_late_entry (${keys})`, entries);
   // Inside MySQL, since an entry can be larger than a statement.
   const copied = ['changed_at', 'row_key', 'action', 'cause', 'old_values', 'new_values'];
   await runForLists(
@@ -154,7 +144,7 @@ export async function summariseLateChanges(
   const months = [];
   for (const [month, changes] of await db.arrays(`SELECT m.month, COUNT(*) FROM ${waiting} GROUP BY 1 ORDER BY 1`)) {
     const first = await db.rows<{ bill: string; number: string | null }>(
-      `SELECT DISTINCT bill, bill_number AS number FROM ${waiting} AND m.month = ${literal(month!)} AND bill IS NOT NULL
+      `SELECT DISTINCT bill, bill_number AS number FROM ${waiting} AND m.month = ${literal(month)} AND bill IS NOT NULL
       LIMIT ${EXAMPLES}`,
     );
     const examples = first.map(({ bill, number }) => nameBill(bill, number));

@@ -1,6 +1,6 @@
 // Proofs, which are kept for good: their facts and their totals. Their findings are with the other differences.
 import type { Session, Sql } from '../../databases/mysql/database.js';
-import { literal, runForLists, tuple } from '../../databases/mysql/statements.js';
+import { insertAll, literal } from '../../databases/mysql/statements.js';
 import { overtaken } from '../../hub/epoch.js';
 import { journalEnd } from '../../journal/store.js';
 import { fromUtc } from '../../hub/runs.js';
@@ -33,11 +33,8 @@ export async function finishProof(
   { outcome, facts, totals }: { outcome: Proof['outcome']; facts: ProofFacts; totals: Total[] },
 ): Promise<void> {
   await tx.run('DELETE FROM kdflow_proof_total WHERE job = ?', [job]);
-  await runForLists(
-    tx,
-    totals.map((total, position) => tuple([job, total.group ? 1 : 0, position, JSON.stringify(total)])),
-    (list) => `INSERT INTO kdflow_proof_total (job, by_group, position, total) VALUES ${list}`,
-  );
+  const rows = totals.map((total, position) => [job, Boolean(total.group), position, JSON.stringify(total)]);
+  await insertAll(tx, 'INSERT INTO kdflow_proof_total (job, by_group, position, total)', rows);
   const finish = 'UPDATE kdflow_proof SET outcome = ?, facts = ?, proved_at = UTC_TIMESTAMP(3) WHERE job = ?';
   await tx.run(finish, [outcome, JSON.stringify(facts), job]);
 }

@@ -2,7 +2,7 @@
 // second look adds anything twice.
 import { hash, randomUUID } from 'node:crypto';
 import type { Session, Sql, Stored } from '../../databases/mysql/database.js';
-import { literal, runForLists, tuple } from '../../databases/mysql/statements.js';
+import { insertAll, literal, renewing, tuple } from '../../databases/mysql/statements.js';
 import { inPages } from '../../runtime/collections.js';
 import type { BillTally } from './model.js';
 
@@ -48,12 +48,8 @@ export async function saveTallies(tx: Session, job: string, bills: TalliedBill[]
     values.push(tuple([job, randomUUID(), KEYS, 0, 0, null, pieceOf(keys, piece), null]));
   }
   const columns = ['pieces', 'row_count', 'digest', 'in_kingdee', 'in_table'];
-  await runForLists(
-    tx,
-    values,
-    (list) => `INSERT INTO kdflow_proof_bill (job, bill, piece, ${columns.join(', ')}) VALUES ${list}
-      ON DUPLICATE KEY UPDATE ${columns.map((name) => `${name} = VALUES(${name})`).join(', ')}`,
-  );
+  const into = `INSERT INTO kdflow_proof_bill (job, bill, piece, ${columns.join(', ')})`;
+  await insertAll(tx, into, values, renewing(...columns));
 }
 
 /** A few at a time, in the order of the bills' keys. Parts with equal keys share one array for it. */
@@ -64,7 +60,7 @@ export async function* readTallies(db: Sql, job: string): AsyncGenerator<Tallied
     );
   const rowsOf = (piece: number, atOnce: number): AsyncGenerator<Stored[][]> =>
     inPages(atOnce, (size, last) =>
-      select(`${last ? `bill > ${literal(last[0]!)}` : 'TRUE'} AND piece = ${piece} ORDER BY bill LIMIT ${size}`),
+      select(`${last ? `bill > ${literal(last[0])}` : 'TRUE'} AND piece = ${piece} ORDER BY bill LIMIT ${size}`),
     );
 
   const keys = new Map<string, Key>();
@@ -84,8 +80,7 @@ export async function* readTallies(db: Sql, job: string): AsyncGenerator<Tallied
       const [key, pieces, rows, digest] = first as string[];
       const bill = { key: key!, rows: Number(rows), digest: digest!, ...sidesIn(first) };
       // An earlier reading may have left more pieces than the last one made.
-      const rest =
-        Number(pieces) > 1 ? await select(`bill = ${literal(key!)} AND piece > 0 AND piece < ${pieces}`) : [];
+      const rest = Number(pieces) > 1 ? await select(`bill = ${literal(key)} AND piece > 0 AND piece < ${pieces}`) : [];
       for (const { kingdee, table } of rest.map(sidesIn)) {
         Object.assign(bill, { kingdee: bill.kingdee.concat(kingdee), table: bill.table.concat(table) });
       }

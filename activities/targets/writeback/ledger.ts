@@ -4,7 +4,7 @@ import type { WallTime, Window } from '../../contract/ranges.js';
 import { excerpt } from '../../contract/words.js';
 import { fromUtc } from '../../hub/runs.js';
 import { countOf, type Database, type Session, type Sql } from '../../databases/mysql/database.js';
-import { lists, literal, runForLists, tuple } from '../../databases/mysql/statements.js';
+import { insertAll, lists, literal, runForLists, tuple, UTC_NOW } from '../../databases/mysql/statements.js';
 
 /** Whose entries these are. `columnId`, stored as `place`, stands for the column, so a new one starts with no stamps. */
 export interface LedgerScope {
@@ -63,23 +63,13 @@ export async function recordIntents<C extends Omit<Intent, 'intent'>>(
   changes: C[],
 ): Promise<(C & Intent)[]> {
   const intents = changes.map((change) => ({ ...change, intent: randomUUID() }));
-  const pieces = intents.map(
-    ({ intent, bill, billNumber, changedAt, organisation = null, key, old, value, theirs }) => {
-      const where = [intent, strategy, step, columnId, job, table, column];
-      const what = [bill, excerpt(billNumber, 255), changedAt, organisation, key, old, value, theirs ? 1 : 0];
-      return `(${[...where, ...what].map(literal).join(',')},'intended',UTC_TIMESTAMP(3))`;
-    },
-  );
-  await hub.transaction((tx) =>
-    runForLists(
-      tx,
-      pieces,
-      (
-        list,
-      ) => `INSERT INTO kdflow_ledger (intent, strategy, step, place, job, table_name, column_name, bill, bill_number,
-      changed_at, organisation, row_key, old_value, new_value, theirs, state, written_at) VALUES ${list}`,
-    ),
-  );
+  const rows = intents.map(({ intent, bill, billNumber, changedAt, organisation, key, old, value, theirs }) => [
+    ...[intent, strategy, step, columnId, job, table, column],
+    ...[bill, excerpt(billNumber, 255), changedAt, organisation, key, old, value, Boolean(theirs), 'intended', UTC_NOW],
+  ]);
+  const into = `INSERT INTO kdflow_ledger (intent, strategy, step, place, job, table_name, column_name, bill, bill_number,
+    changed_at, organisation, row_key, old_value, new_value, theirs, state, written_at)`;
+  await hub.transaction((tx) => insertAll(tx, into, rows));
   return intents;
 }
 
@@ -120,24 +110,11 @@ function mark(tx: Session, intents: Intent[], state: 'written' | 'unknown'): Pro
 }
 
 export async function putStamps(tx: Session, { columnId }: LedgerScope, some: Stamp[]): Promise<void> {
-  const pieces = some.map((s) =>
-    tuple([
-      columnId,
-      s.key,
-      s.bill,
-      excerpt(s.billNumber, 255),
-      s.value,
-      s.changedAt,
-      s.organisation ?? null,
-      s.unsure ? 1 : 0,
-    ]),
-  );
-  await runForLists(
-    tx,
-    pieces,
-    (list) => `REPLACE INTO kdflow_stamp (place, row_key, bill, bill_number, value, changed_at, organisation, unsure)
-      VALUES ${list}`,
-  );
+  const rows = some.map(({ key, bill, billNumber, value, changedAt, organisation, unsure }) => {
+    return [columnId, key, bill, excerpt(billNumber, 255), value, changedAt, organisation, Boolean(unsure)];
+  });
+  const columns = 'place, row_key, bill, bill_number, value, changed_at, organisation, unsure';
+  await insertAll(tx, `REPLACE INTO kdflow_stamp (${columns})`, rows);
 }
 
 export async function dropStamps(tx: Session, ledgerScope: LedgerScope, rows: { key: string }[]): Promise<void> {
