@@ -22,7 +22,11 @@ const IN_COSMIC = new RegExp(`^(?:(?<field>.+)(?<separator>[._]))?(?<attribute>$
 const LONGEST_NAME = 1000;
 
 /** Only those columns count that `isRead` holds for. */
-export function referencesOf(mirror: Mirror, columns: Column[], isRead = (_: Column): boolean => true): Reference[] {
+export function referencesOf(
+  mirror: Mirror,
+  columns: Column[],
+  isRead: (column: Column) => boolean = () => true,
+): Reference[] {
   const { type, billKey, lineKey } = mirror.source;
   const isPlain = (column: Column): boolean => !column.codeMap && !column.lookup;
   const references = new Map<string, Reference>();
