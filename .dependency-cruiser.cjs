@@ -9,7 +9,7 @@ const LAYERS = [
   'activities/(hub|months/store|journal/store)',
   'activities/sources',
   'activities/(targets|journal/record|journal/follow)',
-  'activities/(pipeline|journal/undo|months/jobs)',
+  'activities/(pipeline|journal/undo|months/jobs|views)',
   'activities/owner',
   'activities/(admin|journal/trace|months/admin|months/workbook)',
   'workflows',

@@ -47,6 +47,7 @@ import { orFault } from './runtime/findings.js';
 import type { Metrics } from './runtime/metrics.js';
 import { requireHoursFor } from './sources/hours.js';
 import type { Systems } from './systems.js';
+import { followViewsOf } from './views/follow.js';
 
 export interface PassActivities {
   openPass(pass: PassInput): Promise<OpenedPass>;
@@ -113,6 +114,11 @@ export function createActivities({ systems, metrics, signalOwner, ownQueue }: De
     return forPass(pass, (context) => (requireHoursFor(config, pass.strategy, pass.request), work(context)));
   }
 
+  /** Every job ends in an action. The views must also learn of what made it fail. */
+  async function afterActions({ actions, strategy }: PassInput): Promise<void> {
+    if (actions) await followViewsOf(systems.hub, config, strategy);
+  }
+
   function counted({ strategy }: PassInput, counts: Counts = {}): Counts {
     metrics.countRows(strategy, counts);
     return counts;
@@ -144,7 +150,7 @@ export function createActivities({ systems, metrics, signalOwner, ownQueue }: De
       forPass(pass, async (context) => counted(pass, await writeBatch(context, staging, batch))),
     closePass: (pass, totals) =>
       forPass(pass, async (context) => {
-        const closed = await closePass(context, totals);
+        const closed = await closePass(context, totals).finally(() => afterActions(pass));
         return { ...closed, counts: counted(pass, closed.counts) };
       }),
 

@@ -25,6 +25,7 @@ import { simulateCommand } from './commands/simulate.js';
 import { statusCommand } from './commands/status.js';
 import { traceCommand } from './commands/trace.js';
 import { undoCommand } from './commands/undo.js';
+import { viewsCommand } from './commands/views.js';
 import { workerCommand } from './commands/worker.js';
 import {
   asFault,
@@ -59,6 +60,7 @@ const COMMANDS: Commands[] = [
   runsCommand,
   deadLettersCommand,
   acceptCommand,
+  viewsCommand,
   traceCommand,
   undoCommand,
   changesCommand,

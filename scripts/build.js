@@ -1,4 +1,4 @@
-// Builds dist/: the compiled sources, the built-in strategies, the console's assets, and the workflow bundle.
+// Builds dist/: the compiled sources, the built-in strategies and views, the console's assets, and the workflow bundle.
 import { execFileSync } from 'node:child_process';
 import { chmodSync, cpSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
@@ -11,6 +11,7 @@ execFileSync(process.execPath, [createRequire(import.meta.url).resolve('typescri
   stdio: 'inherit',
 });
 cpSync('strategies/built-in', 'dist/strategies/built-in', { recursive: true });
+cpSync('strategies/views', 'dist/strategies/views', { recursive: true });
 cpSync('client/console/assets', 'dist/client/console/assets', { recursive: true });
 chmodSync('dist/client/main.js', 0o755);
 

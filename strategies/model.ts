@@ -2,6 +2,7 @@
 import type { ApiQuery } from './api-query.js';
 import type { FormQuery, ListQuery, ReportQuery } from './queries.js';
 import type { Connection, MysqlConnection, Sections, TemporalSettings } from './settings.js';
+import type { BusinessView } from './view-model.js';
 
 export type * from './api-query.js';
 export type * from './queries.js';
@@ -18,11 +19,13 @@ export interface Config extends Pick<
   hub: MysqlConnection;
   strategies: Record<string, Strategy>;
   joinedViews: JoinedView[];
+  /** Also those that cannot be made. */
+  businessViews: BusinessView[];
   /** Every secret in the file, so that logs and errors can be scrubbed of them. */
   secrets: string[];
 }
 
-/** A view over the tables of several strategies. */
+/** A view that puts the tables of several data centres together. */
 export interface JoinedView {
   name: string;
   select: string;

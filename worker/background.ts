@@ -1,5 +1,5 @@
 // What a worker does beside Temporal's tasks: it shows that it is alive, watches the strategies' health, sends notices,
-// and tidies the hub.
+// keeps the business views up to date, and tidies the hub.
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client } from '@temporalio/client';
@@ -14,6 +14,7 @@ import { requireAppliedRelease } from '../activities/hub/applying.js';
 import { announceWorker, tidyHub, withdrawWorker } from '../activities/hub/upkeep.js';
 import { Fault } from '../activities/runtime/fault.js';
 import type { Systems } from '../activities/systems.js';
+import { followViews } from '../activities/views/follow.js';
 
 interface Dependencies {
   systems: Systems;
@@ -88,6 +89,12 @@ export function startBackground({ systems, client, meter, logger }: Dependencies
     });
   }
 
+  async function keepViews(): Promise<void> {
+    if (!config.businessViews.some(({ kept }) => kept)) return;
+    await requireAppliedRelease(hub, config);
+    await followViews(hub, config, { signal: stopping.signal });
+  }
+
   /** While the chore fails, the interval doubles up to `longest`. */
   async function every(interval: number, doing: string, chore: () => Promise<void>, longest = interval): Promise<void> {
     let lastProblem: string | undefined;
@@ -107,6 +114,7 @@ export function startBackground({ systems, client, meter, logger }: Dependencies
     every(workerTimeout / 6, 'use the hub', announce),
     every(workerTimeout * 2, 'tidy the hub', () => tidyHub(hub, config)),
     every(workerTimeout / 2, 'watch the strategies', watch),
+    every(workerTimeout / 2, 'keep the business views up to date', keepViews),
     every(workerTimeout / 6, 'send notices', deliver, longestRetry),
   ];
   return async () => {

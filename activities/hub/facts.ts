@@ -14,7 +14,7 @@ import { summariseLateChanges } from '../months/store/late-changes.js';
 import { lostFields, stepsWithNoRows } from './target-state.js';
 import { followsMirror, type AppliedStrategy } from './strategies.js';
 import { summariseUnsettled } from './unsettled.js';
-import { findUnreadable, viewsOf } from './views.js';
+import { findUnreadableOf } from './views.js';
 
 const WORKER_TIMEOUTS_TO_RESTART = 10;
 const WORKER_TIMEOUTS_TO_PROGRESS = 60;
@@ -69,7 +69,7 @@ export async function readFacts(db: Sql, config: Config, applied: AppliedStrateg
     lostFields: lostFields(targetState),
     ...(definition.kind === 'mirror' && {
       neededFields: unmetNeeds(definition, Object.keys(targetState.absent ?? {})),
-      unreadableViews: await findUnreadable(db, await viewsOf(db, id)),
+      unreadableViews: await findUnreadableOf(db, id),
       unfilled: isUnfilled(applied, definition) ? definition.table : undefined,
     }),
     remarks: [...new Map(remarks.map((remark) => [remark.en, remark])).values()],

@@ -41,10 +41,21 @@ export async function findUnreadable(db: Sql, names: string[]): Promise<Unreadab
   return found.views.length > 0 ? found : undefined;
 }
 
-/** A view over several strategies belongs to the first. */
-export async function viewsOf(db: Sql, strategy: string): Promise<string[]> {
-  const select = `SELECT name FROM kdflow_object WHERE strategy = ? AND kind = 'view' ORDER BY name`;
-  return (await db.rows<{ name: string }>(select, [strategy])).map(({ name }) => name);
+/** A view over several strategies belongs to the first. A business view that could not be filled is among them. */
+export async function findUnreadableOf(db: Sql, strategy: string): Promise<UnreadableViews | undefined> {
+  const views = await db.rows<{ name: string; failedAt: string | null }>(
+    `SELECT o.name, JSON_EXTRACT(v.state, '$.failedAt') AS failedAt FROM kdflow_object o LEFT JOIN kdflow_view v ON v.name = o.name
+    WHERE o.strategy = ? AND o.kind = 'view' ORDER BY o.name`,
+    [strategy],
+  );
+  const found = await findUnreadable(
+    db,
+    views.map(({ name }) => name),
+  );
+  const names = views
+    .filter(({ name, failedAt }) => failedAt !== null || found?.views.includes(name))
+    .map(({ name }) => name);
+  return names.length > 0 ? { views: names, makerGone: found?.makerGone ?? false } : undefined;
 }
 
 /** The tables, views and columns that are still there, though they have left the config. */

@@ -1,4 +1,5 @@
 // open: what happens before a pass's batches.
+import { fieldsReadByViews } from '../../strategies/load/business-views/mirrors.js';
 import { unmetNeeds } from '../../strategies/load/views.js';
 import type { Mirror, Push } from '../../strategies/model.js';
 import { lineFor } from '../contract/catalogue/problems.js';
@@ -32,6 +33,7 @@ async function lookForAbsentFields(context: PassContext): Promise<void> {
   const { pass, source, query, strategy, applied } = context;
   const all = Object.keys(applied.targetState.absent ?? {});
   const needed = strategy.kind === 'mirror' ? unmetNeeds(strategy, all) : [];
+  const read = [...needed, ...fieldsReadByViews(context.config, strategy.name)];
   const asked = pass.select === 'changes' ? [...new Set([...fieldsInDoubt(applied.targetState), ...needed])] : all;
   if (asked.length === 0) return;
   const still = await source.stillAbsent(asked);
@@ -44,7 +46,7 @@ async function lookForAbsentFields(context: PassContext): Promise<void> {
     targetState.rowsUnderOldKey ??= rows;
     for (const field of gained) {
       // No row has it yet, so the views are wrong until a reload.
-      if (watermark && needed.includes(field) && absent[field]?.holdsValues === false)
+      if (watermark && read.includes(field) && absent[field]?.holdsValues === false)
         targetState.filledRevision = undefined;
       delete absent[field];
     }

@@ -15,6 +15,7 @@ const HEADINGS: Record<Section['kind'], string> = {
   connection: 'Connection',
   strategy: 'Strategy',
   calls: 'Calls to',
+  views: 'Business views in',
   tables: 'Tables in',
   webhook: 'Notices to',
 };

@@ -7,6 +7,7 @@ import type { Config, Connection } from '../model.js';
 import { isMapping, under, type Problem, type Report } from '../problems.js';
 import { secretsOfConsole } from '../schema/console-schema.js';
 import { sections } from '../schema/schema.js';
+import { loadBusinessViews } from './business-views/index.js';
 import { connectionType, loadConnection, secretsOf } from './connections.js';
 import { readYaml, type YamlFile } from './document.js';
 import { readEnvironment, substitute, type Environment } from './environment.js';
@@ -74,13 +75,20 @@ function build(file: string, written: unknown, variables: Environment, report: R
   if (timing.firstRetry > timing.longestRetry) report(['timing'], 'Make longestRetry at least as long as firstRetry.');
   if (webhook && !webhook.allowCleartext) refuseCleartextWebhook(webhook, under(report, 'webhook'));
   const env = Object.fromEntries([...variables].filter(([name]) => name.startsWith('TEMPORAL_')));
+  const loaded = { strategies, joinedViews, language, connections: Object.fromEntries(connections) };
+  const loadViews = (): Config['businessViews'] => loadBusinessViews(top.views, loaded, under(report, 'views'));
+  // Reading the views' files takes a moment, and most commands have no use for them. Only `views` can have mistakes.
+  let views = Object.keys(top.views).length > 0 ? loadViews() : undefined;
   return {
     file,
     temporal: { ...temporal, env },
-    connections: Object.fromEntries(connections),
+    connections: loaded.connections,
     hub,
     strategies,
     joinedViews,
+    get businessViews() {
+      return (views ??= loadViews());
+    },
     language,
     console: top.console,
     retention,

@@ -11,7 +11,6 @@ import { expandGroups, groupViews, inDataCentre, resolveName } from './data-cent
 import { buildMirror } from './mirror.js';
 import { checkOwnership } from './ownership.js';
 import { buildPush } from './push.js';
-import { transitViews } from './transit.js';
 import { validate, withoutNulls } from './validate.js';
 import { buildSteps } from './writeback.js';
 
@@ -71,8 +70,7 @@ export function loadStrategies(
 
   const loaded = names.flatMap((name) => strategies.get(name) ?? []);
   const mirrors = loaded.filter((strategy) => strategy.kind === 'mirror');
-  const timeZoneOf = (connection: string): string => connections.get(connection)?.timeZone ?? 'UTC';
-  const joinedViews = [...groupViews(loaded), ...transitViews(mirrors, timeZoneOf)];
+  const joinedViews = groupViews(loaded);
   checkOwnership(mirrors, joinedViews, report);
   return { strategies: Object.fromEntries(loaded.map((strategy) => [strategy.name, strategy])), joinedViews };
 }

@@ -16,7 +16,7 @@ export function columnsOfView(mirror: Mirror, view: string, all: string[]): stri
 }
 
 /** The fields behind these words, also through computed columns. */
-function fieldsBehind({ columns, computed }: Pick<Mirror, 'columns' | 'computed'>, words: string[]): string[] {
+export function fieldsBehind({ columns, computed }: Pick<Mirror, 'columns' | 'computed'>, words: string[]): string[] {
   const read = [...words];
   const isRead = ({ name }: Column): boolean => read.some((word) => sameName(word, name));
   // A computed column may read those before it.

@@ -64,6 +64,13 @@ export function termsOf(condition: string): string[] {
 export const withoutTexts = (sql: string): string =>
   sql.replace(QUOTED, (quoted) => (quoted.startsWith('`') ? quoted : ' '.repeat(quoted.length)));
 
+/** SQL with a space in place of each comment. */
+export const withoutComments = (sql: string): string =>
+  sql.replace(
+    new RegExp(`(${QUOTED.source})|/\\*.*?\\*/|(?:#|--(?!\\S))[^\\n]*`, 'gs'),
+    (_, quoted?: string) => quoted ?? ' ',
+  );
+
 /** `code` is a condition without its quoted texts. */
 function checkStructure(code: string): void {
   if (/['"`]/.test(code)) throw new Error(`A quote is never closed. Close it, and write a quote inside text as ''.`);

@@ -4,6 +4,7 @@ import { hostAndPort } from './addresses.js';
 import { allowCleartext, readHttpUrl } from './connection-schema.js';
 import { consoleSection } from './console-schema.js';
 import { choice, duration, idPart, scalar, secret, text, verbatim } from './values.js';
+import { viewName, viewSchema } from './view-schema.js';
 
 const temporal = z.strictObject({
   address: hostAndPort('localhost:7233').optional().describe('By default TEMPORAL_ADDRESS, or localhost:7233.'),
@@ -52,6 +53,7 @@ export const sections = {
   temporal: temporal.prefault({}).describe('The Temporal server.'),
   connections: z.record(z.string(), z.unknown()).describe('Kingdee and the databases, each under a name.'),
   strategies: z.record(z.string(), z.unknown()).prefault({}).describe('What to keep in step, each under a name.'),
+  views: z.record(viewName, viewSchema.nullable()).prefault({}).describe('Business views, each under its name.'),
   codeMaps: z.record(z.string(), codeMap).prefault({}).describe('Tables of codes, for any column to name.'),
   retention: retention.prefault({}).describe("How long the hub keeps kdflow's own records."),
   timing: timing.prefault({}).describe('Retries and time-outs.'),

@@ -2,8 +2,7 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { startGalaxy } from '../../sandbox/galaxy/index.js';
 import { transferFlow } from '../../sandbox/galaxy/transfer-flow.js';
 import { loadConfig } from '../../strategies/load/index.js';
-import { inTransitViews } from '../../strategies/load/transit.js';
-import { todayIn } from '../../strategies/load/transit/today.js';
+import { todayIn } from '../../strategies/load/business-views/today.js';
 import { startWorld } from '../support/world.js';
 
 const TRANSFERS = {
@@ -33,6 +32,7 @@ test('what is in transit is what the goods did, and each odd case is right or sh
   const world = await startWorld({ strategies: TRANSFERS });
   const flow = transferFlow(world.galaxy);
   flow.seed({ transfers: 60, fromDaysAgo: 20 });
+  await loadAll(world);
   for (let steps = 0; steps < 10; steps++) flow.step();
 
   const line = (qty: number, more = {}) => ({ material: 0, qty, ...more });
@@ -81,7 +81,7 @@ test('what is in transit is what the goods did, and each odd case is right or sh
   const [first, second, third, fourth] = [ask(), ask(), ask(), ask()];
   transfer([line(10, { requisition: first }), line(5, { requisition: second })], [line(7)]);
   transfer([line(10, { requisition: third }), line(5, { requisition: fourth })], [line(15)]);
-  await loadAll(world);
+  await world.ok('sync', '--all');
 
   const rows = await world.sql('SELECT * FROM transfer_out_in_transit ORDER BY state, material, excess_qty');
   expect(sorted(asAccount(rows))).toEqual(sorted(flow.inTransit()));
@@ -207,7 +207,7 @@ test('the views follow any names and filters, keep data centres apart, and do wi
   await world.sql('ALTER TABLE stores_in MODIFY FSrcBillNo VARCHAR(100) CHARACTER SET latin1');
   await world.sql('ALTER TABLE transfer_in_erp MODIFY FSrcBillNo VARCHAR(100) COLLATE utf8mb4_unicode_ci');
 
-  expect(inTransitViews(loadConfig(world.file, world.env))).toEqual(['sent_in_transit']);
+  for (const view of ['sent_in_transit', 'sent_flow']) await world.ok('views', view, '--refill');
   const rows = await world.sql('SELECT * FROM sent_in_transit ORDER BY connection, transfer_out_no');
   expect(
     rows.map((row) => [row.connection, row.transfer_out_no, row.state, row.unit, ...quantities(row, 'in_transit')]),

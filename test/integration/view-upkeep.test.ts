@@ -40,7 +40,11 @@ test('views whose maker was dropped, or that are gone, are a problem until apply
 
   for (const [harm, cause, named] of [
     [dropMaker, /account that made/, views],
-    [() => sql('DROP VIEW transfer_in_counted'), /cannot be read/, ['transfer_in_counted', 'transfer_out_in_transit']],
+    [
+      () => sql('DROP VIEW transfer_out_counted, transfer_out_in_transit'),
+      /cannot be read/,
+      ['transfer_out_counted', 'transfer_out_in_transit'],
+    ],
   ]) {
     await harm();
     const checked = await kdflow('check');

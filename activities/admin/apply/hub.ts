@@ -7,12 +7,14 @@ import { readAllApplied, strategyId, type AppliedStrategy } from '../../hub/stra
 import type { Database } from '../../databases/mysql/database.js';
 import { Fault } from '../../runtime/fault.js';
 import type { Planning } from '../../targets/planning.js';
+import { readStoredViews, type StoredView } from '../../views/store.js';
 import { afterRenames, findRenames, type Renames } from './renames.js';
 import { targetStateAfterUpgrade } from './upgrade/from-0.1.0.js';
 import { stateVersion } from './upgrade/index.js';
 
 export interface Hub extends Planning, Renames {
   migrations: { done: number; left: number };
+  views: StoredView[];
   /** Those of ours whose state an older kdflow saved, under the names that they have now. */
   toUpgrade: AppliedStrategy[];
 }
@@ -34,6 +36,7 @@ export async function readHub(db: Database, config: Config): Promise<Hub> {
     if (version === 1) one.targetState = await targetStateAfterUpgrade(db, config, one);
   }
   const objects = migrations.done > 0 ? await readObjects(db) : [];
+  const views = migrations.left > 0 ? [] : await readStoredViews(db, config);
 
   const { renames, problems } = await findRenames(db, config, ours);
   for (const { from, to, table } of renames) {
@@ -43,5 +46,5 @@ export async function readHub(db: Database, config: Config): Promise<Hub> {
     }
   }
   const renamed = ours.map((one) => afterRenames(config, one, renames));
-  return { db, config, migrations, ours: renamed, theirs, objects, toUpgrade, renames, problems };
+  return { db, config, migrations, ours: renamed, theirs, objects, views, toUpgrade, renames, problems };
 }

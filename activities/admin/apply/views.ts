@@ -1,17 +1,24 @@
-// What `apply` does to views: those of each mirror, those over several, and the hub's own. Tables come first.
+// What `apply` does to views: those of each mirror, those over several data centres, the business views, and the hub's own.
+// Tables come first.
 import { columnsOfView } from '../../../strategies/load/views.js';
 import type { JoinedView } from '../../../strategies/model.js';
 import { sameName } from '../../../strategies/problems.js';
+import type { BusinessView } from '../../../strategies/view-model.js';
 import { HUB_VIEWS } from '../../hub/migrations.js';
 import { forgetObject, type OwnedObject } from '../../hub/objects.js';
 import { strategyId } from '../../hub/strategies.js';
 import { findUnreadable } from '../../hub/views.js';
+import type { Sql } from '../../databases/mysql/database.js';
 import { runDdl } from '../../databases/mysql/ddl.js';
 import { quoteName } from '../../databases/mysql/statements.js';
 import { digestOf } from '../../targets/digest.js';
-import { readTableShape } from '../../targets/mysql/table-shape.js';
 import { namesRead, whyViewIsRefused } from '../../targets/mysql/view-trial.js';
 import { described } from '../../targets/planning.js';
+import { strategiesRead } from '../../views/dictionary.js';
+import { isAnothers } from '../../views/names.js';
+import { selectsOf } from '../../views/statements.js';
+import { standInFor } from '../../views/store.js';
+import { followAll, prepareView, removeView, storedAs, wantedBusinessViews } from './business-views.js';
 import type { Hub } from './hub.js';
 import type { ApplyStep, Problem } from './step.js';
 import { namesOf, type PlannedTable } from './tables.js';
@@ -20,7 +27,13 @@ interface View extends JoinedView {
   /** Changes when the view must be made again. */
   digest: string;
   isJoined?: boolean;
+  business?: BusinessView;
 }
+
+type Future = Map<string, string | null>;
+
+/** Stands in the place of a strategy, in a business view's problem. No strategy can have this name. */
+export const VIEWS = 'business views';
 
 interface ViewsPlan {
   steps: ApplyStep[];
@@ -52,49 +65,97 @@ function inOrder(views: View[]): View[] {
   return ordered;
 }
 
+/** A view belongs to the first strategy that it reads, whose status says when it cannot be read. */
+function businessViews({ config }: Hub): View[] {
+  return config.businessViews
+    .filter(({ unmade }) => unmade.length === 0)
+    .map((business) => {
+      const { name, select, kept } = business;
+      return {
+        name,
+        select,
+        business,
+        strategies: strategiesRead(config, business),
+        digest: digestOf(select + JSON.stringify(kept)),
+      };
+    });
+}
+
+/** MySQL spells out a * when it makes a view, so one of the user's is made again whenever what it reads has changed. */
+function noteWhatIsRead(ordered: View[], tables: PlannedTable[]): void {
+  for (const view of ordered.filter(({ business }) => business && !business.kept)) {
+    const isRead = (name: string): boolean => namesRead(view.select).some((other) => sameName(other, name));
+    const columns = tables.filter(({ mirror }) => isRead(mirror.table)).flatMap((table) => [...table.columns.keys()]);
+    view.digest = digestOf(
+      [view.digest, ...columns, ...ordered.filter(({ name }) => isRead(name)).map(({ digest }) => digest)].join(),
+    );
+  }
+}
+
+/** Of a shipped view, the queries that fill its table are tried. */
+async function tryView(
+  db: Sql,
+  { select, business }: View,
+  future: Future,
+): Promise<{ refusal?: string; standIn: string }> {
+  if (!business) return whyViewIsRefused(db, select, future);
+  const { kept, columns } = business;
+  // As a derived table, it is also refused for two columns of one name.
+  if (!kept) return whyViewIsRefused(db, `SELECT * FROM (${select}) kdflow_own`, future);
+  const standIn = standInFor(
+    kept,
+    columns.map(({ name }) => name),
+  );
+  for (const query of kept.dataCentres.flatMap((dataCentre) => selectsOf(kept.statements, dataCentre))) {
+    const { refusal } = await whyViewIsRefused(db, query, future);
+    if (refusal) return { refusal, standIn };
+  }
+  return { standIn };
+}
+
 export async function planViews(hub: Hub, tables: PlannedTable[]): Promise<ViewsPlan> {
   const { db, config, objects, migrations, theirs } = hub;
   const plan: ViewsPlan = { steps: await repairHubViews(hub), problems: [] };
   const saved = migrations.left > 0 ? [] : await db.arrays('SELECT name, digest FROM kdflow_object');
   const digests = new Map(saved.map(([name, digest]) => [name, digest]));
-  const joined = config.joinedViews
-    .filter(({ strategies }) => strategies.every((name) => tables.some(({ mirror }) => mirror.name === name)))
-    .map((view) => ({ ...view, digest: digestOf(view.select), isJoined: true }));
-  const views = inOrder([...tables.flatMap(viewsOn), ...joined]);
+  const joined = config.joinedViews.map((view) => ({ ...view, digest: digestOf(view.select), isJoined: true }));
+  const overSeveral = [...joined, ...businessViews(hub)].filter(({ strategies }) =>
+    strategies.every((name) => tables.some(({ mirror }) => mirror.name === name)),
+  );
+  const views = inOrder([...tables.flatMap(viewsOn), ...overSeveral]);
+  noteWhatIsRead(views, tables);
 
   // What each name will stand for by the time that a view is made. Null is for nothing.
-  const future = new Map<string, string | null>(
-    [...unwantedViews(hub), ...views].map(({ name }) => [name.toLowerCase(), null]),
-  );
+  const future: Future = new Map([...unwantedViews(hub), ...views].map(({ name }) => [name.toLowerCase(), null]));
   for (const { mirror, columns, exists } of tables) {
     const list = [...columns].map(([name, value]) => `${value} AS ${quoteName(name)}`).join(', ');
     future.set(mirror.table.toLowerCase(), `SELECT ${list}${exists ? ` FROM ${quoteName(mirror.table)}` : ''}`);
   }
 
   for (const view of views) {
-    const { name, select, digest } = view;
-    const strategy = view.strategies[0]!;
-    const id = strategyId(config, strategy);
-    const existing = await readTableShape(db, name);
+    const { name, select, digest, business } = view;
+    const id = strategyId(config, view.strategies[0] ?? Object.keys(config.strategies)[0] ?? '');
+    const strategy = business ? VIEWS : view.strategies[0]!;
     const owned = objects.find((object) => object.name === name);
-    const isAnothers = theirs.some((other) => other.id === owned?.strategy && !other.retired);
-    const isTaken = existing && !(existing.isView && owned?.kind === 'view' && !isAnothers);
-    const isRight = existing && owned?.strategy === id && digests.get(name) === digest;
-    if (!isTaken && isRight && !(await findUnreadable(db, [name]))) {
+    const isTaken = await isAnothers(db, config, name, { objects, applied: theirs });
+    const isRight = owned?.strategy === id && digests.get(name) === digest && (!business || storedAs(hub, name));
+    // Nobody asked for a shipped view, so it gives way. `kdflow views` says so.
+    const givesWay = isTaken && business?.kept;
+    if (givesWay && storedAs(hub, name)) plan.steps.push({ make: () => removeView(hub, name) });
+    if (givesWay || (!isTaken && isRight && !(await findUnreadable(db, [name])))) {
       future.delete(name.toLowerCase());
       continue;
     }
 
-    const { refusal, standIn } = await whyViewIsRefused(db, select, future);
+    const { refusal, standIn } = await tryView(db, view, future);
     future.set(name.toLowerCase(), standIn);
-    // One over several strategies is kdflow's own SQL, and fails only by another's problem, if there is any.
-    const follows = view.isJoined && plan.problems.length > 0;
+    // kdflow's own SQL fails only by another's problem, if there is any.
+    const follows = (view.isJoined || business?.kept) && plan.problems.length > 0;
     if (isTaken) plan.problems.push({ strategy, message: nameIsTaken(view) });
     else if (refusal && !follows) {
-      const fix = view.isJoined ? 'the columns and views that it reads' : 'its condition under `views`';
       plan.problems.push({
         strategy,
-        message: `MySQL refuses the view ${quoteName(name)}: ${refusal}. Fix: correct ${fix}.`,
+        message: `MySQL refuses the view ${quoteName(name)}: ${refusal}. Fix: ${howToCorrect(view)}.`,
       });
     }
 
@@ -106,15 +167,34 @@ export async function planViews(hub: Hub, tables: PlannedTable[]): Promise<Views
       );
     const make = async (): Promise<void> => {
       await save(null);
+      await (business ? prepareView(hub, business) : removeView(hub, name));
       await runDdl(db, sql);
       await save(digest);
     };
-    plan.steps.push({ ...described('Create', 'view', name), sql, make });
+    plan.steps.push({
+      ...described('Create', 'view', name),
+      sql,
+      needs: business?.kept && ['CREATE', 'CREATE VIEW', 'DROP'],
+      make,
+    });
   }
+  if (config.businessViews.some(({ kept }) => kept)) plan.steps.push(followAll(hub));
   return plan;
 }
 
-function nameIsTaken({ name, strategies, isJoined }: View): string {
+function howToCorrect({ isJoined, business }: View): string {
+  if (business?.file)
+    return `correct the columns and views that it reads, or do without it: views: { ${business.file}: null }`;
+  return business
+    ? 'correct its `sql`'
+    : isJoined
+      ? 'correct the columns and views that it reads'
+      : 'correct its condition under `views`';
+}
+
+function nameIsTaken({ name, strategies, isJoined, business }: View): string {
+  if (business)
+    return `${quoteName(name)} already exists, and is not a view that this config made. Fix: give yours another name.`;
   return isJoined
     ? `${quoteName(name)} already exists, and is not a view that this config made. kdflow needs that name for ` +
         `the view over ${strategies.join(', ')}. Fix: RENAME TABLE ${quoteName(name)} TO ${quoteName(`${name.slice(0, 60)}_old`)};`
@@ -135,20 +215,28 @@ async function repairHubViews({ db, migrations }: Hub): Promise<ApplyStep[]> {
   });
 }
 
-/** Those of a retired strategy stay, with its table. */
-function unwantedViews({ config, objects }: Hub): OwnedObject[] {
+/** Those of a retired strategy stay, with its table. A business view would be wrong without it, and goes. */
+function unwantedViews(hub: Hub): OwnedObject[] {
+  const { config, objects } = hub;
   const strategies = Object.values(config.strategies);
-  const wanted = [...strategies.flatMap(namesOf), ...config.joinedViews.map(({ name }) => name.toLowerCase())];
+  const overSeveral = [...config.joinedViews.map(({ name }) => name), ...wantedBusinessViews(hub)];
+  const wanted = [...strategies.flatMap(namesOf), ...overSeveral.map((name) => name.toLowerCase())];
   return objects
     .filter(({ kind, name }) => kind === 'view' && !wanted.includes(name.toLowerCase()))
-    .filter(({ strategy }) => strategies.some(({ name }) => strategyId(config, name) === strategy));
+    .filter(
+      (view) => storedAs(hub, view.name) ?? strategies.some(({ name }) => strategyId(config, name) === view.strategy),
+    );
 }
 
 /** A view holds no data. */
 export function dropUnwantedViews(hub: Hub): ApplyStep[] {
   return unwantedViews(hub).map(({ name }) => {
     const sql = `DROP VIEW IF EXISTS ${quoteName(name)}`;
-    const make = (): Promise<void> => runDdl(hub.db, sql).then(() => forgetObject(hub.db, name));
+    const make = async (): Promise<void> => {
+      await runDdl(hub.db, sql);
+      await removeView(hub, name);
+      await forgetObject(hub.db, name);
+    };
     return { ...described('Drop', 'view', name), sql, make };
   });
 }

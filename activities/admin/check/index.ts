@@ -22,9 +22,10 @@ import { repeatsIn, type ApplyStep } from '../apply/step.js';
 import { checkConnection } from './connections.js';
 import { dailyCost, describeCost, judgeCost, type Cost, type Known } from './cost.js';
 import { checkPrivileges } from './privileges.js';
+import { checkViews } from './views.js';
 
 export interface Section {
-  kind: 'connection' | 'strategy' | 'calls' | 'tables';
+  kind: 'connection' | 'strategy' | 'calls' | 'views' | 'tables';
   name: string;
   findings: Finding[];
 }
@@ -36,6 +37,8 @@ interface Checking {
   plan?: HubPlan;
   /** Of the strategies that can be read. */
   costs: Map<Strategy, Cost>;
+  /** The fields that Kingdee does not give, by strategy. */
+  absent: Map<string, string[]>;
 }
 
 /** Enough to keep a connection's sessions busy. */
@@ -55,7 +58,13 @@ export async function* checkConfig(systems: Systems, only?: Strategy[]): AsyncGe
   });
 
   const plan = open.has(config.hub.name) ? await orFault(planHub(systems, { open })) : undefined;
-  const checking: Checking = { systems, open, costs: new Map(), plan: plan instanceof Fault ? undefined : plan };
+  const checking: Checking = {
+    systems,
+    open,
+    costs: new Map(),
+    absent: new Map(),
+    plan: plan instanceof Fault ? undefined : plan,
+  };
   const zone = zoneOf(config, strategies);
   yield* inOrder(strategies, async (strategy) => {
     const source = await collect(checkStrategy(checking, strategy));
@@ -64,6 +73,8 @@ export async function* checkConfig(systems: Systems, only?: Strategy[]): AsyncGe
     return { kind: 'strategy', name: strategy.name, findings };
   });
   if (!only) yield* describeCalls(checking);
+  const views = checking.plan ? await collect(checkViews(checking.plan, checking.absent, only)) : [];
+  if (views.length > 0) yield { kind: 'views', name: config.hub.name, findings: views };
   if (plan) yield { kind: 'tables', name: config.hub.name, findings: await collect(checkTables(systems, plan)) };
 }
 
@@ -120,6 +131,7 @@ async function* checkStrategy(checking: Checking, strategy: Strategy): Findings 
       if (source.readable) source = verdict;
     }
   }
+  checking.absent.set(strategy.name, source.absentFields);
   yield* kindOf(typed).check(systems, typed, {
     open,
     source,
@@ -159,7 +171,7 @@ async function* checkTables({ hub }: Systems, plan: HubPlan | Fault): Findings {
   yield* checkPrivileges(hub, plan.steps.flatMap(privilegesOf));
   yield* checkObjects(plan.hub);
   const refused = [...new Set(plan.problems.map(({ strategy }) => strategy))];
-  if (refused.length > 0) yield notice(`kdflow apply will refuse, because of the table of ${refused.join(', ')}.`);
+  if (refused.length > 0) yield notice(`kdflow apply will refuse, because of ${refused.join(', ')}.`);
   else if (changes.length === 0) yield ok('The tables match the config.');
   else {
     const { isRepeat, sumUp } = repeatsIn(changes);

@@ -2,6 +2,7 @@
 import { because, REASONS, type ReasonKey } from '../../contract/catalogue/reasons.js';
 import type { Text } from '../../contract/catalogue/text.js';
 import type { Sql } from '../../databases/mysql/database.js';
+import { OPTIONS } from '../table-parts.js';
 import { ENTRY, PROOF_FINDING } from './2.js';
 
 /** A statement, or work that SQL cannot do. DDL cannot be rolled back, so each must be safe to run again. */
@@ -75,6 +76,15 @@ export const MIGRATION_3: MigrationStep[] = [
     FROM kdflow_proof_finding found WHERE job IN (SELECT job FROM kdflow_proof) ORDER BY job, bill, position`,
   'DROP TABLE kdflow_proof_finding',
   translateReasons,
+  // A shipped business view reads `answers` and `warning` itself.
+  `CREATE TABLE IF NOT EXISTS kdflow_view (
+    name VARCHAR(64) NOT NULL PRIMARY KEY,
+    task_queue VARCHAR(64) NOT NULL,
+    answers BOOLEAN NOT NULL,
+    warning TEXT NULL,
+    definition MEDIUMTEXT NULL,
+    state MEDIUMTEXT NOT NULL
+  ) ${OPTIONS}`,
 ];
 
 /** Earlier releases kept a dead letter's reason in English alone. */

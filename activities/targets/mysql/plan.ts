@@ -1,4 +1,5 @@
 // What `apply` does to a mirror's table, and what the hub must remember of that.
+import { withLinkIndexes } from '../../../strategies/load/business-views/mirrors.js';
 import type { Mirror } from '../../../strategies/model.js';
 import { sameName } from '../../../strategies/problems.js';
 import { factsOf } from '../../../strategies/query-facts.js';
@@ -16,7 +17,8 @@ import { planTable } from './table-plan.js';
 
 export async function planMirror(systems: Systems, mirror: Mirror, hub: Planning): Promise<TargetPlan> {
   const { db, config, objects } = hub;
-  const typed = (hub.open?.has(mirror.from) ?? true) ? await withKingdeeTypes(systems, mirror) : mirror;
+  const indexed = withLinkIndexes(config, mirror);
+  const typed = (hub.open?.has(mirror.from) ?? true) ? await withKingdeeTypes(systems, indexed) : indexed;
   const table = await planTable(db, typed, objects, previousOn(hub, mirror));
   const { exists, tableStatement: sql, problems, needsRefill } = table;
   const owned = objects.find(({ name }) => name === mirror.table);

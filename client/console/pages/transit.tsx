@@ -7,6 +7,7 @@ import {
   type Transit,
 } from '../../../activities/admin/console/transit.js';
 import type { Text } from '../../../activities/contract/catalogue/text.js';
+import { describeLacks } from '../../../activities/contract/catalogue/views.js';
 import { healthOf } from '../health.js';
 import { pathWith, useVisit, type Visit } from '../visit.js';
 import { frame, heads, transit as words, transitStates } from '../words.js';
@@ -42,13 +43,13 @@ export function transitPage(
 ): Page {
   const frameOf = { title: words.title, section: 'transit' } as const;
   const heading = <Heading title={t(words.title)} />;
-  if (!transit)
+  if (!transit || transit.lacks)
     return {
       ...frameOf,
       content: (
         <>
           {heading}
-          <Card>{t(words.notSetUp)}</Card>
+          <Card>{t(transit?.lacks ? describeLacks(transit.lacks) : words.notSetUp)}</Card>
         </>
       ),
     };

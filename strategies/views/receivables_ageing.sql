@@ -1,0 +1,87 @@
+/*
+label: { en: Receivables by age, zh: 应收账龄 }
+meaning:
+  en: One row for each amount that is unsettled today, by its due date. Money that was received and not yet matched is negative, so a party's rows add up to what it owes. Estimates are apart. Your own organisations count as parties too.
+  zh: 今天尚未核销的每笔金额一行，按到期日列示。已收到但未核销的款项为负数，因此一个往来单位各行之和就是其欠款。暂估单独列示。内部组织也算作往来单位。
+key: [form, bill_no, line_id]
+date: date
+indexes: [[bill_no], [date], [month], [due_date], [party], [party_name]]
+needs: [bill_no, date, due_date, party, account_type, currency, open_amount]
+fields:
+  bill_no: FBillNo
+  date: FDate
+  org: FSettleOrgId.*
+  party: FContactUnit.*
+  party_type: FContactUnitType
+  currency: FCurrencyID.FNumber
+  base_currency: FMainBookStdCurrId.FNumber
+  open_amount: FNotVerificateAmount
+sources:
+  receivables:
+    fields:
+      party: FCustomerID.*
+      party_type: null
+      account_type: FSetAccountType
+      due_date: FEndDate_H
+      open_amount: FNoReceiveAmount
+      amount: FAllAmountFor_D
+      base_amount: FAllAmount_D
+    constants: { kind: invoice, sign: 1, party_type: BD_Customer, needs_no_plan: 1 }
+  receivable-plans:
+    fields:
+      party: FCustomerID.*
+      party_type: null
+      account_type: FSetAccountType
+      due_date: FEndDate
+      amount: FPayAmountFor
+      base_amount: FPayAmount
+    constants: { kind: invoice, sign: 1, party_type: BD_Customer }
+  other-receivables:
+    fields: { due_date: FEndDate_H, open_amount: FNotWrittenOffAmountFor, amount: FAmountFor_D, base_amount: FAmount_D }
+    constants: { kind: other, sign: 1 }
+  receipts:
+    fields: { base_currency: FMainBookCurId.FNumber, amount: FRecTotalAmountFor, base_amount: FRecTotalAmount }
+    constants: { kind: receipt, sign: -1 }
+  receipt-refunds:
+    fields: { base_currency: FMainBookCurrId.FNumber, amount: FRefundAmountFor, base_amount: FRefundAmount }
+    constants: { kind: refund, sign: 1 }
+columns:
+  kind:
+    en: Kind of amount
+    zh: 款项种类
+    codes:
+      invoice: { en: An instalment of a receivable. A red-letter one is negative, zh: 应收单的一期收款计划，红字为负数 }
+      estimate: { en: An estimated receivable, zh: 暂估应收 }
+      other: { en: Another receivable, zh: 其他应收 }
+      receipt: { en: Money received and not yet matched, zh: 未核销的收款 }
+      refund: { en: Money paid back and not yet matched, zh: 未核销的收款退款 }
+  form: { en: Kingdee's form, zh: 表单标识 }
+  bill_no: { en: Bill number, zh: 单据编号 }
+  line_id: { en: Line's internal id, zh: 分录内码, type: id }
+  date: { en: Date, zh: 日期, type: date }
+  month: { en: 'Month, as 2026-03', zh: 月份 }
+  due_date: { en: Day on which it is due, zh: 到期日, type: date }
+  days_overdue: { en: Days since it was due. Negative before, zh: 逾期天数（未到期为负数）, type: integer, daysSince: due_date }
+  org: { en: Settling organisation, zh: 结算组织编码 }
+  org_name: { en: Settling organisation's name, zh: 结算组织名称 }
+  party_type:
+    en: Kind of party
+    zh: 往来单位类型
+    codes:
+      BD_Customer: { en: A customer, zh: 客户 }
+      BD_Supplier: { en: A supplier, zh: 供应商 }
+      BD_Empinfo: { en: An employee, zh: 员工 }
+      BD_Department: { en: A department, zh: 部门 }
+      FIN_OTHERS: { en: Another party, zh: 其他往来单位 }
+  party: { en: Party, zh: 往来单位编码 }
+  party_name: { en: Party's name, zh: 往来单位名称 }
+  party_id: { en: Party's internal id, zh: 往来单位内码, type: id }
+  currency: { en: Bill's currency, zh: 币别 }
+  open_amount: { en: Unsettled amount. 0 for an estimate, zh: 未核销金额（暂估为 0）, type: decimal, per: currency }
+  estimated_amount: { en: Unsettled estimate, zh: 未核销暂估金额, type: decimal, per: currency, from: [open_amount] }
+  base_currency: { en: Organisation's own currency, zh: 本位币 }
+  open_base_amount: { en: Unsettled amount at the rate of its bill, zh: 未核销金额（本位币，按单据汇率）, type: decimal, per: base_currency, from: [open_amount, amount, base_amount] }
+*/
+{shared/ageing}
+WHERE (l.open_amount <> 0) IS NOT FALSE
+  AND (l.needs_no_plan IS NULL OR NOT EXISTS (SELECT 1 FROM {receivable-plans} p WHERE p.bill_id = l.bill_id))
