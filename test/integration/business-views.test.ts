@@ -22,14 +22,14 @@ function trade(galaxy) {
 const total = async ({ sql }, view = 'net_sales') =>
   Number((await sql(`SELECT SUM(base_amount) AS n FROM ${view}`))[0].n);
 
+function connectionTo({ url, credentials: { acctId, username, appId, appSecret } }) {
+  return { type: 'galaxy', url, acctId, username, appId, appSecret, callsPerMinute: 60_000 };
+}
+
 async function westOf() {
   const west = await startGalaxy({ data: {}, credentials: { acctId: 'west0123456789' } });
   onTestFinished(west.stop);
-  const { acctId, username, appId, appSecret } = west.credentials;
-  return {
-    west,
-    connection: { type: 'galaxy', url: west.url, acctId, username, appId, appSecret, callsPerMinute: 60_000 },
-  };
+  return { west, connection: connectionTo(west) };
 }
 
 test('a view refuses while a strategy is unloaded, filtered or reloading, or a field is lost, and heals by itself', async () => {
@@ -260,6 +260,9 @@ test('a month of stock is the snapshot nearest to its end, and is kept for good'
   expect(await months()).toEqual(taken);
   await world.reconfigure({ strategies, sections: { views: { stock_at_month_end: { name: 'past' } } } });
   expect(await months('past')).toEqual(taken);
+  const east = connectionTo(galaxy);
+  await world.reconfigure({ connections: { east }, strategies: { stock: { use: 'inventory', from: 'east' } } });
+  expect(await months('past')).toEqual(taken.map((month) => month.replace('erp', 'east')));
 });
 
 test('a worker fills a view that no job has', async () => {

@@ -1,8 +1,8 @@
 // The shipped views as data: their page of the manual, and how a config bears on them.
 import { format, resolveConfig } from 'prettier';
 import { expect, test } from 'vitest';
-import { viewFiles } from '../../strategies/view-files.js';
-import { refusal, withStrategies } from './config-files.js';
+import { builtInsOfViews, viewFiles } from '../../strategies/view-files.js';
+import { load, refusal, withStrategies } from './config-files.js';
 
 const files = viewFiles();
 const using = (...names) => withStrategies(...names.map((name) => `${name}: { use: ${name}, from: erp }`));
@@ -69,6 +69,25 @@ test('each is described in both languages, and each amount and quantity has its 
       columns.map((column) => column.name),
       name,
     ).toEqual(expect.arrayContaining(named));
+  }
+});
+
+test('the built-ins store every field that the views read', () => {
+  for (const { name, unmade, kept } of load(using(...builtInsOfViews())).businessViews) {
+    expect([...unmade, ...kept.lacks], name).toEqual([]);
+    for (const { strategy, gives } of kept.dataCentres[0].sources.flatMap(({ tables }) => tables))
+      expect(
+        Object.keys(gives).filter((field) => gives[field].length === 0),
+        `${name} ${strategy}`,
+      ).toEqual([]);
+  }
+});
+
+test('a report that is read for only some organisations is a filtered source', () => {
+  for (const keys of ['orgs: [100]', "model: { FACCTGORGID: { FNumber: '100' } }"]) {
+    const { businessViews } = load(withStrategies(`s: { use: stock-summary, from: erp, ${keys} }`));
+    const { kept } = businessViews.find(({ name }) => name === 'stock_at_month_end');
+    expect(kept.lacks).toMatchObject([{ why: 'filtered', strategy: 's', isAllowed: false }]);
   }
 });
 

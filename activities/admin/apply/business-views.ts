@@ -1,17 +1,39 @@
 // What `apply` does for a business view besides making it: its record in the hub, and the table behind it.
 import type { BusinessView } from '../../../strategies/view-model.js';
+import type { Sql } from '../../databases/mysql/database.js';
 import { runDdl } from '../../databases/mysql/ddl.js';
 import { quoteName } from '../../databases/mysql/statements.js';
 import { orFault } from '../../runtime/findings.js';
 import { readTableShape } from '../../targets/mysql/table-shape.js';
+import { whyViewIsRefused } from '../../targets/mysql/view-trial.js';
 import { isApplied } from '../../views/dictionary.js';
 import { followViews } from '../../views/follow.js';
-import { createTableOf, defineView, forgetView, type StoredView } from '../../views/store.js';
+import { selectsOf } from '../../views/statements.js';
+import { createTableOf, defineView, forgetView, standInFor, type StoredView } from '../../views/store.js';
 import type { Hub } from './hub.js';
 import type { ApplyStep } from './step.js';
 
 export const storedAs = ({ views }: Hub, name: string): StoredView | undefined =>
   views.find((view) => view.name === name);
+
+/** Of a shipped view, the queries that fill its table are tried. */
+export async function tryBusinessView(
+  db: Sql,
+  { select, kept, columns }: BusinessView,
+  future: ReadonlyMap<string, string | null>,
+): Promise<{ refusal?: string; standIn: string }> {
+  // As a derived table, it is also refused for two columns of one name.
+  if (!kept) return whyViewIsRefused(db, `SELECT * FROM (${select}) kdflow_own`, future);
+  const standIn = standInFor(
+    kept,
+    columns.map(({ name }) => name),
+  );
+  for (const query of kept.dataCentres.flatMap((dataCentre) => selectsOf(kept.statements, dataCentre))) {
+    const { refusal } = await whyViewIsRefused(db, query, future);
+    if (refusal) return { refusal, standIn };
+  }
+  return { standIn };
+}
 
 /** Before the view itself is made. A history's table is never dropped. */
 export async function prepareView(hub: Hub, { name, kept }: BusinessView): Promise<void> {

@@ -8,7 +8,6 @@ import { HUB_VIEWS } from '../../hub/migrations.js';
 import { forgetObject, type OwnedObject } from '../../hub/objects.js';
 import { strategyId } from '../../hub/strategies.js';
 import { findUnreadable } from '../../hub/views.js';
-import type { Sql } from '../../databases/mysql/database.js';
 import { runDdl } from '../../databases/mysql/ddl.js';
 import { quoteName } from '../../databases/mysql/statements.js';
 import { digestOf } from '../../targets/digest.js';
@@ -16,9 +15,14 @@ import { namesRead, whyViewIsRefused } from '../../targets/mysql/view-trial.js';
 import { described } from '../../targets/planning.js';
 import { strategiesRead } from '../../views/dictionary.js';
 import { isAnothers } from '../../views/names.js';
-import { selectsOf } from '../../views/statements.js';
-import { standInFor } from '../../views/store.js';
-import { followAll, prepareView, removeView, storedAs, wantedBusinessViews } from './business-views.js';
+import {
+  followAll,
+  prepareView,
+  removeView,
+  storedAs,
+  tryBusinessView,
+  wantedBusinessViews,
+} from './business-views.js';
 import type { Hub } from './hub.js';
 import type { ApplyStep, Problem } from './step.js';
 import { namesOf, type PlannedTable } from './tables.js';
@@ -29,8 +33,6 @@ interface View extends JoinedView {
   isJoined?: boolean;
   business?: BusinessView;
 }
-
-type Future = Map<string, string | null>;
 
 /** Stands in the place of a strategy, in a business view's problem. No strategy can have this name. */
 export const VIEWS = 'business views';
@@ -92,27 +94,6 @@ function noteWhatIsRead(ordered: View[], tables: PlannedTable[]): void {
   }
 }
 
-/** Of a shipped view, the queries that fill its table are tried. */
-async function tryView(
-  db: Sql,
-  { select, business }: View,
-  future: Future,
-): Promise<{ refusal?: string; standIn: string }> {
-  if (!business) return whyViewIsRefused(db, select, future);
-  const { kept, columns } = business;
-  // As a derived table, it is also refused for two columns of one name.
-  if (!kept) return whyViewIsRefused(db, `SELECT * FROM (${select}) kdflow_own`, future);
-  const standIn = standInFor(
-    kept,
-    columns.map(({ name }) => name),
-  );
-  for (const query of kept.dataCentres.flatMap((dataCentre) => selectsOf(kept.statements, dataCentre))) {
-    const { refusal } = await whyViewIsRefused(db, query, future);
-    if (refusal) return { refusal, standIn };
-  }
-  return { standIn };
-}
-
 export async function planViews(hub: Hub, tables: PlannedTable[]): Promise<ViewsPlan> {
   const { db, config, objects, migrations, theirs } = hub;
   const plan: ViewsPlan = { steps: await repairHubViews(hub), problems: [] };
@@ -126,7 +107,9 @@ export async function planViews(hub: Hub, tables: PlannedTable[]): Promise<Views
   noteWhatIsRead(views, tables);
 
   // What each name will stand for by the time that a view is made. Null is for nothing.
-  const future: Future = new Map([...unwantedViews(hub), ...views].map(({ name }) => [name.toLowerCase(), null]));
+  const future = new Map<string, string | null>(
+    [...unwantedViews(hub), ...views].map(({ name }) => [name.toLowerCase(), null]),
+  );
   for (const { mirror, columns, exists } of tables) {
     const list = [...columns].map(([name, value]) => `${value} AS ${quoteName(name)}`).join(', ');
     future.set(mirror.table.toLowerCase(), `SELECT ${list}${exists ? ` FROM ${quoteName(mirror.table)}` : ''}`);
@@ -147,7 +130,9 @@ export async function planViews(hub: Hub, tables: PlannedTable[]): Promise<Views
       continue;
     }
 
-    const { refusal, standIn } = await tryView(db, view, future);
+    const { refusal, standIn } = await (business
+      ? tryBusinessView(db, business, future)
+      : whyViewIsRefused(db, select, future));
     future.set(name.toLowerCase(), standIn);
     // kdflow's own SQL fails only by another's problem, if there is any.
     const follows = (view.isJoined || business?.kept) && plan.problems.length > 0;

@@ -126,7 +126,7 @@ function shippedViews(
         .map(({ name: column, type, from }) => ({
           name: column,
           type,
-          from: file.showsDoubt ? [] : [column, ...from],
+          from: file.showsDoubt || file.isHistory ? [] : [column, ...from],
         })),
       ...{ indexes: file.indexes, statements: file.statements, isHistory: file.isHistory, language },
       dataCentres: some.map(({ dataCentre }) => dataCentre),

@@ -3,7 +3,8 @@ import { hash } from 'node:crypto';
 import { builtIns, mergeWithBuiltIn } from '../../built-ins.js';
 import type { Column, Mirror } from '../../model.js';
 import { sameName } from '../../problems.js';
-import { termsOf, wordsOf } from '../../schema/conditions.js';
+import { ENTITY_FIELDS } from '../../queries.js';
+import { isOneOf, termsOf, wordsOf } from '../../schema/conditions.js';
 import type { FileSource, ViewFile } from '../../view-files.js';
 import type { SourceTable, ViewSource } from '../../view-model.js';
 import { plainColumn } from '../columns.js';
@@ -45,7 +46,12 @@ export function holds({ source }: Mirror, name: string): boolean {
   return 'form' in source && sameName(source.form, form) && sameName(source.lineKey ?? '', lineKey);
 }
 
-const filterOf = ({ source }: Mirror): string[] => ('conditions' in source ? source.conditions : []);
+function filterOf({ source }: Mirror): string[] {
+  if (source.type !== 'report') return 'conditions' in source ? source.conditions : [];
+  const { each } = source;
+  if (!each) return ['the organisation is the one in its model'];
+  return each.codes ? [isOneOf(ENTITY_FIELDS[each.of].code, each.codes)] : [];
+}
 
 /** The mirror's view of what counts, or else the built-in's condition, put in the mirror's own columns. */
 function countedRows(mirror: Mirror, name: string): { from: string; reads: string[]; unstored: string[] } {
@@ -130,7 +136,11 @@ function tableOf(file: ViewFile, own: FileSource, mirror: Mirror, earlier: Mirro
     linkColumns: own.links.flatMap(stored).map(({ name }) => name),
     needs: [...new Set(needs)].filter((field) => !mirror.waived?.includes(field)),
     columns: Object.fromEntries(read.map((column) => [column.from, (columnOf(mirror, column.from) ?? column).name])),
-    digest: shortDigest([tenant, read.map((column) => [column.name, column.from, column.codeMap, column.lookup])]),
+    digest: shortDigest([
+      tenant,
+      filterOf(mirror),
+      read.map((column) => [column.name, column.from, column.codeMap, column.lookup]),
+    ]),
   };
 }
 
