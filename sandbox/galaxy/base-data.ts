@@ -28,12 +28,13 @@ const GOODS = '不锈钢螺栓 深沟球轴承 瓦楞纸箱 铜芯电缆 有机�
 const GRADES = '标准型 加强型 经济型 出口型 定制款 礼盒装 散装'.split(' ');
 const SPECIFICATIONS = ['M8×40', 'Φ25mm', '500g/袋', ' ', '600*400*300', '3/4"', '220V 50Hz', '12支/盒'];
 
+export const materialCopyId = (index: number, org: number): number => 200_000 + index * 10 + org;
+
 /** The copy of material number `index` in organisation number `org`. The copy in the first one is the master. */
 export function material(index: number, org: number): BaseRecord {
-  const master = 200_000 + index * 10;
   return {
-    id: master + org,
-    fmasterid: master,
+    id: materialCopyId(index, org),
+    fmasterid: materialCopyId(index, 0),
     fnumber: `M-${padded(index + 1, 4)}`,
     fname: `${cycle(GOODS, index)}（${cycle(GRADES, index)}）`,
     fspecification: cycle(SPECIFICATIONS, index),

@@ -32,6 +32,9 @@ export interface Holding {
   quantity: bigint;
 }
 
+/** What a book holds of each material. */
+export type StockValues = Map<number, { quantity: bigint; value: bigint }>;
+
 /** Which lines of a kit show its money. */
 export type KitMoney = 'parent' | 'parts' | 'both';
 

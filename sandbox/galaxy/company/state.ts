@@ -4,7 +4,7 @@ import type { Tenant } from '../tenant.js';
 import { DAY } from '../values.js';
 import { Balances } from './balances.js';
 import { addMonths, dayOf, firstDay, periodOf } from './calendar.js';
-import { counts, type Bill, type KitMoney, type Party, type Side, type Signature } from './model.js';
+import { counts, type Bill, type KitMoney, type Party, type Side, type Signature, type StockValues } from './model.js';
 import { Stock } from './stock.js';
 import { GOODS } from './structure.js';
 
@@ -47,6 +47,8 @@ export class State {
   readonly parties: Record<Side, Party[]> = { sales: [], purchases: [] };
   readonly stock = new Stock();
   readonly balances = new Balances();
+  /** What costing last found at the end of a period, by `book period`. */
+  readonly stockValues = new Map<string, StockValues>();
   /** By period, and then by `from to`. */
   readonly rates = new Map<string, Map<string, bigint>>();
   /** The ids of sets of dimensions, by `dimension id`. */

@@ -4,7 +4,7 @@ import { share } from '../amounts.js';
 import { signed } from '../balances.js';
 import { addMonths, adjustmentOf, lastDay, periodOf } from '../calendar.js';
 import { writeBack } from '../life.js';
-import { counts, hasParty, isVoucher, type Book, type Voucher } from '../model.js';
+import { counts, hasParty, isVoucher, type Book, type StockValues, type Voucher } from '../model.js';
 import type { State } from '../state.js';
 import { bookHolding, costOf, crossesBooks, movesOf, ownCost, type Move } from '../stock.js';
 import { bookOf, BOOKS, standardCost } from '../structure.js';
@@ -25,25 +25,32 @@ const vouchersIn = (state: State, book: Book, period: string): Voucher[] =>
     .filter(isVoucher)
     .filter((voucher) => counts(voucher) && bookOf(voucher.org) === book && voucher.period === period);
 
-class Totals<Key> extends Map<Key, bigint> {
-  add(key: Key, amount: bigint): void {
+class Totals extends Map<string, bigint> {
+  add(key: string, amount: bigint): void {
     this.set(key, (this.get(key) ?? 0n) + amount);
   }
 }
 
+function plus(before: StockValues, moves: Move[]): StockValues {
+  const after = new Map(before);
+  for (const move of moves) {
+    const { quantity = 0n, value = 0n } = after.get(move.line.material) ?? {};
+    after.set(move.line.material, { quantity: quantity + move.quantity, value: value + costOf(move) });
+  }
+  return after;
+}
+
 /** A material's average is that of its opening stock and of what came in at a price of its own. */
 function cost(state: State, book: Book, period: string): Move[] {
-  const moves = movesIn(state, book, period);
-  const earlier = [...state.bills.keys()]
-    .filter((other) => other < period)
-    .flatMap((other) => movesIn(state, book, other));
-  const [quantities, values] = [new Totals<number>(), new Totals<number>()];
-  for (const move of [...earlier, ...moves.filter((each) => ownCost(each) !== undefined)]) {
-    quantities.add(move.line.material, move.quantity);
-    values.add(move.line.material, costOf(move));
-  }
+  const { stockValues } = state;
+  const [moves, before] = [movesIn(state, book, period), addMonths(period, -1)];
+  const opening = stockValues.get(`${book.id} ${before}`) ?? plus(new Map(), movesIn(state, book, before));
+  const available = plus(
+    opening,
+    moves.filter((each) => ownCost(each) !== undefined),
+  );
   for (const { line, end, quantity } of moves.filter((each) => ownCost(each) === undefined)) {
-    const [held = 0n, value = 0n] = [quantities.get(line.material), values.get(line.material)];
+    const { quantity: held = 0n, value = 0n } = available.get(line.material) ?? {};
     const worth =
       held > 0n ? share(value, quantity, held) : share(standardCost(line.material, book.currency), quantity, 100n);
     if (line.costs?.[end] === worth) continue;
@@ -52,6 +59,7 @@ function cost(state: State, book: Book, period: string): Move[] {
     const invoiced = line.followers.filter(({ bill }) => bill.kind === 'invoice' && !bill.deleted);
     for (const { bill } of [line, ...invoiced]) writeBack(state, bill);
   }
+  stockValues.set(`${book.id} ${period}`, plus(opening, moves));
   return moves;
 }
 
@@ -65,7 +73,7 @@ function otherAccount({ line, end }: Move): string {
 
 /** Posts what the earlier runs have not, so that the stock account equals the goods. */
 function postCosts(state: State, book: Book, period: string, day: number): void {
-  const due = new Totals<string>();
+  const due = new Totals();
   for (const move of cost(state, book, period)) due.add(otherAccount(move), -costOf(move));
   for (const { postings } of vouchersIn(state, book, period).filter(({ explanation }) => explanation === COSTING)) {
     for (const posted of postings) if (posted.account !== ACCOUNT.stock) due.add(posted.account, -signed(posted));
@@ -76,7 +84,7 @@ function postCosts(state: State, book: Book, period: string, day: number): void 
 
 /** Empties the accounts of profit and loss. */
 function carryForward(state: State, book: Book, period: string): void {
-  const left = new Totals<string>();
+  const left = new Totals();
   for (const each of vouchersIn(state, book, period).flatMap(({ postings }) => postings)) {
     if (each.account.startsWith('6')) left.add(`${each.account} ${each.dimensions}`, signed(each));
   }

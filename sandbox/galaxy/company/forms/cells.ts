@@ -1,5 +1,5 @@
-/** The cells that many forms take from a bill. Where forms spell a key differently, each spelling is given. */
-import { CARTON, material } from '../../base-data.js';
+/** The cells that many forms take from a bill. */
+import { CARTON, materialCopyId } from '../../base-data.js';
 import { idAt } from '../../fields.js';
 import { DAY, type Cell } from '../../values.js';
 import { decimalCell } from '../amounts.js';
@@ -8,12 +8,13 @@ import type { Holding, Line } from '../model.js';
 import type { State } from '../state.js';
 import { orgOf, SERVICE } from '../structure.js';
 
-/** A form takes the keys that it has. */
+/** A key may be several, with spaces between them. A form takes those that it has. */
 export type Cells = Record<string, Cell>;
 
 /** A row of one of a form's entries. */
 export interface Row {
-  cells: Cells;
+  /** Where two have a key, the later one holds. */
+  cells: Cells[];
   line?: Line;
 }
 
@@ -24,7 +25,7 @@ export interface Contents {
 }
 
 export const orgId = (org: number): Cell => idAt('org', org);
-export const materialId = (index: number, org: number): Cell => material(index, org).id;
+export const materialId = (index: number, org: number): Cell => materialCopyId(index, org);
 export const warehouseId = (holding?: Pick<Holding, 'warehouse'>): Cell =>
   holding ? idAt('stock', holding.warehouse) : 0;
 export const statusId = (holding?: Holding): Cell => idAt('stockStatus', holding?.status ?? 0);
@@ -60,21 +61,18 @@ function rowType(line: Line): string {
   return line.material === SERVICE ? 'Service' : line.material % 7 === 3 ? ' ' : 'Standard';
 }
 
-export function goodsCells(state: State, line: Line): Cells {
+export function goodsCells(state: State, line: Line): Cells[] {
   const { bill, quantity, parent, source } = line;
   const holding = line.from ?? line.to;
   const measure = state.tenant.table(bill.form).form.entries[0]?.measure ?? 'FQty';
-  return {
+  const cells = {
     FMaterialId: materialId(line.material, bill.org),
-    FUnitId: unitId(line),
-    FPriceUnitId: unitId(line),
-    [measure]: inUnit(line, quantity),
-    FBaseQty: decimalCell(quantity),
-    FBaseUnitQty: decimalCell(quantity),
+    'FUnitId FPriceUnitId': unitId(line),
+    'FBaseQty FBaseUnitQty': decimalCell(quantity),
     FRowType: rowType(line),
     FRowId: line.kit || parent ? rowId(line) : ' ',
     FParentRowId: parent ? rowId(parent) : ' ',
     FSrcBillNo: source?.bill.number ?? ' ',
-    ...(holding && holdingCells(state, holding)),
   };
+  return [cells, { [measure]: inUnit(line, quantity) }, holding ? holdingCells(state, holding) : {}];
 }

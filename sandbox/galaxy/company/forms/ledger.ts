@@ -40,7 +40,7 @@ export function voucherContents(voucher: Voucher): Contents {
       FPosterId: posted ? idAt('user', posted.user) : serial % 2 ? -1 : 0,
       FPostDate: posted?.at ?? null,
     },
-    entries: [voucher.postings.map((posting) => ({ cells: cells(posting) }))],
+    entries: [voucher.postings.map((posting) => ({ cells: [cells(posting)] }))],
   };
 }
 

@@ -9,20 +9,15 @@ import { lineCost } from '../stock.js';
 import { bookOf, mainWarehouse, taxPercent } from '../structure.js';
 import { goodsCells, inUnit, orgId, warehouseId, type Cells, type Contents, type Row } from './cells.js';
 
-const all = (keys: string[], cell: Cells[string]): Cells => Object.fromEntries(keys.map((key) => [key, cell]));
-
 function header(bill: PartyBill): Cells {
   const { party, currency, rate, person, department } = bill.terms;
   return {
-    ...all(['FSaleOrgId', 'FPurchaseOrgId', 'FStockOrgId', 'FSettleOrgId', 'FPayOrgId'], orgId(bill.org)),
-    ...all(['FCustId', 'FCustomerId', 'FRetcustId', 'FSupplierId', 'FContactUnit'], party.ids[bill.org] ?? 0),
-    ...all(['FSettleCurrId', 'FCurrencyId', 'FSettleCur'], currency),
-    ...all(
-      ['FLocalCurrId', 'FMainBookStdCurrId', 'FMainBookCurId', 'FMainBookId', 'FMainBookCurrId'],
-      bookOf(bill.org).currency,
-    ),
-    ...all(['FSalerId', 'FSalesManId', 'FSaleerId', 'FPurchaserId'], idAt('employee', person)),
-    ...all(['FSaleDeptId', 'FPurchaseDeptId'], idAt('department', department)),
+    'FSaleOrgId FPurchaseOrgId FStockOrgId FSettleOrgId FPayOrgId': orgId(bill.org),
+    'FCustId FCustomerId FRetcustId FSupplierId FContactUnit': party.ids[bill.org] ?? 0,
+    'FSettleCurrId FCurrencyId FSettleCur': currency,
+    'FLocalCurrId FMainBookStdCurrId FMainBookCurId FMainBookId FMainBookCurrId': bookOf(bill.org).currency,
+    'FSalerId FSalesManId FSaleerId FPurchaserId': idAt('employee', person),
+    'FSaleDeptId FPurchaseDeptId': idAt('department', department),
     FExchangeRate: decimalCell(rate, 4),
     FIsInit: !!bill.opening,
   };
@@ -30,22 +25,18 @@ function header(bill: PartyBill): Cells {
 
 /** A kit's own line shows the sums of its parts, where both carry the money. */
 function priceCells(line: Line): Cells {
+  const { form } = line.bill;
   const shown = line.kit === 'both' ? partsOf(line) : [line];
   const { net, withTax, baseNet, baseWithTax } = moneyOfAll(shown);
-  const amounts = (keys: string[], amount: bigint): Cells => all(keys, decimalCell(amount));
   return {
     FPrice: decimalCell(total(shown, ({ price, quantity }) => (price * quantity) / line.quantity)),
-    FEntryTaxRate: `${taxPercent(line.material)}.0`,
-    ...(line.bill.kind === 'invoice'
-      ? { ...amounts(['FNoTaxAmountFor_D'], net), ...amounts(['FAllAmountFor_D'], withTax) }
-      : {
-          ...amounts([line.bill.form === 'PUR_PurchaseOrder' ? 'FEntryAmount' : 'FAmount'], net),
-          ...amounts(['FAllAmount'], withTax),
-        }),
-    ...amounts(['FAmount_LC', 'FNoTaxAmount_D'], baseNet),
-    ...amounts(['FAllAmount_LC', 'FAllAmount_D'], baseWithTax),
+    FEntryTaxRate: decimalCell(100n * taxPercent(line.material)),
+    'FAmount FEntryAmount FNoTaxAmountFor_D': decimalCell(net),
+    'FAllAmount FAllAmountFor_D': decimalCell(withTax),
+    'FAmount_LC FNoTaxAmount_D': decimalCell(baseNet),
+    'FAllAmount_LC FAllAmount_D': decimalCell(baseWithTax),
     FGiveAway: !!line.gift,
-    FIsFree: !!line.gift && line.bill.form !== 'STK_InStock',
+    FIsFree: !!line.gift && form !== 'STK_InStock',
   };
 }
 
@@ -56,22 +47,21 @@ function orderCells(line: Line): Cells {
   const [shipped, rest, invoices] = [taken(line, 'shipment'), unshipped(line), billed(descendants(line, counts))];
   const isClosed = rest === 0n || stopped?.how === 'closed';
   const status = (how: string): string => (stopped?.how === how ? 'B' : 'A');
-  const quantities = (keys: string[], quantity: bigint): Cells => all(keys, inUnit(line, quantity));
   return {
-    ...quantities(['FStockOutQty', 'FSumOutQty', 'FStockInQty', 'FReceiveQty'], shipped),
-    ...quantities(['FRemainOutQty', 'FRemainStockInQty'], rest),
-    ...quantities(['FDeliQty'], taken(line, 'notice')),
-    ...quantities(['FReturnQty', 'FMrbQty'], taken(line, 'return')),
-    ...quantities(['FARQty'], quantityOf(invoices)),
-    ...all(['FARAmount', 'FAPJoinAmount'], decimalCell(moneyOfAll(invoices).withTax)),
-    ...all(['FMrpCloseStatus', 'FCloseStatus_MX'], isClosed ? 'B' : 'A'),
+    'FStockOutQty FSumOutQty FStockInQty FReceiveQty': inUnit(line, shipped),
+    'FRemainOutQty FRemainStockInQty': inUnit(line, rest),
+    FDeliQty: inUnit(line, taken(line, 'notice')),
+    'FReturnQty FMrbQty': inUnit(line, taken(line, 'return')),
+    FARQty: inUnit(line, quantityOf(invoices)),
+    'FARAmount FAPJoinAmount': decimalCell(moneyOfAll(invoices).withTax),
+    'FMrpCloseStatus FCloseStatus_MX': isClosed ? 'B' : 'A',
     FMrpTerminateStatus: status('terminated'),
     FMrpFreezeStatus: status('frozen'),
     FTerminateDate: stopped?.how === 'terminated' ? stopped.at : null,
     FFreezeDate: stopped?.how === 'frozen' ? stopped.at : null,
     FDeliveryDate: line.due ?? null,
     FAuxPropId: 0,
-    [bill.form === 'SAL_SaleOrder' ? 'FSOStockId' : 'FStockId']: warehouseId({ warehouse: mainWarehouse(bill.org) }),
+    'FSOStockId FStockId': warehouseId({ warehouse: mainWarehouse(bill.org) }),
   };
 }
 
@@ -80,8 +70,8 @@ function shipmentCells(line: Line): Cells {
   let order = line.source;
   while (order?.source) order = order.source;
   return {
-    ...all(['FCostAmount_LC', 'FEntryCostAmount'], decimalCell(lineCost(line))),
-    ...all(['FSoorDerno', 'FOrderNo'], order?.bill.number ?? ' '),
+    'FCostAmount_LC FEntryCostAmount': decimalCell(lineCost(line)),
+    'FSoorDerno FOrderNo': order?.bill.number ?? ' ',
     FSumRetStockQty: inUnit(line, taken(line, 'return')),
     FARJoinQty: inUnit(line, quantityOf(invoices)),
     FARAmount: decimalCell(moneyOfAll(invoices).withTax),
@@ -92,7 +82,7 @@ function goods(state: State, bill: PartyBill): Contents {
   const isOrder = bill.kind === 'order' || bill.kind === 'notice';
   const rows = bill.lines.map((line) => ({
     line,
-    cells: { ...goodsCells(state, line), ...priceCells(line), ...(isOrder ? orderCells(line) : shipmentCells(line)) },
+    cells: [...goodsCells(state, line), priceCells(line), isOrder ? orderCells(line) : shipmentCells(line)],
   }));
   return {
     header: {
@@ -104,7 +94,7 @@ function goods(state: State, bill: PartyBill): Contents {
       FMRMode: bill.replaced ? 'A' : 'B',
     },
     // A purchase order has a plan of payments too.
-    entries: bill.form === 'PUR_PurchaseOrder' ? [rows, [{ cells: {} }]] : [rows],
+    entries: bill.form === 'PUR_PurchaseOrder' ? [rows, [{ cells: [] }]] : [rows],
   };
 }
 
@@ -118,12 +108,12 @@ function invoice(state: State, { lines, debts, invoiceType = 'business' }: Party
     const { source } = line;
     const cost = source ? share(lineCost(source), line.quantity, source.quantity) : 0n;
     const cells = {
-      ...all(['FReceiveAmount', 'FPaymentAmount'], decimalCell(paid)),
+      'FReceiveAmount FPaymentAmount': decimalCell(paid),
       FNoReceiveAmount: decimalCell(amount - paid),
       FSourceBillNo: source?.bill.number ?? ' ',
       FCostAmtSum: decimalCell(cost),
     };
-    return { line, cells: { ...goodsCells(state, line), ...priceCells(line), ...cells } };
+    return { line, cells: [...goodsCells(state, line), priceCells(line), cells] };
   });
   const plan = (debt: Debt): Cells => ({
     FEndDate: debt.due,
@@ -138,7 +128,7 @@ function invoice(state: State, { lines, debts, invoiceType = 'business' }: Party
       FRedBlue: isRed ? '1' : '0',
       FEndDate_H: debts.at(-1)?.due ?? null,
     },
-    entries: [rows, debts.map((debt) => ({ cells: plan(debt) }))],
+    entries: [rows, debts.map((debt) => ({ cells: [plan(debt)] }))],
   };
 }
 
@@ -146,29 +136,24 @@ function invoice(state: State, { lines, debts, invoiceType = 'business' }: Party
 function money(bill: PartyBill): Contents {
   const { debts, terms, source, fee = 0n } = bill;
   const rows = debts.map((debt) => ({
-    cells: {
-      ...all(
-        ['FAmountFor_D', 'FTotalAmountFor', 'FRecTotalAmountFor', 'FPayTotalAmountFor', 'FRefundAmountFor'],
-        decimalCell(abs(debt.amount)),
-      ),
-      ...all(
-        ['FAmount_D', 'FTotalAmount', 'FRecTotalAmount', 'FPayTotalAmount', 'FRefundAmount'],
-        decimalCell(abs(debt.baseAmount)),
-      ),
-      ...all(['FRealRecAmountFor_D', 'FRealPayAmountFor_D', 'FRealRefundAmountFor_D'], decimalCell(cashOf(bill))),
-      ...all(
-        ['FRealRecAmount_D', 'FRealPayAmount_D', 'FRealRefundAmount_D'],
-        decimalCell(atRate(cashOf(bill), terms.rate)),
-      ),
-      FHandlingChargeFor: decimalCell(fee),
-      FWrittenOffAmountFor_D: decimalCell(abs(settledOf(debt))),
-    },
+    cells: [
+      {
+        'FAmountFor_D FTotalAmountFor FRecTotalAmountFor FPayTotalAmountFor FRefundAmountFor': decimalCell(
+          abs(debt.amount),
+        ),
+        'FAmount_D FTotalAmount FRecTotalAmount FPayTotalAmount FRefundAmount': decimalCell(abs(debt.baseAmount)),
+        'FRealRecAmountFor_D FRealPayAmountFor_D FRealRefundAmountFor_D': decimalCell(cashOf(bill)),
+        'FRealRecAmount_D FRealPayAmount_D FRealRefundAmount_D': decimalCell(atRate(cashOf(bill), terms.rate)),
+        FHandlingChargeFor: decimalCell(fee),
+        FWrittenOffAmountFor_D: decimalCell(abs(settledOf(debt))),
+      },
+    ],
   }));
-  const sources = bill.form === 'AR_RECEIVEBILL' && source ? [{ cells: { FSrcBillNo: source.number } }] : [];
+  const sources = bill.form === 'AR_RECEIVEBILL' && source ? [{ cells: [{ FSrcBillNo: source.number }] }] : [];
   return { header: { FEndDate_H: debts[0]?.due ?? null }, entries: [rows, sources] };
 }
 
 export function partyContents(state: State, bill: PartyBill): Contents {
   const own = bill.kind === 'invoice' ? invoice(state, bill) : bill.debts.length > 0 ? money(bill) : goods(state, bill);
-  return { header: { ...header(bill), ...own.header }, entries: own.entries };
+  return { header: Object.assign(header(bill), own.header), entries: own.entries };
 }

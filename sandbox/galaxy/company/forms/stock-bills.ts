@@ -90,10 +90,7 @@ export function stockContents(state: State, bill: StockBill): Contents {
         };
   const rows = bill.lines.map((line) => ({
     line,
-    cells: {
-      ...goodsCells(state, line),
-      ...(toOrg === undefined ? otherCells(line) : transferCells(line, bill, toOrg)),
-    },
+    cells: [...goodsCells(state, line), toOrg === undefined ? otherCells(line) : transferCells(line, bill, toOrg)],
   }));
   return { header, entries: [rows] };
 }

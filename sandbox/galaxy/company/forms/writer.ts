@@ -5,7 +5,7 @@ import { Random } from '../../random.js';
 import { sampled } from '../../scene.js';
 import { newBill, nextBillId } from '../../seed.js';
 import type { Bill as TableBill, Cells as TableCells, Line as TableLine, Slot, Table } from '../../table.js';
-import { addToId, type BillId } from '../../values.js';
+import { addToId, type BillId, type Cell } from '../../values.js';
 import { decimalCell } from '../amounts.js';
 import { firstDay } from '../calendar.js';
 import { hasParty, isVoucher, type Bill, type Holding, type Line } from '../model.js';
@@ -21,16 +21,23 @@ function sceneOf(seed: number, org: number, day: number, material = 0): Scene {
   return { random: new Random(seed), from: org, to: org, material, quantity: '0.0', serial: 0, day, odd: () => false };
 }
 
-function filled(table: Table, place: Slot['place'], made: TableCells, cells: Cells): TableCells {
-  const row = [...made];
-  for (const key in cells) {
-    const slot = table.slot(key);
-    if (slot?.place === place) row[slot.index] = cells[key];
+const slotsByTable = new WeakMap<Table, Map<string, Slot[]>>();
+
+/** Changes a row that has just been made. A large company writes millions of cells, so each key is looked up once. */
+function filled(table: Table, place: Slot['place'], made: TableCells, all: Cells[]): TableCells {
+  let known = slotsByTable.get(table);
+  if (!known) slotsByTable.set(table, (known = new Map<string, Slot[]>()));
+  for (const cells of all) {
+    for (const keys in cells) {
+      let slots = known.get(keys);
+      if (!slots) known.set(keys, (slots = keys.split(' ').flatMap((key) => table.slot(key) ?? [])));
+      for (const slot of slots) if (slot.place === place) (made as (Cell | undefined)[])[slot.index] = cells[keys];
+    }
   }
-  return row;
+  return made;
 }
 
-function put(table: Table, row: TableBill, header: Cells): TableBill {
+function put(table: Table, row: TableBill, ...header: Cells[]): TableBill {
   row.own = filled(table, 'own', row.own, header) as TableBill['own'];
   row.shared = filled(table, 'shared', row.shared, header);
   const old = table.find(row.id);
@@ -39,11 +46,12 @@ function put(table: Table, row: TableBill, header: Cells): TableBill {
 }
 
 function lifeCells({ created, modified, audited, generated, note }: Bill): Cells {
-  const [creator, auditor] = [idAt('user', created.user), audited ? idAt('user', audited.user) : 0];
   return {
-    ...{ FCreatorId: creator, FCreaterId: creator, FModifierId: idAt('user', modified.user) },
-    ...{ FApproverId: auditor, FCheckerId: auditor, FIsGenForIOS: !!generated },
-    ...(note && { FNote: note, FRemark: note, FRemarks: note }),
+    'FCreatorId FCreaterId': idAt('user', created.user),
+    FModifierId: idAt('user', modified.user),
+    'FApproverId FCheckerId': audited ? idAt('user', audited.user) : 0,
+    FIsGenForIOS: !!generated,
+    ...(note && { 'FNote FRemark FRemarks': note }),
   };
 }
 
@@ -141,7 +149,7 @@ export class Writer {
     };
     row.lines = entries.flatMap((rows, entry) => rows.map((each, index) => toLine(each, entry, index)));
     row.lines.sort((a, b) => Number(a.id) - Number(b.id));
-    const written = put(table, row, { ...lifeCells(bill), ...header });
+    const written = put(table, row, lifeCells(bill), header);
     for (const [tableLine, line] of withoutDetails) this.addDetails(table, written, tableLine, line);
   }
 
