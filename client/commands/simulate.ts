@@ -24,10 +24,10 @@ export const simulateCommand: Commands = (program, invocation) => {
       between(0, 65_534),
       8480,
     )
-    .option('--bills <count>', `how many bills each form starts with, up to ${MOST_BILLS}`, between(1, MOST_BILLS), 200)
+    .option('--bills <count>', `how many sales orders it starts with, up to ${MOST_BILLS}`, between(1, MOST_BILLS), 200)
     .option('--seed <number>', 'another number gives other data', between(0, 2 ** 31 - 1), 1)
     .option('--changes-per-minute <count>', 'how busy its users are; 0 changes nothing', between(0, 6000), 30)
-    .option('--all-changes', 'also delete and un-audit bills, write back to them, and move stock and balances')
+    .option('--all-changes', 'also un-audit and delete bills, rename records, and change bills with no date moving')
     .addOption(
       new Option('--lacking [share]', 'lack this share of the optional fields, as real tenants do')
         .preset('1/3')
