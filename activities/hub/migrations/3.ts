@@ -93,6 +93,15 @@ export const MIGRATION_3: MigrationStep[] = [
     FROM kdflow_proof_finding found WHERE job IN (SELECT job FROM kdflow_proof) ORDER BY job, bill, position`,
   'DROP TABLE kdflow_proof_finding',
   translateReasons,
+  // A shipped business view reads `answers` and `warning` itself.
+  `CREATE TABLE IF NOT EXISTS kdflow_view (
+    name VARCHAR(64) NOT NULL PRIMARY KEY,
+    task_queue VARCHAR(64) NOT NULL,
+    answers BOOLEAN NOT NULL,
+    warning TEXT NULL,
+    definition MEDIUMTEXT NULL,
+    state MEDIUMTEXT NOT NULL
+  ) ${OPTIONS}`,
 ];
 
 /** Earlier releases kept a dead letter's reason in English alone. */
