@@ -7,7 +7,7 @@ import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'n
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { createConnection } from 'mysql2/promise';
-import { startGalaxy } from '../dist/sandbox/galaxy/index.js';
+import { FORM_IDS, startGalaxy } from '../dist/sandbox/galaxy/index.js';
 import { startMysql } from '../dist/sandbox/services/index.js';
 
 const checkout = process.cwd();
@@ -36,7 +36,9 @@ async function install() {
 }
 
 async function checkFirstConfig(kdflow) {
-  const [galaxy, mysql] = await Promise.all([startGalaxy({ data: { STK_TRANSFEROUT: { bills: 20 } } }), startMysql()]);
+  const data = Object.fromEntries(FORM_IDS.filter((id) => id !== 'GL_BALANCE').map((form) => [form, { bills: 12 }]));
+  const tenant = { company: { orders: 3, months: 2 }, data, unknownKeys: 'accepted' };
+  const [galaxy, mysql] = await Promise.all([startGalaxy(tenant), startMysql()]);
   try {
     const admin = await createConnection(mysql.url);
     await admin.query('CREATE DATABASE kingdee');

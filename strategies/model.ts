@@ -96,6 +96,8 @@ export interface Mirror extends StrategySettings {
   billAmounts?: string[];
   /** The names of the columns that were given no type. They are text here, but the table's own type decides. */
   untyped?: string[];
+  /** The names of the columns that come from a built-in, and that the config does not name. */
+  builtInColumns?: string[];
   write: 'upsert' | 'replace';
   writeBatch: number;
   /** The names of the columns that are the same on all lines of a bill. */

@@ -1,4 +1,5 @@
 import { AREAS, builtIns } from './built-ins.js';
+import { builtInsOfViews } from './view-files.js';
 
 export const SCHEMA_FILE = 'kdflow.schema.json';
 
@@ -28,17 +29,15 @@ const CLOSING = `
   # For any other form, find its id with kdflow forms 收料, and print a strategy with kdflow fields FORM --strategy
 `;
 
-/** The kdflow.yaml that `kdflow init` writes when no area is chosen. */
-export const starterConfig: string = `${OPENING}  transfer-out: { use: transfer-out, from: erp, to: warehouse }
-  # transfer-in: { use: transfer-in, from: erp, to: warehouse }
-  # materials: { use: materials, from: erp, to: warehouse, orgs: [100] }
-${CLOSING}`;
+/** Their mirrors see a rename first, and the bills then follow it. */
+const RENAMED_RECORDS = ['customers', 'suppliers', 'materials', 'warehouses'];
 
-/** The built-ins of these areas, as lines to go under `strategies`. */
-export function strategiesOfAreas(areas: string[]): string {
-  const all = builtIns();
-  const sections = areas.map((area) => {
-    const lines = all
+/** The built-ins of these areas, as lines to go under `strategies`. With none, those that the business views read. */
+export function starterStrategies(areas?: string[]): string {
+  const usual = [...builtInsOfViews(), ...RENAMED_RECORDS];
+  const chosen = builtIns().filter(({ name, area }) => areas?.includes(area) ?? usual.includes(name));
+  const sections = [...new Set(chosen.map(({ area }) => area))].map((area) => {
+    const lines = chosen
       .filter((builtIn) => builtIn.area === area)
       .map(({ name, title, firstKeys }) => {
         const keys = [`use: ${name}`, 'from: erp', ...(firstKeys ? [firstKeys] : [])];
@@ -49,7 +48,8 @@ export function strategiesOfAreas(areas: string[]): string {
   return sections.join('\n');
 }
 
-export const configOfAreas = (areas: string[]): string => `${OPENING}\n${strategiesOfAreas(areas)}${CLOSING}`;
+/** The kdflow.yaml that `kdflow init` writes. */
+export const starterConfig = (areas?: string[]): string => `${OPENING}\n${starterStrategies(areas)}${CLOSING}`;
 
 /** The .env.example that `kdflow init` writes. */
 export const starterEnv: string = `# Copy this file to .env, fill it in, and keep that copy out of version control.

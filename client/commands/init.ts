@@ -4,7 +4,7 @@ import { Fault } from '../../activities/runtime/fault.js';
 import { AREAS } from '../../strategies/built-ins.js';
 import { sameName, suggest } from '../../strategies/problems.js';
 import { configJsonSchema } from '../../strategies/schema/json-schema.js';
-import { configOfAreas, SCHEMA_FILE, starterConfig, starterEnv, strategiesOfAreas } from '../../strategies/starter.js';
+import { SCHEMA_FILE, starterConfig, starterEnv, starterStrategies } from '../../strategies/starter.js';
 import { examples, type Commands } from '../invocation.js';
 import { writeNew } from '../write-new.js';
 
@@ -14,7 +14,10 @@ export const initCommand: Commands = (program, invocation) => {
   program
     .command('init')
     .description('Write a first config, .env.example, .gitignore and the JSON Schema for editors. Overwrites nothing')
-    .option('--area <areas...>', `start with the built-ins of these: ${EVERY_AREA.join(', ')}, or all`)
+    .option(
+      '--area <areas...>',
+      `start with the built-ins of these: ${EVERY_AREA.join(', ')}, or all. By default, those that the business views read`,
+    )
     .addHelpText(
       'after',
       examples(
@@ -28,7 +31,7 @@ export const initCommand: Commands = (program, invocation) => {
       const areas = area && readAreas(area);
       const folder = dirname(configFile);
       const files: [string, string][] = [
-        [configFile, areas ? configOfAreas(areas) : starterConfig],
+        [configFile, starterConfig(areas)],
         [join(folder, '.env.example'), starterEnv],
         [join(folder, SCHEMA_FILE), `${JSON.stringify(configJsonSchema(), null, 2)}\n`],
       ];
@@ -39,18 +42,15 @@ export const initCommand: Commands = (program, invocation) => {
       terminal.print(ignoreEnv(join(folder, '.gitignore')));
       const name = basename(configFile);
       if (areas && kept.includes(configFile)) {
-        return terminal.print(`\nAdd these under strategies in ${name}:\n\n${strategiesOfAreas(areas).trimEnd()}`);
+        return terminal.print(`\nAdd these under strategies in ${name}:\n\n${starterStrategies(areas).trimEnd()}`);
       }
-      const choose = areas
-        ? `In ${name}, remove the strategies of forms that you do not use.`
-        : `Choose your strategies in ${name}. To list them: kdflow built-ins`;
       terminal.print(`
 Next:
   1. Copy .env.example to .env, and fill it in. To practise: kdflow simulate --write
-  2. ${choose}
+  2. In ${name}, remove the strategies of forms that you do not use. To list all there are: kdflow built-ins
   3. Try it all, writing nothing: kdflow check
   4. Create the tables with kdflow apply, and start kdflow worker
-  5. Load them: kdflow backfill --all`);
+  5. Load them: kdflow backfill --all (with --allow-empty, if some forms truly have no bills)`);
     });
 };
 

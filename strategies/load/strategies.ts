@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { mergeWithBuiltIn } from '../built-ins.js';
-import type { Config, Connection, Strategy } from '../model.js';
+import type { Config, Connection, Mirror, Strategy } from '../model.js';
 import { isMapping, sameName, suggest, under, type Path, type Report } from '../problems.js';
 import { placeholdersIn } from '../report-model.js';
 import { createTimetable, planSchedules, type Timetable } from '../schedules.js';
@@ -64,6 +64,7 @@ export function loadStrategies(
       }
     }
     const strategy = build(name, settings, connections, { codeMaps, strategies }, timetable, here);
+    if (strategy.kind === 'mirror' && 'use' in given) strategy.builtInColumns = notNamedIn(own, strategy);
     strategies.set(name, { ...strategy, ...(member && { group: member.group }) });
   };
   for (const name of names) load(name, []);
@@ -73,6 +74,11 @@ export function loadStrategies(
   const joinedViews = groupViews(loaded);
   checkOwnership(mirrors, joinedViews, report);
   return { strategies: Object.fromEntries(loaded.map((strategy) => [strategy.name, strategy])), joinedViews };
+}
+
+function notNamedIn(written: unknown, { columns }: Mirror): string[] {
+  const named = Object.keys((isMapping(written) && written.columns) || {});
+  return columns.map(({ name }) => name).filter((name) => !named.some((other) => sameName(other, name)));
 }
 
 /** With each group that it waits for or looks in replaced by the members that are meant. */

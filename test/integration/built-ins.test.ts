@@ -122,3 +122,19 @@ test('a status that is translated still decides the view, and a sync still count
   await ok('sync', '--all');
   expect(await statuses()).toEqual([undefined, undefined, 'status D']);
 });
+
+test("a built-in's new column does not overwrite one of the same name that someone else fills", async () => {
+  const columns = { FStockOrgID: null, FUnitID: null, FLOT: null };
+  const world = await startWorld({ bills: 3, out: { columns } });
+  const { sql, kdflow } = world;
+  await world.job('backfill');
+  await sql('ALTER TABLE transfer_out ADD FStockOrgID BIGINT DEFAULT 7, ADD FUnitID BIGINT');
+
+  world.configure({ out: {} });
+  const { code, stderr } = await kdflow('apply');
+  expect([code, stderr.match(/\w+(?=` holds values that kdflow did not write)/g)]).toEqual([2, ['FStockOrgID']]);
+
+  await world.reconfigure({ out: { columns: { FStockOrgID: {} } } });
+  await world.job('reconcile');
+  await world.expectEqual();
+});

@@ -10,13 +10,8 @@ test("check's cost of a day is near what the jobs then ask, for snapshots, repor
   const strategies = {
     stock: { use: 'inventory', ...daily },
     balances: { use: 'gl-balances', ...daily },
-    report: { use: 'account-balances', model: { FACCTBOOKID: { FNumber: '001' } }, ...daily, reconcile: 'manual' },
-    reconciled: {
-      use: 'stock-summary',
-      model: { FACCTGORGID: { FNumber: '101' } },
-      ...daily,
-      reconcile: { all: 'nightly' },
-    },
+    report: { use: 'account-balances', ...daily, reconcile: 'manual' },
+    reconciled: { use: 'stock-summary', ...daily, reconcile: { all: 'nightly' } },
     users: { use: 'users', from: 'cloud', ...daily, pageSize: 10 },
     orders: {
       ...{ from: 'cloud', path: ORDERS_PATH, table: 'orders', pageSize: 20, lineKey: 'billentry.id' },

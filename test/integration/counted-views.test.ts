@@ -6,12 +6,17 @@ import { prove, totalsIn, units } from '../support/workbook.js';
 const DAY = 86_400_000;
 const sum = (rows, field) => rows.reduce((total, row) => total + units(row[field]), 0n);
 
-test.each([true, false])('the ledger has each balance once (rows for all currencies: %s)', async (allCurrencies) => {
+test.each([
+  { allCurrencies: true, lacking: [] },
+  { allCurrencies: false, lacking: ['FAccountID.FIsDetail'] },
+])('the ledger has each balance once: %o', async ({ allCurrencies, lacking }) => {
   const world = await startWorld({
     galaxy: { company: { orders: 10, months: 2, allCurrencies }, unknownKeys: 'accepted' },
     strategies: { gl: { use: 'gl-balances' } },
   });
+  world.galaxy.form('GL_BALANCE').hideFields(lacking);
   await world.ok('backfill', 'gl');
+  expect(await world.status('gl')).toMatchObject({ absentFields: lacking, problems: [] });
   const fields = ['FAccountBookID.FNumber', 'FAccountID.FNumber', 'FAdjustPeriod', 'FCurrencyID', 'FDetailID'];
   const rows = world.galaxy
     .rows('GL_BALANCE', [...fields, 'FEndBalance'])

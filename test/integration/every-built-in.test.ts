@@ -8,14 +8,14 @@ import { builtIns } from '../../strategies/built-ins.js';
 import { loadConfig } from '../../strategies/load/index.js';
 import { startWorld } from '../support/world.js';
 
-/** An installation from `init --area all` and a filled-in .env. */
-async function everyBuiltIn() {
+/** An installation from `init` and a filled-in .env. */
+async function everyBuiltIn(flags = ['--area', 'all']) {
   const data = Object.fromEntries(FORM_IDS.filter((id) => id !== 'GL_BALANCE').map((form) => [form, { bills: 12 }]));
   const company = { orders: 3, months: 2, kitMoney: 'parts' };
   const world = await startWorld({ galaxy: { company, data, unknownKeys: 'accepted' }, apply: false, worker: false });
   const { galaxy, file, folder, servers, queue } = world;
   rmSync(file);
-  await world.ok('init', '--area', 'all');
+  await world.ok('init', ...flags);
   const { acctId, username, appId, appSecret } = galaxy.credentials;
   const values = [galaxy.url, acctId, username, appId, appSecret, `${servers.mysql}/${queue}`];
   const env = readFileSync(join(folder, '.env.example'), 'utf8');
@@ -100,6 +100,16 @@ test('init --area all brings up every built-in, each equal to Kingdee', async ()
   }
   expect([await count('account_balance'), await count('stock_summary')]).not.toContain(0);
   expect((await sql("SHOW FULL COLUMNS FROM sales_order LIKE 'FQty'"))[0].Comment).toBe('销售数量');
+});
+
+test("init's own choice has all that the business views read, within the 50,000 calls that some tenants allow a day", async () => {
+  const { world } = await everyBuiltIn([]);
+  const told = (await world.ok('check')).replace(/\s+/g, ' ');
+  const [, calls] = /A day of its schedules costs about ([\d,]+) calls/.exec(told);
+  expect(Number(calls.replaceAll(',', ''))).toBeLessThan(50_000);
+  await world.ok('backfill', '--all');
+  const states = (await world.ok('views')).match(/^[a-z_]+ {2}.*/gm).map((line) => line.split(/ {2,}/).at(-1));
+  expect([...new Set(states)]).toEqual(['whole']);
 });
 
 test('so it does on a tenant that lacks a third of the optional fields', async () => {

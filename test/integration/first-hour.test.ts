@@ -32,7 +32,7 @@ test('from init to a loaded table, with a strategy that fields printed and files
     file,
     read('kdflow.yaml')
       .replace(/^# temporal.*/m, ours)
-      .replace('  transfer-out:', '  # transfer-out:'),
+      .replace(/^ {2}(?=[\w-]+: \{ use:)/gm, '  # '),
   );
   expect(await ok('check')).toContain('Next, add a strategy');
 

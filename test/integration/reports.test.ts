@@ -281,18 +281,16 @@ describe('a report of every book or organisation', () => {
     // One period of it is far too little for the guard's limits.
     const month = String(Number(galaxy.company.periods.at(-1).slice(5)));
     const isLatest = ({ filter }) => filter.includes('H\\"K') && JSON.parse(filter).FSTARTPERIOD === month;
+    const blankFrom = (column) =>
+      (galaxy.reports.settings.tamper = (rows, call) =>
+        isLatest(call) && rows.forEach((row) => row.fill(null, column)));
     for (const [hide, message] of [
       [
         () => (galaxy.reports.settings.tamper = (rows, call) => isLatest(call) && rows.splice(0)),
         'the organisation H"K',
       ],
       [() => books.hideBills(second), 'the organisation H"K'],
-      [
-        () =>
-          (galaxy.reports.settings.tamper = (rows, call) =>
-            isLatest(call) && rows.forEach((row) => (row[row.length - 1] = null))),
-        'does not fill FENDCREDITLOCAL in the report GL_RPT_AccountBalance of the book H"K',
-      ],
+      [() => blankFrom(4), 'the organisation H"K'],
     ]) {
       hide();
       const { code, stderr } = await kdflow('sync', 'balances');
@@ -302,6 +300,13 @@ describe('a report of every book or organisation', () => {
       await ok('sync', 'balances');
     }
 
+    // A quiet book may leave one amount null in every row.
+    blankFrom(-1);
+    await ok('sync', 'balances');
+    expect(await sql('SELECT DISTINCT book_code FROM account_balance WHERE FENDCREDIT IS NULL')).toEqual([
+      { book_code: 'H"K' },
+    ]);
+
     world.configure({ strategies: { balances: { use: 'account-balances', orgs: ['001', '9'] } } });
     expect((await kdflow('check')).stdout).toContain('orgs names 9, but the Kingdee user sees no such book');
     expect((await kdflow('apply')).stderr).toContain('Its reload would remove');
@@ -310,5 +315,29 @@ describe('a report of every book or organisation', () => {
       { when: ({ form }) => form === 'BD_AccountBook', times: 99 },
     );
     expect((await kdflow('check')).stdout).toContain('Kingdee refuses their list, BD_AccountBook');
+  });
+
+  it('is also one snapshot, and does without the codes of a list that the Kingdee user may not read', async () => {
+    const model = { ...modelFor('2000-01'), FACCTGORGID: { FNumber: '{org}' }, FCOMBOTotalType: '3' };
+    const world = await startWorld({ galaxy: COMPANY, apply: false });
+    const { galaxy, ok, kdflow, count } = world;
+    const [FYear, FPeriod] = galaxy.company.periods.at(-1).split('-');
+    const stock = {
+      ...{ report: 'HS_INOUTSTOCKSUMMARYRPT', table: 'stock', model: { ...model, FYear, FPeriod } },
+      ...{ blankInTotals: ['FSTOCKSTATUSNAME'], codes: { FSTOCKId: 'warehouse' } },
+      columns: { material: 'FMATERIALBASEID', warehouse: 'FSTOCKId', code: 'FSTOCKId_code', qty: 'FENDQty' },
+    };
+    await world.reconfigure({ strategies: { stock } });
+    const refuse = { when: ({ form }) => form === 'BD_STOCK', times: 999 };
+    galaxy.plant({ kind: 'msgCode', code: 2, message: '您没有权限' }, refuse);
+    expect(await ok('check')).toContain('cannot read BD_STOCK, so FSTOCKId_code is not filled');
+    await ok('backfill', 'stock');
+    const rows = await count('stock');
+    expect([await count("stock WHERE org_code = '101'"), rows]).not.toContain(0);
+    expect(await count('stock WHERE code IS NULL')).toBe(rows);
+
+    galaxy.form('ORG_Organizations').hideBills({ field: 'FNumber', value: '101' });
+    expect((await kdflow('sync', 'stock')).stderr).toContain('no longer gives any row with the organisation 101');
+    expect(await count('stock')).toBe(rows);
   });
 });

@@ -85,7 +85,7 @@ describe('the JSON Schema', () => {
   });
 
   it.each([
-    starterConfig,
+    starterConfig(),
     CONNECTIONS.replace('acctId: a1', 'acctId: 6512e34, sessions: ${N}, auth: ${AUTH}'),
     withStrategies('t: { use: materials, from: erp, orgs: 001, since: 20260301, reconcile: manual, filter: null }'),
     withStrategies('t: { use: transfer-in, from: erp, columns: { a: {{FA.FNumber}}, b: null, FQty: { scale: 2 } } }'),

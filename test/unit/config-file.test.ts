@@ -219,14 +219,13 @@ describe('a bad file', () => {
 describe('the starter files', () => {
   const filledIn = starterEnv.replace(/=$/gm, '=x');
 
-  it('load once the blanks are filled, with the examples commented out or not', () => {
-    expect(Object.keys(load(starterConfig, { files: { '.env': filledIn } }).strategies)).toEqual(['transfer-out']);
-    const uncommented = starterConfig.replace(/# (?=[\w-]+: \{)/g, '');
-    expect(Object.keys(load(uncommented, { files: { '.env': filledIn } }).strategies)).toHaveLength(3);
+  it('load once the blanks are filled, with the example commented out or not', () => {
+    for (const text of [starterConfig(), starterConfig().replace(/# (?=[\w-]+: \{)/g, '')])
+      expect(load(text, { files: { '.env': filledIn } }).strategies).toHaveProperty('sales-deliveries');
   });
 
   it('name each blank until then', () => {
-    expect(refusal(starterConfig, { files: { '.env': starterEnv } }).match(/\w+(?=: This is empty)/g)).toEqual([
+    expect(refusal(starterConfig(), { files: { '.env': starterEnv } }).match(/\w+(?=: This is empty)/g)).toEqual([
       'acctId',
       'username',
       'appId',

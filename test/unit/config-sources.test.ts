@@ -61,6 +61,12 @@ it.each([
   [out('a: { value: abc, type: decimal }'), 'is no decimal'],
   [report('model: { y: "{year}", p: "{month}" }'), 'There is no placeholder {month}'],
   [report('model: { y: "{year}" }'), 'a month at a time'],
+  [report('model: { b: "{book}", o: "{org}" }'), 'Use {book} or {org}, not both'],
+  [
+    'r: { use: account-balances, from: erp, orgs: [2], model: { FACCTBOOKID: { FNumber: 1 } } }',
+    'The model has no {book}',
+  ],
+  ['r: { use: stock-summary, from: erp, columns: { FOWNERNAME: null } }', 'No column reads FOWNERNAME'],
   [report('since: 2026-01'), 'it is one snapshot'],
   [report('model: { d: "{firstDay}" }, since: 2026-13'), 'is not a month'],
   [report('addsUp: [FA]'), 'is not read as a number'],

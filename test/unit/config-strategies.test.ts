@@ -21,7 +21,10 @@ describe('a built-in', () => {
     const keys = needs[name] ?? ['from: erp'];
     const lines = builtInText(name).split('\n');
     const strategy = (body: string[]) => load(withStrategies('s:', ...body.map((line) => `  ${line}`))).strategies.s;
-    expect(strategy([...keys, ...lines])).toEqual(strategy([...keys, `use: ${name}`]));
+    expect(strategy([...keys, ...lines])).toEqual({
+      ...strategy([...keys, `use: ${name}`]),
+      builtInColumns: undefined,
+    });
   });
 
   it('keys transfer lines by entry id, stored twice', () => {

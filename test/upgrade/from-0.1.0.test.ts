@@ -85,6 +85,7 @@ test('everything that a running 0.1.0 holds is there after the upgrade', async (
   expect([answers.removed.length, answers.ledger.length]).toEqual([1, 1]);
   const before = JSON.parse(await old('status', '--json')).strategies;
   const runsBefore = await world.count('kdflow_run');
+  await site.keepReleasedColumns(world);
 
   // However slow the machine, the worker counts as alive until it is killed.
   await sql(`INSERT INTO kdflow_worker VALUES ('old', ?, 'host', '2099-01-01')`, [world.queue]);
@@ -161,6 +162,7 @@ test('with the old workers stopped first, a pause that none took in holds, and a
   await expect(old('verify', OUT)).rejects.toMatchObject({ code: 1 });
   await worker.kill('SIGTERM');
   await old('pause', OUT, '--reason', 'for the upgrade');
+  await site.keepReleasedColumns(world);
 
   await world.work();
   expect((await world.kdflow('status', '--check')).stdout).toContain('kdflow apply');

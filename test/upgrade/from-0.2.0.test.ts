@@ -90,6 +90,7 @@ test('what a running 0.2.0 has under way is finished by the new workers, while a
   const revisions = () => sql('SELECT name, revision FROM kdflow_strategy ORDER BY name');
   const revisionsBefore = await revisions();
   const runs = await world.count('kdflow_run');
+  await site.keepReleasedColumns(world);
 
   await world.ok('apply');
 
@@ -173,6 +174,43 @@ test("a new worker that starts before apply leaves the old owners alone, and a w
     { 1: second.number },
   ]);
   expect(await world.ledger()).toHaveLength(2);
+});
+
+test("the built-ins' tables gain their new columns, and lose no row, no value and no closed month", async () => {
+  const strategies = {
+    orders: { use: 'sales-orders' },
+    [OUT]: { use: OUT },
+    balances: { use: 'account-balances', model: { FACCTBOOKID: { FNumber: '001' } } },
+    stock: { use: 'stock-summary', model: { FACCTGORGID: { FNumber: '100' } } },
+  };
+  const galaxy = { company: { orders: 10, months: 3 }, unknownKeys: 'accepted' };
+  const world = await onTemporal({ galaxy, strategies, apply: false, worker: false });
+  // 0.2.0 cannot store rows that differ only in a further dimension.
+  world.galaxy.reports.settings.tamper = (rows, { form }) => form.startsWith('HS_') && rows.splice(1);
+  const month = world.galaxy.company.periods[1];
+  const { old, worker } = await site.installOld(world, main);
+  await old('backfill', ...Object.keys(strategies));
+  const closed = ['orders', 'balances', 'stock'];
+  for (const name of closed) {
+    await old('prove', name, '--month', month, '--out', join(world.folder, `${name}.xlsx`));
+    await old('close', name, '--month', month);
+  }
+  await worker.kill('SIGTERM');
+  const tables = ['sales_order', 'transfer_out', 'account_balance', 'stock_summary'];
+  const before = await Promise.all(tables.map((table) => world.sql(`SELECT * FROM ${table}`)));
+
+  await world.ok('apply');
+  await world.work();
+  await until(async () => (await world.kdflow('status', '--check')).code === 0);
+
+  for (const [index, table] of tables.entries()) {
+    const now = await world.sql(`SELECT ${Object.keys(before[index][0]).join()} FROM ${table}`);
+    expect(now, table).toEqual(expect.arrayContaining(before[index]));
+  }
+  for (const name of ['orders', OUT]) await world.expectEqual(name);
+  expect(await world.count('stock_summary WHERE FSTOCKId_code IS NULL')).toBe(0);
+  for (const name of ['orders', 'stock'])
+    expect((await world.ok('months', name, '--month', month, '--json')).months[0].changes, name).toEqual([]);
 });
 
 test('of all the built-ins, apply reloads only those that the changelog names', async () => {

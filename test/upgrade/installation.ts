@@ -1,7 +1,10 @@
 // An installation of a released kdflow, and ways to catch its jobs in the middle.
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
+import { parse, stringify } from 'yaml';
 import { run } from '../../sandbox/services/install.js';
+import { loadConfig } from '../../strategies/load/index.js';
 import { spawnWorker } from '../support/processes.js';
 import { standInFixture, transferTable } from '../support/sqlserver.js';
 import { gate, isPage, until } from '../support/world.js';
@@ -18,6 +21,22 @@ export async function installOld(world, main: string) {
   onTestFinished(async () => void (await worker.kill()));
   await worker.started;
   return { old, worker };
+}
+
+/** Has the config do without what its built-ins have gained, so that no reload takes the place of the work under way. */
+export async function keepReleasedColumns(world) {
+  const config = parse(readFileSync(world.file, 'utf8'));
+  const { strategies } = loadConfig(world.file, world.env);
+  for (const { name, definition } of await world.sql('SELECT name, definition FROM kdflow_strategy')) {
+    const { kind, columns, views } = JSON.parse(definition);
+    if (kind !== 'mirror') continue;
+    const gained = strategies[name].columns.filter((column) => !columns.some((old) => old.name === column.name));
+    Object.assign(config.strategies[name], {
+      views,
+      columns: Object.fromEntries(gained.map(({ name }) => [name, null])),
+    });
+  }
+  writeFileSync(world.file, stringify(config));
 }
 
 /** A stand-in knows only its own release's statements, so the store's rows move to today's at the upgrade. */

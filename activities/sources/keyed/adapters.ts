@@ -13,7 +13,7 @@ import { paged, readWhole } from '../prices.js';
 import type { Source } from '../source.js';
 import { toWallTime } from '../wall-time.js';
 import { asFormQuery, listSource } from './list.js';
-import { createLists, listsRead } from './report-lists.js';
+import { callsForLists, createLists } from './report-lists.js';
 import { EMPTY_BEFORE_THE_FIRST, reportSource } from './report.js';
 
 /** More than any report has periods. */
@@ -93,16 +93,15 @@ async function priceReport(client: GalaxyClient, { source, ago }: Pricing, query
   for await (const { bills } of source.read(periods ? { from: ago(0) } : {}, {}).pages)
     rows += bills.reduce((sum, { lines }) => sum + lines.length, 0);
   const readings = entities * (periods?.recent ?? 1);
-  // A list takes a page, and the empty one that ends it.
-  const calls = readings * paged(client.connection.pageSize, rows / (readings || 1), 1).calls + 2 * listsRead(query);
+  const calls = readings * paged(client.connection.pageSize, rows / (readings || 1), 1).calls + callsForLists(query);
   if (!periods) return readWhole({ rows, calls });
 
   return {
-    sync: { rows, calls: calls + 1 },
+    sync: { rows, calls: calls + 1 + callsForLists({ each }) },
     async reconcile() {
       // Each range has as many periods as a sync reads.
       const { length } = (await source.split({}, ALL_PERIODS)).ranges;
-      const search = periods.since ? 0 : length * periods.recent + EMPTY_BEFORE_THE_FIRST;
+      const search = periods.since ? 0 : length * periods.recent + entities * EMPTY_BEFORE_THE_FIRST;
       return { rows: length * rows, calls: length * calls + search + 1 };
     },
   };

@@ -2,7 +2,6 @@
 import type { ReportQuery } from '../../../strategies/model.js';
 import { codeFieldOf, CURRENCY_CODE, ENTITY_FIELDS } from '../../../strategies/queries.js';
 import { capitalised } from '../../contract/words.js';
-import { Fault } from '../../runtime/fault.js';
 import type { Cell } from '../source.js';
 import { LISTS, type Entity, type Lists } from './report-lists.js';
 import { nameOfReport, type ReportReader, type ReportRows } from './report-reader.js';
@@ -12,17 +11,6 @@ import { tooManyRows } from './rows-as-bills.js';
 export function forEachEntity(reader: ReportReader, query: ReportQuery, lists: Lists): ReportReader {
   const { of } = query.each!;
   const { id, code, name } = ENTITY_FIELDS[of];
-
-  /** Readings that differ cannot share a page: a column that one of them lacks would be emptied, or never filled. */
-  function requireAlike([entity, { fields }]: [Entity, ReportRows], others: string[], period?: string): void {
-    const lacking = others.filter((field) => !fields.includes(field)).join(', ');
-    if (!lacking) return;
-    throw new Fault(
-      'BadData',
-      `Kingdee does not fill ${lacking} in ${nameOfReport(query, period, entity)}, though it does for another ${of}. ` +
-        `Check the Kingdee user's rights there, or leave that ${of} out of orgs.`,
-    );
-  }
 
   return {
     async read(period) {
@@ -36,13 +24,18 @@ export function forEachEntity(reader: ReportReader, query: ReportQuery, lists: L
       }
       const filled = readings.filter(([, { rows }]) => rows.length > 0);
       const own = [...new Set((filled.length > 0 ? filled : readings).flatMap(([, { fields }]) => fields))];
-      for (const reading of filled) requireAlike(reading, own, period);
+      const unfilled = readings.find(([, { unfilled }]) => unfilled)?.[1].unfilled;
+      if (unfilled && filled.length === 0) throw unfilled;
       const currency = (await lists.hasCurrencies()) ? [CURRENCY_CODE] : [];
       const cellsOf = (entity: Entity): Cell[] =>
         [entity.id, entity.code, entity.name, ...currency.map(() => entity.currency)].map((cell) => cell ?? null);
       return {
         fields: [...(own.length > 0 ? own : [query.lineKey ?? query.billKey]), id, code, name, ...currency],
-        rows: filled.flatMap(([entity, { rows }]) => rows.map((row) => [...row, ...cellsOf(entity)])),
+        rows: filled.flatMap(([entity, { fields, rows }]) => {
+          // A quiet one may leave an amount null in every row.
+          const places = own.map((field) => fields.indexOf(field));
+          return rows.map((row) => [...places.map((at) => row[at] ?? null), ...cellsOf(entity)]);
+        }),
         startedAt: readings[0]?.[1].startedAt,
         notes: [...new Set(readings.flatMap(([, { notes }]) => notes))],
       };

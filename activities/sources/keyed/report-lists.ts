@@ -37,8 +37,11 @@ export const LISTS = {
   warehouse: { form: 'BD_STOCK', key: 'FSTOCKID', optionalFields: ['FName', USED_BY] },
 };
 
-export const listsRead = ({ each, codes = {} }: ReportQuery): number =>
-  new Set([...(each ? [each.of, 'book'] : []), ...Object.values(codes)]).size;
+/** A page, its last record again, and the empty page that ends it. */
+const CALLS_FOR_A_LIST = 3;
+
+export const callsForLists = ({ each, codes = {} }: Pick<ReportQuery, 'each' | 'codes'>): number =>
+  CALLS_FOR_A_LIST * new Set([...(each ? [each.of, 'book'] : []), ...Object.values(codes)]).size;
 
 export function createLists(client: GalaxyClient, { report, each }: ReportQuery, signal?: AbortSignal): Lists {
   const read = new Map<string, Row[] | Fault>();

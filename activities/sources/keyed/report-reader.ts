@@ -25,6 +25,8 @@ export interface ReportRows {
   /** Undefined if there was nothing to ask. */
   startedAt?: number;
   notes: string[];
+  /** An entity's rows that have no amount at all are left out. This is the fault, if no other entity has rows. */
+  unfilled?: Fault;
 }
 
 /** A report that is one snapshot has no period. */
@@ -152,7 +154,7 @@ function withKeys(
   shown: Shown,
   mayRepeat: (index: number) => boolean,
   { period, entity }: Part,
-): Pick<ReportRows, 'fields' | 'rows'> {
+): Pick<ReportRows, 'fields' | 'rows' | 'unfilled'> {
   const { query, where, fields, rows } = shown;
   if (query.key.length > 0 && rows.some((row) => cellsOf(shown, row, query.key).every(isBlank))) {
     throw new Fault(
@@ -165,7 +167,12 @@ function withKeys(
   const unfilled = numbers.filter((field) => rows.every((row) => row[fields.indexOf(field)] === null));
   if (rows.length > 0 && numbers.length > 0 && unfilled.length === numbers.length) {
     const advice = "Check the strategy's model, such as its currency, and whether these columns belong to that choice.";
-    throw new Fault('BadData', `Kingdee fills none of the amounts in ${where}: ${numbers.join(', ')}. ${advice}`);
+    const fault = new Fault(
+      'BadData',
+      `Kingdee fills none of the amounts in ${where}: ${numbers.join(', ')}. ${advice}`,
+    );
+    if (!entity) throw fault;
+    return { fields: [ADDED.rowKey], rows: [], unfilled: fault };
   }
   const given = fields.filter((field) => !unfilled.includes(field));
   const places = given.map((field) => fields.indexOf(field));

@@ -5,6 +5,7 @@ import { sameName } from '../../../strategies/problems.js';
 import { factsOf } from '../../../strategies/query-facts.js';
 import type { Session } from '../../databases/mysql/database.js';
 import { runDdl } from '../../databases/mysql/ddl.js';
+import { quoteName } from '../../databases/mysql/statements.js';
 import { saveObject } from '../../hub/objects.js';
 import { fingerprintOf, strategyId } from '../../hub/strategies.js';
 import { changeTargetState } from '../../hub/target-state.js';
@@ -15,6 +16,7 @@ import { planFill } from './fill-plan.js';
 import { withKingdeeTypes } from './kingdee-types.js';
 import { foreseeLoss } from './losses.js';
 import { planTable } from './table-plan.js';
+import { readTableShape } from './table-shape.js';
 
 export async function planMirror(systems: Systems, mirror: Mirror, hub: Planning): Promise<TargetPlan> {
   const { db, config, objects } = hub;
@@ -22,6 +24,7 @@ export async function planMirror(systems: Systems, mirror: Mirror, hub: Planning
   const typed = (hub.open?.has(mirror.from) ?? true) ? await withKingdeeTypes(systems, indexed) : indexed;
   const table = await planTable(db, typed, objects, previousOn(hub, mirror));
   const { exists, tableStatement: sql, problems, needsRefill } = table;
+  problems.push(...(await overwrittenColumns(hub, mirror)));
   const owned = objects.find(({ name }) => name === mirror.table);
   const created = !exists || owned?.created === true;
   const removalAllowed = created || owned?.removalAllowed === true;
@@ -42,6 +45,25 @@ export async function planMirror(systems: Systems, mirror: Mirror, hub: Planning
     foreseeLoss: () => foreseeLoss(systems, hub, mirror),
     record: (tx, refill) => noteChanges(tx, hub, mirror, refill, table.altered),
   };
+}
+
+/** A release may give a built-in a column whose name someone has used in the table already. */
+async function overwrittenColumns(hub: Planning, mirror: Mirror): Promise<string[]> {
+  const previous = previousOn(hub, mirror);
+  const { formerColumns = [] } = appliedAs(hub, mirror.name)?.targetState ?? {};
+  const added = previous ? lackingIn(previous, mirror.builtInColumns ?? []) : [];
+  const shape = added.length > 0 ? await readTableShape(hub.db, mirror.table) : undefined;
+  const table = quoteName(mirror.table);
+  const problems: string[] = [];
+  for (const name of added.filter((name) => shape?.columns.has(name.toLowerCase()) && !formerColumns.includes(name))) {
+    const held = await hub.db.rows(`SELECT 1 FROM ${table} WHERE ${quoteName(name)} IS NOT NULL LIMIT 1`);
+    if (held.length === 0) continue;
+    problems.push(
+      `${table}.${quoteName(name)} holds values that kdflow did not write, and the built-in now has a column of that name. ` +
+        `Fix: under \`columns\`, keep them with ${name}: null, or let kdflow replace them with ${name}: {}.`,
+    );
+  }
+  return problems;
 }
 
 /** Whether a field is optional changes what a worker does, but not what the table should hold. */
