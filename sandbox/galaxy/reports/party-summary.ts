@@ -37,7 +37,7 @@ function figuresOf(bills: PartyBill[], begin: string, key: 'amount' | 'baseAmoun
       (debt) => debt[key],
     );
   const isCash = ({ kind }: PartyBill): boolean => kind === 'cash' || kind === 'refund';
-  const within = bills.filter(({ day }) => dateText(day) >= begin);
+  const within = bills.filter(({ day, opening }) => !opening && dateText(day) >= begin);
   const paid = -sum(within.filter(isCash));
   const amounts = [sum(bills) - sum(within), sum(within) + paid, paid, 0n, sum(bills)];
   return Object.fromEntries(columns.map((column, index) => [column, amounts[index]!]));
@@ -50,6 +50,7 @@ export function partySummary(state: State | undefined, side: Side): Report {
       const [begin, end] = [dateIn(model.fbegindate), dateIn(model.fenddate)];
       if (!state || !begin || !end || (model.fcontactunittype || PARTY_TYPES[side]) !== PARTY_TYPES[side])
         return NO_ROWS;
+      if (end < state.firstPeriod) return NO_ROWS;
       const { tenant } = state;
       const groups = new Map<string, PartyBill[]>();
       for (const bill of billsFor(state, side, model).filter(({ day }) => dateText(day) <= end)) {

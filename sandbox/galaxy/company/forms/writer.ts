@@ -130,6 +130,7 @@ export class Writer {
       withdrawn: voidedAt,
     };
     const row = newBill(table, id, sceneOf(Number(id), org, day), life);
+    const { measure = 'FQty' } = table.form.entries[0] ?? {};
     const withoutDetails: [TableLine, Line][] = [];
     const toLine = ({ cells, line }: Row, entry: number, index: number): TableLine => {
       const before = old?.lines.find((other) =>
@@ -137,14 +138,17 @@ export class Writer {
       );
       const lineId = line?.id ?? before?.id ?? nextLineId();
       const made = sampled(table.fields.line, sceneOf(Number(lineId), org, day, line?.material));
-      const written = {
+      const written: TableLine = {
         id: lineId,
         entry,
         seq: index + 1,
         shared: filled(table, 'line', made, cells),
-        subRows: before?.subRows,
+        subRows: undefined,
       };
-      if (line && !before) withoutDetails.push([written, line]);
+      // Serial numbers depend on the quantity.
+      const isSame = old && before && table.get(old, measure, before) === table.get(row, measure, written);
+      if (isSame) written.subRows = before.subRows;
+      else if (line) withoutDetails.push([written, line]);
       return written;
     };
     row.lines = entries.flatMap((rows, entry) => rows.map((each, index) => toLine(each, entry, index)));
