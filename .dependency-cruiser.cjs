@@ -11,7 +11,7 @@ const LAYERS = [
   'activities/(targets|journal/record|journal/follow)',
   'activities/(pipeline|journal/undo|months/jobs|views)',
   'activities/owner',
-  'activities/(admin|journal/trace|months/admin|months/workbook)',
+  'activities/(admin|journal/trace|months/admin|months/workbook|months/tie-outs)',
   'workflows',
   'worker',
   'client',

@@ -23,6 +23,7 @@ import { proveCommands } from './commands/prove.js';
 import { runsCommand } from './commands/runs.js';
 import { simulateCommand } from './commands/simulate.js';
 import { statusCommand } from './commands/status.js';
+import { tieOutsCommand } from './commands/tie-outs.js';
 import { traceCommand } from './commands/trace.js';
 import { undoCommand } from './commands/undo.js';
 import { viewsCommand } from './commands/views.js';
@@ -53,6 +54,7 @@ const COMMANDS: Commands[] = [
   jobCommands,
   proveCommands,
   monthsCommand,
+  tieOutsCommand,
   closeCommands,
   controlCommands,
   statusCommand,

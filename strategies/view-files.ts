@@ -23,6 +23,9 @@ export interface ViewFile extends ViewMeaning {
   statements: string[];
 }
 
+/** As much of a file as says what is read. */
+export type FileReading = Pick<ViewFile, 'sources' | 'needs' | 'statements'> & Partial<Pick<ViewFile, 'showsDoubt'>>;
+
 export interface FileColumn extends ViewColumn {
   type: NonNullable<ViewColumn['type']>;
   /** Other names than its own, without which it is left empty. */

@@ -40,7 +40,11 @@ function absentFrom({ targetState, revision }: SourceFacts, known: SourceState['
   return fields.length > 0 ? { fields, after } : undefined;
 }
 
-export function judgeView(kept: KeptView, facts: ReadonlyMap<string, SourceFacts>, state?: ViewState): Judgement {
+export function judgeView(
+  kept: Pick<KeptView, 'dataCentres' | 'lacks' | 'columns'>,
+  facts: ReadonlyMap<string, SourceFacts>,
+  state?: ViewState,
+): Judgement {
   const judged: Judgement = { lacks: [...kept.lacks], emptyColumns: [], doubted: [], sources: {} };
   const ungiven = new Set<string>();
   for (const { dataCentre, source, table } of tablesOf(kept)) {

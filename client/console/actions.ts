@@ -13,6 +13,7 @@ import {
 import { provableStrategies } from '../../activities/months/admin/index.js';
 import type { Hub } from '../../activities/months/admin/open.js';
 import { readMonth } from '../../activities/months/jobs/input.js';
+import { signGaps } from '../../activities/months/tie-outs/index.js';
 import { readPauseEnd } from '../../activities/owner/pause-end.js';
 import { readJobInput } from '../../activities/owner/requests.js';
 import { lacksWorker } from '../hub-lookups.js';
@@ -56,6 +57,7 @@ export const ACTIONS: Record<ActionKind, (asked: Asked) => Checked | Page> = {
   close: (asked) => signing(asked, closeMonth),
   acknowledge: acknowledging,
   reopen: (asked) => signing(asked, reopenMonth),
+  'sign-gaps': signingGaps,
   accept: (asked) => accepting(asked, false),
   unaccept: (asked) => accepting(asked, true),
 };
@@ -111,6 +113,17 @@ function acknowledging(asked: Asked): Checked {
   if (ids.length === 0) throw new Refused('noneTicked');
   const { input, run } = signing(asked, (systems, request) => acknowledgeChanges(systems, { ...request, ids }));
   return { input: { ...input, changes: ids.join(', ') }, run };
+}
+
+function signingGaps({ backend, by = NO_LOGIN, form }: Asked): Checked {
+  const [ids, month, note] = [fieldList(form, 'gap'), readMonth(field(form, 'month')), textOf(form, 'note')];
+  if (ids.length === 0) throw new Refused('noneTicked');
+  if (!note) throw new Refused('badRequest');
+  async function run(): Promise<Ending> {
+    const count = await signGaps(backend.systems, month, ids, { by, note });
+    return { outcome: count > 0 ? 'done' : 'refused', answer: `Gaps signed: ${count}` };
+  }
+  return { input: { month, note, gaps: ids.join(', ') }, run };
 }
 
 function accepting({ backend, config, strategy, form }: Asked, undo: boolean): Checked {

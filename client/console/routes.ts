@@ -14,6 +14,7 @@ import { monthPage } from './pages/month.js';
 import { monthsPage } from './pages/months.js';
 import { overviewPage } from './pages/overview.js';
 import { strategyPage } from './pages/strategy.js';
+import { tieOutsPage } from './pages/tie-outs.js';
 import { transitPage } from './pages/transit.js';
 import { Refused } from './refused.js';
 import { page, send, visitOf } from './respond.js';
@@ -54,6 +55,7 @@ export function lookingRoutes(): Router {
     .get('/activity', page(activityPage))
     .get('/months{/:name}', page(monthsPage))
     .get('/months/:name/:month', page(monthPage))
+    .get('/tie-outs/:month', page(tieOutsPage))
     .get('/workbooks/:proof', async ({ params }, response) => {
       const { backend, language } = visitOf(response);
       const proof = await findProof(backend.systems, params.proof);

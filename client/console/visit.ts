@@ -88,6 +88,7 @@ export function pathWith(given: string, changes: Record<string, string | number 
 export const paths = {
   strategy: (name: string, page = ''): string => `/strategies/${name}${page}`,
   month: (strategy: string, month: string): string => `/months/${strategy}/${month}`,
+  tieOuts: (month: string): string => `/tie-outs/${month}`,
   workbook: (proof: string): string => `/workbooks/${proof}`,
   bill: (strategy: string, number: string): string => pathWith(`/strategies/${strategy}/bill`, { number }),
 };

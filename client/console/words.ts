@@ -449,6 +449,7 @@ export const actions = {
   close: { en: 'Close the month', zh: '结账' },
   acknowledge: { en: 'Acknowledge changes', zh: '确认变动' },
   reopen: { en: 'Reopen the month', zh: '反结账' },
+  'sign-gaps': { en: 'Sign gaps', zh: '签认勾稽差额' },
   accept: { en: 'Accept dead letters', zh: '接受异常数据' },
   unaccept: { en: 'Take back an acceptance', zh: '取消接受' },
 };

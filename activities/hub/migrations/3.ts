@@ -93,6 +93,16 @@ export const MIGRATION_3: MigrationStep[] = [
     FROM kdflow_proof_finding found WHERE job IN (SELECT job FROM kdflow_proof) ORDER BY job, bill, position`,
   'DROP TABLE kdflow_proof_finding',
   translateReasons,
+  `CREATE TABLE IF NOT EXISTS kdflow_signed_gap (
+      task_queue VARCHAR(64) CHARACTER SET ascii COLLATE ascii_bin NOT NULL,
+      month CHAR(7) CHARACTER SET ascii NOT NULL,
+      gap CHAR(12) CHARACTER SET ascii COLLATE ascii_bin NOT NULL,
+      figures TEXT NOT NULL,
+      signed_at DATETIME(3) NOT NULL,
+      signed_by VARCHAR(255) NOT NULL,
+      signed_note VARCHAR(255) NOT NULL,
+      PRIMARY KEY (task_queue, month, gap)
+    ) ${OPTIONS}`,
   // A shipped business view reads `answers` and `warning` itself.
   `CREATE TABLE IF NOT EXISTS kdflow_view (
     name VARCHAR(64) NOT NULL PRIMARY KEY,

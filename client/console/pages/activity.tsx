@@ -1,6 +1,7 @@
 // Who did what.
 import type { VNode } from 'preact';
 import { phrases } from '../../../activities/contract/catalogue/text.js';
+import { remarks } from '../../../activities/contract/catalogue/tie-outs.js';
 import { excerpt } from '../../../activities/contract/words.js';
 import { readActions, type Action } from '../../../activities/hub/actions.js';
 import type { Tone } from '../health.js';
@@ -51,6 +52,7 @@ export function JustDone({ action }: { action: Action }): VNode {
         </span>
       </p>
       {action.kind === 'close' && action.outcome === 'refused' && <p>{t(acting.cannotClose)}</p>}
+      {action.kind === 'sign-gaps' && action.outcome === 'refused' && <p>{t(remarks.changed)}</p>}
       <Answer action={action} />
     </div>
   );

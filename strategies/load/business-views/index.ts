@@ -2,7 +2,7 @@
 import type { Config, Connection, Language, Mirror } from '../../model.js';
 import { sameName, suggest, under, type Report } from '../../problems.js';
 import type { ViewSettings } from '../../schema/view-schema.js';
-import { viewFiles, type ViewFile } from '../../view-files.js';
+import { viewFiles, type FileReading, type ViewFile } from '../../view-files.js';
 import type { BusinessView, KeptView, Lack, ViewDataCentre } from '../../view-model.js';
 import { findSource, holds, shortDigest, usualTableOf } from './sources.js';
 import { readersSelect } from './sql.js';
@@ -147,7 +147,7 @@ function waivedSources({ sources }: ViewFile, typed: string[], mirrors: Mirror[]
   });
 }
 
-function offerOf(file: ViewFile, connection: Connection, all: Mirror[], waived: string[]): Offer {
+export function offerOf(file: FileReading, connection: Connection, all: Mirror[], waived: string[]): Offer {
   const { name, acctId, timeZone } = connection as Extract<Connection, { type: 'galaxy' }>;
   const mirrors = all.filter(({ from }) => from === name);
   const digest = shortDigest(acctId);

@@ -5,7 +5,7 @@ import type { Column, Mirror } from '../../model.js';
 import { sameName } from '../../problems.js';
 import { ENTITY_FIELDS } from '../../queries.js';
 import { isOneOf, termsOf, wordsOf } from '../../schema/conditions.js';
-import type { FileSource, ViewFile } from '../../view-files.js';
+import type { FileSource, FileReading } from '../../view-files.js';
 import type { SourceTable, ViewSource } from '../../view-model.js';
 import { plainColumn } from '../columns.js';
 import { countedView, fieldsBehind, withWaivers } from '../views.js';
@@ -84,7 +84,7 @@ function valueOf(type: Column['type'] | undefined, columns: string[]): string {
 }
 
 /** Every source has every name, so that one SELECT can read any of them. */
-function valuesOf(file: ViewFile, own: FileSource, mirror?: Mirror): string {
+function valuesOf(file: FileReading, own: FileSource, mirror?: Mirror): string {
   const typeOf = ({ name, fields }: FileSource, field: string): Column['type'] | undefined =>
     Object.values(keysOf(name).columns).find(({ from }) => sameName(from, fields[field]![0]!))?.type;
   const columnsOf = (fields: (string | undefined)[] = []): string[] =>
@@ -104,7 +104,7 @@ function valuesOf(file: ViewFile, own: FileSource, mirror?: Mirror): string {
   return [...values].map(([name, value]) => `${value} AS ${quoted(name)}`).join(', ');
 }
 
-function unstoredIn(file: ViewFile, own: FileSource, mirror: Mirror): string[] {
+function unstoredIn(file: FileReading, own: FileSource, mirror: Mirror): string[] {
   const { waive = [] } = keysOf(own.name);
   const ofNames = file.needs.flatMap((name) => {
     const fields = own.fields[name] ?? [];
@@ -114,7 +114,7 @@ function unstoredIn(file: ViewFile, own: FileSource, mirror: Mirror): string[] {
   return [...new Set([...ofNames, ...ofRule.filter((field) => !file.showsDoubt || field === 'FDocumentStatus')])];
 }
 
-function tableOf(file: ViewFile, own: FileSource, mirror: Mirror, earlier: Mirror[], tenant: string): SourceTable {
+function tableOf(file: FileReading, own: FileSource, mirror: Mirror, earlier: Mirror[], tenant: string): SourceTable {
   // Where two columns hold the line's id, the first is the primary key, but another tool's table numbers that itself.
   const idOf = ({ columns, source }: Mirror): string =>
     quoted(plainColumn(columns.toReversed(), source.lineKey ?? source.billKey)!.name);
@@ -145,7 +145,7 @@ function tableOf(file: ViewFile, own: FileSource, mirror: Mirror, earlier: Mirro
 }
 
 /** `mirrors` are those of one data centre. A form may be split over several, but one without a filter holds it all. */
-export function findSource(file: ViewFile, own: FileSource, mirrors: Mirror[], tenant: string): Found {
+export function findSource(file: FileReading, own: FileSource, mirrors: Mirror[], tenant: string): Found {
   const all = mirrors.filter((mirror) => holds(mirror, own.name));
   const fit = all.filter((mirror) => unstoredIn(file, own, mirror).length === 0);
   const whole = fit.find((mirror) => filterOf(mirror).length === 0);
