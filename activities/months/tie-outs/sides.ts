@@ -55,7 +55,7 @@ function ofMonth(table: SourceTable, month: string): SourceTable {
     ? `${column('period')} = ${literal(month)}`
     : table.gives.year
       ? `${column('year')} = ${year} AND ${column('period_no')} = ${period}`
-      : `${column('date')} >= ${literal(from!)} AND ${column('date')} < ${literal(to!)}`;
+      : `${column('date')} >= ${literal(from)} AND ${column('date')} < ${literal(to)}`;
   return { ...table, select: `${table.select} AND ${condition}` };
 }
 
