@@ -15,7 +15,7 @@ const TIME_TO_STOP = 25_000;
 
 export async function runWorker(config: Config, level: Level, write: (line: string) => void): Promise<void> {
   // On a large machine, V8 lets the heap grow to four times what is in use before it collects.
-  setFlagsFromString('--heap-growing-percent=100');
+  setFlagsFromString('--heap-growing-percent=60');
   const logger = createLogger(level, config.secrets, write);
   const prometheus = config.metrics && {
     bindAddress: await addressOf(config.metrics.listen),

@@ -6,22 +6,19 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client } from '@temporalio/client';
 import mysql from 'mysql2/promise';
-import { stringify } from 'yaml';
+import { parse, stringify } from 'yaml';
 import { loadConfig } from '../../strategies/load/index.js';
 import { MAIN, spawnWorker } from '../support/processes.js';
 import { forkGalaxy } from './simulator.js';
 
 const STRATEGY = 'transfer-out';
-/** Leaves 35 of the built-in's columns. */
-const LEFT_OUT = [
-  'FBillTypeID_FName',
-  'FVESTONWAY',
-  'FUnitID_FName',
-  'FBaseUnitID_FName',
-  'FDestMaterialID_FNumber',
-  'FLOT_FNumber',
-  'FSrcBillNo',
-];
+/** The same 35 for every release, whatever else its built-in has. */
+const COLUMNS =
+  `id FSTKTRSOUTENTRY_FEntryID FID FBillNo FBillTypeID_FNumber FDate FDocumentStatus FCancelStatus FCreateDate
+  FModifyDate FApproveDate FCancelDate FTransferDirect FTransferBizType FBizType FIsGenForIOS FStockOrgID_FNumber
+  FStockOrgID_FName FStockInOrgID_FNumber FStockInOrgID_FName FNOTE FSTKTRSOUTENTRY_FSeq FMaterialID FMaterialID_FNumber
+  FMaterialID_FName FMaterialID_FSpecification FUnitID_FNumber FQty FBaseUnitID_FNumber FBaseQty FSrcStockID_FNumber
+  FSrcStockID_FName FDestStockID_FNumber FDestStockID_FName FEntryNote`.split(/\s+/);
 const PRINT_USAGE_AT_EXIT = `data:text/javascript,import{isMainThread}from'node:worker_threads';
   if(isMainThread)process.on('exit',()=>console.log(JSON.stringify(process.resourceUsage())))`;
 
@@ -59,14 +56,17 @@ export async function install(
   const folder = mkdtempSync(join(tmpdir(), 'kdflow-bench-'));
   const config = join(folder, 'kdflow.yaml');
   const { acctId, username, appId, appSecret } = galaxy.credentials;
-  const columns = Object.fromEntries(LEFT_OUT.map((column) => [column, null]));
+  const builtIn = parse(execFileSync(process.execPath, [main, 'built-ins', STRATEGY]).toString());
+  const leftOut = Object.keys(builtIn.columns).filter((column) => !COLUMNS.includes(column));
+  const columns = Object.fromEntries(leftOut.map((column) => [column, null]));
+  const views = { '{table}_counted': null };
   const settings = {
     temporal: { address: servers.temporal, taskQueue: name },
     connections: {
       erp: { type: 'galaxy', url: galaxy.url, acctId, username, appId, appSecret, ...erp },
       warehouse: { type: 'mysql', url: `${servers.mysql}/${name}` },
     },
-    strategies: { [STRATEGY]: { use: STRATEGY, from: 'erp', schedule, reconcile: 'manual', columns } },
+    strategies: { [STRATEGY]: { use: STRATEGY, from: 'erp', schedule, reconcile: 'manual', columns, views } },
   };
   const configure = (more = {}) => (
     Object.assign(settings.strategies[STRATEGY], more),
@@ -98,7 +98,9 @@ export async function install(
     config,
     /** For keys of the strategy that need no `apply`. */
     configure,
-    columns: loadConfig(config, {}).strategies[STRATEGY].columns,
+    get columns() {
+      return loadConfig(config, {}).strategies[STRATEGY].columns;
+    },
     /** Runs these jobs on a new worker, each timed from its start to its result. A function runs jobs of its own. */
     async run(...kinds: (string | ((run: typeof job) => Promise<void>))[]) {
       const profile = process.env.KDFLOW_BENCH_PROFILE

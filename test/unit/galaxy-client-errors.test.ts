@@ -107,3 +107,9 @@ test('a message repeats no secret, quoted value, stack trace, terminal code or h
   for (const leak of [connection.appSecret, 'Hara', 'Kingdee.BOS', '\u001b']) expect(message).not.toContain(leak);
   expect((await faultIn(reply('[["salary",'))).message).not.toContain('salary');
 });
+
+test('a refused login repeats no secret', async () => {
+  const refused = reply({ LoginResultType: 0, Message: `应用密钥 ${connection.appSecret} 不正确` });
+  const { message } = await faultIn(refused, readLogin);
+  expect(message).toContain('应用密钥 *** 不正确');
+});
