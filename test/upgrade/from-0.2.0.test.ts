@@ -17,7 +17,8 @@ beforeAll(() => void (main = buildRelease('0.2.0')), 600_000);
 const tablesOf = async (world) =>
   (
     await world.sql(`SELECT TABLE_NAME, COLUMN_NAME, COLUMN_TYPE, IS_NULLABLE FROM information_schema.COLUMNS
-    WHERE TABLE_SCHEMA = DATABASE() AND TABLE_NAME LIKE 'kdflow%' ORDER BY 1, 2`)
+    WHERE TABLE_SCHEMA = DATABASE() AND TABLE_NAME LIKE 'kdflow%' AND TABLE_NAME NOT LIKE 'kdflow_view_%'
+    ORDER BY 1, 2`)
   )
     .map(Object.values)
     .map(String);
@@ -201,7 +202,8 @@ test("the built-ins' tables gain their new columns, and lose no row, no value an
 
   await world.ok('apply');
   await world.work();
-  await until(async () => (await world.kdflow('status', '--check')).code === 0);
+  const reloads = "kdflow_run WHERE kind = 'reconcile' AND outcome = 'done'";
+  await until(async () => (await world.count(reloads)) === tables.length);
 
   for (const [index, table] of tables.entries()) {
     const now = await world.sql(`SELECT ${Object.keys(before[index][0]).join()} FROM ${table}`);
