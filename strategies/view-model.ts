@@ -100,7 +100,7 @@ export interface SourceTable {
   gives: Record<string, string[]>;
   /** The column of each field that is read. */
   columns: Record<string, string>;
-  /** Changes when the values in those columns would. */
+  /** Changes when the values in those columns, or the rows that count, would. */
   digest: string;
   /** The strategy's filter. */
   conditions: string[];

@@ -126,6 +126,18 @@ test('a column that one source cannot give is empty for all, until every row has
   expect(await sql('SELECT DISTINCT warning FROM net_sales')).toEqual([{ warning: 'out could not store 1 row.' }]);
 });
 
+test('a view follows a change to what its mirror counts, which reloads nothing', async () => {
+  const counting = (statuses: string) => ({
+    strategies: { ...SALES, out: { ...SALES.out, views: { '{table}_counted': `FDocumentStatus IN (${statuses})` } } },
+  });
+  const world = await startWorld(counting("'C'"));
+  world.galaxy.form('SAL_OUTSTOCK').unaudit(trade(world.galaxy).sold[1].id);
+  await world.ok('backfill', '--all');
+  expect(await total(world)).toBe(70);
+  await world.reconfigure(counting("'C', 'D'"));
+  expect(await total(world)).toBe(120);
+});
+
 test('a view covers every data centre, gives way to what is not kdflow’s, and is repaired', async () => {
   const { west, connection } = await westOf();
   const from = ['erp', 'west'];

@@ -139,6 +139,8 @@ function tableOf(file: FileReading, own: FileSource, mirror: Mirror, earlier: Mi
     digest: shortDigest([
       tenant,
       filterOf(mirror),
+      mirror.views[countedView(mirror)],
+      mirror.computed,
       read.map((column) => [column.name, column.from, column.codeMap, column.lookup]),
     ]),
   };
