@@ -28,6 +28,8 @@ test('a bill with a line that is a dead letter of the mirror waits, says so, and
   // No row of the table changes, so the journal says nothing.
   world.out.removeLines(bill.id, [bill.lineIds[3]], null);
   await world.job('replay', '--dead-letters');
+  // The receiver has never refused it, so it gets as many attempts as any other.
+  push.reply = () => (deliveries.length <= 2 ? { status: 502 } : undefined);
   await world.ok('sync', 'wms');
   expect(push.held()).toEqual(push.inKingdee());
   await world.ok('status', '--check');

@@ -9,7 +9,7 @@ export interface Outgoing {
   message: Message;
   /** Its bill, as people know it. */
   name: string;
-  /** Its bill is a dead letter already, so its failure says nothing about the receiver. */
+  /** The receiver has failed its bill before, so its failure says nothing about the receiver. */
   isSetAside?: boolean;
   /** What came of its last attempt. */
   outcome?: 'taken' | NotTaken;

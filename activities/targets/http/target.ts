@@ -84,7 +84,11 @@ export function pushTarget(
   async function sendAll(due: Next[]): Promise<void> {
     if (due.length === 0) return;
     const letters = await lettersOfBills(tx, { strategy, step: '', job, round: 0 }, billsOf(due));
-    const setAside = new Set(Array.from(letters.values(), ({ bill }) => bill));
+    // A bill that only waited to be whole, or to have one header, has not been refused by the receiver.
+    const unsent = new Set(billsOf(due.filter(({ last }) => last?.takenIn !== null)));
+    const setAside = new Set(
+      [...letters.values()].flatMap(({ bill, column }) => (column || unsent.has(bill) ? [] : bill)),
+    );
     const sent = new Map<Next, Outgoing>();
     async function prepare(some: Next[]): Promise<Outgoing[]> {
       const messages = some.filter(isDue).map(({ pushed }) => pushed);
