@@ -55,7 +55,7 @@ export function startTargetJudge(world, strategy: string, { history, read, objec
       // The rows that this job has seen go may still wait for the guard.
       const caughtUp = hasCaughtUp ? dues.overdueAfterCatchUp(stored, startedAt) : [];
       objectToOverdue(
-        caughtUp.filter((difference) => difference.kind !== 'extra'),
+        caughtUp.filter(({ id, kind }) => kind === 'missing' || history.all.at(-1).rows.has(id)),
         when,
       );
     },
