@@ -45,6 +45,8 @@ export type Stop = 'drain' | 'now';
 export interface Answer {
   text: string;
   refused?: boolean;
+  /** Of a resume: how many pauses it lifted, and how many are left. */
+  pauses?: { lifted: number; left: number };
 }
 
 /** A requester hears only of its own job. */

@@ -98,7 +98,7 @@ export interface OwnerRecord extends Pick<OwnerState, 'strategy' | 'lastReplay' 
    * `holding` is false until the batches under way have stopped. `reason` and `by` join those of all the pauses, and
    * there is an `until` if each of them has an end.
    */
-  paused?: { since: string; reason?: string; by?: string; until?: string; holding: boolean };
+  paused?: { since: string; reason?: string; by?: string; until?: string; holding: boolean; each?: ShownPause[] };
   /** The running job first, then those that wait. */
   jobs: JobStatus[];
   /** How far a backfill has come that is under way, or has stopped before the strategy went live. */
@@ -107,6 +107,13 @@ export interface OwnerRecord extends Pick<OwnerState, 'strategy' | 'lastReplay' 
   failures: (FaultReport & { job: JobKind; at: string })[];
   /** What the owner last showed of the strategy's health, so that a worker can tell when that is out of date. */
   shown?: string;
+}
+
+export interface ShownPause extends Pick<Pause, 'reason' | 'by' | 'all'> {
+  /** A resume that gives it lifts this pause and no other. */
+  id: string;
+  since: string;
+  until?: string;
 }
 
 export interface JobStatus {
@@ -177,8 +184,16 @@ function pauseOf(pauses: Pause[], holding: boolean): OwnerRecord['paused'] {
     [...new Set(pauses.flatMap((pause) => pause[key] ?? []))].join('; ') || undefined;
   const end = Math.max(...pauses.map(({ until = Infinity }) => until));
   const until = end === Infinity ? undefined : iso(end);
-  return { since: iso(pauses[0].at), reason: joined('reason'), by: joined('by'), until, holding };
+  const each = pauses.map((pause): ShownPause => {
+    const { at, reason, by, all, until } = pause;
+    return { id: idOfPause(pause), since: iso(at), reason, by, all, until: until ? iso(until) : undefined };
+  });
+  return { since: iso(pauses[0].at), reason: joined('reason'), by: joined('by'), until, holding, each };
 }
+
+/** Several may begin in one millisecond, but no two are alike in all of these. */
+export const idOfPause = ({ at, all, until, reason }: Pause): string =>
+  [at, Boolean(all), Boolean(until), encodeURIComponent(reason ?? '')].join();
 
 const isChecking = (checkpoint?: Checkpoint): boolean =>
   checkpoint?.pass !== undefined &&

@@ -53,7 +53,8 @@ export interface OpenLetter extends Letter {
 
 /** What letters are grouped by. */
 export type LetterCause = Pick<OpenLetter, 'step' | 'kind' | 'column' | 'reason'>;
-export type LetterGroup = LetterCause & { count: number; accepted: number; awaiting: number };
+/** `newest` is when the last of them was opened. */
+export type LetterGroup = LetterCause & { count: number; accepted: number; awaiting: number; newest: string };
 
 /** As the hub's tables have a reason. */
 export type WithWords<Row> = Omit<Row, 'reason'> & { reason: string; reasonZh: string | null };
@@ -191,7 +192,7 @@ export async function summariseLetters(db: Sql, strategy: string): Promise<Facts
 export async function letterGroups(db: Sql, strategy: string): Promise<LetterGroup[]> {
   const groups = await db.rows<WithWords<LetterGroup>>(
     `SELECT step, kind, column_name AS \`column\`, reason, COUNT(*) AS count, COUNT(accepted_at) AS accepted,
-      COUNT(awaits) AS awaiting, MAX(reason_zh) AS reasonZh
+      COUNT(awaits) AS awaiting, MAX(reason_zh) AS reasonZh, MAX(opened_at) AS newest
     FROM kdflow_dead_letter
     WHERE strategy = ? AND closed_at IS NULL GROUP BY step, kind, column_name, reason ORDER BY count DESC, reason`,
     [strategy],
@@ -236,25 +237,33 @@ export interface Acceptance {
   column?: string;
   /** Only those of one group. */
   cause?: LetterCause;
+  /** Only those that were open by this time of the hub's, and so on the page that the person saw. */
+  openedBy?: string;
   note?: string;
   /** Takes the acceptance back. */
   undo?: boolean;
 }
 
-/** Returns how many letters it changed. */
-export function acceptLetters(
-  db: Sql,
-  strategy: string,
-  { bills, column, cause, note, undo }: Acceptance,
-): Promise<number> {
+function chosenBy(strategy: string, { bills, column, cause, openedBy, undo }: Acceptance): string {
   const numbers = bills && tuple(bills.map((number) => number.toLowerCase()));
+  return `strategy = ${literal(strategy)} AND closed_at IS NULL AND accepted_at IS ${undo ? 'NOT NULL' : 'NULL'}
+    ${numbers ? `AND LOWER(COALESCE(bill_number, bill)) IN ${numbers}` : ''}
+    ${column ? `AND LOWER(column_name) = LOWER(${literal(column)})` : ''}
+    ${cause ? `AND ${withCause(cause)}` : ''} ${openedBy ? `AND opened_at <= ${literal(openedBy)}` : ''}`;
+}
+
+/** The numbers of the bills whose letters it would change. They stay locked until the transaction ends. */
+export async function billsOfAcceptance(tx: Session, strategy: string, acceptance: Acceptance): Promise<string[]> {
+  const select = `SELECT COALESCE(bill_number, bill) FROM kdflow_dead_letter WHERE ${chosenBy(strategy, acceptance)}`;
+  return [...new Set((await tx.arrays(`${select} FOR UPDATE`)).map(([bill]) => String(bill)))].sort();
+}
+
+/** Returns how many letters it changed. */
+export function acceptLetters(db: Sql, strategy: string, acceptance: Acceptance): Promise<number> {
+  const { note = null, undo } = acceptance;
   return db.run(
     `UPDATE kdflow_dead_letter SET accepted_at = ${undo ? 'NULL' : 'UTC_TIMESTAMP(3)'},
-      accepted_note = ${literal(undo ? null : excerpt(note ?? null, 255))}
-    WHERE strategy = ${literal(strategy)} AND closed_at IS NULL AND accepted_at IS ${undo ? 'NOT NULL' : 'NULL'}
-      ${numbers ? `AND LOWER(COALESCE(bill_number, bill)) IN ${numbers}` : ''}
-      ${column ? `AND LOWER(column_name) = LOWER(${literal(column)})` : ''}
-      ${cause ? `AND ${withCause(cause)}` : ''}`,
+      accepted_note = ${literal(undo ? null : excerpt(note, 255))} WHERE ${chosenBy(strategy, acceptance)}`,
   );
 }
 

@@ -225,6 +225,12 @@ export async function summariseUnsettled(db: Sql, strategy: string): Promise<Pic
   };
 }
 
+/** Those of these bill numbers whose rows the guard holds. */
+export async function heldAmong(db: Sql, strategy: string, numbers: string[]): Promise<string[]> {
+  const select = `SELECT bill_number FROM ${withReasons(strategy, ['held'])} AND bill_number IN ${tuple(numbers)}`;
+  return (await db.arrays(select)).map(([number]) => String(number));
+}
+
 export interface ProblemBills {
   total: number;
   first: (Pick<UnsettledBill, 'bill' | 'billNumber'> & { reason: ProblemReason; columns: string[]; foundAt: number })[];

@@ -27,7 +27,7 @@ export const deadLettersCommand: Commands = (program, invocation) => {
             openedAt: iso(fromUtc(letter.openedAt)),
             acceptedAt: letter.acceptedAt && iso(fromUtc(letter.acceptedAt)),
           }));
-          reasons.push({ strategy: only ? undefined : name, ...inEnglish(group), letters });
+          reasons.push({ strategy: only ? undefined : name, ...inEnglish(group), newest: undefined, letters });
         }
       }
       if (json) return terminal.json(reasons);

@@ -34,15 +34,17 @@ const perform =
     const action = { kind, input: checked.input, person, address: request.ip ?? '', strategy };
     const hub = backend.hub();
     const id = await hub.transaction((tx) => recordAction(tx, config.temporal.taskQueue, action));
-    const { outcome, answer } = await checked.run().catch((error: Error): Ending => ({
+    const { outcome, answer, said } = await checked.run().catch((error: Error): Ending => ({
       outcome: error instanceof Fault && !error.transient ? 'refused' : 'failed',
       answer: error.message,
     }));
     logger.info('Action', { id, kind, strategy, person, outcome });
     // It has been done, so an error here must not say that it was not.
-    await recordOutcome(hub, id, outcome, answer && withoutSecrets(answer, config.secrets)).catch((error: unknown) => {
-      logger.warn('The outcome of an action was not recorded', { id, error });
-    });
+    await recordOutcome(hub, id, outcome, answer && withoutSecrets(answer, config.secrets), said).catch(
+      (error: unknown) => {
+        logger.warn('The outcome of an action was not recorded', { id, error });
+      },
+    );
     backend.forget();
     response.redirect(303, pathWith(field(form, 'back'), { done: id }));
   };

@@ -1,9 +1,11 @@
 // What an operator can do. Each is what the command of the same name does.
+import type { Text } from '../../activities/contract/catalogue/text.js';
 import type { JobKind } from '../../activities/contract/jobs.js';
 import { iso } from '../../activities/contract/owner.js';
 import type { Action } from '../../activities/hub/actions.js';
-import { acceptLetters } from '../../activities/hub/dead-letters.js';
+import { acceptLetters, billsOfAcceptance } from '../../activities/hub/dead-letters.js';
 import { strategyId } from '../../activities/hub/strategies.js';
+import { heldAmong } from '../../activities/hub/unsettled.js';
 import {
   acknowledgeChanges,
   closeMonth,
@@ -19,7 +21,8 @@ import { readJobInput } from '../../activities/owner/requests.js';
 import { lacksWorker } from '../hub-lookups.js';
 import { startJob } from '../jobs/follow.js';
 import { signalOwners } from '../signal-owners.js';
-import { causeIn, field, fieldList } from './fields.js';
+import { causeIn, field, fieldList, NO_PAUSE } from './fields.js';
+import { ops } from './ops-words.js';
 import { pausePage } from './pages/forms.js';
 import type { Page } from './pages/layout.js';
 import { Refused } from './refused.js';
@@ -27,7 +30,8 @@ import type { Visit } from './visit.js';
 import { acting, type actions } from './words.js';
 
 export type ActionKind = keyof typeof actions;
-export type Ending = Pick<Action, 'outcome'> & { answer?: string };
+/** `answer` is for engineers, and `said` for the person who acted. */
+export type Ending = Pick<Action, 'outcome'> & { answer?: string; said?: Text };
 
 export interface Asked extends Visit {
   /** Absent for all of them. */
@@ -43,14 +47,17 @@ interface Checked {
 }
 
 const LONGEST_TEXT = 255;
+const BILLS_NAMED = 50;
 /** Who signs a month on a console with no logins. */
 const NO_LOGIN = 'console';
 
 /** One that gives a page is not done: the page asks again. */
 export const ACTIONS: Record<ActionKind, (asked: Asked) => Checked | Page> = {
   pause: pausing,
-  resume: (asked) => signal('resume', asked, {}),
+  resume: resuming,
   sync: (asked) => job('sync', asked, {}),
+  verify: (asked) => job('verify', asked, {}),
+  'remove-held': removingHeld,
   'replay-bill': (asked) => job('replay', asked, { bills: field(asked.form, 'bill') }),
   'replay-letters': (asked) => job('replay', asked, {}, { deadLetters: true }),
   prove: (asked) => job('prove', asked, { month: field(asked.form, 'month') }),
@@ -64,15 +71,45 @@ export const ACTIONS: Record<ActionKind, (asked: Asked) => Checked | Page> = {
 
 const textOf = (form: unknown, name: string): string => field(form, name).slice(0, LONGEST_TEXT).toWellFormed();
 
-function signal(name: 'pause' | 'resume', { backend, config, strategy }: Asked, input: Action['input'], more = {}) {
+function signal(
+  name: 'pause' | 'resume',
+  { backend, config, strategy }: Asked,
+  input: Action['input'],
+  more = {},
+  lifts = false,
+) {
   async function run(): Promise<Ending> {
     const names = strategy ? [strategy] : Object.keys(config.strategies);
     const answers = await signalOwners(backend, name, names, { ...input, ...more, all: !strategy || undefined });
     const refusals = answers.filter(({ refused }) => refused);
     const answer = (refusals.length > 0 ? refusals : answers).map(({ text }) => text).join('\n');
-    return { outcome: refusals.length > 0 ? 'refused' : (await lacksWorker(backend)) ? 'waiting' : 'done', answer };
+    if (refusals.length > 0) return { outcome: 'refused', answer };
+    if (await lacksWorker(backend)) return { outcome: 'waiting', answer };
+    if (lifts && answers.every(({ pauses }) => pauses?.lifted === 0))
+      return { outcome: 'refused', answer, said: ops.noSuchPause };
+    return { outcome: 'done', answer, said: answers.some(({ pauses }) => pauses?.left) ? ops.stillPaused : undefined };
   }
   return { input, run };
+}
+
+function resuming(asked: Asked): Checked {
+  const [reason, pause] = [textOf(asked.form, 'reason'), field(asked.form, 'pause') || undefined];
+  return signal('resume', asked, reason ? { reason } : {}, { pause }, pause !== NO_PAUSE);
+}
+
+/** The guard is lifted only for a replay of these bills, and only if it holds each of them now. */
+function removingHeld(asked: Asked): Checked {
+  const bills = [...new Set(fieldList(asked.form, 'bill'))];
+  if (bills.length === 0) throw new Refused('noneTicked');
+  const { backend, config, strategy = '' } = asked;
+  if (config.strategies[strategy]?.kind !== 'mirror') throw new Refused('badRequest');
+  const { input, run } = job('replay', asked, { bills: bills.join(', ') }, { bills, allowDeletes: true });
+  async function runIfHeld(): Promise<Ending> {
+    const held = await heldAmong(backend.hub(), strategyId(config, strategy), bills);
+    const others = bills.filter((bill) => !held.includes(bill));
+    return others.length > 0 ? { outcome: 'refused', said: ops.notHeld(others) } : run();
+  }
+  return { input, run: runIfHeld };
 }
 
 function pausing(asked: Asked): Checked | Page {
@@ -135,9 +172,14 @@ function accepting({ backend, config, strategy, form }: Asked, undo: boolean): C
   return {
     input: { bills: bills?.join(', ') ?? '', column: cause.column ?? '', cause: en, causeZh: zh, note },
     async run() {
-      const acceptance = { bills, cause, note: note || undefined, undo };
-      const count = await acceptLetters(backend.hub().lane(strategy), strategyId(config, strategy), acceptance);
-      return { outcome: count > 0 ? 'done' : 'refused', answer: `Dead letters changed: ${count}` };
+      const acceptance = { bills, cause, note: note || undefined, undo, openedBy: field(form, 'openedBy') };
+      const id = strategyId(config, strategy);
+      const lane = backend.hub().lane(strategy);
+      const [changed, count] = await lane.transaction(
+        async (tx) => [await billsOfAcceptance(tx, id, acceptance), await acceptLetters(tx, id, acceptance)] as const,
+      );
+      const said = count > 0 ? ops.changed(count, changed.slice(0, BILLS_NAMED), changed.length) : ops.noneChanged;
+      return { outcome: count > 0 ? 'done' : 'refused', answer: `Dead letters changed: ${count}`, said };
     },
   };
 }

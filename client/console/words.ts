@@ -205,8 +205,12 @@ export const strategy = {
   differences: { en: 'Differences', zh: '差异' },
   removals: { en: 'Held removals', zh: '暂缓删除的单据' },
   removalsMean: {
-    en: 'Kingdee no longer gives rows of these bills, and kdflow has kept them. Only an engineer can let them go, with the command.',
-    zh: '金蝶不再返回这些单据的部分或全部行，kdflow 暂未删除。只有工程师能通过命令行确认删除。',
+    en: 'Kingdee no longer gives rows of these bills, and kdflow has kept them.',
+    zh: '金蝶不再返回这些单据的部分或全部行，kdflow 暂未删除。',
+  },
+  removalsByCommand: {
+    en: 'Ask an operator or an engineer to let them go.',
+    zh: '如需删除，请联系有操作权限的同事或工程师。',
   },
   nothingOpen: {
     en: 'No difference, dead letter or held removal is open.',
@@ -443,6 +447,8 @@ export const actions = {
   pause: { en: 'Pause', zh: '暂停' },
   resume: { en: 'Resume', zh: '恢复' },
   sync: { en: 'Sync now', zh: '立即同步' },
+  verify: { en: 'Verify', zh: '与金蝶核对' },
+  'remove-held': { en: 'Let the ticked bills go', zh: '确认删除所选单据' },
   'replay-bill': { en: 'Replay the bill', zh: '重新拉取该单据' },
   'replay-letters': { en: 'Replay the dead letters', zh: '重新拉取异常数据' },
   prove: { en: 'Prove', zh: '开始核对' },

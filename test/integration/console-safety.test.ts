@@ -97,6 +97,8 @@ test('with logins a viewer looks, an operator acts under their name, and wrong p
   for (const action of [
     'resume',
     'sync',
+    'verify',
+    'remove-held',
     'replay-bill',
     'replay-letters',
     'prove',

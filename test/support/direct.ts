@@ -169,6 +169,12 @@ export function directEngine(file: string, env: object) {
         }
         return { workflowId, result: () => ending, executeUpdate: async () => ({ seen: '', ...news }), cancel };
       },
+      getHandle: (id) => ({
+        async executeUpdate(_, { args: [command] }) {
+          const owner = await ownerOf(id.slice(systems.config.temporal.taskQueue.length + 1));
+          return owner.carried().answers.find((answer) => answer.command === command);
+        },
+      }),
       async signalWithStart(_, { args: [{ strategy }], signal, signalArgs }) {
         const owner = await send(strategy, signal, ...signalArgs);
         while (owner.hasWork()) await once(owner.events, 'shown');

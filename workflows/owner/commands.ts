@@ -1,5 +1,5 @@
 // What people's pause, resume and cancel do to the owner's state. Each says what it did.
-import type { OwnerState, Pause, PauseEnd, QueuedJob } from '../../activities/contract/owner.js';
+import { idOfPause, type OwnerState, type Pause, type PauseEnd, type QueuedJob } from '../../activities/contract/owner.js';
 import type { Origin } from '../../activities/contract/signals.js';
 import type { Answer } from '../messages.js';
 import type { OwnerContext } from './outbox.js';
@@ -66,22 +66,27 @@ export function liftEndedPauses(context: OwnerContext): void {
 export function resume(context: OwnerContext, input: unknown): Answer {
   const { state, outbox } = context;
   const { strategy, pauses } = state;
-  const options = read<{ reason: string; all: boolean; force: boolean }>(state, input, {
+  const options = read<{ reason: string; all: boolean; force: boolean; pause: string }>(state, input, {
     reason: 'string',
     all: 'boolean',
     force: 'boolean',
+    pause: 'string',
   });
   if (!options)
     return refused(
       `resume takes no input, {"reason":"..."} or {"force":true}, for ${strategy} alone. It did not resume.`,
     );
   const reason = reasonOf(options.reason);
-  const matching = pauses.filter((pause) => (!options.all || pause.all) && (!reason || pause.reason === reason));
+  const matching = pauses
+    .filter((pause) => (!options.all || pause.all) && (!reason || pause.reason === reason))
+    .filter((pause) => !options.pause || idOfPause(pause) === options.pause);
   const lifted = options.force ? pauses : matching.slice(-1);
   state.pauses = pauses.filter((pause) => !lifted.includes(pause));
   const did = lifted.length > 0 ? `Lifted ${describe(lifted)}. ` : '';
+  const counts = { lifted: lifted.length, left: state.pauses.length };
   if (state.pauses.length > 0) {
     return {
+      pauses: counts,
       text: `${did}${strategy} is still paused, by ${describe(state.pauses)}. Lift that with: kdflow resume ${strategy}`,
     };
   }
@@ -89,7 +94,8 @@ export function resume(context: OwnerContext, input: unknown): Answer {
   state.ignoredSignals = [];
   outbox.allowLogin = true;
   goOn(context, lifted.length > 0);
-  return { text: lifted.length > 0 ? `${did}${strategy} goes on.` : `${strategy} was not paused. It retries at once.` };
+  const text = lifted.length > 0 ? `${did}${strategy} goes on.` : `${strategy} was not paused. It retries at once.`;
+  return { text, pauses: counts };
 }
 
 function goOn(context: OwnerContext, wasPaused: boolean): void {

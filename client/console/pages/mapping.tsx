@@ -18,6 +18,7 @@ import type {
 } from '../../../strategies/model.js';
 import { factsOf } from '../../../strategies/query-facts.js';
 import { isOneOf } from '../../../strategies/schema/conditions.js';
+import { rules } from '../ops-words.js';
 import { Refused } from '../refused.js';
 import { subtitleOf } from '../subtitles.js';
 import { strategyNamed, useVisit, type Visit } from '../visit.js';
@@ -77,6 +78,8 @@ function Settings({ strategy }: { strategy: Mover }): VNode {
       ? [factsOf(strategy.source).name, `${config.hub.database}.${strategy.table}`]
       : [strategy.kind === 'push' ? strategy.mirror : strategy.steps.map(sourceOfStep).join(', '), strategy.to];
   const conditions = filterOf(strategy);
+  const key = strategy.kind === 'mirror' ? factsOf(strategy.source).key : [];
+  const open = strategy.kind === 'mirror' ? strategy.open?.inKingdee : undefined;
   const views = strategy.kind === 'mirror' ? Object.entries(strategy.views) : [];
   return (
     <Card title={subtitleOf(strategy)}>
@@ -86,6 +89,8 @@ function Settings({ strategy }: { strategy: Mover }): VNode {
           [words.connection, strategy.from],
           [words.source, code(source)],
           conditions.length > 0 && [words.filter, codeLines(conditions)],
+          key.length > 0 && [rules.key, code(key.join(' + '))],
+          open !== undefined && [rules.open, code(open)],
           [heads.target, code(target)],
           views.length > 0 && [words.views, codeLines(views.map((view) => view.join(': ')))],
           [words.schedule, schedules.length > 0 ? schedules : t(words.manual)],
@@ -98,16 +103,21 @@ function Settings({ strategy }: { strategy: Mover }): VNode {
 function ruleOf({ source, businessDate }: Mirror, column: Column & { sql?: string }): Text {
   const { from, value, sql, codeMap, lookup } = column;
   const isPlain = !codeMap && !lookup;
+  const { key, optionalFields = [] } = factsOf(source);
   return phrases(
     isPlain && from === source.billKey && words.billKey,
     isPlain && from === source.lineKey && words.lineKey,
+    isPlain && key.includes(from) && rules.keyPart,
     isPlain && from === source.billNumber && words.billNumber,
     isPlain && source.changeDates.includes(from) && words.changeDate,
     isPlain && from === businessDate && words.businessDate,
     value !== undefined && words.constant(value),
     sql && words.computed(sql),
     codeMap && words.codes(Object.entries(codeMap.codes).map((pair) => pair.join(' → '))),
+    codeMap && rules.unlisted[codeMap.unlisted],
     lookup && words.lookup(lookup.table, lookup.match, lookup.value),
+    lookup && (lookup.required ? rules.required : rules.optional),
+    optionalFields.includes(from) && rules.mayBeAbsent,
   );
 }
 

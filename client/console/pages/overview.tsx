@@ -4,6 +4,7 @@ import { isTraceable } from '../../../activities/admin/console/search.js';
 import type { Overview, StrategyOverview } from '../../../activities/admin/overview.js';
 import { names, phrases, type Text } from '../../../activities/contract/catalogue/text.js';
 import { healthOf, isAnythingAway, TONES, type Tone } from '../health.js';
+import { ops } from '../ops-words.js';
 import { subtitleOf } from '../subtitles.js';
 import { useVisit, type Visit } from '../visit.js';
 import { acting, answers, frame, heads } from '../words.js';
@@ -79,10 +80,14 @@ export function overviewPage({ overview, t }: Visit): Page {
 
 function Strategies({ overview }: { overview: Overview }): VNode {
   const { t, config, person } = useVisit();
-  const paused = overview.strategies.filter((seen) => seen.paused).length;
-  const buttons = person!.mayAct && (
+  const ofAll = overview.strategies.flatMap(({ paused }) => paused?.each?.filter(({ all }) => all) ?? []);
+  const buttons = !person!.mayAct ? (
+    <small>{t(ops.onlyLooks)}</small>
+  ) : (
     <div class="row">
-      {paused >= Math.min(2, overview.strategies.length) && <Act kind="resume" label={acting.resumeAll} />}
+      {[...new Set(ofAll.map(({ reason }) => reason))].map((reason) => (
+        <Act kind="resume" fields={{ reason }} label={reason ? ops.liftAll(reason) : acting.resumeAll} />
+      ))}
       <a class="button" href="/pause">
         {t(acting.pauseAll)}
       </a>

@@ -4,15 +4,16 @@ import type { StrategyOverview } from '../../../activities/admin/overview.js';
 import { explainFault } from '../../../activities/contract/catalogue/faults.js';
 import { holds, jobKinds, jobStates, progress } from '../../../activities/contract/catalogue/jobs.js';
 import { explain } from '../../../activities/contract/catalogue/problems.js';
-import { phrases, sentences } from '../../../activities/contract/catalogue/text.js';
+import { phrases, sentences, type Text } from '../../../activities/contract/catalogue/text.js';
 import { outcomes } from '../../../activities/contract/catalogue/verdicts.js';
 import type { Problem } from '../../../activities/contract/health.js';
-import { faultBeingRetried } from '../../../activities/contract/owner.js';
+import { faultBeingRetried, type ShownPause } from '../../../activities/contract/owner.js';
 import type { Verdict } from '../../../activities/contract/verdict.js';
 import { healthOf, isAnythingAway, toneOf, type Tone } from '../health.js';
+import { ops } from '../ops-words.js';
 import { paths, useVisit } from '../visit.js';
 import { status } from '../words.js';
-import { Ago, Badge, Explained, Notice, Value } from './parts.js';
+import { Act, Ago, Badge, Explained, Notice, Value } from './parts.js';
 
 interface Seen {
   seen: StrategyOverview;
@@ -79,27 +80,33 @@ const setbacksOf = ({ jobs, problemDetails }: StrategyOverview) =>
 export const hasTroubles = (seen: StrategyOverview): boolean =>
   Boolean(seen.paused || seen.problemDetails.length || seen.pausedSchedules?.length || setbacksOf(seen).length);
 
+/** Each with a button of its own, so that nobody lifts another's unawares. */
+function Pauses({ strategy, paused }: { strategy: string; paused: NonNullable<StrategyOverview['paused']> }): VNode {
+  const { time } = useVisit();
+  const each: (Partial<ShownPause> & { since: string })[] = paused.each ?? [paused];
+  const isAlone = each.length === 1;
+  const ending = (until?: string): Text =>
+    until ? (isAlone ? status.pausedUntil : ops.endsAt)(time(until)) : status.pausedUntilResumed;
+  const notices = each.map(({ id, since, by, until, reason }) => (
+    <Notice tone="idle" title={sentences(status.pausedSince(time(since), by), ending(until))}>
+      {reason && (
+        <p>
+          <Value of={reason} />
+        </p>
+      )}
+      <Act kind="resume" strategy={strategy} fields={{ pause: id, reason }} label={isAlone ? ops.lift : ops.liftOne} />
+    </Notice>
+  ));
+  return <>{notices}</>;
+}
+
 /** What is wrong, with what to do about it. */
 export function Troubles({ seen }: Seen): VNode {
   const { t, time } = useVisit();
   const { strategy, paused, problemDetails, pausedSchedules = [] } = seen;
   return (
     <div class="stack">
-      {paused && (
-        <Notice
-          tone="idle"
-          title={sentences(
-            status.pausedSince(time(paused.since), paused.by),
-            paused.until ? status.pausedUntil(time(paused.until)) : status.pausedUntilResumed,
-          )}
-        >
-          {paused.reason && (
-            <p>
-              <Value of={paused.reason} />
-            </p>
-          )}
-        </Notice>
-      )}
+      {paused && <Pauses strategy={strategy} paused={paused} />}
       {problemDetails.map((problem) => (
         <Explained tone={toneOf(problem)} said={explain(problem)} link={linkFor(strategy, problem)} />
       ))}

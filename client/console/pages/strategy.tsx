@@ -5,6 +5,7 @@ import { readDays } from '../../../activities/admin/console/days.js';
 import { isTraceable } from '../../../activities/admin/console/search.js';
 import { differenceKinds } from '../../../activities/contract/catalogue/letters.js';
 import { remarks } from '../../../activities/contract/catalogue/remarks.js';
+import { sentences } from '../../../activities/contract/catalogue/text.js';
 import { grouped } from '../../../activities/contract/words.js';
 import { readActions } from '../../../activities/hub/actions.js';
 import { readRuns } from '../../../activities/hub/runs.js';
@@ -12,6 +13,8 @@ import { strategyId } from '../../../activities/hub/strategies.js';
 import { listProblemBills, PROBLEM_REASONS, type ProblemBills } from '../../../activities/hub/unsettled.js';
 import { kingdeeOf } from '../../../activities/systems.js';
 import type { Strategy } from '../../../strategies/model.js';
+import { NO_PAUSE } from '../fields.js';
+import { ops } from '../ops-words.js';
 import { subtitleOf } from '../subtitles.js';
 import { overviewOf, paths, strategyNamed, useVisit, type Visit } from '../visit.js';
 import { actions, frame, heads, mapping, status, strategy as words } from '../words.js';
@@ -20,7 +23,7 @@ import { Charts } from './charts.js';
 import { Jobs } from './jobs.js';
 import type { Page } from './layout.js';
 import { LetterGroups, readLetterGroups, tracedIn } from './letters.js';
-import { Act, Ago, BillLink, Card, Facts, Table, Time } from './parts.js';
+import { Act, ActionForm, Ago, BillLink, Card, Facts, Table, Tick, Time } from './parts.js';
 import { hasTroubles, Health, LastVerdict, Now, Troubles } from './status.js';
 
 const SHOWN = { bills: 20, runs: 10, actions: 5 };
@@ -64,12 +67,7 @@ export async function strategyPage(visit: Visit, { params }: Request): Promise<P
       <Summary {...props} />
       {groups.length > 0 && <LetterGroups strategy={name} groups={groups} />}
       <div id="differences" class="stack">
-        {removals.total > 0 && (
-          <Card id="removals" title={words.removals}>
-            <p>{t(words.removalsMean)}</p>
-            <Bills strategy={strategy} open={removals} />
-          </Card>
-        )}
+        {removals.total > 0 && <Removals strategy={strategy} held={removals} />}
         {differences.total > 0 && (
           <Card title={words.differences}>
             <Bills strategy={strategy} open={differences} />
@@ -91,13 +89,16 @@ export async function strategyPage(visit: Visit, { params }: Request): Promise<P
   return { title: name, section: 'overview', live: true, content };
 }
 
-function Buttons({ strategy: { name, kind }, seen: { paused, failing } }: StrategyProps): VNode {
+function Buttons({ strategy, seen: { paused, failing, phase } }: StrategyProps): VNode {
   const { t, person } = useVisit();
+  const { name, kind } = strategy;
   return (
     <div class="row" id="buttons">
-      {/* Resuming also allows another login after a refused one. */}
-      {(paused || failing) && <Act kind="resume" strategy={name} primary={Boolean(paused)} />}
+      {!person!.mayAct && <small>{t(ops.onlyLooks)}</small>}
+      {/* A resume that lifts no pause allows another login after a refused one. */}
+      {failing && !paused && <Act kind="resume" strategy={name} fields={{ pause: NO_PAUSE }} label={ops.tryAgain} />}
       {!paused && <Act kind="sync" strategy={name} />}
+      {!paused && phase === 'live' && isTraceable(strategy) && <Act kind="verify" strategy={name} />}
       {person!.mayAct && (
         <a class="button" href={paths.strategy(name, '/pause')}>
           {t(actions.pause)}
@@ -141,7 +142,26 @@ function Summary({ strategy, seen, days, groups, differences, removals }: Strate
   );
 }
 
-function Bills({ strategy, open: { first, total } }: { strategy: Strategy; open: ProblemBills }): VNode {
+function Removals({ strategy, held }: { strategy: Strategy; held: ProblemBills }): VNode {
+  const { t, person } = useVisit();
+  const mayAllow = person!.mayAct && strategy.kind === 'mirror' && held.first.some(({ billNumber }) => billNumber);
+  return (
+    <Card id="removals" title={words.removals}>
+      <p>{t(sentences(words.removalsMean, mayAllow ? ops.checkFirst : words.removalsByCommand))}</p>
+      <ActionForm kind="remove-held" strategy={strategy.name} as="stack">
+        <Bills strategy={strategy} open={held} ticks={mayAllow} />
+        {mayAllow && (
+          <div class="row">
+            <button>{t(actions['remove-held'])}</button>
+          </div>
+        )}
+      </ActionForm>
+    </Card>
+  );
+}
+
+function Bills({ strategy, open, ticks }: { strategy: Strategy; open: ProblemBills; ticks?: boolean }): VNode {
+  const { first, total } = open;
   const { t } = useVisit();
   return (
     <Table
@@ -150,7 +170,7 @@ function Bills({ strategy, open: { first, total } }: { strategy: Strategy; open:
       columns={[
         {
           head: heads.bill,
-          cell: ({ bill, billNumber }) => <BillLink strategy={tracedIn(strategy)} id={bill} number={billNumber} />,
+          cell: ({ bill, billNumber }) => (<>{ticks && billNumber && <Tick name="bill" value={billNumber} label={billNumber} />}<BillLink strategy={tracedIn(strategy)} id={bill} number={billNumber} /></>),
         },
         { head: heads.difference, cell: ({ reason }) => t(differenceKinds[reason]) },
         first.some(({ columns }) => columns.length > 0) && {

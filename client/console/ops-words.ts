@@ -1,0 +1,50 @@
+// The words for pauses, acceptances and held removals, and for the field mapping's rules.
+import { names, type Text } from '../../activities/contract/catalogue/text.js';
+import { grouped, plural } from '../../activities/contract/words.js';
+
+export const ops = {
+  onlyLooks: {
+    en: 'Your login may only look, so there are no buttons. Ask an operator to act.',
+    zh: '您的账号只能查看，因此没有操作按钮。如需操作，请联系有操作权限的同事。',
+  },
+  lift: { en: 'Resume', zh: '恢复' },
+  liftOne: { en: 'Lift this pause', zh: '解除这一条暂停' },
+  liftAll: (reason: string): Text => ({ en: `Lift “Pause all”: ${reason}`, zh: `解除“全部暂停”：${reason}` }),
+  tryAgain: { en: 'Try again now', zh: '立即重试' },
+  endsAt: (time: string): Text => ({ en: `This pause ends at ${time}.`, zh: `这一条暂停将于 ${time} 自动解除。` }),
+  noSuchPause: {
+    en: 'That pause had ended already, so nothing was lifted.',
+    zh: '该暂停此前已经解除，本次没有解除任何暂停。',
+  },
+  stillPaused: { en: 'Another pause still holds.', zh: '仍有其他暂停未解除。' },
+  changed: (rows: number, bills: string[], total: number): Text => ({
+    en: `${plural(rows, 'row')}, of ${names(bills, total).en}.`,
+    zh: `共 ${grouped(rows)} 行：${names(bills, total).zh}。`,
+  }),
+  noneChanged: {
+    en: 'Nothing was changed: those rows are as you ask already, or are no dead letters any more.',
+    zh: '没有改动：所选的行已是这个状态，或已不再是异常数据。',
+  },
+  checkFirst: {
+    en: 'Look each bill up in Kingdee as another user. Tick those that were really deleted. Each is read once more, and goes only if Kingdee still does not give it.',
+    zh: '请先用其他用户在金蝶中查找这些单据，再勾选确已删除的。kdflow 会重新读取所选单据，金蝶仍不返回的才会删除。',
+  },
+  notHeld: (bills: string[]): Text => ({
+    en: `Nothing was removed, since these are no longer held: ${names(bills).en}.`,
+    zh: `没有删除任何数据，因为这些单据已不在暂缓删除之列：${names(bills).zh}。`,
+  }),
+};
+
+export const rules = {
+  unlisted: {
+    'dead-letter': { en: 'any other code makes the row a dead letter', zh: '其他编码会使该行成为异常数据' },
+    keep: { en: 'any other code is kept as it is', zh: '其他编码原样保留' },
+    blank: { en: 'any other code leaves it empty', zh: '其他编码留空' },
+  },
+  required: { en: 'with no match, the row is not written', zh: '找不到时，该行不写入' },
+  optional: { en: 'with no match, it stays empty and is reported', zh: '找不到时留空，并列为异常数据' },
+  mayBeAbsent: { en: 'stays empty if Kingdee lacks the field', zh: '金蝶没有该字段时留空' },
+  keyPart: { en: 'part of the key', zh: '联合主键的一部分' },
+  key: { en: 'A row is known by', zh: '联合主键' },
+  open: { en: 'Read again each hour', zh: '每小时重新读取的单据' },
+};
