@@ -1,6 +1,7 @@
 // A job as people ask for it, and as it ends. All of this enters workflow history: ids and counts, never rows.
 import type { Timing } from '../../strategies/model.js';
 import { anyDifference, type Counts } from './counts.js';
+import type { FaultReport } from './faults.js';
 import type { Window } from './ranges.js';
 import type { Verdict } from './verdict.js';
 
@@ -109,6 +110,8 @@ export function isSuccess({ kind, outcome, verdict, counts }: JobResult): boolea
 
 export interface Run extends JobResult {
   job: string;
+  /** What failed it, for any language. Its message is the summary. */
+  fault?: Omit<FaultReport, 'message'>;
   startedAt: number;
   endedAt: number;
 }

@@ -12,21 +12,10 @@ export const fromUtc = (stored: string): number => Date.parse(`${stored.replace(
 
 export async function logRun(db: Sql, strategy: string, run: Run): Promise<void> {
   const { job, kind, outcome, summary, counts, notes, startedAt, endedAt } = run;
+  const json = [counts, notes, run.fault].map((value) => JSON.stringify(value) ?? null);
   await db.run(
-    `REPLACE INTO kdflow_run (strategy, ended_at, job, kind, outcome, started_at, summary, counts, notes) VALUES (?)`,
-    [
-      [
-        strategy,
-        toUtc(endedAt),
-        job,
-        kind,
-        outcome,
-        toUtc(startedAt),
-        summary,
-        JSON.stringify(counts),
-        JSON.stringify(notes),
-      ],
-    ],
+    'REPLACE INTO kdflow_run (strategy, ended_at, job, kind, outcome, started_at, summary, counts, notes, fault) VALUES (?)',
+    [[strategy, toUtc(endedAt), job, kind, outcome, toUtc(startedAt), summary, ...json]],
   );
 }
 
@@ -46,9 +35,9 @@ export async function readRuns(
   { eventful, kind, since = 0, skip = 0 }: RunFilter = {},
 ): Promise<Omit<Run, 'strategy'>[]> {
   type Logged = Pick<Run, 'job' | 'kind' | 'outcome' | 'summary'> &
-    Record<'counts' | 'notes' | 'startedAt' | 'endedAt', string>;
+    Record<'counts' | 'notes' | 'fault' | 'startedAt' | 'endedAt', string>;
   const rows = await db.rows<Logged>(
-    `SELECT job, kind, outcome, summary, counts, notes, started_at AS startedAt, ended_at AS endedAt
+    `SELECT job, kind, outcome, summary, counts, notes, fault, started_at AS startedAt, ended_at AS endedAt
     FROM kdflow_run WHERE strategy = ? AND ended_at >= ? AND kind = COALESCE(?, kind)
       ${eventful ? `AND NOT (${IDLE_SYNC})` : ''} ORDER BY ended_at DESC LIMIT ?, ?`,
     [strategy, toUtc(since), kind ?? null, skip, limit],
@@ -57,6 +46,7 @@ export async function readRuns(
     ...row,
     counts: JSON.parse(row.counts) as Counts,
     notes: JSON.parse(row.notes) as string[],
+    fault: row.fault ? (JSON.parse(row.fault) as Run['fault']) : undefined,
     startedAt: fromUtc(row.startedAt),
     endedAt: fromUtc(row.endedAt),
   }));

@@ -83,6 +83,9 @@ test('an operator lets exactly the ticked held bills go, a viewer is told why no
     gone.map((bill) => bill.number),
   );
 
+  const jobs = await site.visitor({ 'accept-language': 'zh' }).get(`${PAGE}/jobs`);
+  expect(jobs.text).toMatch(/失败 .* 金蝶中有数据查不到了/);
+
   const refused = await site.act('/actions/remove-held', { strategy: OUT, bill: kept.number });
   expect(refused.text).toContain(`no longer held: ${kept.number}`);
   await site.post('/actions/remove-held', { strategy: OUT, bill: gone[0].number });

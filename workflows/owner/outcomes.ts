@@ -125,7 +125,7 @@ function noteFailure(state: OwnerState, request: JobRequest, fault: FaultReport)
 function fail(context: OwnerContext, job: QueuedJob, fault: FaultReport): void {
   const { state } = context;
   const { request, requesters, standalone } = job;
-  end(context, job, 'failed', fault.message);
+  end(context, job, 'failed', fault.message, fault);
   if (isStrategysOwn(request)) noteFailure(state, request, fault);
   if (!request.reload && (standalone || requesters.some(({ scheduled }) => scheduled))) owe(state, request);
   // What was read without a field must be read again once it is back.
@@ -165,14 +165,21 @@ export function refuse(context: OwnerContext, job: QueuedJob, reason: string): v
   end(context, job, 'failed', reason);
 }
 
-function end(context: OwnerContext, job: QueuedJob, outcome: JobResult['outcome'], summary: string): void {
+function end(
+  context: OwnerContext,
+  job: QueuedJob,
+  outcome: JobResult['outcome'],
+  summary: string,
+  cause?: FaultReport,
+): void {
   const { state } = context;
   const { strategy } = state;
   const { counts = {}, notes = [], verdict } = job.checkpoint ?? {};
   const result = { strategy, kind: job.request.kind, job: job.id, outcome, summary, verdict, counts, notes };
   state.jobs = state.jobs.filter((other) => other !== job);
   for (const requester of job.requesters) answer(context, requester, result);
-  logRun(context, { ...result, startedAt: job.startedAt ?? Date.now(), endedAt: Date.now() });
+  const fault = cause && { kind: cause.kind, system: cause.system, symptom: cause.symptom };
+  logRun(context, { ...result, fault, startedAt: job.startedAt ?? Date.now(), endedAt: Date.now() });
   if (result.kind === 'replay') {
     state.lastReplay = { at: iso(Date.now()), summary: [summary, ...notes].join(' ').slice(0, 2000).toWellFormed() };
   }

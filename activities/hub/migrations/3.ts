@@ -46,6 +46,7 @@ export const MIGRATION_3: MigrationStep[] = [
   'DELETE FROM kdflow_removal WHERE NOT done',
   'ALTER TABLE kdflow_job_bill CHANGE suspect list TINYINT NOT NULL',
   'ALTER TABLE kdflow_connection ADD COLUMN last_time_out TEXT NULL',
+  'ALTER TABLE kdflow_run ADD COLUMN fault TEXT NULL',
   'ALTER TABLE kdflow_incident ADD COLUMN webhook_fault TEXT NULL',
   'ALTER TABLE kdflow_stamp ADD COLUMN organisation VARCHAR(255) NULL, ADD COLUMN unsure BOOLEAN NOT NULL DEFAULT FALSE',
   'ALTER TABLE kdflow_ledger ADD COLUMN organisation VARCHAR(255) NULL, ADD KEY bill (place, bill)',

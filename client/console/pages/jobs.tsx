@@ -1,6 +1,7 @@
 // The run log.
 import type { Request } from 'express';
 import type { VNode } from 'preact';
+import { explainFault } from '../../../activities/contract/catalogue/faults.js';
 import { counted, jobKinds, jobOutcomes } from '../../../activities/contract/catalogue/jobs.js';
 import { lengthOfTime } from '../../../activities/contract/catalogue/text.js';
 import type { Run } from '../../../activities/contract/jobs.js';
@@ -17,13 +18,14 @@ type Logged = Omit<Run, 'strategy'>;
 /** A job that is done may still have found differences, so none is green. */
 const TONES: Record<Run['outcome'], Tone> = { done: 'idle', failed: 'bad', cancelled: 'warn', skipped: 'idle' };
 
-function Result({ run: { outcome, summary, counts, notes } }: { run: Logged }): VNode {
+function Result({ run: { outcome, summary, counts, notes, fault } }: { run: Logged }): VNode {
   const { t, language } = useVisit();
   // The log has its summaries in English only.
   if (language === 'en') return <Value of={[summary, ...notes].join(' ')} />;
   const hasMore = outcome !== 'done' || notes.length > 0;
   return (
     <>
+      {fault && <p>{t(explainFault({ ...fault, message: summary }).what)}</p>}
       {t(counted(counts)) || (outcome === 'done' && t(words.nothingToChange))}
       {hasMore && <Detail lines={[summary, ...notes]} />}
     </>
