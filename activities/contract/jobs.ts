@@ -16,6 +16,9 @@ export interface JobRequest extends Window {
   month?: string;
   /** The columns that a proof groups its totals by, in place of the strategy's. */
   groupBy?: string[];
+  /** What comes before a proof: a sync unless this is false, and with `repair` a reconcile of its month. */
+  sync?: boolean;
+  repair?: boolean;
   /** Names a list of bill numbers in the hub. */
   billList?: string;
   deadLetters?: boolean;

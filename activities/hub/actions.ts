@@ -1,4 +1,5 @@
 // Who did what in the console. It is for audit, so no retention applies.
+import type { Text } from '../contract/catalogue/text.js';
 import { excerpt } from '../contract/words.js';
 import { countOf, type Sql } from '../databases/mysql/database.js';
 import { fromUtc } from './runs.js';
@@ -13,7 +14,7 @@ export interface Action {
   /** The strategy's name. Null for all of them. */
   strategy: string | null;
   kind: string;
-  /** What the person typed or chose. */
+  /** What the person typed or chose, and in `said` and `saidZh` what they were told. */
   input: Record<string, string>;
   /** `asked` until its end is known, and for good if the console stopped before then. */
   outcome: 'asked' | 'done' | 'started' | 'waiting' | 'refused' | 'failed';
@@ -34,9 +35,21 @@ export async function recordAction(
   return countOf(session, 'SELECT LAST_INSERT_ID()');
 }
 
-export async function recordOutcome(db: Sql, id: number, outcome: Action['outcome'], answer?: string): Promise<void> {
+export async function recordOutcome(
+  db: Sql,
+  id: number,
+  outcome: Action['outcome'],
+  answer?: string,
+  said?: Text,
+): Promise<void> {
   const values = [outcome, excerpt(answer ?? null, 2000), id];
   await db.run('UPDATE kdflow_action SET outcome = ?, answer = ? WHERE id = ?', values);
+  if (said)
+    await db.run(`UPDATE kdflow_action SET input = JSON_SET(input, '$.said', ?, '$.saidZh', ?) WHERE id = ?`, [
+      excerpt(said.en, 2000),
+      excerpt(said.zh, 2000),
+      id,
+    ]);
 }
 
 /** Newest first. Those of a strategy include what was done to all. */

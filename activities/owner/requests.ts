@@ -9,7 +9,7 @@ import type { Acceptance } from '../hub/dead-letters.js';
 import { requireUndoable } from '../journal/undo/index.js';
 import { Fault } from '../runtime/fault.js';
 import { kingdeeOf } from '../systems.js';
-import { readGrouping, readMonth, requireDated, windowOfMonth } from '../months/jobs/input.js';
+import { readGrouping, readMonth, requireDated, requireProvable, windowOfMonth } from '../months/jobs/input.js';
 
 const MOST_BILLS = 10_000;
 
@@ -49,7 +49,7 @@ const OPTIONS = {
   verify: { ...window, ...dated, bills, bill: bills, restart: flag, now: flag },
   reconcile: { ...window, ...dated, restart: flag, now: flag, ...allowances, dryRun: flag },
   replay: { ...window, bills, bill: bills, deadLetters: flag, allowDeletes: flag },
-  prove: { month, by: columns, restart: flag, allowEmpty: flag },
+  prove: { month, by: columns, restart: flag, allowEmpty: flag, sync: flag, repair: flag },
   undo: {
     job: z
       .string(JOB_ID)
@@ -163,7 +163,7 @@ function readOptions(config: Config, strategy: Strategy, kind: JobKind, input: o
     kind,
     ...rest,
     ...readWindow(config, strategy, kind, { from, to, month, datedFrom, datedTo }),
-    groupBy: by === undefined ? undefined : readGrouping(requireDated(strategy), by),
+    groupBy: by === undefined ? undefined : readGrouping(requireProvable(strategy), by),
     bills: numbers.length > 0 ? numbers : undefined,
     deadLetters: rest.deadLetters || undefined,
   };
@@ -204,6 +204,8 @@ function readWindow(config: Config, strategy: Strategy, kind: JobKind, given: Da
     throw refuse('Give only one of a month, a range of business dates, and a range of change dates.');
   }
   if (kind !== 'prove' && (ways[0] ?? ways[1]) === undefined) return readRange('from', 'to');
+  // A table of balances has no date to select by, so it is compared whole.
+  if (kind === 'prove' && !requireProvable(strategy).businessDate) return { month: readMonth(given.month) };
   const by = requireDated(strategy).businessDate;
   if (ways[1] !== undefined) return { ...readRange('datedFrom', 'datedTo'), by };
   const month = readMonth(given.month);

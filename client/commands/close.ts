@@ -6,25 +6,36 @@ import {
   reopenMonth,
   type MonthRequest,
 } from '../../activities/months/admin/closing.js';
+import { closing } from '../../activities/contract/catalogue/proofs.js';
+import { closedMonths } from '../../activities/months/store/closes.js';
+import { strategyId } from '../../activities/hub/strategies.js';
+import { describeClosed } from './months.js';
 import { showZonedTime, zoneOf } from '../../activities/contract/times.js';
 import { oneLine, plural } from '../../activities/contract/words.js';
-import { readMonth, requireDated } from '../../activities/months/jobs/input.js';
+import { hasMonths, isOver, isProvable, readMonth, requireProvable } from '../../activities/months/jobs/input.js';
 import { Fault } from '../../activities/runtime/fault.js';
-import { chooseStrategies } from '../choose.js';
+import { chooseStrategies, takingStrategies } from '../choose.js';
 import { systemsOf } from '../hub-lookups.js';
 import { examples, exitCodeOf, positiveInteger, userName, type Commands, type Invocation } from '../invocation.js';
 
 export const closeCommands: Commands = (program, invocation) => {
   signed(program, 'close', 'Close a month whose latest proof is equal. Any later change to it is then reported')
-    .addHelpText('after', examples('kdflow close transfer-out --month 2026-03'))
+    .addHelpText('after', examples('kdflow close --all --month 2026-03', 'kdflow close transfer-out --month 2026-03'))
     .action((typed: string[], options: Signing) =>
-      forEach(invocation, typed, options, async (request) => {
-        const systems = systemsOf(invocation);
-        const { already, closed, month, proof } = await closeMonth(systems, request);
-        const zone = zoneOf(systems.config, [systems.config.strategies[request.strategy]!]);
-        const before = `was closed already, by ${oneLine(closed.by)} at ${showZonedTime(closed.at, zone)}`;
-        return `${month} ${already ? before : 'is closed'}, on the proof ${proof}.`;
-      }),
+      forEach(
+        invocation,
+        typed,
+        options,
+        async (request) => {
+          const systems = systemsOf(invocation);
+          const { already, closed, month, proof } = await closeMonth(systems, request);
+          const zone = zoneOf(systems.config, [systems.config.strategies[request.strategy]!]);
+          if (!already && !isOver(month, zone)) invocation.terminal.say(closing.notOver(month).en);
+          const before = `was closed already, by ${oneLine(closed.by)} at ${showZonedTime(closed.at, zone)}`;
+          return `${month} ${already ? before : 'is closed'}, on the proof ${proof}.`;
+        },
+        'open',
+      ),
     );
 
   signed(program, 'acknowledge', 'Say that the changes to a closed month have been seen. It stays closed')
@@ -49,29 +60,37 @@ export const closeCommands: Commands = (program, invocation) => {
 };
 
 interface Signing {
+  all?: boolean;
   month: string;
   by?: string;
   note?: string;
 }
 
 const signed = (program: Command, name: string, description: string): Command =>
-  program
-    .command(name)
+  takingStrategies(
+    program.command(name),
+    name === 'close' ? 'every strategy that has months' : 'every strategy that has closed the month',
+  )
     .description(description)
-    .argument('<strategies...>')
     .requiredOption('--month <month>', 'such as 2026-03')
     .option('--by <name>', 'who does it, for the record; by default, your user name')
     .option('--note <text>', 'why, for the record');
 
-/** A strategy that refuses does not hold up the others. */
+/** A strategy that refuses does not hold up the others. Unless the work is for `open` months, --all leaves those out. */
 async function forEach(
   invocation: Invocation,
   typed: string[],
-  { by = userName() ?? '', note, ...options }: Signing,
+  { by = userName() ?? '', note, all, ...options }: Signing,
   work: (request: MonthRequest) => Promise<string>,
+  months: 'open' | 'closed' = 'closed',
 ): Promise<void> {
   const month = readMonth(options.month);
-  for (const { name } of chooseStrategies(invocation.config(), typed).strategies.map(requireDated)) {
+  const systems = systemsOf(invocation);
+  const { strategies } = chooseStrategies(systems.config, typed, { all });
+  const isClosed = async (name: string): Promise<boolean> =>
+    (await closedMonths(systems.hub, strategyId(systems.config, name))).some((close) => close.month === month);
+  for (const { name } of all ? strategies.filter(isProvable).filter(hasMonths) : strategies.map(requireProvable)) {
+    if (all && months === 'closed' && !(await isClosed(name))) continue;
     try {
       invocation.terminal.print(`${name}: ${await work({ strategy: name, month, by, note })}`);
     } catch (error) {
@@ -80,4 +99,5 @@ async function forEach(
       invocation.exitCode = Math.max(invocation.exitCode, exitCodeOf(error));
     }
   }
+  if (all) invocation.terminal.print(await describeClosed(systems, month));
 }

@@ -1,12 +1,15 @@
 // months: what has been proved and closed, and what has changed since.
-import { listMonths, monthHistory, type MonthHistory } from '../../activities/months/admin/index.js';
-import type { Close, Effect, LateChange, Signature } from '../../activities/months/store/model.js';
+import { countClosed, listMonths, monthHistory, type MonthHistory } from '../../activities/months/admin/index.js';
+import type { Close, Effect, LateChange, LateRename, Signature } from '../../activities/months/store/model.js';
+import type { Hub } from '../../activities/months/admin/open.js';
+import type { UnwrittenChange } from '../../activities/months/admin/unwritten.js';
+import { sumEffects } from '../../activities/months/store/effects.js';
 import { columnsThatDiffer } from '../../activities/journal/follow/rewind.js';
 import { groupBy } from '../../activities/runtime/collections.js';
-import { actions, causes } from '../../activities/contract/catalogue/proofs.js';
+import { actions, causes, closing, minorKinds } from '../../activities/contract/catalogue/proofs.js';
 import { showTime, zoneOf } from '../../activities/contract/times.js';
 import { grouped, listed, nameBill, oneLine, showValue } from '../../activities/contract/words.js';
-import { isDated, readMonth, requireDated } from '../../activities/months/jobs/input.js';
+import { isProvable, readMonth, requireProvable } from '../../activities/months/jobs/input.js';
 import { chooseStrategies } from '../choose.js';
 import { systemsOf } from '../hub-lookups.js';
 import { examples, type Commands, type Invocation } from '../invocation.js';
@@ -32,15 +35,21 @@ async function showMonths(invocation: Invocation, typed: string[], options: Opti
   const { terminal } = invocation;
   const systems = systemsOf(invocation);
   const { strategies, all } = chooseStrategies(systems.config, typed, { all: typed.length === 0 });
-  const mirrors = all ? strategies.filter(isDated) : strategies.map(requireDated);
+  const mirrors = all ? strategies.filter(isProvable) : strategies.map(requireProvable);
   const zone = zoneOf(systems.config, mirrors);
 
   if (options.month === undefined) {
     const months = (await Promise.all(mirrors.map(({ name }) => listMonths(systems, name)))).flat();
     if (options.json) return terminal.data({ months });
     if (months.length === 0) return terminal.print('No month has a proof yet. Make one with: kdflow prove');
-    const rows = months.map(({ strategy, month, proof, close, changes, waiting }) => [
-      ...[strategy, month, proof.outcome, showTime(proof.provedAt, zone), close ? 'closed' : 'open'],
+    const rows = months.map(({ strategy, month, proof, close, changes, waiting, isOutdated }) => [
+      ...[
+        strategy,
+        month,
+        `${proof.outcome}${isOutdated ? ', outdated' : ''}`,
+        showTime(proof.provedAt, zone),
+        close ? 'closed' : 'open',
+      ],
       changes > 0 ? `${grouped(changes)}, ${grouped(waiting)} not acknowledged` : '',
     ]);
     return terminal.print(
@@ -51,18 +60,53 @@ async function showMonths(invocation: Invocation, typed: string[], options: Opti
   const month = readMonth(options.month);
   const months = await Promise.all(
     mirrors.map(async ({ name: strategy }) => {
-      return { strategy, month, ...(await monthHistory(systems, strategy, month, { limit: MOST_CHANGES })) };
+      const { unwritten = [] } = (await listMonths(systems, strategy)).find((one) => one.month === month) ?? {};
+      return { strategy, month, unwritten, ...(await monthHistory(systems, strategy, month, { limit: MOST_CHANGES })) };
     }),
   );
   if (options.json) return terminal.data({ months });
-  const sections = months.map(({ strategy, changes, more, ...history }) => [
+  const sections = months.map(({ strategy, changes, more, effects, renames, unwritten, ...history }) => [
     `${strategy}, ${month}${history.proofs.length === 0 ? ': no proof.' : ''}`,
     ...describeHistory(history, zone),
-    ...changes.flatMap((change) => describeChange(change, zone)),
+    ...describeUnwritten(unwritten),
+    ...section(
+      'Effect on the month',
+      effects.map((effect) => `    ${describeEffect(effect)}`),
+    ),
+    ...changes.flatMap((change) => (change.minor ? [] : describeChange(change, zone))),
+    ...section('Changes that move no figure', [
+      ...renames.map(describeRename),
+      ...changes.flatMap(({ minor, bill, billNumber }) =>
+        minor && minor !== 'rename' ? `    ${nameBill(bill!, billNumber)}: ${minorKinds[minor].en}` : [],
+      ),
+    ]),
     ...(more ? ['  The view kdflow_closed_month_change has the rest.'] : []),
   ]);
   terminal.print(sections.map((lines) => lines.join('\n')).join('\n\n'));
+  if (all) terminal.print(`\n${await describeClosed(systems, month)}`);
 }
+
+export const describeClosed = async (systems: Hub, month: string): Promise<string> =>
+  `${month}: ${closing.count(...(await countClosed(systems, month))).en}.`;
+
+const section = (title: string, lines: string[]): string[] => (lines.length > 0 ? [`\n  ${title}`, ...lines] : []);
+
+const describeUnwritten = (changes: UnwrittenChange[]): string[] =>
+  section(
+    closing.unwritten(changes.length).en,
+    changes.map(
+      ({ bill, billNumber, reason, isNew }) =>
+        `    ${nameBill(bill, billNumber)}: ${oneLine(reason.en)}${isNew ? ` (${closing.mayBeElsewhere.en})` : ''}`,
+    ),
+  );
+
+const describeValues = (old: LateRename['old'], now: LateRename['new']): string[] =>
+  columnsThatDiffer(now, old).map(
+    (column) => `${column} ${showValue(old[column] ?? null)} -> ${showValue(now[column] ?? null)}`,
+  );
+
+const describeRename = ({ old, new: now, bills }: LateRename): string =>
+  `    ${describeValues(old, now).join(', ')}, ${closing.onBills(bills).en}`;
 
 const signedBy = ({ by, at, note }: Signature, zone: string): string =>
   `by ${oneLine(by)} at ${showTime(at, zone)}${note ? `: ${oneLine(note)}` : ''}`;
@@ -89,9 +133,7 @@ function describeChange(change: LateChange, zone: string): string[] {
       : 'not acknowledged';
   // A change to the header is on every line.
   const all = entries.flatMap(({ rowKey, line, action, cause, old, new: now }) => {
-    const values = (old && now ? columnsThatDiffer(now, old) : []).map(
-      (column) => `${column} ${showValue(old![column] ?? null)} -> ${showValue(now![column] ?? null)}`,
-    );
+    const values = old && now ? describeValues(old, now) : [];
     const why = cause === 'kingdee' ? '' : ` (${causes[cause].en})`;
     return (values.length > 0 ? values : [action]).map((what) => ({ said: what + why, line: oneLine(line ?? rowKey) }));
   });
@@ -103,12 +145,12 @@ function describeChange(change: LateChange, zone: string): string[] {
     `\n  Change ${id}, ${showTime(seenAt, zone)}, ${state}`,
     `    ${bill === null ? actions.gap.en : nameBill(bill, billNumber)}`,
     ...cells,
-    ...effects.map((effect) => `    ${describeEffect(effect)}`),
+    ...sumEffects(effects).map((effect) => `    ${describeEffect(effect)}`),
   ];
 }
 
-function describeEffect({ counted, group = {}, of, column = of, unit = {}, change }: Effect): string {
-  const where = [counted ? 'counted' : 'not counted', ...Object.values(group).map(showValue)].join(', ');
+function describeEffect({ counted, of, column = of, unit = {}, change }: Effect): string {
+  const where = counted ? 'counted' : 'not counted';
   const amount = [`${change.startsWith('-') ? '' : '+'}${change}`, ...Object.values(unit).map(showValue)].join(' ');
   return `total of ${column} (${where}): ${amount}`;
 }

@@ -1,13 +1,14 @@
 // prove and workbook: the two commands that write a workbook.
 import { Option } from 'commander';
-import { findProof, monthHistory } from '../../activities/months/admin/index.js';
+import { findProof, latestOfMonth } from '../../activities/months/admin/index.js';
 import type { Hub } from '../../activities/months/admin/open.js';
 import type { Proof } from '../../activities/months/store/model.js';
 import { writeWorkbook, type WorkbookOptions } from '../../activities/months/workbook/index.js';
 import { showZonedTime } from '../../activities/contract/times.js';
-import { isDated, readMonth } from '../../activities/months/jobs/input.js';
+import { readMonth } from '../../activities/months/jobs/input.js';
 import { Fault } from '../../activities/runtime/fault.js';
 import type { Language } from '../../strategies/model.js';
+import { describeClosed } from './months.js';
 import { chooseStrategies, takingStrategies } from '../choose.js';
 import { systemsOf } from '../hub-lookups.js';
 import { examples, type Commands, type Invocation } from '../invocation.js';
@@ -29,13 +30,17 @@ const languageOption = (): Option =>
   new Option('--language <language>', "the workbook's language, in place of the config's").choices(['en', 'zh']);
 
 export const proveCommands: Commands = (program, invocation) => {
-  takingStrategies(program.command('prove'), 'every strategy that has a business date')
-    .description('Compare every cell of a month with Kingdee, and write a workbook to sign. Exits 0 only if equal')
+  takingStrategies(program.command('prove'), 'every strategy that has months or balances')
+    .description(
+      'Sync, compare every cell of a month with Kingdee, and write a workbook to sign. Exits 0 only if equal',
+    )
     .requiredOption('--month <month>', 'such as 2026-03')
     .option('--by <columns>', "group the totals by these columns, separated by commas, in place of the strategy's")
     .option('--out <file>', 'the workbook to write; without it, the proof is only kept in the hub')
     .addOption(languageOption())
     .option('--allow-empty', 'the month truly has no bills')
+    .option('--repair', 'reconcile the month first')
+    .option('--no-sync', 'prove the table as it stands')
     .option('--restart', 'start over, instead of going on from an unfinished one')
     .option('--detach', 'start the job and do not wait for it')
     .option('--json', 'print the result as JSON')
@@ -74,15 +79,17 @@ async function prove(invocation: Invocation, typed: string[], options: Options):
   const endings = await runJobs(invocation, 'prove', choice, flags);
   await reportJobs(invocation, choice, endings, json);
 
+  if (all && !json && !flags.detach)
+    invocation.terminal.print(await describeClosed(systemsOf(invocation), readMonth(flags.month)));
   const asked = endings.filter(({ outcome }) => outcome !== 'skipped');
   const done = asked.filter(({ outcome }) => outcome === 'done');
   if (done.length === 0) return;
   const names = done.map(({ strategy }) => strategy).join(' ');
-  const again = `kdflow workbook ${names} --month ${readMonth(flags.month)} --out FILE.xlsx`;
+  const again = `kdflow workbook ${all ? '--all' : names} --month ${readMonth(flags.month)} --out FILE.xlsx`;
   if (!file) return invocation.terminal.say(`Write the workbook with: ${again}`);
   const proofs = await Promise.all(done.map(({ job }) => findProof(systemsOf(invocation), job!)));
   const unfinished = asked.filter((ending) => !done.includes(ending)).map(({ strategy }) => strategy);
-  await save(invocation, proofs, file, { language, unfinished }, ` The proof is kept, so run: ${again}`);
+  await save(invocation, proofs, file, { language, unfinished, isOfAll: all }, ` The proof is kept, so run: ${again}`);
 }
 
 async function fetchWorkbook(invocation: Invocation, typed: string[], options: Options): Promise<void> {
@@ -92,31 +99,26 @@ async function fetchWorkbook(invocation: Invocation, typed: string[], options: O
   }
   const systems = systemsOf(invocation);
   const file = await requireWritable(invocation.cwd, out!);
-  const proofs =
-    proof === undefined ? await latestOf(systems, typed, { all, month }) : [await findProof(systems, proof)];
+  const { proofs, unfinished } =
+    proof === undefined
+      ? await latestOf(systems, typed, { all, month })
+      : { proofs: [await findProof(systems, proof)], unfinished: [] };
   for (const { strategy, month, outcome, id, provedAt, timeZone } of proofs) {
     invocation.terminal.print(
       `${strategy}, ${month}: ${outcome}, by the proof ${id} of ${showZonedTime(provedAt, timeZone)}.`,
     );
   }
-  await save(invocation, proofs, file, { language });
+  await save(invocation, proofs, file, { language, unfinished, isOfAll: all });
 }
 
-async function latestOf(systems: Hub, typed: string[], { all, month }: Options): Promise<Proof[]> {
-  const proofs: Proof[] = [];
+async function latestOf(systems: Hub, typed: string[], { all, month: given }: Options) {
   const { strategies } = chooseStrategies(systems.config, typed, { all });
-  const lacking = (name: string): Fault =>
-    new Fault(
-      'BadRequest',
-      `There is no proof of ${readMonth(month)}. Run: kdflow prove ${name} --month ${readMonth(month)}`,
-    );
-  for (const { name } of all ? strategies.filter(isDated) : strategies) {
-    const [latest] = (await monthHistory(systems, name, month!, { limit: 0 })).proofs;
-    if (latest) proofs.push(latest);
-    else if (!all) throw lacking(name);
-  }
-  if (proofs.length === 0) throw lacking('--all');
-  return proofs;
+  const month = readMonth(given);
+  const latest = await latestOfMonth(systems, month, all ? undefined : strategies);
+  const lacking = all ? latest.proofs.length === 0 && '--all' : latest.unfinished[0];
+  if (lacking)
+    throw new Fault('BadRequest', `There is no proof of ${month}. Run: kdflow prove ${lacking} --month ${month}`);
+  return latest;
 }
 
 async function save(invocation: Invocation, proofs: Proof[], file: string, options: WorkbookOptions, ifNot?: string) {

@@ -7,6 +7,7 @@ import { withoutSecrets } from '../../activities/runtime/secrets.js';
 import { ACTIONS, type ActionKind, type Asked, type Ending } from './actions.js';
 import { field } from './fields.js';
 import { pausePage } from './pages/forms.js';
+import { reopenPage } from './pages/late-changes.js';
 import { Refused } from './refused.js';
 import { page, send, visitOf } from './respond.js';
 import { pathWith, strategyNamed, type Visit } from './visit.js';
@@ -34,22 +35,26 @@ const perform =
     const action = { kind, input: checked.input, person, address: request.ip ?? '', strategy };
     const hub = backend.hub();
     const id = await hub.transaction((tx) => recordAction(tx, config.temporal.taskQueue, action));
-    const { outcome, answer } = await checked.run().catch((error: Error): Ending => ({
+    const { outcome, answer, said } = await checked.run().catch((error: Error): Ending => ({
       outcome: error instanceof Fault && !error.transient ? 'refused' : 'failed',
       answer: error.message,
     }));
     logger.info('Action', { id, kind, strategy, person, outcome });
     // It has been done, so an error here must not say that it was not.
-    await recordOutcome(hub, id, outcome, answer && withoutSecrets(answer, config.secrets)).catch((error: unknown) => {
-      logger.warn('The outcome of an action was not recorded', { id, error });
-    });
+    await recordOutcome(hub, id, outcome, answer && withoutSecrets(answer, config.secrets), said).catch(
+      (error: unknown) => {
+        logger.warn('The outcome of an action was not recorded', { id, error });
+      },
+    );
     backend.forget();
     response.redirect(303, pathWith(field(form, 'back'), { done: id }));
   };
 
 export function actingRoutes(logger: Logger): Router {
   const askForReason = page((visit, request) => pausePage(visit, askedIn(visit, request).strategy));
-  const router = Router().get(PAUSE_PATHS, operatorsOnly, askForReason);
+  const router = Router()
+    .get(PAUSE_PATHS, operatorsOnly, askForReason)
+    .get('/months/:name/:month/reopen', operatorsOnly, page(reopenPage));
   for (const kind of Object.keys(ACTIONS) as ActionKind[])
     router.post(kind === 'pause' ? PAUSE_PATHS : `/actions/${kind}`, operatorsOnly, perform(kind, logger));
   return router;

@@ -1,17 +1,11 @@
 // What an operator can do. Each is what the command of the same name does.
+import type { Text } from '../../activities/contract/catalogue/text.js';
 import type { JobKind } from '../../activities/contract/jobs.js';
 import { iso } from '../../activities/contract/owner.js';
 import type { Action } from '../../activities/hub/actions.js';
 import { acceptLetters } from '../../activities/hub/dead-letters.js';
 import { strategyId } from '../../activities/hub/strategies.js';
-import {
-  acknowledgeChanges,
-  closeMonth,
-  reopenMonth,
-  type MonthRequest,
-} from '../../activities/months/admin/closing.js';
 import { provableStrategies } from '../../activities/months/admin/index.js';
-import type { Hub } from '../../activities/months/admin/open.js';
 import { readMonth } from '../../activities/months/jobs/input.js';
 import { signGaps } from '../../activities/months/tie-outs/index.js';
 import { readPauseEnd } from '../../activities/owner/pause-end.js';
@@ -20,6 +14,7 @@ import { lacksWorker } from '../hub-lookups.js';
 import { startJob } from '../jobs/follow.js';
 import { signalOwners } from '../signal-owners.js';
 import { causeIn, field, fieldList } from './fields.js';
+import { acknowledging, closing, NO_LOGIN, reopening } from './month-actions.js';
 import { pausePage } from './pages/forms.js';
 import type { Page } from './pages/layout.js';
 import { Refused } from './refused.js';
@@ -27,7 +22,8 @@ import type { Visit } from './visit.js';
 import { acting, type actions } from './words.js';
 
 export type ActionKind = keyof typeof actions;
-export type Ending = Pick<Action, 'outcome'> & { answer?: string };
+/** `answer` is for engineers, and `said` for the person who acted. */
+export type Ending = Pick<Action, 'outcome'> & { answer?: string; said?: Text };
 
 export interface Asked extends Visit {
   /** Absent for all of them. */
@@ -43,8 +39,6 @@ interface Checked {
 }
 
 const LONGEST_TEXT = 255;
-/** Who signs a month on a console with no logins. */
-const NO_LOGIN = 'console';
 
 /** One that gives a page is not done: the page asks again. */
 export const ACTIONS: Record<ActionKind, (asked: Asked) => Checked | Page> = {
@@ -53,11 +47,11 @@ export const ACTIONS: Record<ActionKind, (asked: Asked) => Checked | Page> = {
   sync: (asked) => job('sync', asked, {}),
   'replay-bill': (asked) => job('replay', asked, { bills: field(asked.form, 'bill') }),
   'replay-letters': (asked) => job('replay', asked, {}, { deadLetters: true }),
-  prove: (asked) => job('prove', asked, { month: field(asked.form, 'month') }),
-  close: (asked) => signing(asked, closeMonth),
+  prove: proving,
+  close: closing,
   acknowledge: acknowledging,
-  reopen: (asked) => signing(asked, reopenMonth),
   'sign-gaps': signingGaps,
+  reopen: reopening,
   accept: (asked) => accepting(asked, false),
   unaccept: (asked) => accepting(asked, true),
 };
@@ -100,19 +94,13 @@ function job(kind: JobKind, { backend, config, strategy, by }: Asked, input: Act
   return { input, run };
 }
 
-function signing(asked: Asked, sign: (systems: Hub, request: MonthRequest) => Promise<unknown>): Checked {
-  const { backend, strategy, by = NO_LOGIN, form } = asked;
-  if (!strategy) throw new Refused('badRequest');
-  const input = { month: readMonth(field(form, 'month')), note: textOf(form, 'note') };
-  const request = { strategy, by, month: input.month, note: input.note || undefined };
-  return { input, run: () => sign(backend.systems, request).then(() => ({ outcome: 'done' })) };
-}
-
-function acknowledging(asked: Asked): Checked {
-  const ids = fieldList(asked.form, 'change').map(Number).filter(Number.isSafeInteger);
-  if (ids.length === 0) throw new Refused('noneTicked');
-  const { input, run } = signing(asked, (systems, request) => acknowledgeChanges(systems, { ...request, ids }));
-  return { input: { ...input, changes: ids.join(', ') }, run };
+function proving(asked: Asked): Checked {
+  const [month, allowEmpty, repair] = [
+    field(asked.form, 'month'),
+    field(asked.form, 'allowEmpty'),
+    field(asked.form, 'repair'),
+  ];
+  return job('prove', asked, { month, allowEmpty, repair }, { month, allowEmpty: !!allowEmpty, repair: !!repair });
 }
 
 function signingGaps({ backend, by = NO_LOGIN, form }: Asked): Checked {

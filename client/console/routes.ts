@@ -2,7 +2,8 @@
 import { Router } from 'express';
 import { rateLimit } from 'express-rate-limit';
 import { readTransit, transitStrategies } from '../../activities/admin/console/transit.js';
-import { findProof } from '../../activities/months/admin/index.js';
+import { findProof, latestOfMonth } from '../../activities/months/admin/index.js';
+import { readMonth } from '../../activities/months/jobs/input.js';
 import { writeWorkbook } from '../../activities/months/workbook/index.js';
 import { field } from './fields.js';
 import { activityPage } from './pages/activity.js';
@@ -56,6 +57,14 @@ export function lookingRoutes(): Router {
     .get('/months{/:name}', page(monthsPage))
     .get('/months/:name/:month', page(monthPage))
     .get('/tie-outs/:month', page(tieOutsPage))
+    .get('/workbooks/month/:month', async ({ params }, response) => {
+      const { backend, language } = visitOf(response);
+      const month = readMonth(params.month);
+      const { proofs, unfinished } = await latestOfMonth(backend.systems, month);
+      if (proofs.length === 0) throw new Refused('notFound');
+      response.attachment(`${month}.xlsx`);
+      await writeWorkbook(backend.systems, proofs, response, { language, unfinished, isOfAll: true });
+    })
     .get('/workbooks/:proof', async ({ params }, response) => {
       const { backend, language } = visitOf(response);
       const proof = await findProof(backend.systems, params.proof);

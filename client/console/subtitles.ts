@@ -1,6 +1,6 @@
 // What a strategy is, in the words that Kingdee's users know.
 import type { Text } from '../../activities/contract/catalogue/text.js';
-import { builtInOf, builtIns } from '../../strategies/built-ins.js';
+import { titleOf } from '../../activities/months/workbook/titles.js';
 import type { Strategy } from '../../strategies/model.js';
 import { factsOf } from '../../strategies/query-facts.js';
 import { kinds } from './words.js';
@@ -9,7 +9,6 @@ export function subtitleOf(strategy: Strategy): Text {
   if (strategy.kind !== 'mirror') return kinds[strategy.kind];
   const { table } = strategy;
   const source = factsOf(strategy.source).name;
-  const known = builtInOf(source) ?? builtIns().find(({ path }) => path === source);
   const name = source.split('/').at(-1);
-  return { en: `${name} → ${table}`, zh: `${known?.title ?? name} → ${table}` };
+  return { en: `${name} → ${table}`, zh: `${titleOf(source) ?? name} → ${table}` };
 }

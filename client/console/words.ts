@@ -358,47 +358,6 @@ export const ledgerStates: Record<string, Text> = {
   unknown: { en: 'unknown', zh: '结果未知' },
 };
 
-export const months = {
-  about: {
-    en: "A proof compares every cell of a month's bills with Kingdee, changes nothing, and gives a workbook to sign.",
-    zh: '月度核对会把该月单据的每个字段与金蝶逐项比对，不改动任何数据，并生成可供签字的 Excel 报告。',
-  },
-  notSetUp: {
-    en: 'No strategy has a business date, so there is no month to prove.',
-    zh: '没有带业务日期的策略，无法按月核对。',
-  },
-  none: { en: 'No month has been proved yet.', zh: '还没有核对过任何月份。' },
-  month: { en: 'Month', zh: '月份' },
-  underWay: { en: 'Under way', zh: '正在核对' },
-  unfinished: (strategy: string): Text => ({
-    en: `The last proof of ${strategy} did not finish.`,
-    zh: `${strategy} 最近一次月度核对没有完成。`,
-  }),
-  workbook: { en: 'Workbook', zh: '核对报告' },
-  download: { en: 'Download for Excel', zh: '下载 Excel 报告' },
-  proveAgain: { en: 'Prove again', zh: '重新核对' },
-  found: (what: Text, rows: number): Text => ({
-    en: `${plural(rows, 'row')}: ${what.en}`,
-    zh: `${what.zh} ${grouped(rows)} 行`,
-  }),
-  seeWorkbook: (found: Text): Text => ({
-    en: `${found.en}. The workbook lists every difference.`,
-    zh: `${found.zh}。全部差异见 Excel 报告。`,
-  }),
-  moreInWorkbook: { en: 'The workbook has the rest.', zh: '其余内容见 Excel 报告。' },
-  earlier: { en: 'Earlier proofs', zh: '以往的核对' },
-  closedOn: { en: 'the close rests on it', zh: '结账依据' },
-  open: { en: 'not closed', zh: '未结账' },
-  aboutClosing: {
-    en: 'The month is not closed. Once its latest proof is equal it can be, and any later change to it is then reported. Nothing is locked in Kingdee.',
-    zh: '本月尚未结账。最近一次核对一致后即可结账，此后该月的任何变动都会提示。这里的结账不会锁定金蝶中的单据。',
-  },
-  noChanges: { en: 'Nothing has changed since the close.', zh: '结账后没有变动。' },
-  note: { en: 'Note (optional)', zh: '备注（可不填）' },
-  acknowledgeTicked: { en: 'Acknowledge the ticked', zh: '确认所选变动' },
-  reopened: { en: 'month reopened', zh: '已反结账' },
-};
-
 export const transit = {
   title: { en: 'Goods in transit', zh: '在途物资' },
   notSetUp: {
@@ -478,10 +437,6 @@ export const acting = {
   }),
   noReason: { en: 'Give a reason, so that others know why.', zh: '请填写暂停原因，方便其他同事了解。' },
   badUntil: { en: 'The end must lie ahead, and within a year.', zh: '自动恢复时间必须晚于现在，且在一年以内。' },
-  cannotClose: {
-    en: 'A month closes only on a proof that is equal and still true. Prove it again.',
-    zh: '只有核对一致且此后没有变动的月份才能结账，请重新核对。',
-  },
   endsAt: (time: string): Text => ({ en: `until ${time}`, zh: `至 ${time}` }),
   thisMachine: { en: 'someone on this machine', zh: '本机用户' },
   none: { en: 'Nobody has done anything in the console yet.', zh: '还没有人在控制台中执行过操作。' },

@@ -40,3 +40,8 @@ views:
     CHAR_LENGTH(child.FAccountID_FNumber) - LOCATE('.', REVERSE(child.FAccountID_FNumber)))
     FROM `{table}` child WHERE child.FAccountID_FNumber LIKE '%.%')) = 1
     AND FAccountID_FNumber <> ''
+totals:
+  by: [FAccountBookID_FNumber, FAccountID_FNumber]
+  sums:
+    FDebit: [FAccountBookID_FNumber]
+    FCredit: [FAccountBookID_FNumber]

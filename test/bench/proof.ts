@@ -10,7 +10,10 @@ export async function measureProof({ galaxy, config, run }, show) {
   const seconds = { verify: 0, prove: 0 };
   // In this order, so that a machine that speeds up or slows down favours neither.
   for (const kind of ['verify', 'prove', 'prove', 'verify']) {
-    await run(async (job) => void (seconds[kind] += (await job(kind, { month })).seconds / 2));
+    await run(
+      async (job) =>
+        void (seconds[kind] += (await job(kind, { month, ...(kind === 'prove' && { sync: false }) })).seconds / 2),
+    );
   }
   const began = performance.now();
   const out = join(dirname(config), 'proof.xlsx');

@@ -3,7 +3,17 @@ import { expect, onTestFinished, test } from 'vitest';
 import { pruneJournal } from '../../activities/journal/store.js';
 import { openHub } from '../../activities/systems.js';
 import { loadConfig } from '../../strategies/load/index.js';
-import { dateBills, MARCH, openWorkbook, prove, transferTotals, units, withoutZeros } from '../support/workbook.js';
+import { openConsole } from '../support/console.js';
+import {
+  dateBills,
+  MARCH,
+  openWorkbook,
+  prove,
+  totalsIn,
+  transferTotals,
+  units,
+  withoutZeros,
+} from '../support/workbook.js';
 import { OUT, startWorld } from '../support/world.js';
 
 async function setUp() {
@@ -35,7 +45,7 @@ test('a closed month is still mirrored, and each change is told, and listed with
   await world.job('sync');
   expect((await month('close', '--by', '会计主管')).stdout).toContain(`is closed, on the proof ${proof.job}`);
   expect((await month('close')).stdout).toContain('was closed already, by 会计主管');
-  const signed = transferTotals(world);
+  const [signed, signedWhole] = [transferTotals(world), transferTotals(world, [])];
 
   out.editLine(edited.id, edited.lineIds[0], { FQty: '73519.25', FEntryNote: 'a private note' });
   out.unaudit(unaudited.id);
@@ -54,6 +64,7 @@ test('a closed month is still mirrored, and each change is told, and listed with
   const listed = await changes();
   const touched = [edited, unaudited, deleted, left, left, came, added, byHand];
   expect(listed.map(({ bill }) => bill).sort()).toEqual(touched.map(({ id }) => id).sort());
+  expect(listed.filter(({ minor }) => minor)).toMatchObject([{ bill: left.id, minor: 'remark' }]);
   const moved = { ...signed };
   for (const { counted, group, of, column, unit = {}, change } of listed.flatMap(({ effects }) => effects)) {
     const what = { bills: 'Bills', lines: 'Lines', sum: column }[of];
@@ -66,7 +77,7 @@ test('a closed month is still mirrored, and each change is told, and listed with
   const said = JSON.stringify(told());
   for (const { number } of [edited, deleted, added]) expect(said).toContain(number);
   expect(said).not.toMatch(/73519|private note/);
-  expect((await world.status()).problems.join()).toContain('2026-03 is closed, and has 8 changes');
+  expect((await world.status()).problems.join()).toContain('2026-03 is closed, and has 7 changes');
 
   const hub = openHub(loadConfig(world.file, world.env));
   onTestFinished(() => hub.close());
@@ -96,7 +107,7 @@ test('a closed month is still mirrored, and each change is told, and listed with
   );
   expect(acknowledged.stdout).toContain('1 change to 2026-03 acknowledged');
   const { code, book } = await prove(world, OUT);
-  expect([code, book.facts().Close]).toEqual([0, expect.stringContaining('8 changes after the close, 7 not yet')]);
+  expect([code, book.facts().Close]).toEqual([0, expect.stringContaining('7 changes after the close, 6 not yet')]);
   expect(
     book.list('Changes after close').find((cell) => cell.Bill === edited.number && cell.Column === 'FQty'),
   ).toMatchObject({
@@ -107,6 +118,16 @@ test('a closed month is still mirrored, and each change is told, and listed with
   expect(book.list('Effect on totals').filter((effect) => effect.Bill === edited.number)).toMatchObject([
     { Effect: { number: '73419.25' } },
   ]);
+  const [now, sums] = [transferTotals(world, []), {}];
+  for (const key of new Set([...Object.keys(now), ...Object.keys(signedWhole)])) {
+    if (!key.includes('|Bills|')) sums[key] = (now[key] ?? 0n) - (signedWhole[key] ?? 0n);
+  }
+  const at = book.rows('Proof').findIndex((row) => row[3] === 'Effect on the month');
+  const [heading, ...rows] = book.rows('Proof').slice(at);
+  const onCover = rows.map((row) => Object.fromEntries(heading.slice(0, 4).map((name, column) => [name, row[column]])));
+  expect(totalsIn(onCover, 'Effect on the month')).toEqual(withoutZeros(sums));
+  const ofDeleted = book.list('Effect by bill').filter((row) => row.Bill === deleted.number);
+  expect(ofDeleted.find((row) => row['Total of'] === 'Lines').Effect).toEqual({ number: `-${deleted.lineIds.length}` });
   await world.ok('workbook', '--proof', proof.job, '--out', 'signed.xlsx');
   expect((await openWorkbook(join(world.folder, 'signed.xlsx'))).names).not.toContain('Changes after close');
 
@@ -116,6 +137,82 @@ test('a closed month is still mirrored, and each change is told, and listed with
   expect((await changes()).map(({ reopened }) => reopened.by)).toEqual(touched.map(() => 'auditor'));
   expect((await world.status()).problems).toEqual([]);
   expect(await month('acknowledge')).toMatchObject({ code: 2, stderr: expect.stringContaining('is not closed') });
+
+  const afresh = await prove(world, OUT);
+  expect(afresh.book.facts().Close).toMatch(/Reopened by auditor at [^.]+\.$/);
+  expect(afresh.book.names).not.toContain('Changes after close');
+  await month('close');
+  expect(await changes()).toEqual([]);
+  expect((await world.ok('months', '--json')).months).toMatchObject([{ changes: 0, isOutdated: false }]);
+});
+
+test('what moves no figure is listed apart and alarms nobody, and a change that became a dead letter says so', async () => {
+  const world = await startWorld({
+    galaxy: { data: { AR_receivable: { bills: 0 } } },
+    strategies: { ar: { use: 'receivables' } },
+  });
+  const form = world.galaxy.form('AR_receivable');
+  const header = { FDate: '2026-03-10T00:00:00', FSetAccountType: '1', FWrittenOffStatus: 'A' };
+  const lines = Array.from({ length: 7 }, (_, line) => ({
+    ...{ 'FMaterialID.FNumber': 'M-0001', 'FPriceUnitId.FNumber': `unit-${line}`, FAllAmountFor_D: `${line}000.1` },
+  }));
+  const [paid, saved, deleted, unfit, ...others] = Array.from({ length: 12 }, () =>
+    form.create({ status: 'C', header, lines }),
+  );
+  await world.ok('backfill', 'ar');
+  const month = (command, ...flags) => world.kdflow(command, 'ar', '--month', MARCH, ...flags);
+  await month('prove');
+  form.edit(saved.id, {});
+  await world.ok('sync', 'ar');
+  expect((await month('close')).code).toBe(0);
+
+  world.galaxy.rename('material', 'M-0001', '新名称');
+  form.edit(paid.id, { FWrittenOffStatus: 'C' });
+  form.editLine(paid.id, paid.lineIds[0], { FReceiveAmount: '0.1' });
+  form.edit(saved.id, {}, world.galaxy.now(2000));
+  await world.ok('reconcile', 'ar');
+  const [{ changes, renames }] = (await month('months', '--json')).json.months;
+  expect(Object.fromEntries(changes.map(({ bill, minor }) => [bill, minor]))).toEqual({
+    ...Object.fromEntries([deleted, unfit, ...others].map(({ id }) => [id, 'rename'])),
+    ...{ [paid.id]: 'follow-up', [saved.id]: 'remark' },
+  });
+  expect(renames).toMatchObject([{ bills: 12, new: { FMaterialID_FName: '新名称' } }]);
+  expect(world.notices.filter(({ event }) => event === 'closed-month')).toEqual([]);
+  expect((await world.status('ar')).problems).toEqual([]);
+
+  form.editLine(unfit.id, unfit.lineIds[0], { FAllAmountFor_D: '1.00000000001' });
+  form.delete(deleted.id);
+  await world.kdflow('sync', 'ar');
+  const site = await openConsole(world);
+  const { text } = await site.get(`/months/ar/${MARCH}?lang=zh`);
+  expect(text).toMatch(new RegExp(`1 处变动无法写入中间库.*${unfit.number}`));
+  // Once for the month, and once for the bill.
+  expect(text.match(/-21,000\.70 有效单据 · 价税合计 · \S+ · 业务应收/g)).toHaveLength(2);
+  expect(text.match(/新名称/g)).toHaveLength(1);
+  expect(text).toContain('未核销 → 完全核销');
+
+  const { book } = await prove(world, 'ar', '--language', 'zh');
+  expect(book.facts()).toMatchObject({
+    业务对象: '应收单',
+    有效单据的条件: expect.stringMatching(/^单据状态为“已审核”，作废状态不是“已作废”[^A-Z]*$/),
+  });
+  expect(book.list('不影响数字的变动').filter((row) => row.新值 === '新名称')).toHaveLength(1);
+  expect(book.list('结账后变动').map((row) => row.单据编号)).not.toContain(paid.number);
+});
+
+test('a close is refused while a proof of the month waits, and warns if the month is not over', async () => {
+  const world = await startWorld({ bills: 0 });
+  const stamp = world.galaxy.now();
+  const month = (command, ...flags) => world.kdflow(command, OUT, '--month', stamp.slice(0, 7), ...flags);
+  world.out.create({ header: { FDate: stamp } });
+  await world.job('backfill');
+  await month('prove');
+  let during;
+  world.hooks.beforeActivity = async (name) => void (name === 'fetchBatch' && (during ??= await month('close')));
+  await month('prove');
+  world.hooks.beforeActivity = undefined;
+  expect(during).toMatchObject({ code: 1, stderr: expect.stringContaining('a proof of it is under way') });
+  expect(await month('close')).toMatchObject({ code: 0, stderr: expect.stringContaining('is not over') });
 });
 
 test("an undo outlasts the journal's retention, and a table that changes with no journal is reported", async () => {

@@ -163,7 +163,7 @@ test('a month is proved, downloaded and closed, and a later change is shown and 
   expect((await site.post('/actions/prove', { month: 'March' })).status).toBe(400);
   await site.post('/actions/prove', { month });
   await hasRun(world, 'prove');
-  await until(async () => (await site.get('/months')).text.includes(`${month} ${OUT} equal`));
+  await until(async () => (await site.get(`/months?month=${month}`)).text.includes(`${OUT} equal`));
   const { text, html } = await site.act('/actions/close', form);
   expect(text).toMatch(/Equal to Kingdee, as of .*Closed by console .*FQty · \D+ 1,234.5 1,234.5 0/);
   const download = await fetch(`${site.url}${/\/workbooks\/\w+/.exec(html)[0]}?lang=zh`);
@@ -176,9 +176,12 @@ test('a month is proved, downloaded and closed, and a later change is shown and 
   expect(changed.text).toMatch(new RegExp(`1 not yet acknowledged.*${bill.number}.*FQty 1,234.5 → 1,200.*-34.5`));
   const [, change] = /name="change" value="(\d+)"/.exec(changed.html);
   expect((await site.act('/actions/acknowledge', { ...form, change })).text).toContain('0 not yet acknowledged');
-  await site.post('/actions/reopen', form);
+  expect((await site.act('/actions/acknowledge', { ...form, change })).text).toMatch(/refused.*acknowledged already/);
+  expect((await site.act('/actions/reopen', form)).html).not.toMatch(/class="notice good/);
   expect((await site.act('/actions/close', form)).text).toMatch(
-    /Close the month, refused.*Prove it again.*Reopened by/,
+    new RegExp(
+      `Close the month, refused.*${bill.number} changed after its last proof.*has changed since this proof.*Reopened by`,
+    ),
   );
 });
 

@@ -1,7 +1,9 @@
 import readWorkbook from 'read-excel-file/node';
 import { expect, onTestFinished, test } from 'vitest';
+import { words as tieOuts } from '../../activities/contract/catalogue/tie-outs.js';
 import { startGalaxy } from '../../sandbox/galaxy/index.js';
 import { openConsole } from '../support/console.js';
+import { prove, units } from '../support/workbook.js';
 import { OUT, startWorld } from '../support/world.js';
 
 test("a report's period is proved and closed, and the console shows it and a form with a compound key", async () => {
@@ -10,18 +12,42 @@ test("a report's period is proved and closed, and the console shows it and a for
     strategies: {
       balances: { use: 'account-balances', model: { FACCTBOOKID: { FNumber: '001' } } },
       gl: { use: 'gl-balances' },
+      inventory: { use: 'inventory' },
+      units: { use: 'warehouses' },
     },
   });
   const { periods, addVoucher } = world.galaxy.company;
   const month = periods.at(-2);
   await world.ok('backfill', '--all');
-  await world.ok('prove', 'balances', '--month', month, '--out', 'proof.xlsx');
-  await world.ok('close', 'balances', '--month', month);
+  const { code, book } = await prove(world, '--all', '--month', month);
+  const totalOf = (name, what) =>
+    book
+      .list('Totals')
+      .filter((row) => row.Strategy === name && row['Which bills'] !== 'Not counted' && row['Total of'].includes(what))
+      .reduce((sum, row) => sum + units(row.Kingdee), 0n);
+  const sumOf = (rows, field) => rows.reduce((sum, row) => sum + units(row[field]), 0n);
+  const [year, period] = month.split('-').map(Number);
+  const isPosted = (row) => Number(row.FYear) === year && Number(row.FPeriod) === period && Number(row.FPosterID) > 0;
+  const debit = sumOf(world.galaxy.rows('GL_VOUCHER', ['FYear', 'FPeriod', 'FPosterID', 'FDebit'], isPosted), 'FDebit');
+  expect([code, debit > 0n, totalOf('gl', 'FDebit')]).toEqual([0, true, debit]);
+  expect(totalOf('inventory', 'FBaseQty')).toBe(sumOf(world.galaxy.rows('STK_Inventory', ['FBaseQty']), 'FBaseQty'));
+  expect(book.facts()).toHaveProperty([tieOuts.title.en]);
+  expect(book.rows('Proof').find(([name]) => name === 'units')[2]).toContain('Skipped');
+  expect((await world.kdflow('close', 'inventory', '--month', month)).stderr).toContain('has no months');
+  expect(await world.kdflow('close', '--all', '--month', month)).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining('2 of 2 closed'),
+  });
 
   addVoucher({ period: month, debit: '1001', credit: '4001', amount: '12.34' });
-  await world.ok('sync', 'balances');
+  await world.ok('sync', 'balances', 'gl');
+  const [{ effects: inGl }] = (await world.ok('months', 'gl', '--month', month, '--json')).months;
+  expect(inGl.filter(({ counted, column }) => counted && column).map(({ change }) => change)).toEqual([
+    '12.34',
+    '12.34',
+  ]);
   const effects = await world.sql(
-    "SELECT month, column_name, amount FROM kdflow_closed_month_effect WHERE column_name IN ('FDEBIT', 'FCREDIT') ORDER BY 2",
+    "SELECT month, column_name, amount FROM kdflow_closed_month_effect WHERE strategy LIKE '%-balances' AND column_name IN ('FDEBIT', 'FCREDIT') ORDER BY 2",
   );
   expect(effects.map((row) => [row.month, row.column_name, Number(row.amount)])).toEqual([
     [month, 'FCREDIT', 12.34],
@@ -35,6 +61,8 @@ test("a report's period is proved and closed, and the console shows it and a for
     '/strategies/gl': 'gl_balance',
     [`/strategies/balances/bill?number=${month}`]: '库存现金',
     [`/months/balances/${month}`]: '12.34',
+    [`/months?month=${month}`]: '2 of 2 closed',
+    [`/months/inventory/${month}`]: 'not at the end of the month',
     '/bills?number=FBDC000001': 'FBDC000001',
   };
   for (const [path, shown] of Object.entries(pages)) {

@@ -123,6 +123,7 @@ test("an equal month has Kingdee's totals on both sides, and one digest however 
     String(row.FDate).startsWith(MARCH),
   );
   const facts = book.facts();
+  expect(book.rows('Proof').filter((row) => row[2]?.startsWith?.('unit-'))).toHaveLength(210);
   expect(book.verdict()).toMatch(/^Equal to Kingdee/);
   expect(facts).toMatchObject({ Form: 'STK_TRANSFEROUT', 'Proof id': json.job, Found: 'No differences' });
   expect(facts['Data centre']).toContain(world.galaxy.credentials.acctId);
@@ -145,6 +146,7 @@ test("an equal month has Kingdee's totals on both sides, and one digest however 
     MARCH,
     '--by',
     'fmaterialid.fnumber，单据类型编码',
+    '--no-sync',
     '--json',
   );
   expect(stopped.json.outcome).toBe('cancelled');
@@ -154,7 +156,7 @@ test("an equal month has Kingdee's totals on both sides, and one digest however 
     hooks.shouldStop = undefined;
   };
   const by = ['FMaterialID_FNumber', 'FBillTypeID_FNumber'];
-  const again = await prove(world, OUT, '--by', by.join());
+  const again = await prove(world, OUT, '--by', by.join(), '--no-sync');
   expect([again.json.job, again.json.counts.read > rows.length]).toEqual([stopped.json.job, true]);
   expect(again.book.facts()['Digest (SHA-256)']).toBe(facts['Digest (SHA-256)']);
   expect(totalsIn(again.book.list('Totals by group'), 'Table', by)).toEqual(transferTotals(world, by));
@@ -195,7 +197,7 @@ test('every difference is listed with both values, and each side is totalled by 
   );
   const [{ edited }] = await sql("SELECT COUNT(*) AS edited FROM transfer_out WHERE FEntryNote = 'edited'");
 
-  const { code, json, book } = await prove(world, OUT);
+  const { code, json, book } = await prove(world, OUT, '--no-sync');
   const differences = book.list('Differences');
   const of = ({ number }) => differences.filter((row) => row.Bill === number);
   expect([code, json.verdict.outcome]).toEqual([1, 'differs']);
@@ -236,6 +238,13 @@ test('every difference is listed with both values, and each side is totalled by 
 
   const broken = new Writable({ write: (_chunk, _encoding, done) => done(new Error('The reader has gone.')) });
   await expect(writeWorkbook(systems, proofs, broken)).rejects.toThrow('The reader has gone.');
+  expect(chinese.list(parts[0]).concat(parts.slice(1).flatMap(chinese.list))).toContainEqual(
+    expect.objectContaining({ 字段: '单据状态', 金蝶: '重新审核', 中间库: '已审核' }),
+  );
+
+  expect((await prove(world, OUT)).json.verdict.outcome).toBe('differs');
+  const repaired = await prove(world, OUT, '--repair');
+  expect([repaired.code, totalsIn(repaired.book.list('Totals'), 'Table')]).toEqual([0, transferTotals(world, [])]);
 });
 
 test('what a verify lets pass keeps a proof from being equal', async () => {
@@ -255,10 +264,12 @@ test('what a verify lets pass keeps a proof from being equal', async () => {
 
   out.editLine(first.id, first.lineIds[0], { FQty: '12.5' }, world.galaxy.now(2000));
   await world.job('verify', '--month', MARCH);
-  const waiting = await unproven();
+  const waiting = await unproven('--no-sync');
   expect(waiting.list('Differences')).toContainEqual(
     expect.objectContaining({ Column: 'FQty', Kingdee: { number: '12.5' }, Remarks: 'changed since the last sync' }),
   );
+
+  expect((await prove(world, OUT)).code).toBe(0);
 
   const tooFine = inMarch(world, [{ FQty: '1.00000000001' }], {}, { stamp: undefined });
   await world.job('sync');
@@ -346,6 +357,7 @@ test("several strategies share a workbook: a header's amount counts once, and a 
     expect.stringMatching(/^Equal/),
   ]);
   expect(book.rows('Proof').find(([name]) => name === 'balances')).toContain('No proof');
+  expect(book.rows('Proof').find(([name]) => name === 'keep-alive')[2]).toContain('Skipped');
   expect(totalsIn(of('deliveries'), 'Table')).toEqual(withoutZeros(expected(MARCH)));
   // It says nothing of totals, and has no currency, so its amounts are not added.
   expect(totalsIn(of('plain'), 'Kingdee')).toEqual(

@@ -77,8 +77,10 @@ test('ops and finance do their work in the console, by keyboard, in both languag
 
   await press('link', '月度核对');
   await page.getByRole('combobox', { name: '月份' }).selectOption(month);
+  await press('button', '查看');
+  await page.waitForURL(/month=/);
   await press('button', '开始核对');
-  await press('link', month);
+  await press('link', `分步式调出单（${OUT}）`);
   await showing('与金蝶一致');
   const [download] = await Promise.all([page.waitForEvent('download'), press('link', '下载 Excel 报告')]);
   expect([download.suggestedFilename(), await download.failure()]).toEqual([`${OUT}-${month}.xlsx`, null]);

@@ -30,10 +30,27 @@ export function takeRequest(context: OwnerContext, request: JobRequest, requeste
     });
   }
   if (request.undone) pauseForUndo(state, request.undone);
+  if (request.kind === 'prove' && context.plan.live) prepareProof(context, request);
   join(context, request).requesters.push(requester);
   // A person who asks wants an attempt now.
   if (!scheduled) retryNow(state);
 }
+
+/** These are jobs of their own, so that what they write or fail on is no part of the proof's verdict. */
+function prepareProof(context: OwnerContext, request: JobRequest): void {
+  const { sync = true, repair, from, to, by, month } = request;
+  // With no window it is a table of balances, which each sync compares whole.
+  if (sync || repair) enqueue(context, { kind: 'sync' });
+  if (repair && hasWindow(request)) enqueue(context, { kind: 'reconcile', from, to, by, month });
+}
+
+/** A proof waits for the syncs that were asked for before it, and for a repair of its month. */
+const isUnprepared = ({ request }: QueuedJob, index: number, jobs: QueuedJob[]): boolean =>
+  request.kind === 'prove' &&
+  jobs.some(
+    (other, at) =>
+      (isSync(other) && at < index) || (other.request.kind === 'reconcile' && other.request.month === request.month),
+  );
 
 function pauseForUndo({ pauses }: OwnerState, job: string): void {
   const reason = `the job ${job} was undone; put its cause right before you resume`;
@@ -121,7 +138,9 @@ const isSync = ({ request }: QueuedJob): boolean => request.kind === 'sync';
  * a backfill that is under way.
  */
 export function nextJob(context: OwnerContext, lastRun?: JobKind): QueuedJob | undefined {
-  const ready = contenders(context).filter((job) => !job.backOff || job.backOff.until <= Date.now());
+  const ready = contenders(context)
+    .filter((job) => !job.backOff || job.backOff.until <= Date.now())
+    .filter((job, index, jobs) => !isUnprepared(job, index, jobs));
   const [sync, other] = [ready.find(isSync), ready.find((job) => !isSync(job))];
   return ready.find(runsAlone) ?? (lastRun === 'sync' ? (other ?? sync) : (sync ?? other));
 }

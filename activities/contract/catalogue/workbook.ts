@@ -9,6 +9,8 @@ export const sheets = {
   differences: { en: 'Differences', zh: '差异明细' },
   notCompared: { en: 'Not compared', zh: '无法比对' },
   changes: { en: 'Changes after close', zh: '结账后变动' },
+  billEffects: { en: 'Effect by bill', zh: '各单据的影响' },
+  minor: { en: 'Changes to no figure', zh: '不影响数字的变动' },
   effects: { en: 'Effect on totals', zh: '对合计的影响' },
 };
 
@@ -52,6 +54,7 @@ export const headings = {
   new: { en: 'New value', zh: '新值' },
   cause: { en: 'Cause', zh: '变动原因' },
   handled: { en: 'Acknowledged', zh: '确认情况' },
+  monthEffect: { en: 'Effect on the month', zh: '对本月合计的影响' },
   group: { en: 'Group', zh: '分组' },
   effect: { en: 'Effect', zh: '增减' },
   preparedBy: { en: 'Prepared by', zh: '制表人' },
@@ -133,6 +136,12 @@ export const cover = {
     en: `The config has waived ${names(fields).en}, so the totals, and which bills count, do not go by them.`,
     zh: `配置中已豁免字段 ${names(fields).zh}，合计以及有效单据的判断都不使用这些字段。`,
   }),
+  byPeriod: { en: 'The accounting period. All periods were compared', zh: '会计期间（比对了全部期间，合计只含本期）' },
+  snapshot: {
+    en: 'None: these are the balances when they were compared, not at the end of the month',
+    zh: '无：这是核对时的即时余额，不是月末余额',
+  },
+  continued: { en: 'The totals go on below the signatures.', zh: '其余合计接在签字栏之后。' },
   moreTotals: { en: 'The sheet Totals has the rest.', zh: '其余合计见“本月合计”。' },
   aboutTotals: {
     en: "Each side is added up by itself. A difference is the table's total less Kingdee's.",

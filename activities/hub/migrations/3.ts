@@ -61,6 +61,14 @@ export const MIGRATION_3: MigrationStep[] = [
       ADD COLUMN awaits TEXT NULL, ADD COLUMN doubted_by CHAR(12) CHARACTER SET ascii COLLATE ascii_bin NULL`,
   `UPDATE kdflow_dead_letter SET awaits = JSON_OBJECT(column_name, value) WHERE closed_at IS NULL AND value IS NOT NULL
     AND (reason LIKE 'no match in %' OR reason LIKE 'several matches in %')`,
+  'ALTER TABLE kdflow_late_change ADD COLUMN minor VARCHAR(16) CHARACTER SET ascii NULL',
+  `CREATE OR REPLACE VIEW kdflow_closed_month_change AS
+    SELECT m.strategy, m.month, c.id AS change_id, c.job, c.seen_at, e.changed_at, c.bill, c.bill_number, e.row_key,
+      e.line_number, COALESCE(e.action, 'gap') AS action, e.cause, e.old_values, e.new_values,
+      c.acknowledged_at, c.acknowledged_by, c.acknowledged_note, m.closed_at, m.closed_by, m.reopened_at, m.reopened_by,
+      c.minor
+    FROM kdflow_close m JOIN kdflow_late_change c ON c.close_id = m.id
+      LEFT JOIN kdflow_late_entry e ON e.close_id = c.close_id AND e.change_position = c.position`,
   `CREATE TABLE IF NOT EXISTS kdflow_held_record (
     ${STRATEGY},
     id VARCHAR(255) NOT NULL,

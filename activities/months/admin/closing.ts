@@ -1,7 +1,10 @@
 // Closing a month, acknowledging its changes, and reopening it. Each records who did it.
 import { unmetNeeds } from '../../../strategies/load/views.js';
 import type { Mirror } from '../../../strategies/model.js';
-import { listed } from '../../contract/words.js';
+import { objections } from '../../contract/catalogue/proofs.js';
+import type { Text } from '../../contract/catalogue/text.js';
+import { readOwnerState } from '../../hub/owners.js';
+import { planTotals } from '../jobs/totals.js';
 import { holdJournal } from '../../journal/store.js';
 import { closedMonths, saveClose, saveReopening, type Signer } from '../store/closes.js';
 import { acknowledgeLateChanges, type ChosenChanges } from '../store/late-changes.js';
@@ -9,7 +12,7 @@ import type { Close, Proof } from '../store/model.js';
 import { proofsOfMonth } from '../store/proofs.js';
 import { problemsOf } from '../../hub/unsettled.js';
 import type { Session } from '../../databases/mysql/database.js';
-import { readMonth } from '../jobs/input.js';
+import { hasMonths, readMonth } from '../jobs/input.js';
 import { billsOf, changesTo, followStretch, readNextEdits } from '../jobs/closed-months.js';
 import { Fault } from '../../runtime/fault.js';
 import { openMonths, type Hub } from './open.js';
@@ -18,6 +21,20 @@ export interface MonthRequest extends Signer {
   strategy: string;
   /** As someone typed it. */
   month: string;
+  /** For a close: the id of the proof that the person saw. */
+  proof?: string;
+}
+
+/** `why` finishes a sentence. */
+export class CloseRefused extends Fault {
+  constructor(
+    strategy: string,
+    month: string,
+    readonly why: Text,
+    remedy = '',
+  ) {
+    super('BadData', `${month} of ${strategy} cannot be closed: ${why.en}.${remedy && ` ${remedy}`}`);
+  }
 }
 
 interface LockedMonth {
@@ -55,36 +72,36 @@ export function closeMonth(systems: Hub, request: MonthRequest): Promise<Close &
   return withMonthLocked(systems, request, async (locked) => {
     const { tx, mirror, id, month, end, close } = locked;
     if (close) return { ...close, already: true };
-    const refuse = (why: string): Fault => new Fault('BadData', `${month} of ${mirror.name} cannot be closed: ${why}`);
-    if (!mirror.journal) throw refuse('it keeps no journal, so a later change would go unseen. Remove journal: false.');
+    const refuse = (why: Text, remedy?: string): Fault => new CloseRefused(mirror.name, month, why, remedy);
+    if (!hasMonths(mirror)) throw refuse(objections.snapshot);
+    if (!mirror.journal) throw refuse(objections.noJournal, 'Remove journal: false.');
+    const { jobs = [] } = (await readOwnerState(tx, id)) ?? {};
+    if (jobs.some(({ request: job }) => job.kind === 'prove' && job.month === month))
+      throw refuse(objections.underWay, 'Wait for its verdict.');
 
     const [proof] = await proofsOfMonth(tx, id, month, 1);
-    const objection = proof ? await objectionTo(proof, locked) : 'it has no proof';
-    if (objection) throw refuse(`${objection}. Run: kdflow prove ${mirror.name} --month ${month}`);
+    if (proof && request.proof && proof.id !== request.proof) throw refuse(objections.newerProof);
+    const objection = proof ? await objectionTo(proof, locked) : objections.noProof;
+    if (objection) throw refuse(objection, `Run: kdflow prove ${mirror.name} --month ${month}`);
     await saveClose(tx, id, proof!, end, request);
     return { ...(await closedMonths(tx, id)).at(-1)!, already: false };
   });
 }
 
-async function objectionTo(proof: Proof, { tx, mirror, id, revision }: LockedMonth): Promise<string | undefined> {
-  if (proof.outcome !== 'equal') return `its last proof ${proof.outcome === 'differs' ? 'differs' : 'is unproven'}`;
+async function objectionTo(proof: Proof, { tx, mirror, id, revision }: LockedMonth): Promise<Text | undefined> {
+  if (proof.outcome !== 'equal') return objections[proof.outcome];
   const absent = mirror.columns.filter(({ name }) => proof.absentColumns.includes(name)).map(({ from }) => from);
   const needed = unmetNeeds(mirror, absent);
-  if (needed.length > 0) return `its last proof was made without ${needed.join(', ')}, which nobody has waived`;
-  if (
-    proof.revision !== revision ||
-    !mirror.columns.some(({ name, from }) => name === proof.plan.date && from === mirror.businessDate)
-  ) {
-    return 'its config has changed since its last proof';
-  }
+  if (needed.length > 0) return objections.needed(needed);
+  if (proof.revision !== revision || planTotals(mirror, proof.month).date !== proof.plan.date) return objections.config;
   for (
     let stretch, after = proof.position;
     (stretch = await readNextEdits(tx, mirror, id, after));
     after = stretch.upTo
   ) {
-    if (!stretch.edits) return 'the journal does not go back to its last proof';
+    if (!stretch.edits) return objections.gap;
     const bills = billsOf(await changesTo({ month: proof.month, by: [] }, stretch));
-    if (bills.length > 0) return `${listed(bills.slice(0, BILLS_NAMED), bills.length)} changed after its last proof`;
+    if (bills.length > 0) return objections.changed(bills.slice(0, BILLS_NAMED), bills.length);
   }
   // Such a bill is not in the journal, and the table cannot say in which month Kingdee has it.
   const [unequal] = await tx.rows<{ bill: string }>(
@@ -94,7 +111,7 @@ async function objectionTo(proof: Proof, { tx, mirror, id, revision }: LockedMon
     ) known WHERE found_at > (SELECT begun_at FROM kdflow_proof WHERE job = ?) LIMIT 1`,
     [id, proof.id],
   );
-  return unequal && `${unequal.bill} was found to differ from Kingdee after its last proof`;
+  return unequal && objections.unequal(unequal.bill);
 }
 
 function requireClosed({ mirror, month, close }: LockedMonth): Close {

@@ -1,19 +1,28 @@
 // Months, as finance asks about them: their proofs, whether they are closed, and what has changed since.
 import PQueue from 'p-queue';
-import type { Config } from '../../../strategies/model.js';
-import { closedMonths, closesOfMonth } from '../store/closes.js';
-import { countLateChanges, readLateChanges, type ChangeCounts, type ChangeFilter } from '../store/late-changes.js';
-import type { Close, LateChange, Proof } from '../store/model.js';
+import type { Config, Mirror, Strategy } from '../../../strategies/model.js';
+import { closesOfMonth, countCloses } from '../store/closes.js';
+import {
+  countLateChanges,
+  readLateChanges,
+  readLateRenames,
+  readMonthEffects,
+  type ChangeCounts,
+  type ChangeFilter,
+} from '../store/late-changes.js';
+import type { Close, Effect, LateChange, LateRename, Proof } from '../store/model.js';
 import { latestProofs, proofsOfMonth, readProof } from '../store/proofs.js';
 import type { Run } from '../../contract/jobs.js';
 import { DAY } from '../../contract/words.js';
 import { requireCurrentHub } from '../../hub/migrations.js';
 import { readRuns } from '../../hub/runs.js';
 import { strategyId } from '../../hub/strategies.js';
-import { isDated, readMonth, type DatedMirror } from '../jobs/input.js';
+import { hasMonths, isProvable, readMonth, requireProvable } from '../jobs/input.js';
 import { Fault } from '../../runtime/fault.js';
 import { openMonths, type Hub } from './open.js';
+import { readUnwritten, type UnwrittenChange } from './unwritten.js';
 
+/** Its counts are of the changes after its last close. */
 export interface MonthSummary extends ChangeCounts {
   strategy: string;
   month: string;
@@ -21,6 +30,10 @@ export interface MonthSummary extends ChangeCounts {
   proof: Proof;
   /** While the month is closed. */
   close?: Close;
+  /** Changes since then that became dead letters. */
+  unwritten: UnwrittenChange[];
+  /** A change that can move a figure is known to have come after the proof. */
+  isOutdated: boolean;
 }
 
 export interface Months {
@@ -35,26 +48,41 @@ export interface MonthHistory {
   proofs: Proof[];
   /** Oldest first. The last may still hold. */
   closes: Close[];
-  /** One page of the changes after a close, oldest first, and whether there is another. */
+  /** One page of the changes after the last close, and whether there is another. */
   changes: LateChange[];
   more: boolean;
+  /** What all of those changes add up to, and the renames among them. */
+  effects: Effect[];
+  renames: LateRename[];
 }
 
 const STRATEGIES_AT_ONCE = 6;
 const PROOFS_LISTED = 50;
 
-export const provableStrategies = ({ strategies }: Config): DatedMirror[] => Object.values(strategies).filter(isDated);
+export const provableStrategies = ({ strategies }: Config): Mirror[] => Object.values(strategies).filter(isProvable);
+
+/** How many of the strategies have closed the month, and how many have months to close. By default, of all. */
+export async function countClosed({ config, hub }: Hub, month: string, names?: string[]): Promise<[number, number]> {
+  const closable = provableStrategies(config).filter(
+    (mirror) => hasMonths(mirror) && (names?.includes(mirror.name) ?? true),
+  );
+  const ids = closable.map(({ name }) => strategyId(config, name));
+  return [await countCloses(hub, ids, month), ids.length];
+}
 
 /** Those that have a proof, latest first. */
 export async function listMonths(systems: Hub, strategy: string): Promise<MonthSummary[]> {
   const { hub } = systems;
   const { id, mirror } = await openMonths(systems, strategy);
-  const closes = await closedMonths(hub, id);
   const months = [];
   for (const proof of await latestProofs(hub, id)) {
     const { month } = proof;
-    const close = closes.find((closed) => closed.month === month);
-    months.push({ strategy: mirror.name, month, proof, close, ...(await countLateChanges(hub, id, month)) });
+    const last = (await closesOfMonth(hub, id, month)).at(-1);
+    const close = last?.reopened ? undefined : last;
+    const counts = await countLateChanges(hub, last);
+    const unwritten = close ? await hub.transaction((tx) => readUnwritten(tx, mirror, id, close)) : [];
+    const isOutdated = counts.lastPosition > proof.position || unwritten.some(({ isNew }) => !isNew);
+    months.push({ strategy: mirror.name, month, proof, close, unwritten, isOutdated, ...counts });
   }
   return months;
 }
@@ -80,16 +108,36 @@ export async function monthHistory(
   systems: Hub,
   strategy: string,
   typed: string,
-  { after, limit }: ChangeFilter,
+  { limit, ...filter }: ChangeFilter,
 ): Promise<MonthHistory> {
   const [month, { id }] = [readMonth(typed), await openMonths(systems, strategy)];
-  const changes = await readLateChanges(systems.hub, id, month, { after, limit: limit + 1 });
+  const closes = await closesOfMonth(systems.hub, id, month);
+  const close = closes.at(-1);
+  const changes = close ? await readLateChanges(systems.hub, close, { ...filter, limit: limit + 1 }) : [];
   return {
     proofs: await proofsOfMonth(systems.hub, id, month, PROOFS_LISTED),
-    closes: await closesOfMonth(systems.hub, id, month),
+    closes,
+    effects: close ? await readMonthEffects(systems.hub, close) : [],
+    renames: close ? await readLateRenames(systems.hub, close) : [],
     changes: changes.slice(0, limit),
     more: changes.length > limit,
   };
+}
+
+/** Each strategy's latest proof of the month, and the names of those that have none. By default, of all that can have one. */
+export async function latestOfMonth(
+  { config, hub }: Hub,
+  month: string,
+  strategies: Strategy[] = provableStrategies(config),
+): Promise<{ proofs: Proof[]; unfinished: string[] }> {
+  await requireCurrentHub(hub);
+  const [proofs, unfinished]: [Proof[], string[]] = [[], []];
+  for (const { name } of strategies.map(requireProvable)) {
+    const [latest] = await proofsOfMonth(hub, strategyId(config, name), month, 1);
+    if (latest) proofs.push(latest);
+    else unfinished.push(name);
+  }
+  return { proofs, unfinished };
 }
 
 /** By the id of its job. */

@@ -1,7 +1,7 @@
 // The strategy whose months someone asks about.
 import type { Mirror } from '../../../strategies/model.js';
 import { requireApplied, type AppliedStrategy } from '../../hub/strategies.js';
-import { requireDated } from '../jobs/input.js';
+import { requireProvable } from '../jobs/input.js';
 import { findStrategy } from '../../owner/requests.js';
 import { followClosedMonths } from '../jobs/closed-months.js';
 import type { Systems } from '../../systems.js';
@@ -12,7 +12,7 @@ export type Hub = Pick<Systems, 'config' | 'hub'>;
 export async function openMonths({ config, hub }: Hub, typed: string): Promise<AppliedStrategy & { mirror: Mirror }> {
   const applied = await requireApplied(hub, config, findStrategy(config, typed).name);
   // This process's config may be ahead of the table, or behind it.
-  const mirror = requireDated(applied.definition);
+  const mirror = requireProvable(applied.definition);
   await followClosedMonths(hub.lane(mirror.name), mirror, applied.id);
   return { ...applied, mirror };
 }

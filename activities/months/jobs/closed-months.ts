@@ -2,7 +2,7 @@
 import type { Mirror } from '../../../strategies/model.js';
 import { lateNews } from '../../contract/catalogue/proofs.js';
 import { nameBill } from '../../contract/words.js';
-import { entriesOfBills, holdJournal, journalEnd, type Entry, type GapCause } from '../../journal/store.js';
+import { entriesOfBills, holdJournal, journalEnd, type Cells, type Entry, type GapCause } from '../../journal/store.js';
 import { raiseNotice } from '../../hub/notices.js';
 import { closedMonths, moveCloses } from '../store/closes.js';
 import { billsChangedLate, hasWaitingGap, saveLateChanges, type FoundChange } from '../store/late-changes.js';
@@ -15,6 +15,9 @@ import { layoutOf, requireShape } from '../../targets/mysql/layout.js';
 import { rewind, rowsOf, withoutRepairs, type Rows } from '../../journal/follow/rewind.js';
 import { inKeyOrder, tallyBills } from '../../targets/mysql/tally.js';
 import { byBill, wholeRows } from '../../targets/mysql/whole-rows.js';
+import { monthTest } from '../store/in-month.js';
+import { hasMonths } from './input.js';
+import { minorKindOf } from './minor-changes.js';
 import { createAdder, planTotals } from './totals.js';
 
 const ENTRIES_AT_ONCE = 2000;
@@ -55,6 +58,7 @@ export async function followStretch(tx: Session, mirror: Mirror, strategy: strin
     const changes = await changesTo(close, stretch);
     if (changes.length === 0) continue;
     await saveLateChanges(tx, strategy, close.id, changes);
+    if (changes.every(({ minor }) => minor)) continue;
     const bills = billsOf(changes);
     const news = lateNews(close.month, bills.slice(0, BILLS_NAMED), bills.length > BILLS_NAMED || stretch.upTo < end);
     const path = `/months/${mirror.name}`;
@@ -64,8 +68,11 @@ export async function followStretch(tx: Session, mirror: Mirror, strategy: strin
   return true;
 }
 
+/** Those whose changes can move a figure. */
 export const billsOf = (changes: FoundChange[]): string[] => [
-  ...new Set(changes.flatMap(({ bill, billNumber }) => (bill === null ? [] : nameBill(bill, billNumber)))),
+  ...new Set(
+    changes.flatMap(({ bill, billNumber, minor }) => (bill === null || minor ? [] : nameBill(bill, billNumber))),
+  ),
 ];
 
 /** The caller holds the journal. Undefined at its end. */
@@ -80,7 +87,7 @@ export async function readNextEdits(
   const { upTo, seenAt, entries, gap } = stretch;
   const shape = await requireShape(tx, mirror);
   const table = { tx, mirror, shape, layout: layoutOf(mirror, shape) };
-  if ((gap && HIDE_CHANGES.includes(gap)) || mirror.businessDate === undefined) return { upTo, seenAt, table };
+  if ((gap && HIDE_CHANGES.includes(gap)) || !hasMonths(mirror)) return { upTo, seenAt, table };
 
   const bills = [...new Set(entries.map(({ bill }) => bill))];
   const now = byBill(await wholeRows(tx, mirror, shape, table.layout).ofBills(bills));
@@ -130,25 +137,27 @@ export async function changesTo(
     const adder = createAdder(plan);
     adder.add(tallies[2 * index]!, tallies[2 * index + 1]!);
     const { position, job, seenAt, bill } = entries.at(-1)!;
+    const effects = adder
+      .totals()
+      .filter(({ group, difference }) => group && difference !== '0')
+      .map(({ counted, group, of, column, unit, names, difference }) => ({
+        ...{ counted, group, of, column, unit, names },
+        change: difference,
+      }));
+    const minor = minorKindOf(table.mirror, entries, effects);
     return {
-      ...{ position, job, seenAt, bill },
+      ...{ position, job, seenAt, bill, minor },
       billNumber: entries.findLast(({ billNumber }) => billNumber !== null)?.billNumber ?? null,
       entries: entries.map(({ position, rowKey, old }) => ({
         position,
         line: (after.get(rowKey) ?? before.get(rowKey) ?? old)?.[plan.line ?? ''] ?? null,
       })),
-      effects: adder
-        .totals()
-        .filter(({ group, difference }) => group && difference !== '0')
-        .map(({ counted, group, of, column, unit, names, difference }) => ({
-          ...{ counted, group, of, column, unit, names },
-          change: difference,
-        })),
+      effects: minor ? [] : effects,
     };
   });
 }
 
-function isDatedIn({ date, month }: TotalsPlan, { entries, before, after }: Edit): boolean {
+function isDatedIn(plan: TotalsPlan, { entries, before, after }: Edit): boolean {
   const rows = [...before.values(), ...after.values(), ...entries.map(({ old }) => old)];
-  return rows.some((cells) => cells?.[date]?.startsWith(`${month}-`));
+  return rows.some(monthTest<Cells | null>(plan, (column) => (cells) => cells?.[column]));
 }

@@ -8,8 +8,30 @@ import { Fault } from '../../runtime/fault.js';
 
 export type DatedMirror = Mirror & { businessDate: string };
 
-export const isDated = (strategy: Strategy): strategy is DatedMirror =>
+const isDated = (strategy: Strategy): strategy is DatedMirror =>
   strategy.kind === 'mirror' && strategy.businessDate !== undefined;
+
+/** The columns of the accounting year and period, in a table that has these in place of a business date. */
+export function periodColumns({ columns, businessDate }: Mirror): string[] | undefined {
+  const found = ['FYear', 'FPeriod'].flatMap(
+    (field) => columns.find(({ from, codeMap, lookup }) => sameName(from, field) && !codeMap && !lookup)?.name ?? [],
+  );
+  return businessDate === undefined && found.length === 2 ? found : undefined;
+}
+
+/** Whether each of its rows belongs to a month, so that a month of it can be closed. */
+export const hasMonths = (mirror: Mirror): boolean => (mirror.businessDate ?? periodColumns(mirror)) !== undefined;
+
+/** One with sums and no months, such as the stock on hand, is proved as it stands. */
+export const isProvable = (strategy: Strategy): strategy is Mirror =>
+  strategy.kind === 'mirror' && (hasMonths(strategy) || Object.keys(strategy.totals.sums).length > 0);
+
+export const requireProvable = (strategy: Strategy): Mirror =>
+  isProvable(strategy) ? strategy : requireDated(strategy);
+
+/** By Kingdee's calendar. */
+export const isOver = (month: string, zone: string): boolean =>
+  month < DateTime.now().setZone(zone).toISODate()!.slice(0, 7);
 
 export function requireDated(strategy: Strategy): DatedMirror {
   if (isDated(strategy)) return strategy;

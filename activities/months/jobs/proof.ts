@@ -58,7 +58,7 @@ function differingCellsOf(plan: TotalsPlan, weighed: Weighed, sides: ReturnType<
   const columns = [...new Set([...(obstacle?.column ? [obstacle.column] : []), ...differing])];
   return (columns.length > 0 ? columns : [null]).map((column) => ({
     ...{ kind, difference, bill, billNumber, rowKey, column },
-    ...{ dated: row[plan.date] ?? null, line: row[plan.line ?? ''] ?? null },
+    ...{ dated: row[plan.date ?? ''] ?? null, line: row[plan.line ?? ''] ?? null },
     kingdee: kingdee?.[column ?? ''] ?? (column === obstacle?.column ? obstacle.value : null),
     table: table?.[column ?? ''] ?? null,
     reason: obstacle?.reason ?? null,
@@ -78,6 +78,7 @@ export async function judgeProof(context: PassContext, tally: PassTotals): Promi
   const columnsOf = (fields: string[]): string[] =>
     mirror.columns.filter(({ from }) => fields.includes(from)).map(({ name }) => name);
   const lostColumns = columnsOf(lostFields(applied.targetState));
+  const labelOf = (column: string): string => mirror.columns.find(({ name }) => name === column)?.label ?? column;
   const absentFields = Object.keys(applied.targetState.absent ?? {});
   const absent = columnsOf(absentFields);
   const needed = unmetNeeds(mirror, absentFields).filter((field) => !lostFields(applied.targetState).includes(field));
@@ -92,11 +93,12 @@ export async function judgeProof(context: PassContext, tally: PassTotals): Promi
 
   const noRows = stepsWithNoRows(applied.targetState).length > 0;
   const unexplained = Object.keys(found).length === 0 && lostColumns.length === 0;
+  const isEmpty = totals.length === 0 && !noRows && !pass.request.allowEmpty && !(await wasFoundEmpty(context, plan));
   const own = present([
     needed.length > 0 && sentences(what, remedy),
     found.unsynced && doubts.unsynced(found.unsynced),
     (found.unproven ?? found.accepted) && doubts.notCompared((found.unproven ?? 0) + (found.accepted ?? 0)),
-    totals.length === 0 && !noRows && !pass.request.allowEmpty && doubts.empty,
+    isEmpty && doubts.empty,
     unexplained && totals.some(({ difference }) => difference !== '0') && doubts.totals,
   ]);
   const judged = await judgeAsFound(context, tally, own);
@@ -105,23 +107,32 @@ export async function judgeProof(context: PassContext, tally: PassTotals): Promi
     ...sums,
     ...{ database: config.hub.database, table: mirror.table, revision: applied.revision },
     columns: Object.fromEntries(
-      mirror.columns.map(({ name, label, type }) => [
+      mirror.columns.map(({ name, label, from, type }) => [
         name,
-        { label, type, header: mirror.header.includes(name), decimals: decimals.get(name) },
+        { label, from, type, header: mirror.header.includes(name), decimals: decimals.get(name) },
       ]),
     ),
     ...{ found, lostColumns },
+    isOnlyEmpty: isEmpty && unexplained && own.length === 1,
     absentColumns: absent.filter((column) => !lostColumns.includes(column)),
     waived: mirror.waived?.filter((field) => absentFields.includes(field)),
     doubts: present([
       ...own,
-      lostColumns.length > 0 ? doubts.lostColumns(lostColumns) : tally.counts.unread && verdicts.withheld,
+      lostColumns.length > 0
+        ? doubts.lostColumns(lostColumns, lostColumns.map(labelOf))
+        : tally.counts.unread && verdicts.withheld,
       noRows && verdicts.noRows,
     ]),
     undated: await countUndated(context, mirror, plan),
   };
   await fenced((tx) => proofs.finishProof(tx, scope.job, { outcome: judged.verdict!.outcome, facts, totals }));
   return judged;
+}
+
+/** Someone who has said once that the month has no bills is not asked again. */
+async function wasFoundEmpty({ hub, scope }: PassContext, { month }: TotalsPlan): Promise<boolean> {
+  const [last] = await proofs.proofsOfMonth(hub, scope.strategy, month, 1);
+  return last?.outcome === 'equal' && last.rows === 0;
 }
 
 const present = (texts: (Text | false | 0 | undefined)[]): Text[] => texts.flatMap((text) => text || []);
@@ -157,7 +168,12 @@ function describeSource({ adapter: { about }, connection, config }: PassContext)
   };
 }
 
-function countUndated({ hub }: PassContext, { table, columns, source }: Mirror, { date }: TotalsPlan): Promise<number> {
+async function countUndated(
+  { hub }: PassContext,
+  { table, columns, source }: Mirror,
+  { date }: TotalsPlan,
+): Promise<number> {
+  if (date === undefined) return 0;
   const bill = quoteName(columnsHolding(columns, source.billKey)[0]!.name);
   return countOf(hub, `SELECT COUNT(DISTINCT ${bill}) FROM ${quoteName(table)} WHERE ${quoteName(date)} IS NULL`);
 }

@@ -9,6 +9,7 @@ import { Fault } from '../../runtime/fault.js';
 import { columnsHolding } from '../../targets/mysql/layout.js';
 import { dimensionsOf } from '../../targets/mysql/tally.js';
 import type { Value } from '../../targets/mysql/values.js';
+import { periodColumns } from './input.js';
 
 /** They are summed in memory. */
 const MOST_TOTALS = 500_000;
@@ -22,7 +23,8 @@ export function planTotals(mirror: Mirror, month: string, by = mirror.totals.by)
   });
   return {
     month,
-    date: columnsHolding(columns, mirror.businessDate)[0]!.name,
+    date: mirror.businessDate && columnsHolding(columns, mirror.businessDate)[0]!.name,
+    period: periodColumns(mirror),
     by: grouped,
     sums: Object.entries(totals.sums).map(([column, units]) => ({ column, units, header: header.includes(column) })),
     counted: views[countedView(mirror)],

@@ -1,7 +1,7 @@
 // Closed months. Each follows the journal by a cursor, as a push does.
 import { excerpt } from '../../contract/words.js';
-import type { Session, Sql } from '../../databases/mysql/database.js';
-import { literal } from '../../databases/mysql/statements.js';
+import { countOf, type Session, type Sql } from '../../databases/mysql/database.js';
+import { literal, tuple } from '../../databases/mysql/statements.js';
 import { fromUtc } from '../../hub/runs.js';
 import type { Close, Proof, Signature } from './model.js';
 
@@ -37,6 +37,14 @@ export const closedMonths = (db: Sql, strategy: string): Promise<Close[]> =>
 /** Every time that the month was closed, oldest first. */
 export const closesOfMonth = (db: Sql, strategy: string, month: string): Promise<Close[]> =>
   selectCloses(db, strategy, `month = ${literal(month)}`);
+
+/** How many of the strategies have the month closed now. */
+export const countCloses = (db: Sql, strategies: string[], month: string): Promise<number> =>
+  countOf(
+    db,
+    `SELECT COUNT(*) FROM kdflow_close
+    WHERE strategy IN ${tuple([null, ...strategies])} AND month = ${literal(month)} AND reopened_at IS NULL`,
+  );
 
 export async function saveClose(
   tx: Session,

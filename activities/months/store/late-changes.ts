@@ -4,18 +4,20 @@ import type { Session, Sql } from '../../databases/mysql/database.js';
 import { insertAll, lists, literal, runForLists, tuple } from '../../databases/mysql/statements.js';
 import type { Cells } from '../../journal/store.js';
 import { fromUtc, toUtc } from '../../hub/runs.js';
+import { columnsThatDiffer } from '../../journal/follow/rewind.js';
+import { sumEffects } from './effects.js';
 import { signatureIn, signing, type Signer } from './closes.js';
-import type { Effect, LateChange, LateEntry } from './model.js';
+import type { Close, Effect, LateChange, LateEntry, LateRename } from './model.js';
 
 /** One that has just been read from the journal. It goes by the position of its last entry. */
-export interface FoundChange extends Pick<LateChange, 'job' | 'seenAt' | 'bill' | 'billNumber' | 'effects'> {
+export interface FoundChange extends Pick<LateChange, 'job' | 'seenAt' | 'bill' | 'billNumber' | 'effects' | 'minor'> {
   position: number;
   entries: { position: number; line: string | null }[];
 }
 
 const EXAMPLES = 5;
 const WITH_CLOSE = 'kdflow_late_change c JOIN kdflow_close m ON m.id = c.close_id';
-const WAITING = 'm.reopened_at IS NULL AND c.acknowledged_at IS NULL';
+const WAITING = 'm.reopened_at IS NULL AND c.acknowledged_at IS NULL AND c.minor IS NULL';
 const ofMonth = (strategy: string, month: string): string =>
   `m.strategy = ${literal(strategy)} AND m.month = ${literal(month)}`;
 
@@ -25,8 +27,20 @@ export async function saveLateChanges(
   close: number,
   changes: FoundChange[],
 ): Promise<void> {
-  const rows = changes.map((one) => [close, one.position, one.job, toUtc(one.seenAt), one.bill, one.billNumber]);
-  await insertAll(tx, 'INSERT INTO kdflow_late_change (close_id, position, job, seen_at, bill, bill_number)', rows);
+  const rows = changes.map((one) => [
+    close,
+    one.position,
+    one.job,
+    toUtc(one.seenAt),
+    one.bill,
+    one.billNumber,
+    one.minor,
+  ]);
+  await insertAll(
+    tx,
+    'INSERT INTO kdflow_late_change (close_id, position, job, seen_at, bill, bill_number, minor)',
+    rows,
+  );
   const json = (cells?: Cells): string | null => (cells ? JSON.stringify(cells) : null);
   const effects = changes.flatMap(({ position, effects }) =>
     effects.map(({ counted, group, of, column, unit, names, change }, index) => {
@@ -69,21 +83,27 @@ export async function hasWaitingGap(db: Sql, close: number): Promise<boolean> {
 }
 
 export interface ChangeFilter {
+  /** `figures` can move one. `others` cannot, and leave out renames, which are listed once each. By default, all. */
+  only?: 'figures' | 'others';
   /** The id of the last change of the page before. */
   after?: number;
+  /** With this, those that wait come first. It is how many come before the page. */
+  skip?: number;
   limit: number;
 }
 
-/** Oldest first, over every time that the month was closed. */
+const ONLY = { figures: 'c.minor IS NULL', others: "c.minor <> 'rename'" };
+
+/** Those after one close, oldest first. */
 export async function readLateChanges(
   db: Sql,
-  strategy: string,
-  month: string,
-  { after = 0, limit }: ChangeFilter,
+  { id: close, month }: Close,
+  { only, after = 0, skip, limit }: ChangeFilter,
 ): Promise<LateChange[]> {
   const rows = await db.rows<Record<string, string>>(
     `SELECT c.*, m.reopened_at, m.reopened_by, m.reopened_note FROM ${WITH_CLOSE}
-    WHERE ${ofMonth(strategy, month)} AND c.id > ${literal(after)} ORDER BY c.id LIMIT ${literal(limit)}`,
+    WHERE m.id = ${close} AND ${only ? ONLY[only] : 'TRUE'} AND c.id > ${literal(after)}
+    ORDER BY ${skip === undefined ? '' : `(${WAITING}) DESC,`} c.id LIMIT ${literal(skip ?? 0)}, ${literal(limit)}`,
   );
   const changes = new Map(
     rows.map((row): [string, LateChange] => [
@@ -91,6 +111,7 @@ export async function readLateChanges(
       {
         ...{ id: Number(row.id), month, job: row.job!, seenAt: fromUtc(row.seen_at!) },
         ...{ bill: row.bill ?? null, billNumber: row.bill_number ?? null, entries: [], effects: [] },
+        minor: (row.minor ?? undefined) as LateChange['minor'],
         acknowledged: signatureIn(row, 'acknowledged'),
         reopened: signatureIn(row, 'reopened'),
       },
@@ -102,37 +123,80 @@ export async function readLateChanges(
       `SELECT c.id, ${columns} FROM kdflow_late_change c JOIN ${table} e ON e.close_id = c.close_id AND e.change_position = c.position
       WHERE c.id IN (${[...changes.keys()].join()}) ORDER BY e.position`,
     );
-  const cells = (json?: string): Cells | null => JSON.parse(json!) as Cells | null;
   const entry =
     'row_key AS rowKey, line_number AS line, action, cause, changed_at AS changedAt, old_values, new_values';
   for (const { id, old_values, new_values, ...rest } of await partsIn('kdflow_late_entry', entry)) {
     changes.get(String(id))!.entries.push({ ...rest, old: cells(old_values), new: cells(new_values) } as LateEntry);
   }
-  for (const row of await partsIn('kdflow_late_effect', 'e.*')) {
-    changes.get(String(row.id))!.effects.push({
-      ...{ counted: Boolean(row.counted), group: cells(row.group_values)!, of: row.total_of as Effect['of'] },
-      ...{ column: row.column_name ?? undefined, unit: cells(row.unit) ?? undefined, names: cells(row.code_names)! },
-      change: row.amount!,
-    });
-  }
+  for (const row of await partsIn('kdflow_late_effect', 'e.*'))
+    changes.get(String(row.id))!.effects.push(effectIn(row));
   return [...changes.values()];
 }
 
-export interface ChangeCounts {
-  changes: number;
-  /** Those that nobody has acknowledged, while the month is still closed. */
-  waiting: number;
+const cells = (json: string | null = null): Cells | null => JSON.parse(json!) as Cells | null;
+
+const effectIn = (row: Record<string, string>): Effect => ({
+  ...{ counted: Boolean(row.counted), group: cells(row.group_values)!, of: row.total_of as Effect['of'] },
+  ...{ column: row.column_name ?? undefined, unit: cells(row.unit) ?? undefined, names: cells(row.code_names)! },
+  change: row.amount!,
+});
+
+const timeOf = (at?: number): string => literal(at === undefined ? '9999-01-01' : toUtc(at));
+
+const partsOfClose = (table: string, { id }: Close, at?: number): string =>
+  `kdflow_late_change c JOIN ${table} e ON e.close_id = c.close_id AND e.change_position = c.position
+  WHERE c.close_id = ${id} AND c.seen_at <= ${timeOf(at)}`;
+
+/** What all changes after the close add up to. With `at`, here and below, as things stood at that time. */
+export async function readMonthEffects(db: Sql, close: Close, at?: number): Promise<Effect[]> {
+  const rows = await db.rows<Record<string, string>>(
+    `SELECT counted, total_of, column_name, unit, MAX(code_names) AS code_names,
+      SUM(CAST(amount AS DECIMAL(65, 30))) AS amount
+    FROM ${partsOfClose('kdflow_late_effect', close, at)}
+    GROUP BY counted, total_of, column_name, unit ORDER BY column_name, unit`,
+  );
+  return sumEffects(rows.map(effectIn));
 }
 
-/** With `at`, as things stood at that time. */
-export async function countLateChanges(db: Sql, strategy: string, month: string, at?: number): Promise<ChangeCounts> {
-  const then = literal(at === undefined ? '9999-01-01' : toUtc(at));
-  const notYet = (column: string): string => `(${column} IS NULL OR ${column} > ${then})`;
-  const [[changes, waiting] = []] = await db.arrays(
-    `SELECT COUNT(*), SUM(${notYet('m.reopened_at')} AND ${notYet('c.acknowledged_at')})
-    FROM ${WITH_CLOSE} WHERE ${ofMonth(strategy, month)} AND c.seen_at <= ${then}`,
+export async function readLateRenames(db: Sql, close: Close, at?: number): Promise<LateRename[]> {
+  const rows = await db.rows<Record<string, string>>(
+    `SELECT old_values, new_values, COUNT(DISTINCT c.bill) AS bills, MIN(c.seen_at) AS seen_at
+    FROM ${partsOfClose('kdflow_late_entry', close, at)} AND e.cause = 'rename'
+    GROUP BY old_values, new_values ORDER BY MIN(c.id)`,
   );
-  return { changes: Number(changes), waiting: Number(waiting) };
+  // A table may hold one record in two fields, such as the material that leaves and the one that arrives.
+  const renames = new Map<string, LateRename>();
+  for (const row of rows) {
+    const [old, now] = [cells(row.old_values)!, cells(row.new_values)!];
+    const key = JSON.stringify(columnsThatDiffer(now, old).map((column) => [old[column], now[column]]));
+    const bills = Number(row.bills);
+    if (bills > (renames.get(key)?.bills ?? 0))
+      renames.set(key, { old, new: now, bills, seenAt: fromUtc(row.seen_at!) });
+  }
+  return [...renames.values()];
+}
+
+export interface ChangeCounts {
+  /** Those that can move a figure. */
+  changes: number;
+  /** Those of them that nobody has acknowledged, while the month is still closed. */
+  waiting: number;
+  /** Those that cannot. */
+  minor: number;
+  /** The id of the last that can, and its position in the journal. */
+  lastId: number;
+  lastPosition: number;
+}
+
+export async function countLateChanges(db: Sql, close: Close | undefined, at?: number): Promise<ChangeCounts> {
+  const notYet = (column: string): string => `(${column} IS NULL OR ${column} > ${timeOf(at)})`;
+  const [row = []] = await db.arrays(
+    `SELECT SUM(c.minor IS NULL), SUM(c.minor IS NULL AND ${notYet('m.reopened_at')} AND ${notYet('c.acknowledged_at')}),
+      COUNT(c.minor), MAX(IF(c.minor IS NULL, c.id, 0)), MAX(IF(c.minor IS NULL, c.position, 0))
+    FROM ${WITH_CLOSE} WHERE m.id = ${close?.id ?? 0} AND c.seen_at <= ${timeOf(at)}`,
+  );
+  const [changes = 0, waiting = 0, minor = 0, lastId = 0, lastPosition = 0] = row.map(Number);
+  return { changes, waiting, minor, lastId, lastPosition };
 }
 
 /** For each closed month that has changes which nobody has acknowledged. */

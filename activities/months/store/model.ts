@@ -9,9 +9,10 @@ type Value = string | null;
 
 /** How a month is added up. Everything is named by its column. */
 export interface TotalsPlan {
-  /** `YYYY-MM`, and the business date. */
+  /** `YYYY-MM`. A row is in it by its business date, or else by its year and period. A snapshot has neither. */
   month: string;
-  date: string;
+  date?: string;
+  period?: string[];
   by: string[];
   /** `header`: it counts once a bill. */
   sums: { column: string; units: string[]; header: boolean }[];
@@ -58,6 +59,8 @@ export interface Effect extends Measure {
 
 export interface ColumnFacts {
   label?: string;
+  /** Kingdee's field. 0.2.0 did not keep it. */
+  from?: string;
   type: ColumnType;
   header: boolean;
   /** The most that any of its totals has, if it is summed. */
@@ -94,6 +97,8 @@ export interface ProofFacts {
   found: Partial<Record<DifferingCellKind, number>>;
   /** What keeps it from being equal, apart from differences. */
   doubts: Text[];
+  /** Its only doubt is that the month has no bills. */
+  isOnlyEmpty?: boolean;
   /** Columns whose fields Kingdee did not give: those that hold values in the table, and those that hold none. */
   lostColumns: string[];
   absentColumns: string[];
@@ -133,6 +138,20 @@ export interface LateEntry extends Pick<Change, 'rowKey' | 'action' | 'old' | 'n
   cause: Cause;
 }
 
+/**
+ * Why a change cannot move a figure. `follow-up`: the bill was written off, invoiced or delivered. `remark`: only a note
+ * changed, or the bill was saved again.
+ */
+export type MinorKind = 'rename' | 'follow-up' | 'remark';
+
+/** One record's new code or name, however many bills have it. */
+export interface LateRename {
+  old: Cells;
+  new: Cells;
+  bills: number;
+  seenAt: number;
+}
+
 /** What one job did to one bill of a closed month. */
 export interface LateChange {
   id: number;
@@ -145,6 +164,8 @@ export interface LateChange {
   entries: LateEntry[];
   /** On the totals by group. */
   effects: Effect[];
+  /** Such a change waits for nobody. */
+  minor?: MinorKind;
   acknowledged?: Signature;
   /** The month has been reopened since. */
   reopened?: Signature;

@@ -1,5 +1,6 @@
 // Proofs, which are kept for good: their facts and their totals. Their findings are with the other differences.
 import type { Session, Sql } from '../../databases/mysql/database.js';
+import type { DifferingCellKind } from '../../hub/differences.js';
 import { insertAll, literal } from '../../databases/mysql/statements.js';
 import { overtaken } from '../../hub/epoch.js';
 import { journalEnd } from '../../journal/store.js';
@@ -87,3 +88,20 @@ export const latestProofs = (db: Sql, strategy: string): Promise<Proof[]> =>
     `p.strategy = ${literal(strategy)}
     AND proved_at = (SELECT MAX(proved_at) FROM kdflow_proof WHERE strategy = p.strategy AND month = p.month)`,
   );
+
+export interface DifferingBill {
+  bill: string;
+  billNumber: string | null;
+  /** What is wrong with one of its rows. */
+  kind: DifferingCellKind;
+  rows: number;
+}
+
+/** The first few that a proof found to differ, or could not compare. */
+export async function differingBills(db: Sql, job: string, limit: number): Promise<DifferingBill[]> {
+  const bills = await db.rows<DifferingBill>(
+    `SELECT bill, MAX(bill_number) AS billNumber, MIN(kind) AS kind, COUNT(DISTINCT row_key) AS \`rows\`
+    FROM kdflow_difference WHERE job = ${literal(job)} AND bill IS NOT NULL GROUP BY bill ORDER BY bill LIMIT ${limit}`,
+  );
+  return bills.map((bill) => ({ ...bill, rows: Number(bill.rows) }));
+}

@@ -1,18 +1,29 @@
 // The sheets that are printed and signed: one for each proof, and before several of them one for all.
 import type { Language } from '../../../strategies/model.js';
 import { counted } from '../../contract/catalogue/jobs.js';
+import { closing as closingWords } from '../../contract/catalogue/proofs.js';
 import { sentences, type Text } from '../../contract/catalogue/text.js';
 import { headlines, outcomes } from '../../contract/catalogue/verdicts.js';
 import { cover, headings, values } from '../../contract/catalogue/workbook.js';
 import { showTime } from '../../contract/times.js';
 import type { ChangeCounts } from '../store/late-changes.js';
-import type { Close, Proof, Total } from '../store/model.js';
+import type { Close, Effect, Proof, Total } from '../store/model.js';
 import type { PageRow } from './book.js';
 import { number, text, type Cell } from './cells.js';
-import { labelOf, TOTAL_HEADINGS, totalCells } from './totals.js';
+import { titleOf, type Skipped } from './titles.js';
+import {
+  byImportance,
+  conditionOf,
+  effectCells,
+  labelOf,
+  MEASURE_HEADINGS,
+  TOTAL_HEADINGS,
+  totalCells,
+} from './totals.js';
 
-/** So that the signatures are on the page of the verdict. */
-export const TOTALS_ON_COVER = 24;
+/** So that the signatures are on the page of the verdict. The others follow them. */
+const TOTALS_ABOVE_SIGNATURES = 24;
+export const TOTALS_ON_COVER = 500;
 
 /** A proof, and how its month stood at the time. */
 export interface Covered extends ChangeCounts {
@@ -20,6 +31,8 @@ export interface Covered extends ChangeCounts {
   /** One more than are shown, if there are more. */
   totals: Total[];
   close?: Close;
+  /** Of all changes since that close. */
+  effects: Effect[];
 }
 
 type Fact = [heading: Text, said: Text | string];
@@ -52,22 +65,37 @@ const SIGNATURES = [headings.preparedBy, headings.reviewedBy].map((who): PageRow
   height: 34,
 }));
 
-export function coverPage(covered: Covered, language: Language): PageRow[] {
-  const { proof, totals } = covered;
+/** `more` goes above the signatures. */
+export function coverPage(covered: Covered, language: Language, more: PageRow[]): PageRow[] {
+  const { proof, totals, effects } = covered;
   const { month, outcome, doubts } = proof;
-  const totalRows = [
-    GAP,
-    headingRow(TOTAL_HEADINGS),
-    ...totals.slice(0, TOTALS_ON_COVER).map((total) => ({ cells: totalCells(proof, total, 'wrapped') })),
-    spread([text(sentences(cover.aboutTotals, totals.length > TOTALS_ON_COVER && cover.moreTotals), 'note')]),
-  ];
+  const rows = byImportance(proof, totals.slice(0, TOTALS_ON_COVER)).map((total) => ({
+    cells: totalCells(proof, total, 'wrapped'),
+  }));
+  const [first, rest] = [rows.slice(0, TOTALS_ABOVE_SIGNATURES), rows.slice(TOTALS_ABOVE_SIGNATURES)];
+  const note = sentences(
+    cover.aboutTotals,
+    rest.length > 0 && cover.continued,
+    totals.length > rows.length && cover.moreTotals,
+  );
+  const table = (heading: Text[], body: PageRow[]): PageRow[] =>
+    body.length > 0 ? [GAP, headingRow(heading), ...body] : [];
   return [
     ...head(month, outcome, sentences(outcome !== 'unproven' && cover[outcome], ...doubts)),
     ...factsOf(covered, language).flatMap((fact) => factRows(fact, language)),
-    ...(totals.length > 0 ? totalRows : []),
+    ...table(TOTAL_HEADINGS, first),
+    ...(first.length > 0 ? [spread([text(note, 'note')])] : []),
+    ...more,
     ...SIGNATURES,
+    ...table(TOTAL_HEADINGS, rest),
+    ...table(
+      [...MEASURE_HEADINGS, headings.monthEffect],
+      byImportance(proof, effects).map((effect) => ({ cells: effectCells(proof, effect) })),
+    ),
   ];
 }
+
+const formOf = (source: string): Text => ({ en: source, zh: titleOf(source) ?? source });
 
 function factsOf({ proof, totals, close, changes, waiting }: Covered, language: Language): Fact[] {
   const { plan, timeZone } = proof;
@@ -77,13 +105,13 @@ function factsOf({ proof, totals, close, changes, waiting }: Covered, language: 
   const closing = sentences(
     close && cover.closed(close.closed.by, shown(close.closed.at)),
     close?.reopened && cover.reopened(close.reopened.by, shown(close.reopened.at)),
-    close && cover.changes(changes, waiting),
+    close && !close.reopened && cover.changes(changes, waiting),
   );
   return [
     [headings.strategy, proof.strategy],
-    [headings.source, proof.source],
-    [headings.filter, proof.filter.join('\n') || values.none],
-    [headings.date, labelOf(proof, plan.date)],
+    [headings.source, formOf(proof.source)],
+    [headings.filter, proof.filter.map((line) => conditionOf(proof, line)[language]).join('\n') || values.none],
+    [headings.date, plan.date ? labelOf(proof, plan.date) : plan.period ? cover.byPeriod : cover.snapshot],
     [headings.dataCentre, `${proof.dataCentre} (${proof.connection}, ${proof.server})`],
     [headings.user, cover.user(proof.user)],
     [headings.organisations, plan.organisations.length > 0 ? organisations : cover.noOrganisationColumn],
@@ -91,7 +119,7 @@ function factsOf({ proof, totals, close, changes, waiting }: Covered, language: 
     [headings.ran, cover.ran(shown(proof.begunAt), shown(proof.provedAt), timeZone)],
     [headings.rows, cover.rows(proof.rows, Object.keys(proof.columns).length)],
     [headings.found, found.en ? found : cover.noDifferences],
-    [headings.counting, plan.counted ?? ''],
+    [headings.counting, plan.counted ? conditionOf(proof, plan.counted) : ''],
     [headings.close, closing],
     [headings.remarks, remarksOn(proof, totals, language)],
     [headings.digest, proof.digest],
@@ -103,7 +131,9 @@ function remarksOn(proof: Proof, totals: Total[], language: Language): Text {
   const { absentColumns: absent, waived = [], undated, outcome, month } = proof;
   const named = absent.slice(0, COLUMNS_NAMED).map((column) => labelOf(proof, column)[language]);
   return sentences(
-    showTime(proof.begunAt, proof.timeZone).slice(0, 7) <= month && cover.notOver,
+    (proof.plan.date ?? proof.plan.period) !== undefined &&
+      showTime(proof.begunAt, proof.timeZone).slice(0, 7) <= month &&
+      cover.notOver,
     outcome === 'equal' && totals.length === 0 && cover.allowedEmpty,
     undated > 0 && cover.undated(undated),
     waived.length > 0 && cover.waived(waived),
@@ -111,22 +141,43 @@ function remarksOn(proof: Proof, totals: Total[], language: Language): Text {
   );
 }
 
-/** `unfinished` are the strategies that were asked for too, and have no proof. */
-export function summaryPage(proofs: Proof[], unfinished: string[], language: Language): PageRow[] {
+/** What the first sheet says beside the proofs. */
+export interface Others {
+  /** Strategies that were asked for too, and have no proof. */
+  unfinished: Omit<Skipped, 'why'>[];
+  skipped: Skipped[];
+  /** How many strategies have closed the month, and how many could. */
+  closed: [number, number];
+  tieOuts: PageRow[];
+}
+
+export function summaryPage(
+  proofs: Proof[],
+  { unfinished, skipped, closed, tieOuts }: Others,
+  language: Language,
+): PageRow[] {
   const has = (outcome: Proof['outcome']): boolean => proofs.some((proof) => proof.outcome === outcome);
   const outcome = has('differs') ? 'differs' : has('unproven') || unfinished.length > 0 ? 'unproven' : 'equal';
   const proved = proofs.map(({ strategy, source, dataCentre, id, rows, outcome }, index) => [
-    ...[`${index + 1}. ${strategy}`, source, dataCentre, id].map((words) => text(words, 'wrapped')),
+    ...[`${index + 1}. ${strategy}`, formOf(source), dataCentre, id].map((words) => text(words, 'wrapped')),
     number(String(rows)),
     text(outcomes[outcome], outcome === 'equal' ? undefined : 'wrong'),
   ]);
-  const left = unfinished.map((name) => [text(name, 'wrapped'), null, null, null, null, text(values.noProof, 'wrong')]);
+  const left = unfinished.map(({ strategy, source = '' }) => [
+    ...[text(strategy, 'wrapped'), text(formOf(source), 'wrapped')],
+    ...[null, null, null, text(values.noProof, 'wrong')],
+  ]);
   return [
     ...head(proofs[0]!.month, outcome, cover.several),
     headingRow([headings.strategy, headings.source, headings.dataCentre, headings.id, headings.rows, headings.verdict]),
     ...[...proved, ...left].map((cells) => ({ cells })),
+    ...skipped.map(({ strategy, source, why }) =>
+      spread([text(strategy, 'wrapped'), text(source && formOf(source), 'wrapped'), text(why, 'wrapped')]),
+    ),
     GAP,
+    ...factRows([headings.close, closed[1] > 0 ? closingWords.count(...closed) : ''], language),
     ...factRows([headings.digest, proofs.map(({ digest }, index) => `${index + 1}. ${digest}`).join('\n')], language),
+    ...tieOuts,
     ...SIGNATURES,
   ];
 }

@@ -1,17 +1,19 @@
 // The lists of a workbook. Each reads its rows from the hub as they are written.
-import { actions, causes } from '../../contract/catalogue/proofs.js';
+import { actions, causes, closing, minorKinds } from '../../contract/catalogue/proofs.js';
 import type { Text } from '../../contract/catalogue/text.js';
-import { cover, headings, sheets, values } from '../../contract/catalogue/workbook.js';
+import { headings, sheets, values } from '../../contract/catalogue/workbook.js';
 import { showTime } from '../../contract/times.js';
 import { readDifferingCells, type DifferingCell } from '../../hub/differences.js';
 import { strategyId } from '../../hub/strategies.js';
 import { columnsThatDiffer } from '../../journal/follow/rewind.js';
 import { inPages } from '../../runtime/collections.js';
 import type { Hub } from '../admin/open.js';
-import { readLateChanges } from '../store/late-changes.js';
-import type { LateChange, LateEntry, Proof } from '../store/model.js';
+import { closesOfMonth } from '../store/closes.js';
+import { sumEffects } from '../store/effects.js';
+import { readLateChanges, readLateRenames, type ChangeFilter } from '../store/late-changes.js';
+import type { Close, LateChange, LateEntry, Proof } from '../store/model.js';
 import { readTotals } from '../store/proofs.js';
-import { date, number, text, typed, type Cell } from './cells.js';
+import { date, text, typed, type Cell } from './cells.js';
 import * as totals from './totals.js';
 
 export interface List {
@@ -103,11 +105,23 @@ export const notComparedList: List = {
   },
 };
 
-/** As they stood when the proof was made, so that its workbook is the same whenever it is fetched. */
-async function* changesBefore({ config, hub }: Hub, { strategy, month, provedAt }: Proof): AsyncGenerator<LateChange> {
+/** The month's last close before the proof, as it stood then, so that a workbook is the same whenever it is fetched. */
+export async function closeBefore(
+  { config, hub }: Hub,
+  { strategy, month, provedAt }: Proof,
+): Promise<Close | undefined> {
+  const closes = await closesOfMonth(hub, strategyId(config, strategy), month);
+  const close = closes.findLast(({ closed }) => closed.at <= provedAt);
+  return close && { ...close, reopened: (close.reopened?.at ?? Infinity) <= provedAt ? close.reopened : undefined };
+}
+
+/** A proof of a reopened month starts afresh: the earlier changes are part of what it proves. */
+async function* changesBefore(systems: Hub, proof: Proof, only: ChangeFilter['only']): AsyncGenerator<LateChange> {
+  const close = await closeBefore(systems, proof);
+  if (!close || close.reopened) return;
   const read = (limit: number, last?: LateChange): Promise<LateChange[]> =>
-    readLateChanges(hub, strategyId(config, strategy), month, { after: last?.id, limit });
-  for await (const page of inPages(CHANGES_AT_ONCE, read)) yield* page.filter(({ seenAt }) => seenAt <= provedAt);
+    readLateChanges(systems.hub, close, { only, after: last?.id, limit });
+  for await (const page of inPages(CHANGES_AT_ONCE, read)) yield* page.filter(({ seenAt }) => seenAt <= proof.provedAt);
 }
 
 const CHANGE = [headings.change, headings.seenAt, bill];
@@ -118,13 +132,11 @@ const changeCells = ({ timeZone }: Proof, { id, seenAt, billNumber }: LateChange
   billNumber,
 ];
 
-function handling({ provedAt, timeZone }: Proof, { acknowledged, reopened }: LateChange): Cell {
-  const { by, at = Infinity, note } = acknowledged ?? reopened ?? {};
-  if (at > provedAt) return text(values.waiting, 'wrong');
-  const when = showTime(at, timeZone);
-  return acknowledged
-    ? [`${by}, ${when}`, note].filter(Boolean).join(' ')
-    : noted(cover.reopened(by!, when), ' ', note);
+function handling({ provedAt, timeZone }: Proof, { acknowledged }: LateChange): Cell {
+  const { by, at = Infinity, note } = acknowledged ?? {};
+  return at > provedAt
+    ? text(values.waiting, 'wrong')
+    : [`${by}, ${showTime(at, timeZone)}`, note].filter(Boolean).join(' ');
 }
 
 /** A line that came or went is shown by what it adds to the totals. */
@@ -136,37 +148,78 @@ function columnsShown({ plan }: Proof, { old, new: now }: LateEntry): (string | 
   return columns.length > 0 ? columns : [null];
 }
 
+/** A change to the header is on every line, and is shown once. */
+function* cellsChanged(
+  proof: Proof,
+  { entries }: LateChange,
+): Generator<[LateEntry, string | null, isHeader: boolean]> {
+  const shown = new Set<string>();
+  for (const entry of entries.filter(({ cause }) => cause !== 'rename')) {
+    for (const name of columnsShown(proof, entry)) {
+      const isHeader = name !== null && entry.action === 'changed' && proof.columns[name]?.header === true;
+      const key = isHeader && JSON.stringify([name, entry.old![name], entry.new![name]]);
+      if (!key || shown.size < shown.add(key).size) yield [entry, name, isHeader];
+    }
+  }
+}
+
+const EDIT = [field, headings.old, headings.new];
+
+const editCells = (proof: Proof, edit: Pick<LateEntry, 'old' | 'new'>, name: string | null): Cell[] => [
+  fieldCell(proof, name),
+  ...[edit.old, edit.new].map((row) => row && name && totals.valueCell(proof, name, row[name] ?? null)),
+];
+
 export const changesList: List = {
   name: sheets.changes,
-  heading: [
-    ...CHANGE,
-    line,
-    headings.kind,
-    field,
-    headings.old,
-    headings.new,
-    headings.cause,
-    headings.handled,
-    ...IDS,
-  ],
+  heading: [...CHANGE, line, headings.kind, ...EDIT, headings.cause, headings.handled, ...IDS],
   async *rows(systems, proof) {
-    for await (const change of changesBefore(systems, proof)) {
+    for await (const change of changesBefore(systems, proof, 'figures')) {
       const [about, handled] = [changeCells(proof, change), handling(proof, change)];
-      if (change.bill === null) yield [...about, ...blanks(5), text(actions.gap, 'wrapped'), handled, ...blanks(3)];
-      // A change to the header is on every line, and is shown once.
-      const shown = new Set<string>();
-      for (const entry of change.entries) {
-        for (const name of columnsShown(proof, entry)) {
-          const isHeader = name !== null && entry.action === 'changed' && proof.columns[name]?.header;
-          const key = isHeader && JSON.stringify([name, entry.old![name], entry.new![name]]);
-          if (key && shown.size === shown.add(key).size) continue;
-          yield [
-            ...[...about, lineCell(isHeader ? null : entry.line), actions[entry.action], fieldCell(proof, name)],
-            ...[entry.old, entry.new].map((row) => row && name && totals.valueCell(proof, name, row[name] ?? null)),
-            ...[causes[entry.cause], handled, name, change.bill, isHeader ? null : entry.rowKey],
-          ];
-        }
+      const cells = [...cellsChanged(proof, change)];
+      const why = change.bill === null ? actions.gap : minorKinds.rename;
+      if (cells.length === 0) yield [...about, ...blanks(5), text(why, 'wrapped'), handled, ...blanks(3)];
+      for (const [entry, name, isHeader] of cells) {
+        yield [
+          ...[
+            ...about,
+            lineCell(isHeader ? null : entry.line),
+            actions[entry.action],
+            ...editCells(proof, entry, name),
+          ],
+          ...[causes[entry.cause], handled, name, change.bill, isHeader ? null : entry.rowKey],
+        ];
       }
+    }
+  },
+};
+
+export const minorList: List = {
+  name: sheets.minor,
+  heading: [headings.kind, headings.seenAt, bill, line, ...EDIT],
+  async *rows(systems, proof) {
+    const close = await closeBefore(systems, proof);
+    if (!close || close.reopened) return;
+    const seen = (at: number): Cell => date(showTime(at, proof.timeZone));
+    for (const rename of await readLateRenames(systems.hub, close, proof.provedAt)) {
+      const about = [minorKinds.rename, seen(rename.seenAt), closing.onBills(rename.bills), null];
+      yield* columnsThatDiffer(rename.new, rename.old).map((name) => [...about, ...editCells(proof, rename, name)]);
+    }
+    for await (const change of changesBefore(systems, proof, 'others')) {
+      const about = [minorKinds[change.minor!], seen(change.seenAt), change.billNumber];
+      for (const [entry, name, isHeader] of cellsChanged(proof, change))
+        yield [...about, lineCell(isHeader ? null : entry.line), ...editCells(proof, entry, name)];
+    }
+  },
+};
+
+export const billEffectsList: List = {
+  name: sheets.billEffects,
+  heading: [...CHANGE, ...totals.MEASURE_HEADINGS, headings.effect],
+  async *rows(systems, proof) {
+    for await (const change of changesBefore(systems, proof, 'figures')) {
+      for (const effect of sumEffects(change.effects))
+        yield [...changeCells(proof, change), ...totals.effectCells(proof, effect)];
     }
   },
 };
@@ -175,11 +228,10 @@ export const effectsList: List = {
   name: sheets.effects,
   heading: [...CHANGE, headings.group, ...totals.MEASURE_HEADINGS, headings.effect],
   async *rows(systems, proof) {
-    for await (const change of changesBefore(systems, proof)) {
+    for await (const change of changesBefore(systems, proof, 'figures')) {
       for (const effect of change.effects) {
-        const measure = [totals.spellCodes(effect.group!, effect), ...totals.measureWords(proof, effect)];
-        const amount = number(effect.change, { decimals: totals.decimalsOf(proof, effect) });
-        yield [...changeCells(proof, change), ...measure, amount];
+        const group = totals.spellCodes(proof, effect.group!, effect);
+        yield [...changeCells(proof, change), group, ...totals.effectCells(proof, effect)];
       }
     }
   },

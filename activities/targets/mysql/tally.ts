@@ -1,5 +1,6 @@
 // What each bill adds to a month's totals, from the rows of one side.
 import Big from 'big.js';
+import { monthTest } from '../../months/store/in-month.js';
 import type { BillTally, TotalsPlan } from '../../months/store/model.js';
 import type { Stored } from '../../databases/mysql/database.js';
 import { perCombination } from './combinations.js';
@@ -22,11 +23,11 @@ function readerOf({ columns }: Layout, name: string): (row: Stored[]) => Value {
   return type === 'text' ? (row) => row[at]?.toString() ?? null : (row) => spelled(row[at]!, type);
 }
 
-export function isInMonth({ columns }: Layout, { date, month }: TotalsPlan): (row: Stored[]) => boolean {
-  const at = columns.findIndex(({ name }) => name === date);
-  const start = `${month}-`;
-  return (row) => String(row[at]).startsWith(start);
-}
+export const isInMonth = ({ columns }: Layout, plan: TotalsPlan): ((row: Stored[]) => boolean) =>
+  monthTest<Stored[]>(plan, (column) => {
+    const at = columns.findIndex(({ name }) => name === column);
+    return (row) => row[at];
+  });
 
 /** The same on both sides, however each sorts. Numeric keys come in their own order. */
 export function inKeyOrder<Row extends Stored[]>({ rowKey }: Layout, rows: Row[]): Row[] {

@@ -38,8 +38,11 @@ function Input({ action: { input } }: { action: Action }): VNode | null {
   return text ? <Value of={text} /> : null;
 }
 
-const Answer = ({ action: { outcome, answer } }: { action: Action }): VNode | null =>
-  outcome === 'refused' || outcome === 'failed' ? <Detail lines={[answer]} /> : null;
+function Answer({ action: { outcome, answer, input } }: { action: Action }): VNode | null {
+  const { t } = useVisit();
+  if (input.said) return <p>{t({ en: input.said, zh: input.saidZh! })}</p>;
+  return outcome === 'refused' || outcome === 'failed' ? <Detail lines={[answer]} /> : null;
+}
 
 export function JustDone({ action }: { action: Action }): VNode {
   const { t } = useVisit();
@@ -51,7 +54,6 @@ export function JustDone({ action }: { action: Action }): VNode {
           · {action.strategy ?? t(acting.allStrategies)} · <Time at={action.at} />
         </span>
       </p>
-      {action.kind === 'close' && action.outcome === 'refused' && <p>{t(acting.cannotClose)}</p>}
       {action.kind === 'sign-gaps' && action.outcome === 'refused' && <p>{t(remarks.changed)}</p>}
       <Answer action={action} />
     </div>

@@ -1,5 +1,7 @@
 // A strategy's columns, their values, and changes to them.
 import type { VNode } from 'preact';
+import { spellCode } from '../../../activities/contract/catalogue/codes.js';
+import { sourceOf } from '../../../activities/months/workbook/titles.js';
 import type { Text } from '../../../activities/contract/catalogue/text.js';
 import { columnsThatDiffer } from '../../../activities/journal/follow/rewind.js';
 import type { Change } from '../../../activities/journal/store.js';
@@ -30,7 +32,10 @@ export function FieldName(field: Field): VNode {
 }
 
 export function Cell({ of, ...field }: Field & { of?: string | null }): VNode {
-  const type = columnOf(field)?.type;
+  const { t } = useVisit();
+  const { type, from = field.name } = columnOf(field) ?? {};
+  const code = spellCode(from, of, sourceOf(field.strategy));
+  if (code) return <Value of={t(code)} />;
   const time = (text: string): string => text.replace(/^([\d-]{10})T/, '$1 ').replace(/( 00:00:00)?(\.0+)?$/, '');
   return (
     <Value of={of && (type === 'decimal' ? decimal(of) : type === 'datetime' || type === 'date' ? time(of) : of)} />

@@ -1,4 +1,4 @@
-// Every month that has a proof, and the form that starts one.
+// The Months page: one month of every strategy, and below it the other months that have a proof.
 import type { Request } from 'express';
 import { DateTime } from 'luxon';
 import type { VNode } from 'preact';
@@ -8,35 +8,24 @@ import {
   type Months,
   type MonthSummary,
 } from '../../../activities/months/admin/index.js';
-import type { Proof } from '../../../activities/months/store/model.js';
-import { outcomes } from '../../../activities/contract/catalogue/verdicts.js';
-import { cover, headings } from '../../../activities/contract/catalogue/workbook.js';
+import { readMonth } from '../../../activities/months/jobs/input.js';
+import { tieOutsOf } from '../../../activities/months/tie-outs/index.js';
+import { headings } from '../../../activities/contract/catalogue/workbook.js';
 import { grouped } from '../../../activities/contract/words.js';
-import type { Tone } from '../health.js';
+import { field } from '../fields.js';
+import { months as words } from '../month-words.js';
 import { Refused } from '../refused.js';
-import { subtitleOf } from '../subtitles.js';
 import { paths, strategyNamed, useVisit, type Visit } from '../visit.js';
-import { acting, actions, frame, heads, months as words } from '../words.js';
+import { actions, frame, heads } from '../words.js';
 import type { Page } from './layout.js';
-import { ActionForm, Badge, Card, Detail, Field, Heading, Notice, StrategyLink, Table, Time } from './parts.js';
-import { Now, VERDICT_TONES } from './status.js';
+import { CloseState, Download, LatestOutcome, nameOfStrategy, UnderWay } from './month-parts.js';
+import { ActionForm, Card, Detail, Field, Heading, Notice, Table, Time } from './parts.js';
+import { TieOutsCard } from './tie-outs.js';
+import { readWholeMonth, WholeMonth } from './whole-month.js';
 
 const MONTHS_OFFERED = 36;
 const MONTHS_LAST = 15_000;
-
-/** An equal proof is no longer green once its month has changes that nobody has looked at. */
-export const toneOfProof = ({ outcome }: Proof, { waiting }: MonthSummary): Tone =>
-  outcome === 'equal' && waiting > 0 ? 'idle' : VERDICT_TONES[outcome];
-
-export const Outcome = ({ proof, tone }: { proof: Proof; tone: Tone }): VNode => (
-  <Badge tone={tone} label={outcomes[proof.outcome]} />
-);
-
-export const Download = ({ proof }: { proof: Proof }): VNode => (
-  <a class="whole" href={paths.workbook(proof.id)}>
-    {useVisit().t(words.download)}
-  </a>
-);
+const TIE_OUTS_LAST = 60_000;
 
 /** With `only`, of one strategy. */
 function readMonths({ backend, config, overview }: Visit, only?: string): Promise<Months> {
@@ -57,27 +46,48 @@ function readMonths({ backend, config, overview }: Visit, only?: string): Promis
   return backend.shared(`months ${String(news)}`, MONTHS_LAST, () => listMonthsOfAll(backend.systems, names));
 }
 
-export async function monthsPage(visit: Visit, { params }: Request): Promise<Page> {
-  const { t, config, person } = visit;
+export async function monthsPage(visit: Visit, { params, query }: Request): Promise<Page> {
+  const { t, config, person, backend } = visit;
   const only = params.name && strategyNamed(visit, params.name).name;
   const { months, unfinished } = await readMonths(visit, only);
   const isSetUp = provableStrategies(config).length > 0;
+  const offered = monthsOffered(visit);
+  const month = readMonth(field(query, 'month') || offered[1]);
+  const rows = only || !isSetUp ? undefined : await readWholeMonth(visit, month, months);
+  // A new proof has synced, so they are worked out again.
+  const key = `tie-outs ${month} ${String(rows?.map(({ summary }) => summary?.proof.id))}`;
+  const tieOuts = rows && (await backend.shared(key, TIE_OUTS_LAST, () => tieOutsOf(backend.systems, month)));
+  const listed = months.filter((one) => only || one.month !== month);
+  const choice = <MonthField chosen={month} offered={offered} />;
   const content = (
     <>
       <Heading title={t(frame.months)} strategy={only} />
       <Card id="prove">
         <p>{t(isSetUp ? words.about : words.notSetUp)}</p>
-        {isSetUp && person!.mayAct && <ProveForm only={only} />}
+        {rows && (
+          <form action="/months" class="row fields">
+            {choice}
+            <button>{t(words.show)}</button>
+          </form>
+        )}
+        {only && person!.mayAct && (
+          <ActionForm kind="prove" strategy={only} as="row fields">
+            {choice}
+            <button class="primary">{t(actions.prove)}</button>
+          </ActionForm>
+        )}
       </Card>
+      {rows && <WholeMonth month={month} rows={rows} />}
+      {tieOuts && <TieOutsCard tieOuts={tieOuts} month={month} />}
       <UnderWay only={only} />
       {unfinished.map(({ strategy, summary }) => (
         <Notice tone="bad" title={words.unfinished(strategy)}>
           <Detail lines={[summary]} />
         </Notice>
       ))}
-      {isSetUp && (
-        <Card id="months">
-          <List months={months} />
+      {isSetUp && (listed.length > 0 || months.length === 0) && (
+        <Card id="months" title={rows && words.otherMonths}>
+          <List months={listed} />
         </Card>
       )}
     </>
@@ -85,56 +95,25 @@ export async function monthsPage(visit: Visit, { params }: Request): Promise<Pag
   return { title: frame.months, section: 'months', live: true, content };
 }
 
-function ProveForm({ only }: { only?: string }): VNode {
-  const { t, config, zone } = useVisit();
+/** This month first. */
+function monthsOffered({ zone }: Visit): string[] {
   const now = DateTime.now().setZone(zone);
-  const offered = Array.from({ length: MONTHS_OFFERED }, (_, back) =>
-    now.minus({ months: back }).toISODate()!.slice(0, 7),
-  );
-  return (
-    <ActionForm kind="prove" strategy={only} as="row fields">
-      {!only && (
-        <Field label={heads.strategy}>
-          <select name="strategy">
-            {provableStrategies(config).map((strategy) => (
-              <option value={strategy.name}>{`${strategy.name} (${t(subtitleOf(strategy))})`}</option>
-            ))}
-            <option value="">{t(acting.allStrategies)}</option>
-          </select>
-        </Field>
-      )}
-      <Field label={words.month}>
-        <select name="month">
-          {offered.map((month, back) => (
-            <option selected={back === 1}>{month}</option>
-          ))}
-        </select>
-      </Field>
-      <button class="primary">{t(actions.prove)}</button>
-    </ActionForm>
-  );
+  return Array.from({ length: MONTHS_OFFERED }, (_, back) => now.minus({ months: back }).toISODate()!.slice(0, 7));
 }
 
-export function UnderWay({ only }: { only?: string }): VNode | null {
-  const rows = useVisit().overview!.strategies.flatMap((seen) => {
-    const jobs = seen.jobs.filter(({ kind }) => kind === 'prove');
-    return jobs.length > 0 && (only ?? seen.strategy) === seen.strategy ? { ...seen, jobs } : [];
-  });
-  return rows.length === 0 ? null : (
-    <Card id="under-way" title={words.underWay}>
-      <Table
-        rows={rows}
-        columns={[
-          { head: heads.strategy, cell: ({ strategy }) => <StrategyLink name={strategy} /> },
-          { head: heads.now, cell: (seen) => <Now seen={seen} /> },
-        ]}
-      />
-    </Card>
-  );
-}
+const MonthField = ({ chosen, offered }: { chosen: string; offered: string[] }): VNode => (
+  <Field label={words.month}>
+    <select name="month">
+      {[...new Set([...offered, chosen])].map((month) => (
+        <option selected={month === chosen}>{month}</option>
+      ))}
+    </select>
+  </Field>
+);
 
 function List({ months }: { months: MonthSummary[] }): VNode {
-  const { t, time, skip } = useVisit();
+  const visit = useVisit();
+  const { t, skip } = visit;
   return (
     <Table
       rows={months.slice(skip)}
@@ -150,31 +129,14 @@ function List({ months }: { months: MonthSummary[] }): VNode {
             </a>
           ),
         },
-        { head: heads.strategy, cell: ({ strategy }) => strategy },
+        { head: heads.strategy, cell: ({ strategy }) => t(nameOfStrategy(visit, strategy)) },
         {
           head: headings.verdict,
-          cell: (summary) => <Outcome proof={summary.proof} tone={toneOfProof(summary.proof, summary)} />,
+          cell: (summary) => <LatestOutcome summary={summary} />,
           note: ({ proof }) => <Time at={proof.provedAt} />,
         },
         { head: heads.rows, number: true, cell: ({ proof }) => grouped(proof.rows) },
-        {
-          head: headings.close,
-          cell: ({ strategy, month, close, changes, waiting }) =>
-            close ? (
-              <>
-                {t(cover.closed(close.closed.by, time(close.closed.at)))}
-                <small class={waiting > 0 ? 'toned warn' : undefined}>
-                  {changes > 0 ? (
-                    <a href={paths.month(strategy, month)}>{t(cover.changes(changes, waiting))}</a>
-                  ) : (
-                    t(words.noChanges)
-                  )}
-                </small>
-              </>
-            ) : (
-              <span class="muted">{t(words.open)}</span>
-            ),
-        },
+        { head: headings.close, cell: (summary) => <CloseState summary={summary} /> },
         { head: words.workbook, cell: ({ proof }) => <Download proof={proof} /> },
       ]}
     />

@@ -1,0 +1,49 @@
+// Changes to a closed month that became dead letters. They are in no journal, since the table still has the old values.
+import type { Mirror } from '../../../strategies/model.js';
+import type { Text } from '../../contract/catalogue/text.js';
+import type { Session } from '../../databases/mysql/database.js';
+import { quoteName, rowsForLists } from '../../databases/mysql/statements.js';
+import { toUtc } from '../../hub/runs.js';
+import type { Cells } from '../../journal/store.js';
+import { groupBy } from '../../runtime/collections.js';
+import { columnsHolding, requireShape } from '../../targets/mysql/layout.js';
+import { planTotals } from '../jobs/totals.js';
+import { monthTest } from '../store/in-month.js';
+import type { Close } from '../store/model.js';
+
+export interface UnwrittenChange {
+  bill: string;
+  billNumber: string | null;
+  reason: Text;
+  /** The table has no row of the bill, so it may belong to another month. */
+  isNew: boolean;
+}
+
+export async function readUnwritten(
+  tx: Session,
+  mirror: Mirror,
+  strategy: string,
+  { month, closed }: Close,
+): Promise<UnwrittenChange[]> {
+  const letters = await tx.rows<{ bill: string; billNumber: string | null; en: string; zh: string }>(
+    `SELECT bill, MAX(bill_number) AS billNumber, reason AS en, COALESCE(MAX(reason_zh), reason) AS zh
+    FROM kdflow_dead_letter WHERE strategy = ? AND closed_at IS NULL AND kind = 'rejected' AND opened_at >= ?
+    GROUP BY bill, reason ORDER BY bill`,
+    [strategy, toUtc(closed.at)],
+  );
+  if (letters.length === 0) return [];
+  await requireShape(tx, mirror);
+  const plan = planTotals(mirror, month);
+  const key = columnsHolding(mirror.columns, mirror.source.billKey)[0]!.name;
+  const selected = [key, plan.date ?? plan.period ?? []].flat().map(quoteName).join(', ');
+  const rows = await rowsForLists<Cells>(
+    tx,
+    letters.map(({ bill }) => bill),
+    (list) => `SELECT DISTINCT ${selected} FROM ${quoteName(mirror.table)} WHERE ${quoteName(key)} IN (${list})`,
+  );
+  const inTable = groupBy(rows, (row) => String(row[key]));
+  const isInMonth = monthTest<Cells>(plan, (column) => (row) => row[column]);
+  return letters
+    .filter(({ bill }) => inTable.get(bill)?.some(isInMonth) ?? true)
+    .map(({ bill, billNumber, ...reason }) => ({ bill, billNumber, reason, isNew: !inTable.has(bill) }));
+}

@@ -1,0 +1,147 @@
+// What the pages of months have in common.
+import type { VNode } from 'preact';
+import { closing, measures } from '../../../activities/contract/catalogue/proofs.js';
+import { sentences, type Text } from '../../../activities/contract/catalogue/text.js';
+import { outcomes } from '../../../activities/contract/catalogue/verdicts.js';
+import { cover, values } from '../../../activities/contract/catalogue/workbook.js';
+import { spellCode } from '../../../activities/contract/catalogue/codes.js';
+import type { MonthSummary } from '../../../activities/months/admin/index.js';
+import type { Measure, Proof } from '../../../activities/months/store/model.js';
+import { differingBills, type DifferingBill } from '../../../activities/months/store/proofs.js';
+import { sourceOf, titled } from '../../../activities/months/workbook/titles.js';
+import { decimalsOf, isMoney } from '../../../activities/months/workbook/totals.js';
+import type { Tone } from '../health.js';
+import { months as words } from '../month-words.js';
+import { paths, useVisit, type Visit } from '../visit.js';
+import { frame, heads } from '../words.js';
+import { Act, Badge, BillLink, Card, decimal, StrategyLink, Table } from './parts.js';
+import { Now, VERDICT_TONES } from './status.js';
+
+/** An equal proof is not green once its month has changed, nor while changes wait for someone to look at them. */
+export const toneOfProof = ({ outcome }: Proof, { waiting, isOutdated }: MonthSummary): Tone =>
+  outcome === 'equal' && (waiting > 0 || isOutdated) ? 'idle' : VERDICT_TONES[outcome];
+
+export const Outcome = ({ proof, tone }: { proof: Proof; tone: Tone }): VNode => (
+  <Badge tone={tone} label={proof.isOnlyEmpty ? words.noBills : outcomes[proof.outcome]} />
+);
+
+export const LatestOutcome = ({ summary }: { summary: MonthSummary }): VNode => (
+  <>
+    <Outcome proof={summary.proof} tone={toneOfProof(summary.proof, summary)} />{' '}
+    {summary.isOutdated && <Badge tone="warn" label={words.outdated} />}
+  </>
+);
+
+export const Download = ({ proof }: { proof: Proof }): VNode => (
+  <a class="whole" href={paths.workbook(proof.id)}>
+    {useVisit().t(words.download)}
+  </a>
+);
+
+export const nameOfStrategy = ({ config }: Visit, name: string): Text =>
+  titled(name, sourceOf(config.strategies[name]!));
+
+export const isSnapshot = ({ plan }: Proof): boolean => plan.date === undefined && plan.period === undefined;
+
+export const isBeingProved = ({ overview }: Visit, name: string): boolean =>
+  overview!.strategies.some(({ strategy, jobs }) => strategy === name && jobs.some(({ kind }) => kind === 'prove'));
+
+export const mayClose = (visit: Visit, { strategy, proof, close, isOutdated }: MonthSummary): boolean =>
+  !close && proof.outcome === 'equal' && !isOutdated && !isSnapshot(proof) && !isBeingProved(visit, strategy);
+
+export function CloseState({ summary }: { summary: MonthSummary }): VNode {
+  const { t, time } = useVisit();
+  const { strategy, month, proof, close, waiting } = summary;
+  if (!close) return <span class="muted">{t(isSnapshot(proof) ? words.noClose : words.open)}</span>;
+  return (
+    <>
+      {t(cover.closed(close.closed.by, time(close.closed.at)))}
+      <small class={waiting > 0 || summary.unwritten.length > 0 ? 'toned warn' : undefined}>
+        <a href={paths.month(strategy, month)}>{t(sinceClose(summary))}</a>
+      </small>
+    </>
+  );
+}
+
+export function sinceClose({ changes, waiting, minor, unwritten }: MonthSummary): Text {
+  const said = sentences(
+    changes > 0 && cover.changes(changes, waiting),
+    unwritten.length > 0 && closing.unwritten(unwritten.length),
+  );
+  return said.en ? said : minor > 0 ? words.noFigureChanged : words.noChanges;
+}
+
+/** One more than are shown, if there are more. */
+export const readDiffering = ({ backend }: Visit, { id, outcome }: Proof, shown: number): Promise<DifferingBill[]> =>
+  outcome === 'equal' ? Promise.resolve([]) : differingBills(backend.hub(), id, shown + 1);
+
+export function DifferingBills({
+  proof,
+  bills,
+  shown,
+}: {
+  proof: Proof;
+  bills: DifferingBill[];
+  shown: number;
+}): VNode {
+  const { t } = useVisit();
+  return (
+    <ul>
+      {bills.slice(0, shown).map(({ bill, billNumber, kind, rows }) => (
+        <li>
+          <BillLink strategy={proof.strategy} id={bill} number={billNumber} />{' '}
+          <span class="aside">
+            {t(words.rowsOfBill(kind === 'unproven' || kind === 'accepted' ? words.notCompared : values[kind], rows))}
+          </span>
+        </li>
+      ))}
+      {bills.length > shown && <li class="aside">{t(words.moreInWorkbook)}</li>}
+    </ul>
+  );
+}
+
+/** What gets a proof that is not equal further. */
+export function Remedy({ proof: { strategy, month, outcome, isOnlyEmpty } }: { proof: Proof }): VNode | null {
+  if (isOnlyEmpty)
+    return <Act kind="prove" strategy={strategy} fields={{ month, allowEmpty: 'yes' }} label={words.confirmEmpty} />;
+  return outcome === 'differs' ? (
+    <Act kind="prove" strategy={strategy} fields={{ month, repair: 'yes' }} label={words.repair} />
+  ) : null;
+}
+
+/** Such as "Counted · FQty · kg". */
+export function nameOfMeasure({ t, language }: Visit, { plan, columns, source }: Proof, measure: Measure): string {
+  const { counted, of, column = '', unit, names } = measure;
+  const codes = Object.entries(unit ?? {}).map(([name, code]) =>
+    t(names[name] ?? spellCode(columns[name]?.from ?? name, code, source) ?? code ?? frame.blank),
+  );
+  const what = of === 'sum' ? (language === 'zh' && columns[column]?.label) || column : t(measures[of]);
+  return [plan.counted && t(counted ? measures.counted : measures.notCounted), what, ...codes]
+    .filter(Boolean)
+    .join(' · ');
+}
+
+/** Money has at least its currency's decimals. */
+export function amountOf(proof: Proof, measure: Measure, digits: string): string {
+  const [whole, fraction = ''] = decimal(digits).split('.');
+  const padded = fraction.padEnd(isMoney(proof, measure) ? decimalsOf(proof, measure) : 0, '0');
+  return padded ? `${whole}.${padded}` : whole!;
+}
+
+export function UnderWay({ only }: { only?: string }): VNode | null {
+  const rows = useVisit().overview!.strategies.flatMap((seen) => {
+    const jobs = seen.jobs.filter(({ kind }) => kind === 'prove');
+    return jobs.length > 0 && (only ?? seen.strategy) === seen.strategy ? { ...seen, jobs } : [];
+  });
+  return rows.length === 0 ? null : (
+    <Card id="under-way" title={words.underWay}>
+      <Table
+        rows={rows}
+        columns={[
+          { head: heads.strategy, cell: ({ strategy }) => <StrategyLink name={strategy} /> },
+          { head: heads.now, cell: (seen) => <Now seen={seen} /> },
+        ]}
+      />
+    </Card>
+  );
+}
