@@ -7,6 +7,7 @@ import { withoutSecrets } from '../../activities/runtime/secrets.js';
 import { ACTIONS, type ActionKind, type Asked, type Ending } from './actions.js';
 import { field } from './fields.js';
 import { pausePage } from './pages/forms.js';
+import { reopenPage } from './pages/late-changes.js';
 import { Refused } from './refused.js';
 import { page, send, visitOf } from './respond.js';
 import { pathWith, strategyNamed, type Visit } from './visit.js';
@@ -51,7 +52,9 @@ const perform =
 
 export function actingRoutes(logger: Logger): Router {
   const askForReason = page((visit, request) => pausePage(visit, askedIn(visit, request).strategy));
-  const router = Router().get(PAUSE_PATHS, operatorsOnly, askForReason);
+  const router = Router()
+    .get(PAUSE_PATHS, operatorsOnly, askForReason)
+    .get('/months/:name/:month/reopen', operatorsOnly, page(reopenPage));
   for (const kind of Object.keys(ACTIONS) as ActionKind[])
     router.post(kind === 'pause' ? PAUSE_PATHS : `/actions/${kind}`, operatorsOnly, perform(kind, logger));
   return router;

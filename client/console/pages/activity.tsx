@@ -54,7 +54,6 @@ export function JustDone({ action }: { action: Action }): VNode {
           · {action.strategy ?? t(acting.allStrategies)} · <Time at={action.at} />
         </span>
       </p>
-      {action.kind === 'close' && action.outcome === 'refused' && <p>{t(acting.cannotClose)}</p>}
       {action.kind === 'sign-gaps' && action.outcome === 'refused' && <p>{t(remarks.changed)}</p>}
       <Answer action={action} />
     </div>
