@@ -8,6 +8,10 @@ import { fromUtc } from '../hub/runs.js';
 /** By column name. Every value is text, and a binary one is in hex. */
 export type Cells = Record<string, string | null>;
 
+/** The columns that both rows have, and in which they differ. */
+export const columnsThatDiffer = (a: Cells, b: Cells): string[] =>
+  Object.keys(a).filter((column) => Object.hasOwn(b, column) && a[column] !== b[column]);
+
 /**
  * `rename`: a record that the row refers to, or is, got another code or name. `repair`: the row had been changed in
  * MySQL. `both`: in Kingdee too. `unknown`: kdflow has no record of what it last wrote there.

@@ -4,7 +4,7 @@ import type { Close, Effect, LateChange, LateRename, Signature } from '../../act
 import type { Hub } from '../../activities/months/admin/open.js';
 import type { UnwrittenChange } from '../../activities/months/admin/unwritten.js';
 import { sumEffects } from '../../activities/months/store/effects.js';
-import { columnsThatDiffer } from '../../activities/journal/follow/rewind.js';
+import { columnsThatDiffer } from '../../activities/journal/store.js';
 import { groupBy } from '../../activities/runtime/collections.js';
 import { actions, causes, closing, minorKinds } from '../../activities/contract/catalogue/proofs.js';
 import { showTime, zoneOf } from '../../activities/contract/times.js';

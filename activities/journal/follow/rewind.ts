@@ -19,7 +19,3 @@ export function rewind(rows: Rows, entries: Entry[]): Rows {
 
 /** Nobody knows when the edit that a repair put right was made, so the past is shown without either. */
 export const withoutRepairs = (entries: Entry[]): Entry[] => entries.filter(({ cause }) => cause !== 'repair');
-
-/** The columns that both rows have, and in which they differ. */
-export const columnsThatDiffer = (a: Cells, b: Cells): string[] =>
-  Object.keys(a).filter((column) => Object.hasOwn(b, column) && a[column] !== b[column]);

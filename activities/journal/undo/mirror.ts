@@ -1,7 +1,15 @@
 // Undoes a job in a mirror's table, a whole bill at a time, so that no bill is left half of one version.
 import type { Mirror } from '../../../strategies/model.js';
 import { saveRowDigests, type RowDigests } from '../../hub/row-digests.js';
-import { appendChanges, billsOfJob, entriesOfBills, type Cells, type Change, type Entry } from '../store.js';
+import {
+  columnsThatDiffer,
+  appendChanges,
+  billsOfJob,
+  entriesOfBills,
+  type Cells,
+  type Change,
+  type Entry,
+} from '../store.js';
 import type { Session } from '../../databases/mysql/database.js';
 import { RowRefused } from '../../databases/mysql/errors.js';
 import { quoteName } from '../../databases/mysql/statements.js';
@@ -9,7 +17,7 @@ import { inPages } from '../../runtime/collections.js';
 import { digestOfRow } from '../../targets/mysql/row-digest.js';
 import { layoutOf, requireShape, type Layout } from '../../targets/mysql/layout.js';
 import { layoutDigest } from '../record/recorder.js';
-import { columnsThatDiffer, rewind, rowsOf, withoutRepairs, type Rows } from '../follow/rewind.js';
+import { rewind, rowsOf, withoutRepairs, type Rows } from '../follow/rewind.js';
 import { matching } from '../../targets/mysql/table.js';
 import { byBill, wholeRows, type WholeRows } from '../../targets/mysql/whole-rows.js';
 import { doubtBills, type Undoing, type UndoneBill } from './undoing.js';

@@ -1,7 +1,6 @@
 // Tells the changes that cannot move a figure of their month. Whatever is not known to be one asks for acknowledgement.
 import type { Mirror } from '../../../strategies/model.js';
-import { columnsThatDiffer } from '../../journal/follow/rewind.js';
-import type { Entry } from '../../journal/store.js';
+import { columnsThatDiffer, type Entry } from '../../journal/store.js';
 import { sumEffects } from '../store/effects.js';
 import type { Effect, MinorKind } from '../store/model.js';
 

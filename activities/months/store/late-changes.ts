@@ -2,9 +2,8 @@
 import { excerpt, nameBill } from '../../contract/words.js';
 import type { Session, Sql } from '../../databases/mysql/database.js';
 import { insertAll, lists, literal, runForLists, tuple } from '../../databases/mysql/statements.js';
-import type { Cells } from '../../journal/store.js';
+import { columnsThatDiffer, type Cells } from '../../journal/store.js';
 import { fromUtc, toUtc } from '../../hub/runs.js';
-import { columnsThatDiffer } from '../../journal/follow/rewind.js';
 import { sumEffects } from './effects.js';
 import { signatureIn, signing, type Signer } from './closes.js';
 import type { Close, Effect, LateChange, LateEntry, LateRename } from './model.js';

@@ -5,7 +5,7 @@ import { headings, sheets, values } from '../../contract/catalogue/workbook.js';
 import { showTime } from '../../contract/times.js';
 import { readDifferingCells, type DifferingCell } from '../../hub/differences.js';
 import { strategyId } from '../../hub/strategies.js';
-import { columnsThatDiffer } from '../../journal/follow/rewind.js';
+import { columnsThatDiffer } from '../../journal/store.js';
 import { inPages } from '../../runtime/collections.js';
 import type { Hub } from '../admin/open.js';
 import { closesOfMonth } from '../store/closes.js';

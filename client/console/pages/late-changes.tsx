@@ -9,7 +9,7 @@ import { isOver, readMonth } from '../../../activities/months/jobs/input.js';
 import { sumEffects } from '../../../activities/months/store/effects.js';
 import type { Effect, LateChange, Proof, Signature } from '../../../activities/months/store/model.js';
 import { byImportance } from '../../../activities/months/workbook/totals.js';
-import { columnsThatDiffer } from '../../../activities/journal/follow/rewind.js';
+import { columnsThatDiffer } from '../../../activities/journal/store.js';
 import type { Strategy } from '../../../strategies/model.js';
 import { months as words } from '../month-words.js';
 import { paths, strategyNamed, useVisit, type Visit } from '../visit.js';
