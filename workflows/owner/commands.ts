@@ -1,5 +1,11 @@
 // What people's pause, resume and cancel do to the owner's state. Each says what it did.
-import { idOfPause, type OwnerState, type Pause, type PauseEnd, type QueuedJob } from '../../activities/contract/owner.js';
+import {
+  idOfPause,
+  type OwnerState,
+  type Pause,
+  type PauseEnd,
+  type QueuedJob,
+} from '../../activities/contract/owner.js';
 import type { Origin } from '../../activities/contract/signals.js';
 import type { Answer } from '../messages.js';
 import type { OwnerContext } from './outbox.js';

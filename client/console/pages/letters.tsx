@@ -107,7 +107,12 @@ function Letters({
         )}
         {t(phrases(letterKinds[kind], words.count(count), accepted && words.someAccepted(accepted)))}
       </p>
-      <ActionForm kind="accept" strategy={strategy.name} fields={{ ...fieldsOf(group), causeZh: reason.zh, openedBy: group.newest }} as="stack">
+      <ActionForm
+        kind="accept"
+        strategy={strategy.name}
+        fields={{ ...fieldsOf(group), causeZh: reason.zh, openedBy: group.newest }}
+        as="stack"
+      >
         {person!.mayAct && (
           <>
             <p>{t(group.awaiting === count ? awaitsLookup : words.advice)}</p>

@@ -170,7 +170,12 @@ function Bills({ strategy, open, ticks }: { strategy: Strategy; open: ProblemBil
       columns={[
         {
           head: heads.bill,
-          cell: ({ bill, billNumber }) => (<>{ticks && billNumber && <Tick name="bill" value={billNumber} label={billNumber} />}<BillLink strategy={tracedIn(strategy)} id={bill} number={billNumber} /></>),
+          cell: ({ bill, billNumber }) => (
+            <>
+              {ticks && billNumber && <Tick name="bill" value={billNumber} label={billNumber} />}
+              <BillLink strategy={tracedIn(strategy)} id={bill} number={billNumber} />
+            </>
+          ),
         },
         { head: heads.difference, cell: ({ reason }) => t(differenceKinds[reason]) },
         first.some(({ columns }) => columns.length > 0) && {
