@@ -79,7 +79,7 @@ test(
       await withSystems(world, async (systems) => {
         for (const { at, rows } of states) {
           for (const bill of changed) {
-            const { bills } = await traceBill(systems, systems.config.strategies[OUT], bill, at);
+            const { bills } = await traceBill(systems, systems.config.strategies[OUT], bill, { asOf: at });
             expect(bills[0].rows).toEqual(Object.values(rows).filter(({ FID }) => FID === bill));
           }
         }

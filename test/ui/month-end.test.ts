@@ -15,7 +15,12 @@ test('finance proves, repairs and closes a whole month, and deals with what chan
   const header = { FDate: `${MARCH}-10T00:00:00`, FSetAccountType: '1', FWrittenOffStatus: 'A' };
   const lines = [{ FAllAmountFor_D: '102120' }, { FAllAmountFor_D: '153966.82' }];
   const create = () => form.create({ status: 'C', header, lines, stamp: '2026-04-02T09:00:00' });
-  const [edited, deleted, unaudited, paid] = Array.from({ length: 8 }, create);
+  const [deleted, unaudited, paid] = Array.from({ length: 7 }, create);
+  // It is settled, since the sync before a proof would read an open bill again and repair it.
+  const edited = form.create({
+    ...{ status: 'C', header: { ...header, FWrittenOffStatus: 'C' }, stamp: '2026-04-02T09:00:00' },
+    lines: lines.map((line) => ({ ...line, FNoReceiveAmount: '0' })),
+  });
   await world.ok('backfill', '--all');
   await world.sql('UPDATE receivable SET FPriceQty = 999 WHERE FID = ?', [edited.id]);
   const site = await openConsole(world);

@@ -52,5 +52,6 @@ export function describeCondition(terms: string[], labelOf: (name: string) => st
     const verb = VERBS[operator.toLowerCase()];
     return `${label}${verb ?? '不是'}${values.join(verb ? '或' : '、')}`;
   }
-  return { en: terms.join(' AND '), zh: terms.map(describe).join('，') };
+  const zh = terms.map(describe).join('，');
+  return { en: terms.join(' AND '), zh };
 }
