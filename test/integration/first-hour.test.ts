@@ -58,7 +58,9 @@ test('from init to a loaded table, with a strategy that fields printed and files
   expect(await ok('init')).toMatch(/^(Kept .*\n){4}/);
   expect(read('kdflow.yaml')).toBe(edited);
 
-  expect(await ok('check', 'sal-saleorder-line', '--json')).toMatchObject({ problems: 0, notices: 0 });
+  const checked = await ok('check', 'sal-saleorder-line', '--json');
+  expect(checked).toMatchObject({ problems: 0, notices: 1 });
+  expect(JSON.stringify(checked)).toMatch(/"notice","message":"open_sales_orders: /);
   expect(await ok('check', '--json')).toMatchObject({ problems: 0 });
   await ok('apply');
   await world.work();
