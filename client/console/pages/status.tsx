@@ -102,7 +102,7 @@ function Pauses({ strategy, paused }: { strategy: string; paused: NonNullable<St
 
 /** What is wrong, with what to do about it. */
 export function Troubles({ seen }: Seen): VNode {
-  const { t, time } = useVisit();
+  const { t } = useVisit();
   const { strategy, paused, problemDetails, pausedSchedules = [] } = seen;
   return (
     <div class="stack">
