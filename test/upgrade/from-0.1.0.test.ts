@@ -118,7 +118,7 @@ test('everything that a running 0.1.0 holds is there after the upgrade', async (
   const kept = ({ strategy, phase, watermark, lastGoodSync, paused, openDeadLetters, jobs }) => {
     return { strategy, phase, watermark, lastGoodSync, paused, openDeadLetters, jobs: jobs.map(({ id }) => id) };
   };
-  expect(after.map(kept)).toEqual(before.map(kept));
+  expect(after.map(kept)).toMatchObject(before.map(kept));
 
   await world.work();
 

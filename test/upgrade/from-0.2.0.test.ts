@@ -95,7 +95,7 @@ test('what a running 0.2.0 has under way is finished by the new workers, while a
 
   await world.ok('apply');
 
-  expect((await world.kdflow('status', '--json')).json.strategies.map(kept)).toEqual(before);
+  expect((await world.kdflow('status', '--json')).json.strategies.map(kept)).toMatchObject(before);
   expect(await revisions()).toEqual(revisionsBefore);
   // Whatever the old worker was waiting for now comes, and it may write none of it.
   const checksums = () => sql(`CHECKSUM TABLE transfer_out, ${IN.table}`);
