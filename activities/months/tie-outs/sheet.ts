@@ -3,8 +3,8 @@ import { Readable } from 'node:stream';
 import { sentences } from '../../contract/catalogue/text.js';
 import { heads, outcomeOf, titleOf, words } from '../../contract/catalogue/tie-outs.js';
 import { showTime } from '../../contract/times.js';
-import type { Book, PageRow } from '../workbook/book.js';
-import { date, number, text, type Cell } from '../workbook/cells.js';
+import type { Book, PageRow } from '../../spreadsheet/book.js';
+import { date, number, text, type Cell } from '../../spreadsheet/cells.js';
 import type { Language } from '../../../strategies/model.js';
 import type { TieOut } from './model.js';
 

@@ -8,8 +8,8 @@ import { cover, headings, values } from '../../contract/catalogue/workbook.js';
 import { showTime } from '../../contract/times.js';
 import type { ChangeCounts } from '../store/late-changes.js';
 import type { Close, Effect, Proof, Total } from '../store/model.js';
-import type { PageRow } from './book.js';
-import { number, text, type Cell } from './cells.js';
+import type { PageRow } from '../../spreadsheet/book.js';
+import { number, text, type Cell } from '../../spreadsheet/cells.js';
 import { titleOf, type Skipped } from './titles.js';
 import {
   byImportance,

@@ -8,8 +8,8 @@ import { firstTotals } from '../store/proofs.js';
 import type { Hub } from '../admin/open.js';
 import { tieOutsOf } from '../tie-outs/index.js';
 import { addGapsList, tieOutRows } from '../tie-outs/sheet.js';
-import { writeBook } from './book.js';
-import type { Cell } from './cells.js';
+import { writeBook } from '../../spreadsheet/book.js';
+import type { Cell } from '../../spreadsheet/cells.js';
 import { coverPage, PAGE_WIDTHS, summaryPage, TOTALS_ON_COVER, type Covered } from './cover.js';
 import {
   billEffectsList,
@@ -37,14 +37,12 @@ export interface WorkbookOptions {
   mostRows?: number;
 }
 
-const EXCELS_ROWS = 1_048_576;
-
 /** Ends `out`, or destroys it on a failure. */
 export async function writeWorkbook(
   systems: Hub,
   proofs: Proof[],
   out: Writable,
-  { language = systems.config.language, unfinished = [], isOfAll, mostRows = EXCELS_ROWS }: WorkbookOptions = {},
+  { language = systems.config.language, unfinished = [], isOfAll, mostRows }: WorkbookOptions = {},
 ): Promise<void> {
   const { config } = systems;
   const skipped = isOfAll ? skippedStrategies(config) : [];

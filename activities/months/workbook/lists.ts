@@ -13,7 +13,7 @@ import { sumEffects } from '../store/effects.js';
 import { readLateChanges, readLateRenames, type ChangeFilter } from '../store/late-changes.js';
 import type { Close, LateChange, LateEntry, Proof } from '../store/model.js';
 import { readTotals } from '../store/proofs.js';
-import { date, text, typed, type Cell } from './cells.js';
+import { date, text, typed, type Cell } from '../../spreadsheet/cells.js';
 import * as totals from './totals.js';
 
 export interface List {

@@ -7,7 +7,7 @@ import { termsOf } from '../../../strategies/schema/conditions.js';
 import { sameName } from '../../../strategies/problems.js';
 import type { Cells } from '../../journal/store.js';
 import type { Effect, Measure, Proof, Total } from '../store/model.js';
-import { number, text, typed, type Cell } from './cells.js';
+import { number, text, typed, type Cell } from '../../spreadsheet/cells.js';
 
 /** Kingdee's labels are Chinese, so in English the column's name goes with them. */
 export function labelOf({ columns }: Proof, column: string, between = ' '): Text {

@@ -1,6 +1,6 @@
 // Values as a spreadsheet's cells. Whatever Excel would round, shorten or compute stays text.
-import type { ColumnType, Language } from '../../../strategies/model.js';
-import type { Text } from '../../contract/catalogue/text.js';
+import type { ColumnType, Language } from '../../strategies/model.js';
+import type { Text } from '../contract/catalogue/text.js';
 import type { Look, Styled } from './styles.js';
 
 /** A cell as it goes into the file. */

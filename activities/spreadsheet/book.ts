@@ -1,7 +1,7 @@
 // A workbook that is written a row at a time, no faster than its destination takes it.
 import type { Writable } from 'node:stream';
-import type { Language } from '../../../strategies/model.js';
-import { values } from '../../contract/catalogue/workbook.js';
+import type { Language } from '../../strategies/model.js';
+import { values } from '../contract/catalogue/workbook.js';
 import { text, textWidth, WIDEST_COLUMN, written, type Cell, type Written } from './cells.js';
 import { writeXlsx, type AddSheet, type Row } from './xlsx.js';
 
@@ -24,10 +24,11 @@ export interface BookOptions {
   language: Language;
   /** For the foot of each page. */
   footer: string;
-  /** In a sheet, with its heading. */
-  mostRows: number;
+  /** In a sheet, with its heading. Excel's limit by default. */
+  mostRows?: number;
 }
 
+const EXCELS_ROWS = 1_048_576;
 const LONGEST_NAME = 31;
 /** Widths come before the rows in the file, so they go by the first rows. */
 const ROWS_MEASURED = 500;
@@ -41,7 +42,7 @@ export function writeBook(out: Writable, options: BookOptions, fill: (book: Book
   return writeXlsx(out, { font, footer }, (add) => fill(bookIn(add, options)));
 }
 
-function bookIn(add: AddSheet, { language, mostRows }: BookOptions): Book {
+function bookIn(add: AddSheet, { language, mostRows = EXCELS_ROWS }: BookOptions): Book {
   const write = (cells: Cell[]): Written[] => cells.map((cell) => written(cell, language));
 
   function laidOut({ cells: given, height, spreads }: PageRow, widths: number[]): Row {
