@@ -7,6 +7,8 @@ import { cacheFolder, findProgram, run } from './install.js';
 export interface DebianPrograms<Name extends string> {
   /** The first one names the folder in the cache. */
   packages: [string, ...string[]];
+  /** Large packages that they depend on, but that the programs run without. */
+  unused?: RegExp;
   /** The shell command behind each program. `$root` is where the packages are. */
   commands: Record<Name, string>;
 }
@@ -31,7 +33,7 @@ function aptSettings(scratch: string): string {
   `;
 }
 
-async function unpack(packages: string[], scratch: string, root: string): Promise<void> {
+async function unpack(packages: string[], unused: RegExp | undefined, scratch: string, root: string): Promise<void> {
   const settings = join(scratch, 'apt.conf');
   await mkdir(join(scratch, 'lists', 'partial'), { recursive: true });
   await writeFile(join(scratch, 'status'), '');
@@ -41,7 +43,7 @@ async function unpack(packages: string[], scratch: string, root: string): Promis
   await apt('update');
   const needed = (await apt('--simulate', 'install', ...packages)).match(/(?<=^Inst )\S+/gm) ?? [];
   // The C library must be the one that belongs to the machine's loader.
-  await apt('download', ...needed.filter((name) => name !== 'libc6'));
+  await apt('download', ...needed.filter((name) => name !== 'libc6' && !unused?.test(name)));
   for (const file of await readdir(scratch)) {
     if (file.endsWith('.deb')) await run('dpkg', ['--extract', join(scratch, file), root]);
   }
@@ -57,6 +59,7 @@ async function preamble(root: string): Promise<string> {
 /** Unpacks the packages once, and returns the path of each program. Any number of processes may call it at once. */
 export async function debianPrograms<Name extends string>({
   packages,
+  unused,
   commands,
 }: DebianPrograms<Name>): Promise<Record<Name, string>> {
   const home = join(cacheFolder(), `debian-${packages[0]}`);
@@ -71,7 +74,7 @@ export async function debianPrograms<Name extends string>({
   try {
     const root = join(scratch, 'root');
     await mkdir(join(root, 'run'), { recursive: true });
-    await unpack(packages, scratch, root);
+    await unpack(packages, unused, scratch, root);
     const start = await preamble(root);
     for (const name of names) await writeFile(join(root, 'run', name), `${start}${commands[name]}\n`, { mode: 0o755 });
     await rename(root, home);

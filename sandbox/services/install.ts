@@ -5,8 +5,14 @@ import { delimiter, join, resolve } from 'node:path';
 import { promisify } from 'node:util';
 
 /** Runs a program to its end. A failure carries what the program wrote to stderr. */
-export async function run(program: string, args: string[], env: NodeJS.ProcessEnv = {}, cwd?: string): Promise<string> {
-  const options = { cwd, env: { ...process.env, ...env }, maxBuffer: 64 * 1024 * 1024 };
+export async function run(
+  program: string,
+  args: string[],
+  env: NodeJS.ProcessEnv = {},
+  cwd?: string,
+  user?: { uid: number; gid: number },
+): Promise<string> {
+  const options = { cwd, ...user, env: { ...process.env, ...env }, maxBuffer: 64 * 1024 * 1024 };
   return (await promisify(execFile)(program, args, options)).stdout;
 }
 

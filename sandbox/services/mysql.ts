@@ -4,7 +4,7 @@ import { realpath, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { debianPrograms } from './debian.js';
 import { findProgram, installCondaProgram, isRoot, programFromSetting, run } from './install.js';
-import { freePort, LOOPBACK, startServer, type LocalServer } from './server-process.js';
+import { freePort, LOOPBACK, namedServer, startServer, type LocalServer } from './server-process.js';
 
 export interface MysqlOptions {
   port?: number;
@@ -114,13 +114,5 @@ export async function startMysql({ port, serverArgs = [] }: MysqlOptions = {}): 
 
 /** The server that KDFLOW_TEST_MYSQL_URL names, which `stop` leaves running; without that setting, a new one. */
 export async function useOrStartMysql(): Promise<Pick<LocalMysql, 'url' | 'stop'>> {
-  const setting = process.env.KDFLOW_TEST_MYSQL_URL;
-  if (!setting) return startMysql();
-  if (!URL.canParse(setting)) throw new Error('KDFLOW_TEST_MYSQL_URL must be like mysql://user:password@host:3306.');
-  const { protocol, username, password, host } = new URL(setting);
-  const url = `${protocol}//${username}:${password}@${host}`;
-  await probe(url).catch((cause: unknown) => {
-    throw new Error(`Cannot log in to ${host}, which KDFLOW_TEST_MYSQL_URL names.`, { cause });
-  });
-  return { url, stop: () => Promise.resolve() };
+  return (await namedServer('KDFLOW_TEST_MYSQL_URL', 'mysql://user:password@host:3306', probe)) ?? startMysql();
 }

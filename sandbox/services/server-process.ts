@@ -14,10 +14,10 @@ const STARTUP_LIMIT_MS = 120_000;
  * server and deletes the scratch folder. It is source text so that it runs alike from TypeScript and from the build.
  */
 const KEEPER = `
-  const [scratch, program, ...args] = process.argv.slice(1);
-  const server = require('node:child_process').spawn(program, args, { stdio: ['ignore', 'inherit', 'inherit'] });
+  const { scratch, program, args, user, kill } = JSON.parse(process.argv[1]);
+  const server = require('node:child_process').spawn(program, args, { ...user, stdio: ['ignore', 'inherit', 'inherit'] });
   let abandoned = false;
-  const abandon = () => { abandoned = true; server.kill('SIGKILL'); };
+  const abandon = () => { abandoned = true; server.kill(kill); };
   process.on('disconnect', abandon).on('SIGTERM', abandon).on('message', (signal) => server.kill(signal));
   if (!process.connected) abandon();
   server.on('error', (error) => console.error(error.message)).on('close', () => {
@@ -30,6 +30,10 @@ export interface ServerCommand {
   program: string;
   args: string[];
   env?: NodeJS.ProcessEnv;
+  /** Who runs the server and in which folder, if not we. */
+  user?: { uid: number; gid: number; cwd: string };
+  /** The signal that shuts it down without waiting for its clients, and the one that ends it at once. */
+  signals?: { shutDown: NodeJS.Signals; kill: NodeJS.Signals };
   /** Rejects until the server is ready. */
   probe: () => Promise<void>;
 }
@@ -50,11 +54,13 @@ export async function freePort(wanted = 0): Promise<number> {
   return port;
 }
 
-type EndServer = (signal: NodeJS.Signals) => Promise<void>;
+type EndServer = (how: 'shutDown' | 'kill') => Promise<void>;
 
-async function launch({ program, args, env, probe }: ServerCommand, scratch: string): Promise<EndServer> {
+async function launch(command: ServerCommand, scratch: string): Promise<EndServer> {
+  const { program, args, env, user, probe, signals = { shutDown: 'SIGTERM', kill: 'SIGKILL' } } = command;
+  const orders = JSON.stringify({ scratch, program, args, user, kill: signals.kill });
   // Detached, so that Ctrl-C reaches only us, and a worker can shut down before its servers do.
-  const keeper = spawn(process.execPath, ['--eval', KEEPER, '--', scratch, program, ...args], {
+  const keeper = spawn(process.execPath, ['--eval', KEEPER, '--', orders], {
     detached: true,
     env: { ...process.env, NODE_OPTIONS: '', ...env },
     stdio: ['ignore', 'pipe', 'pipe', 'ipc'],
@@ -65,9 +71,9 @@ async function launch({ program, args, env, probe }: ServerCommand, scratch: str
   }
   let running = true;
   const closed = once(keeper, 'close').then(() => (running = false));
-  const end: EndServer = async (signal) => {
+  const end: EndServer = async (how) => {
     // Sending fails only when the keeper has already ended.
-    keeper.send(signal, () => undefined);
+    keeper.send(signals[how], () => undefined);
     await closed;
   };
 
@@ -78,7 +84,7 @@ async function launch({ program, args, env, probe }: ServerCommand, scratch: str
       return end;
     } catch (cause) {
       if (!running || Date.now() > deadline) {
-        await end('SIGKILL');
+        await end('kill');
         throw new Error(`${program} did not start. Its last output:\n${output}`, { cause });
       }
       await sleep(100);
@@ -98,11 +104,11 @@ export async function startServer(
     let end = await launch(command, scratch);
     return {
       async stop() {
-        await end('SIGKILL');
+        await end('kill');
         await deleteScratch();
       },
       async restart(whileDown) {
-        await end('SIGTERM');
+        await end('shutDown');
         try {
           await whileDown?.();
         } finally {
@@ -114,4 +120,21 @@ export async function startServer(
     await deleteScratch();
     throw error;
   }
+}
+
+/** The running server that a setting names, if it is set. Its `url` names no database, and `stop` leaves it running. */
+export async function namedServer(
+  setting: string,
+  example: string,
+  logIn: (url: string) => Promise<void>,
+): Promise<{ url: string; stop: () => Promise<void> } | undefined> {
+  const value = process.env[setting];
+  if (!value) return undefined;
+  if (!URL.canParse(value)) throw new Error(`${setting} must be like ${example}.`);
+  const { protocol, username, password, host } = new URL(value);
+  const url = `${protocol}//${username}:${password}@${host}`;
+  await logIn(url).catch((cause: unknown) => {
+    throw new Error(`Cannot log in to ${host}, which ${setting} names.`, { cause });
+  });
+  return { url, stop: () => Promise.resolve() };
 }

@@ -14,7 +14,7 @@ import {
 import { tmpdir } from 'node:os';
 import { join, relative, resolve } from 'node:path';
 import { promisify } from 'node:util';
-import { startTemporal, useOrStartMysql } from '../../sandbox/services/index.js';
+import { startTemporal, useOrStartMysql, useOrStartPostgres } from '../../sandbox/services/index.js';
 import { BUGS, planted } from './bugs.js';
 
 /** For a bug that makes a unit test wait for ever. */
@@ -25,9 +25,10 @@ const bugs = BUGS.filter(({ name }) => name.toLowerCase().includes(words));
 if (bugs.length === 0) throw new Error(`No bug in test/planted/bugs.ts has "${words}" in its name.`);
 for (const bug of bugs) planted(readFileSync(bug.file, 'utf8'), bug);
 
-const [temporal, mysql] = await Promise.all([startTemporal(), useOrStartMysql()]);
+const [temporal, mysql, postgres] = await Promise.all([startTemporal(), useOrStartMysql(), useOrStartPostgres()]);
 const copy = mkdtempSync(join(tmpdir(), 'kdflow-planted-'));
-const env = { ...process.env, KDFLOW_TEST_SERVERS: JSON.stringify({ temporal: temporal.address, mysql: mysql.url }) };
+const servers = { temporal: temporal.address, mysql: mysql.url, postgres: postgres.url };
+const env = { ...process.env, KDFLOW_TEST_SERVERS: JSON.stringify(servers) };
 const node = (...args: string[]) =>
   promisify(execFile)(process.execPath, args, { cwd: copy, env, maxBuffer: Infinity });
 
@@ -90,6 +91,6 @@ try {
   console.log(`${caught} of ${bugs.length} planted bugs were caught.`);
   process.exitCode = caught === bugs.length ? 0 : 1;
 } finally {
-  await Promise.all([temporal.stop(), mysql.stop()]);
+  await Promise.all([temporal.stop(), mysql.stop(), postgres.stop()]);
   rmSync(copy, { recursive: true, force: true });
 }

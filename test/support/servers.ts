@@ -1,7 +1,7 @@
-// One real Temporal server and one real MySQL server for the whole run. Each test has its own task queue and database.
+// One real server each of Temporal, MySQL and PostgreSQL for the whole run. Each test has its own task queue and database.
 import { Client, Connection } from '@temporalio/client';
 import { confirmSearchAttributes } from '../../activities/admin/apply/search-attributes.js';
-import { startTemporal, useOrStartMysql } from '../../sandbox/services/index.js';
+import { startTemporal, useOrStartMysql, useOrStartPostgres } from '../../sandbox/services/index.js';
 
 /** Before the tests, since Temporal can give an attribute two columns if several `apply`s register it at once. */
 async function registerSearchAttributes(address: string) {
@@ -11,8 +11,8 @@ async function registerSearchAttributes(address: string) {
 }
 
 export default async function setup({ provide }) {
-  const [temporal, mysql] = await Promise.all([startTemporal(), useOrStartMysql()]);
+  const [temporal, mysql, postgres] = await Promise.all([startTemporal(), useOrStartMysql(), useOrStartPostgres()]);
   await registerSearchAttributes(temporal.address);
-  provide('servers', { temporal: temporal.address, mysql: mysql.url });
-  return () => Promise.all([temporal.stop(), mysql.stop()]);
+  provide('servers', { temporal: temporal.address, mysql: mysql.url, postgres: postgres.url });
+  return () => Promise.all([temporal.stop(), mysql.stop(), postgres.stop()]);
 }
