@@ -1,6 +1,7 @@
 // One connection to MySQL. Whatever waits on it can be ended at once, which the driver alone does not allow.
 import { randomBytes } from 'node:crypto';
 import type { Socket } from 'node:net';
+import { Readable } from 'node:stream';
 import type { TLSSocket } from 'node:tls';
 import mysql, { type QueryError, type QueryValues } from 'mysql2';
 import type { MysqlConnection } from '../../../strategies/model.js';
@@ -17,6 +18,13 @@ export interface Statement {
 /** With the parts that the driver's types leave out. */
 type Driver = mysql.Connection & { stream: Socket; startTLS(done: (error?: Error) => void): void };
 
+/** One row, as the driver hands it to its parser. */
+interface Packet {
+  buffer: Buffer;
+  offset: number;
+  end: number;
+}
+
 /**
  * A proxy that splits reads from writes sends a transaction to the primary. Those of the Chinese clouds can split a
  * transaction too, but then obey this hint, which they take on reads alone.
@@ -24,6 +32,7 @@ type Driver = mysql.Connection & { stream: Socket; startTLS(done: (error?: Error
 const TO_PRIMARY = '/*FORCE_MASTER*/ ';
 const READS = /^\/\* kdflow \w+ \*\/[\s(]*(SELECT|WITH|SHOW|DO)\b/i;
 const TIME_FOR_GOODBYE = 1000;
+const STREAMED = { bytesAtOnce: 256 * 1024, piecesAhead: 4 };
 
 export class Connection {
   /** Heads each statement, so that the server's list of sessions shows whether one is running. */
@@ -86,11 +95,34 @@ export class Connection {
   }
 
   send<Result>({ sql, values, rowsAsArray, prepared }: Statement): Promise<Result> {
-    // Tested with its tag on, since each test and each prefix copies a long statement.
-    const tagged = `${this.tag} ${sql}`;
-    const options = { sql: READS.test(tagged) ? TO_PRIMARY + tagged : tagged, rowsAsArray };
+    const options = { sql: this.headed(sql), rowsAsArray };
     const send = prepared ? 'execute' : 'query';
     return this.wait((done) => this.driver[send as 'query'](options, values as QueryValues, done), sql);
+  }
+
+  /** Pieces of whole rows, for `row-bytes.ts` to read. The server waits for a slow reader. */
+  stream(sql: string): Readable {
+    const { bytesAtOnce, piecesAhead } = STREAMED;
+    const pieces = new Readable({ objectMode: true, highWaterMark: piecesAhead, read: () => this.socket.resume() });
+    let [piece, used] = [Buffer.alloc(0), 0];
+    const handOver = (): unknown => used > 0 && !pieces.push(piece.subarray(0, used)) && this.socket.pause();
+    function next({ buffer, offset, end }: Packet): void {
+      if (used + end - offset > piece.length) {
+        handOver();
+        [piece, used] = [Buffer.allocUnsafe(Math.max(bytesAtOnce, end - offset)), 0];
+      }
+      used += buffer.copy(piece, used, offset, end);
+    }
+    this.wait((done) => {
+      const query = this.driver.query(this.headed(sql));
+      // The driver has no setting for rows that are left unparsed.
+      Object.defineProperty(query, '_rowParser', { get: () => ({ next }), set: () => undefined });
+      query.on('error', done).on('end', () => done(null));
+    }, sql).then(
+      () => (handOver(), pieces.push(null), this.socket.resume()),
+      (error: Error) => pieces.destroy(error),
+    );
+    return pieces;
   }
 
   /** Says goodbye, or the server would count it among its Aborted_clients. An open transaction is rolled back. */
@@ -109,6 +141,12 @@ export class Connection {
     for (const reject of this.waiting) reject(reason);
     this.waiting.clear();
     this.socket.destroy();
+  }
+
+  private headed(sql: string): string {
+    // Tested with its tag on, since each test and each prefix copies a long statement.
+    const tagged = `${this.tag} ${sql}`;
+    return READS.test(tagged) ? TO_PRIMARY + tagged : tagged;
   }
 
   private wait<T>(

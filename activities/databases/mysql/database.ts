@@ -3,7 +3,7 @@ import type { ResultSetHeader } from 'mysql2';
 import type { MysqlConnection } from '../../../strategies/model.js';
 import { duration } from '../../contract/words.js';
 import type { Connection, Statement } from './connection.js';
-import { mysqlFault } from './errors.js';
+import { mysqlFault, unavailable } from './errors.js';
 import { openPool } from './pool.js';
 import { shareOut, type Share } from './shares.js';
 
@@ -27,11 +27,22 @@ export interface Session extends Sql {
   runPrepared(sql: string, values: (string | number | Buffer)[]): Promise<void>;
 }
 
+/** Every read sees the database as it was at one moment. It locks no row, and cannot write. */
+export interface Snapshot extends Session {
+  /** Pieces of whole rows, for `row-bytes.ts` to read. Leaving the loop early ends the snapshot. */
+  stream(sql: string): AsyncIterable<Buffer>;
+}
+
 export interface Database extends Sql {
   name: string;
   /** Each statement commits by itself. If `work` fails the connection is closed, which drops whatever it had locked. */
   session<T>(work: (session: Session) => Promise<T>): Promise<T>;
   transaction<T>(work: (tx: Session) => Promise<T>): Promise<T>;
+  /**
+   * While it lasts, no table that it has read can be altered. The server itself ends any statement that takes longer
+   * than `timeLimit` milliseconds, even if this process has gone.
+   */
+  snapshot<T>(work: (tx: Snapshot) => Promise<T>, timeLimit?: number): Promise<T>;
   /**
    * The connections for one strategy's work. Whatever can wait on its table belongs in a lane, and so does whatever
    * can wait on those who do, such as raising its epoch. A lane is sure of one connection only, so work that holds
@@ -57,6 +68,11 @@ export interface DatabaseOptions {
 const CONNECTIONS_ASIDE = 4;
 /** These belong in no transaction. Every proxy sends them to the primary. */
 const STANDS_ALONE = /^\s*(CREATE|ALTER|DROP|SET)\b/i;
+
+/** MySQL and MariaDB each take the other's setting for a comment. */
+const limitingTime = (milliseconds?: number): string =>
+  `SET SESSION autocommit = 1 /*!50708 , max_execution_time = ${milliseconds ?? 'DEFAULT'} */
+    /*M! , max_statement_time = ${milliseconds === undefined ? 'DEFAULT' : milliseconds / 1000} */`;
 
 export function openDatabase(settings: MysqlConnection, { silenceLimit, connections }: DatabaseOptions): Database {
   const pool = openPool(settings, silenceLimit);
@@ -134,9 +150,34 @@ export function openDatabase(settings: MysqlConnection, { silenceLimit, connecti
       });
     }
 
+    async function* stream(connection: Connection, sql: string): AsyncGenerator<Buffer> {
+      signal?.throwIfAborted();
+      const onAbort = (): void => pool.abandon(connection, signal!.reason as Error);
+      signal?.addEventListener('abort', onAbort);
+      try {
+        yield* connection.stream(sql);
+      } finally {
+        signal?.removeEventListener('abort', onAbort);
+        if (connection.busy) pool.abandon(connection, unavailable(settings, 'a read was given up.'));
+      }
+    }
+
+    function snapshot<T>(work: (tx: Snapshot) => Promise<T>, timeLimit?: number): Promise<T> {
+      return withConnection(async (connection) => {
+        const session = sessionOf(connection, (statement) => send(connection, statement));
+        await session.run(limitingTime(timeLimit));
+        await session.run('SET TRANSACTION ISOLATION LEVEL REPEATABLE READ');
+        await session.run('START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY');
+        const result = await work({ ...session, stream: (sql) => stream(connection, sql) });
+        if (!connection.ended) for (const sql of ['COMMIT', limitingTime()]) await session.run(sql);
+        return result;
+      });
+    }
+
     return {
       name: settings.database,
       session,
+      snapshot,
       transaction: (work) =>
         withConnection((connection) =>
           inTransaction(connection, () => work(sessionOf(connection, (statement) => send(connection, statement)))),
