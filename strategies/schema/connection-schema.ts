@@ -149,7 +149,7 @@ const fingerprint = scalar((typed) => {
   return digits.toUpperCase().match(/../g)!.join(':');
 });
 
-const mysqlTls = {
+const verifiedTls = {
   tls: flag.optional().describe('Whether to use TLS, verified. By default, to any host but this machine.'),
   fingerprint: list(fingerprint)
     .refine((given) => given.length > 0, 'Give a fingerprint, or remove the key.')
@@ -161,13 +161,32 @@ const mysql = z.strictObject({
   type: choice(['mysql']).describe("The hub: it holds the target tables and kdflow's own."),
   url: databaseUrl(
     ['mysql', 'mariadb'],
-    z.strictObject(mysqlTls),
+    z.strictObject(verifiedTls),
     'with no ?options but tls=true, tls=false and fingerprint= with 64 hex digits.',
   )
     .optional()
     .describe('mysql://user:password@host:3306/database'),
   ...database,
-  ...mysqlTls,
+  ...verifiedTls,
+});
+
+/** Hosted servers give their addresses with sslmode. Whichever mode asks for TLS, the certificate is verified. */
+const postgresOptions = z
+  .strictObject({ ...verifiedTls, sslmode: choice(['disable', 'require', 'verify-ca', 'verify-full']).optional() })
+  .transform(({ sslmode, ...own }) => ({ ...own, tls: own.tls ?? (sslmode && sslmode !== 'disable') }));
+
+export const postgres = z.strictObject({
+  type: choice(['postgres']).describe('A PostgreSQL database that holds copies.'),
+  url: databaseUrl(
+    ['postgres', 'postgresql'],
+    postgresOptions,
+    'with no ?options but tls=, fingerprint= and sslmode=disable, require, verify-ca or verify-full.',
+  )
+    .optional()
+    .describe('postgres://user:password@host:5432/database'),
+  ...database,
+  schema: text.optional().describe("The schema for the copies. By default, the first in the account's search_path."),
+  ...verifiedTls,
 });
 
 const sqlserver = z.strictObject({
