@@ -19,6 +19,8 @@ export interface FormQuery extends Query {
   optionalFields: string[];
   /** Filter conditions that must all hold, in order. Each has balanced brackets and quotes, and no comment. */
   conditions: string[];
+  /** The key to send in place of each of these, on a tenant that has the field under another. */
+  tenantKeys?: Record<string, string>;
 }
 
 /** The fields that kdflow adds to rows which have no id of their own, and to those of a report's period. */
@@ -60,6 +62,7 @@ export interface ListQuery extends KeyedQuery {
   type: 'list';
   form: string;
   conditions: string[];
+  tenantKeys?: FormQuery['tenantKeys'];
 }
 
 /** With `periods`, each period is a bill and its rows are the lines. Without, each row is a bill. */

@@ -1,4 +1,4 @@
-import { AREAS, builtIns } from './built-ins.js';
+import { AREAS, builtIns, type BuiltIn } from './built-ins.js';
 import { builtInsOfViews } from './view-files.js';
 
 export const SCHEMA_FILE = 'kdflow.schema.json';
@@ -32,10 +32,15 @@ const CLOSING = `
 /** Their mirrors see a rename first, and the bills then follow it. */
 const RENAMED_RECORDS = ['customers', 'suppliers', 'materials', 'warehouses'];
 
-/** The built-ins of these areas, as lines to go under `strategies`. With none, those that the business views read. */
-export function starterStrategies(areas?: string[]): string {
+/** The built-ins of these areas. With none, those that the business views read. */
+export function starterBuiltIns(areas?: string[]): BuiltIn[] {
   const usual = [...builtInsOfViews(), ...RENAMED_RECORDS];
-  const chosen = builtIns().filter(({ name, area }) => areas?.includes(area) ?? usual.includes(name));
+  return builtIns().filter(({ name, area }) => areas?.includes(area) ?? usual.includes(name));
+}
+
+/** The same, as lines to go under `strategies`. */
+export function starterStrategies(areas?: string[]): string {
+  const chosen = starterBuiltIns(areas);
   const sections = [...new Set(chosen.map(({ area }) => area))].map((area) => {
     const lines = chosen
       .filter((builtIn) => builtIn.area === area)

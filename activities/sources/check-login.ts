@@ -23,23 +23,30 @@ export async function* checkLogin(systems: Systems, connection: KingdeeConnectio
 
 const loggedIn = ({ url, username }: KingdeeConnection): Finding => ok(`Logged in to ${url} as ${username}.`);
 
-async function* checkGalaxy(client: GalaxyClient, probes: Probe[]): Findings {
-  let drift: number | undefined;
+/** Logs in, and gives the first probe that is answered, with how far Kingdee's clock is ahead. */
+export async function firstAnswered(
+  client: GalaxyClient,
+  probes: Probe[],
+): Promise<{ probe: Probe; drift: number } | undefined> {
   for (const probe of probes) {
     const before = Date.now();
     // A refused query or a denied form is a strategy's problem: it shows that the login worked.
     const answer = await orFault(client.query({ ...probe, limit: 1 }), isRefusal);
     if (answer instanceof Fault) continue;
     // The call began at some time between `before` and now.
-    drift = answer.startedAt - Math.min(Math.max(answer.startedAt, before), Date.now());
-    break;
+    return { probe, drift: answer.startedAt - Math.min(Math.max(answer.startedAt, before), Date.now()) };
   }
+  return undefined;
+}
+
+async function* checkGalaxy(client: GalaxyClient, probes: Probe[]): Findings {
+  const drift = (await firstAnswered(client, probes))?.drift;
   yield loggedIn(client.connection);
   if (drift !== undefined) yield describeClock(drift);
   yield describeZone(client);
 }
 
-function describeClock(drift: number): Finding {
+export function describeClock(drift: number): Finding {
   if (Math.abs(drift) < SAME_CLOCK) return ok("Kingdee's clock agrees with this machine's.");
   const said = `Kingdee's clock is ${duration(Math.abs(drift))} ${drift > 0 ? 'ahead of' : 'behind'} this machine's.`;
   return Math.abs(drift) < NOTABLE_DRIFT ? ok(said) : notice(`${said} Syncs go by Kingdee's, so they miss nothing.`);

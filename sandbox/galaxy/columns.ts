@@ -29,8 +29,11 @@ export function readerOf({ stored, follow }: Column): Reader<Cell> {
 
 /** The column as a caller sees it: hidden fields do not exist. */
 export function visibleColumn(tenant: Tenant, table: Table, key: string): Column {
-  if (tenant.lacks(table, key)) throw unknownField(key);
-  return column(tenant, table, key);
+  const [head = ''] = key.toLowerCase().split('.');
+  const [usual = head] = [...table.otherKeys].find(([, own]) => own.toLowerCase() === head) ?? [];
+  const meant = usual + key.slice(head.length);
+  if (table.otherKeys.has(head) || tenant.lacks(table, meant)) throw unknownField(key);
+  return column(tenant, table, usual === head ? key : meant);
 }
 
 /** The column as a reply holds it. */

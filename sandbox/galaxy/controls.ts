@@ -92,6 +92,8 @@ export interface FormControls {
   delete: (id: AnyId) => void;
   /** Makes the tenant lack these keys, in queries and metadata, in place of those hidden before. */
   hideFields: (keys: string[]) => void;
+  /** Gives fields other keys, in queries and metadata. Their labels stay, and `galaxy.rows` takes the usual keys. */
+  changeKeys: (keys: Record<string, string>) => void;
 
   // These three take a permission away. `galaxy.rows` still gives the truth.
   /** Replies hold `***` for these keys, in place of those masked before. Filters still see the true values. */
@@ -298,6 +300,7 @@ export function formControls(tenant: Tenant, table: Table): FormControls {
     enable: (id) => setCells(id, { FForbidStatus: 'A', FForbidDate: null }),
     delete: (id) => void table.bills.splice(table.seek(billOf(id).id), 1),
     hideFields: (keys) => refill(table.hidden, keys),
+    changeKeys: (keys) => Object.entries(keys).forEach(([usual, own]) => table.otherKeys.set(usual.toLowerCase(), own)),
     maskFields: (keys) => refill(table.masked, keys),
     hideBills(hidden) {
       // A misspelt field fails here, and not in each query.

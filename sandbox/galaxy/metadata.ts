@@ -20,10 +20,11 @@ function description(tenant: Tenant, formId: string): object {
   const table = tenant.table(formId);
   const has = (key: string): boolean => !tenant.lacks(table, key);
   const data = table.form.described ?? describeForm(table.form, has);
-  return {
-    ...data,
-    Entrys: data.Entrys.map((entity) => ({ ...entity, Fields: entity.Fields.filter(({ Key }) => has(Key)) })),
-  };
+  const shown = (fields: { Key: string }[]) =>
+    fields
+      .filter(({ Key }) => has(Key))
+      .map((field) => ({ ...field, Key: table.otherKeys.get(field.Key.toLowerCase()) ?? field.Key }));
+  return { ...data, Entrys: data.Entrys.map((entity) => ({ ...entity, Fields: shown(entity.Fields) })) };
 }
 
 function describeForm(form: Form, has: (key: string) => boolean) {

@@ -45,6 +45,8 @@ export class Table {
   readonly bills: Bill[] = [];
   /** Lower-case keys that this tenant lacks. */
   readonly hidden = new Set<string>();
+  /** The keys that this tenant has in place of the usual ones, which are in lower case. */
+  readonly otherKeys = new Map<string, string>();
   /** Lower-case keys whose values the user may not see. */
   readonly masked = new Set<string>();
   /** What else the user has no right to. */

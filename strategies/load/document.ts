@@ -54,8 +54,9 @@ export function readText(file: string): string {
   }
 }
 
-export function readYaml(file: string): YamlFile {
-  const text = readText(file).replace(BRACED, hideBraces);
+/** With `written`, that text is taken for the file's. */
+export function readYaml(file: string, written: string = readText(file)): YamlFile {
+  const text = written.replace(BRACED, hideBraces);
   const lineCounter = new LineCounter();
   const document = parseDocument(text, { lineCounter, merge: true, stringKeys: true, prettyErrors: false });
   const lineAt = (offset: number): number => Math.max(1, lineCounter.linePos(offset).line);

@@ -1,6 +1,6 @@
 // The source of a mirror of a Galaxy form.
 import type { Column } from '../model.js';
-import type { Report } from '../problems.js';
+import { sameName, suggest, type Report } from '../problems.js';
 import { ADDED } from '../queries.js';
 import type { FilterSettings } from '../schema/shared-keys.js';
 import type { ListMirrorSettings } from '../schema/snapshot-schema.js';
@@ -33,7 +33,8 @@ export function planForm(settings: FormMirrorSettings, timeZone: string, report:
       const isNumeric = (key?: string): boolean => key !== undefined && plainColumn(columns, key)?.type !== 'text';
       const numericKeys = { bill: isNumeric(keys.billKey), line: isNumeric(keys.lineKey) };
       const conditions = conditionsFor(settings, columns, timeZone, report);
-      return { type: 'galaxy', form: settings.form, ...keys, fields, numericKeys, optionalFields, conditions };
+      const form = { form: settings.form, ...tenantKeysOf(settings, fields, report) };
+      return { type: 'galaxy', ...form, ...keys, fields, numericKeys, optionalFields, conditions };
     },
   };
 }
@@ -54,7 +55,8 @@ export function planList(settings: ListMirrorSettings, timeZone: string, report:
       if (key.every((field) => optionalFields.includes(field)))
         report(['key'], 'At least one of its fields must not be optional.');
       const conditions = conditionsFor(settings, columns, timeZone, report);
-      return { type: 'list', form, ...keys, fields, key, optionalFields, maxRows, conditions };
+      const otherKeys = tenantKeysOf(settings, fields, report);
+      return { type: 'list', form, ...otherKeys, ...keys, fields, key, optionalFields, maxRows, conditions };
     },
   };
 }
@@ -64,6 +66,17 @@ export function spellKey(typed: string[], added: string[]): { spell: SourcePlan[
   const spell = createSpeller();
   added.forEach(spell);
   return { spell, key: [...new Set(typed.map(spell))] };
+}
+
+type TenantKeys = Pick<FormMirrorSettings, 'tenantKeys'>;
+
+function tenantKeysOf({ tenantKeys = {} }: TenantKeys, fields: string[], report: Report): TenantKeys {
+  const read = [...new Set(fields.map((field) => field.split('.')[0]!))];
+  for (const key of Object.keys(tenantKeys)) {
+    if (!read.some((other) => sameName(other, key)))
+      report(['tenantKeys', key], `No column reads the field ${key}. ${suggest(key, read)}`);
+  }
+  return Object.keys(tenantKeys).length > 0 ? { tenantKeys } : {};
 }
 
 function conditionsFor(

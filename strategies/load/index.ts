@@ -19,7 +19,11 @@ export function loadConfig(file: string, env: NodeJS.ProcessEnv = process.env): 
   if (!existsSync(file)) {
     throw new ConfigError(`${file}: There is no such file. Run kdflow init to write one, or name yours with --config.`);
   }
-  const yaml = readYaml(file);
+  return loadDocument(readYaml(file), file, env);
+}
+
+/** The same for a file that has been read already, or is yet to be written. */
+export function loadDocument(yaml: YamlFile, file: string, env: NodeJS.ProcessEnv): Config {
   const variables = readEnvironment(join(dirname(file), '.env'), env);
   const problems: Problem[] = [];
   const report: Report = (path, message) => problems.push({ path, message });

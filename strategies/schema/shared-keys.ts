@@ -57,6 +57,15 @@ export const selection = {
   sinceField: fieldKey.optional().describe('The field that since selects on; FDate by default.'),
 };
 
+const ownKey = scalar(
+  matching(/^[A-Za-z_]\w*$/, "Give the field's own key, with no dot: FCustId covers FCustId.FName."),
+);
+
+export const tenantKeys = z
+  .record(ownKey, ownKey)
+  .optional()
+  .describe('Fields that this tenant has under other keys: each usual key, and the key to ask for instead.');
+
 const lookup = z.strictObject({
   strategy: text.describe('The strategy whose table to look in.'),
   match: text.describe('Its column that must equal the field.'),

@@ -1,6 +1,6 @@
 // Mirrors whose rows have no id of their own: a form with a compound key, and a report.
 import { z } from 'zod';
-import { common, formId, selection, target, when } from './shared-keys.js';
+import { common, formId, selection, target, tenantKeys, when } from './shared-keys.js';
 import { choice, fieldKey, flag, integer, list, text, withShorthand } from './values.js';
 
 const fields = list(fieldKey);
@@ -25,6 +25,7 @@ export const listMirror = z.strictObject({
   maxRows: integer(1, 10_000_000).prefault(1_000_000).describe('A larger snapshot is refused.'),
   ...selection,
   requireOrgs: flag.prefault(false).describe('Refuses the strategy until orgs is set.'),
+  tenantKeys,
   ...target,
 });
 

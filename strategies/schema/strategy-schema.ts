@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { apiMirror } from './api-schema.js';
-import { common, formId, kingdeeFilter, reconcile, selection, target, when } from './shared-keys.js';
+import { common, formId, kingdeeFilter, reconcile, selection, target, tenantKeys, when } from './shared-keys.js';
 import { listMirror, reportMirror } from './snapshot-schema.js';
 import { choice, fieldKey, flag, integer, list, matching, scalar, text, withShorthand } from './values.js';
 
@@ -19,6 +19,7 @@ const formMirror = z.strictObject({
     .describe("Bills that later bills still write back to, such as FCloseStatus = 'A'. They are read again hourly."),
   ...selection,
   requireOrgs: flag.prefault(false).describe('Refuses the strategy until orgs is set.'),
+  tenantKeys,
   ...target,
   reconcile,
 });

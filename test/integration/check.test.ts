@@ -75,9 +75,10 @@ test('each mistake in a strategy is named, all in one run', async () => {
   const mistakes = {
     keys: {
       ...ORDERS,
+      header: ['FCustmId'],
       columns: {
-        a: 'FQtty',
-        b: 'FCustmId.FName',
+        a: { from: 'FQtty', label: '销售数量', type: 'datetime' },
+        b: { from: 'FCustmId.FName', label: '客户名称' },
         c: 'FSaleOrderEntry_FPrice',
         d: 'FMaterialId_FNumber',
         e: 'FUnitID.FNmae',
@@ -109,24 +110,24 @@ test('each mistake in a strategy is named, all in one run', async () => {
   const { code, of, lines } = await check(world);
 
   expect(code).toBe(1);
-  expect(lines('keys', 'problem').map((line) => /no field (\S+).*nearest is (\S+)/.exec(line)?.slice(1))).toEqual([
-    ['FQtty', 'FQty'],
-    ['FCustmId.FName', 'FCustId.FName'],
-    ['FSaleOrderEntry_FPrice', 'FPrice'],
-    ['FMaterialId_FNumber', 'FMaterialId.FNumber'],
-    ['FUnitID.FNmae', 'FUnitID.FName'],
+  expect(lines('keys', 'problem').map((line) => /no field (\S+).* to query\. (.*)/.exec(line)?.slice(1))).toEqual([
+    ['FQtty', 'Did you mean FQty (销售数量)?'],
+    ['FCustmId.FName', expect.stringMatching(/^FCustId has the label \(客户\).*tenantKeys: { FCustmId: FCustId }/)],
+    ['FSaleOrderEntry_FPrice', 'Write FPrice (单价).'],
+    ['FMaterialId_FNumber', 'Write FMaterialId.FNumber (物料编码).'],
+    ['FUnitID.FNmae', 'FUnitID (销售单位) has its code in .FNumber, and its name in .FName.'],
   ]);
   expect(lines('bare', 'problem')).toEqual([expect.stringMatching(/column material .*write FMATERIALID\.FNumber/)]);
   expect(of('types')).toMatch(/problem: The column day is decimal, but FDate \(日期\).*Set type: datetime/);
   expect(of('types')).toMatch(/notice: The column qty is text.*Set type: decimal/);
   expect(of('short')).toMatch(/problem: Column name: longer than the column's 2 characters.*dead letters, such as "/);
   expect(of('filter')).toMatch(
-    /problem: Kingdee refuses the filter.*no FSaleOrg\.FNumber. The nearest is FSaleOrgId\.FNumber/,
+    /problem: Kingdee refuses the filter.*no FSaleOrg\.FNumber\. Did you mean FSaleOrgId\.FNumber/,
   );
   expect(of('filter')).not.toContain('no Fake');
   expect(of('form')).toContain('problem: Kingdee does not know the form SAL_SalesOrder');
   expect(of('defaults')).toMatch(
-    /No key is like it.*this form's is FMATERIALID.*billNumber: set that.*changeDates.*FModifyDate/s,
+    /lists the keys.*this form's is FMATERIALID.*billNumber: set that.*changeDates.*FModifyDate/s,
   );
   expect(of('dates')).toContain('set those to [FModifyDate, FApproveDate, FCreateDate, FCancelDate');
   expect(of('entry')).toContain("It is the lineKey, and this form's is FSaleOrderEntry_FEntryID.");
@@ -260,7 +261,7 @@ test("a write-back's Kingdee side and its tables are checked and previewed, and 
   });
   const bad = await check(world);
   expect(bad.lines('stores')).toEqual([expect.stringMatching(/^problem: /)]);
-  expect(bad.of('numbers')).toMatch(/nearest is F_CDPS_SID.*skipped, since the connection stores failed/s);
+  expect(bad.of('numbers')).toMatch(/no field F_CDPS_ID .*skipped, since the connection stores failed/s);
 });
 
 describe('MySQL privileges', () => {

@@ -116,3 +116,27 @@ test.each([
     { state: 'unknown', in_transit_qty: null },
   ]);
 });
+
+test('a field under another key is named by its label, and tenantKeys fills the usual column from it', async () => {
+  const galaxy = { data: { SAL_OUTSTOCK: { bills: 12 } }, unknownKeys: 'accepted' as const };
+  const world = await startWorld({ galaxy, strategies: { d: { use: USE } } });
+  const form = world.galaxy.form('SAL_OUTSTOCK');
+  const tenantKeys = { FAllAmount: 'FSumWithTax', FCustomerID: 'FBuyer', FApproveDate: 'FCheckedOn' };
+  form.changeKeys(tenantKeys);
+  form.hideFields(['FExchangeRate']);
+  const { stdout } = await world.kdflow('check');
+  const advised = [...stdout.matchAll(/set tenantKeys: { (\w+): (\w+) }/g)].map(([, usual, own]) => [usual, own]);
+  expect(Object.fromEntries(advised)).toEqual(tenantKeys);
+
+  form.hideFields([]);
+  await world.reconfigure({ strategies: { d: { use: USE, tenantKeys } } });
+  await world.ok('check');
+  await world.ok('backfill', 'd');
+  // Only the date under the other key shows this one to the sync's filter.
+  const { id, lineIds } = form.create({ stamp: world.galaxy.now(-DAY) });
+  await world.ok('sync', 'd');
+  form.editLine(id, lineIds[0], { FAllAmount: '77.5' }, null);
+  form.audit(id);
+  await world.ok('sync', 'd');
+  await world.expectEqual('d');
+});

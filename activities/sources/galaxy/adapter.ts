@@ -9,6 +9,7 @@ import { checkBillTypes } from './check/bill-types.js';
 import { checkForm } from './check/form.js';
 import type { GalaxyClient } from './client.js';
 import { galaxySource } from './source.js';
+import { withTenantKeys } from './tenant-keys.js';
 
 const SMALLEST_PAGE = 100;
 /** Reading a range's keys ends with its last bill again, and an empty page. */
@@ -18,7 +19,8 @@ const CALLS_AROUND_A_RECONCILE = 20;
 /** One to find its first key, one for a page that is not full, and those that end it. */
 const CALLS_AROUND_A_RANGE = 2 + CALLS_TO_END_A_SCAN;
 
-export function formAdapter(client: GalaxyClient, query: FormQuery): Adapter {
+export function formAdapter(given: GalaxyClient, query: FormQuery): Adapter {
+  const client = withTenantKeys(given, query.tenantKeys);
   const { acctId, pageSize, sessions } = client.connection;
   return {
     about: { source: query.form, filter: query.conditions, dataCentre: acctId },

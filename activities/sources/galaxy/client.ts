@@ -58,6 +58,8 @@ export interface GalaxyClient {
   headerFields: HeaderFields;
   /** The server's offset from UTC in minutes, once a login reply has given it. Signed headers get no such reply. */
   utcOffset(): number | undefined;
+  /** Likewise, such as 9.0.100.1. */
+  version(): string | undefined;
   close(): void;
 }
 
@@ -148,6 +150,7 @@ export function createGalaxyClient(connection: GalaxyConnection, budget: Budget,
     metadata,
     headerFields: createHeaderFields(metadata),
     utcOffset: () => sessions.utcOffset(),
+    version: () => sessions.version(),
     close: () => transport.close(),
   };
 }

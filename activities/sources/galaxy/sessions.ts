@@ -46,12 +46,14 @@ export interface Sessions {
   /** Makes a call on a session that nothing else is using. If that session may be dead, it is repeated on a new one. */
   call<T>(call: Call<T>, attempt: number, signal?: AbortSignal): Promise<T>;
   utcOffset(): number | undefined;
+  version(): string | undefined;
 }
 
 export function createSessions(connection: GalaxyConnection, budget: Budget, transport: Transport): Sessions {
   /** The last one used is the next one used, so a quiet connection keeps just one session alive. */
   let idle: Session[] = [];
   let utcOffset: number | undefined;
+  let version: string | undefined;
   let failedLogin: { fault: LoginFailure; pause: number; at: number } | undefined;
   const renewal = createRenewal();
   const nonceAt = createNonces();
@@ -97,6 +99,7 @@ export function createSessions(connection: GalaxyConnection, budget: Budget, tra
     // Version 7 gives the id only as a cookie.
     const id = textAt(answer, 'KDSVCSessionId');
     if (id) session.cookies.set(SESSION_ID, id);
+    version = /^\d+(\.\d+)+/.exec(textAt(answer, 'Context', 'DisplayVersion'))?.[0];
     const ticks = textAt(answer, 'Context', 'STimeZone', 'OffsetTicks');
     utcOffset = ticks ? Number(ticks) / TICKS_PER_MINUTE : undefined;
     const mismatch = utcOffset !== undefined && zoneMismatch(connection.timeZone, utcOffset, transport.now());
@@ -145,6 +148,7 @@ export function createSessions(connection: GalaxyConnection, budget: Budget, tra
         return session ? renewal(attempt, () => callOn(turn, session, call), onNew) : againIfLost(onNew);
       }, signal),
     utcOffset: () => utcOffset,
+    version: () => version,
   };
 }
 

@@ -9,6 +9,7 @@ import { readTypes } from '../galaxy/adapter.js';
 import { checkForm } from '../galaxy/check/form.js';
 import type { GalaxyClient } from '../galaxy/client.js';
 import { galaxySource } from '../galaxy/source.js';
+import { withTenantKeys } from '../galaxy/tenant-keys.js';
 import { paged, readWhole } from '../prices.js';
 import type { Source } from '../source.js';
 import { toWallTime } from '../wall-time.js';
@@ -20,7 +21,8 @@ import { EMPTY_BEFORE_THE_FIRST, reportSource } from './report.js';
 const ALL_PERIODS = 10_000;
 
 /** It is checked and counted as the form that it is. */
-export function listAdapter(client: GalaxyClient, query: ListQuery): Adapter {
+export function listAdapter(given: GalaxyClient, query: ListQuery): Adapter {
+  const client = withTenantKeys(given, query.tenantKeys);
   const { acctId, pageSize } = client.connection;
   return {
     about: { source: query.form, filter: query.conditions, dataCentre: acctId },

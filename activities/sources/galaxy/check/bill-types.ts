@@ -1,10 +1,10 @@
 // Names the bill types that a strategy's filter keeps, and those that it leaves out.
 import { BILL_TYPE } from '../../../../strategies/load/selection.js';
 import type { FormQuery } from '../../../../strategies/model.js';
-import { isOneOf } from '../../../../strategies/schema/conditions.js';
 import { Fault } from '../../../runtime/fault.js';
 import { notice, ok, orFault, type Findings } from '../../../runtime/findings.js';
 import type { GalaxyClient } from '../client.js';
+import { firstOfEach } from '../distinct.js';
 import { keysIn } from '../filter.js';
 
 const MOST_BILL_TYPES = 30;
@@ -21,18 +21,12 @@ export async function* checkBillTypes(client: GalaxyClient, query: FormQuery): F
   if (leftOut.length > 0) yield notice(`Bills of these types are left out: ${leftOut.join(', ')}.`);
 }
 
-/** Kingdee has no DISTINCT, so each call asks for a bill of a type not yet seen. A form without types gives none. */
+/** A form without types gives none. */
 async function billTypesOf(client: GalaxyClient, form: string, field: string, conditions: string[]): Promise<string[]> {
-  const types = new Map<string, string>();
-  const fields = [field, field.replace(/FNumber$/i, 'FName')];
-  while (types.size < MOST_BILL_TYPES) {
-    const unseen = types.size > 0 ? isOneOf(`${field} not`, [...types.keys()]) : `${field} is not null`;
-    const answer = await orFault(client.query({ form, fields, conditions: [...conditions, unseen], limit: 1 }));
-    // The type's name is optional.
-    if (answer instanceof Fault && fields.length > 1 && fields.pop()) continue;
-    const [code, name] = answer instanceof Fault ? [] : (answer.rows[0] ?? []);
-    if (typeof code !== 'string' || types.has(code)) break;
-    types.set(code, name ? `${code} (${name})` : code);
-  }
-  return [...types.values()].sort();
+  const ask = (...fields: string[]) =>
+    orFault(firstOfEach(client, { form, fields, conditions, limit: MOST_BILL_TYPES }));
+  const named = await ask(field, field.replace(/FNumber$/i, 'FName'));
+  // The type's name is optional.
+  const types = named instanceof Fault ? await ask(field) : named;
+  return types instanceof Fault ? [] : [...types].map(([code, [name]]) => (name ? `${code} (${name})` : code)).sort();
 }

@@ -1,8 +1,9 @@
 // Finds a typed key in a form's metadata, or the one that was meant.
-import type { SourceQuery } from '../../../../strategies/model.js';
-import { editsBetween, nearestOf, sameName } from '../../../../strategies/problems.js';
+import type { Mirror, SourceQuery } from '../../../../strategies/model.js';
+import { editsBetween, sameName } from '../../../../strategies/problems.js';
 import { isNested, keysIn } from '../filter.js';
 import { fieldBehind, isOnHeader, type FormMetadata } from '../metadata.js';
+import { ownKeyOf, withSameLabel } from './same-label.js';
 
 /** Dates that Kingdee stamps when it changes a record, unlike those that people type, which may lie in the future. */
 const CHANGE_DATES = [
@@ -26,9 +27,9 @@ export function changeDatesOf(metadata: FormMetadata): string[] {
 }
 
 /** What to do about a key that Kingdee refuses. */
-export function adviceOn(metadata: FormMetadata, key: string): string {
+export function adviceOn(metadata: FormMetadata, key: string, mirror?: Mirror): string {
   const own = fieldBehind(metadata, key);
-  const tail = key.slice((own?.key ?? key.split('.')[0]!).length);
+  const tail = key.slice((own?.key ?? ownKeyOf(key)).length);
   const flex = metadata.fields.filter(({ container }) => container && container === own?.key);
   if (flex.length > 0 && tail) {
     const keys = flex.map(({ key, nameKey, label }) => `${key}${nameKey ? '.FNumber' : ''} (${label})`);
@@ -39,20 +40,31 @@ export function adviceOn(metadata: FormMetadata, key: string): string {
     return `Auxiliary data has its name in ${own.key}.FDataValue (${own.label}).`;
   }
 
+  if (own?.nameKey) return `${own.key} (${own.label}) has its code in .FNumber, and its name in .${own.nameKey}.`;
+  if (own) return `${own.key} (${own.label}) refers to nothing, so no key can follow it.`;
+
   // A line's fields take no prefix, though its id and its number do.
   const prefixed = metadata.entities.find((entity) => key.toLowerCase().startsWith(`${entity.key.toLowerCase()}_`));
-  const unprefixed = prefixed && fieldBehind(metadata, key.slice(prefixed.key.length + 1));
-  const known = own ?? (unprefixed?.key === metadata.primaryKey ? undefined : unprefixed);
-  const candidates = (known ? [known] : metadata.fields)
-    .flatMap((field) =>
-      (field.nameKey ? ['', '.FNumber', `.${field.nameKey}`, tail] : ['']).map((ending) => field.key + ending),
-    )
-    .filter((candidate) => !sameName(candidate, key));
-  const meant = known ? known.key + tail : key;
-  const nearest = nearestOf(meant, candidates);
-  return nearest && (known || editsBetween(meant, nearest) <= meant.length / 2)
-    ? `The nearest is ${nearest} (${fieldBehind(metadata, nearest)?.label}).`
-    : `No key is like it: kdflow fields ${metadata.form} lists them.`;
+  const spellings = [prefixed && key.slice(prefixed.key.length + 1), key.replace(/_(F(Number|Name))$/i, '.$1')];
+  const meant = spellings.find((other) => other && other !== metadata.primaryKey && fieldBehind(metadata, other));
+  if (meant) return `Write ${meant} (${fieldBehind(metadata, meant)!.label}).`;
+  const advice = (mirror && adviceOnLabel(metadata, mirror, key)) ?? adviceOnTyping(metadata, key);
+  return advice ?? `kdflow fields ${metadata.form} lists the keys.`;
+}
+
+/** Keys that differ by more than a letter, or a forgotten Id, are mostly those of other fields. */
+function adviceOnTyping({ fields }: FormMetadata, key: string): string | undefined {
+  const own = ownKeyOf(key);
+  const [meant, another] = fields.filter((one) => editsBetween(one.key, own) === 1 || sameName(one.key, `${own}Id`));
+  return meant && !another ? `Did you mean ${meant.key}${key.slice(own.length)} (${meant.label})?` : undefined;
+}
+
+export function adviceOnLabel(metadata: FormMetadata, mirror: Mirror, key: string): string | undefined {
+  const [own, field] = [ownKeyOf(key), withSameLabel(metadata, mirror, key)];
+  return (
+    field &&
+    `${field.key} has the label (${field.label}) and the type of ${own}. If it is that field, set tenantKeys: { ${own}: ${field.key} }.`
+  );
 }
 
 /** The same, for a key that is read because of a setting, perhaps one left at its default. */

@@ -6,9 +6,9 @@ import { notice, ok, orFault, problem, type Finding, type Findings } from '../..
 import type { SourceVerdict } from '../../adapter.js';
 import type { GalaxyClient } from '../client.js';
 import { diagnose, diagnosisFault } from '../diagnose.js';
-import { fieldBehind, type FormMetadata } from '../metadata.js';
+import { fieldBehind, type FormField, type FormMetadata } from '../metadata.js';
 import { checkColumns, checkKeys } from './columns.js';
-import { adviceOn, adviceOnSetting, unknownKeysIn } from './field-keys.js';
+import { adviceOn, adviceOnLabel, adviceOnSetting, unknownKeysIn } from './field-keys.js';
 
 type Query = Pick<FormQuery, 'form' | 'fields' | 'conditions' | 'optionalFields'>;
 
@@ -32,7 +32,7 @@ export async function* checkForm(client: GalaxyClient, query: Query, mirror?: Mi
     const columns = mirror?.columns.filter(({ from }) => from === field).map(({ name }) => name) ?? [];
     const where = columns.length > 0 ? ` (column ${columns.join(', ')})` : '';
     const advice = metadata
-      ? ((mirror && adviceOnSetting(metadata, mirror.source, field)) ?? adviceOn(metadata, field))
+      ? ((mirror && adviceOnSetting(metadata, mirror.source, field)) ?? adviceOn(metadata, field, mirror))
       : '';
     yield problem(`${form} has no field ${field}${where} to query. ${advice}`.trim());
   }
@@ -48,6 +48,8 @@ export async function* checkForm(client: GalaxyClient, query: Query, mirror?: Mi
     yield notice(`The tenant lacks these optional fields, so their columns stay empty: ${absentFields.join(', ')}.`);
   }
   if (metadata) {
+    const advice = absentFields.flatMap((field) => (mirror && adviceOnLabel(metadata, mirror, field)) ?? []);
+    yield* [...new Set(advice)].map(notice);
     const good = fields.filter((field) => !badFields.includes(field));
     yield* describeExtensions(metadata, good);
     if (mirror) yield* [...checkKeys(metadata, mirror, good), ...checkColumns(metadata, mirror, good)];
@@ -60,10 +62,12 @@ function filterAdvice(metadata: FormMetadata, conditions: string[]): string[] {
 }
 
 /** The same key of an extension or a flex field means different things on different tenants. */
+export const isCustom = ({ key, container }: FormField): boolean => container !== undefined || /^F_/i.test(key);
+
 function describeExtensions(metadata: FormMetadata, fields: string[]): Finding[] {
   const read = new Set(fields.flatMap((key) => fieldBehind(metadata, key) ?? []));
   return [...read]
-    .filter(({ key, container }) => container || /^F_/i.test(key))
+    .filter(isCustom)
     .map(({ key, label, container }) =>
       ok(`The ${container ? 'flex' : 'extension'} field ${key} is "${label}" on this tenant.`),
     );
