@@ -1,6 +1,6 @@
 // The codes and names that each table holds for the records that it refers to, and the renames that jobs have met.
 import type { Session, Sql } from '../databases/mysql/database.js';
-import { lists, literal, MICROSECONDS_NOW, runForLists, tuple } from '../databases/mysql/statements.js';
+import { literal, MICROSECONDS_NOW, rowsForLists, runForLists, tuple } from '../databases/mysql/statements.js';
 
 /** By attribute, such as `number`, `name` or `specification`. */
 export type Names = Record<string, string | null>;
@@ -24,15 +24,10 @@ export interface Rename {
 }
 
 export async function readHeldRecords(tx: Session, strategies: string[], ids: string[]): Promise<HeldRecord[]> {
-  const found: HeldRecord[] = [];
-  for (const list of lists(tx, [...new Set(ids)].map(literal))) {
-    const rows = await tx.rows<Record<keyof HeldRecord, string>>(
-      `SELECT strategy, id, field, names, digest FROM kdflow_held_record
-      WHERE strategy IN ${tuple(strategies)} AND id IN (${list})`,
-    );
-    for (const row of rows) found.push({ ...row, names: JSON.parse(row.names) as Names });
-  }
-  return found;
+  const select = `SELECT strategy, id, field, names, digest FROM kdflow_held_record WHERE strategy IN ${tuple(strategies)}`;
+  const withIds = (list: string): string => `${select} AND id IN (${list})`;
+  const rows = await rowsForLists<Record<keyof HeldRecord, string>>(tx, [...new Set(ids)], withIds);
+  return rows.map((row) => ({ ...row, names: JSON.parse(row.names) as Names }));
 }
 
 /** For these three, the caller holds the strategy's journal. */

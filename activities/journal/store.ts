@@ -2,7 +2,7 @@
 import type { WallTime } from '../contract/ranges.js';
 import { excerpt } from '../contract/words.js';
 import { countOf, type Database, type Session, type Sql } from '../databases/mysql/database.js';
-import { fitsAlone, insertAll, lists, literal, MICROSECONDS_NOW } from '../databases/mysql/statements.js';
+import { fitsAlone, insertAll, lists, literal, MICROSECONDS_NOW, rowsForLists } from '../databases/mysql/statements.js';
 import { fromUtc } from '../hub/runs.js';
 
 /** By column name. Every value is text, and a binary one is in hex. */
@@ -173,20 +173,14 @@ export async function entriesOfBills(
 }
 
 /** The bills that have, or once had, one of these numbers. */
-export async function billsOnceNumbered(
+export function billsOnceNumbered(
   tx: Session,
   strategy: string,
   numbers: string[],
 ): Promise<{ key: string; number: string }[]> {
-  const found = [];
-  for (const list of lists(tx, numbers.map(literal))) {
-    const among = (column: string): string =>
-      `SELECT bill AS \`key\`, ${column} AS number FROM ${of(strategy)} AND ${column} IN (${list})`;
-    found.push(
-      await tx.rows<{ key: string; number: string }>(`${among('bill_number')} UNION ${among('former_number')}`),
-    );
-  }
-  return found.flat();
+  const among = (column: string, list: string): string =>
+    `SELECT bill AS \`key\`, ${column} AS number FROM ${of(strategy)} AND ${column} IN (${list})`;
+  return rowsForLists(tx, numbers, (list) => `${among('bill_number', list)} UNION ${among('former_number', list)}`);
 }
 
 /** A query for `suspectUnseen`. */

@@ -4,7 +4,15 @@ import type { WallTime, Window } from '../../contract/ranges.js';
 import { excerpt } from '../../contract/words.js';
 import { fromUtc } from '../../hub/runs.js';
 import { countOf, type Database, type Session, type Sql } from '../../databases/mysql/database.js';
-import { insertAll, lists, literal, runForLists, tuple, UTC_NOW } from '../../databases/mysql/statements.js';
+import {
+  insertAll,
+  lists,
+  literal,
+  rowsForLists,
+  runForLists,
+  tuple,
+  UTC_NOW,
+} from '../../databases/mysql/statements.js';
 
 /** Whose entries these are. `columnId`, stored as `place`, stands for the column, so a new one starts with no stamps. */
 export interface LedgerScope {
@@ -128,13 +136,9 @@ export async function readStamps(
   column: 'bill' | 'row_key' | 'bill_number',
   values: string[],
 ): Promise<Stamp[]> {
-  const found: Stamp[][] = [];
-  for (const list of lists(db, values.map(literal))) {
-    found.push(
-      await db.rows(`SELECT ${COLUMNS}, value, unsure FROM ${stamps(ledgerScope)} AND ${column} IN (${list})`),
-    );
-  }
-  return found.flat().map((stamp) => ({ ...stamp, unsure: Boolean(Number(stamp.unsure)) }));
+  const select = `SELECT ${COLUMNS}, value, unsure FROM ${stamps(ledgerScope)}`;
+  const found = await rowsForLists<Stamp>(db, values, (list) => `${select} AND ${column} IN (${list})`);
+  return found.map((stamp) => ({ ...stamp, unsure: Boolean(Number(stamp.unsure)) }));
 }
 
 export async function billsStampedIn(
@@ -150,10 +154,8 @@ export async function billsStampedIn(
 /** Those of these bills whose numbers kdflow has cleared at some time. */
 export async function billsOnceCleared(db: Session, { columnId }: LedgerScope, bills: string[]): Promise<string[]> {
   const select = `SELECT DISTINCT bill FROM kdflow_ledger WHERE place = ${literal(columnId)} AND new_value IS NULL`;
-  const found: string[] = [];
-  for (const list of lists(db, bills.map(literal)))
-    for (const [bill] of await db.arrays(`${select} AND bill IN (${list})`)) found.push(String(bill));
-  return found;
+  const found = await rowsForLists<{ bill: string }>(db, bills, (list) => `${select} AND bill IN (${list})`);
+  return found.map(({ bill }) => String(bill));
 }
 
 /** The next few bills that are stamped, as Kingdee last showed them changed in a window, or whose write was interrupted. */
