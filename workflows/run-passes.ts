@@ -155,14 +155,16 @@ async function scanRanges(pass: PassInput, checkpoint: Checkpoint, scan: ScanPro
   async function scanRange(range: Range, index: number): Promise<void> {
     let { after, rows: read = 0, done } = range;
     let committed = Promise.resolve(true);
+    let isTargetSlower = false;
     while (!done) {
       const from = after === undefined ? 'from the start' : `after key ${encodeURIComponent(after)}`;
-      const portion = { after, upTo: range.upTo, rows: batchSize(scan, index, read) };
+      const portion = { after, upTo: range.upTo, rows: batchSize(scan, index, read, isTargetSlower) };
       const free = await room(portion.rows);
       const ask = (input: PassInput) =>
         host.activities(`${title}: fetch ${from}`).fetchBatch(input, scan.window, portion);
       const fetch = () => (pass.write ? ask(pass) : counted(host, pass, `range ${index}`, ask));
       const fetched = failures.length === 0 && !host.shouldStop() && (await fetch().catch(noteFailure));
+      isTargetSlower = (range.rows ?? 0) < read;
       if (!fetched || !(await committed)) {
         free();
         break;
@@ -223,11 +225,12 @@ function limitTo(vacant: number): (share: number) => Promise<() => void> {
 /**
  * How many rows a range's next batch should have, once `read` of them have been fetched. The ranges start with
  * batches of different sizes, so that they do not all write at once. They end with small ones, since Kingdee idles
- * while the last are written.
+ * while the last are written. Where fetches already wait for writes, small batches would only add to Temporal's work.
  */
-function batchSize({ batchRows, expected, ranges }: ScanProgress, range: number, read: number): number {
+function batchSize(scan: ScanProgress, range: number, read: number, isTargetSlower: boolean): number {
+  const { batchRows, expected, ranges } = scan;
   // Past the end that was expected, they grow again.
-  const left = expected === undefined ? Infinity : Math.abs(expected / ranges.length - read);
+  const left = expected === undefined || isTargetSlower ? Infinity : Math.abs(expected / ranges.length - read);
   const full = read === 0 && ranges.length > 1 ? (FIRST_BATCHES * batchRows * (range + 1)) / ranges.length : batchRows;
   const least = batchRows / 20;
   // The last has room to spare, or a few rows would be left for one more.

@@ -34,3 +34,31 @@ test('the small batches at the end of a scan hold up no range', async () => {
 test('a range that goes on far past its expected end has full batches again', async () => {
   expect(await fetchedWhileWritesHang(-1_000_000)).toEqual(Array(RANGES + 1).fill(BATCH_ROWS));
 });
+
+/** The sizes of one range's batches, where either each fetch or each write takes time. */
+async function batchesOfARange(slower: 'fetchBatch' | 'writeBatch') {
+  const sizes = [];
+  let left = 3 * BATCH_ROWS;
+  const quick = {
+    openPass: async () => ({ window: {}, ranges: [{}], batchRows: BATCH_ROWS, expected: left }),
+    async fetchBatch(pass, window, portion) {
+      const rows = Math.min(portion.rows, left);
+      sizes.push(rows);
+      return { batch: 'batch', rows, done: (left -= rows) === 0 };
+    },
+    mapBatch: async () => undefined,
+    writeBatch: async () => ({}),
+    closePass: async () => ({}),
+  };
+  const activities = { ...quick, [slower]: (...given) => idle().then(() => quick[slower](...given)) };
+  await runPasses(
+    { request: { kind: 'reconcile' }, plan: { steps: [''] }, checkpoint: newCheckpoint('') },
+    { activities: () => activities, shouldStop: () => left === 0, onProgress() {}, written: 0 },
+  );
+  return sizes;
+}
+
+test('a range ends with small batches only where Kingdee is the slower side', async () => {
+  expect((await batchesOfARange('fetchBatch')).at(-1)).toBeLessThanOrEqual(BATCH_ROWS / 10);
+  expect(await batchesOfARange('writeBatch')).toEqual(Array(3).fill(BATCH_ROWS));
+});
