@@ -32,6 +32,8 @@ export interface FileColumn extends ViewColumn {
   from: string[];
   /** It is counted when it is read, from this column to today. */
   daysSince?: string;
+  /** The source whose bill numbers it holds, in a view whose rows have no `form`. */
+  billOf?: string;
 }
 
 export interface FileSource {
@@ -78,6 +80,8 @@ const heading = z.strictObject({
       ...label,
       type: z.enum(VIEW_COLUMN_TYPES).default('text'),
       per: z.string().optional(),
+      apart: z.array(z.string()).optional(),
+      billOf: z.string().optional(),
       codes: z.record(z.string(), z.strictObject(label)).optional(),
       from: names,
       daysSince: z.string().optional(),

@@ -21,6 +21,8 @@ export interface ViewColumn {
   type?: (typeof VIEW_COLUMN_TYPES)[number];
   /** The column with the currency or the unit. Only rows that agree in it may be added up. */
   per?: string;
+  /** Rows that differ in these overlap, as a balance does with the next period's, and are never added up. */
+  apart?: string[];
   /** Each value that it can have, and its meaning. */
   codes?: Record<string, Label>;
 }

@@ -84,7 +84,10 @@ export async function readFacts(db: Sql, config: Config, applied: AppliedStrateg
 }
 
 /** Any other reload leaves what the views and totals go by as it was. */
-function isUnfilled({ targetState }: AppliedStrategy, { columns, needed = [] }: Mirror): boolean {
+export function isUnfilled(
+  { targetState }: Pick<AppliedStrategy, 'targetState'>,
+  { columns, needed = [] }: Mirror,
+): boolean {
   const { watermark, newTable, filledRevision, filledAt = {} } = targetState;
   const isNew = ({ name, from }: Column): boolean => filledAt[name] === null && needed.includes(from);
   return watermark !== undefined && (newTable === true || filledRevision === undefined || columns.some(isNew));

@@ -92,8 +92,9 @@ async function columnsOfOwn(db: Sql, view: BusinessView, read: BusinessView[]): 
   const known = [...view.columns, ...read.flatMap(({ columns }) => columns)];
   const names = [...((await readTableShape(db, view.name))?.columns.values() ?? view.columns)].map(({ name }) => name);
   return names.map((name) => {
-    const { label = { en: name, zh: name }, per, codes } = known.find((column) => sameName(column.name, name)) ?? {};
-    return { name, label, codes, per: names.find((other) => other === per) };
+    const { label = { en: name, zh: name }, per, apart, codes } = known.find((one) => sameName(one.name, name)) ?? {};
+    const canBeAdded = [per, ...(apart ?? [])].every((needed) => names.some((other) => other === needed));
+    return { name, label, codes, ...(canBeAdded && { per, apart }) };
   });
 }
 

@@ -60,9 +60,9 @@ columns:
   owner: { en: Owner, zh: 货主编码 }
   owner_name: { en: Owner's name, zh: 货主名称 }
   base_unit_name: { en: Base unit's name, zh: 基本单位名称 }
-  base_qty: { en: Quantity in the base unit, zh: 基本单位数量, type: decimal, per: base_unit_name }
+  base_qty: { en: Quantity in the base unit, zh: 基本单位数量, type: decimal, per: base_unit_name, apart: [month] }
   base_currency: { en: Organisation's own currency, zh: 本位币 }
-  base_amount: { en: 'Value, which is final only after month-end costing', zh: 金额（本位币，月末核算后才是最终值）, type: decimal, per: base_currency }
+  base_amount: { en: 'Value, which is final only after month-end costing', zh: 金额（本位币，月末核算后才是最终值）, type: decimal, per: base_currency, apart: [month] }
 */
 -- The report is better than any snapshot, once it has been read after the month's end.
 SELECT l.period AS month, 'report' AS method, {read_at} AS taken_at, -1 AS distance,

@@ -55,9 +55,9 @@ columns:
       to_send: { en: Some is still to be sent, zh: 有待调出数量 }
       closed: { en: It was closed before all was sent, zh: 未全部调出即已关闭 }
       done: { en: 'All was sent, and has arrived or was lost', zh: 已全部调出，且已到达或途损 }
-  requisition_no: { en: Requisition, zh: 申请单编号 }
-  last_transfer_out_no: { en: Newest transfer-out, zh: 最近的调出单编号 }
-  last_transfer_in_no: { en: Newest receipt, zh: 最近的调入单编号 }
+  requisition_no: { en: Requisition, zh: 申请单编号, billOf: transfer-requisition }
+  last_transfer_out_no: { en: Newest transfer-out, zh: 最近的调出单编号, billOf: transfer-out }
+  last_transfer_in_no: { en: Newest receipt, zh: 最近的调入单编号, billOf: transfer-in }
   date: { en: 'Date of the requisition, or else of the transfer-out', zh: 日期, type: date }
   age_days: { en: Days since that date, zh: 已过天数, type: integer, daysSince: date }
   direction:

@@ -48,8 +48,8 @@ columns:
         zh: 没有物料、方向和单位都相符的有效调出行。调出单可能已反审核，或在过滤条件之外
       no_source: { en: The receipt names no transfer-out, zh: 调入单没有源单 }
       unknown: { en: 'The transfer-in strategy may not have its receipts, or their status', zh: 调入单的策略可能缺少对应的单据或其状态 }
-  transfer_out_no: { en: Transfer-out, zh: 调出单编号 }
-  last_transfer_in_no: { en: Newest receipt of this material, zh: 最近的调入单编号 }
+  transfer_out_no: { en: Transfer-out, zh: 调出单编号, billOf: transfer-out }
+  last_transfer_in_no: { en: Newest receipt of this material, zh: 最近的调入单编号, billOf: transfer-in }
   date: { en: 'Date of the transfer-out, or else of the receipt', zh: 日期, type: date }
   age_days: { en: Days since that date, zh: 在途天数, type: integer, daysSince: date }
   direction:

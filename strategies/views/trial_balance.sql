@@ -32,12 +32,12 @@ columns:
   account: { en: Account, zh: 科目编码 }
   account_name: { en: Account's name, zh: 科目名称 }
   currency: { en: Book's own currency, zh: 记账本位币 }
-  opening: { en: Opening balance, zh: 期初余额, type: decimal, per: currency }
-  debit: { en: Debits, zh: 本期借方, type: decimal, per: currency }
-  credit: { en: Credits, zh: 本期贷方, type: decimal, per: currency }
-  closing: { en: Closing balance, zh: 期末余额, type: decimal, per: currency }
-  year_debit: { en: Debits of the year so far, zh: 本年累计借方, type: decimal, per: currency }
-  year_credit: { en: Credits of the year so far, zh: 本年累计贷方, type: decimal, per: currency }
+  opening: { en: Opening balance, zh: 期初余额, type: decimal, per: currency, apart: [book, period] }
+  debit: { en: Debits, zh: 本期借方, type: decimal, per: currency, apart: [book] }
+  credit: { en: Credits, zh: 本期贷方, type: decimal, per: currency, apart: [book] }
+  closing: { en: Closing balance, zh: 期末余额, type: decimal, per: currency, apart: [book, period] }
+  year_debit: { en: Debits of the year so far, zh: 本年累计借方, type: decimal, per: currency, apart: [book, period] }
+  year_credit: { en: Credits of the year so far, zh: 本年累计贷方, type: decimal, per: currency, apart: [book, period] }
 */
 SELECT MIN(l.form) AS form, MIN(l.bill_id) AS bill_id, l.book, MAX(l.book_name) AS book_name,
   CONCAT(l.year, '-', LPAD(l.period_no, 2, '0')) AS period, l.account, MAX(l.account_name) AS account_name, MAX(b.currency) AS currency,

@@ -15,9 +15,15 @@ export const asText = (values: string[]): string =>
 
 /**
  * It only renames the kept table, so every server merges it into the reader's query and uses the table's indexes. The
- * view's own row in `kdflow_view` is read first, so the query fails even where it would find no rows.
+ * view's own row in `kdflow_view` is read first, so the query fails even where it would find no rows. `more` are
+ * further columns of the kept table.
  */
-export function readersSelect(name: string, file: ViewFile, { table, dataCentres }: KeptView): string {
+export function readersSelect(
+  name: string,
+  file: ViewFile,
+  { table, dataCentres }: KeptView,
+  more: string[] = [],
+): string {
   const days = dataCentres.map(({ connection, timeZone }) => `WHEN ${text(connection)} THEN ${todayIn(timeZone)}`);
   const today = `CASE k.connection ${days.join(' ')} END`;
   const lacksMonth = dataCentres.map(
@@ -32,6 +38,7 @@ export function readersSelect(name: string, file: ViewFile, { table, dataCentres
     const value = daysSince ? `DATEDIFF(${today}, k.${quoted(daysSince)})` : `k.${quoted(column)}`;
     return `${column === 'warning' ? warning : value} AS ${quoted(column)}`;
   });
+  columns.push(...more.map((column) => `k.${quoted(column)}`));
   // A view cannot signal an error, but an overflow quotes its expression.
   const refusal = `~0 + LENGTH(CONCAT('kdflow: these figures would be incomplete. To see why, run: kdflow views', s.name))`;
   const conditions = [`s.name = ${text(name)}`, `IF(s.answers, 1, ${refusal}) = 1`];
