@@ -1,17 +1,16 @@
 // What a query says of a mistake in it, and of its answer.
-import { suggest } from '../../../strategies/problems.js';
 import { grouped, oneLine, plural } from '../words.js';
 import { lengthOfTime, names, sentences, type Text } from './text.js';
 
 const quoted = (typed: string): string => JSON.stringify(oneLine(typed, 60));
 
 export const mistakes = {
-  noTable: (typed: string, known: string[]): Text => ({
-    en: `There is no table or view ${quoted(typed)}. ${suggest(typed.slice(0, 100), known)}`,
+  noTable: (typed: string, suggestion: string): Text => ({
+    en: `There is no table or view ${quoted(typed)}. ${suggestion}`,
     zh: `没有名为 ${quoted(typed)} 的表或视图。`,
   }),
-  noColumn: (typed: string, table: string, known: string[]): Text => ({
-    en: `${table} has no column ${quoted(typed)}. ${suggest(typed.slice(0, 100), known)}`,
+  noColumn: (typed: string, table: string, suggestion: string): Text => ({
+    en: `${table} has no column ${quoted(typed)}. ${suggestion}`,
     zh: `${table} 没有 ${quoted(typed)} 这一列。`,
   }),
   ambiguous: (typed: string, meant: string[]): Text => ({

@@ -1,4 +1,5 @@
 // Finds a table or a column by its name or its label, as people type them.
+import { suggest } from '../../../strategies/problems.js';
 import { mistakes } from '../../contract/catalogue/queries.js';
 import type { Text } from '../../contract/catalogue/text.js';
 import { QueryFault } from './fault.js';
@@ -29,8 +30,17 @@ export function findNamed<T extends Named>(all: T[], typed: string): T | undefin
 
 export const namesOf = (all: { name: string }[]): string[] => all.map(({ name }) => name);
 
+/** A label that is nearly right is suggested too. */
+export function suggestFrom(all: Named[], typed: string): string {
+  const start = typed.slice(0, 100);
+  const isLike = ({ label }: Named): boolean => Object.values(label).some((one) => folded(one).includes(folded(start)));
+  const like = start.trim() && !/^\w+$/.test(start) ? all.filter(isLike) : [];
+  if (like.length === 0) return suggest(start, namesOf(all));
+  return `Did you mean ${like.map(({ name, label }) => `${name} (${label.zh})`).join(', ')}?`;
+}
+
 export function columnOf<T extends Named>({ name, columns }: { name: string; columns: T[] }, typed: string): T {
   const found = findNamed(columns, typed);
-  if (!found) throw new QueryFault(mistakes.noColumn(typed, name, namesOf(columns)));
+  if (!found) throw new QueryFault(mistakes.noColumn(typed, name, suggestFrom(columns, typed)));
   return found;
 }

@@ -13,7 +13,7 @@ import { readStoredViews } from '../store.js';
 import { QueryFault } from './fault.js';
 import { mirrorLabel, mirrorSource, type MirrorReading } from './mirror-source.js';
 import type { Table } from './model.js';
-import { findNamed, namesOf, type Named } from './names.js';
+import { findNamed, suggestFrom, type Named } from './names.js';
 import type { Source } from './source.js';
 import { viewSource } from './view-source.js';
 
@@ -78,7 +78,7 @@ export function entriesOf(config: Config, only?: string[]): Entry[] {
 
 export function entryOf(entries: Entry[], typed: string): Entry {
   const found = findNamed(entries, typed);
-  if (!found) throw new QueryFault(mistakes.noTable(typed, namesOf(entries)));
+  if (!found) throw new QueryFault(mistakes.noTable(typed, suggestFrom(entries, typed)));
   return found;
 }
 
