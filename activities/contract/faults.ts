@@ -45,7 +45,7 @@ export interface Wait {
 
 /** Another system, by the name of its connection. */
 export interface System {
-  type: 'kingdee' | 'hub' | 'sqlserver' | 'receiver';
+  type: 'kingdee' | 'hub' | 'mysql' | 'postgres' | 'sqlserver' | 'receiver';
   name: string;
 }
 

@@ -1,5 +1,5 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { privilegesIn } from '../../activities/admin/check/privileges.js';
+import { privilegesIn } from '../../activities/databases/mysql/grants.js';
 import { migrate } from '../../activities/hub/migrations.js';
 import { createGalaxyClient } from '../../activities/sources/galaxy/client.js';
 import { forgetRefusal, sharedBudget } from '../../activities/sources/shared-budget.js';

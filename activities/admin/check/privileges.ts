@@ -1,18 +1,12 @@
-// Reads the hub user's privileges from SHOW GRANTS, which includes those of its active roles. Nothing is tried out.
+// Whether the hub's user has the privileges that kdflow needs. Nothing is tried out.
 import type { Database } from '../../databases/mysql/database.js';
-import { DDL_PRIVILEGES } from '../../databases/mysql/ddl.js';
+import { ALL, readPrivileges, TO_RUN } from '../../databases/mysql/grants.js';
 import { literal, quoteName } from '../../databases/mysql/statements.js';
 import { notice, ok, problem, type Findings } from '../../runtime/findings.js';
 
-const TO_RUN = ['SELECT', 'INSERT', 'UPDATE', 'DELETE'];
-const ALL = [...TO_RUN, ...DDL_PRIVILEGES];
-const NAME = '\\*|`(?:[^`]|``)+`|[\\w$]+';
-const GRANT = new RegExp(`^(GRANT|REVOKE) (.+?) ON (${NAME})\\.(${NAME}) (?:TO|FROM) `);
-
 /** `toApply` are those that the changes now due need. */
 export async function* checkPrivileges(db: Database, toApply: string[]): Findings {
-  const grants = (await db.arrays('SHOW GRANTS')).map(([grant]) => String(grant));
-  const { everywhere, onSomeTables } = privilegesIn(grants, db.name);
+  const { everywhere, onSomeTables } = await readPrivileges(db);
   const missing = ALL.filter((privilege) => !everywhere.has(privilege));
   if (missing.length === 0) return yield ok('The MySQL user has every privilege that kdflow needs.');
 
@@ -32,30 +26,4 @@ export async function* checkPrivileges(db: Database, toApply: string[]): Finding
   if (lacking.length === 0 && toApply.includes('CREATE') && !canTry) {
     yield notice('Without DROP or CREATE TEMPORARY TABLES, changes to tables are not tried out before they are made.');
   }
-}
-
-export function privilegesIn(grants: string[], database: string): Record<'everywhere' | 'onSomeTables', Set<string>> {
-  const [global, inDatabase, onSomeTables, revoked] = [[], [], [], []] as [string[], string[], string[], string[]];
-  for (const grant of grants) {
-    const [, verb, list = '', schema = '', table] = GRANT.exec(grant) ?? [];
-    if (!verb || !(schema === '*' || names(schema, database))) continue;
-    const into = verb === 'REVOKE' ? revoked : schema === '*' ? global : table === '*' ? inDatabase : onSomeTables;
-    into.push(...(list.startsWith('ALL') ? ALL : list.split(/, ?/)));
-  }
-  return {
-    everywhere: new Set([...global.filter((privilege) => !revoked.includes(privilege)), ...inDatabase]),
-    onSomeTables: new Set(onSomeTables),
-  };
-}
-
-/** In a grant, a database's name is a LIKE pattern. */
-function names(quoted: string, database: string): boolean {
-  const pattern = quoted
-    .replace(/^`|`$/g, '')
-    .replaceAll('``', '`')
-    .replace(/\\?./gsu, (token) => {
-      if (token === '%' || token === '_') return token === '%' ? '.*' : '.';
-      return `\\u{${[...token].at(-1)!.codePointAt(0)!.toString(16)}}`;
-    });
-  return new RegExp(`^${pattern}$`, 'isu').test(database);
 }

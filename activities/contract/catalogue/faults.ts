@@ -5,6 +5,8 @@ import type { Explanation, Text } from './text.js';
 const SYSTEMS: Record<System['type'], (name: string) => Text> = {
   kingdee: (name) => ({ en: `Kingdee (${name})`, zh: `金蝶（${name}）` }),
   hub: (name) => ({ en: `The MySQL database (${name})`, zh: `MySQL 中间库（${name}）` }),
+  mysql: (name) => ({ en: `MySQL (${name})`, zh: `MySQL 数据库（${name}）` }),
+  postgres: (name) => ({ en: `PostgreSQL (${name})`, zh: `PostgreSQL 数据库（${name}）` }),
   sqlserver: (name) => ({ en: `SQL Server (${name})`, zh: `SQL Server 数据库（${name}）` }),
   receiver: (name) => ({ en: `The receiver (${name})`, zh: `推送接收方（${name}）` }),
 };

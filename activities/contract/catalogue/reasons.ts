@@ -36,6 +36,17 @@ export const REASONS = {
   failsCheck: { en: 'a CHECK constraint refuses it', zh: '不满足 CHECK 约束' },
   trigger: { en: 'a trigger refuses it', zh: '被触发器拒绝' },
   mysqlError: { en: 'MySQL refuses it with error {1}', zh: '被 MySQL 拒绝，错误号 {1}' },
+  holdsNul: {
+    en: "holds a NUL character, which PostgreSQL's text cannot",
+    zh: '含有 NUL 字符，PostgreSQL 的文本无法保存',
+  },
+  outsideEncoding: {
+    en: "it has characters that the database's encoding lacks",
+    zh: '含有该数据库的编码无法保存的字符',
+  },
+  tooLargeForIndex: { en: 'it is too large for a row or an index', zh: '超过单行或索引的大小限制' },
+  foreignKey: { en: 'a foreign key refuses it', zh: '外键约束不允许' },
+  postgresError: { en: 'PostgreSQL refuses it with error {1}', zh: '被 PostgreSQL 拒绝，错误号 {1}' },
 
   httpStatus: { en: 'the receiver answered HTTP {1}', zh: '接收方返回 HTTP {1}' },
   noAnswer: { en: 'the receiver gave no answer', zh: '接收方没有应答' },

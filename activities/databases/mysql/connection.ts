@@ -5,8 +5,8 @@ import { Readable } from 'node:stream';
 import type { TLSSocket } from 'node:tls';
 import mysql, { type QueryError, type QueryValues } from 'mysql2';
 import type { MysqlConnection } from '../../../strategies/model.js';
-import { classifyMysqlError, unavailable } from './errors.js';
-import { certificateFault, handshakeFault, offersNoTls } from './tls.js';
+import { OFFERS_NO_TLS, whyTlsFailed, whyUntrusted } from '../tls.js';
+import { classifyMysqlError, mysqlFault, unavailable } from './errors.js';
 
 export interface Statement {
   sql: string;
@@ -16,7 +16,7 @@ export interface Statement {
 }
 
 /** With the parts that the driver's types leave out. */
-type Driver = mysql.Connection & { stream: Socket; startTLS(done: (error?: Error) => void): void };
+type Driver = mysql.Connection & { stream: Socket; startTLS(done: (error?: NodeJS.ErrnoException) => void): void };
 
 /** One row, as the driver hands it to its parser. */
 interface Packet {
@@ -68,7 +68,11 @@ export class Connection {
     }) as Driver;
     if (tls) this.verifyFirst();
     this.driver.on('error', (error: QueryError) =>
-      this.cut(error.code === 'HANDSHAKE_NO_SSL_SUPPORT' ? offersNoTls(settings) : classifyMysqlError(error, settings)),
+      this.cut(
+        error.code === 'HANDSHAKE_NO_SSL_SUPPORT'
+          ? mysqlFault(settings, 'Config', OFFERS_NO_TLS)
+          : classifyMysqlError(error, settings),
+      ),
     );
     this.closed = new Promise((resolve) => this.socket.once('close', () => resolve()));
     void this.closed.then(() => this.cut(unavailable(settings, 'it closed the connection.')));
@@ -171,9 +175,9 @@ export class Connection {
     const startTls = this.driver.startTLS.bind(this.driver);
     this.driver.startTLS = (done) =>
       startTls((error) => {
-        if (error) return this.cut(handshakeFault(error, this.settings));
-        const fault = certificateFault(this.socket as TLSSocket, this.settings);
-        if (fault) return this.cut(fault);
+        const why = error ? whyTlsFailed(error) : whyUntrusted(this.socket as TLSSocket, this.settings);
+        if (why) return this.cut(mysqlFault(this.settings, 'Config', why));
+        if (error) return this.cut(unavailable(this.settings, error.message));
         this.driver.config.password = this.settings.password;
         done();
       });

@@ -1,11 +1,10 @@
 // MySQL as the rest of kdflow sees it: every read is from the primary, and every wait has a deadline.
 import type { ResultSetHeader } from 'mysql2';
-import type { MysqlConnection } from '../../../strategies/model.js';
 import { duration } from '../../contract/words.js';
+import { shareOut, type Share } from '../shares.js';
 import type { Connection, Statement } from './connection.js';
-import { mysqlFault, unavailable } from './errors.js';
+import { mysqlFault, unavailable, type MysqlSettings } from './errors.js';
 import { openPool } from './pool.js';
-import { shareOut, type Share } from './shares.js';
 
 /** A stored value. Big integers, decimals and dates are text, exactly as MySQL prints them. */
 export type Stored = string | number | null;
@@ -74,7 +73,7 @@ const limitingTime = (milliseconds?: number): string =>
   `SET SESSION autocommit = 1 /*!50708 , max_execution_time = ${milliseconds ?? 'DEFAULT'} */
     /*M! , max_statement_time = ${milliseconds === undefined ? 'DEFAULT' : milliseconds / 1000} */`;
 
-export function openDatabase(settings: MysqlConnection, { silenceLimit, connections }: DatabaseOptions): Database {
+export function openDatabase(settings: MysqlSettings, { silenceLimit, connections }: DatabaseOptions): Database {
   const pool = openPool(settings, silenceLimit);
   const takeTurn = shareOut(connections);
   const lanes = new Map<string, Share>();

@@ -2,7 +2,7 @@
 import type { MysqlConnection } from '../../../strategies/model.js';
 import { because, type ReasonKey } from '../../contract/catalogue/reasons.js';
 import type { Text } from '../../contract/catalogue/text.js';
-import type { FaultFields, FaultKind } from '../../contract/faults.js';
+import type { FaultFields, FaultKind, System } from '../../contract/faults.js';
 import { Fault } from '../../runtime/fault.js';
 
 /** An error from the server, with its number, for callers that can do better than fail. */
@@ -79,8 +79,13 @@ const CONFLICTS = [1020, 1213, 3058, 3101];
 const meaningOf = <Meaning extends string>(errno: number, meanings: Meanings<Meaning>): Meaning | undefined =>
   (Object.keys(meanings) as Meaning[]).find((meaning) => meanings[meaning]!.includes(errno));
 
-export const mysqlFault = ({ name }: MysqlConnection, kind: FaultKind, text: string): Fault =>
-  new Fault(kind, `MySQL "${name}": ${text}`, { system: { type: 'hub', name } });
+/** The trouble of a server that only holds copies is not the hub's. */
+export type MysqlSettings = MysqlConnection & { holdsCopies?: boolean };
+
+const systemOf = ({ name, holdsCopies }: MysqlSettings): System => ({ type: holdsCopies ? 'mysql' : 'hub', name });
+
+export const mysqlFault = (settings: MysqlConnection, kind: FaultKind, text: string): Fault =>
+  new Fault(kind, `MySQL "${settings.name}": ${text}`, { system: systemOf(settings) });
 
 export const unavailable = (settings: MysqlConnection, why: string): Fault =>
   mysqlFault(settings, 'Unavailable', `${settings.host}:${settings.port} is unavailable: ${why}`);
@@ -101,9 +106,10 @@ export function classifyMysqlError(error: DriverError, settings: MysqlConnection
   return fatal || code ? unavailable(settings, message || code) : error;
 }
 
-function serverFault(error: DriverError, { name, host, port, database }: MysqlConnection, sql: string): Fault {
+function serverFault(error: DriverError, settings: MysqlConnection, sql: string): Fault {
+  const { name, host, port, database } = settings;
   const { errno = 0, sqlState = '', code, message } = error;
-  const fields: FaultFields = { system: { type: 'hub', name }, table: tablesIn(sql) || undefined };
+  const fields: FaultFields = { system: systemOf(settings), table: tablesIn(sql) || undefined };
   const fault = (kind: FaultKind, text: string): Fault =>
     new MysqlFault(kind, `MySQL "${name}": ${text}`, errno, message, fields);
   // The driver knows MySQL's names, and from 4000 on MariaDB gives the numbers other meanings.

@@ -29,6 +29,8 @@ export interface ActualColumn {
   /** It has a default, or the database fills it. */
   hasDefault: boolean;
   comment: string;
+  /** For a database that must restate a column to alter it. */
+  definition?: string;
   /** What `capacity` cannot say of a text, such as a character outside a code page. It must not quote the text. */
   whyUnfit?(text: string): Text | undefined;
 }
@@ -43,6 +45,8 @@ export interface ActualTable {
 /** Names have been through `nameOf`. */
 export interface TableChange {
   table: string;
+  /** What `readTable` gave. */
+  actual?: ActualTable;
   /** For a table that is not there: its primary key, which is among `added`, and its comment. */
   create?: { key: string; label?: string };
   /** Each allows NULL, and gets its label as a comment. */
@@ -89,7 +93,11 @@ export interface CopySession {
   summarise(table: Table, bills?: string[]): Promise<Summary>;
   /** Each once and never NULL, in the database's own order. */
   listBills(table: Table, part: { after?: string; limit: number; period?: Period }): Promise<string[]>;
+  /** The keys of the rows whose bill is NULL, up to `MOST_KEYS_WITHOUT_BILL`. */
+  keysWithoutBill(table: Table): Promise<string[]>;
 }
+
+export const MOST_KEYS_WITHOUT_BILL = 10_000;
 
 export interface Work {
   signal?: AbortSignal;

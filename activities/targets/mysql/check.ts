@@ -6,7 +6,13 @@ import { MysqlFault } from '../../databases/mysql/errors.js';
 import { lockName } from '../../databases/mysql/locks.js';
 import { ok, problem, type Finding, type Findings } from '../../runtime/findings.js';
 
-export async function* checkMysql(db: Database, { user, database, tls }: MysqlConnection): Findings {
+export async function* checkMysql(db: Database, settings: MysqlConnection): Findings {
+  yield* checkMysqlServer(db, settings);
+  yield await checkLocks(db);
+}
+
+/** What any server that kdflow writes to must have. */
+export async function* checkMysqlServer(db: Database, { user, database, tls }: MysqlConnection): Findings {
   const rows = await db.arrays(
     "SHOW VARIABLES WHERE Variable_name IN ('version', 'read_only', 'log_bin', 'binlog_format')",
   );
@@ -17,7 +23,6 @@ export async function* checkMysql(db: Database, { user, database, tls }: MysqlCo
   if (settings.get('log_bin') === 'ON' && settings.get('binlog_format') === 'STATEMENT') {
     yield problem('binlog_format is STATEMENT, which refuses writes at READ COMMITTED. Set it to ROW or MIXED.');
   }
-  yield await checkLocks(db);
 }
 
 /** As the workers use them: one session holds two at once, and another can have neither until they are released. */
