@@ -15,7 +15,6 @@ export interface Config extends Pick<
   file: string;
   temporal: TemporalSettings;
   connections: Record<string, Connection>;
-  /** The one MySQL connection. */
   hub: MysqlConnection;
   strategies: Record<string, Strategy>;
   joinedViews: JoinedView[];

@@ -1,7 +1,7 @@
 // The loaded connections, and the sections that hold for a whole config. Each is what its schema gives, which describes
 // its keys, with what the loader adds. Durations are milliseconds.
 import type { z } from 'zod';
-import type { ConnectionSettings, postgres } from './schema/connection-schema.js';
+import type { ConnectionSettings } from './schema/connection-schema.js';
 import type { sections } from './schema/schema.js';
 
 export type Sections = z.output<z.ZodObject<typeof sections>>;
@@ -15,7 +15,7 @@ export type TemporalSettings = Sections['temporal'] & {
   env: Record<string, string>;
 };
 
-export type Connection = KingdeeConnection | MysqlConnection | SqlServerConnection | HttpConnection;
+export type Connection = KingdeeConnection | DatabaseConnection | HttpConnection;
 /** One that can hold copies. */
 export type DatabaseConnection = PostgresConnection | MysqlConnection | SqlServerConnection;
 export type KingdeeConnection = GalaxyConnection | CosmicConnection;
@@ -37,7 +37,7 @@ type Address = 'host' | 'port' | 'user' | 'password' | 'database';
 
 /** A `fingerprint` is written `AB:CD:…`. With one, no authority or name counts. */
 export type MysqlConnection = Loaded<Settled<Omit<ConnectionSettings<'mysql'>, 'url'>, Address | 'tls'>>;
-export type PostgresConnection = Loaded<Settled<Omit<z.output<typeof postgres>, 'url'>, Address | 'tls'>>;
+export type PostgresConnection = Loaded<Settled<Omit<ConnectionSettings<'postgres'>, 'url'>, Address | 'tls'>>;
 export type SqlServerConnection = Loaded<Settled<Omit<ConnectionSettings<'sqlserver'>, 'url'>, Address>>;
 
 /** The receiver of a push. A `secret` is `whsec_`, and the signing key in base64. */

@@ -6,21 +6,40 @@ import { z } from 'zod';
 import { isLoopback, refuseCleartextLogin, refuseCleartextToken } from '../cleartext.js';
 import { minutesAllowed } from '../hours.js';
 import type { Connection, GalaxyConnection, MysqlConnection } from '../model.js';
-import type { Report } from '../problems.js';
+import { suggest, type Report } from '../problems.js';
 import { connectionSchemas, type ConnectionSettings } from '../schema/connection-schema.js';
 import { choice } from '../schema/values.js';
 import { validate } from './validate.js';
 
 const MEGABYTE = 1024 * 1024;
+const USUAL_PORTS = { mysql: 3306, postgres: 5432, sqlserver: 1433 };
 
 const typed = z.object({
-  type: choice(['galaxy', 'cosmic', 'mysql', 'sqlserver', 'http']).describe(
-    'galaxy, cosmic, mysql, sqlserver or http.',
+  type: choice(['galaxy', 'cosmic', 'mysql', 'postgres', 'sqlserver', 'http']).describe(
+    'galaxy, cosmic, mysql, postgres, sqlserver or http.',
   ),
 });
 
 export function connectionType(written: unknown, report: Report): Connection['type'] | undefined {
   return validate(typed, written, report)?.type;
+}
+
+/** `declared` has every connection, also those with mistakes. */
+export function chooseHub(
+  declared: ReadonlyMap<string, { type?: Connection['type'] }>,
+  named: string | undefined,
+  report: Report,
+): string | undefined {
+  const all = [...declared].filter(([, { type }]) => type === 'mysql').map(([name]) => name);
+  if (all.length === 0 && [...declared.values()].every(({ type }) => type)) {
+    report(['connections'], 'There is no MySQL connection to be the hub. Add one with type: mysql.');
+  } else if (named !== undefined && !all.includes(named)) {
+    report(['hub'], `There is no MySQL connection ${named}. ${suggest(named, all)}`);
+  } else if (named === undefined && all.length > 1) {
+    const fix = `Say which is the hub with a line at the top of the file, such as hub: ${all[0]}`;
+    report(['connections'], `There are several MySQL connections: ${all.join(', ')}. ${fix}`);
+  }
+  return all.find((name) => name === named) ?? all[0];
 }
 
 /** `folder` holds the config file. */
@@ -35,7 +54,7 @@ export function loadConnection(name: string, written: unknown, folder: string, r
 
   if (own.type === 'http' && !own.allowCleartext) refuseCleartextToken(own, report);
   if (own.type === 'http') return { ...own, ...shared };
-  if (own.type === 'mysql' || own.type === 'sqlserver') {
+  if (own.type === 'mysql' || own.type === 'postgres' || own.type === 'sqlserver') {
     const { url, ...keys } = own;
     const part = (key: 'host' | 'user' | 'database'): string => {
       const value = keys[key] ?? url?.[key];
@@ -44,12 +63,12 @@ export function loadConnection(name: string, written: unknown, folder: string, r
     };
     const address = {
       host: part('host'),
-      port: keys.port ?? url?.port ?? (keys.type === 'mysql' ? 3306 : 1433),
+      port: keys.port ?? url?.port ?? USUAL_PORTS[keys.type],
       user: part('user'),
       password: keys.password ?? url?.password ?? '',
       database: part('database'),
     };
-    if (caFile && (keys.type === 'mysql' ? keys.tls : keys.encrypt) === false) {
+    if (caFile && (keys.type === 'sqlserver' ? keys.encrypt : keys.tls) === false) {
       report(['caFile'], 'A certificate authority is of no use with TLS off. Turn TLS on, or remove caFile.');
     }
     if (keys.type === 'sqlserver') return { ...keys, ...address, ...shared };
@@ -57,7 +76,7 @@ export function loadConnection(name: string, written: unknown, folder: string, r
       ...keys,
       ...address,
       ...shared,
-      ...mysqlTls({ ...url?.options }, { ...keys, caFile, host: address.host }, report),
+      ...settleTls({ ...url?.options }, { ...keys, caFile, host: address.host }, report),
     };
   }
 
@@ -81,9 +100,14 @@ export function loadConnection(name: string, written: unknown, folder: string, r
 }
 
 /** The keys beat the URL's options, so a certificate that the config names is used whatever the URL says. */
-function mysqlTls(
+function settleTls(
   inUrl: Partial<Pick<MysqlConnection, 'tls' | 'fingerprint'>>,
-  { host, tls, caFile, fingerprint }: ConnectionSettings<'mysql'> & { host: string },
+  {
+    host,
+    tls,
+    caFile,
+    fingerprint,
+  }: Pick<ConnectionSettings<'mysql'>, 'tls' | 'caFile' | 'fingerprint'> & { host: string },
   report: Report,
 ): Pick<MysqlConnection, 'tls' | 'fingerprint'> {
   if (fingerprint && caFile) report(['fingerprint'], 'A fingerprint alone decides. Remove it, or remove caFile.');

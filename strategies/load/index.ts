@@ -8,7 +8,7 @@ import { isMapping, under, type Problem, type Report } from '../problems.js';
 import { secretsOfConsole } from '../schema/console-schema.js';
 import { sections } from '../schema/schema.js';
 import { loadBusinessViews } from './business-views/index.js';
-import { connectionType, loadConnection, secretsOf } from './connections.js';
+import { chooseHub, connectionType, loadConnection, secretsOf } from './connections.js';
 import { readYaml, type YamlFile } from './document.js';
 import { readEnvironment, substitute, type Environment } from './environment.js';
 import { loadStrategies } from './strategies.js';
@@ -52,12 +52,7 @@ function build(file: string, written: unknown, variables: Environment, report: R
     if (connection) connections.set(name, connection);
     declared.set(name, connection ?? { type: connectionType(settings, here) });
   }
-  const hubs = [...declared].filter(([, { type }]) => type === 'mysql').map(([name]) => name);
-  if (hubs.length > 1)
-    report(['connections'], `Only one MySQL connection can be the hub. Keep one of ${hubs.join(', ')}.`);
-  if (hubs.length === 0 && [...declared.values()].every(({ type }) => type)) {
-    report(['connections'], 'There is no MySQL connection to be the hub. Add one with type: mysql.');
-  }
+  const hubName = top && chooseHub(declared, top.hub, report);
 
   const codeMaps = new Map(
     Object.keys(isMapping(given.codeMaps) ? given.codeMaps : {}).map((name) => {
@@ -73,8 +68,8 @@ function build(file: string, written: unknown, variables: Environment, report: R
     under(report, 'strategies'),
   );
 
-  const hub = [...connections.values()].find((connection) => connection.type === 'mysql');
-  if (!top || !hub) return undefined;
+  const hub = connections.get(hubName ?? '');
+  if (!top || hub?.type !== 'mysql') return undefined;
   const { temporal, language, retention, timing, metrics, webhook } = top;
   if (timing.firstRetry > timing.longestRetry) report(['timing'], 'Make longestRetry at least as long as firstRetry.');
   if (webhook && !webhook.allowCleartext) refuseCleartextWebhook(webhook, under(report, 'webhook'));

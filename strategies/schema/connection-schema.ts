@@ -158,7 +158,7 @@ const verifiedTls = {
 };
 
 const mysql = z.strictObject({
-  type: choice(['mysql']).describe("The hub: it holds the target tables and kdflow's own."),
+  type: choice(['mysql']).describe("The hub, which holds the mirrors and kdflow's own tables, or a place for copies."),
   url: databaseUrl(
     ['mysql', 'mariadb'],
     z.strictObject(verifiedTls),
@@ -175,7 +175,7 @@ const postgresOptions = z
   .strictObject({ ...verifiedTls, sslmode: choice(['disable', 'require', 'verify-ca', 'verify-full']).optional() })
   .transform(({ sslmode, ...own }) => ({ ...own, tls: own.tls ?? (sslmode && sslmode !== 'disable') }));
 
-export const postgres = z.strictObject({
+const postgres = z.strictObject({
   type: choice(['postgres']).describe('A PostgreSQL database that holds copies.'),
   url: databaseUrl(
     ['postgres', 'postgresql'],
@@ -190,7 +190,7 @@ export const postgres = z.strictObject({
 });
 
 const sqlserver = z.strictObject({
-  type: choice(['sqlserver']).describe('The target of a write-back.'),
+  type: choice(['sqlserver']).describe('The target of a write-back, or a place for copies.'),
   url: databaseUrl(
     ['mssql', 'sqlserver'],
     z.strictObject({}),
@@ -240,7 +240,7 @@ const http = z.strictObject({
   allowCleartext,
 });
 
-export const connectionSchemas = { galaxy, cosmic, mysql, sqlserver, http };
+export const connectionSchemas = { galaxy, cosmic, mysql, postgres, sqlserver, http };
 
 export type ConnectionSettings<Type extends keyof typeof connectionSchemas> = z.output<
   (typeof connectionSchemas)[Type]

@@ -51,6 +51,7 @@ export const sections = {
   language: choice(['en', 'zh']).prefault('en').describe('The language of notices and workbooks.'),
   console: consoleSection.prefault({}).describe('The web console.'),
   temporal: temporal.prefault({}).describe('The Temporal server.'),
+  hub: text.optional().describe('Which MySQL connection is the hub, if there are several.'),
   connections: z.record(z.string(), z.unknown()).describe('Kingdee and the databases, each under a name.'),
   strategies: z.record(z.string(), z.unknown()).prefault({}).describe('What to keep in step, each under a name.'),
   views: z.record(viewName, viewSchema.nullable()).prefault({}).describe('Business views, each under its name.'),

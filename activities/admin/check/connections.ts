@@ -18,7 +18,9 @@ export async function* checkConnection(systems: Systems, connection: Connection,
     case 'http':
       return yield ok(`Messages go to ${new URL(connection.url).origin}. None is sent as a test.`);
     case 'mysql':
-      return yield* checkMysql(systems.hub, connection);
+    case 'postgres':
+      if (name === systems.config.hub.name) return yield* checkMysql(systems.hub, systems.config.hub);
+      return yield* (await systems.copyDatabase(name)).checkLogin();
     case 'sqlserver': {
       const { withPool } = await import('../../databases/sqlserver/pool.js');
       await withPool(await systems.sqlServer(name), '', () => Promise.resolve());
