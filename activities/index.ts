@@ -1,5 +1,7 @@
 // Every activity. Workflows import only the types.
 import { activityInfo, log } from '@temporalio/activity';
+import type { ActionRef } from './contract/actions.js';
+import { answerOfJob } from './contract/catalogue/actions.js';
 import type { Counts } from './contract/counts.js';
 import type { JobKind, JobRequest, JobResult, Requester, Run } from './contract/jobs.js';
 import type { OwnerCopy, OwnerState, PauseEnd } from './contract/owner.js';
@@ -14,6 +16,7 @@ import type {
 } from './contract/passes.js';
 import type { Window } from './contract/ranges.js';
 import { zoneOf } from './contract/times.js';
+import { recordAnswer } from './hub/actions.js';
 import { changeTargetState } from './hub/target-state.js';
 import { noteBatch } from './hub/batches.js';
 import { askOwner, readReplay, type Asked } from './owner/asking.js';
@@ -60,6 +63,7 @@ export interface PassActivities {
 export interface Activities extends PassActivities {
   askOwner(kind: JobKind, input: unknown, requester: Requester): Promise<Asked>;
   keepAlive(strategy: string, attempts: number): Promise<JobResult>;
+  answerAction(action: ActionRef, result: JobResult): Promise<void>;
 
   loadOwner(strategy: string, workflowId: string): Promise<Briefing & { state?: OwnerState }>;
   brief(strategy: string, fence: HubPosition | boolean): Promise<Briefing & { fenced?: Fence }>;
@@ -162,6 +166,8 @@ export function createActivities({ systems, metrics, signalOwner, ownQueue }: De
         if (run.outcome !== 'skipped') reportRun(run);
         return run;
       }),
+    answerAction: (action, result) =>
+      asActivity(config, () => systems.hub.transaction((tx) => recordAnswer(tx, action, answerOfJob(result)))),
 
     loadOwner: (strategy, workflowId) => asActivity(config, () => loadOwner(systems, strategy, workflowId)),
     brief: (strategy, fence) => asActivity(config, () => brief(systems, strategy, fence)),

@@ -14,11 +14,14 @@ export async function signalOwners(
   signal: SignalForPeople,
   names: string[],
   input: object,
+  /** The console's record, which each owner answers too. */
+  action?: number,
 ): Promise<Answer[]> {
   const config = invocation.config();
   const client = await invocation.temporal();
-  const origin: Origin = { command: randomUUID() };
-  await Promise.all(names.map((name) => ownerSignaller(client, config)(name, signal, input, origin)));
+  const command = randomUUID();
+  const originFor = (strategy: string): Origin => ({ command, action: action ? { id: action, strategy } : undefined });
+  await Promise.all(names.map((name) => ownerSignaller(client, config)(name, signal, input, originFor(name))));
   if (await lacksWorker(invocation)) {
     return names.map((name) => ({
       text: `${name} has been signalled. No worker is running; the signal takes hold when one starts.`,
@@ -29,7 +32,7 @@ export async function signalOwners(
   const answers: Answer[] = [];
   for (const name of names) {
     const ask = () =>
-      client.workflow.getHandle(strategyId(config, name)).executeUpdate(answerUpdate, { args: [origin.command!] });
+      client.workflow.getHandle(strategyId(config, name)).executeUpdate(answerUpdate, { args: [command] });
     const answer = await client.withDeadline(deadline, ask).catch((error: Error) => {
       const why =
         error instanceof WorkflowUpdateRPCTimeoutOrCancelledError

@@ -1,4 +1,5 @@
 import { defineQuery, defineSignal, defineUpdate } from '@temporalio/workflow';
+import type { Text } from '../activities/contract/catalogue/text.js';
 import type { StrategyStatus } from '../activities/contract/health.js';
 import type { JobResult } from '../activities/contract/jobs.js';
 import type { JobStatus } from '../activities/contract/owner.js';
@@ -42,11 +43,15 @@ export interface SliceProgress {
 /** `drain` finishes the batches under way, and `now` abandons them. */
 export type Stop = 'drain' | 'now';
 
-export interface Answer {
+/** A refusal has its reason in every language. */
+export type Answer = Said & ({ refused?: false } | { refused: true; said: Text });
+
+interface Said {
   text: string;
-  refused?: boolean;
-  /** Of a resume: how many pauses it lifted, and how many are left. */
-  pauses?: { lifted: number; left: number };
+  /** All was as asked already. */
+  unchanged?: boolean;
+  /** For the console: why not, or what else the person should know. */
+  said?: Text;
 }
 
 /** A requester hears only of its own job. */

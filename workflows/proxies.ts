@@ -43,6 +43,11 @@ export function chores(summary?: string): ActivityInterfaceFor<Activities> {
   return proxyLocalActivities<Activities>({ summary, startToCloseTimeout: '1 minute', retry: { maximumAttempts: 1 } });
 }
 
+/** For a row that must reach the hub, even if that is away for a while. */
+export function forRecords(summary: string): ActivityInterfaceFor<Activities> {
+  return proxyActivities<Activities>({ summary, startToCloseTimeout: '1 minute', scheduleToCloseTimeout: '1 day' });
+}
+
 /** Runs a chore, and gives its fault instead of throwing. */
 export async function attempt(chore: () => Promise<unknown>): Promise<FaultReport | undefined> {
   try {

@@ -10,12 +10,15 @@ import {
   setCurrentDetails,
   setHandler,
   sleep,
+  TemporalFailure,
   upsertSearchAttributes,
   workflowInfo,
 } from '@temporalio/workflow';
+import type { ActionRef } from '../activities/contract/actions.js';
 import { isTransient } from '../activities/contract/faults.js';
 import {
   ASK_VERSION,
+  becauseOf,
   isSuccess,
   type Ask,
   type JobKind,
@@ -27,7 +30,7 @@ import { ASK, type TickInput } from '../activities/contract/signals.js';
 import type { Asked } from '../activities/owner/asking.js';
 import { requesterDetails } from './details.js';
 import { newsSignal, statusQuery, watchUpdate, withdrawSignal, type News, type Watched } from './messages.js';
-import { attempt, chores, ending, failure, faultOf, patiently } from './proxies.js';
+import { attempt, chores, ending, failure, faultOf, forRecords, patiently } from './proxies.js';
 import { forwardTo, onSignals } from './signals.js';
 
 export const backfill = (input?: unknown): Promise<JobResult> => new Request('backfill', input).run();
@@ -72,8 +75,9 @@ class Request {
       await CancellationScope.nonCancellable(() => this.giveUp(error));
       throw error;
     }
-    await this.leave();
     const { result } = this.news;
+    await this.answerAction(result);
+    await this.leave();
     // Only a job that did what was asked, and found nothing wrong, shows as completed in the UI.
     if (isSuccess(result) || result.outcome === 'skipped') return result;
     const types = { failed: 'JobFailed', cancelled: 'JobCancelled', done: 'DifferencesFound' };
@@ -148,13 +152,23 @@ class Request {
     if (!cancelled && this.leaving) return;
     const summary = cancelled ? 'Its workflow was cancelled.' : (error as Error).message;
     const outcome = cancelled ? 'cancelled' : 'failed';
-    this.hear({ result: { strategy: '', kind: this.kind, outcome, summary, counts: {}, notes: [] } });
+    const result: JobResult = { strategy: '', kind: this.kind, outcome, summary, counts: {}, notes: [] };
+    this.hear({ result });
     if (cancelled && this.owner) {
       await getExternalWorkflowHandle(this.owner)
         .signal(withdrawSignal, this.requester.ticket)
         .catch(() => undefined);
     }
+    const fault = !cancelled && error instanceof TemporalFailure ? becauseOf(faultOf(error)) : undefined;
+    await this.answerAction({ ...result, ...fault });
     await this.leave();
+  }
+
+  /** For a job that the console started. */
+  private async answerAction(result: JobResult): Promise<void> {
+    const action = workflowInfo().memo?.action as ActionRef | undefined;
+    const record = () => forRecords('Record the outcome').answerAction(action!, { ...result, notes: [] });
+    if (action) await attempt(() => CancellationScope.nonCancellable(record));
   }
 
   private leave(): Promise<void> {

@@ -1,3 +1,5 @@
+import type { Text } from './catalogue/text.js';
+
 /** Faults that go away by themselves, and are retried for as long as it takes. */
 const TRANSIENT = [
   'Unavailable',
@@ -57,6 +59,8 @@ export interface FaultFields {
   table?: string;
   /** What the system did, where that has a remedy of its own. */
   symptom?: 'login-refused' | 'takes-nothing' | 'unexplained-removals' | 'time-out' | 'server-error';
+  /** The cause in every language, where the kind alone does not say it. It names no command. */
+  reason?: Text;
   /** Of an error that kdflow does not know, and so cannot say will pass. It is equal for equal errors. */
   signature?: string;
   /** How long the system asked us to wait, in milliseconds. */
@@ -72,8 +76,8 @@ export interface FaultReport extends FaultFields {
 
 export const isTransient = ({ kind }: { kind: FaultKind }): boolean => TRANSIENT.some((known) => known === kind);
 
-export function fieldsOf({ system, table, symptom, signature, retryAfter, hold }: FaultFields): FaultFields {
-  return { system, table, symptom, signature, retryAfter, hold };
+export function fieldsOf({ system, table, symptom, reason, signature, retryAfter, hold }: FaultFields): FaultFields {
+  return { system, table, symptom, reason, signature, retryAfter, hold };
 }
 
 /** As plain data, which an error is not. */
@@ -81,4 +85,11 @@ export const reportOf = (fault: FaultReport): FaultReport => ({
   kind: fault.kind,
   message: fault.message,
   ...fieldsOf(fault),
+});
+
+/** A request that is turned down. `advice` is for a terminal, and may name a command. */
+export const refusalOf = (reason: Text, advice?: string, kind: FaultKind = 'BadRequest'): FaultReport => ({
+  kind,
+  message: advice ? `${reason.en} ${advice}` : reason.en,
+  reason,
 });

@@ -1,6 +1,6 @@
 // The one judge of a strategy's health: for `kdflow status`, the owner's details, the metrics and the notices.
 import { lineFor, type Message } from './catalogue/problems.js';
-import type { Text } from './catalogue/text.js';
+import { sentences, type Text } from './catalogue/text.js';
 import { verdicts } from './catalogue/verdicts.js';
 import { reportOf, type FaultReport } from './faults.js';
 import { iso, type OwnerRecord, type Phase, type ProblemKind } from './owner.js';
@@ -228,22 +228,24 @@ export function statusOf(record: OwnerRecord, facts: Facts, now: number): Strate
   };
 }
 
-/** A narrower or earlier success never hides a known problem. */
-function presentVerdict({
-  verdict,
-  differences,
-  held,
-  countsDifferBy,
-  letters,
-  noRows,
-  lostFields,
-}: Facts): Verdict | undefined {
+/** A narrower or earlier success never hides a known problem, and no bill is named once it has been put right. */
+function presentVerdict(facts: Facts): Verdict | undefined {
+  const { verdict, differences, held, countsDifferBy, letters, noRows, lostFields } = facts;
+  if (!verdict) return undefined;
   const doubts = differences.unproven + letters.alarming + noRows.length + lostFields.length;
   const outcome =
     differences.differing + held.count + countsDifferBy > 0 ? 'differs' : doubts > 0 ? 'unproven' : undefined;
-  if (!verdict || !outcome || verdict.outcome === outcome || verdict.outcome === 'differs') return verdict;
-  const summary = verdicts.since[outcome];
-  return { ...verdict, outcome, summary: summary.en, text: { ...verdict.text, summary } };
+  const saying = (summary: Text): Verdict => ({ ...verdict, summary: summary.en, text: { ...verdict.text, summary } });
+  if (outcome && verdict.outcome !== outcome && verdict.outcome !== 'differs')
+    return { ...saying(verdicts.since[outcome]), outcome };
+
+  const { withoutBills } = verdict.text;
+  if (!withoutBills) return verdict;
+  const open = [differences, held, letters].find(({ examples }) => examples.length > 0)?.examples;
+  return {
+    ...saying(sentences(withoutBills, open ? verdicts.stillOpen(open) : verdicts.mended)),
+    mended: !open && !outcome,
+  };
 }
 
 /** Changes when the owner has something new to show that none of its own jobs caused. */

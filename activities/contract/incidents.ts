@@ -1,4 +1,5 @@
 // An incident is one cause, and the strategies that it has struck. People are told once when it begins, and once when it ends.
+import { isQuotedInNotices } from './catalogue/faults.js';
 import { notices } from './catalogue/notices.js';
 import { explain } from './catalogue/problems.js';
 import { sentences } from './catalogue/text.js';
@@ -117,7 +118,8 @@ function isNews(incidents: Incident[], seen: Observed, problem: Problem): boolea
 }
 
 function beginning({ since, struck }: Incident, problem: Problem, isShared: boolean): Notice {
-  const { what, means, remedy, detail } = explain(problem);
+  const { what, means, remedy, detail: message } = explain(problem);
+  const detail = problem.key === 'fault' && isQuotedInNotices(problem.args) ? message : undefined;
   return {
     ...{ event: 'failing', strategies: [...struck], at: since, means, remedy, detail },
     what: sentences(what, isShared && notices.othersToo),

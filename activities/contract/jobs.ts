@@ -100,9 +100,23 @@ export interface JobResult {
   summary: string;
   /** Of a verify, a reconcile or a proof that is done. */
   verdict?: Verdict;
+  /** Why it failed or was skipped, for any language. Its message is the summary. */
+  fault?: Omit<FaultReport, 'message'>;
   counts: Counts;
   notes: string[];
 }
+
+/** What a result says of a fault. */
+export const becauseOf = ({
+  kind,
+  message,
+  system,
+  symptom,
+  reason,
+}: FaultReport): Pick<JobResult, 'summary' | 'fault'> => ({
+  summary: message,
+  fault: { kind, system, symptom, reason },
+});
 
 /** Whether a job did what was asked, and found nothing wrong. */
 export function isSuccess({ kind, outcome, verdict, counts }: JobResult): boolean {
@@ -113,8 +127,6 @@ export function isSuccess({ kind, outcome, verdict, counts }: JobResult): boolea
 
 export interface Run extends JobResult {
   job: string;
-  /** What failed it, for any language. Its message is the summary. */
-  fault?: Omit<FaultReport, 'message'>;
   startedAt: number;
   endedAt: number;
 }

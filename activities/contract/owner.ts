@@ -1,4 +1,5 @@
 // What a strategy's owner holds, and the record that it makes of it for everyone else.
+import type { ActionNews } from './actions.js';
 import { fieldsOf, type FaultFields, type FaultReport, type Wait } from './faults.js';
 import { hasWindow, OWNER_VERSION, type JobKind, type JobRequest, type Requester, type Run } from './jobs.js';
 import type { Checkpoint, HubPosition } from './passes.js';
@@ -41,6 +42,9 @@ export interface Pause {
   /** Who asked, in their own words. */
   by?: string;
 }
+
+/** In place of a pause's id, for a resume that only asks for another attempt. */
+export const NO_PAUSE = 'none';
 
 /** The end of a pause: in epoch milliseconds, and as people read it. */
 export interface PauseEnd {
@@ -156,6 +160,7 @@ export interface OwnerCopy {
   state: OwnerState;
   record: OwnerRecord;
   runs: Run[];
+  actions: ActionNews[];
 }
 
 export const iso = (time: number): string => new Date(time).toISOString();

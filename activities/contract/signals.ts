@@ -1,4 +1,5 @@
 // The names by which activities and commands reach a strategy's owner, and what they send.
+import type { ActionRef } from './actions.js';
 
 export const OWNER_TYPE = 'owner';
 
@@ -31,4 +32,6 @@ export interface Origin {
   job?: string;
   /** A command's, for the update that fetches the answer. */
   command?: string;
+  /** The console's, whose record gets the answer. */
+  action?: ActionRef;
 }

@@ -12,6 +12,8 @@ export interface Verdict {
   at: string;
   /** With the first bill numbers and columns, never a value. */
   summary: string;
-  /** `covered` and `summary` in every language. */
-  text: { covered: Text; summary: Text };
+  /** `covered` and `summary` in every language. Where that names bills, `withoutBills` is the rest of it. */
+  text: { covered: Text; summary: Text; withoutBills?: Text };
+  /** In a status: every bill that it named has been put right since. */
+  mended?: boolean;
 }

@@ -1,8 +1,9 @@
 // The bill numbers that someone gave a replay. They wait here, so that the owner's state stays small.
 import { hash } from 'node:crypto';
+import { ofRequests } from '../contract/catalogue/refusals.js';
 import type { Session, Sql } from '../databases/mysql/database.js';
 import { insertAll, literal, UTC_NOW } from '../databases/mysql/statements.js';
-import { Fault } from '../runtime/fault.js';
+import { refusal } from '../runtime/fault.js';
 
 /** Returns the list's name, which is the same whenever the numbers are. */
 export async function saveBillNumbers(tx: Session, numbers: string[]): Promise<string> {
@@ -16,7 +17,6 @@ export async function readBillNumbers(db: Sql, list: string): Promise<string[]> 
   const rows = await db.arrays(
     `SELECT bill_number FROM kdflow_bill_list WHERE list = ${literal(list)} ORDER BY position`,
   );
-  if (rows.length === 0)
-    throw new Fault('BadRequest', "The hub has lost this replay's bill numbers. Ask for it again.");
+  if (rows.length === 0) throw refusal(ofRequests.lostBillList);
   return rows.map(([number]) => String(number));
 }

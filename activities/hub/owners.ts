@@ -2,6 +2,7 @@
 import { newOwnerState, recordOf, type OwnerCopy, type OwnerRecord, type OwnerState } from '../contract/owner.js';
 import { jsonOf, type Session, type Sql } from '../databases/mysql/database.js';
 import { Fault } from '../runtime/fault.js';
+import { recordNews } from './actions.js';
 import { logRun } from './runs.js';
 import type { AppliedStrategy } from './strategies.js';
 
@@ -25,4 +26,5 @@ export async function saveOwnerCopy(tx: Session, id: string, copy: OwnerCopy): P
   );
   if (saved === 0) throw new Fault('Superseded', 'The hub already holds a newer state of this strategy.');
   for (const run of copy.runs) await logRun(tx, id, run);
+  for (const news of copy.actions) await recordNews(tx, id, news);
 }

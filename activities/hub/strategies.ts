@@ -3,8 +3,9 @@ import { createHash, randomBytes } from 'node:crypto';
 import { sourceOfStep } from '../../strategies/load/writeback.js';
 import type { Config, Push, SqlServerConnection, Strategy, Writeback, WritebackStep } from '../../strategies/model.js';
 import { factsOf } from '../../strategies/query-facts.js';
+import { ofJobs, ofRequests } from '../contract/catalogue/refusals.js';
 import type { Sql } from '../databases/mysql/database.js';
-import { Fault } from '../runtime/fault.js';
+import { Fault, refusal } from '../runtime/fault.js';
 import { thisRelease } from '../runtime/release.js';
 import { tenantOf } from './accounts.js';
 import { notUpgraded, pendingMigrations, requireCurrentHub } from './migrations.js';
@@ -116,10 +117,9 @@ export async function requireApplied(db: Sql, config: Config, name: string): Pro
   const heir = (await readOwnApplied(db, config)).find(
     ({ definition, targetState }) => definition.renamedFrom === name || targetState.renaming?.from === name,
   );
-  const why = heir
-    ? `has been renamed to ${heir.definition.name}. Use the applied config here, and restart the workers with it.`
-    : 'has not been applied. Run: kdflow apply';
-  throw new Fault('Config', `${name} ${why}`);
+  if (!heir) throw refusal(ofJobs.notApplied(name), 'Run: kdflow apply', 'Config');
+  const advice = 'Use the applied config here, and restart the workers with it.';
+  throw refusal(ofRequests.renamed(name, heir.definition.name), advice, 'Config');
 }
 
 /** The strategy in this process's config, which must be the one that was applied. */

@@ -241,13 +241,14 @@ export async function listProblemBills(
   strategy: string,
   reasons: ProblemReason[],
   limit: number,
+  skip = 0,
 ): Promise<ProblemBills> {
   const open = withReasons(strategy, reasons);
   const rows = await db.rows<Row & { reason: ProblemReason }>(
-    `SELECT ${COLUMNS} FROM ${open} ORDER BY step, bill LIMIT ${limit}`,
+    `SELECT ${COLUMNS} FROM ${open} ORDER BY step, bill LIMIT ${skip}, ${limit}`,
   );
   return {
-    total: rows.length < limit ? rows.length : await countOf(db, `SELECT COUNT(*) FROM ${open}`),
+    total: skip === 0 && rows.length < limit ? rows.length : await countOf(db, `SELECT COUNT(*) FROM ${open}`),
     first: rows.map((row) => ({ ...row, columns: row.columns?.split(', ') ?? [], foundAt: fromUtc(row.foundAt) })),
   };
 }

@@ -1,5 +1,6 @@
 // The owner's bookkeeping in the hub.
 import type { Config } from '../../strategies/model.js';
+import { ofRequests } from '../contract/catalogue/refusals.js';
 import type { Facts } from '../contract/health.js';
 import { OWNER_VERSION, type Plan } from '../contract/jobs.js';
 import type { OwnerCopy, OwnerState } from '../contract/owner.js';
@@ -13,7 +14,7 @@ import { asApplied, followsMirror, requireApplied, strategyId, type AppliedStrat
 import { findMissed } from '../journal/follow/cursor.js';
 import { noteRestored, wasLoadedFromDump } from '../journal/record/gaps.js';
 import type { Session } from '../databases/mysql/database.js';
-import { Fault } from '../runtime/fault.js';
+import { Fault, refusal } from '../runtime/fault.js';
 import { requireHoursFor } from '../sources/hours.js';
 import { isIncremental } from '../sources/index.js';
 import { forgetRefusal } from '../sources/shared-budget.js';
@@ -88,8 +89,8 @@ export async function loadOwner(
 ): Promise<Briefing & { state?: OwnerState }> {
   // Under any other id, a strategy would have two owners.
   if (workflowId !== strategyId(systems.config, name)) {
-    throw new Fault(
-      'BadRequest',
+    throw refusal(
+      ofRequests.startedByHand,
       'An owner is started by kdflow apply. Start backfill, sync, verify or reconcile instead.',
     );
   }

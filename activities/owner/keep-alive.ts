@@ -1,7 +1,8 @@
 // A keep-alive: one query, which keeps an API licence from lapsing and shows that the connection works.
 import { randomBytes } from 'node:crypto';
-import { fieldsOf } from '../contract/faults.js';
-import type { JobResult, Run } from '../contract/jobs.js';
+import { ofOwners } from '../contract/catalogue/refusals.js';
+import { fieldsOf, refusalOf, type FaultReport } from '../contract/faults.js';
+import { becauseOf, type JobResult, type Run } from '../contract/jobs.js';
 import { REFRESH } from '../contract/signals.js';
 import { readOwnerRecord } from '../hub/owners.js';
 import { logRun } from '../hub/runs.js';
@@ -26,14 +27,14 @@ export async function keepAlive(
 ): Promise<Run & JobResult> {
   const { config, hub } = systems;
   const startedAt = Date.now();
-  const ended = (outcome: Run['outcome'], summary: string): Run & JobResult => {
+  const ended = (outcome: Run['outcome'], why?: FaultReport): Run & JobResult => {
     const job = randomBytes(6).toString('hex');
     return {
       strategy: name,
       kind: 'sync',
       job,
       outcome,
-      summary,
+      ...(why ? becauseOf(why) : { summary: 'Kingdee answered.' }),
       counts: {},
       notes: [],
       startedAt,
@@ -41,18 +42,18 @@ export async function keepAlive(
     };
   };
   const applied = await requireApplied(hub, config, name);
-  if ((await readOwnerRecord(hub, applied)).paused) return ended('skipped', `${name} is paused.`);
+  if ((await readOwnerRecord(hub, applied)).paused) return ended('skipped', refusalOf(ofOwners.paused(name)));
 
   let callFault: string | undefined;
   let callFailed: TargetState['callFailed'];
   try {
     const strategy = asApplied(config, applied);
-    if (strategy.kind !== 'keep-alive') return ended('skipped', `${name} is no longer a keep-alive.`);
+    if (strategy.kind !== 'keep-alive') return ended('skipped', refusalOf(ofOwners.noLongerKeepAlive(name)));
     await systems.galaxy(strategy.from).query({ form: strategy.form, fields: [strategy.field], limit: 1 }, signal);
   } catch (error) {
-    if (error instanceof Fault && error.kind === 'Outdated') return ended('skipped', error.message);
+    if (error instanceof Fault && error.kind === 'Outdated') return ended('skipped', error);
     if (error instanceof MustWait && error.hold.why === 'quiet') {
-      if (isLast) return ended('skipped', error.message);
+      if (isLast) return ended('skipped', error);
       // Temporal retries this kind after its wait. A daily call in the quiet hours would otherwise never be made.
       throw new Fault('RateLimited', error.message, { system: error.system, retryAfter: error.retryAfter });
     }
@@ -61,7 +62,7 @@ export async function keepAlive(
     callFailed = { ...fieldsOf(error), kind: error.kind, at: Date.now() };
   }
 
-  const run = callFault ? ended('failed', callFault) : ended('done', 'Kingdee answered.');
+  const run = callFault ? ended('failed', { ...callFailed!, message: callFault }) : ended('done');
   await hub.transaction(async (tx) => {
     await changeTargetState(tx, applied.id, (targetState) =>
       Object.assign(targetState, { callFault, callFailed }, !callFault && { lastGoodSync: run.endedAt }),

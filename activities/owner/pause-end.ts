@@ -3,26 +3,27 @@ import { DateTime } from 'luxon';
 import { parseWhen } from '../../strategies/dates.js';
 import { readClock } from '../../strategies/hours.js';
 import { readDuration } from '../../strategies/schema/values.js';
+import { ofPauseEnds } from '../contract/catalogue/refusals.js';
+import type { Text } from '../contract/catalogue/text.js';
 import type { PauseEnd } from '../contract/owner.js';
 import { showZonedTime } from '../contract/times.js';
 import { DAY } from '../contract/words.js';
-import { Fault } from '../runtime/fault.js';
+import { type Fault, refusal } from '../runtime/fault.js';
 
 const LONGEST_PAUSE = 366 * DAY;
 const UNITS: Record<string, string> = { 分钟: 'm', 小时: 'h', 天: 'd' };
 
 /** A date with an optional time, the next such time of day, or a length of time. */
 export function readPauseEnd(text: string, zone: string, now = Date.now()): PauseEnd {
-  const refuse = (why: string): Fault =>
-    new Fault('BadRequest', `The end of the pause, ${JSON.stringify(text.slice(0, 60))}, ${why}. Nothing was paused.`);
+  const refuse = (why: Text): Fault => refusal(ofPauseEnds.refused(text, why));
   let at: number;
   try {
     at = read(text.slice(0, 100).normalize('NFKC').trim(), DateTime.fromMillis(now, { zone }));
   } catch {
-    throw refuse('is not a time. Write 18:00, 2026-03-01 08:00, or a length such as 2h');
+    throw refuse(ofPauseEnds.unreadable);
   }
-  if (at <= now) throw refuse('has passed');
-  if (at > now + LONGEST_PAUSE) throw refuse('is more than a year away');
+  if (at <= now) throw refuse(ofPauseEnds.passed);
+  if (at > now + LONGEST_PAUSE) throw refuse(ofPauseEnds.tooLate);
   return { at, shown: showZonedTime(at, zone) };
 }
 

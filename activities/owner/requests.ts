@@ -3,11 +3,12 @@ import { z } from 'zod';
 import { parseWhen } from '../../strategies/dates.js';
 import type { Config, Strategy } from '../../strategies/model.js';
 import { isMapping, sameName } from '../../strategies/problems.js';
+import { ofRequests } from '../contract/catalogue/refusals.js';
 import type { JobKind, JobRequest } from '../contract/jobs.js';
 import type { Window } from '../contract/ranges.js';
 import type { Acceptance } from '../hub/dead-letters.js';
 import { requireUndoable } from '../journal/undo/index.js';
-import { Fault } from '../runtime/fault.js';
+import { refusal } from '../runtime/fault.js';
 import { kingdeeOf } from '../systems.js';
 import { readGrouping, readMonth, requireDated, requireProvable, windowOfMonth } from '../months/jobs/input.js';
 
@@ -69,8 +70,6 @@ type Dates = Pick<Options, 'from' | 'to' | 'month' | 'datedFrom' | 'datedTo'>;
 /** The numbers go to the hub before the request goes to the owner. */
 export type TypedRequest = Omit<JobRequest, 'billList'> & { bills?: string[] };
 
-const refuse = (message: string): Fault => new Fault('BadRequest', message);
-
 /** The input of a workflow: `{"strategy":"S", ...}`, or just `"S"`. */
 export function readJobInput(
   config: Config,
@@ -89,7 +88,7 @@ export function asJobInput(input: unknown): Record<string, unknown> {
 /** The input of a signal, which may name the strategy that it was sent to. */
 function signalOptions(name: string, input: unknown): object {
   const { strategy = name, ...options } = isMapping(input) ? input : {};
-  if (strategy !== name) throw refuse(`It names another strategy than ${name}, which it was sent to.`);
+  if (strategy !== name) throw refusal(ofRequests.otherStrategy(name));
   return options;
 }
 
@@ -108,7 +107,7 @@ const acceptance = z.strictObject({
 export function readAcceptance(name: string, input: unknown): Acceptance {
   const { all, ...chosen }: z.infer<typeof acceptance> = acceptance.safeParse(signalOptions(name, input)).data ?? {};
   if (Boolean(all) !== !(chosen.bills ?? chosen.column)) {
-    throw refuse('Say which dead letters: all of them, or those of some bills or of a column.');
+    throw refusal(ofRequests.whatToAccept);
   }
   return chosen;
 }
@@ -120,33 +119,25 @@ export function findStrategy({ strategies }: Config, name: unknown): Strategy {
   // No two names differ only in letter case.
   const found = names.find(isTyped);
   if (found) return strategies[found]!;
-  const members = Object.values(strategies).filter(({ group }) => isTyped(group));
-  if (members.length > 0) {
-    throw refuse(
-      `${typed} stands for one strategy in each data centre: ${members.map(({ name }) => name).join(', ')}. Name one.`,
-    );
-  }
+  const members = names.filter((name) => isTyped(strategies[name]!.group));
+  if (members.length > 0) throw refusal(ofRequests.group(typed!, members));
   const renamed = Object.values(strategies).find(({ renamedFrom }) => typed && renamedFrom === typed);
-  if (renamed) throw refuse(`${typed} has been renamed to ${renamed.name}.`);
+  if (renamed) throw refusal(ofRequests.renamed(typed!, renamed.name));
   const problem =
-    typed === undefined
-      ? `The input must name a strategy, as in {"strategy":"${names[0] ?? 'transfer-out'}"}.`
-      : `There is no strategy ${JSON.stringify(typed.slice(0, 100))}.`;
-  throw refuse(`${problem} The strategies are: ${names.join(', ') || 'none'}.`);
+    typed === undefined ? ofRequests.unnamedStrategy(names[0] ?? 'transfer-out') : ofRequests.noStrategy(typed);
+  throw refusal(problem, `The strategies are: ${names.join(', ') || 'none'}.`);
 }
 
 function readOptions(config: Config, strategy: Strategy, kind: JobKind, input: object): TypedRequest {
   const parsed = z.strictObject(OPTIONS[kind]).safeParse(input);
   if (!parsed.success) {
     const issue = parsed.error.issues[0]!;
-    throw refuse(
-      issue.code === 'unrecognized_keys'
-        ? `A ${kind} has no option ${JSON.stringify(issue.keys[0]!.slice(0, 100))}. Its options are: ${optionsOfJob(kind).join(', ')}.`
-        : `"${String(issue.path[0])}" ${issue.message}.`,
-    );
+    throw issue.code === 'unrecognized_keys'
+      ? refusal(ofRequests.noOption(kind, issue.keys[0]!), `Its options are: ${optionsOfJob(kind).join(', ')}.`)
+      : refusal(ofRequests.badOption(String(issue.path[0]), issue.message));
   }
   if (strategy.kind === 'keep-alive' && kind !== 'sync') {
-    throw refuse(`${strategy.name} writes nothing, so it has no ${kind}. Its only job is sync.`);
+    throw refusal(ofRequests.onlySyncs(strategy.name, kind));
   }
 
   if (kind === 'undo') {
@@ -156,7 +147,7 @@ function readOptions(config: Config, strategy: Strategy, kind: JobKind, input: o
 
   const { bill, bills, by, from, to, month, datedFrom, datedTo, ...rest } = parsed.data as Options;
   if (strategy.kind === 'push' && (kind === 'verify' || rest.dryRun)) {
-    throw refuse(`${strategy.name} cannot ask its receiver what it holds. A backfill sends every bill again.`);
+    throw refusal(ofRequests.cannotCompare(strategy.name));
   }
   const numbers = [...new Set([...(bills ?? []), ...(bill ?? [])])];
   const request: TypedRequest = {
@@ -168,17 +159,13 @@ function readOptions(config: Config, strategy: Strategy, kind: JobKind, input: o
     deadLetters: rest.deadLetters || undefined,
   };
   const hasRange = Boolean(request.from || request.to);
-  if (hasRange && request.days) throw refuse('Give either "days" or a time range, not both.');
-  if (kind === 'verify' && request.bills && (hasRange || request.days))
-    throw refuse('Give either bills or a time, not both.');
+  if (hasRange && request.days) throw refusal(ofRequests.daysAndRange);
+  if (kind === 'verify' && request.bills && (hasRange || request.days)) throw refusal(ofRequests.billsAndTime);
   if (
     kind === 'replay' &&
     [hasRange || request.days, request.bills, request.deadLetters].filter(Boolean).length !== 1
   ) {
-    throw refuse(
-      'A replay takes exactly one of a time range, {"from":"2026-03-01","to":"2026-03-31"}; bill numbers, ' +
-        '{"bills":["FBDC000123"]}; or the dead letters, {"deadLetters":true}.',
-    );
+    throw refusal(ofRequests.whatToReplay);
   }
   return request;
 }
@@ -187,7 +174,7 @@ function readOptions(config: Config, strategy: Strategy, kind: JobKind, input: o
 function readWindow(config: Config, strategy: Strategy, kind: JobKind, given: Dates): Window & { month?: string } {
   function readRange(first: keyof Dates, last: keyof Dates): Window {
     const [from, to] = [readDate(first, 'from'), readDate(last, 'to')];
-    if (from && to && from >= to) throw refuse(`"${first}" must come before "${last}".`);
+    if (from && to && from >= to) throw refusal(ofRequests.datesReversed(first, last));
     return { from, to };
   }
   function readDate(key: keyof Dates, edge: 'from' | 'to'): string | undefined {
@@ -195,13 +182,13 @@ function readWindow(config: Config, strategy: Strategy, kind: JobKind, given: Da
     try {
       return text === undefined ? undefined : parseWhen(text, kingdeeOf(config, strategy).timeZone, edge);
     } catch (error) {
-      throw refuse(`"${key}": ${(error as Error).message}`);
+      throw refusal(ofRequests.badDate(key, (error as Error).message));
     }
   }
 
   const ways = [given.month, given.datedFrom ?? given.datedTo, given.from ?? given.to];
   if (ways.filter((way) => way !== undefined).length > 1) {
-    throw refuse('Give only one of a month, a range of business dates, and a range of change dates.');
+    throw refusal(ofRequests.severalWindows);
   }
   if (kind !== 'prove' && (ways[0] ?? ways[1]) === undefined) return readRange('from', 'to');
   // A table of balances has no date to select by, so it is compared whole.

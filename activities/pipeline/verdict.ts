@@ -69,11 +69,9 @@ async function judge(context: PassContext, totals: PassTotals, differs: boolean,
   const bills = found
     .filter((row) => found.find((other) => billOf(other) === billOf(row)) === row)
     .map(({ billNumber, rowKey, column, kind }) => nameBill(rowKey, billNumber, column ?? kind));
-  const summary = sentences(
-    verdicts.found(outcome, covered, counts),
-    outcome !== 'equal' && bills.length > 0 && verdicts.first(bills.slice(0, BILLS_NAMED)),
-    ...doubts,
-  );
+  const headline = verdicts.found(outcome, covered, counts);
+  const first = outcome !== 'equal' && bills.length > 0 ? verdicts.first(bills.slice(0, BILLS_NAMED)) : undefined;
+  const summary = sentences(headline, first, ...doubts);
   const whole = !hasWindow(pass.request) && !pass.request.billList;
   const verdict: Verdict = {
     outcome,
@@ -82,7 +80,7 @@ async function judge(context: PassContext, totals: PassTotals, differs: boolean,
     startedAt: iso(totals.startedAt),
     at: iso(Date.now()),
     summary: summary.en,
-    text: { covered, summary },
+    text: { covered, summary, withoutBills: first && sentences(headline, ...doubts) },
   };
   await context.changeTargetState((targetState) => (targetState.verdict = verdict));
 

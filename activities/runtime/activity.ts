@@ -5,7 +5,7 @@ import type { Config } from '../../strategies/model.js';
 import { reportOf } from '../contract/faults.js';
 import { Fault } from './fault.js';
 import { limitsOf } from './limits.js';
-import { withoutSecrets } from './secrets.js';
+import { textWithoutSecrets, withoutSecrets } from './secrets.js';
 
 /** A pause reaches a running activity only in the answer to a heartbeat. */
 export const heartbeatInterval = ({ timing }: Config): number => Math.min(timing.workerTimeout / 6, 5000);
@@ -37,11 +37,12 @@ function unexpected(error: unknown): Fault {
 function toFailure(fault: Fault, config: Config): ApplicationFailure {
   const { kind, transient, retryAfter, message: text } = fault;
   const message = withoutSecrets(text, config.secrets).slice(0, 4000);
+  const reason = fault.reason && textWithoutSecrets(fault.reason, config.secrets);
   const hold = fault.hold && { ...fault.hold, limits: limitsOf(config) };
   const failure = ApplicationFailure.create({
     message,
     type: kind,
-    details: [{ ...reportOf(fault), message, hold }],
+    details: [{ ...reportOf(fault), message, reason, hold }],
     // Overtaken work cannot succeed until the owner starts a new slice, and the other two outlast three attempts.
     nonRetryable: !transient || kind === 'Superseded' || kind === 'Outdated' || kind === 'Waiting',
     nextRetryDelay: retryAfter,

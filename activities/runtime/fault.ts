@@ -1,4 +1,5 @@
-import { fieldsOf, isTransient, type FaultFields, type FaultKind, type Wait } from '../contract/faults.js';
+import type { Text } from '../contract/catalogue/text.js';
+import { fieldsOf, isTransient, refusalOf, type FaultFields, type FaultKind, type Wait } from '../contract/faults.js';
 
 /** An error whose message is fit for workflow history: it names the cause and the fix, but no secret or row value. */
 export class Fault extends Error {
@@ -6,6 +7,7 @@ export class Fault extends Error {
   declare readonly system: FaultFields['system'];
   declare readonly table: FaultFields['table'];
   declare readonly symptom: FaultFields['symptom'];
+  declare readonly reason: FaultFields['reason'];
   declare readonly signature: FaultFields['signature'];
   declare readonly retryAfter: FaultFields['retryAfter'];
   declare readonly hold: FaultFields['hold'];
@@ -28,6 +30,12 @@ export class Fault extends Error {
   get wholeMessage(): string {
     return this.message;
   }
+}
+
+/** What `refusalOf` gives, to be thrown. */
+export function refusal(reason: Text, advice?: string, kind?: FaultKind): Fault {
+  const report = refusalOf(reason, advice, kind);
+  return new Fault(report.kind, report.message, report);
 }
 
 /** Nothing is wrong, but the work may not be done before a time that is known. */

@@ -1,4 +1,4 @@
-// A notice in words: in the config's language, and with nothing in it that a reader in a hurry could run to their harm.
+// A notice in words: in the config's language, and within a chat robot's limits.
 import type { Config } from '../../strategies/model.js';
 import { frame } from '../contract/catalogue/notices.js';
 import type { Notice } from '../contract/notices.js';
@@ -8,19 +8,12 @@ import { withoutSecrets } from './secrets.js';
 
 export type Voice = Pick<Config, 'language' | 'console' | 'temporal' | 'secrets' | 'connections' | 'strategies'>;
 
-/** Any flag that overrides a guard, any command that changes something, and any statement that destroys. */
-const HARMFUL =
-  /--(allow|force|take-over|restart|undo)|allow(Deletes|Empty)|kdflow (undo|apply|backfill|reconcile|replay|sync|cancel|accept|pause|resume|close|reopen)\b|\b(DROP|TRUNCATE|ALTER|DELETE FROM|KILL)\b/;
 const LONGEST_PART = 1000;
 /** WeCom's limit, which is the lowest. */
 const MOST_BYTES = 2048;
 
-/** A sentence that holds a command goes whole, since what leads up to it says to run it. */
-function harmless(text: string, { secrets }: Voice): string {
-  const sentences = withoutSecrets(text, secrets).split(/(?<=\.\s|。|\n)/);
-  const kept = sentences.filter((sentence) => !HARMFUL.test(sentence)).join('');
-  return excerpt(withoutControls(kept.replace(/\s+/g, ' ').trim()), LONGEST_PART)!;
-}
+const asOneLine = (text: string, { secrets }: Voice): string =>
+  excerpt(withoutControls(withoutSecrets(text, secrets).replace(/\s+/g, ' ').trim()), LONGEST_PART)!;
 
 export function linkOf({ console: site, language }: Voice, { path, strategies }: Notice): string | undefined {
   if (!site?.url) return undefined;
@@ -40,7 +33,7 @@ export function linesOf(voice: Voice, { what, means, remedy, detail }: Notice): 
     [frame.detail[language], detail],
   ];
   return parts.flatMap(([label, text = '']) => {
-    const said = harmless(text, voice);
+    const said = asOneLine(text, voice);
     return said ? label + said : [];
   });
 }

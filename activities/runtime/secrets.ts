@@ -1,3 +1,5 @@
+import type { Text } from '../contract/catalogue/text.js';
+
 /** Shorter ones would blank out ordinary words. */
 const SHORTEST_SECRET = 8;
 
@@ -8,3 +10,8 @@ export function withoutSecrets(text: string, secrets: string[]): string {
     .flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1)])
     .reduce((clean, secret) => clean.replaceAll(secret, '[secret]'), text);
 }
+
+export const textWithoutSecrets = ({ en, zh }: Text, secrets: string[]): Text => ({
+  en: withoutSecrets(en, secrets),
+  zh: withoutSecrets(zh, secrets),
+});

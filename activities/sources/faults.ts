@@ -1,6 +1,7 @@
 // What can go wrong between kdflow and either kind of Kingdee, short of an answer from Kingdee itself.
 import { hash } from 'node:crypto';
 import type { KingdeeConnection } from '../../strategies/model.js';
+import { ofJobs } from '../contract/catalogue/refusals.js';
 import type { FaultFields, FaultKind, System } from '../contract/faults.js';
 import { Fault } from '../runtime/fault.js';
 import type { Budgeted } from './budget.js';
@@ -170,7 +171,12 @@ export function networkFault(connection: Budgeted, code: string): Fault {
     const fix = /ALTNAME|EXPIRED|NOT_YET/.test(code)
       ? 'It must be in date, and name the host in url.'
       : "If a private authority signed it, set caFile to that authority's certificate.";
-    return new ConnectionFault(connection, 'Config', `the TLS certificate of ${host} is not trusted (${code}). ${fix}`);
+    return new ConnectionFault(
+      connection,
+      'Config',
+      `the TLS certificate of ${host} is not trusted (${code}). ${fix}`,
+      { reason: ofJobs.untrusted(host) },
+    );
   }
   if (/^EPROTO$|WRONG_VERSION|UNSUPPORTED_PROTOCOL/.test(code)) {
     const problem = `${host} does not speak TLS 1.2 or later (${code}). Check the scheme and the port in url.`;

@@ -1,5 +1,6 @@
 // What an operator can do. Each is what the command of the same name does.
 import type { Text } from '../../activities/contract/catalogue/text.js';
+import { remarks } from '../../activities/contract/catalogue/tie-outs.js';
 import type { JobKind } from '../../activities/contract/jobs.js';
 import { iso } from '../../activities/contract/owner.js';
 import type { Action } from '../../activities/hub/actions.js';
@@ -11,10 +12,9 @@ import { readMonth } from '../../activities/months/jobs/input.js';
 import { signGaps } from '../../activities/months/tie-outs/index.js';
 import { readPauseEnd } from '../../activities/owner/pause-end.js';
 import { readJobInput } from '../../activities/owner/requests.js';
-import { lacksWorker } from '../hub-lookups.js';
 import { startJob } from '../jobs/follow.js';
 import { signalOwners } from '../signal-owners.js';
-import { causeIn, field, fieldList, NO_PAUSE } from './fields.js';
+import { causeIn, field, fieldList } from './fields.js';
 import { ops } from './ops-words.js';
 import { acknowledging, closing, NO_LOGIN, reopening } from './month-actions.js';
 import { pausePage } from './pages/forms.js';
@@ -37,7 +37,9 @@ export interface Asked extends Visit {
 /** An action whose input has been checked. */
 interface Checked {
   input: Action['input'];
-  run: () => Promise<Ending>;
+  /** The strategies whose workflows will put their answers on its record. */
+  awaited?: string[];
+  run: (record: number) => Promise<Ending>;
 }
 
 const LONGEST_TEXT = 255;
@@ -68,25 +70,18 @@ function signal(
   { backend, config, strategy }: Asked,
   input: Action['input'],
   more = {},
-  lifts = false,
-) {
-  async function run(): Promise<Ending> {
-    const names = strategy ? [strategy] : Object.keys(config.strategies);
-    const answers = await signalOwners(backend, name, names, { ...input, ...more, all: !strategy || undefined });
-    const refusals = answers.filter(({ refused }) => refused);
-    const answer = (refusals.length > 0 ? refusals : answers).map(({ text }) => text).join('\n');
-    if (refusals.length > 0) return { outcome: 'refused', answer };
-    if (await lacksWorker(backend)) return { outcome: 'waiting', answer };
-    if (lifts && answers.every(({ pauses }) => pauses?.lifted === 0))
-      return { outcome: 'refused', answer, said: ops.noSuchPause };
-    return { outcome: 'done', answer, said: answers.some(({ pauses }) => pauses?.left) ? ops.stillPaused : undefined };
+): Checked {
+  const awaited = strategy ? [strategy] : Object.keys(config.strategies);
+  async function run(action: number): Promise<Ending> {
+    await signalOwners(backend, name, awaited, { ...input, ...more, all: !strategy || undefined }, action);
+    return { outcome: 'started' };
   }
-  return { input, run };
+  return { input, awaited, run };
 }
 
 function resuming(asked: Asked): Checked {
   const [reason, pause] = [textOf(asked.form, 'reason'), field(asked.form, 'pause') || undefined];
-  return signal('resume', asked, reason ? { reason } : {}, { pause }, pause !== NO_PAUSE);
+  return signal('resume', asked, reason ? { reason } : {}, { pause });
 }
 
 /** The guard is lifted only for a replay of these bills, and only if it holds each of them now. */
@@ -95,13 +90,13 @@ function removingHeld(asked: Asked): Checked {
   if (bills.length === 0) throw new Refused('noneTicked');
   const { backend, config, strategy = '' } = asked;
   if (config.strategies[strategy]?.kind !== 'mirror') throw new Refused('badRequest');
-  const { input, run } = job('replay', asked, { bills: bills.join(', ') }, { bills, allowDeletes: true });
-  async function runIfHeld(): Promise<Ending> {
+  const replay = job('replay', asked, { bills: bills.join(', ') }, { bills, allowDeletes: true });
+  async function runIfHeld(action: number): Promise<Ending> {
     const held = await heldAmong(backend.hub(), strategyId(config, strategy), bills);
     const others = bills.filter((bill) => !held.includes(bill));
-    return others.length > 0 ? { outcome: 'refused', said: ops.notHeld(others) } : run();
+    return others.length > 0 ? { outcome: 'refused', said: ops.notHeld(others) } : replay.run(action);
   }
-  return { input, run: runIfHeld };
+  return { ...replay, run: runIfHeld };
 }
 
 function pausing(asked: Asked): Checked | Page {
@@ -117,16 +112,16 @@ function pausing(asked: Asked): Checked | Page {
 
 function job(kind: JobKind, { backend, config, strategy, by }: Asked, input: Action['input'], flags: object = input) {
   const names = strategy || kind !== 'prove' ? [strategy] : provableStrategies(config).map(({ name }) => name);
-  const checked = names.map((name) => readJobInput(config, kind, { strategy: name, ...flags }).strategy);
-  async function run(): Promise<Ending> {
+  const awaited = names.map((name) => readJobInput(config, kind, { strategy: name, ...flags }).strategy);
+  async function run(action: number): Promise<Ending> {
     const origin = `from the console${by ? `, by ${by}` : ''}`;
     const started = await Promise.all(
-      checked.map((name) => startJob(backend, kind, { ...flags, strategy: name }, origin)),
+      awaited.map((name) => startJob(backend, kind, { ...flags, strategy: name }, origin, action)),
     );
     const answer = started.map(({ workflowId }) => workflowId).join('\n');
-    return { outcome: (await lacksWorker(backend)) ? 'waiting' : 'started', answer };
+    return { outcome: 'started', answer };
   }
-  return { input, run };
+  return { input, awaited, run };
 }
 
 function proving(asked: Asked): Checked {
@@ -144,7 +139,7 @@ function signingGaps({ backend, by = NO_LOGIN, form }: Asked): Checked {
   if (!note) throw new Refused('badRequest');
   async function run(): Promise<Ending> {
     const count = await signGaps(backend.systems, month, ids, { by, note });
-    return { outcome: count > 0 ? 'done' : 'refused', answer: `Gaps signed: ${count}` };
+    return count > 0 ? { outcome: 'done', said: ops.signed(count) } : { outcome: 'unchanged', said: remarks.changed };
   }
   return { input: { month, note, gaps: ids.join(', ') }, run };
 }
@@ -165,7 +160,7 @@ function accepting({ backend, config, strategy, form }: Asked, undo: boolean): C
         async (tx) => [await billsOfAcceptance(tx, id, acceptance), await acceptLetters(tx, id, acceptance)] as const,
       );
       const said = count > 0 ? ops.changed(count, changed.slice(0, BILLS_NAMED), changed.length) : ops.noneChanged;
-      return { outcome: count > 0 ? 'done' : 'refused', answer: `Dead letters changed: ${count}`, said };
+      return { outcome: count > 0 ? 'done' : 'unchanged', answer: `Dead letters changed: ${count}`, said };
     },
   };
 }

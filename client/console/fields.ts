@@ -1,9 +1,6 @@
 // The values of a form or of a query string.
 import type { LetterCause } from '../../activities/hub/dead-letters.js';
 
-/** In place of a pause's id, for a resume that only asks for another attempt. */
-export const NO_PAUSE = 'none';
-
 const valueOf = (fields: unknown, name: string): unknown => (fields as Record<string, unknown> | undefined)?.[name];
 
 /** Every value under the name, as of checkboxes. */

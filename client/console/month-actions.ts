@@ -70,7 +70,7 @@ export function acknowledging(asked: Asked): Checked {
   if (ids?.length === 0) throw new Refused('noneTicked');
   async function run(): Promise<Ending> {
     const count = await acknowledgeChanges(asked.backend.systems, { ...signed, strategy, ids, upTo });
-    return { outcome: count > 0 ? 'done' : 'refused', said: answers.acknowledged(count) };
+    return { outcome: count > 0 ? 'done' : 'unchanged', said: answers.acknowledged(count) };
   }
   return { input: { ...input, changes: ids?.join(', ') ?? `up to ${upTo}` }, run };
 }

@@ -1,6 +1,8 @@
-// The words for pauses, acceptances and held removals, and for the field mapping's rules.
+// The words for actions and their outcomes, and for the field mapping's rules.
 import { names, type Text } from '../../activities/contract/catalogue/text.js';
 import { grouped, plural } from '../../activities/contract/words.js';
+
+const NAMED = 5;
 
 export const ops = {
   onlyLooks: {
@@ -12,11 +14,19 @@ export const ops = {
   liftAll: (reason: string): Text => ({ en: `Lift “Pause all”: ${reason}`, zh: `解除“全部暂停”：${reason}` }),
   tryAgain: { en: 'Try again now', zh: '立即重试' },
   endsAt: (time: string): Text => ({ en: `This pause ends at ${time}.`, zh: `这一条暂停将于 ${time} 自动解除。` }),
-  noSuchPause: {
-    en: 'That pause had ended already, so nothing was lifted.',
-    zh: '该暂停此前已经解除，本次没有解除任何暂停。',
+  signed: (count: number): Text => ({ en: `${plural(count, 'gap')} signed.`, zh: `已签认 ${grouped(count)} 项差额。` }),
+  pauseEnded: { en: 'A pause ended at its set time', zh: '暂停到期，自动解除' },
+  pausedBy: (by: string): Text => ({ en: `paused by ${by}`, zh: `由 ${by} 暂停` }),
+  mended: { en: 'put right since', zh: '此后已修复' },
+  nobody: { en: 'kdflow', zh: 'kdflow' },
+  about: (strategies: string[], said: Text): Text => ({
+    en: `${names(strategies.slice(0, NAMED), strategies.length).en}: ${said.en}`,
+    zh: `${names(strategies.slice(0, NAMED), strategies.length).zh}：${said.zh}`,
+  }),
+  noReason: {
+    en: 'An earlier release recorded why in English alone.',
+    zh: '原因由旧版本记录，只有英文，见技术详情。',
   },
-  stillPaused: { en: 'Another pause still holds.', zh: '仍有其他暂停未解除。' },
   changed: (rows: number, bills: string[], total: number): Text => ({
     en: `${plural(rows, 'row')}, of ${names(bills, total).en}.`,
     zh: `共 ${grouped(rows)} 行：${names(bills, total).zh}。`,
@@ -33,6 +43,19 @@ export const ops = {
     en: `Nothing was removed, since these are no longer held: ${names(bills).en}.`,
     zh: `没有删除任何数据，因为这些单据已不在暂缓删除之列：${names(bills).zh}。`,
   }),
+};
+
+export const actionOutcomes = {
+  asked: { en: 'no answer yet', zh: '尚无结果' },
+  started: { en: 'started', zh: '已提交' },
+  noWorker: { en: 'sent, and waits for a worker', zh: '已提交，等待同步服务启动' },
+  paused: { en: 'sent, and waits for the pause to end', zh: '已提交，等待暂停解除' },
+  done: { en: 'done', zh: '已执行' },
+  unchanged: { en: 'nothing changed', zh: '没有改动' },
+  cancelled: { en: 'cancelled', zh: '已取消' },
+  refused: { en: 'refused', zh: '被拒绝' },
+  failed: { en: 'failed', zh: '失败' },
+  unconfirmed: { en: 'not confirmed', zh: '未能确认' },
 };
 
 export const rules = {

@@ -419,15 +419,6 @@ export const actions = {
   unaccept: { en: 'Take back an acceptance', zh: '取消接受' },
 };
 
-export const actionOutcomes = {
-  asked: { en: 'no answer yet', zh: '尚无结果' },
-  done: { en: 'done', zh: '已执行' },
-  started: { en: 'started', zh: '已提交' },
-  waiting: { en: 'sent, and waits for a worker', zh: '已提交，等待同步服务启动' },
-  refused: { en: 'refused', zh: '被拒绝' },
-  failed: { en: 'not confirmed', zh: '未能确认' },
-};
-
 export const acting = {
   pauseAll: { en: 'Pause all', zh: '全部暂停' },
   resumeAll: { en: 'Lift “Pause all”', zh: '解除“全部暂停”' },

@@ -3,6 +3,7 @@ import { randomBytes } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ApplicationFailure, WorkflowFailedError, type WorkflowHandle } from '@temporalio/client';
+import type { ActionRef } from '../../activities/contract/actions.js';
 import type { FaultReport } from '../../activities/contract/faults.js';
 import type { JobKind, JobResult } from '../../activities/contract/jobs.js';
 import { strategyId } from '../../activities/hub/strategies.js';
@@ -21,6 +22,8 @@ export async function startJob(
   kind: JobKind,
   input: JobInput,
   origin = 'from the command line',
+  /** The console's record, which gets the job's result. */
+  action?: number,
 ): Promise<WorkflowHandle> {
   const config = connections.config();
   const client = await connections.temporal();
@@ -28,6 +31,7 @@ export async function startJob(
     workflowId: `${strategyId(config, input.strategy)}-${kind}-${randomBytes(4).toString('hex')}`,
     taskQueue: config.temporal.taskQueue,
     args: [input],
+    memo: action ? { action: { id: action, strategy: input.strategy } satisfies ActionRef } : undefined,
     staticSummary: `${kind} of ${input.strategy}, ${origin}`,
   });
 }

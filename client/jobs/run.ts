@@ -55,7 +55,7 @@ export async function runJobs(
   async function follow(turn: Turn): Promise<void> {
     const hear = (news: Turn['news']): void => void ([turn.news, heardAt] = [news, Date.now()]);
     const result = await followJob(invocation, turn.handle!, hear, leaving.signal);
-    turn.ending ??= result;
+    turn.ending ??= { ...result, fault: undefined };
     changed.abort();
   }
 

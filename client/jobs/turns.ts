@@ -17,7 +17,7 @@ import type { Choice } from '../choose.js';
 import type { Connections, Invocation } from '../invocation.js';
 
 /** A job's result, or what the command can say in its place. */
-export interface Ending extends Omit<JobResult, 'outcome'> {
+export interface Ending extends Omit<JobResult, 'outcome' | 'fault'> {
   /** `started` is for --detach. One that is `unfinished` is held up, and goes on by itself. */
   outcome: JobResult['outcome'] | 'started' | 'unfinished';
   workflowId?: string;

@@ -43,8 +43,8 @@ test('each pause is lifted by name, and "accept all" takes the letters that were
   const [first, second, ...others] = formsOf(await site.get('/'), 'resume');
   expect([first.reason, second.reason, others]).toEqual(['盘点', 'upgrade', []]);
   expect((await site.act('/actions/resume', first)).text).toMatch(/Resume, done.*Another pause still holds/);
-  expect((await site.act('/actions/resume', first)).text).toMatch(/Resume, refused.*nothing was lifted/);
-  expect((await site.act('/actions/resume', {})).text).toMatch(/Resume, refused.*nothing was lifted/);
+  expect((await site.act('/actions/resume', first)).text).toMatch(/Resume, nothing changed.*nothing was lifted/);
+  expect((await site.act('/actions/resume', {})).text).toMatch(/Resume, nothing changed.*nothing was lifted/);
   await site.post('/actions/resume', { strategy: OUT, pause: 'none' });
   expect((await world.status()).paused.reason).toBe('upgrade');
   await site.post('/actions/resume', second);

@@ -176,7 +176,9 @@ test('a month is proved, downloaded and closed, and a later change is shown and 
   expect(changed.text).toMatch(new RegExp(`1 not yet acknowledged.*${bill.number}.*FQty 1,234.5 → 1,200.*-34.5`));
   const [, change] = /name="change" value="(\d+)"/.exec(changed.html);
   expect((await site.act('/actions/acknowledge', { ...form, change })).text).toContain('0 not yet acknowledged');
-  expect((await site.act('/actions/acknowledge', { ...form, change })).text).toMatch(/refused.*acknowledged already/);
+  expect((await site.act('/actions/acknowledge', { ...form, change })).text).toMatch(
+    /nothing changed.*acknowledged already/,
+  );
   expect((await site.act('/actions/reopen', form)).html).not.toMatch(/class="notice good/);
   expect((await site.act('/actions/close', form)).text).toMatch(
     new RegExp(
@@ -214,7 +216,6 @@ test('with the workers, Temporal or the hub away it says so, and nothing is gree
   await withdrawWorker(hub, 'worker');
   const fresh = await openConsole(world);
   await expectAway(fresh, 'No worker is running.');
-  expect((await fresh.act('/actions/resume', { strategy: OUT })).text).toContain('sent, and waits for a worker');
 
   relay.close();
   for (const socket of sockets) socket.destroy();

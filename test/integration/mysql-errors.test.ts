@@ -33,7 +33,7 @@ test('a refused row has a reason with no values, and its transaction goes on', a
       const failure = await failureOf(tx.run(statement));
       expect(failure, statement).toBeInstanceOf(RowRefused);
       expect(failure).toMatchObject({
-        reason: { en: reason },
+        letterReason: { en: reason },
         transient: false,
         message: expect.stringMatching(/of (bills|notes|wide): /),
       });

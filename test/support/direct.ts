@@ -148,7 +148,7 @@ export function directEngine(file: string, env: object) {
     withAbortSignal: (signal, call) =>
       Promise.race([call(), once(signal, 'abort').then(() => Promise.reject(signal.reason))]),
     workflow: {
-      async start(kind, { workflowId, args: [input] }) {
+      async start(kind, { workflowId, args: [input], memo }) {
         const ticket = newId();
         const requester = { ticket, workflowId, scheduled: false };
         let news = {};
@@ -160,7 +160,7 @@ export function directEngine(file: string, env: object) {
           const cause = ApplicationFailure.create({ details: [faultOf(error)] });
           throw new WorkflowFailedError('Workflow execution failed', cause, undefined);
         });
-        ending.catch(() => undefined);
+        ending.then((result) => memo && activities.answerAction(memo.action, result)).catch(() => undefined);
         async function cancel() {
           await asking;
           await (

@@ -64,6 +64,16 @@ test('a refusal of one query or one table is told for each, and one of the whole
   expect(site.told.at(-1).what.en).toMatch(/^Kingdee \(erp\) refused the login/);
 });
 
+test('a notice quotes what a system said, and never a message that may say to run something', () => {
+  const site = installation();
+  const quoted = ['Unavailable', 'BadQuery', 'Credentials'];
+  const kinds = [...quoted, 'RemovalRefused', 'NoRows', 'FieldLost', 'Config', 'Outdated', 'OfALaterRelease'];
+  kinds.forEach((kind, index) => site.fail(NAMES[index], kind, { ...ERP, name: kind }, { message: kind }));
+  site.fail('s20', 'Credentials', ERP, { symptom: 'login-refused' });
+  expect(site.told).toHaveLength(kinds.length + 1);
+  expect(site.told.flatMap(({ detail }) => detail ?? [])).toEqual(quoted);
+});
+
 test('a lasting fault of one strategy does not hide a later outage, nor one connection another', () => {
   const site = installation();
   site.fail('s0', 'Unavailable', ERP);

@@ -32,18 +32,6 @@ test('plain JSON names the task queue, the strategy and the event, and links to 
   });
 });
 
-test.each([
-  'If the rows should go, run: kdflow reconcile out --allow-deletes',
-  'If it is truly empty, sync with --allow-empty.',
-  'Put it back with kdflow undo out 0123456789ab.',
-  'Start it with {"allowDeletes":true}.',
-  'To make room: DROP TABLE out_old;',
-])('a notice leaves out the sentence: %s', async (advice) => {
-  const notice = { detail: `Nothing was removed. ${advice}`, remedy: { en: advice, zh: advice } };
-  const { message } = (await sent('json', {}, { notice })).body;
-  expect(message).toBe('It broke.\nEffect: Old numbers.\nDetail: Nothing was removed.');
-});
-
 // The signatures were worked out with Python's hmac, by each vendor's recipe.
 test('DingTalk is signed in the address, in milliseconds, beside its token', async () => {
   expect(await sent('dingtalk', { errcode: 0 }, { secret: SECRET })).toEqual({

@@ -1,6 +1,11 @@
 // What people's pause, resume and cancel do to the owner's state. Each says what it did.
+import { pauseAnswers } from '../../activities/contract/catalogue/actions.js';
+import { ofOwners } from '../../activities/contract/catalogue/refusals.js';
+import { sentences, type Text } from '../../activities/contract/catalogue/text.js';
+import { refusalOf } from '../../activities/contract/faults.js';
 import {
   idOfPause,
+  NO_PAUSE,
   type OwnerState,
   type Pause,
   type PauseEnd,
@@ -8,13 +13,18 @@ import {
 } from '../../activities/contract/owner.js';
 import type { Origin } from '../../activities/contract/signals.js';
 import type { Answer } from '../messages.js';
-import type { OwnerContext } from './outbox.js';
+import { logAction, type OwnerContext } from './outbox.js';
 import { cancel, startOver } from './outcomes.js';
 import { enqueue, jobOfTicket, MOST_PAUSES, payOwed, retryNow } from './queue.js';
 
 const LONGEST_REASON = 200;
 
-const refused = (text: string): Answer => ({ text, refused: true });
+/** `advice` is for a terminal. */
+export const refused = (said: Text, advice?: string): Answer => ({
+  text: refusalOf(said, advice).message,
+  said,
+  refused: true,
+});
 
 /** The input's keys, unless it has others than these, of other types, or names another strategy. */
 function read<Options>({ strategy: name }: OwnerState, input: unknown, types: Record<keyof Options, string>) {
@@ -43,18 +53,27 @@ export function pause({ state }: OwnerContext, input: unknown, end?: PauseEnd): 
   });
   if (!options)
     return refused(
-      `pause takes no input, a reason in quotes, or {"reason":"...","until":"..."}, for ${strategy} alone. It did not pause.`,
+      ofOwners.badInput(
+        'pause',
+        'no input, a reason in quotes, or {"reason":"...","until":"..."},',
+        strategy,
+        'It did not pause.',
+      ),
     );
   const [reason, all, by] = [reasonOf(options.reason), options.all || undefined, reasonOf(options.by)];
   // A new end moves the end of the same pause, but never gives one to a pause that has none.
   const same = pauses.find((other) => other.reason === reason && other.all === all && !other.until === !end);
   const others = pauses.filter((other) => other !== same);
-  if (others.length >= MOST_PAUSES)
-    return refused(`${strategy} has ${MOST_PAUSES} pauses, which is its limit. It stays paused.`);
+  if (others.length >= MOST_PAUSES) return refused(ofOwners.tooManyPauses(strategy, MOST_PAUSES));
+  const unchanged = same !== undefined && same.until === end?.at;
+  const said = sentences(
+    same && (unchanged ? pauseAnswers.same(same.by) : pauseAnswers.endMoved(end!.shown)),
+    end && others.some(({ until = Infinity }) => until > end.at) && pauseAnswers.outlasted,
+  );
   if (same) same.until = end?.at;
   else pauses.push({ at: Date.now(), reason, all, until: end?.at, by });
   const already = others.length > 0 ? ` It was paused already, by ${describe(others)}.` : '';
-  return { text: `${strategy} is paused${end ? ` until ${end.shown}` : ''}.${already}` };
+  return { text: `${strategy} is paused${end ? ` until ${end.shown}` : ''}.${already}`, unchanged, said };
 }
 
 /** When a pause next lifts itself. */
@@ -65,7 +84,9 @@ export const nextPauseEnd = ({ pauses }: OwnerState): number =>
 export function liftEndedPauses(context: OwnerContext): void {
   const { state } = context;
   if (nextPauseEnd(state) > Date.now()) return;
-  state.pauses = state.pauses.filter(({ until = Infinity }) => until > Date.now());
+  const ended = state.pauses.filter(({ until = Infinity }) => until <= Date.now());
+  state.pauses = state.pauses.filter((pause) => !ended.includes(pause));
+  for (const { reason, by } of ended) logAction(context, { pauseEndedAt: Date.now(), reason, by });
   if (state.pauses.length === 0) goOn(context, true);
 }
 
@@ -80,7 +101,7 @@ export function resume(context: OwnerContext, input: unknown): Answer {
   });
   if (!options)
     return refused(
-      `resume takes no input, {"reason":"..."} or {"force":true}, for ${strategy} alone. It did not resume.`,
+      ofOwners.badInput('resume', 'no input, {"reason":"..."} or {"force":true},', strategy, 'It did not resume.'),
     );
   const reason = reasonOf(options.reason);
   const matching = pauses
@@ -89,10 +110,11 @@ export function resume(context: OwnerContext, input: unknown): Answer {
   const lifted = options.force ? pauses : matching.slice(-1);
   state.pauses = pauses.filter((pause) => !lifted.includes(pause));
   const did = lifted.length > 0 ? `Lifted ${describe(lifted)}. ` : '';
-  const counts = { lifted: lifted.length, left: state.pauses.length };
+  const onlyRetries = options.pause === NO_PAUSE;
+  const notLifted = { unchanged: true, said: onlyRetries ? pauseAnswers.pausedMeanwhile : pauseAnswers.noSuchPause };
   if (state.pauses.length > 0) {
     return {
-      pauses: counts,
+      ...(lifted.length > 0 ? { said: pauseAnswers.stillPaused } : notLifted),
       text: `${did}${strategy} is still paused, by ${describe(state.pauses)}. Lift that with: kdflow resume ${strategy}`,
     };
   }
@@ -101,7 +123,7 @@ export function resume(context: OwnerContext, input: unknown): Answer {
   outbox.allowLogin = true;
   goOn(context, lifted.length > 0);
   const text = lifted.length > 0 ? `${did}${strategy} goes on.` : `${strategy} was not paused. It retries at once.`;
-  return { text, pauses: counts };
+  return lifted.length > 0 || onlyRetries ? { text } : { text, ...notLifted };
 }
 
 function goOn(context: OwnerContext, wasPaused: boolean): void {
@@ -123,13 +145,13 @@ export function cancelCommand(context: OwnerContext, input: unknown, { ticket, j
   const { state } = context;
   const { strategy, jobs } = state;
   if (!read(state, input, {}))
-    return refused(`cancel takes no input, and is for ${strategy} alone. It cancelled nothing.`);
+    return refused(ofOwners.badInput('cancel', 'no input, and is', strategy, 'It cancelled nothing.'));
   // A sync that is taking its turn between two slices of a long job is not what people mean.
   const begun = jobs.filter((job) => job.startedAt !== undefined);
   const long = begun.filter(({ request }) => request.kind !== 'sync');
   const current = long.find((job) => job.id === state.running) ?? long[0] ?? begun[0] ?? jobs[0];
   const job = ticket ? jobOfTicket(state, ticket) : id ? jobs.find((queued) => queued.id === id) : current;
-  if (!job) return { text: `${strategy} has no job to cancel.`, refused: true };
+  if (!job) return refused(ofOwners.noJob(strategy));
   cancelJob(context, job);
   return { text: `${strategy} has ended its ${job.request.kind}.` };
 }

@@ -1,13 +1,17 @@
 // Every signal waits here, and the owner takes them one at a time, in the order sent.
+import type { ActionAnswer } from '../../activities/contract/actions.js';
+import { explainFault } from '../../activities/contract/catalogue/faults.js';
+import { ofOwners } from '../../activities/contract/catalogue/refusals.js';
+import type { FaultReport } from '../../activities/contract/faults.js';
 import { ASK_VERSION, JOB_KINDS, type Ask } from '../../activities/contract/jobs.js';
 import { iso, type PauseEnd } from '../../activities/contract/owner.js';
 import { ASK, FOLLOW, type Origin } from '../../activities/contract/signals.js';
 import { plural } from '../../activities/contract/words.js';
 import { withdrawSignal, type Answer } from '../messages.js';
 import { attempt } from '../proxies.js';
-import { cancelCommand, pause, resume, withdraw } from './commands.js';
+import { cancelCommand, pause, refused, resume, withdraw } from './commands.js';
 import type { OwnerHost } from './host.js';
-import type { OwnerContext } from './outbox.js';
+import { logAction, type OwnerContext } from './outbox.js';
 import { enqueue, retryNow, takeRequest, whyRefused } from './queue.js';
 
 type Chores = OwnerHost['chores'];
@@ -36,7 +40,8 @@ export class Inbox {
   async takeAll(context: OwnerContext, chores: Chores, own: (signal: Signal) => boolean): Promise<void> {
     for (let signal; (signal = this.signals[0]); this.signals.shift()) {
       const answer = own(signal) ? undefined : await act(context, chores, signal);
-      const { command } = signal.origin;
+      const { command, action } = signal.origin;
+      if (answer && action) logAction(context, { action, answer: forTheRecord(answer) });
       if (answer && command) this.answers = [...this.answers, { ...answer, command }].slice(-ANSWERS_KEPT);
       else if (answer?.refused) {
         const ignored = { at: iso(Date.now()), message: answer.text.slice(0, 500).toWellFormed() };
@@ -45,6 +50,16 @@ export class Inbox {
     }
   }
 }
+
+function forTheRecord({ text, refused, unchanged, said }: Answer): ActionAnswer {
+  return refused ? { outcome: 'refused', said, detail: text } : { outcome: unchanged ? 'unchanged' : 'done', said };
+}
+
+const refusedFor = (fault: FaultReport, text = fault.message): Answer => ({
+  text,
+  said: explainFault(fault).what,
+  refused: true,
+});
 
 async function act(
   context: OwnerContext,
@@ -71,17 +86,14 @@ async function act(
     case withdrawSignal.name:
       return void withdraw(context, input);
     default:
-      return {
-        text: `There is no signal "${name}". The signals are pause, resume, replay, cancel and accept.`,
-        refused: true,
-      };
+      return refused(ofOwners.noSignal(name), 'The signals are pause, resume, replay, cancel and accept.');
   }
 }
 
 async function withChore(name: string, work: () => Promise<Answer>): Promise<Answer | undefined> {
   let answer: Answer | undefined;
   const fault = await attempt(async () => (answer = await work()));
-  return fault ? { text: `${name}: ${fault.message}`, refused: true } : answer;
+  return fault ? refusedFor(fault, `${name}: ${fault.message}`) : answer;
 }
 
 async function endOf({ state }: OwnerContext, chores: Chores, input: unknown): Promise<PauseEnd | undefined> {
@@ -92,7 +104,7 @@ async function endOf({ state }: OwnerContext, chores: Chores, input: unknown): P
 async function replay(context: OwnerContext, chores: Chores, input: unknown): Promise<Answer> {
   const request = await chores.readReplay(context.state.strategy, input ?? null);
   const refusal = whyRefused(context, request);
-  if (refusal) return { text: refusal, refused: true };
+  if (refusal) return refusedFor(refusal);
   enqueue(context, request);
   retryNow(context.state);
   return { text: 'The replay is queued.' };
@@ -101,7 +113,7 @@ async function replay(context: OwnerContext, chores: Chores, input: unknown): Pr
 function ask(context: OwnerContext, input: unknown): Answer | undefined {
   const { version, request, requester } = (input ?? {}) as Partial<Ask>;
   if (!request || !JOB_KINDS.includes(request.kind) || typeof requester?.workflowId !== 'string') {
-    return { text: `${ASK} is for kdflow itself. Start a backfill, sync, verify or reconcile instead.`, refused: true };
+    return refused(ofOwners.ownSignal(ASK), 'Start a backfill, sync, verify or reconcile instead.');
   }
   // One that a worker of another version made is made again, by a worker of this one.
   if (version === ASK_VERSION) takeRequest(context, request, requester);

@@ -107,7 +107,8 @@ export class OwnerLoop {
     if (!fault) this.reloadIsDue = false;
 
     // A job that is about to run is saved as its slice begins.
-    const next = state.running || hasCommands || outbox.results.length > 0 ? undefined : this.nextJob();
+    const hasAnswers = hasCommands || outbox.results.length + outbox.actions.length > 0;
+    const next = state.running || hasAnswers ? undefined : this.nextJob();
     if (!next) fault ??= await attempt(() => this.save((copy) => this.host.chores.saveOwner(copy)));
     this.retrySaveAt = fault && Date.now() + 6 * context.plan.timing.firstRetry;
     this.display();
@@ -161,10 +162,11 @@ export class OwnerLoop {
     const record = recordOf(state, plan.steps);
     record.shown = outlookOf(record, this.facts, Date.now());
     const current = JSON.stringify([{ ...state, savedAt: 0 }, record]);
-    if (!always && current === this.saved && outbox.runs.length === 0) return undefined;
+    if (!always && current === this.saved && outbox.runs.length + outbox.actions.length === 0) return undefined;
     const copy = copyOf(this.context, record);
     const result = await save(copy);
     outbox.runs = outbox.runs.filter((run) => !copy.runs.includes(run));
+    outbox.actions = outbox.actions.filter((news) => !copy.actions.includes(news));
     this.saved = current;
     return result;
   }

@@ -1,7 +1,7 @@
 // What the start and the end of a slice, or of a job, do to the owner's state.
 import { describeCounts } from '../../activities/contract/counts.js';
 import { isTransient, type FaultReport, type Wait } from '../../activities/contract/faults.js';
-import { hasWindow, type JobRequest, type JobResult } from '../../activities/contract/jobs.js';
+import { becauseOf, hasWindow, type JobRequest, type JobResult } from '../../activities/contract/jobs.js';
 import { iso, type OwnerState, type QueuedJob } from '../../activities/contract/owner.js';
 import { newCheckpoint, type Checkpoint } from '../../activities/contract/passes.js';
 import { ATTEMPTS_BEFORE_FAILING } from '../../activities/contract/progress.js';
@@ -97,7 +97,7 @@ function succeed(context: OwnerContext, job: QueuedJob, { counts, verdict }: Che
   const { request } = job;
   // Other jobs may meet one bad row twice, and count their new dead letters instead.
   const described = describeCounts({ ...counts, unproven: 0, accepted: 0 }) || 'no rows to read';
-  end(context, job, 'done', verdict?.summary ?? `${capitalised(described)}.`);
+  end(context, job, 'done', { summary: verdict?.summary ?? `${capitalised(described)}.` });
 
   // A job that waits for its hours cannot find out for itself that an outage is over.
   for (const { backOff } of state.jobs) if (backOff?.held) Object.assign(backOff, { fault: backOff.held, attempts: 0 });
@@ -125,7 +125,7 @@ function noteFailure(state: OwnerState, request: JobRequest, fault: FaultReport)
 function fail(context: OwnerContext, job: QueuedJob, fault: FaultReport): void {
   const { state } = context;
   const { request, requesters, standalone } = job;
-  end(context, job, 'failed', fault.message, fault);
+  end(context, job, 'failed', becauseOf(fault));
   if (isStrategysOwn(request)) noteFailure(state, request, fault);
   if (!request.reload && (standalone || requesters.some(({ scheduled }) => scheduled))) owe(state, request);
   // What was read without a field must be read again once it is back.
@@ -157,29 +157,27 @@ export function cancel(context: OwnerContext, job: QueuedJob): void {
   if (job.backOff && job.backOff.attempts >= ATTEMPTS_BEFORE_FAILING) {
     noteFailure(state, isStrategysOwn(job.request) ? job.request : { kind: 'sync' }, job.backOff.fault);
   }
-  end(context, job, 'cancelled', `The ${job.request.kind} was cancelled.`);
+  end(context, job, 'cancelled', { summary: `The ${job.request.kind} was cancelled.` });
   park(state, job);
 }
 
-export function refuse(context: OwnerContext, job: QueuedJob, reason: string): void {
-  end(context, job, 'failed', reason);
+export function refuse(context: OwnerContext, job: QueuedJob, refusal: FaultReport): void {
+  end(context, job, 'failed', becauseOf(refusal));
 }
 
 function end(
   context: OwnerContext,
   job: QueuedJob,
   outcome: JobResult['outcome'],
-  summary: string,
-  cause?: FaultReport,
+  { summary, fault }: Pick<JobResult, 'summary' | 'fault'>,
 ): void {
   const { state } = context;
   const { strategy } = state;
   const { counts = {}, notes = [], verdict } = job.checkpoint ?? {};
-  const result = { strategy, kind: job.request.kind, job: job.id, outcome, summary, verdict, counts, notes };
+  const result = { strategy, kind: job.request.kind, job: job.id, outcome, summary, verdict, fault, counts, notes };
   state.jobs = state.jobs.filter((other) => other !== job);
   for (const requester of job.requesters) answer(context, requester, result);
-  const fault = cause && { kind: cause.kind, system: cause.system, symptom: cause.symptom };
-  logRun(context, { ...result, fault, startedAt: job.startedAt ?? Date.now(), endedAt: Date.now() });
+  logRun(context, { ...result, startedAt: job.startedAt ?? Date.now(), endedAt: Date.now() });
   if (result.kind === 'replay') {
     state.lastReplay = { at: iso(Date.now()), summary: [summary, ...notes].join(' ').slice(0, 2000).toWellFormed() };
   }

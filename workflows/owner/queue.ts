@@ -1,5 +1,8 @@
 // The owner's rules for taking requests in, and for what runs next.
-import { hasWindow, type JobKind, type JobRequest, type Requester } from '../../activities/contract/jobs.js';
+import { ofOwners } from '../../activities/contract/catalogue/refusals.js';
+import type { Text } from '../../activities/contract/catalogue/text.js';
+import { refusalOf, type FaultReport } from '../../activities/contract/faults.js';
+import { becauseOf, hasWindow, type JobKind, type JobRequest, type Requester } from '../../activities/contract/jobs.js';
 import { isHeavy, type OwnerState, type QueuedJob } from '../../activities/contract/owner.js';
 import { onlyCompares, sameSelection, stopsForPause } from '../../activities/contract/requests.js';
 import { DAY } from '../../activities/contract/words.js';
@@ -17,14 +20,14 @@ export function takeRequest(context: OwnerContext, request: JobRequest, requeste
   const { ticket, scheduled } = requester;
   if (outbox.answered.includes(ticket) || jobOfTicket(state, ticket)) return;
   const skip = scheduled ? whySkipped(context, request) : undefined;
-  const summary = skip ?? whyRefused(context, request, scheduled);
-  if (summary) {
+  const refusal = skip ? refusalOf(skip) : whyRefused(context, request, scheduled);
+  if (refusal) {
     const outcome = scheduled ? 'skipped' : 'failed';
     return answer(context, requester, {
       strategy: state.strategy,
       kind: request.kind,
       outcome,
-      summary,
+      ...becauseOf(refusal),
       counts: {},
       notes: [],
     });
@@ -66,28 +69,26 @@ export function enqueue(context: OwnerContext, request: JobRequest): void {
 export const jobOfTicket = ({ jobs }: OwnerState, ticket: unknown): QueuedJob | undefined =>
   jobs.find(({ requesters }) => requesters.some((requester) => requester.ticket === ticket));
 
-function whySkipped({ state, plan }: OwnerContext, request: JobRequest): string | undefined {
+function whySkipped({ state, plan }: OwnerContext, request: JobRequest): Text | undefined {
   if (state.pauses.length > 0) {
     if (plan.live) owe(state, request);
-    return `${state.strategy} is paused.`;
+    return ofOwners.paused(state.strategy);
   }
   const backfill = state.jobs.find(isBackfill);
-  return backfill && (!plan.live || runsAlone(backfill)) ? `${state.strategy} is being backfilled.` : undefined;
+  return backfill && (!plan.live || runsAlone(backfill)) ? ofOwners.backfilling(state.strategy) : undefined;
 }
 
-export function whyRefused(context: OwnerContext, request: JobRequest, scheduled = false): string | undefined {
+export function whyRefused(context: OwnerContext, request: JobRequest, scheduled = false): FaultReport | undefined {
   const { state } = context;
   const asked = state.jobs.reduce((sum, job) => sum + Math.max(job.requesters.length, 1), 0);
-  if (asked >= MOST_REQUESTS && !scheduled) {
-    return `${state.strategy} has ${MOST_REQUESTS} requests waiting, which is its limit. Ask again when some have ended.`;
-  }
+  if (asked >= MOST_REQUESTS && !scheduled) return refusalOf(ofOwners.tooManyRequests(state.strategy, MOST_REQUESTS));
   return state.jobs.some(isBackfill) ? undefined : whyNotYet(context, request);
 }
 
-export function whyNotYet({ state, plan }: OwnerContext, request: JobRequest): string | undefined {
-  if (!plan.movesRows) return `${state.strategy} is a keep-alive now.`;
+export function whyNotYet({ state, plan }: OwnerContext, request: JobRequest): FaultReport | undefined {
+  if (!plan.movesRows) return refusalOf(ofOwners.nowKeepAlive(state.strategy));
   if (plan.live || request.kind === 'backfill' || request.kind === 'undo' || onlyCompares(request)) return undefined;
-  return `${state.strategy} is not live yet. Run its backfill first: kdflow backfill ${state.strategy}`;
+  return refusalOf(ofOwners.notLive(state.strategy), `Run its backfill first: kdflow backfill ${state.strategy}`);
 }
 
 /** A scheduled reconcile may not come round again for a week, so one that was missed is made up. */

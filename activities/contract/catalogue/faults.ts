@@ -1,6 +1,6 @@
 // Every kind of fault, with its remedy.
 import type { FaultKind, FaultReport, System } from '../faults.js';
-import type { Explanation, Text } from './text.js';
+import { sentences, type Explanation, type Text } from './text.js';
 
 const SYSTEMS: Record<System['type'], (name: string) => Text> = {
   kingdee: (name) => ({ en: `Kingdee (${name})`, zh: `金蝶（${name}）` }),
@@ -101,11 +101,14 @@ export const faults: Record<FaultKind, (who: Text) => Explanation> = {
     },
     command: 'kdflow check',
   }),
-  Config: () => ({
-    what: {
-      en: 'The config does not fit Kingdee or the database as they are now.',
-      zh: '配置与金蝶或数据库的现状不符。',
-    },
+  Config: (who) => ({
+    what:
+      who === SOME_SYSTEM
+        ? {
+            en: 'The config does not fit Kingdee or the database as they are now.',
+            zh: '配置与金蝶或数据库的现状不符。',
+          }
+        : { en: `${who.en} is not as the config expects.`, zh: `${who.zh}的现状与配置不符。` },
     means: stopped,
     remedy: { en: 'Have an engineer check the config, and correct it.', zh: '请工程师检查并修改配置。' },
     command: 'kdflow check',
@@ -161,7 +164,7 @@ export const faults: Record<FaultKind, (who: Text) => Explanation> = {
   BadRequest: () => ({
     what: { en: 'The request is not valid.', zh: '请求的内容有误。' },
     means: { en: 'Nothing was changed.', zh: '没有改动任何数据。' },
-    remedy: { en: 'Correct it as the detail says, and ask again.', zh: '请按详情修改后重新提交。' },
+    remedy: { en: 'Put that right, and ask again.', zh: '请处理后重新提交。' },
   }),
   RemovalRefused: () => ({
     what: {
@@ -255,9 +258,23 @@ const symptoms: Record<NonNullable<FaultReport['symptom']>, (who: Text) => Expla
   }),
 };
 
-export function explainFault({ kind, message, system, symptom }: FaultReport): Explanation {
+export function explainFault({ kind, message, system, symptom, reason }: FaultReport): Explanation {
   const who = system ? SYSTEMS[system.type](system.name) : SOME_SYSTEM;
   // A newer worker may have recorded a kind that this one does not know.
-  const entry = (symptom && symptoms[symptom]) ?? faults[kind] ?? faults.Bug;
-  return { ...entry(who), detail: message };
+  const entry = ((symptom && symptoms[symptom]) ?? faults[kind] ?? faults.Bug)(who);
+  const what = reason && SAY_LITTLE.includes(kind) ? reason : sentences(entry.what, reason);
+  return { ...entry, what, detail: message };
 }
+
+/** A reason stands in place of these kinds' own words, and after those of the others. */
+const SAY_LITTLE: FaultKind[] = ['BadRequest', 'Config', 'Waiting'];
+
+/** The messages of these tell what a system did or holds. Any other may say to run a command that changes data. */
+const QUOTED_IN_NOTICES: FaultKind[] = [
+  ...(['Unavailable', 'RateLimited', 'Deadlock', 'Credentials', 'UnknownError'] as const),
+  ...(['BadQuery', 'BadData', 'MostlyRejected', 'AllRefused', 'Bug'] as const),
+];
+
+/** A refused login's message ends in how to resume. One with a `reason` has been said already. */
+export const isQuotedInNotices = ({ kind, symptom, reason }: FaultReport): boolean =>
+  QUOTED_IN_NOTICES.includes(kind) && symptom !== 'login-refused' && !reason;

@@ -46,6 +46,14 @@ export const verdicts = {
     zh: `${headlines[outcome].zh}。范围：${covered.zh}；${counted(counts).zh || '没有可读取的行'}。`,
   }),
   first: (bills: string[]): Text => ({ en: `First: ${names(bills).en}.`, zh: `例如：${names(bills).zh}。` }),
+  stillOpen: (bills: string[]): Text => ({
+    en: `Not yet put right: ${names(bills).en}.`,
+    zh: `尚未修复：${names(bills).zh}。`,
+  }),
+  mended: {
+    en: 'The bills that it found have been put right, or accepted, since.',
+    zh: '当时发现问题的单据此后均已修复或已接受。',
+  },
   behind: (age: number): Text => ({
     en: `The last good sync was ${lengthOfTime(age).en} ago, so those changes are overdue.`,
     zh: `上次成功同步是在 ${lengthOfTime(age).zh}前，这些变动本应已经同步。`,

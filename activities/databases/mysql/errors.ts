@@ -33,7 +33,7 @@ export class RowRefused extends MysqlFault {
     errno: number,
     serverMessage: string,
     /** Said of the row, with no values: "a foreign key refuses its removal". */
-    readonly reason: Text,
+    readonly letterReason: Text,
     fields: FaultFields,
   ) {
     super('BadData', message, errno, serverMessage, fields);

@@ -47,6 +47,10 @@ export const MIGRATION_3: MigrationStep[] = [
   'ALTER TABLE kdflow_job_bill CHANGE suspect list TINYINT NOT NULL',
   'ALTER TABLE kdflow_connection ADD COLUMN last_time_out TEXT NULL',
   'ALTER TABLE kdflow_run ADD COLUMN fault TEXT NULL',
+  'ALTER TABLE kdflow_action MODIFY outcome VARCHAR(16) NOT NULL, ADD COLUMN answers MEDIUMTEXT NULL',
+  // 0.2.0 never learnt what came of these.
+  `UPDATE kdflow_action SET outcome = IF(outcome = 'waiting', 'started', 'unconfirmed')
+    WHERE answers IS NULL AND outcome IN ('waiting', 'failed')`,
   'ALTER TABLE kdflow_incident ADD COLUMN webhook_fault TEXT NULL',
   'ALTER TABLE kdflow_stamp ADD COLUMN organisation VARCHAR(255) NULL, ADD COLUMN unsure BOOLEAN NOT NULL DEFAULT FALSE',
   'ALTER TABLE kdflow_ledger ADD COLUMN organisation VARCHAR(255) NULL, ADD KEY bill (place, bill)',

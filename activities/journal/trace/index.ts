@@ -1,10 +1,11 @@
 // `kdflow trace`: one bill in Kingdee now, in the target now, why they differ, and its past.
 import type { Mirror, Strategy, Writeback } from '../../../strategies/model.js';
+import { ofTraces } from '../../contract/catalogue/refusals.js';
 import { showZonedTime, zoneOf } from '../../contract/times.js';
 import { billsOnceNumbered, entriesOfBills, latestGap, type Cells, type Entry } from '../store.js';
 import { asApplied, followsMirror, requireApplied, type AppliedStrategy } from '../../hub/strategies.js';
 import type { Session } from '../../databases/mysql/database.js';
-import { Fault } from '../../runtime/fault.js';
+import { Fault, refusal } from '../../runtime/fault.js';
 import { orFault } from '../../runtime/findings.js';
 import { stepsOf, type Systems } from '../../systems.js';
 import { openTarget } from '../../targets/index.js';
@@ -68,9 +69,10 @@ export async function traceBill(
   const { asOf, withoutKingdee = Boolean(asOf) } = options;
   const applied = await requireApplied(systems.hub, systems.config, name);
   const strategy = asApplied(systems.config, applied);
-  if (strategy.kind === 'keep-alive') throw new Fault('BadRequest', `${name} holds no bills.`);
-  if (followsMirror(strategy)) throw new Fault('BadRequest', `Trace its mirror: kdflow trace ${strategy.mirror} BILL`);
-  if (asOf && strategy.kind !== 'mirror') throw new Fault('BadRequest', '--as-of is for a mirror.');
+  if (strategy.kind === 'keep-alive') throw refusal(ofTraces.noBills(name));
+  if (followsMirror(strategy))
+    throw refusal(ofTraces.follower(name, strategy.mirror), `Trace its mirror: kdflow trace ${strategy.mirror} BILL`);
+  if (asOf && strategy.kind !== 'mirror') throw refusal(ofTraces.noPast);
 
   // Traces that wait for Kingdee must leave a connection for those that do not.
   return systems.hub.lane(withoutKingdee ? name : `the traces of ${name}`).transaction(async (tx) => {
@@ -79,7 +81,7 @@ export async function traceBill(
     const journalFrom = strategy.kind === 'mirror' ? (await latestGap(tx, applied.id))?.seenAt : undefined;
     if (asOf && journalFrom && asOf <= journalFrom) {
       const start = showZonedTime(journalFrom, zoneOf(systems.config, [strategy]));
-      throw new Fault('BadRequest', `The journal of ${name} goes back only to ${start}.`);
+      throw refusal(ofTraces.tooEarly(name, start));
     }
     let unasked: string | undefined;
     async function ask<T>(question: () => Promise<T>): Promise<T | undefined> {

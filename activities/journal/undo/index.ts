@@ -1,10 +1,11 @@
 // Puts back what one job changed, except where that has changed again since.
 import type { Mirror, Strategy, Writeback } from '../../../strategies/model.js';
+import { ofRequests } from '../../contract/catalogue/refusals.js';
 import type { Checked } from '../../contract/passes.js';
 import { nameBill } from '../../contract/words.js';
 import { asApplied, requireApplied } from '../../hub/strategies.js';
 import { countOf, type Sql } from '../../databases/mysql/database.js';
-import { Fault } from '../../runtime/fault.js';
+import { refusal } from '../../runtime/fault.js';
 import type { Systems } from '../../systems.js';
 import { undoInMirror } from './mirror.js';
 import type { Undoing, UndoneBill } from './undoing.js';
@@ -27,19 +28,14 @@ const EXAMPLES = 20;
 
 export function requireUndoable(strategy: Strategy): Mirror | Writeback {
   if (strategy.kind === 'mirror' || strategy.kind === 'writeback') return strategy;
-  const only = "Only a mirror's or a write-back's job can be undone.";
-  throw new Fault('BadRequest', `${strategy.name} is a ${strategy.kind}. ${only}`);
+  throw refusal(ofRequests.cannotUndo(strategy.name, strategy.kind));
 }
 
 /** Asked before the strategy is paused for it. */
 export async function requireChanges(db: Sql, id: string, { name, kind }: Strategy, job: string): Promise<void> {
   const record = kind === 'writeback' ? 'kdflow_ledger' : 'kdflow_journal';
   if (await countOf(db, `SELECT 1 FROM ${record} WHERE strategy = ? AND job = ? LIMIT 1`, [id, job])) return;
-  const why = 'It may have changed nothing, been a first load, or be older than the journal';
-  throw new Fault(
-    'BadRequest',
-    `${name} has no changes on record for the job ${job}. ${why}. See: kdflow runs ${name}`,
-  );
+  throw refusal(ofRequests.nothingToUndo(name, job), `See: kdflow runs ${name}`);
 }
 
 async function goThrough(undoing: Undoing, strategy: Mirror | Writeback): Promise<UndoReport> {

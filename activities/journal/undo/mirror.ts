@@ -57,7 +57,7 @@ async function undoBills(tx: Session, undoing: Undoing, mirror: Mirror, bills: s
     } catch (error) {
       if (!(error instanceof RowRefused)) throw error;
       await tx.run('ROLLBACK TO SAVEPOINT bill');
-      Object.assign(bill, { leftAlone: `MySQL refuses it: ${error.reason.en}`, isRefused: true });
+      Object.assign(bill, { leftAlone: `MySQL refuses it: ${error.letterReason.en}`, isRefused: true });
     }
   }
   const made = due.filter(({ leftAlone }) => !leftAlone);

@@ -2,6 +2,7 @@
 import { unmetNeeds } from '../../../strategies/load/views.js';
 import type { Mirror } from '../../../strategies/model.js';
 import { objections } from '../../contract/catalogue/proofs.js';
+import { ofMonths } from '../../contract/catalogue/refusals.js';
 import type { Text } from '../../contract/catalogue/text.js';
 import { readOwnerState } from '../../hub/owners.js';
 import { planTotals } from '../jobs/totals.js';
@@ -14,7 +15,7 @@ import { problemsOf } from '../../hub/unsettled.js';
 import type { Session } from '../../databases/mysql/database.js';
 import { hasMonths, readMonth } from '../jobs/input.js';
 import { billsOf, changesTo, followStretch, readNextEdits } from '../jobs/closed-months.js';
-import { Fault } from '../../runtime/fault.js';
+import { Fault, refusal } from '../../runtime/fault.js';
 import { openMonths, type Hub } from './open.js';
 
 export interface MonthRequest extends Signer {
@@ -57,7 +58,7 @@ async function withMonthLocked<T>(
   work: (locked: LockedMonth) => Promise<T>,
 ): Promise<T> {
   const month = readMonth(request.month);
-  if (request.by.trim() === '') throw new Fault('BadRequest', 'Say who is doing this, with --by.');
+  if (request.by.trim() === '') throw refusal(ofMonths.noSigner);
   const { mirror, id, revision } = await openMonths(systems, request.strategy);
   return systems.hub.lane(mirror.name).transaction(async (tx) => {
     const end = await holdJournal(tx, id);
@@ -116,7 +117,7 @@ async function objectionTo(proof: Proof, { tx, mirror, id, revision }: LockedMon
 
 function requireClosed({ mirror, month, close }: LockedMonth): Close {
   if (close) return close;
-  throw new Fault('BadRequest', `${month} of ${mirror.name} is not closed.`);
+  throw refusal(ofMonths.notClosed(mirror.name, month));
 }
 
 /** Its changes so far stay on record, and wait for nobody any more. */

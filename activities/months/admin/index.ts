@@ -1,6 +1,7 @@
 // Months, as finance asks about them: their proofs, whether they are closed, and what has changed since.
 import PQueue from 'p-queue';
 import type { Config, Mirror, Strategy } from '../../../strategies/model.js';
+import { ofMonths } from '../../contract/catalogue/refusals.js';
 import { closesOfMonth, countCloses } from '../store/closes.js';
 import {
   countLateChanges,
@@ -18,7 +19,7 @@ import { requireCurrentHub } from '../../hub/migrations.js';
 import { readRuns } from '../../hub/runs.js';
 import { strategyId } from '../../hub/strategies.js';
 import { hasMonths, isProvable, readMonth, requireProvable } from '../jobs/input.js';
-import { Fault } from '../../runtime/fault.js';
+import { refusal } from '../../runtime/fault.js';
 import { openMonths, type Hub } from './open.js';
 import { readUnwritten, type UnwrittenChange } from './unwritten.js';
 
@@ -145,5 +146,5 @@ export async function findProof({ config, hub }: Hub, id: string): Promise<Proof
   await requireCurrentHub(hub);
   const proof = await readProof(hub, config.temporal.taskQueue, id.trim().toLowerCase());
   if (proof) return proof;
-  throw new Fault('BadRequest', `There is no proof ${JSON.stringify(id.slice(0, 100))}. List them with: kdflow months`);
+  throw refusal(ofMonths.noProof(id), 'List them with: kdflow months');
 }

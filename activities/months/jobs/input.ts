@@ -3,8 +3,9 @@ import { DateTime } from 'luxon';
 import { parseMonth } from '../../../strategies/dates.js';
 import type { Mirror, Strategy } from '../../../strategies/model.js';
 import { sameName, suggest } from '../../../strategies/problems.js';
+import { ofMonths } from '../../contract/catalogue/refusals.js';
 import type { Window } from '../../contract/ranges.js';
-import { Fault } from '../../runtime/fault.js';
+import { refusal } from '../../runtime/fault.js';
 
 export type DatedMirror = Mirror & { businessDate: string };
 
@@ -35,19 +36,17 @@ export const isOver = (month: string, zone: string): boolean =>
 
 export function requireDated(strategy: Strategy): DatedMirror {
   if (isDated(strategy)) return strategy;
-  const why =
-    strategy.kind === 'mirror'
-      ? 'has no business date. Name the field in its config, as in businessDate: FDate'
-      : 'keeps no table, so it has no months';
-  throw new Fault('BadRequest', `${strategy.name} ${why}.`);
+  throw strategy.kind === 'mirror'
+    ? refusal(ofMonths.undated(strategy.name), 'Name the field in its config, as in businessDate: FDate.')
+    : refusal(ofMonths.noTable(strategy.name));
 }
 
 export function readMonth(text: string | undefined): string {
-  if (text === undefined) throw new Fault('BadRequest', 'Say which month, as in {"month":"2026-03"}.');
+  if (text === undefined) throw refusal(ofMonths.unnamed);
   try {
     return parseMonth(text.slice(0, 100));
   } catch (error) {
-    throw new Fault('BadRequest', (error as Error).message);
+    throw refusal(ofMonths.unreadable((error as Error).message));
   }
 }
 
@@ -69,12 +68,8 @@ export function readGrouping({ name, columns }: Mirror, typed: string | string[]
         .find(Boolean);
       if (column) return column.name;
       const names = columns.map((known) => known.name);
-      const quoted = JSON.stringify(word.slice(0, 100));
-      throw new Fault(
-        'BadRequest',
-        `${name} has no column ${quoted} to group by. ${suggest(word.slice(0, 100), names)}`,
-      );
+      throw refusal(ofMonths.noColumn(name, word), suggest(word.slice(0, 100), names));
     });
-  if (found.length === 0) throw new Fault('BadRequest', '"by" names no column.');
+  if (found.length === 0) throw refusal(ofMonths.noGrouping);
   return [...new Set(found)];
 }

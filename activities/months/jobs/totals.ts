@@ -3,9 +3,10 @@ import Big from 'big.js';
 import { nameColumnOf, organisationColumns } from '../../../strategies/load/totals.js';
 import { countedView } from '../../../strategies/load/views.js';
 import type { Mirror } from '../../../strategies/model.js';
+import { ofMonths } from '../../contract/catalogue/refusals.js';
 import type { Cells } from '../../journal/store.js';
 import type { BillTally, Measure, Total, TotalsPlan } from '../store/model.js';
-import { Fault } from '../../runtime/fault.js';
+import { type Fault, refusal } from '../../runtime/fault.js';
 import { columnsHolding } from '../../targets/mysql/layout.js';
 import { dimensionsOf } from '../../targets/mysql/tally.js';
 import type { Value } from '../../targets/mysql/values.js';
@@ -151,7 +152,4 @@ function compareValues(a: Value[], b: Value[]): number {
 }
 
 const tooManyGroups = ({ by }: TotalsPlan): Fault =>
-  new Fault(
-    'BadRequest',
-    `Grouping by ${by.join(', ')} makes more than ${MOST_TOTALS.toLocaleString('en-US')} totals. Choose fewer columns with --by.`,
-  );
+  refusal(ofMonths.tooManyTotals(by, MOST_TOTALS), 'Choose fewer columns with --by.');

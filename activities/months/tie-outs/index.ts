@@ -4,11 +4,12 @@ import { builtIns } from '../../../strategies/built-ins.js';
 import { shortDigest } from '../../../strategies/load/business-views/sources.js';
 import type { Mirror } from '../../../strategies/model.js';
 import type { Lack } from '../../../strategies/view-model.js';
+import { ofMonths } from '../../contract/catalogue/refusals.js';
 import type { Text } from '../../contract/catalogue/text.js';
 import { remarks } from '../../contract/catalogue/tie-outs.js';
 import { describeLacks } from '../../contract/catalogue/views.js';
 import { requireCurrentHub } from '../../hub/migrations.js';
-import { Fault } from '../../runtime/fault.js';
+import { Fault, refusal } from '../../runtime/fault.js';
 import { orFault } from '../../runtime/findings.js';
 import { readSourceFacts } from '../../views/follow.js';
 import type { Hub } from '../admin/open.js';
@@ -113,7 +114,7 @@ async function describeLeftOut({ db, month }: Reading, bills: OpenSide, { leftOu
  * signed. Returns how many gaps were.
  */
 export async function signGaps(systems: Hub, typed: string, ids: string[], signer: Signer): Promise<number> {
-  if (!signer.note?.trim()) throw new Fault('BadRequest', 'Nothing was signed. Give a note that explains the gap.');
+  if (!signer.note?.trim()) throw refusal(ofMonths.noNote);
   const month = readMonth(typed);
   const offered = new Map<string, Gap[]>();
   for (const { id, gaps } of await tieOutsOf(systems, month)) {
@@ -121,7 +122,7 @@ export async function signGaps(systems: Hub, typed: string, ids: string[], signe
     if (open.length > 0) offered.set(id, open);
     for (const gap of open) offered.set(gap.id, [gap]);
   }
-  if (!ids.every((id) => offered.has(id))) throw new Fault('BadRequest', remarks.changed.en);
+  if (!ids.every((id) => offered.has(id))) throw refusal(remarks.changed);
   const gaps = [...new Set(ids.flatMap((id) => offered.get(id)!))];
   return systems.hub.transaction((tx) => saveSignatures(tx, systems.config, month, gaps, signer));
 }

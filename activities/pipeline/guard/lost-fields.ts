@@ -1,4 +1,5 @@
 // A lost permission can look like a missing field. Its column keeps its values.
+import { ofJobs } from '../../contract/catalogue/refusals.js';
 import { describeLostFields } from '../../contract/health.js';
 import type { Checked, PassTotals } from '../../contract/passes.js';
 import { fieldsInDoubt, lostFields, maskedFields } from '../../hub/target-state.js';
@@ -26,9 +27,10 @@ export async function requireFields(context: PassContext, { counts }: PassTotals
       'FieldLost',
       `Kingdee gives only asterisks, a blank or 0 for ${masked.join(', ')} on every row, so the table keeps the old values. ` +
         `Restore the Kingdee user's right to see them. If they should go, run: kdflow reconcile ${context.pass.strategy} --allow-deletes`,
+      { reason: ofJobs.fields(masked) },
     );
   }
-  if (lost.length > 0) throw new Fault('FieldLost', describeLostFields(lost));
+  if (lost.length > 0) throw new Fault('FieldLost', describeLostFields(lost), { reason: ofJobs.fields(lost) });
   if (counts.unread)
     throw new Fault('FieldLost', context.adapter.whyUnread ?? 'Kingdee withheld a field during the job. Run it again.');
   return {};

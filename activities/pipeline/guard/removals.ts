@@ -1,5 +1,6 @@
 // The removal guard. A lost permission looks like deleted rows, so in every job every removal comes through here.
 import { notices } from '../../contract/catalogue/notices.js';
+import { ofJobs } from '../../contract/catalogue/refusals.js';
 import { sumCounts, type Counts } from '../../contract/counts.js';
 import type { Checked } from '../../contract/passes.js';
 import { grouped, listed, plural } from '../../contract/words.js';
@@ -74,13 +75,17 @@ export async function removeCollected(context: PassContext): Promise<Checked> {
   if (!objection) return { counts, notes };
   const refused = `${done > 0 ? 'No more was' : 'Nothing was'} removed: ${objection}.`;
   const allow = `the rows should go, run: kdflow ${commandFor(context)} ${pass.strategy} --allow-deletes`;
+  const held = await totalLoss(hub, scope, 'held');
+  const reason =
+    held.bills > 0 ? ofJobs.held(held.bills, await nameLosingBills(hub, scope, BILLS_NAMED, 'held')) : undefined;
   if (follows(context)) {
     const cause = 'No change in Kingdee explains that, so it may be a mistake in the config, such as in a view.';
-    throw new Fault('RemovalRefused', `${refused} ${cause} If ${allow}`, { symptom: 'unexplained-removals' });
+    throw new Fault('RemovalRefused', `${refused} ${cause} If ${allow}`, { symptom: 'unexplained-removals', reason });
   }
   throw new Fault(
     'RemovalRefused',
     `${refused} That may be a lost permission. If Kingdee's permissions are in order and ${allow}`,
+    { reason },
   );
 }
 

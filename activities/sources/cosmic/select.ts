@@ -1,7 +1,8 @@
 // Finds the rows of a selection: by the API's inputs where they work, or else in the whole list.
 import { placeOf, type ApiQuery } from '../../../strategies/api-query.js';
+import { ofSelections } from '../../contract/catalogue/refusals.js';
 import type { Window } from '../../contract/ranges.js';
-import { Fault } from '../../runtime/fault.js';
+import { type Fault, refusal } from '../../runtime/fault.js';
 import { QueryRefused } from '../faults.js';
 import type { Selection } from '../source.js';
 import { asWallTime, cellOf, isKey, keyOf, linesOf, readerOf, timeOf } from './cells.js';
@@ -157,5 +158,5 @@ export function find(client: CosmicClient, query: ApiQuery, selection: Selection
 const fold = (cell: unknown): string => (typeof cell === 'string' ? cell.trim().toLowerCase() : '');
 
 function cannotSelect({ path }: ApiQuery, by: string, key: string): Fault {
-  return new Fault('BadRequest', `Rows of ${path} cannot be selected by ${by}: the strategy has no ${key}.`);
+  return refusal(ofSelections.noSetting(path, by, key));
 }

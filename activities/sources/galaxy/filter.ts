@@ -1,7 +1,8 @@
 // The pieces of a FilterString. Values enter one only through `literal`.
 import type { FormQuery } from '../../../strategies/model.js';
+import { ofSelections } from '../../contract/catalogue/refusals.js';
 import type { KeyRange, Window } from '../../contract/ranges.js';
-import { Fault } from '../../runtime/fault.js';
+import { refusal } from '../../runtime/fault.js';
 
 const LONGEST_LIST = 500;
 
@@ -20,7 +21,7 @@ export function compareNumbers(left: string, right: string): number {
 
 function literal(value: string, numeric = false): string {
   if (!numeric) return `'${value.replaceAll("'", "''")}'`;
-  if (!isWholeNumber(value)) throw new Fault('BadRequest', 'A key range on a numeric key must be of whole numbers.');
+  if (!isWholeNumber(value)) throw refusal(ofSelections.notWholeKeys);
   return value;
 }
 
@@ -72,10 +73,7 @@ export function inWindow(query: FormQuery, { from, to, by }: Window): string[] {
   ];
   if (bounds.length === 0) return [];
   if (changeDates.length === 0) {
-    throw new Fault(
-      'BadRequest',
-      `${form} cannot be selected by date: set changeDates to a date that this tenant has.`,
-    );
+    throw refusal(ofSelections.noChangeDates(form), 'Set changeDates to a date that this tenant has.');
   }
   return [changeDates.map((date) => `(${bounds.map((bound) => `${date} ${bound}`).join(' and ')})`).join(' or ')];
 }

@@ -1,7 +1,8 @@
 // Reads the bills of a selection, each with all of its lines that the strategy's filter keeps.
 import type { FormQuery } from '../../../strategies/model.js';
+import { ofSelections } from '../../contract/catalogue/refusals.js';
 import type { Window } from '../../contract/ranges.js';
-import { Fault } from '../../runtime/fault.js';
+import { refusal } from '../../runtime/fault.js';
 import type { Page, Selection } from '../source.js';
 import { inLists, inWindow, isNested, realLines } from './filter.js';
 import { keysOf, type Reader } from './reader.js';
@@ -61,5 +62,5 @@ async function* listed(reader: Reader, selection: List, options: Options): Async
 function listsOf(query: FormQuery, selection: List): string[] {
   if ('keys' in selection) return inLists(query.billKey, selection.keys, query.numericKeys.bill);
   if (query.billNumber) return inLists(query.billNumber, selection.numbers, false);
-  throw new Fault('BadRequest', `Bills of ${query.form} cannot be selected by number: the strategy has no billNumber.`);
+  throw refusal(ofSelections.noNumbers(query.form));
 }

@@ -4,8 +4,9 @@ import { parseMonth } from '../../../strategies/dates.js';
 import type { ReportQuery } from '../../../strategies/model.js';
 import { ADDED } from '../../../strategies/queries.js';
 import { EARLIEST_PERIOD } from '../../../strategies/report-model.js';
+import { ofSelections } from '../../contract/catalogue/refusals.js';
 import type { KeyRange, Window } from '../../contract/ranges.js';
-import { Fault } from '../../runtime/fault.js';
+import { refusal } from '../../runtime/fault.js';
 import type { GalaxyClient } from '../galaxy/client.js';
 import type { Page, Reading, Selection, Source, SourceContext } from '../source.js';
 import { toWallTime } from '../wall-time.js';
@@ -121,7 +122,7 @@ function readPeriod(typed: string): string {
   try {
     return parseMonth(typed);
   } catch (error) {
-    throw new Fault('BadRequest', `A report's bills are its periods. ${(error as Error).message}`);
+    throw refusal(ofSelections.notAPeriod((error as Error).message));
   }
 }
 

@@ -1,6 +1,7 @@
 // What the sources of rows with no id share.
+import { ofSelections } from '../../contract/catalogue/refusals.js';
 import type { Window } from '../../contract/ranges.js';
-import { Fault } from '../../runtime/fault.js';
+import { Fault, refusal } from '../../runtime/fault.js';
 import { isAsterisks } from '../masks.js';
 import type { Bill, Cell, Selection } from '../source.js';
 
@@ -14,13 +15,13 @@ export function billOf(key: string, fields: string[], lines: Cell[][], textField
 
 /** For a source that is read whole, whatever is wanted of it. */
 export function keysWanted(name: string, selection: Selection): Set<string> | undefined {
-  if ('numbers' in selection) throw new Fault('BadRequest', `The rows of ${name} have no bill numbers.`);
+  if ('numbers' in selection) throw refusal(ofSelections.unnumberedRows(name));
   return 'keys' in selection ? new Set(selection.keys) : undefined;
 }
 
 export function refuseChangeDates(name: string, { from, to, by }: Window): void {
   if (by || (!from && !to)) return;
-  throw new Fault('BadRequest', `${name} has no change dates to select by. Select by --month, or leave the time out.`);
+  throw refusal(ofSelections.noChangeDates(name), 'Select by --month, or leave the time out.');
 }
 
 export function tooManyRows(where: string, maxRows: number): Fault {

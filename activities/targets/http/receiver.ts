@@ -28,7 +28,7 @@ export class NotTaken extends Fault {
   constructor(
     fault: Fault,
     /** For a dead letter: why, and the receiver's reply, which may quote the bill. */
-    readonly reason: Text,
+    readonly letterReason: Text,
     readonly reply: string | null,
   ) {
     super(fault.kind, fault.message, {

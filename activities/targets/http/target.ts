@@ -114,7 +114,7 @@ export function pushTarget(
     for (const [next, { outcome }] of sent) {
       if (typeof outcome !== 'object') continue;
       const value = outcome.reply && withoutSecrets(outcome.reply, systems.config.secrets);
-      next.obstacle = { kind: 'rejected', column: null, value, reason: outcome.reason };
+      next.obstacle = { kind: 'rejected', column: null, value, reason: outcome.letterReason };
     }
   }
 

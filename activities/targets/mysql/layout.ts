@@ -2,10 +2,11 @@
 import { codeColumn } from '../../../strategies/load/columns.js';
 import type { Column, Mirror } from '../../../strategies/model.js';
 import { factsOf } from '../../../strategies/query-facts.js';
+import { ofJobs } from '../../contract/catalogue/refusals.js';
 import type { Reference } from '../../hub/removals.js';
 import type { Sql } from '../../databases/mysql/database.js';
 import { quoteName } from '../../databases/mysql/statements.js';
-import { Fault } from '../../runtime/fault.js';
+import { refusal } from '../../runtime/fault.js';
 import { capacityFor, typedColumns } from './column-types.js';
 import { readTableShape, type Capacity, type TableShape } from './table-shape.js';
 import { toValue, Unfit, type Value } from './values.js';
@@ -106,6 +107,6 @@ export function layoutOf(mirror: Mirror, shape?: TableShape): Layout {
 
 export async function requireShape(db: Sql, { table }: Mirror): Promise<TableShape> {
   const shape = await readTableShape(db, table);
-  if (!shape) throw new Fault('Config', `The table ${quoteName(table)} does not exist. Run: kdflow apply`);
+  if (!shape) throw refusal(ofJobs.noTable(quoteName(table)), 'Run: kdflow apply', 'Config');
   return shape;
 }

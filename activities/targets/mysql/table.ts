@@ -54,7 +54,7 @@ async function findRefused<T>(items: T[], attempt: (some: T[]) => Promise<unknow
     return [];
   } catch (error) {
     if (!(error instanceof RowRefused)) throw error;
-    if (items.length === 1) return [[items[0]!, { reason: error.reason, detail: error.serverMessage }]];
+    if (items.length === 1) return [[items[0]!, { reason: error.letterReason, detail: error.serverMessage }]];
     const half = items.length >> 1;
     return [...(await findRefused(items.slice(0, half), attempt)), ...(await findRefused(items.slice(half), attempt))];
   }

@@ -1,5 +1,6 @@
 // A MySQL table as a target. A write starts from the comparison, so only rows that differ are ever written.
 import type { Mirror } from '../../../strategies/model.js';
+import { ofJobs } from '../../contract/catalogue/refusals.js';
 import { rowId } from '../../hub/dead-letters.js';
 import { overtaken } from '../../hub/epoch.js';
 import { allowRemovals, readObjects } from '../../hub/objects.js';
@@ -80,7 +81,8 @@ export async function mirrorTarget(mirror: Mirror, context: TargetContext): Prom
           `${quoteName(mirror.table)} lacks ${lacking.map(({ name }) => name).join(', ')}. Run: kdflow apply`,
         );
       }
-      if (problems.length > 0) throw new Fault('Config', problems.join(' '));
+      if (problems.length > 0)
+        throw new Fault('Config', problems.join(' '), { reason: ofJobs.unfitTable(mirror.table) });
     },
 
     async map(page) {

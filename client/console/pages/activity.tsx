@@ -1,30 +1,37 @@
 // Who did what.
 import type { VNode } from 'preact';
-import { phrases } from '../../../activities/contract/catalogue/text.js';
-import { remarks } from '../../../activities/contract/catalogue/tie-outs.js';
+import { phrases, type Text } from '../../../activities/contract/catalogue/text.js';
 import { excerpt } from '../../../activities/contract/words.js';
-import { readActions, type Action } from '../../../activities/hub/actions.js';
+import { PAUSE_ENDED, readActions, type Action } from '../../../activities/hub/actions.js';
 import type { Tone } from '../health.js';
+import { actionOutcomes, ops } from '../ops-words.js';
 import { PAGE_SIZE, useVisit, type Visit } from '../visit.js';
-import { acting, actionOutcomes, actions, frame, heads } from '../words.js';
+import { acting, actions, frame, heads } from '../words.js';
 import type { Page } from './layout.js';
 import { Badge, Card, Detail, Heading, StrategyLink, Table, Time, Value } from './parts.js';
 
-const TONES: Record<Action['outcome'], Tone> = {
-  asked: 'idle',
-  done: 'busy',
-  started: 'busy',
-  waiting: 'warn',
-  refused: 'bad',
-  failed: 'bad',
+type State = keyof typeof actionOutcomes;
+
+const TONES: Record<State, Tone> = {
+  ...{ asked: 'idle', started: 'busy', noWorker: 'warn', paused: 'warn', done: 'busy' },
+  ...{ unchanged: 'idle', cancelled: 'warn', refused: 'bad', failed: 'bad', unconfirmed: 'bad' },
 };
 const LONGEST_INPUT = 300;
 
-const kindOf = ({ kind }: Action) => actions[kind as keyof typeof actions];
+const kindOf = ({ kind }: Action): Text =>
+  kind === PAUSE_ENDED ? ops.pauseEnded : actions[kind as keyof typeof actions];
+
+/** What it waits for is judged now, so that it is never out of date. */
+function stateOf({ overview }: Visit, { kind, outcome, answers }: Action): State {
+  const awaited = overview!.strategies.filter(({ strategy }) => answers[strategy] === null);
+  if (outcome !== 'started' || awaited.length === 0) return outcome;
+  if (overview!.workers === 0) return 'noWorker';
+  return kind !== 'pause' && kind !== 'resume' && awaited.every(({ paused }) => paused) ? 'paused' : outcome;
+}
 
 function Input({ action: { input } }: { action: Action }): VNode | null {
   const { t, time } = useVisit();
-  const { month, bills, column, cause, causeZh, reason, note, until } = input;
+  const { month, bills, column, cause, causeZh, reason, note, until, by } = input;
   const parts = [
     month,
     excerpt(bills ?? null, LONGEST_INPUT),
@@ -32,36 +39,57 @@ function Input({ action: { input } }: { action: Action }): VNode | null {
     cause && t({ en: cause, zh: causeZh ?? cause }),
     reason,
     note,
+    by && t(ops.pausedBy(by)),
     until && t(acting.endsAt(time(until))),
   ];
   const text = parts.filter(Boolean).join(' · ');
   return text ? <Value of={text} /> : null;
 }
 
-function Answer({ action: { outcome, answer, input } }: { action: Action }): VNode | null {
+/** Strategies that answered alike share a line. */
+function Answer({ action: { outcome, answer, answers, input } }: { action: Action }): VNode {
   const { t } = useVisit();
-  if (input.said) return <p>{t({ en: input.said, zh: input.saidZh! })}</p>;
-  return outcome === 'refused' || outcome === 'failed' ? <Detail lines={[answer]} /> : null;
+  const each = Object.entries(answers);
+  const alike = new Map<string, { said: Text; from: string[] }>();
+  for (const [strategy, one] of each) {
+    if (one?.said?.en)
+      alike.set(one.said.en, { said: one.said, from: [...(alike.get(one.said.en)?.from ?? []), strategy] });
+  }
+  const lines = [...alike.values()].map(({ said, from }) => (from.length < each.length ? ops.about(from, said) : said));
+  if (input.said) lines.unshift({ en: input.said, zh: input.saidZh! });
+  const wentWrong = outcome === 'refused' || outcome === 'unconfirmed';
+  return (
+    <>
+      {lines.map((line) => (
+        <p>
+          <Value of={t(line)} />
+        </p>
+      ))}
+      <Detail lines={[wentWrong ? answer : null, ...new Set(each.map(([, one]) => one?.detail))]} />
+    </>
+  );
 }
 
+/** An open page follows the outcome. */
 export function JustDone({ action }: { action: Action }): VNode {
-  const { t } = useVisit();
+  const visit = useVisit();
+  const [{ t }, state] = [visit, stateOf(visit, action)];
   return (
-    <div class={`notice ${TONES[action.outcome]}`} role="status">
+    <div id="done" class={`notice ${TONES[state]}`} role="status" data-region>
       <p>
-        <strong>{t(phrases(kindOf(action), actionOutcomes[action.outcome]))}</strong>{' '}
+        <strong>{t(phrases(kindOf(action), actionOutcomes[state]))}</strong>{' '}
         <span class="aside">
           · {action.strategy ?? t(acting.allStrategies)} · <Time at={action.at} />
         </span>
       </p>
-      {action.kind === 'sign-gaps' && action.outcome === 'refused' && <p>{t(remarks.changed)}</p>}
       <Answer action={action} />
     </div>
   );
 }
 
 export function Actions({ rows, paged }: { rows: Action[]; paged?: boolean }): VNode {
-  const { t, config } = useVisit();
+  const visit = useVisit();
+  const { t, config } = visit;
   const strategyOf = ({ strategy }: Action): VNode | string =>
     strategy && config.strategies[strategy] ? <StrategyLink name={strategy} /> : (strategy ?? t(acting.allStrategies));
   return (
@@ -74,7 +102,7 @@ export function Actions({ rows, paged }: { rows: Action[]; paged?: boolean }): V
         { head: heads.when, cell: ({ at }) => <Time at={at} /> },
         {
           head: heads.who,
-          cell: (row) => row.person ?? t(acting.thisMachine),
+          cell: (row) => row.person ?? t(row.kind === PAUSE_ENDED ? ops.nobody : acting.thisMachine),
           note: (row) => row.person && row.address,
         },
         { head: heads.action, cell: (action) => t(kindOf(action)), note: (action) => <Input action={action} /> },
@@ -83,7 +111,7 @@ export function Actions({ rows, paged }: { rows: Action[]; paged?: boolean }): V
           head: heads.outcome,
           cell: (action) => (
             <>
-              <Badge tone={TONES[action.outcome]} label={actionOutcomes[action.outcome]} />
+              <Badge tone={TONES[stateOf(visit, action)]} label={actionOutcomes[stateOf(visit, action)]} />
               <Answer action={action} />
             </>
           ),
@@ -104,5 +132,5 @@ export async function activityPage({ t, backend, config, skip }: Visit): Promise
       </Card>
     </>
   );
-  return { title: frame.activity, section: 'activity', content };
+  return { title: frame.activity, section: 'activity', live: true, content };
 }

@@ -8,6 +8,7 @@ import type { Run } from '../../../activities/contract/jobs.js';
 import { readRuns } from '../../../activities/hub/runs.js';
 import { strategyId } from '../../../activities/hub/strategies.js';
 import type { Tone } from '../health.js';
+import { ops } from '../ops-words.js';
 import { PAGE_SIZE, paths, strategyNamed, useVisit, type Visit } from '../visit.js';
 import { heads, strategy as words } from '../words.js';
 import type { Page } from './layout.js';
@@ -26,6 +27,7 @@ function Result({ run: { outcome, summary, counts, notes, fault } }: { run: Logg
   return (
     <>
       {fault && <p>{t(explainFault({ ...fault, message: summary }).what)}</p>}
+      {!fault && outcome === 'failed' && <p>{t(ops.noReason)}</p>}
       {t(counted(counts)) || (outcome === 'done' && t(words.nothingToChange))}
       {hasMore && <Detail lines={[summary, ...notes]} />}
     </>

@@ -2,7 +2,7 @@
 import type { VNode } from 'preact';
 import { explain } from '../../../activities/contract/catalogue/problems.js';
 import { sentences, type Text } from '../../../activities/contract/catalogue/text.js';
-import { useVisit } from '../visit.js';
+import { pathWith, useVisit } from '../visit.js';
 import { frame } from '../words.js';
 import { Explained, Notice, type Parent } from './parts.js';
 
@@ -25,7 +25,7 @@ export interface Page {
 /** Its children come before the content, and are not refreshed. */
 export function Layout(page: Page & Parent): VNode {
   const { title, section, live, ownsSystems, readAt = Date.now(), content, children } = page;
-  const { t, language, zone, time, here, overview } = useVisit();
+  const { t, language, zone, time, here, overview, done } = useVisit();
   return (
     <html lang={language === 'zh' ? 'zh-CN' : 'en'}>
       <head>
@@ -41,7 +41,7 @@ export function Layout(page: Page & Parent): VNode {
           </noscript>
         )}
       </head>
-      <body data-live={overview && (live ? here() : '/pulse')}>
+      <body data-live={overview && pathWith(live ? here() : '/pulse', { done: done?.id })}>
         <a class="skip" href="#main">
           {t(frame.skip)}
         </a>

@@ -26,11 +26,11 @@ export const Health = ({ seen }: Seen): VNode => <Badge {...healthOf(useVisit().
 export function LastVerdict({ seen: { lastVerification: verdict } }: Seen): VNode {
   const { t } = useVisit();
   if (!verdict) return <span class="muted">{t(status.notCompared)}</span>;
-  const { outcome, whole, at } = verdict;
+  const { outcome, whole, at, mended } = verdict;
   return (
     <>
-      <span class={`toned ${VERDICT_TONES[outcome]}`}>
-        {t(phrases(outcomes[outcome], outcome === 'equal' && !whole && status.inPart))}
+      <span class={`toned ${mended ? 'idle' : VERDICT_TONES[outcome]}`}>
+        {t(phrases(outcomes[outcome], outcome === 'equal' && !whole && status.inPart, mended && ops.mended))}
       </span>{' '}
       <span class="aside">
         <Ago at={at} />

@@ -6,6 +6,7 @@ import { isTraceable } from '../../../activities/admin/console/search.js';
 import { differenceKinds } from '../../../activities/contract/catalogue/letters.js';
 import { remarks } from '../../../activities/contract/catalogue/remarks.js';
 import { sentences } from '../../../activities/contract/catalogue/text.js';
+import { NO_PAUSE } from '../../../activities/contract/owner.js';
 import { grouped } from '../../../activities/contract/words.js';
 import { readActions } from '../../../activities/hub/actions.js';
 import { readRuns } from '../../../activities/hub/runs.js';
@@ -13,10 +14,9 @@ import { strategyId } from '../../../activities/hub/strategies.js';
 import { listProblemBills, PROBLEM_REASONS, type ProblemBills } from '../../../activities/hub/unsettled.js';
 import { kingdeeOf } from '../../../activities/systems.js';
 import type { Strategy } from '../../../strategies/model.js';
-import { NO_PAUSE } from '../fields.js';
 import { ops } from '../ops-words.js';
 import { subtitleOf } from '../subtitles.js';
-import { overviewOf, paths, strategyNamed, useVisit, type Visit } from '../visit.js';
+import { overviewOf, PAGE_SIZE, paths, strategyNamed, useVisit, type Visit } from '../visit.js';
 import { actions, frame, heads, mapping, status, strategy as words } from '../words.js';
 import { Actions } from './activity.js';
 import { Charts } from './charts.js';
@@ -35,7 +35,7 @@ async function readStrategy(visit: Visit, strategy: Strategy) {
   const [hub, id] = [backend.hub(), strategyId(config, strategy.name)];
   const [differences, removals, runs, done, groups, days] = await Promise.all([
     listProblemBills(hub, id, NOT_HELD, SHOWN.bills),
-    listProblemBills(hub, id, ['held'], SHOWN.bills),
+    listProblemBills(hub, id, ['held'], PAGE_SIZE + 1, visit.skip),
     readRuns(hub, id, SHOWN.runs, { eventful: true }),
     readActions(hub, config.temporal.taskQueue, { strategy: strategy.name, limit: SHOWN.actions }),
     readLetterGroups(visit, strategy),
@@ -149,7 +149,7 @@ function Removals({ strategy, held }: { strategy: Strategy; held: ProblemBills }
     <Card id="removals" title={words.removals}>
       <p>{t(sentences(words.removalsMean, mayAllow ? ops.checkFirst : words.removalsByCommand))}</p>
       <ActionForm kind="remove-held" strategy={strategy.name} as="stack">
-        <Bills strategy={strategy} open={held} ticks={mayAllow} />
+        <Bills strategy={strategy} open={held} ticks={mayAllow} paged />
         {mayAllow && (
           <div class="row">
             <button>{t(actions['remove-held'])}</button>
@@ -160,13 +160,25 @@ function Removals({ strategy, held }: { strategy: Strategy; held: ProblemBills }
   );
 }
 
-function Bills({ strategy, open, ticks }: { strategy: Strategy; open: ProblemBills; ticks?: boolean }): VNode {
+function Bills({
+  strategy,
+  open,
+  ticks,
+  paged,
+}: {
+  strategy: Strategy;
+  open: ProblemBills;
+  ticks?: boolean;
+  paged?: boolean;
+}): VNode {
   const { first, total } = open;
   const { t } = useVisit();
   return (
     <Table
       rows={first}
-      total={total}
+      total={paged ? undefined : total}
+      paged={paged}
+      idOf={({ bill, reason }) => `${reason}-${bill}`}
       columns={[
         {
           head: heads.bill,

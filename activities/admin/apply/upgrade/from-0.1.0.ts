@@ -1,6 +1,7 @@
 // From version 1 of the owner's state, which 0.1.0 saved. It also held what is now the target state.
 import { createHash } from 'node:crypto';
 import type { Config, SqlServerConnection, Strategy } from '../../../../strategies/model.js';
+import { ofJobs } from '../../../contract/catalogue/refusals.js';
 import type { Counts } from '../../../contract/counts.js';
 import type { FaultReport } from '../../../contract/faults.js';
 import type { Clock, JobRequest, Requester } from '../../../contract/jobs.js';
@@ -120,10 +121,11 @@ function failuresFrom({ name, schedules }: Strategy, { failures, lastVerificatio
   });
   if (lastVerification?.outcome !== 'differs' || failures.reconcile) return converted;
   // Which bills differed was not kept, so only a reconcile of them all can show that none does.
+  const reason = ofJobs.differedBeforeUpgrade;
   const message = `${lastVerification.summary} Run: kdflow reconcile ${name}`;
   return [
     ...converted,
-    { request: { kind: 'reconcile' }, fault: { kind: 'BadData', message }, at: lastVerification.at },
+    { request: { kind: 'reconcile' }, fault: { kind: 'BadData', message, reason }, at: lastVerification.at },
   ];
 }
 

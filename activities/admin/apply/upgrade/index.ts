@@ -32,6 +32,6 @@ export function upgradeStrategy(db: Database, config: Config, applied: AppliedSt
       saved = await step(saved as never, { tx, config, applied });
     const state = saved as OwnerState;
     state.savedAt = (state.savedAt ?? 0) + LATE_SAVES;
-    await saveOwnerCopy(tx, id, { state, record: recordOf(state, stepsOf(definition)), runs: [] });
+    await saveOwnerCopy(tx, id, { state, record: recordOf(state, stepsOf(definition)), runs: [], actions: [] });
   });
 }

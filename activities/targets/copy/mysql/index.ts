@@ -46,7 +46,7 @@ export function openMysqlCopies(settings: MysqlConnection, silenceLimit: number)
       db.lane(writes, signal).transaction((tx) => work(sessionOn(tx, system))),
 
     whyRefused: (error) =>
-      error instanceof RowRefused ? { reason: error.reason, detail: error.serverMessage || null } : undefined,
+      error instanceof RowRefused ? { reason: error.letterReason, detail: error.serverMessage || null } : undefined,
 
     checkLogin: () => checkMysqlServer(db, settings),
 
