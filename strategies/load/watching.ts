@@ -2,10 +2,10 @@
 import type { Column, Mirror } from '../model.js';
 import { sameName, under, type Report } from '../problems.js';
 import { codeFieldOf } from '../queries.js';
+import { filterInMysql } from '../schema/conditions.js';
 import type { Written } from './source.js';
 
 const STATUS_FIELDS = ['FDocumentStatus', 'FCancelStatus', 'FCloseStatus', 'FForbidStatus'];
-const SQL_WORDS = /^(and|or|not|in|is|null|like|between|N)$/i;
 
 interface Settings {
   watch?: string[];
@@ -40,20 +40,13 @@ export function buildWatching(
   const watched =
     watch?.map((field) => coded(field) ?? required(field, under(report, 'watch'))) ?? STATUS_FIELDS.map(coded);
 
-  /** The same condition in MySQL's terms, where a backslash in a text is an escape. */
-  const inTable = open?.replace(
-    /'[^']*'|(?<![\w.])([A-Za-z_][\w.]*)(\s*\()?/g,
-    (piece, word?: string, bracket?: string) => {
-      if (!word) return piece.replaceAll('\\', '\\\\');
-      if (SQL_WORDS.test(word)) return piece;
-      if (!bracket) return `\`${required(word, under(report, 'open'))?.name}\``;
-      report(
-        ['open'],
-        `MySQL must be able to test this too, so it cannot call ${word}. Compare fields and values only.`,
-      );
-      return piece;
-    },
-  );
+  const inTable =
+    open &&
+    filterInMysql(
+      open,
+      (field) => `\`${required(field, under(report, 'open'))?.name}\``,
+      (problem) => report(['open'], problem),
+    );
   return {
     watch: [...new Set(watched.flatMap((column) => column?.from ?? []))],
     ...(open && inTable && { open: { inKingdee: open, inTable } }),

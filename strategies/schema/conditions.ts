@@ -24,6 +24,23 @@ export function checkFilter(filter: string): string {
   return pieces.map((piece, index) => (index % 2 === 0 ? piece.replace(/\s+/g, ' ') : piece)).join('');
 }
 
+const SQL_WORDS = /^(and|or|not|in|is|null|like|between|N)$/i;
+
+/** A Kingdee filter in MySQL's terms, where a backslash in a text is an escape. */
+export function filterInMysql(
+  filter: string,
+  columnFor: (field: string) => string,
+  refuse: (problem: string) => void,
+): string {
+  return filter.replace(/'[^']*'|(?<![\w.])([A-Za-z_][\w.]*)(\s*\()?/g, (piece, word?: string, bracket?: string) => {
+    if (!word) return piece.replaceAll('\\', '\\\\');
+    if (SQL_WORDS.test(word)) return piece;
+    if (!bracket) return columnFor(word);
+    refuse(`MySQL must be able to test this too, so it cannot call ${word}. Compare fields and values only.`);
+    return piece;
+  });
+}
+
 const MYSQL_TEXT = /'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"/gs;
 const QUOTED = new RegExp(`${MYSQL_TEXT.source}|\`[^\`]*\``, 'gs');
 

@@ -35,16 +35,19 @@ export interface Covered extends ChangeCounts {
   effects: Effect[];
 }
 
-type Fact = [heading: Text, said: Text | string];
+export type Fact = [heading: Text, said: Text | string];
 
 export const PAGE_WIDTHS: number[] = [20, 22, 20, 16, 16, 14];
 /** A row cannot be as tall as a page, so a longer text takes several. */
 const LONGEST_FACT = 800;
 const COLUMNS_NAMED = 8;
 
-const GAP: PageRow = { cells: [], height: 8 };
-const spread = (cells: Cell[], height?: number): PageRow => ({ cells, height, spreads: true });
-const headingRow = (titles: Text[]): PageRow => ({ cells: titles.map((title) => text(title, 'heading')), height: 18 });
+export const GAP: PageRow = { cells: [], height: 8 };
+export const spread = (cells: Cell[], height?: number): PageRow => ({ cells, height, spreads: true });
+export const headingRow = (titles: Text[]): PageRow => ({
+  cells: titles.map((title) => text(title, 'heading')),
+  height: 18,
+});
 
 const head = (month: string, outcome: Proof['outcome'], why: Text): PageRow[] => [
   spread([text(cover.title(month), 'title')], 36),
@@ -54,7 +57,7 @@ const head = (month: string, outcome: Proof['outcome'], why: Text): PageRow[] =>
 ];
 
 /** One that says nothing has no row. */
-function factRows([heading, said]: Fact, language: Language): PageRow[] {
+export function factRows([heading, said]: Fact, language: Language): PageRow[] {
   const parts = (typeof said === 'string' ? said : said[language]).match(new RegExp(`.{1,${LONGEST_FACT}}`, 'gsu'));
   return (parts ?? []).map((part, index) => spread([text(index > 0 ? null : heading, 'label'), text(part, 'wrapped')]));
 }
@@ -95,7 +98,7 @@ export function coverPage(covered: Covered, language: Language, more: PageRow[])
   ];
 }
 
-const formOf = (source: string): Text => ({ en: source, zh: titleOf(source) ?? source });
+export const formOf = (source: string): Text => ({ en: source, zh: titleOf(source) ?? source });
 
 function factsOf({ proof, totals, close, changes, waiting }: Covered, language: Language): Fact[] {
   const { plan, timeZone } = proof;

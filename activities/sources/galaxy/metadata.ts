@@ -28,6 +28,8 @@ export interface FormField {
   type: ColumnType;
   /** The key of its entity. */
   entity: string;
+  /** Its name in a whole bill, as Kingdee's View gives one. */
+  property?: string;
   /** The form that it refers to. The bare key then gives an internal id, and `.FNumber` its code. */
   reference?: string;
   /** What follows a reference's key for its name. */
@@ -146,9 +148,10 @@ function readField(field: unknown): Omit<FormField, 'label' | 'entity'> {
   const element = textAt(field, 'ElementType');
   const type = ELEMENT_TYPES[element] ?? FIELD_TYPES[textAt(field, 'FieldType')] ?? 'text';
   const reference = textAt(field, 'LookUpObjectFormId').trim();
-  if (!reference) return { key, type };
+  const property = textAt(field, 'PropertyName') || undefined;
+  if (!reference) return { key, type, property };
   const nameKey = element === AUXILIARY_DATA || /^BOS_ASSISTANTDATA/i.test(reference) ? 'FDataValue' : 'FName';
-  return { key, type: type === 'integer' ? 'id' : type, reference, nameKey };
+  return { key, type: type === 'integer' ? 'id' : type, property, reference, nameKey };
 }
 
 /** A container has no code or name of its own. A flex field that says nothing of its type is taken for a reference. */

@@ -40,12 +40,14 @@ export interface TableShape {
 }
 
 const INTEGER_BITS: Record<string, number> = { tinyint: 8, smallint: 16, mediumint: 24, int: 32, bigint: 64 };
-const THIS_TABLE = 'TABLE_SCHEMA = DATABASE() AND TABLE_NAME = ?';
 
-export async function readTableShape(db: Sql, table: string): Promise<TableShape | undefined> {
+/** `database` is another on the same server. */
+export async function readTableShape(db: Sql, table: string, database?: string): Promise<TableShape | undefined> {
+  const thisTable = `TABLE_SCHEMA = ${database ? '?' : 'DATABASE()'} AND TABLE_NAME = ?`;
+  const names = database ? [database, table] : [table];
   const [found] = await db.rows<{ type: string; engine: string }>(
-    `SELECT TABLE_TYPE AS type, ENGINE AS engine FROM information_schema.TABLES WHERE ${THIS_TABLE}`,
-    [table],
+    `SELECT TABLE_TYPE AS type, ENGINE AS engine FROM information_schema.TABLES WHERE ${thisTable}`,
+    names,
   );
   if (!found) return undefined;
   const columns = await db.rows<ColumnRow>(
@@ -53,13 +55,13 @@ export async function readTableShape(db: Sql, table: string): Promise<TableShape
       CHARACTER_MAXIMUM_LENGTH AS characters, CHARACTER_OCTET_LENGTH AS bytes, NUMERIC_PRECISION AS digits,
       NUMERIC_SCALE AS scale, DATETIME_PRECISION AS decimals, IS_NULLABLE AS nullable, COLUMN_DEFAULT AS fallback,
       EXTRA AS extra, COLUMN_COMMENT AS comment, COLLATION_NAME AS \`collation\`
-    FROM information_schema.COLUMNS WHERE ${THIS_TABLE} ORDER BY ORDINAL_POSITION`,
-    [table],
+    FROM information_schema.COLUMNS WHERE ${thisTable} ORDER BY ORDINAL_POSITION`,
+    names,
   );
   const parts = await db.rows<{ name: string; repeats: string; part: string | null; prefix: string | null }>(
     `SELECT INDEX_NAME AS name, NON_UNIQUE AS repeats, COLUMN_NAME AS part, SUB_PART AS prefix
-    FROM information_schema.STATISTICS WHERE ${THIS_TABLE} ORDER BY INDEX_NAME, SEQ_IN_INDEX`,
-    [table],
+    FROM information_schema.STATISTICS WHERE ${thisTable} ORDER BY INDEX_NAME, SEQ_IN_INDEX`,
+    names,
   );
   const indexes = new Map<string, IndexShape>();
   for (const { name, repeats, part, prefix } of parts) {
