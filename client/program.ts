@@ -12,6 +12,7 @@ import { consoleCommand } from './commands/console.js';
 import { controlCommands } from './commands/control.js';
 import { deadLettersCommand } from './commands/dead-letters.js';
 import { demoCommand } from './commands/demo.js';
+import { exportCommand } from './commands/export.js';
 import { fieldsCommand } from './commands/fields.js';
 import { formsCommand } from './commands/forms.js';
 import { healthCommand } from './commands/health.js';
@@ -63,6 +64,7 @@ const COMMANDS: Commands[] = [
   deadLettersCommand,
   acceptCommand,
   viewsCommand,
+  exportCommand,
   traceCommand,
   undoCommand,
   changesCommand,

@@ -28,7 +28,7 @@ export interface BookOptions {
   mostRows?: number;
 }
 
-const EXCELS_ROWS = 1_048_576;
+export const EXCELS_ROWS = 1_048_576;
 const LONGEST_NAME = 31;
 /** Widths come before the rows in the file, so they go by the first rows. */
 const ROWS_MEASURED = 500;
@@ -45,6 +45,18 @@ export function writeBook(out: Writable, options: BookOptions, fill: (book: Book
 function bookIn(add: AddSheet, { language, mostRows = EXCELS_ROWS }: BookOptions): Book {
   const write = (cells: Cell[]): Written[] => cells.map((cell) => written(cell, language));
 
+  const taken = new Set<string>();
+
+  /** Excel refuses a workbook in which a name is too long, has these characters, or comes twice. */
+  function sheetName(wanted: string): string {
+    const plain = wanted.replace(/[\\/?*:[\]'\p{Cc}]/gu, ' ').trim() || 'Sheet';
+    for (let part = 1; ; part++) {
+      const ending = part === 1 ? '' : ` (${part})`;
+      const name = plain.slice(0, LONGEST_NAME - ending.length).toWellFormed() + ending;
+      if (taken.size < taken.add(name.toLowerCase()).size) return name;
+    }
+  }
+
   function laidOut({ cells: given, height, spreads }: PageRow, widths: number[]): Row {
     const cells = write(given);
     if (!spreads) return { cells, height: height ?? fittingHeight(cells, widths) };
@@ -57,7 +69,7 @@ function bookIn(add: AddSheet, { language, mostRows = EXCELS_ROWS }: BookOptions
   return {
     page(name, widths, rows) {
       const laid = rows.map((row) => laidOut(row, widths));
-      return add({ name: name.slice(0, LONGEST_NAME), widths, isList: false }, laid);
+      return add({ name: sheetName(name), widths, isList: false }, laid);
     },
 
     async list(name, titles, rows) {
@@ -76,8 +88,7 @@ function bookIn(add: AddSheet, { language, mostRows = EXCELS_ROWS }: BookOptions
         for (let count = 1; row && count < mostRows; count++, row = await take())
           yield { cells: row, height: fittingHeight(row, widths) };
       }
-      for (let part = 1; row; part++)
-        await add({ name: part === 1 ? name : `${name} (${part})`, widths, isList: true }, sheet());
+      while (row) await add({ name: sheetName(name), widths, isList: true }, sheet());
     },
   };
 }

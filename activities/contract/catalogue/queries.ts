@@ -101,10 +101,6 @@ export const mistakes = {
     en: `The answer would have two columns called ${column}. Group by it or add it up, but not both.`,
     zh: `结果中会有两列都叫 ${column}。不能既按它分组又对它合计。`,
   }),
-  tooManyTotals: (most: number): Text => ({
-    en: `The totals would have over ${grouped(most)} parts. Choose fewer rows, or group them and read page by page.`,
-    zh: `合计超过 ${grouped(most)} 项，请缩小范围。`,
-  }),
   tooSlow: (limit: number): Text => ({
     en: `The query was stopped after ${lengthOfTime(limit).en}. Choose fewer rows, such as one month.`,
     zh: `查询超过 ${lengthOfTime(limit).zh}，已中止。请缩小范围，如只查一个月。`,
@@ -132,6 +128,10 @@ export const queryNotes = {
     en: `These columns are not filled: ${names(columns).en}.`,
     zh: `以下列没有数据：${names(columns).zh}。`,
   }),
+  tooManyTotals: (most: number): Text => ({
+    en: `There are no totals, since they would have over ${grouped(most)} parts. Choose fewer rows or columns.`,
+    zh: `合计超过 ${grouped(most)} 项，因此没有列出。请减少行或列。`,
+  }),
   behind: {
     en: 'The view has yet to follow the latest changes to its tables.',
     zh: '视图尚未跟上表中最新的变化。',
@@ -148,4 +148,38 @@ export const addedLabels = {
   day: ({ en, zh }: Text): Text => ({ en: `${en} (day)`, zh: `${zh}（日）` }),
   month: ({ en, zh }: Text): Text => ({ en: `${en} (month)`, zh: `${zh}（月）` }),
   year: ({ en, zh }: Text): Text => ({ en: `${en} (year)`, zh: `${zh}（年）` }),
+};
+
+export const operatorWords = {
+  '=': { en: 'is', zh: '为' },
+  '!=': { en: 'is not', zh: '不是' },
+  '<': { en: '<', zh: '<' },
+  '<=': { en: '≤', zh: '≤' },
+  '>': { en: '>', zh: '>' },
+  '>=': { en: '≥', zh: '≥' },
+  contains: { en: 'contains', zh: '包含' },
+  starts: { en: 'starts with', zh: '开头是' },
+  empty: { en: 'is empty', zh: '为空' },
+  filled: { en: 'is not empty', zh: '不为空' },
+};
+
+export const exported = {
+  sheet: { en: 'About', zh: '说明与合计' },
+  warningsSheet: { en: 'WARNINGS', zh: '注意：数据可能有误' },
+  warning: { en: 'Warning', zh: '注意' },
+  table: { en: 'Table or view', zh: '表或视图' },
+  meaning: { en: 'Meaning', zh: '口径' },
+  readAt: { en: 'Exported', zh: '导出时间' },
+  syncedAt: { en: 'Last synced', zh: '最近同步' },
+  verdict: { en: 'Last verdict', zh: '最近核对结论' },
+  covered: { en: 'It covered', zh: '核对范围' },
+  total: { en: 'Total', zh: '合计' },
+  cut: (cells: number, most: number): Text => ({
+    en: `A cell of Excel holds ${grouped(most)} characters, so ${plural(cells, 'cell')} had to be cut. CSV has them whole.`,
+    zh: `Excel 的单元格最多容纳 ${grouped(most)} 个字符，有 ${grouped(cells)} 个单元格被截断。CSV 中是完整的。`,
+  }),
+  tooLongForExcel: (most: number): Text => ({
+    en: `Excel and WPS show only the first ${grouped(most)} lines of this file. As .xlsx, the rest go on in further sheets.`,
+    zh: `Excel 和 WPS 只能显示该文件的前 ${grouped(most)} 行。导出为 .xlsx 时，其余的行会接在后面的工作表中。`,
+  }),
 };

@@ -170,4 +170,8 @@ export interface ExportOptions extends ReadOptions {
   raw?: boolean;
   /** Called once the query is known to be right, before the first byte is written. */
   onStart?: (about: About) => void;
+  /** Called with the number of rows so far. */
+  onRows?: (rows: number) => void;
+  /** In a sheet. Excel's limit by default. */
+  mostRows?: number;
 }

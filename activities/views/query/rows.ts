@@ -1,8 +1,7 @@
 // Reads a plan's rows and its totals.
 import Big from 'big.js';
-import { mistakes, queryNotes } from '../../contract/catalogue/queries.js';
+import { queryNotes } from '../../contract/catalogue/queries.js';
 import type { Sql, Stored } from '../../databases/mysql/database.js';
-import { QueryFault } from './fault.js';
 import { groupsOf, read, type Output } from './groups.js';
 import type { Column, Row, TableColumn, Totals } from './model.js';
 import { columnOf, namesOf } from './names.js';
@@ -10,7 +9,7 @@ import { selectOf, type Plan } from './plan.js';
 
 const MOST_TOTALS = 10_000;
 
-export function cellOf(value: Stored, { type }: Column): string | null {
+export function cellOf(value: Stored, type: Column['type']): string | null {
   if (value === null) return null;
   const text = typeof value === 'object' ? JSON.stringify(value) : String(value);
   return type === 'decimal' && text.includes('.') ? text.replace(/\.?0*$/, '') : text;
@@ -28,7 +27,7 @@ async function readCounting(db: Sql, plan: Plan, sums: TableColumn[], limit: num
     return blanks > 0 ? queryNotes.blanks(label, blanks) : [];
   });
   const rowOf = (cells: Stored[]): Row =>
-    Object.fromEntries(outputs.map(({ column }, index) => [column.name, cellOf(cells[index] as Stored, column)]));
+    Object.fromEntries(outputs.map(({ column }, index) => [column.name, cellOf(cells[index] as Stored, column.type)]));
   return { rows: page.map(rowOf), hasMore: found.length > limit, notes };
 }
 
@@ -43,7 +42,10 @@ export async function readTotals(db: Sql, plan: Plan): Promise<{ totals: Totals 
   const outputs = groupsOf(source, { sum: namesOf(sums) });
   const order = outputs.filter(({ isKey }) => isKey);
   const { rows, hasMore, notes } = await readCounting(db, { ...plan, outputs, order }, sums, MOST_TOTALS);
-  if (hasMore) throw new QueryFault(mistakes.tooManyTotals(MOST_TOTALS));
+  if (hasMore) {
+    const { totals } = await readTotals(db, { ...plan, sums: [] });
+    return { totals, notes: [queryNotes.tooManyTotals(MOST_TOTALS)] };
+  }
   const shownAs = (name: string): Column => outputs.find(({ column }) => column.name === name)!.column;
 
   const added = sums.map(({ name, per: splits = [] }) => {
