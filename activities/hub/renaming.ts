@@ -13,7 +13,13 @@ const RECORD = ['kdflow_strategy', 'kdflow_standing', 'kdflow_object'];
 const MOVED_AT_ONCE = 20_000;
 
 /** From its commit, nothing more is written under the old name, and nothing under the new one until `moveRest` ends. */
-export async function moveRecord(tx: Session, config: Config, from: string, to: string): Promise<void> {
+export async function moveRecord(
+  tx: Session,
+  config: Config,
+  from: string,
+  to: string,
+  table?: { from: string; to: string },
+): Promise<void> {
   const [former, id] = [strategyId(config, from), strategyId(config, to)];
   // The old row stays, to shut out late writes. An owner takes a lower position than it knows for a restored backup.
   const { epoch, earlier } = (await raiseEpoch(tx, former)).position;
@@ -24,10 +30,10 @@ export async function moveRecord(tx: Session, config: Config, from: string, to: 
     id,
   ]);
   // What an earlier rename away from this name left behind.
-  for (const table of ['kdflow_journal', 'kdflow_journal_end', 'kdflow_standing'])
-    await tx.run(`DELETE FROM ${table} WHERE strategy = ?`, [id]);
-  for (const table of RECORD) await tx.run(`UPDATE ${table} SET strategy = ? WHERE strategy = ?`, [id, former]);
-  await changeTargetState(tx, id, (targetState) => (targetState.renaming = { from }));
+  for (const name of ['kdflow_journal', 'kdflow_journal_end', 'kdflow_standing'])
+    await tx.run(`DELETE FROM ${name} WHERE strategy = ?`, [id]);
+  for (const name of RECORD) await tx.run(`UPDATE ${name} SET strategy = ? WHERE strategy = ?`, [id, former]);
+  await changeTargetState(tx, id, (targetState) => (targetState.renaming = { from, table }));
 
   const [saved] = await tx.rows<Record<'state' | 'record', string | null>>(
     'SELECT owner_state AS state, owner_record AS record FROM kdflow_strategy WHERE strategy = ?',

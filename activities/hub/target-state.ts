@@ -63,8 +63,8 @@ export interface TargetState {
   untold?: { job: string; counts: Counts };
   pausedSchedules?: string[];
   searchable?: boolean;
-  /** While `apply` renames the strategy: its former name, and whether all its rows in the hub have the new one. */
-  renaming?: { from: string; moved?: boolean };
+  /** While `apply` renames the strategy: its former name, its table's names, and whether all its rows in the hub have moved. */
+  renaming?: { from: string; table?: { from: string; to: string }; moved?: boolean };
   /** Each column that a write-back's steps have filled, and the name of its pages in the ledger. */
   places?: Place[];
 }

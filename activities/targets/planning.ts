@@ -12,6 +12,8 @@ export interface Planning {
   ours: AppliedStrategy[];
   theirs: AppliedStrategy[];
   objects: OwnedObject[];
+  /** For each table that `apply` is to rename: its new name, and the one that it still has. */
+  oldNames: ReadonlyMap<string, string>;
   /** The only connections that may be called, where some are known to refuse. */
   open?: ReadonlySet<string>;
 }
@@ -83,3 +85,6 @@ export function previousOn({ objects, ours, theirs }: Planning, { table }: Mirro
   const previous = [...ours, ...theirs].find(({ id }) => id === owned?.strategy)?.definition;
   return previous?.kind === 'mirror' && previous.table === table ? previous : undefined;
 }
+
+/** The name under which its table can be read while `apply` plans. */
+export const tableNow = ({ oldNames }: Planning, { table }: Mirror): string => oldNames.get(table) ?? table;

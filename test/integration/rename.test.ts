@@ -100,7 +100,7 @@ test('a renamed mirror and its push keep all their state and reload nothing, als
   expect(await ok('changes', OUT, '--after', cursor)).toBe(before.changes);
 });
 
-test('a strategy that gains a second data centre keeps its rows and its state, once its table is renamed', async () => {
+test('a strategy that gains a second data centre keeps its rows and its state, and its reports go on', async () => {
   const west = await startGalaxy({ data });
   onTestFinished(() => west.stop());
   const connectionTo = ({ url, credentials: { acctId, username, appId, appSecret } }) => {
@@ -109,15 +109,36 @@ test('a strategy that gains a second data centre keeps its rows and its state, o
   const world = await startWorld({ galaxy: { data }, connections: { west: connectionTo(west) } });
   const { job } = await world.job('backfill');
   const rows = await world.count();
+  const counted = await world.count('transfer_out_counted');
 
-  async function followAdvice(changes) {
-    world.configure(changes);
-    const { code, stderr } = await world.kdflow('apply');
-    expect(code).toBe(2);
-    await world.sql(stderr.match(/RENAME TABLE .*;/)[0]);
-    await world.reconfigure({});
-  }
-  await followAdvice({ out: { from: ['erp', 'west'] } });
+  world.configure({ out: { from: ['erp', 'west'] } });
+  await world.sql('CREATE TABLE transfer_out_erp (note TEXT)');
+  expect(await world.kdflow('apply')).toMatchObject({ code: 2, stderr: expect.stringContaining('That name is taken') });
+  await world.sql('DROP TABLE transfer_out_erp');
+  const planned = await world.ok('apply', '--dry-run');
+  expect(planned).toMatch(/RENAME TABLE `transfer_out` TO `transfer_out_erp`;.*ALTER TABLE `transfer_out_erp`/s);
+  expect(planned).not.toContain('CREATE TABLE `transfer_out_erp`');
+  expect(await world.sql("SHOW TABLES LIKE 'transfer\\_out\\_erp'")).toEqual([]);
+
+  // It is stopped once while it waits for a reader of the table, and once after it has renamed the table.
+  await world.sql("CREATE TRIGGER stop BEFORE UPDATE ON kdflow_imprint FOR EACH ROW SIGNAL SQLSTATE '45000'");
+  const reader = await world.db.getConnection();
+  await reader.query('START TRANSACTION');
+  await reader.query('SELECT 1 FROM transfer_out LIMIT 1');
+  const applying = world.kdflow('apply');
+  const renaming =
+    "SELECT ID FROM information_schema.PROCESSLIST WHERE DB = DATABASE() AND INFO LIKE '%/ RENAME%' AND ID <> CONNECTION_ID()";
+  onTestFinished(() => reader.destroy());
+  const waiting = await Promise.race([applying, until(async () => (await world.sql(renaming))[0])]);
+  expect(waiting).toEqual({ ID: expect.anything() });
+  await world.sql(`KILL ${waiting.ID}`);
+  expect((await applying).stderr).toMatch(/Not made yet:\s+Rename the table transfer_out to transfer_out_erp/);
+  await reader.query('COMMIT');
+  expect(await world.kdflow('apply')).toMatchObject({ code: 1, stdout: expect.stringContaining('Rename the table') });
+  expect([await world.count(), await world.count('transfer_out_counted')]).toEqual([rows, counted]);
+  await world.sql('DROP TRIGGER stop');
+
+  await world.reconfigure({});
   expect((await world.runs(`${OUT}-erp`)).at(-1).job).toBe(job);
   expect(await world.sql('SELECT data_centre, COUNT(*) AS n FROM transfer_out GROUP BY 1')).toEqual([
     { data_centre: 'erp', n: String(rows) },
@@ -125,7 +146,7 @@ test('a strategy that gains a second data centre keeps its rows and its state, o
   expect(await world.count('transfer_out_counted')).toBe(await world.count('transfer_out_erp_counted'));
   expect(await world.ok('backfill', '--all')).toContain('1 skipped, 1 done');
 
-  await followAdvice({ connections: { chengdu: connectionTo(west) }, out: { from: ['erp', 'chengdu'] } });
+  await world.reconfigure({ connections: { chengdu: connectionTo(west) }, out: { from: ['erp', 'chengdu'] } });
   expect(await world.ok('verify', OUT)).toContain('2 equal');
 
   world.configure({ out: { from: 'erp' } });

@@ -46,5 +46,6 @@ export async function readHub(db: Database, config: Config): Promise<Hub> {
     }
   }
   const renamed = ours.map((one) => afterRenames(config, one, renames));
-  return { db, config, migrations, ours: renamed, theirs, objects, views, toUpgrade, renames, problems };
+  const oldNames = new Map(renames.flatMap(({ table }) => (table?.pending ? [[table.to, table.from] as const] : [])));
+  return { db, config, migrations, ours: renamed, theirs, objects, oldNames, views, toUpgrade, renames, problems };
 }

@@ -1,7 +1,7 @@
 // Which strategies `apply` renames, and the hub as it will be afterwards, from which everything else is planned.
 import type { Config, Strategy } from '../../../strategies/model.js';
 import { epochLane, raiseEpoch } from '../../hub/epoch.js';
-import { renameObject } from '../../hub/objects.js';
+import { renameObject, saveObject } from '../../hub/objects.js';
 import { moveRecord, moveRest } from '../../hub/renaming.js';
 import {
   fingerprintOf,
@@ -12,6 +12,7 @@ import {
   type AppliedStrategy,
 } from '../../hub/strategies.js';
 import type { Database } from '../../databases/mysql/database.js';
+import { runDdl } from '../../databases/mysql/ddl.js';
 import { quoteName } from '../../databases/mysql/statements.js';
 import { readTableShape } from '../../targets/mysql/table-shape.js';
 import type { ApplyStep, Problem } from './step.js';
@@ -21,8 +22,8 @@ export interface Rename {
   to: string;
   /** How far an earlier `apply` came. */
   begun?: { moved?: boolean };
-  /** Its table's name before and after, where a person has renamed that too. */
-  table?: { from: string; to: string };
+  /** Its table's name before and after. If `pending`, the table still has the old one, and `apply` renames it. */
+  table?: { from: string; to: string; pending?: boolean };
 }
 
 export interface Renames {
@@ -38,8 +39,9 @@ export async function findRenames(db: Database, config: Config, ours: AppliedStr
   // One that was begun is finished whatever the config says now, or half of its rows would be out of reach.
   for (const { definition, targetState } of ours) {
     if (!targetState.renaming) continue;
-    const [{ from }, to] = [targetState.renaming, definition.name];
-    found.renames.push({ from, to, begun: targetState.renaming });
+    const [{ from, table }, to] = [targetState.renaming, definition.name];
+    const pending = table && !(await readTableShape(db, table.to));
+    found.renames.push({ from, to, begun: targetState.renaming, table: table && { ...table, pending } });
     const message = `Its rename to ${to} is not finished. Apply the config that renamed it, and then this one.`;
     if (isConfigured(from)) found.problems.push({ strategy: from, message });
   }
@@ -85,7 +87,10 @@ function readerBefore(config: Config, member: Strategy, ours: AppliedStrategy[])
 const readsSameTenant = (config: Config, { definition, fingerprint }: AppliedStrategy, from: string): boolean =>
   fingerprintOf(config, { ...definition, from }) === fingerprint;
 
-/** A person renames a table, since reports read it. In a group, a view takes over its old name. */
+/**
+ * A person renames a table, since reports read it. But each data centre's table is named after its connection, and
+ * reports read the view over them, so `apply` renames those itself.
+ */
 async function followTable(
   db: Database,
   old: Strategy,
@@ -94,13 +99,14 @@ async function followTable(
 ): Promise<Rename['table']> {
   if (old.kind !== 'mirror' || strategy.kind !== 'mirror' || old.table === strategy.table) return undefined;
   const [from, to] = [old.table, strategy.table];
-  if (!(await readTableShape(db, from))) return (await readTableShape(db, to)) && { from, to };
-  if (strategy.group && (!old.group || old.from !== strategy.from)) {
-    refuse(
-      `It takes the place of ${old.name}, and each data centre's table is named after its connection. To keep the rows and the state, ` +
-        `stop the workers, run this in MySQL, and apply again: RENAME TABLE ${quoteName(from)} TO ${quoteName(to)};`,
-    );
-  }
+  const isTaken = await readTableShape(db, to);
+  if (!(await readTableShape(db, from))) return isTaken && { from, to };
+  if (!strategy.group || (old.group && old.from === strategy.from)) return undefined;
+  if (!isTaken) return { from, to, pending: true };
+  refuse(
+    `It takes the place of ${old.name}, so its table ${quoteName(from)} is to be renamed to ${quoteName(to)}. ` +
+      'That name is taken. Fix: rename or drop what has it, or give the connection another name.',
+  );
   return undefined;
 }
 
@@ -133,22 +139,42 @@ export function renameSteps(
   renames: Rename[],
   endOwner?: (name: string) => Promise<void>,
 ): ApplyStep[] {
-  return renames.map((rename) => {
-    const { from, to, begun } = rename;
+  return renames.flatMap((rename) => {
+    const { from, to, begun, table } = rename;
     const description = `${begun ? 'Finish renaming' : 'Rename'} ${from} to ${to}, with its state. Restart the workers`;
+    const beginning = { make: async () => void (begun ?? (await begin(db, config, rename))) };
     async function make(): Promise<void> {
-      if (!begun) await begin(db, config, rename);
       await endOwner?.(from);
       if (!begun?.moved) await moveRest(db, config, from, to);
     }
-    return { description, make };
+    return [beginning, ...(table?.pending ? [renameTable(db, config, to, table)] : []), { description, make }];
   });
+}
+
+/** Between the two halves of a rename, when neither name's jobs can write. */
+function renameTable(
+  db: Database,
+  config: Config,
+  name: string,
+  { from, to }: { from: string; to: string },
+): ApplyStep {
+  const sql = `RENAME TABLE ${quoteName(from)} TO ${quoteName(to)}`;
+  async function make(): Promise<void> {
+    await runDdl(db, sql);
+    if (!config.joinedViews.some((view) => view.name === from)) return;
+    // Reports read this until the view over all the data centres is made, which waits for every ALTER TABLE.
+    const strategy = strategyId(config, name);
+    await saveObject(db, { name: from, kind: 'view', strategy, created: true, removalAllowed: false });
+    await runDdl(db, `CREATE VIEW ${quoteName(from)} AS SELECT * FROM ${quoteName(to)}`);
+  }
+  const description = `Rename the table ${from} to ${to}`;
+  return { description, sql, needs: ['ALTER', 'CREATE', 'CREATE VIEW', 'DROP', 'INSERT'], make };
 }
 
 function begin(db: Database, config: Config, rename: Rename): Promise<void> {
   return epochLane(db, rename.from).transaction(async (tx) => {
     const before = await readOwnApplied(tx, config);
-    await moveRecord(tx, config, rename.from, rename.to);
+    await moveRecord(tx, config, rename.from, rename.to, rename.table);
     if (rename.table) await renameObject(tx, rename.table.from, rename.table.to);
     for (const applied of before) {
       const after = afterRenames(config, applied, [rename]);

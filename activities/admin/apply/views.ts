@@ -12,7 +12,7 @@ import { runDdl } from '../../databases/mysql/ddl.js';
 import { quoteName } from '../../databases/mysql/statements.js';
 import { digestOf } from '../../targets/digest.js';
 import { namesRead, whyViewIsRefused } from '../../targets/mysql/view-trial.js';
-import { described } from '../../targets/planning.js';
+import { described, tableNow } from '../../targets/planning.js';
 import { strategiesRead } from '../../views/dictionary.js';
 import { isAnothers } from '../../views/names.js';
 import {
@@ -112,7 +112,10 @@ export async function planViews(hub: Hub, tables: PlannedTable[]): Promise<Views
   );
   for (const { mirror, columns, exists } of tables) {
     const list = [...columns].map(([name, value]) => `${value} AS ${quoteName(name)}`).join(', ');
-    future.set(mirror.table.toLowerCase(), `SELECT ${list}${exists ? ` FROM ${quoteName(mirror.table)}` : ''}`);
+    future.set(
+      mirror.table.toLowerCase(),
+      `SELECT ${list}${exists ? ` FROM ${quoteName(tableNow(hub, mirror))}` : ''}`,
+    );
   }
 
   for (const view of views) {
@@ -120,7 +123,8 @@ export async function planViews(hub: Hub, tables: PlannedTable[]): Promise<Views
     const id = strategyId(config, view.strategies[0] ?? Object.keys(config.strategies)[0] ?? '');
     const strategy = business ? VIEWS : view.strategies[0]!;
     const owned = objects.find((object) => object.name === name);
-    const isTaken = await isAnothers(db, config, name, { objects, applied: theirs });
+    const isFreed = [...hub.oldNames.values()].includes(name);
+    const isTaken = !isFreed && (await isAnothers(db, config, name, { objects, applied: theirs }));
     const isRight = owned?.strategy === id && digests.get(name) === digest && (!business || storedAs(hub, name));
     // Nobody asked for a shipped view, so it gives way. `kdflow views` says so.
     const givesWay = isTaken && business?.kept;

@@ -66,7 +66,7 @@ export interface DatabaseOptions {
 
 const CONNECTIONS_ASIDE = 4;
 /** These belong in no transaction. Every proxy sends them to the primary. */
-const STANDS_ALONE = /^\s*(CREATE|ALTER|DROP|SET)\b/i;
+const STANDS_ALONE = /^\s*(CREATE|ALTER|DROP|RENAME|SET)\b/i;
 
 /** MySQL and MariaDB each take the other's setting for a comment. */
 const limitingTime = (milliseconds?: number): string =>

@@ -8,7 +8,7 @@ import { requireCallsForLongJob } from '../../sources/daily-calls.js';
 import { sourceOf } from '../../sources/index.js';
 import { callsToday } from '../../sources/shared-budget.js';
 import { kingdeeOf, type Systems } from '../../systems.js';
-import { appliedAs, previousOn, type ForeseenLoss, type Planning } from '../planning.js';
+import { appliedAs, previousOn, tableNow, type ForeseenLoss, type Planning } from '../planning.js';
 import { layoutOf, rowKeyField } from './layout.js';
 import { readTableShape } from './table-shape.js';
 import { matching } from './table.js';
@@ -16,9 +16,10 @@ import { matching } from './table.js';
 export async function foreseeLoss(systems: Systems, hub: Planning, mirror: Mirror): Promise<ForeseenLoss | undefined> {
   const { db } = hub;
   const previous = previousOn(hub, mirror);
-  const shape = previous && mayNarrow(hub, previous, mirror) && (await readTableShape(db, mirror.table));
+  const table = tableNow(hub, mirror);
+  const shape = previous && mayNarrow(hub, previous, mirror) && (await readTableShape(db, table));
   if (!shape) return undefined;
-  const count = `SELECT COUNT(*) FROM ${quoteName(mirror.table)}`;
+  const count = `SELECT COUNT(*) FROM ${quoteName(table)}`;
   const held = await countOf(db, count);
   if (held === 0) return undefined;
 

@@ -11,7 +11,15 @@ import { fingerprintOf, strategyId } from '../../hub/strategies.js';
 import { changeTargetState } from '../../hub/target-state.js';
 import { noteNewColumns } from '../../journal/record/gaps.js';
 import type { Systems } from '../../systems.js';
-import { appliedAs, described, previousOn, type ApplyStep, type Planning, type TargetPlan } from '../planning.js';
+import {
+  appliedAs,
+  described,
+  previousOn,
+  tableNow,
+  type ApplyStep,
+  type Planning,
+  type TargetPlan,
+} from '../planning.js';
 import { planFill } from './fill-plan.js';
 import { withKingdeeTypes } from './kingdee-types.js';
 import { foreseeLoss } from './losses.js';
@@ -21,8 +29,10 @@ import { readTableShape } from './table-shape.js';
 export async function planMirror(systems: Systems, mirror: Mirror, hub: Planning): Promise<TargetPlan> {
   const { db, config, objects } = hub;
   const indexed = withLinkIndexes(config, mirror);
-  const typed = (hub.open?.has(mirror.from) ?? true) ? await withKingdeeTypes(systems, indexed) : indexed;
-  const table = await planTable(db, typed, objects, previousOn(hub, mirror));
+  const now = tableNow(hub, mirror);
+  const canAsk = hub.open?.has(mirror.from) ?? true;
+  const { columns } = canAsk ? await withKingdeeTypes(systems, { ...indexed, table: now }) : indexed;
+  const table = await planTable(db, { ...indexed, columns }, objects, previousOn(hub, mirror), now);
   const { exists, tableStatement: sql, problems, needsRefill } = table;
   problems.push(...(await overwrittenColumns(hub, mirror)));
   const owned = objects.find(({ name }) => name === mirror.table);
@@ -52,8 +62,8 @@ async function overwrittenColumns(hub: Planning, mirror: Mirror): Promise<string
   const previous = previousOn(hub, mirror);
   const { formerColumns = [] } = appliedAs(hub, mirror.name)?.targetState ?? {};
   const added = previous ? lackingIn(previous, mirror.builtInColumns ?? []) : [];
-  const shape = added.length > 0 ? await readTableShape(hub.db, mirror.table) : undefined;
-  const table = quoteName(mirror.table);
+  const shape = added.length > 0 ? await readTableShape(hub.db, tableNow(hub, mirror)) : undefined;
+  const table = quoteName(tableNow(hub, mirror));
   const problems: string[] = [];
   for (const name of added.filter((name) => shape?.columns.has(name.toLowerCase()) && !formerColumns.includes(name))) {
     const held = await hub.db.rows(`SELECT 1 FROM ${table} WHERE ${quoteName(name)} IS NOT NULL LIMIT 1`);

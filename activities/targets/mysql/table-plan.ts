@@ -22,14 +22,15 @@ export interface TablePlan extends PlannedTable {
   problems: string[];
 }
 
-/** `previous` is the strategy as it was last applied to this table. */
+/** `previous` is the strategy as it was last applied to this table, and `now` the name that the table has until then. */
 export async function planTable(
   db: Database,
   mirror: Mirror,
   objects: OwnedObject[],
   previous?: Mirror,
+  now: string = mirror.table,
 ): Promise<TablePlan> {
-  const shape = await readTableShape(db, mirror.table);
+  const shape = await readTableShape(db, now);
   const plan: TablePlan = {
     exists: shape !== undefined,
     needsRefill: !shape,
@@ -39,7 +40,7 @@ export async function planTable(
   };
   if (shape) {
     const created = objects.some(({ name, created }) => name === mirror.table && created);
-    await planChanges(db, plan, { mirror, previous, shape, created });
+    await planChanges(db, plan, { mirror, previous, shape, created }, now);
   } else {
     const { asText, fits } = fitRow(mirror, mirror.columns);
     const definition = tableDefinition(mirror, asText);
@@ -129,8 +130,9 @@ async function planChanges(
   db: Database,
   plan: TablePlan,
   { mirror, previous, shape, created }: Existing,
+  now: string,
 ): Promise<void> {
-  const table = quoteName(mirror.table);
+  const table = quoteName(now);
   if (previous && identityOf(previous).toLowerCase() !== identityOf(mirror).toLowerCase()) {
     plan.problems.push(
       `${table} holds ${identityOf(previous)}, and the config now asks for ${identityOf(mirror)}, which would mix up ` +
@@ -186,11 +188,11 @@ async function planChanges(
   for (const names of mirror.uniqueKeys.filter(isMissing))
     changes.push(`ADD UNIQUE KEY ${indexOn(mirror, names, after)}`);
 
-  if (plan.problems.length === 0) plan.problems.push(...(await tableProblems(db, mirror, after)));
+  if (plan.problems.length === 0) plan.problems.push(...(await tableProblems(db, { ...mirror, table: now }, after)));
   if (changes.length === 0) return;
   const alteration = changes.join(',\n  ');
-  plan.tableStatement = `ALTER TABLE ${table}\n  ${alteration}`;
-  if (plan.problems.length === 0) plan.problems.push(...(await trialProblems(db, mirror.table, { alteration, fits })));
+  plan.tableStatement = `ALTER TABLE ${quoteName(mirror.table)}\n  ${alteration}`;
+  if (plan.problems.length === 0) plan.problems.push(...(await trialProblems(db, now, { alteration, fits })));
 }
 
 /** A computed column holds nothing of its own, so it follows the config freely. */
