@@ -10,6 +10,8 @@ import { VIEW_COLUMN_TYPES, type ViewColumn, type ViewMeaning } from './view-mod
 export interface ViewFile extends ViewMeaning {
   name: string;
   columns: FileColumn[];
+  /** Its page in the console: the columns that it shows, and the figure that it draws. Bill numbers are counted. */
+  report: { columns: string[]; chart: { of: string; by: string } };
   indexes: string[][];
   /** The view is made where the first is mirrored, and any that is neither `optional` nor waived. */
   sources: FileSource[];
@@ -50,6 +52,7 @@ export interface FileSource {
 const FOLDER = fileURLToPath(new URL('./views', import.meta.url));
 
 const label = { en: z.string(), zh: z.string() };
+const noted = { ...label, note: z.strictObject(label).optional() };
 const names = z.array(z.string()).default([]);
 const flag = z.boolean().default(false);
 const fields = z.record(z.string(), z.union([z.string(), z.array(z.string()), z.null()])).default({});
@@ -58,6 +61,7 @@ const heading = z.strictObject({
   meaning: z.strictObject(label),
   key: names,
   date: z.string().optional(),
+  report: z.strictObject({ columns: names, chart: z.strictObject({ of: z.string(), by: z.string() }) }),
   indexes: z.array(z.array(z.string())),
   namedAfter: z.string().optional(),
   showsDoubt: flag,
@@ -77,12 +81,12 @@ const heading = z.strictObject({
   columns: z.record(
     z.string(),
     z.strictObject({
-      ...label,
+      ...noted,
       type: z.enum(VIEW_COLUMN_TYPES).default('text'),
       per: z.string().optional(),
       apart: z.array(z.string()).optional(),
       billOf: z.string().optional(),
-      codes: z.record(z.string(), z.strictObject(label)).optional(),
+      codes: z.record(z.string(), z.strictObject(noted)).optional(),
       from: names,
       daysSince: z.string().optional(),
     }),

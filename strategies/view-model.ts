@@ -17,14 +17,16 @@ export const VIEW_COLUMN_TYPES = [
 export interface ViewColumn {
   name: string;
   label: Label;
+  /** What a heading has no room for. */
+  note?: Label;
   /** Absent in a user's own view, where MySQL decides. */
   type?: (typeof VIEW_COLUMN_TYPES)[number];
   /** The column with the currency or the unit. Only rows that agree in it may be added up. */
   per?: string;
   /** Rows that differ in these overlap, as a balance does with the next period's, and are never added up. */
   apart?: string[];
-  /** Each value that it can have, and its meaning. */
-  codes?: Record<string, Label>;
+  /** Each value that it can have, and what people call it. */
+  codes?: Record<string, Label & { note?: Label }>;
 }
 
 /** What a view means, whatever the config. */
@@ -122,3 +124,7 @@ export type Lack = {
   | { why: 'rejected'; strategy: string; rows: number }
   | { why: 'failed'; message: string }
 );
+
+/** For the dictionary, which has room for the note. */
+export const withNote = ({ en, zh }: Label, note?: Label): Label =>
+  note ? { en: `${en}. ${note.en}`, zh: `${zh}。${note.zh}` } : { en, zh };

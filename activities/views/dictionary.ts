@@ -92,9 +92,10 @@ async function columnsOfOwn(db: Sql, view: BusinessView, read: BusinessView[]): 
   const known = [...view.columns, ...read.flatMap(({ columns }) => columns)];
   const names = [...((await readTableShape(db, view.name))?.columns.values() ?? view.columns)].map(({ name }) => name);
   return names.map((name) => {
-    const { label = { en: name, zh: name }, per, apart, codes } = known.find((one) => sameName(one.name, name)) ?? {};
+    const same = known.find((one) => sameName(one.name, name));
+    const { label = { en: name, zh: name }, note, per, apart, codes } = same ?? {};
     const canBeAdded = [per, ...(apart ?? [])].every((needed) => names.some((other) => other === needed));
-    return { name, label, codes, ...(canBeAdded && { per, apart }) };
+    return { name, label, note, codes, ...(canBeAdded && { per, apart }) };
   });
 }
 

@@ -5,7 +5,7 @@ import { describeViews, monthsTaken, type DescribedView } from '../../activities
 import { refillView } from '../../activities/views/follow.js';
 import type { Config } from '../../strategies/model.js';
 import { sameName, suggest } from '../../strategies/problems.js';
-import type { ViewColumn } from '../../strategies/view-model.js';
+import { withNote, type ViewColumn } from '../../strategies/view-model.js';
 import { examples, EXIT, type Commands, type Invocation } from '../invocation.js';
 import { hanging, paragraph, table } from '../table.js';
 
@@ -69,8 +69,12 @@ async function showView(invocation: Invocation, typed: string, { refill, json }:
   if (!answers) invocation.exitCode = EXIT.failed;
   if (json) return terminal.json({ ...view, months });
 
-  const notesOn = ({ per, codes = {} }: ViewColumn): string =>
-    [per && `In ${per}.`, ...Object.entries(codes).map(([code, means]) => `${code}: ${means[language]}.`)]
+  const notesOn = ({ note, per, codes = {} }: ViewColumn): string =>
+    [
+      note && `${note[language]}.`,
+      per && `In ${per}.`,
+      ...Object.entries(codes).map(([code, means]) => `${code}: ${withNote(means, means.note)[language]}.`),
+    ]
       .filter(Boolean)
       .join(' ');
   const facts = {

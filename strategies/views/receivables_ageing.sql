@@ -5,6 +5,9 @@ meaning:
   zh: 今天尚未核销的每笔金额一行，按到期日列示。已收到但未核销的款项为负数，因此一个往来单位各行之和就是其欠款。暂估单独列示。内部组织也算作往来单位。
 key: [form, bill_no, line_id]
 date: date
+report:
+  columns: [bill_no, kind, due_date, days_overdue, org, party, open_amount, estimated_amount, open_base_amount]
+  chart: { of: open_base_amount, by: days_overdue }
 indexes: [[bill_no], [date], [month], [due_date], [party], [party_name]]
 needs: [bill_no, date, due_date, party, account_type, currency, open_amount]
 fields:
@@ -13,8 +16,8 @@ fields:
   org: FSettleOrgId.*
   party: FContactUnit.*
   party_type: FContactUnitType
-  currency: FCurrencyID.FNumber
-  base_currency: FMainBookStdCurrId.FNumber
+  currency: FCurrencyID.*
+  base_currency: FMainBookStdCurrId.*
   open_amount: FNotVerificateAmount
 sources:
   receivables:
@@ -40,17 +43,17 @@ sources:
     fields: { due_date: FEndDate_H, open_amount: FNotWrittenOffAmountFor, amount: FAmountFor_D, base_amount: FAmount_D }
     constants: { kind: other, sign: 1 }
   receipts:
-    fields: { base_currency: FMainBookCurId.FNumber, amount: FRecTotalAmountFor, base_amount: FRecTotalAmount }
+    fields: { base_currency: FMainBookCurId.*, amount: FRecTotalAmountFor, base_amount: FRecTotalAmount }
     constants: { kind: receipt, sign: -1 }
   receipt-refunds:
-    fields: { base_currency: FMainBookCurrId.FNumber, amount: FRefundAmountFor, base_amount: FRefundAmount }
+    fields: { base_currency: FMainBookCurrId.*, amount: FRefundAmountFor, base_amount: FRefundAmount }
     constants: { kind: refund, sign: 1 }
 columns:
   kind:
     en: Kind of amount
     zh: 款项种类
     codes:
-      invoice: { en: An instalment of a receivable. A red-letter one is negative, zh: 应收单的一期收款计划，红字为负数 }
+      invoice: { en: A receivable, zh: 应收单, note: { en: One instalment of it. A red-letter one is negative, zh: 其中的一期收款计划，红字为负数 } }
       estimate: { en: An estimated receivable, zh: 暂估应收 }
       other: { en: Another receivable, zh: 其他应收 }
       receipt: { en: Money received and not yet matched, zh: 未核销的收款 }
@@ -59,9 +62,9 @@ columns:
   bill_no: { en: Bill number, zh: 单据编号 }
   line_id: { en: Line's internal id, zh: 分录内码, type: id }
   date: { en: Date, zh: 日期, type: date }
-  month: { en: 'Month, as 2026-03', zh: 月份 }
-  due_date: { en: Day on which it is due, zh: 到期日, type: date }
-  days_overdue: { en: Days since it was due. Negative before, zh: 逾期天数（未到期为负数）, type: integer, daysSince: due_date }
+  month: { en: Month, zh: 月份, note: { en: As 2026-03, zh: 如 2026-03 } }
+  due_date: { en: Due date, zh: 到期日, type: date }
+  days_overdue: { en: Days overdue, zh: 逾期天数, note: { en: Negative before it is due, zh: 未到期为负数 }, type: integer, daysSince: due_date }
   org: { en: Settling organisation, zh: 结算组织编码 }
   org_name: { en: Settling organisation's name, zh: 结算组织名称 }
   party_type:
@@ -77,10 +80,12 @@ columns:
   party_name: { en: Party's name, zh: 往来单位名称 }
   party_id: { en: Party's internal id, zh: 往来单位内码, type: id }
   currency: { en: Bill's currency, zh: 币别 }
-  open_amount: { en: Unsettled amount. 0 for an estimate, zh: 未核销金额（暂估为 0）, type: decimal, per: currency }
+  currency_name: { en: Currency's name, zh: 币别名称 }
+  open_amount: { en: Unsettled amount, zh: 未核销金额, note: { en: 0 for an estimate, zh: 暂估为 0 }, type: decimal, per: currency }
   estimated_amount: { en: Unsettled estimate, zh: 未核销暂估金额, type: decimal, per: currency, from: [open_amount] }
-  base_currency: { en: Organisation's own currency, zh: 本位币 }
-  open_base_amount: { en: Unsettled amount at the rate of its bill, zh: 未核销金额（本位币，按单据汇率）, type: decimal, per: base_currency, from: [open_amount, amount, base_amount] }
+  base_currency: { en: Base currency, zh: 本位币, note: { en: The organisation's own, zh: 组织的记账本位币 } }
+  base_currency_name: { en: Base currency's name, zh: 本位币名称 }
+  open_base_amount: { en: Unsettled base amount, zh: 未核销金额（本位币）, note: { en: At its bill's rate, zh: 按单据汇率 }, type: decimal, per: base_currency, from: [open_amount, amount, base_amount] }
 */
 {shared/ageing}
 WHERE (l.open_amount <> 0) IS NOT FALSE

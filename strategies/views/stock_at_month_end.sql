@@ -5,6 +5,9 @@ meaning:
   zh: 每个已结束的月份、物料、仓库、货主和库存状态一行，各批号合计。已取得的月份永久保留，即使来源中已不存在。查询时务必指定月份，各月不能相加。
 key: [month, org, org_name, warehouse, warehouse_name, material, status_name, owner, owner_name, base_unit_name, base_currency]
 date: month
+report:
+  columns: [material, org, warehouse, status_name, owner, method, base_qty, base_amount]
+  chart: { of: base_qty, by: warehouse }
 indexes: [[material, month], [warehouse, month]]
 isHistory: true
 needs: [period, material, base_qty]
@@ -38,17 +41,23 @@ sources:
       base_unit: FBaseUnitId.*
       base_qty: FBaseQty
 columns:
-  month: { en: 'Month, as 2026-03', zh: 月份 }
+  month: { en: Month, zh: 月份, note: { en: As 2026-03, zh: 如 2026-03 } }
   method:
     en: How the month was taken
     zh: 取数方式
     codes:
       report:
-        en: From Kingdee's stock summary. It goes by the bills' dates, follows later corrections, and has only the goods that your organisations own
-        zh: 取自金蝶的存货收发存汇总表。按单据日期计算，随事后的更正而更新，只含本企业各组织所有的物资
+        en: Kingdee's report
+        zh: 收发存汇总表
+        note:
+          en: From Kingdee's stock summary. It goes by the bills' dates, follows later corrections, and has only the goods that your organisations own
+          zh: 取自金蝶的存货收发存汇总表。按单据日期计算，随事后的更正而更新，只含本企业各组织所有的物资
       snapshot:
-        en: The stock on hand at the sync nearest to the month's end, within three days. Bills entered later are not in it, and it has no amounts
-        zh: 最接近月末（前后三天内）的一次同步所见的即时库存。不含此后补录的单据，也没有金额
+        en: Snapshot
+        zh: 即时库存快照
+        note:
+          en: The stock on hand at the sync nearest to the month's end, within three days. Bills entered later are not in it, and it has no amounts
+          zh: 最接近月末（前后三天内）的一次同步所见的即时库存。不含此后补录的单据，也没有金额
   taken_at: { en: When it was taken, zh: 取数时间, type: datetime }
   org: { en: Stock organisation, zh: 库存组织编码 }
   org_name: { en: Stock organisation's name, zh: 库存组织名称 }
@@ -61,8 +70,8 @@ columns:
   owner_name: { en: Owner's name, zh: 货主名称 }
   base_unit_name: { en: Base unit's name, zh: 基本单位名称 }
   base_qty: { en: Quantity in the base unit, zh: 基本单位数量, type: decimal, per: base_unit_name, apart: [month] }
-  base_currency: { en: Organisation's own currency, zh: 本位币 }
-  base_amount: { en: 'Value, which is final only after month-end costing', zh: 金额（本位币，月末核算后才是最终值）, type: decimal, per: base_currency, apart: [month] }
+  base_currency: { en: Base currency, zh: 本位币, note: { en: The organisation's own, zh: 组织的记账本位币 } }
+  base_amount: { en: Value, zh: 金额（本位币）, note: { en: Final only after month-end costing, zh: 月末核算后才是最终值 }, type: decimal, per: base_currency, apart: [month] }
 */
 -- The report is better than any snapshot, once it has been read after the month's end.
 SELECT l.period AS month, 'report' AS method, {read_at} AS taken_at, -1 AS distance,

@@ -5,6 +5,9 @@ meaning:
   zh: 仓库的每笔收入或发出一行，发出为负数。调拨的两方各有一行，在途物资的库存状态为在途。不含组装拆卸、形态转换、状态转换和委外单据。
 key: [form, line_id, side]
 date: date
+report:
+  columns: [bill_no, date, kind, org, warehouse, material, base_qty]
+  chart: { of: base_qty, by: date }
 indexes: [[bill_no], [date], [month], [material, date], [warehouse, date]]
 needs:
   [bill_no, date, material, warehouse, base_qty, row_type, is_stocked, return_type, direction, other_warehouse, other_material, transit_owner, lost_qty, qty]
@@ -18,7 +21,7 @@ fields:
   owner_type: FOwnerTypeId
   owner: FOwnerId.*
   lot: FLot.FNumber
-  base_unit: FBaseUnitId.FNumber
+  base_unit: FBaseUnitId.*
 sources:
   opening-stock:
     fields: { base_qty: FBaseQty }
@@ -140,9 +143,9 @@ columns:
   form: { en: Kingdee's form, zh: 表单标识 }
   bill_no: { en: Bill number, zh: 单据编号 }
   line_id: { en: Line's internal id, zh: 分录内码, type: id }
-  side: { en: '2 for the second row of a transfer, else 1', zh: 调拨的第二行为 2，其余为 1, type: integer }
+  side: { en: Side, zh: 调拨行次, note: { en: '2 for the second row of a transfer, else 1', zh: 调拨的第二行为 2，其余为 1 }, type: integer }
   date: { en: Date, zh: 日期, type: date }
-  month: { en: 'Month, as 2026-03', zh: 月份 }
+  month: { en: Month, zh: 月份, note: { en: As 2026-03, zh: 如 2026-03 } }
   org: { en: Stock organisation, zh: 库存组织编码, from: [other_org] }
   org_name: { en: Stock organisation's name, zh: 库存组织名称, from: [other_org_name] }
   warehouse: { en: Warehouse, zh: 仓库编码, from: [other_warehouse] }
@@ -175,6 +178,7 @@ columns:
   owner: { en: Owner, zh: 货主编码, from: [other_owner] }
   owner_name: { en: Owner's name, zh: 货主名称, from: [other_owner_name] }
   base_unit: { en: Material's base unit, zh: 基本单位 }
+  base_unit_name: { en: Base unit's name, zh: 基本单位名称 }
   base_qty: { en: Quantity in the base unit, zh: 基本单位数量, type: decimal, per: base_unit }
 */
 SELECT m.kind, m.form, m.bill_id, m.bill_no, m.line_id, m.side, m.date, LEFT(m.date, 7) AS month,
@@ -185,7 +189,7 @@ SELECT m.kind, m.form, m.bill_id, m.bill_no, m.line_id, m.side, m.date, LEFT(m.d
   IF(m.is_other, m.other_owner, m.owner) AS owner, IF(m.is_other, m.other_owner_name, m.owner_name) AS owner_name,
   IF(m.is_transit, 'KCZT05_SYS', IF(m.is_other, m.other_status, m.status)) AS status,
   IF(m.is_transit, '在途', IF(m.is_other, m.other_status_name, m.status_name)) AS status_name,
-  m.base_unit, m.moved AS base_qty
+  m.base_unit, m.base_unit_name, m.moved AS base_qty
 FROM (
   SELECT l.*, s.side, s.side = 2 AND l.other_party IS NOT NULL AS is_transit,
     -- Goods on the way lie with whoever owns them meanwhile.

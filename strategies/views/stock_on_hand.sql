@@ -4,6 +4,9 @@ meaning:
   en: One row for each material, warehouse, owner and status that has stock, with its lots added up. It includes goods in transit, and goods that others own.
   zh: 每种有库存的物料、仓库、货主和库存状态一行，各批号合计。包含在途物资和他人所有的物资。
 key: [org, warehouse, material, status, owner_type, owner]
+report:
+  columns: [material, org, warehouse, status, owner, base_qty]
+  chart: { of: base_qty, by: warehouse }
 indexes: [[material], [warehouse]]
 needs: [material, warehouse, base_qty]
 sources:
@@ -48,12 +51,13 @@ columns:
   owner: { en: Owner, zh: 货主编码 }
   owner_name: { en: Owner's name, zh: 货主名称 }
   base_unit: { en: Material's base unit, zh: 基本单位 }
+  base_unit_name: { en: Base unit's name, zh: 基本单位名称 }
   base_qty: { en: Quantity in the base unit, zh: 基本单位数量, type: decimal, per: base_unit }
 */
 SELECT MIN(l.form) AS form, MIN(l.bill_id) AS bill_id, l.org, MAX(l.org_name) AS org_name,
   l.warehouse, MAX(l.warehouse_name) AS warehouse_name, l.material, MAX(l.material_name) AS material_name,
   l.status, MAX(l.status_name) AS status_name, l.owner_type, l.owner, MAX(l.owner_name) AS owner_name,
-  l.base_unit, SUM(l.base_qty) AS base_qty
+  l.base_unit, MAX(l.base_unit_name) AS base_unit_name, SUM(l.base_qty) AS base_qty
 FROM {inventory} l
 GROUP BY l.material, l.org, l.warehouse, l.status, l.owner_type, l.owner, l.base_unit
 HAVING (SUM(l.base_qty) <> 0) IS NOT FALSE

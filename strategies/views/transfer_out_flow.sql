@@ -5,6 +5,9 @@ meaning:
   zh: 每张调拨申请单的每种物料一行，无论是否完成。调出单按源单编号和任一方的物料编码匹配。
 key: [requisition_no, direction, material, unit]
 date: date
+report:
+  columns: [requisition_no, date, state, from_org, to_org, material, requested_qty, to_send_qty, in_transit_qty, received_qty, last_transfer_out_no]
+  chart: { of: requisition_no, by: state }
 indexes: [[requisition_no], [last_transfer_out_no], [date], [material]]
 namedAfter: transfer-out
 showsDoubt: true
@@ -39,38 +42,45 @@ sources:
     fields: { material: [FSrcMaterialId.FNumber, FMaterialID.FNumber], source_no: FSrcBillNo, lost_qty: FPathLossQty }
 columns:
   state:
-    en: State, the first that fits
+    en: State
     zh: 状态
+    note: { en: The first that fits, zh: 取第一个符合的 }
     codes:
-      unmatched: { en: The transfer-out does not come from a counted requisition for that material, zh: 调出单的源单不是该物料的有效申请单 }
+      unmatched: { en: Unmatched, zh: 源单不符, note: { en: The transfer-out does not come from a counted requisition for that material, zh: 调出单的源单不是该物料的有效申请单 } }
       unknown:
-        en: Later bills may be outside a strategy's filter, or lack a field. The doubtful quantity is NULL
-        zh: 后续单据可能在策略的过滤条件之外，或缺少字段。无法确定的数量为 NULL
-      over_received: { en: More was received and lost than was sent, zh: 调入与途损之和多于调出 }
-      over_sent: { en: More was sent than was asked for, zh: 调出多于申请 }
+        en: Unknown
+        zh: 无法判断
+        note:
+          en: Later bills may be outside a strategy's filter, or lack a field. The doubtful quantity is NULL
+          zh: 后续单据可能在策略的过滤条件之外，或缺少字段。无法确定的数量为 NULL
+      over_received: { en: Over-received, zh: 超收, note: { en: More was received and lost than was sent, zh: 调入与途损之和多于调出 } }
+      over_sent: { en: Over-sent, zh: 超发, note: { en: More was sent than was asked for, zh: 调出多于申请 } }
       shared:
-        en: One transfer-out served several requisitions, and only a part has arrived. The receipts do not say which part
-        zh: 一张调出单对应多张申请单，且只到达了一部分，无法确定属于哪张申请单
-      in_transit: { en: Some is on the way, zh: 有在途数量 }
-      to_send: { en: Some is still to be sent, zh: 有待调出数量 }
-      closed: { en: It was closed before all was sent, zh: 未全部调出即已关闭 }
-      done: { en: 'All was sent, and has arrived or was lost', zh: 已全部调出，且已到达或途损 }
+        en: Shared
+        zh: 合并调出
+        note:
+          en: One transfer-out served several requisitions, and only a part has arrived. The receipts do not say which part
+          zh: 一张调出单对应多张申请单，且只到达了一部分，无法确定属于哪张申请单
+      in_transit: { en: In transit, zh: 在途, note: { en: Some is on the way, zh: 有在途数量 } }
+      to_send: { en: To send, zh: 待调出, note: { en: Some is still to be sent, zh: 有待调出数量 } }
+      closed: { en: Closed, zh: 已关闭, note: { en: It was closed before all was sent, zh: 未全部调出即已关闭 } }
+      done: { en: Done, zh: 已完成, note: { en: 'All was sent, and has arrived or was lost', zh: 已全部调出，且已到达或途损 } }
   requisition_no: { en: Requisition, zh: 申请单编号, billOf: transfer-requisition }
   last_transfer_out_no: { en: Newest transfer-out, zh: 最近的调出单编号, billOf: transfer-out }
   last_transfer_in_no: { en: Newest receipt, zh: 最近的调入单编号, billOf: transfer-in }
-  date: { en: 'Date of the requisition, or else of the transfer-out', zh: 日期, type: date }
-  age_days: { en: Days since that date, zh: 已过天数, type: integer, daysSince: date }
+  date: { en: Date, zh: 日期, note: { en: 'Of the requisition, or else of the transfer-out', zh: 申请单的日期，没有申请单时为调出单的日期 }, type: date }
+  age_days: { en: Days since its date, zh: 已过天数, type: integer, daysSince: date }
   direction:
     en: Direction
     zh: 调拨方向
     codes: { GENERAL: { en: An ordinary transfer, zh: 普通 }, RETURN: { en: A return, zh: 退货 } }
-  from_org: { en: Sending organisations, zh: 调出组织编码 }
-  to_org: { en: Receiving organisations, zh: 调入组织编码 }
+  from_org: { en: Sending organisations, zh: 调出组织编码, type: longtext }
+  to_org: { en: Receiving organisations, zh: 调入组织编码, type: longtext }
   material: { en: Material, zh: 物料编码 }
   material_name: { en: Material's name, zh: 物料名称 }
   unit: { en: Unit, zh: 单位 }
   requested_qty: { en: Asked for, zh: 申请数量, type: decimal, per: unit }
-  to_send_qty: { en: 'Not sent yet, apart from what is closed or terminated', zh: 待调出数量, type: decimal, per: unit }
+  to_send_qty: { en: Still to send, zh: 待调出数量, note: { en: Apart from what is closed or terminated, zh: 不含已关闭或已终止的数量 }, type: decimal, per: unit }
   sent_qty: { en: Sent, zh: 调出数量, type: decimal, per: unit }
   received_qty: { en: Received, zh: 调入数量, type: decimal, per: unit }
   lost_qty: { en: Lost on the way, zh: 途损数量, type: decimal, per: unit }

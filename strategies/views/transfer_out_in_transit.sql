@@ -5,6 +5,9 @@ meaning:
   zh: 每张未结清的分步式调出单的每种物料一行。调入单按源单编号和调出方的物料编码匹配。
 key: [transfer_out_no, last_transfer_in_no, direction, material, unit]
 date: date
+report:
+  columns: [transfer_out_no, date, age_days, state, from_org, to_org, material, sent_qty, received_qty, lost_qty, in_transit_qty, last_transfer_in_no]
+  chart: { of: transfer_out_no, by: age_days }
 indexes: [[transfer_out_no], [date], [material], [from_org], [to_org]]
 namedAfter: transfer-out
 showsDoubt: true
@@ -40,18 +43,21 @@ columns:
     en: State
     zh: 状态
     codes:
-      in_transit: { en: Some or all of it has not arrived, zh: 部分或全部尚未到达 }
-      returning: { en: 'The same, for a return. A return is not subtracted from the original transfer', zh: 退货在途。退货不冲减原调拨 }
-      over_received: { en: More was received and lost than was sent, zh: 调入与途损之和多于调出 }
+      in_transit: { en: In transit, zh: 在途, note: { en: Some or all of it has not arrived, zh: 部分或全部尚未到达 } }
+      returning: { en: Returning, zh: 退货在途, note: { en: A return is not subtracted from the original transfer, zh: 退货不冲减原调拨 } }
+      over_received: { en: Over-received, zh: 超收, note: { en: More was received and lost than was sent, zh: 调入与途损之和多于调出 } }
       unmatched:
-        en: No counted transfer-out line has the receipt's material, direction and unit. It may be un-audited, or outside your filter
-        zh: 没有物料、方向和单位都相符的有效调出行。调出单可能已反审核，或在过滤条件之外
-      no_source: { en: The receipt names no transfer-out, zh: 调入单没有源单 }
-      unknown: { en: 'The transfer-in strategy may not have its receipts, or their status', zh: 调入单的策略可能缺少对应的单据或其状态 }
+        en: Unmatched
+        zh: 源单不符
+        note:
+          en: No counted transfer-out line has the receipt's material, direction and unit. It may be un-audited, or outside your filter
+          zh: 没有物料、方向和单位都相符的有效调出行。调出单可能已反审核，或在过滤条件之外
+      no_source: { en: No source, zh: 无源单, note: { en: The receipt names no transfer-out, zh: 调入单没有源单 } }
+      unknown: { en: Unknown, zh: 无法判断, note: { en: 'The transfer-in strategy may not have its receipts, or their status', zh: 调入单的策略可能缺少对应的单据或其状态 } }
   transfer_out_no: { en: Transfer-out, zh: 调出单编号, billOf: transfer-out }
-  last_transfer_in_no: { en: Newest receipt of this material, zh: 最近的调入单编号, billOf: transfer-in }
-  date: { en: 'Date of the transfer-out, or else of the receipt', zh: 日期, type: date }
-  age_days: { en: Days since that date, zh: 在途天数, type: integer, daysSince: date }
+  last_transfer_in_no: { en: Newest receipt, zh: 最近的调入单编号, billOf: transfer-in }
+  date: { en: Date, zh: 日期, note: { en: 'Of the transfer-out, or else of the receipt', zh: 调出单的日期，没有调出单时为调入单的日期 }, type: date }
+  age_days: { en: Days in transit, zh: 在途天数, type: integer, daysSince: date }
   direction:
     en: Direction
     zh: 调拨方向

@@ -52,7 +52,9 @@ test('figures are the company’s own, and are never added across currencies, un
 
   // Nobody asks for the currency, and no row mixes two.
   const byCustomer = await ask({ table: '销售净额', groupBy: [{ column: '客户编码' }], sum: ['Amount without tax'] });
-  expect(byCustomer.columns.map(({ name }) => name)).toEqual('customer customer_name currency rows amount'.split(' '));
+  expect(byCustomer.columns.map(({ name }) => name)).toEqual(
+    'customer customer_name currency currency_name rows amount'.split(' '),
+  );
   expect(new Set(sales.map(({ currency }) => currency)).size).toBeGreaterThan(1);
   expect(sums(byCustomer.rows, ['customer', 'currency'], 'amount')).toEqual(
     sums(sales, ['party', 'currency'], 'amount'),

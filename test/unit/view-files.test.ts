@@ -2,6 +2,7 @@
 import { format, resolveConfig } from 'prettier';
 import { expect, test } from 'vitest';
 import { builtInsOfViews, viewFiles } from '../../strategies/view-files.js';
+import { withNote } from '../../strategies/view-model.js';
 import { load, refusal, withStrategies } from './config-files.js';
 
 const files = viewFiles();
@@ -21,8 +22,7 @@ function sectionOf({ name, label, meaning, sources, key, columns }) {
       ['Column', 'Meaning', '含义', 'In'],
       columns.map((column) => [
         code(column.name),
-        column.label.en,
-        column.label.zh,
+        ...Object.values(withNote(column.label, column.note)),
         column.per ? code(column.per) : '',
       ]),
     ),
@@ -31,7 +31,10 @@ function sectionOf({ name, label, meaning, sources, key, columns }) {
       .map((column) =>
         grid(
           [code(column.name), 'Meaning', '含义'],
-          Object.entries(column.codes).map(([value, { en, zh }]) => [code(value), en, zh]),
+          Object.entries(column.codes).map(([value, means]) => [
+            code(value),
+            ...Object.values(withNote(means, means.note)),
+          ]),
         ),
       ),
   ];
@@ -53,18 +56,27 @@ test('the dictionary is current (vitest --update writes it)', async () => {
 });
 
 test('each is described in both languages, and each amount and quantity has its currency or its unit', () => {
-  for (const { name, label, meaning, columns, key, date, indexes } of files) {
+  for (const { name, label, meaning, columns, key, date, indexes, report } of files) {
     const texts = [
       label,
       meaning,
-      ...columns.flatMap((column) => [column.label, ...Object.values(column.codes ?? {})]),
+      ...columns
+        .flatMap(({ label, note, codes = {} }) => [{ ...label, note }, ...Object.values(codes)])
+        .flatMap((text) => [text, text.note ?? text]),
     ];
     expect(
       texts.filter(({ en, zh }) => /\p{Script=Han}/u.test(en) || !/\p{Script=Han}/u.test(zh)),
       name,
     ).toEqual([]);
     const beside = columns.filter(({ type }) => type === 'decimal').map(({ per }) => per);
-    const named = [...key, ...indexes.flat(), ...beside, ...(date ? [date] : [])];
+    const named = [
+      ...key,
+      ...indexes.flat(),
+      ...beside,
+      ...(date ? [date] : []),
+      ...report.columns,
+      ...Object.values(report.chart),
+    ];
     expect(
       columns.map((column) => column.name),
       name,

@@ -112,7 +112,7 @@ function comparison(column: TableColumn, is: Comparison, typed: string, context:
 function codeOf({ name, codes }: TableColumn, typed: string, { notes }: Context): string {
   if (!codes || Object.hasOwn(codes, typed)) return typed;
   const isMeant = (words: string): boolean => folded(words) === folded(typed);
-  const found = Object.keys(codes).find((code) => [code, ...Object.values(codes[code]!)].some(isMeant));
+  const found = Object.keys(codes).find((code) => [code, codes[code]!.en, codes[code]!.zh].some(isMeant));
   if (found === undefined) notes.push(queryNotes.unknownCode(name, typed, Object.keys(codes)));
   return found ?? typed;
 }
