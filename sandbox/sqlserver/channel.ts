@@ -3,7 +3,16 @@ import { Duplex, type Writable } from 'node:stream';
 import { TLSSocket, type SecureContext } from 'node:tls';
 
 /** The types of TDS message. */
-export const MESSAGE = { batch: 1, rpc: 3, reply: 4, attention: 6, transaction: 14, login: 16, prelogin: 18 } as const;
+export const MESSAGE = {
+  batch: 1,
+  rpc: 3,
+  reply: 4,
+  attention: 6,
+  bulk: 7,
+  transaction: 14,
+  login: 16,
+  prelogin: 18,
+} as const;
 
 const HEADER_SIZE = 8;
 const PACKET_SIZE = 4096;

@@ -1,4 +1,5 @@
 import iconv from 'iconv-lite';
+import { convert } from './conversions.js';
 import { SqlError } from './errors.js';
 
 const CODE_PAGES = {
@@ -6,13 +7,28 @@ const CODE_PAGES = {
   Chinese_PRC_CS_AS: 936,
   Chinese_PRC_CI_AS_WS: 936,
   SQL_Latin1_General_CP1_CI_AS: 1252,
+  Latin1_General_BIN2: 1252,
   // Babelfish spells them in lower case.
   chinese_prc_ci_as: 936,
 };
-const FIXED_SIZES = { smallint: 2, int: 4, bigint: 8, datetime: 8, uniqueidentifier: 16 };
+const FIXED_SIZES = {
+  bit: 1,
+  smallint: 2,
+  int: 4,
+  bigint: 8,
+  money: 8,
+  float: 8,
+  date: 3,
+  datetime: 8,
+  uniqueidentifier: 16,
+};
 
 export interface ColumnDefinition {
-  type: keyof typeof FIXED_SIZES | `${'n' | ''}${'var' | ''}char(${number | 'max'})`;
+  type:
+    | keyof typeof FIXED_SIZES
+    | `${'n' | ''}${'var' | ''}char(${number | 'max'})`
+    | `decimal(${number},${number})`
+    | `datetime2(${number})`;
   notNull?: boolean;
   unique?: boolean;
   /** By default the first column has an index, and so has each unique one. */
@@ -29,8 +45,12 @@ export interface Column {
   type: string;
   /** As in sys.columns: -1 for `max`. */
   bytes: number;
+  digits: number;
+  scale: number;
   nullable: boolean;
   indexed: boolean;
+  /** Its extended property MS_Description. */
+  description?: string;
   /** Both are null unless the column holds text. */
   collation: string | null;
   codePage: number | null;
@@ -38,12 +58,16 @@ export interface Column {
 
 export function defineColumn(name: string, definition: ColumnDefinition, first: boolean): Column {
   const { notNull, unique = false, indexed = first, collation = 'Chinese_PRC_CI_AS' } = definition;
-  const [type = '', length] = definition.type.split(/[()]/);
-  const column = { name, type, nullable: !notNull, indexed: unique || indexed };
-  if (!length) {
-    return { ...column, bytes: FIXED_SIZES[type as keyof typeof FIXED_SIZES], collation: null, codePage: null };
+  const [type = '', length, decimals] = definition.type.split(/[(,)]/);
+  const sizes = { decimal: [length, decimals], datetime2: [27, length], money: [19, 4], datetime: [23, 3] }[type];
+  const [digits = 0, scale = 0] = sizes?.map(Number) ?? [];
+  const column = { name, type, digits, scale, nullable: !notNull, indexed: unique || indexed };
+  if (digits > 38) throw new SqlError(2750, `Column '${name}': the precision is greater than the maximum of 38.`);
+  if (!type.endsWith('char')) {
+    return { ...column, bytes: FIXED_SIZES[type as keyof typeof FIXED_SIZES] ?? 17, collation: null, codePage: null };
   }
   const bytes = length === 'max' ? -1 : Number(length) * (type.startsWith('n') ? 2 : 1);
+  if (bytes > 8000) throw new SqlError(2717, `The size given to the column '${name}' exceeds the maximum.`);
   return { ...column, bytes, collation, codePage: CODE_PAGES[collation] };
 }
 
@@ -73,13 +97,14 @@ function toGuid(text: string): string {
 }
 
 /** What the column holds once given this value: `?` for what its code page lacks, and padding if it is fixed. */
-export function toStored({ name, type, bytes, nullable, codePage }: Column, value: Value): string | null {
+export function toStored(column: Column, value: Value): string | null {
+  const { name, type, bytes, nullable, codePage } = column;
   if (value === null) {
     if (nullable) return null;
     throw new SqlError(515, `Column '${name}' does not allow nulls.`);
   }
   if (type === 'uniqueidentifier') return toGuid(String(value));
-  if (!codePage) return String(value);
+  if (!codePage) return convert(column, String(value));
 
   const unicode = type.startsWith('n');
   const encoding = unicode ? 'utf16le' : `cp${codePage}`;

@@ -1,8 +1,22 @@
 import { DEADLOCK, SqlError } from './errors.js';
 
 export interface Statement {
-  /** `set` follows each login; `lock` is a select that locks its rows; `invalid` was refused before it could run. */
-  kind: 'set' | 'ping' | 'describe' | 'select' | 'lock' | 'update' | 'begin' | 'commit' | 'rollback' | 'invalid';
+  /** `set` follows each login; `lock` is a select that locks its rows; `invalid` was refused before it could run. `update` is a write-back's, and `write` a copy's. */
+  kind:
+    | 'set'
+    | 'ping'
+    | 'describe'
+    | 'select'
+    | 'lock'
+    | 'update'
+    | 'write'
+    | 'announce'
+    | 'define'
+    | 'kill'
+    | 'begin'
+    | 'commit'
+    | 'rollback'
+    | 'invalid';
   /** As it was created. For a commit or rollback, the table that the transaction updated. */
   table?: string;
   sql: string;

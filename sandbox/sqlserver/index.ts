@@ -32,7 +32,7 @@ export interface SqlServerStandIn extends PlantedFaults {
   url: string;
   /** The certificate, as PEM text, for a client to trust. Absent without TLS. */
   ca?: string;
-  data: Pick<Store, 'createTable' | 'dropTable' | 'insert' | 'update' | 'rows'>;
+  data: Pick<Store, 'createTable' | 'dropTable' | 'insert' | 'update' | 'rows' | 'lacking'>;
   /** Every request so far, including transactions' beginnings and ends. */
   statements: Statement[];
   /** Every login packet so far, accepted or not. Each one held a password. */

@@ -7,6 +7,7 @@ const PARAMETER_LIMIT = 2100;
 const SP_EXECUTESQL = 10;
 const INTEGER = 0x26;
 const NVARCHAR = 0xe7;
+const ROW = 0xd1;
 const TRANSACTION_REQUESTS: Record<number, 'begin' | 'commit' | 'rollback'> = {
   5: 'begin',
   7: 'commit',
@@ -54,8 +55,7 @@ function readInteger(take: Take): bigint | null {
   return size === 8 ? take(8).readBigInt64LE() : BigInt(take(size).readIntLE(0, size));
 }
 
-function readText(take: Take): string | null {
-  const declaredSize = take(7).readUInt16LE();
+function readText(take: Take, declaredSize = take(7).readUInt16LE()): string | null {
   if (declaredSize !== 0xffff) {
     const size = take(2).readUInt16LE();
     // A value longer than its parameter was declared is cut without a word.
@@ -67,18 +67,39 @@ function readText(take: Take): string | null {
   return Buffer.concat(chunks).toString('utf16le');
 }
 
+function readerOf(message: Buffer): { take: Take; hasMore: () => boolean } {
+  let at = 0;
+  return { take: (size) => message.subarray(at, (at += size)), hasMore: () => at < message.length };
+}
+
+export interface BulkRows {
+  columns: { nullable: boolean; isMax: boolean }[];
+  rows: (string | null)[][];
+}
+
+/** Reads what follows an INSERT BULK: a COLMETADATA token, a ROW token for each row, and a DONE. */
+export function parseBulkRows(payload: Buffer): BulkRows {
+  const { take } = readerOf(payload);
+  const sizes: number[] = [];
+  const columns = Array.from({ length: take(3).readUInt16LE(1) }, () => {
+    const head = take(7);
+    if (head.readUInt8(6) !== NVARCHAR) throw notUnderstood('a bulk load of any type but nvarchar');
+    sizes.push(take(7).readUInt16LE());
+    take(2 * take(1).readUInt8());
+    return { nullable: (head.readUInt16LE(4) & 1) === 1, isMax: sizes.at(-1) === 0xffff };
+  });
+  const rows: BulkRows['rows'] = [];
+  while (take(1).readUInt8() === ROW) rows.push(sizes.map((size) => readText(take, size)));
+  return { columns, rows };
+}
+
 /** Reads a call of sp_executesql, which is how the driver sends every query. */
 export function parseQuery(payload: Buffer): { sql: string; parameters: Parameters } {
-  let rest = afterHeaders(payload);
-  const take: Take = (size) => {
-    const taken = rest.subarray(0, size);
-    rest = rest.subarray(size);
-    return taken;
-  };
+  const { take, hasMore } = readerOf(afterHeaders(payload));
   if (take(6).readUInt16LE(2) !== SP_EXECUTESQL) throw notUnderstood('any procedure but sp_executesql');
 
   const parameters: Parameters = new Map();
-  while (rest.length > 0) {
+  while (hasMore()) {
     const name = take(2 * take(1).readUInt8()).toString('utf16le');
     const type = take(2).readUInt8(1);
     if (type !== INTEGER && type !== NVARCHAR) throw notUnderstood(`the type of the parameter ${name}`);

@@ -1,9 +1,18 @@
 import type { Socket } from 'node:net';
 import type { SecureContext } from 'node:tls';
 import { MESSAGE, openChannel, type Channel } from './channel.js';
+import { announceBulk, type BulkLoad } from './copy-statements.js';
 import { DEADLOCK, notUnderstood, SqlError } from './errors.js';
 import type { Hook, Moment, Statement } from './hooks.js';
-import { parseBatch, parseLogin, parseQuery, parseTransactionRequest, wantsEncryption } from './requests.js';
+import {
+  parseBatch,
+  parseBulkRows,
+  parseLogin,
+  parseQuery,
+  parseTransactionRequest,
+  wantsEncryption,
+} from './requests.js';
+import type { Plan } from './shapes.js';
 import { plan } from './statements.js';
 import type { Store } from './store.js';
 import * as tokens from './tokens.js';
@@ -50,6 +59,7 @@ export class Session {
   private abortOnError = false;
   private transaction?: Transaction;
   private running?: AbortController;
+  private announced?: BulkLoad;
 
   constructor(
     private readonly socket: Socket,
@@ -143,6 +153,19 @@ export class Session {
       run,
     });
 
+    const planned = (work: Plan) =>
+      request({ kind: work.kind, table: work.table?.name }, async (signal) => {
+        if (this.transaction) return this.transaction.execute(work, signal);
+        const own = this.newTransaction();
+        return own.execute(work, signal).finally(() => own.end('commit'));
+      });
+    const { announced } = this;
+    this.announced = undefined;
+
+    if (type === MESSAGE.bulk) {
+      if (!announced) throw notUnderstood('rows that no INSERT BULK announced');
+      return planned(announced(parseBulkRows(payload)));
+    }
     if (type === MESSAGE.transaction) {
       const kind = parseTransactionRequest(payload);
       statement.sql = kind.toUpperCase();
@@ -151,21 +174,18 @@ export class Session {
     if (type === MESSAGE.rpc) {
       const { sql, parameters } = parseQuery(payload);
       statement.sql = sql;
-      const planned = plan(sql, parameters, this.instance.store);
-      return request({ kind: planned.kind, table: planned.table?.name }, async (signal) => {
-        if (this.transaction) return this.transaction.execute(planned, signal);
-        const own = this.newTransaction();
-        return own.execute(planned, signal).finally(() => own.end('commit'));
-      });
+      return planned(plan(sql, parameters, this.instance.store));
     }
     statement.sql = parseBatch(payload);
+    this.announced = announceBulk(statement.sql, this.instance.store);
+    if (this.announced) return request({ kind: 'announce' }, () => []);
     if (!SESSION_OPTIONS.test(statement.sql)) throw notUnderstood(`this batch: ${statement.sql}`);
     this.abortOnError = statement.sql.includes('set xact_abort on');
     return request({ kind: 'set' }, () => []);
   }
 
   private newTransaction(): Transaction {
-    return new Transaction(this.instance.store, this.instance.locks, this.instance.quirks);
+    return new Transaction(this.instance.store, this.instance.locks, this.instance.quirks, () => this.drop());
   }
 
   private changeTransaction(kind: 'begin' | 'commit' | 'rollback'): Buffer[] {

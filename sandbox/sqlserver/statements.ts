@@ -1,19 +1,22 @@
 import { collate, comparable, toStored, type Value } from './columns.js';
+import { COPY_STATEMENTS } from './copy-statements.js';
+import { DEFINITIONS } from './definitions.js';
 import { notUnderstood, SqlError } from './errors.js';
 import type { Parameters } from './requests.js';
-import { bothForms, columnOf, type Query, type Store, type Table } from './store.js';
+import {
+  listed,
+  NAME,
+  parameter,
+  shapeWith,
+  unquote,
+  valuesList,
+  type Parts,
+  type Plan,
+  type Planner,
+} from './shapes.js';
+import { bothForms, columnOf, type Store } from './store.js';
 import type { ResultSet } from './tokens.js';
 
-/** A query that the stand-in knows, ready to run. */
-export type Plan =
-  | { kind: 'ping' | 'describe'; table?: Table; results: ResultSet[] }
-  | { kind: 'select' | 'lock'; table: Table; query: Query; columns: ResultSet['columns'] }
-  | { kind: 'update'; table: Table; query: Query };
-
-type Parts = Record<string, string | undefined>;
-type Planner = (parts: Parts, store: Store, parameters: Parameters) => Plan;
-
-const NAME = String.raw`\[(?:[^\]]|\]\])+\]`;
 const PATTERNS: Record<string, string> = {
   table: `(?:${NAME}\\.)?${NAME}`,
   key: NAME,
@@ -24,40 +27,7 @@ const PATTERNS: Record<string, string> = {
   isSet: `IS NOT NULL|<> ''`,
 };
 
-/** Matches this T-SQL with any spacing. `{name}` stands for one of PATTERNS, and for the same text each time. */
-function shape(template: string): RegExp {
-  const seen = new Set<string>();
-  const source = template
-    .replace(/[.*()[\]]/g, '\\$&')
-    .replace(/\s+/g, '\\s+')
-    .replace(/\{(\w+)\}/g, (_, name: string) => {
-      if (seen.has(name)) return `\\k<${name}>`;
-      seen.add(name);
-      return `(?<${name}>${PATTERNS[name]})`;
-    });
-  return new RegExp(`^\\s*(?:SET DEADLOCK_PRIORITY LOW;\\s*)?${source}\\s*$`);
-}
-
-function unquote(name = ''): string {
-  return name.replace(new RegExp(NAME, 'g'), (part) => part.slice(1, -1).replaceAll(']]', ']'));
-}
-
-function parameter(parameters: Parameters, name: string): Value {
-  const value = parameters.get(name);
-  if (value === undefined) throw new SqlError(137, `Must declare the scalar variable "${name}".`, 15);
-  return value;
-}
-
-/** The rows of a VALUES list. */
-function listed({ rows = '' }: Parts, parameters: Parameters): Value[][] {
-  const valueOf = (term: string) => (/^\d+$/.test(term) ? Number(term) : parameter(parameters, term));
-  return [...rows.matchAll(/\((.+?)\)/g)].map(([, terms = '']) => terms.split(', ').map(valueOf));
-}
-
-function valuesList(rows: Value[][]): Query {
-  const values = rows.flat().map((value) => (typeof value === 'bigint' ? String(value) : value));
-  return { sql: `(VALUES ${rows.map((row) => `(${row.map(() => '?').join()})`).join()}) AS v`, values };
-}
+const shape = (template: string): RegExp => shapeWith(PATTERNS, template);
 
 /** The table and its key, as SQLite names and compares them. */
 function resolve(parts: Parts, store: Store) {
@@ -91,8 +61,8 @@ const describe: Planner = (_, store, parameters) => {
       ...({ name: 'text', type: 'text', bytes: 'int', digits: 'int', scale: 'int', nullable: 'bit' } as const),
       ...({ computed: 'bit', collation: 'text', codePage: 'int', mayUpdate: 'int', isTable: 'int' } as const),
     },
-    rows: (table?.columns ?? []).map(({ name, type, bytes, nullable, collation, codePage }) => {
-      return [name, type, bytes, 0, 0, nullable, false, collation, codePage, 1, shown ? 1 : 0];
+    rows: (table?.columns ?? []).map(({ name, type, bytes, digits, scale, nullable, collation, codePage }) => {
+      return [name, type, bytes, digits, scale, nullable, false, collation, codePage, 1, shown ? 1 : 0];
     }),
   };
   const indexes: ResultSet = {
@@ -192,6 +162,8 @@ const KNOWN: [RegExp, Planner][] = [
       ORDER BY t.{key} DESC`),
     filledRows,
   ],
+  ...COPY_STATEMENTS,
+  ...DEFINITIONS,
 ];
 
 export function plan(sql: string, parameters: Parameters, store: Store): Plan {

@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import initSqlJs, { type Database, type SqlValue } from 'sql.js';
 import {
   collate,
@@ -26,6 +27,15 @@ export interface Table extends Omit<TableDefinition, 'columns'> {
   /** Its name in SQLite, where each column is two: c0 as it is stored, and f0 in the form that is compared. */
   storage: string;
   columns: Column[];
+  indexes: Index[];
+}
+
+export interface Index {
+  name: string;
+  columns: string[];
+  unique: boolean;
+  /** It leaves out the rows that have a NULL in it. */
+  filtered?: boolean;
 }
 
 /** A statement in SQLite's dialect. */
@@ -61,15 +71,23 @@ export function insertion(table: Table, row: Cells): Query {
   return { sql: `INSERT INTO ${table.storage} VALUES (${values.map(() => '?').join(', ')})`, values };
 }
 
+const declarationsOf = ({ type }: Column, position: number): string[] =>
+  ['c', 'f'].map((form) => `${form}${position} ${type.endsWith('int') ? 'INTEGER' : 'TEXT'}`);
+
 /** The stand-in's data. Tests and the demo use it directly: it shows only what is committed, and heeds no lock. */
 export class Store {
   private readonly tables = new Map<string, Table>();
   private created = 0;
+  /** The privileges that the account is said to lack. */
+  readonly lacking = new Set<string>();
 
   private constructor(private readonly sqlite: Database) {}
 
   static async open(): Promise<Store> {
-    return new Store(new (await initSqlJs()).Database().create_function('collated', collate));
+    const digest = (bytes: string): number =>
+      hash('md5', Buffer.from(bytes, 'hex').subarray(0, 8000), 'buffer').readUInt32BE();
+    const sqlite = new (await initSqlJs()).Database();
+    return new Store(sqlite.create_function('collated', collate).create_function('digest', digest));
   }
 
   close(): void {
@@ -92,15 +110,52 @@ export class Store {
     const columns = Object.entries(definitions).map(([column, definition], n) =>
       defineColumn(column, definition, n === 0),
     );
-    const declarations = columns.flatMap(({ type }, n) =>
-      ['c', 'f'].map((form) => `${form}${n} ${type.endsWith('int') ? 'INTEGER' : 'TEXT'}`),
-    );
-    this.sqlite.run(`CREATE TABLE ${storage} (${declarations.join(', ')})`);
-    columns.forEach((column, n) => {
-      const index = definitions[column.name]?.unique ? 'UNIQUE INDEX' : 'INDEX';
-      this.sqlite.run(`CREATE ${index} ${storage}_${n} ON ${storage} (f${n})`);
+    this.sqlite.run(`CREATE TABLE ${storage} (${columns.flatMap(declarationsOf).join(', ')})`);
+    const indexes: Index[] = [];
+    columns.forEach(({ name: column, indexed, nullable }, n) => {
+      const unique = definitions[column]?.unique ?? false;
+      if (indexed) indexes.push({ name: column, columns: [column], unique, filtered: unique && nullable });
+      this.sqlite.run(`CREATE ${unique ? 'UNIQUE ' : ''}INDEX ${storage}_${n} ON ${storage} (f${n})`);
     });
-    this.tables.set(qualified(name), { name, storage, columns, ...rest });
+    this.tables.set(qualified(name), { name, storage, columns, indexes, ...rest });
+  }
+
+  addColumn(table: Table, column: Column): void {
+    if (table.columns.some(({ name }) => name.toLowerCase() === column.name.toLowerCase())) {
+      throw new SqlError(2705, `Column name '${column.name}' is specified more than once.`);
+    }
+    for (const declaration of declarationsOf(column, table.columns.push(column) - 1)) {
+      this.sqlite.run(`ALTER TABLE ${table.storage} ADD ${declaration}`);
+    }
+  }
+
+  /** Each value is converted to the new type. */
+  alterColumn(table: Table, column: Column): void {
+    const { storage, compared, name, indexed, description } = columnOf(table, column.name);
+    const rows = this.run(
+      [{ sql: `SELECT rowid, CAST(${storage} AS TEXT) FROM ${table.storage}`, values: [] }],
+      'ROLLBACK',
+    );
+    const sql = `UPDATE ${table.storage} SET ${storage} = ?, ${compared} = ? WHERE rowid = ?`;
+    this.run(
+      rows.map(([id, value]) => ({ sql, values: [...bothForms(column, value as Value), id!] })),
+      'COMMIT',
+    );
+    table.columns[table.columns.findIndex((one) => one.name === name)] = { ...column, name, indexed, description };
+  }
+
+  addIndex(table: Table, index: Index): void {
+    const { name, columns, unique, filtered } = index;
+    if (table.indexes.some((other) => other.name === name))
+      throw new SqlError(1913, `An index '${name}' exists already.`);
+    // To SQL Server's unique indexes, NULL is a value like any other.
+    const parts = columns
+      .map((column) => columnOf(table, column))
+      .map(({ compared, nullable }) => (unique && nullable && !filtered ? `COALESCE(${compared}, x'00')` : compared));
+    const sql = `CREATE ${unique ? 'UNIQUE ' : ''}INDEX i${this.created++} ON ${table.storage} (${parts.join()})`;
+    this.run([{ sql, values: [] }], 'COMMIT');
+    table.indexes.push(index);
+    table.columns.find((column) => column.name === columnOf(table, columns[0]!).name)!.indexed ||= !filtered;
   }
 
   dropTable(name: string): void {
@@ -134,7 +189,7 @@ export class Store {
   /** All rows, ordered by the first column and then the next. Integers come as text, so that none is rounded. */
   rows(name: string): Record<string, string | null>[] {
     const { storage, columns } = this.table(name);
-    const cells = columns.map((_, n) => `CAST(c${n} AS TEXT)`).join(', ');
+    const cells = columns.map((_, n) => `CAST(c${n} AS BLOB)`).join(', ');
     const sql = `SELECT ${cells} FROM ${storage} ORDER BY ${columns.map((_, n) => `c${n}`).join(', ')}`;
     return this.run([{ sql, values: [] }], 'ROLLBACK').map((row) =>
       Object.fromEntries(columns.map((column, n) => [column.name, row[n] as string | null])),
@@ -146,15 +201,18 @@ export class Store {
    * is a list of writes, which is run ahead of each of its statements and rolled back again, until it commits.
    */
   run(queries: Query[], end: 'COMMIT' | 'ROLLBACK'): SqlValue[][] {
+    let last: Query | undefined;
     this.sqlite.run('BEGIN');
     try {
-      const results = queries.map(({ sql, values }) => this.sqlite.exec(sql, values));
+      const results = queries.map((query) => this.sqlite.exec((last = query).sql, query.values));
       this.sqlite.run(end);
-      return results.at(-1)?.[0]?.values ?? [];
+      // A text that is asked for as a blob keeps a byte order mark or a NUL, which sql.js would drop.
+      const asText = (cell: SqlValue): SqlValue => (cell instanceof Uint8Array ? Buffer.from(cell).toString() : cell);
+      return results.at(-1)?.[0]?.values.map((row) => row.map(asText)) ?? [];
     } catch (error) {
       this.sqlite.run('ROLLBACK');
-      if (String(error).includes('UNIQUE')) throw new SqlError(2627, 'Violation of a UNIQUE constraint.', 14);
-      throw error;
+      if (!String(error).includes('UNIQUE')) throw error;
+      throw new SqlError(2627, `Violation of a UNIQUE constraint, in the row (${String(last?.values[0])}).`, 14);
     }
   }
 }

@@ -1,9 +1,9 @@
-import type { Plan } from './statements.js';
+import type { Plan } from './shapes.js';
 import { insertion, type Query, type Store, type Table } from './store.js';
 import { resultTokens, statementDone } from './tokens.js';
 
-/** Each locked table, and when its lock is released. Writers lock a whole table; readers see what is committed. */
-export type Locks = Map<Table, Promise<void>>;
+/** Each locked table, when its lock is released, and how to end its holder. Writers lock a whole table; readers see what is committed. */
+export type Locks = Map<Table, { released: Promise<void>; kill: () => void }>;
 
 /** How the engine differs from SQL Server with its default settings. */
 export interface Quirks {
@@ -24,6 +24,7 @@ export class Transaction {
     private readonly store: Store,
     private readonly locks: Locks,
     private readonly quirks: Quirks,
+    private readonly endSession: () => void,
   ) {}
 
   /** Returns the tokens of the reply. */
@@ -31,9 +32,19 @@ export class Transaction {
     const counted = (rows: unknown[]) => statementDone(this.quirks.noCount ? undefined : rows.length);
     if ('results' in plan) return plan.results.flatMap((result) => [resultTokens(result), counted(result.rows)]);
 
-    if (plan.kind === 'update' || (plan.kind === 'lock' && !this.quirks.ignoresLockHints))
+    if (plan.kind === 'kill') return (plan.table && this.locks.get(plan.table)?.kill(), []);
+    // Unlike a real server, it does not undo a definition when the transaction is rolled back.
+    if (plan.kind === 'define') return (plan.run(), [statementDone(undefined)]);
+
+    if (plan.kind === 'update' || plan.kind === 'write' || (plan.kind === 'lock' && !this.quirks.ignoresLockHints))
       await this.lock(plan.table, signal);
     signal.throwIfAborted();
+    if (plan.kind === 'write') {
+      this.store.run([...this.writes, ...plan.queries], 'ROLLBACK');
+      for (const query of plan.queries) this.writes.push(query);
+      this.updated = plan.table.name;
+      return [];
+    }
     const rows = this.store.run([...this.writes, plan.query], 'ROLLBACK') as (string | number | null)[][];
     if (plan.kind !== 'update') return [resultTokens({ columns: plan.columns, rows }), counted(rows)];
 
@@ -63,8 +74,9 @@ export class Transaction {
 
   private async lock(table: Table, signal: AbortSignal): Promise<void> {
     if (this.held.has(table)) return;
-    while (this.locks.has(table)) await this.locks.get(table);
+    while (this.locks.has(table)) await this.locks.get(table)!.released;
     signal.throwIfAborted();
-    this.locks.set(table, new Promise((release) => this.held.set(table, release)));
+    const released = new Promise<void>((release) => this.held.set(table, release));
+    this.locks.set(table, { released, kill: this.endSession });
   }
 }

@@ -54,7 +54,7 @@ describe.each(Object.keys(COPY_FIXTURES))('copies in %s', (kind) => {
     expect(await db.readTable('order_')).toBeUndefined();
     expect(await db.lackingPrivileges('orders', actual)).toEqual([]);
     expect(await db.lackingPrivileges('another')).toEqual([]);
-    expect((await collect(db.checkLogin())).map(({ level }) => level)).toEqual(['ok']);
+    expect((await collect(db.checkLogin())).flatMap(({ level }) => (level === 'notice' ? [] : level))).toEqual(['ok']);
   });
 
   it('adds, widens, relabels and indexes columns, and keeps the rows', async () => {

@@ -3,10 +3,12 @@ import { onTestFinished } from 'vitest';
 import type { CopyDatabase, Table, WantedColumn } from '../../activities/targets/copy/database.js';
 import { openMysqlCopies } from '../../activities/targets/copy/mysql/index.js';
 import { openPostgresCopies } from '../../activities/targets/copy/postgres/index.js';
+import { openSqlServerCopies } from '../../activities/targets/copy/sqlserver/index.js';
 import { capacityFor } from '../../activities/targets/mysql/column-types.js';
 import type { Column } from '../../strategies/model.js';
 import { settingsOf, startDatabase } from './mysql-database.js';
 import { startPostgresDatabase } from './postgres-database.js';
+import { sqlServerFixture, type SqlServerFixture } from './sqlserver.js';
 
 export interface CopyFixture {
   /** Each call opens connections of its own, as another worker would. */
@@ -31,6 +33,10 @@ export function postgresCopies(url: string, { silenceLimit = 30_000, ...changes 
 export const mysqlCopies = (url: string, changes = {}) =>
   closedAfterwards(openMysqlCopies({ ...settingsOf(url), name: 'bi', ...changes }, 30_000));
 
+export function sqlServerCopies({ connection }: SqlServerFixture, changes = {}) {
+  return closedAfterwards(openSqlServerCopies({ ...connection, name: 'bi', ...changes }));
+}
+
 export const COPY_FIXTURES: Record<string, () => Promise<CopyFixture>> = {
   async postgres() {
     const { url, sql } = await startPostgresDatabase();
@@ -51,6 +57,16 @@ export const COPY_FIXTURES: Record<string, () => Promise<CopyFixture>> = {
           ({ cell }) => cell as string,
         ),
       edit: (table, id, column, value) => sql(`UPDATE ${table} SET ${column} = ? WHERE id = ${id}`, [value]),
+    };
+  },
+
+  async sqlserver() {
+    const server = await sqlServerFixture();
+    onTestFinished(server.stop);
+    return {
+      open: (changes) => sqlServerCopies(server, changes),
+      cells: async (table, column) => (await server.rows(table)).map((row) => row[column]!),
+      edit: (table, id, column, value) => server.update(table, { id }, { [column]: value }),
     };
   },
 };

@@ -80,10 +80,13 @@ async function realFixture(url: URL): Promise<SqlServerFixture> {
   const master = await connect('master');
   await master.batch(`CREATE DATABASE ${database} COLLATE Chinese_PRC_CI_AS`);
   const pool = await connect(database);
-  const columnsOf = new Map<string, string[]>();
+  async function columnsOf(table: string) {
+    const sql = `SELECT name FROM sys.columns WHERE object_id = OBJECT_ID(${literal(bracketTable(table))}) ORDER BY column_id`;
+    return (await pool.query<{ name: string }>(sql)).recordset.map(({ name }) => name);
+  }
 
   async function insert(table: string, rows: Cells[]) {
-    const columns = columnsOf.get(table)!;
+    const columns = await columnsOf(table);
     for (let at = 0; at < rows.length; at += 1000) {
       const values = rows.slice(at, at + 1000).map((row) => `(${columns.map((c) => literal(row[c] ?? null)).join()})`);
       await pool.batch(`INSERT INTO ${bracketTable(table)} VALUES ${values.join()}`);
@@ -106,7 +109,6 @@ async function realFixture(url: URL): Promise<SqlServerFixture> {
         if (unique) await pool.batch(`CREATE UNIQUE ${index} ${notNull ? '' : `WHERE ${bracket(column)} IS NOT NULL`}`);
         else if (indexed) await pool.batch(`CREATE ${index}`);
       }
-      columnsOf.set(name, Object.keys(columns));
       await insert(name, rows);
     },
     insert,
@@ -115,8 +117,8 @@ async function realFixture(url: URL): Promise<SqlServerFixture> {
       await pool.batch(`UPDATE ${bracketTable(table)} SET ${terms(changes, () => '=').join()} WHERE ${condition}`);
     },
     async rows(table) {
-      const columns = columnsOf.get(table)!.map(bracket);
-      const cells = columns.map((column) => `CAST(t.${column} AS nvarchar(max)) AS ${column}`);
+      const columns = (await columnsOf(table)).map(bracket);
+      const cells = columns.map((column) => `CONVERT(nvarchar(max), t.${column}, 121) AS ${column}`);
       const order = columns.map((column) => `t.${column}`);
       const sql = `SELECT ${cells.join()} FROM ${bracketTable(table)} AS t ORDER BY ${order.join()}`;
       return [...(await pool.query(sql)).recordset];

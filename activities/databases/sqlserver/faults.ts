@@ -26,6 +26,11 @@ const ROW_RULES: Record<number, ReasonKey> = {
   8152: 'tooLongForTable',
 };
 
+/** Of a value that the server cannot convert or store, or a NULL that it does not allow. */
+const UNFIT = [220, 232, 241, 242, 245, 248, 511, 515, 1946, 4869, 8114, 8115];
+/** A unique index cannot be made. Its words quote the repeated value. */
+const REPEATS_VALUE = 1505;
+
 /** Why the table did not take a row. Only `detail`, the server's own words, may quote a value. */
 export interface RowRefusal {
   reason: Text;
@@ -59,6 +64,29 @@ export function refusalIn(error: unknown): RowRefusal | undefined {
   };
 }
 
+/** For a copy, where a mistake in a statement must not make a dead letter of every row. */
+export function rowFault(
+  error: unknown,
+  { reason }: RowRefusal,
+  { name }: SqlServerConnection,
+  table: string,
+): Fault | undefined {
+  const { number = 0, procName } = errorsOf(error as mssql.RequestError)[0]!;
+  if (!(procName || ROW_RULES[number] || UNFIT.includes(number) || number === ROLLED_BACK_BY_TRIGGER)) return undefined;
+  const message = `SQL Server "${name}" refused a row of ${table}: ${reason.en} (error ${number}).`;
+  return new Fault('BadData', message, { system: { type: 'sqlserver', name }, table });
+}
+
+/** The error of a statement that makes or alters a table, with the server's own words where they hold no value. */
+export function definitionFault(error: unknown, settings: SqlServerConnection): Fault {
+  const fault = toFault(error, settings, 'a table');
+  if (fault.transient || !(error instanceof mssql.RequestError && error.number)) return fault;
+  const mayQuote = ({ number = 0 }) => number === REPEATS_VALUE || number in ROW_RULES || UNFIT.includes(number);
+  if (errorsOf(error).some(mayQuote)) return fault;
+  const words = errorsOf(error).map(({ message }) => message);
+  return new Fault('Config', `SQL Server "${settings.name}" refused a change to a table: ${words.join(' ')}`, fault);
+}
+
 /** The server's own message is left out, since it may quote a row. */
 function statementFault(server: string, user: string, table: string, failure: mssql.RequestError): Fault {
   const { number = 0 } = failure;
@@ -70,7 +98,8 @@ function statementFault(server: string, user: string, table: string, failure: ms
     return new Fault('Unavailable', `${server} cannot serve requests just now (${error}).`);
   }
   if (NO_PRIVILEGE.includes(number)) {
-    return new Fault('Credentials', `${server} denied access (${error}). Grant "${user}" SELECT and UPDATE on it.`);
+    const fix = `Grant "${user}" SELECT and UPDATE on it. A copy needs INSERT and DELETE too.`;
+    return new Fault('Credentials', `${server} denied access (${error}). ${fix}`);
   }
   if (NO_SUCH_NAME.includes(number)) {
     return new Fault('Config', `${server} lacks a table or column (${error}). Run "kdflow check" to see which.`);

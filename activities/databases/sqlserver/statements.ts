@@ -43,7 +43,7 @@ function keysMatch({ key }: KeyedTable): string {
   return `${column} = ${key.codePage === undefined ? collated : `CAST(${collated} AS ${key.type})`}`;
 }
 
-function textType(text: string | null): mssql.ISqlType {
+export function textType(text: string | null): mssql.ISqlType {
   return mssql.NVarChar((text?.length ?? 0) > 4000 ? mssql.MAX : 4000);
 }
 

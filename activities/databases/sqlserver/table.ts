@@ -52,16 +52,20 @@ export interface KeyedTable {
   triggers: string[];
 }
 
-interface CatalogRow {
+/** From sys.columns. */
+export interface ColumnFacts {
   name: string;
   type: string;
   bytes: number;
   digits: number;
   scale: number;
   nullable: boolean;
-  computed: boolean;
   collation: string;
   codePage: number;
+}
+
+interface CatalogRow extends ColumnFacts {
+  computed: boolean;
   mayUpdate: number | null;
   isTable: number | null;
 }
@@ -113,7 +117,7 @@ function findColumn(rows: CatalogRow[], table: string, setting: string): Catalog
   return row;
 }
 
-function asText({ name, type, bytes, codePage, collation, nullable }: CatalogRow): TextColumn | undefined {
+export function asText({ name, type, bytes, codePage, collation, nullable }: ColumnFacts): TextColumn | undefined {
   if (!/^n?(var)?char$/.test(type)) return undefined;
   const unicode = type.startsWith('n');
   const length = bytes === -1 ? Infinity : bytes / (unicode ? 2 : 1);
@@ -121,7 +125,7 @@ function asText({ name, type, bytes, codePage, collation, nullable }: CatalogRow
   return { kind: 'text', name, type: declared, length, collation, nullable, ...(!unicode && { codePage }) };
 }
 
-function asInteger({ name, type, bytes, digits, scale }: CatalogRow): IntegerColumn | undefined {
+export function asInteger({ name, type, bytes, digits, scale }: ColumnFacts): IntegerColumn | undefined {
   if (type === 'tinyint') return { kind: 'integer', name, type, min: 0n, max: 255n };
   if (/^(small|big)?int$/.test(type)) {
     const limit = 2n ** BigInt(bytes * 8 - 1);

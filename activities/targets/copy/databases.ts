@@ -6,12 +6,13 @@ import type { CopyDatabase } from './database.js';
 type OpenCopyDatabase<Connection = DatabaseConnection> = (connection: Connection, silenceLimit: number) => CopyDatabase;
 
 /** A driver is loaded on first use: it is slow to import, and most commands never need it. */
-const DATABASES: { [C in DatabaseConnection as C['type']]?: () => Promise<OpenCopyDatabase<C>> } = {
+const DATABASES: { [C in DatabaseConnection as C['type']]: () => Promise<OpenCopyDatabase<C>> } = {
   postgres: async () => (await import('./postgres/index.js')).openPostgresCopies,
   mysql: async () => (await import('./mysql/index.js')).openMysqlCopies,
+  sqlserver: async () => (await import('./sqlserver/index.js')).openSqlServerCopies,
 };
 
 export async function openCopyDatabase(connection: DatabaseConnection, silenceLimit: number): Promise<CopyDatabase> {
-  const open = (await DATABASES[connection.type]!()) as OpenCopyDatabase;
+  const open = (await DATABASES[connection.type]()) as OpenCopyDatabase;
   return open(connection, silenceLimit);
 }
