@@ -167,7 +167,7 @@ class Request {
   /** For a job that the console started. */
   private async answerAction(result: JobResult): Promise<void> {
     const action = workflowInfo().memo?.action as ActionRef | undefined;
-    const record = () => forRecords('Record the outcome').answerAction(action!, { ...result, notes: [] });
+    const record = () => forRecords('Record the outcome').answerAction(action!, result);
     if (action) await attempt(() => CancellationScope.nonCancellable(record));
   }
 

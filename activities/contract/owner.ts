@@ -196,9 +196,15 @@ function pauseOf(pauses: Pause[], holding: boolean): OwnerRecord['paused'] {
   return { since: iso(pauses[0].at), reason: joined('reason'), by: joined('by'), until, holding, each };
 }
 
-/** Several may begin in one millisecond, but no two are alike in all of these. */
-export const idOfPause = ({ at, all, until, reason }: Pause): string =>
-  [at, Boolean(all), Boolean(until), encodeURIComponent(reason ?? '')].join();
+/**
+ * What makes two pauses the same one. A pause with no reason may be a script's, whose end must not become the end of
+ * a person's pause under the same user name.
+ */
+export const nameOfPause = ({ all, by, reason, until }: Pause | ShownPause): string =>
+  [Boolean(all), by ?? '', reason ?? '', !reason && Boolean(until)].map(encodeURIComponent).join();
+
+/** One that was lifted, and then made again, has the same name and another id. */
+export const idOfPause = (pause: Pause): string => `${pause.at},${nameOfPause(pause)}`;
 
 const isChecking = (checkpoint?: Checkpoint): boolean =>
   checkpoint?.pass !== undefined &&

@@ -225,10 +225,16 @@ export async function summariseUnsettled(db: Sql, strategy: string): Promise<Pic
   };
 }
 
-/** Those of these bill numbers whose rows the guard holds. */
-export async function heldAmong(db: Sql, strategy: string, numbers: string[]): Promise<string[]> {
-  const select = `SELECT bill_number FROM ${withReasons(strategy, ['held'])} AND bill_number IN ${tuple(numbers)}`;
-  return (await db.arrays(select)).map(([number]) => String(number));
+/** Those of these bills whose rows the guard holds. A bill with no number goes by its id. */
+export async function heldAmong(db: Sql, strategy: string, bills: string[]): Promise<string[]> {
+  const select = `SELECT ${BILL_NAME} FROM ${withReasons(strategy, ['held'])} AND ${BILL_NAME} IN ${tuple(bills)}`;
+  return (await db.arrays(select)).map(([bill]) => String(bill));
+}
+
+/** Those of these ids that are of held bills with no number. */
+export async function heldWithoutNumber(db: Sql, scope: JobScope, ids: string[]): Promise<string[]> {
+  const select = `SELECT bill FROM ${ofStep(scope)} AND reason = 'held' AND bill_number IS NULL AND bill IN ${tuple(ids)}`;
+  return (await db.arrays(select)).map(([bill]) => String(bill));
 }
 
 export interface ProblemBills {

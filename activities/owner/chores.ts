@@ -1,6 +1,6 @@
 // The owner's bookkeeping in the hub.
 import type { Config } from '../../strategies/model.js';
-import { ofRequests } from '../contract/catalogue/refusals.js';
+import { ofJobs, ofRequests } from '../contract/catalogue/refusals.js';
 import type { Facts } from '../contract/health.js';
 import { OWNER_VERSION, type Plan } from '../contract/jobs.js';
 import type { OwnerCopy, OwnerState } from '../contract/owner.js';
@@ -113,7 +113,7 @@ export async function beginSlice(systems: Systems, copy: OwnerCopy): Promise<Beg
   // As applied, since this worker may know one of them by a former name.
   for (const name of applied.definition.after) {
     if (isLive(await requireApplied(hub, config, name))) continue;
-    throw new Fault('Waiting', `Waiting for the first load of ${name}. Start it with: kdflow backfill ${name}`);
+    throw refusal(ofJobs.awaitsLoad(name), `Start it with: kdflow backfill ${name}`, 'Waiting');
   }
   await saveOwner(systems, copy);
   return epochLane(hub, strategy).transaction(async (tx) => {

@@ -22,7 +22,7 @@ const billNumber = z
   .string('must be bill numbers in quotes')
   .trim()
   .min(1, 'holds a blank number')
-  .max(100, 'holds a number of over 100 characters');
+  .max(255, 'holds a number of over 255 characters');
 const bills = z
   .preprocess(
     (value) => (typeof value === 'string' ? [value] : value),

@@ -1,11 +1,11 @@
 // A push follows its mirror's journal: these checks list the bills to send, and move its cursor.
 import type { Mirror, Push } from '../../strategies/model.js';
 import { notices } from '../contract/catalogue/notices.js';
+import { ofJobs } from '../contract/catalogue/refusals.js';
 import { hasWindow } from '../contract/jobs.js';
 import type { Checked } from '../contract/passes.js';
 import { showZonedTime, zoneOf } from '../contract/times.js';
 import { addSuspects, suspectUnseen } from '../hub/bill-lists.js';
-import { readBillNumbers } from '../hub/bill-numbers.js';
 import { billsWithLetters } from '../hub/dead-letters.js';
 import { journalEnd, type Gap } from '../journal/store.js';
 import { raiseNotice } from '../hub/notices.js';
@@ -15,11 +15,11 @@ import { requireApplied, strategyId, type AppliedStrategy } from '../hub/strateg
 import { billsWithProblems } from '../hub/unsettled.js';
 import { findChangedBills } from '../journal/follow/cursor.js';
 import { isBehindRestore } from '../journal/record/gaps.js';
-import { Fault } from '../runtime/fault.js';
+import { refusal } from '../runtime/fault.js';
 import { mirrorOf, queriesOn } from '../journal/follow/table.js';
 import type { PassContext } from './context.js';
 import { requestedWindow } from './selections.js';
-import { noteNumbered } from './suspects.js';
+import { noteNumbered, takeHeldIds } from './suspects.js';
 
 const followed = (context: PassContext): Mirror => mirrorOf(context, context.strategy as Push);
 
@@ -71,7 +71,8 @@ async function doubtReceiver(
 }
 
 async function suspectNumbered(context: PassContext, list: string): Promise<void> {
-  const numbers = await readBillNumbers(context.hub, list);
+  const numbers = await takeHeldIds(context, list);
+  if (numbers.length === 0) return;
   const found = await context.withTarget(async (target, tx) => [
     ...(await target.billsNumbered(numbers)),
     ...(await (await queriesOn(tx, followed(context))).billsNumbered(numbers)),
@@ -88,7 +89,7 @@ async function suspectAll(
   const { pass, scope, fenced } = context;
   const mirror = followed(context);
   // A new column is filled without entries, so a bill that went before then would stay without its value.
-  if (targetState.filledRevision !== revision) throw new Fault('Waiting', `Waiting for ${mirror.name} to reload.`);
+  if (targetState.filledRevision !== revision) throw refusal(ofJobs.awaitsReload(mirror.name), undefined, 'Waiting');
 
   const window = requestedWindow(context);
   for (let after: string | undefined, more = true; more;) {

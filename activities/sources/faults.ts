@@ -138,11 +138,12 @@ export function strangeReply(connection: KingdeeConnection, reply: Reply, urlAdv
       `Kingdee, or a proxy in front of it, answered HTTP ${status}.`,
     );
   }
+  const reason = ofJobs.wrongUrl(new URL(connection.url).host, status);
   if (status >= 400)
-    return new ConnectionFault(connection, 'Config', `the server answered HTTP ${status}. ${urlAdvice}`);
+    return new ConnectionFault(connection, 'Config', `the server answered HTTP ${status}. ${urlAdvice}`, { reason });
   if (status >= 300) {
     const problem = `the server redirects (HTTP ${status}), and credentials are never sent on. Set url to the final address.`;
-    return new ConnectionFault(connection, 'Config', `${problem} ${urlAdvice}`);
+    return new ConnectionFault(connection, 'Config', `${problem} ${urlAdvice}`, { reason });
   }
   const problem = `the reply was cut short, or is not from Kingdee's API. If this lasts: ${urlAdvice}`;
   return new ConnectionFault(connection, 'Unavailable', problem);
@@ -180,7 +181,7 @@ export function networkFault(connection: Budgeted, code: string): Fault {
   }
   if (/^EPROTO$|WRONG_VERSION|UNSUPPORTED_PROTOCOL/.test(code)) {
     const problem = `${host} does not speak TLS 1.2 or later (${code}). Check the scheme and the port in url.`;
-    return new ConnectionFault(connection, 'Config', problem);
+    return new ConnectionFault(connection, 'Config', problem, { reason: ofJobs.oldTls(host) });
   }
   return new NoReply(
     connection,

@@ -89,7 +89,6 @@ function removingHeld(asked: Asked): Checked {
   const bills = [...new Set(fieldList(asked.form, 'bill'))];
   if (bills.length === 0) throw new Refused('noneTicked');
   const { backend, config, strategy = '' } = asked;
-  if (config.strategies[strategy]?.kind !== 'mirror') throw new Refused('badRequest');
   const replay = job('replay', asked, { bills: bills.join(', ') }, { bills, allowDeletes: true });
   async function runIfHeld(action: number): Promise<Ending> {
     const held = await heldAmong(backend.hub(), strategyId(config, strategy), bills);

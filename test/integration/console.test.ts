@@ -1,14 +1,12 @@
 import { once } from 'node:events';
 import { connect, createServer } from 'node:net';
 import readWorkbook from 'read-excel-file/node';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { readDays } from '../../activities/admin/console/days.js';
 import { logRun } from '../../activities/hub/runs.js';
-import { announceWorker, withdrawWorker } from '../../activities/hub/upkeep.js';
-import { openHub } from '../../activities/systems.js';
+import { withdrawWorker } from '../../activities/hub/upkeep.js';
 import { transferFlow } from '../../sandbox/galaxy/transfer-flow.js';
-import { loadConfig } from '../../strategies/load/index.js';
-import { openConsole } from '../support/console.js';
+import { openConsole, withWorker } from '../support/console.js';
 import { OUT, startWorld, until } from '../support/world.js';
 
 const MARKUP = '<img src=x onerror="alert(1)">';
@@ -16,14 +14,6 @@ const PAGE = `/strategies/${OUT}`;
 const GREEN = /class="(badge|answer) good"/;
 
 /** The jobs run without a worker's process, so the hub is told of one. */
-async function withWorker(world) {
-  const config = loadConfig(world.file, world.env);
-  const hub = openHub(config);
-  onTestFinished(() => hub.close());
-  await announceWorker(hub, 'worker', world.queue, 600_000);
-  return { hub, config };
-}
-
 const hasRun = (world, kind: string, times = 1) =>
   until(async () => (await world.runs()).filter((run) => run.kind === kind).length >= times);
 

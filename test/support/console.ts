@@ -4,6 +4,8 @@ import http from 'node:http';
 import https from 'node:https';
 import { text } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
+import { announceWorker } from '../../activities/hub/upkeep.js';
+import { openHub } from '../../activities/systems.js';
 import { startConsole } from '../../client/console/server.js';
 import { loadConfig } from '../../strategies/load/index.js';
 import { createLogger } from '../../worker/logger.js';
@@ -12,6 +14,15 @@ export const USERS = {
   运维: { password: 'an operator’s password', role: 'operator' },
   audit: { password: 'a viewer’s password' },
 };
+
+/** Without Temporal the jobs run with no worker's process, so the hub is told of one. */
+export async function withWorker(world) {
+  const config = loadConfig(world.file, world.env);
+  const hub = openHub(config);
+  onTestFinished(() => hub.close());
+  await announceWorker(hub, 'worker', world.queue, 600_000);
+  return { hub, config };
+}
 
 const ENTITIES = { '&lt;': '<', '&quot;': '"', '&amp;': '&' };
 const wordsOf = (html: string) =>

@@ -55,7 +55,7 @@ describe('a loss', () => {
     [1000, 500, 10_000, undefined],
     [1001, 500, 1_000_000, 'more than 1,000'],
   ])('of %i rows in %i bills, from %i rows, is: %s', (rows, bills, held, why) =>
-    expect(whyTooMany({ rows, bills }, held)).toBe(why),
+    expect(whyTooMany({ rows, bills }, held)?.en).toBe(why),
   );
 
   it('that apply allowed may have grown a little, not a lot', () => {

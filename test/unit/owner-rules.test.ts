@@ -109,6 +109,34 @@ describe('pauses', () => {
     expect(context.kinds()).toEqual(['sync']);
   });
 
+  it('are each person’s own, and one that is repeated takes the new end', () => {
+    const context = owner();
+    const [early, late] = [1, 2].map((hours) => ({ at: Date.now() + hours * 3_600_000, shown: `${hours}:00` }));
+    const ends = () => context.state.pauses.map(({ by, until }) => [by, until]);
+    pause(context, { reason: 'count', by: 'Li' });
+    expect(pause(context, { reason: 'count', by: 'Li' }, late).text).toMatch(/^s is paused until 2:00\./);
+    expect(pause(context, { reason: 'count', by: 'Wang' }, early).text).toMatch(
+      /^s is paused\. .*\(Li\).*lasts longer/,
+    );
+    expect(ends()).toEqual([
+      ['Li', late.at],
+      ['Wang', early.at],
+    ]);
+    expect(pause(context, { reason: 'count', by: 'Wang' }, early).unchanged).toBe(true);
+    pause(context, { reason: 'count', by: 'Li' });
+    expect(ends()).toEqual([
+      ['Li', undefined],
+      ['Wang', early.at],
+    ]);
+  });
+
+  it('with no reason never give an end to one that has none', () => {
+    const context = owner();
+    pause(context, { by: 'ops' });
+    pause(context, { by: 'ops' }, { at: Date.now() + 1000, shown: 'soon' });
+    expect(context.state.pauses.map(({ until }) => Boolean(until))).toEqual([false, true]);
+  });
+
   it('are lifted by reason, or all by force', () => {
     const context = owner();
     for (const reason of ['a', 'b', 'c']) pause(context, { reason });

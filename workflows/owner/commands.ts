@@ -5,6 +5,7 @@ import { sentences, type Text } from '../../activities/contract/catalogue/text.j
 import { refusalOf } from '../../activities/contract/faults.js';
 import {
   idOfPause,
+  nameOfPause,
   NO_PAUSE,
   type OwnerState,
   type Pause,
@@ -39,7 +40,10 @@ const reasonOf = (typed?: string): string | undefined =>
   typed?.trim().slice(0, LONGEST_REASON).toWellFormed() || undefined;
 const describe = (pauses: Pause[]): string =>
   pauses
-    .map(({ reason, all }) => `${reason ? JSON.stringify(reason) : 'one with no reason'}${all ? ' (--all)' : ''}`)
+    .map(({ reason, all, by }) => {
+      const whose = [by, all && '--all'].filter(Boolean).join(', ');
+      return `${reason ? JSON.stringify(reason) : 'one with no reason'}${whose && ` (${whose})`}`;
+    })
     .join(', ');
 
 /** `end` is what the input's `until` has been read as. */
@@ -61,19 +65,24 @@ export function pause({ state }: OwnerContext, input: unknown, end?: PauseEnd): 
       ),
     );
   const [reason, all, by] = [reasonOf(options.reason), options.all || undefined, reasonOf(options.by)];
-  // A new end moves the end of the same pause, but never gives one to a pause that has none.
-  const same = pauses.find((other) => other.reason === reason && other.all === all && !other.until === !end);
+  const asked: Pause = { at: Date.now(), reason, all, until: end?.at, by };
+  const same = pauses.find((other) => nameOfPause(other) === nameOfPause(asked));
   const others = pauses.filter((other) => other !== same);
   if (others.length >= MOST_PAUSES) return refused(ofOwners.tooManyPauses(strategy, MOST_PAUSES));
-  const unchanged = same !== undefined && same.until === end?.at;
+  const unchanged = same !== undefined && same.until === asked.until;
+  const isOutlasted = end && others.some(({ until = Infinity }) => until > end.at);
   const said = sentences(
-    same && (unchanged ? pauseAnswers.same(same.by) : pauseAnswers.endMoved(end!.shown)),
-    end && others.some(({ until = Infinity }) => until > end.at) && pauseAnswers.outlasted,
+    same && (unchanged ? pauseAnswers.same : end ? pauseAnswers.endSet(end.shown) : pauseAnswers.endRemoved),
+    isOutlasted && pauseAnswers.outlasted,
   );
-  if (same) same.until = end?.at;
-  else pauses.push({ at: Date.now(), reason, all, until: end?.at, by });
-  const already = others.length > 0 ? ` It was paused already, by ${describe(others)}.` : '';
-  return { text: `${strategy} is paused${end ? ` until ${end.shown}` : ''}.${already}`, unchanged, said };
+  if (same) same.until = asked.until;
+  else pauses.push(asked);
+  const text = [
+    `${strategy} is paused${end && !isOutlasted ? ` until ${end.shown}` : ''}.`,
+    others.length > 0 && `It was paused already, by ${describe(others)}.`,
+    said.en,
+  ];
+  return { text: text.filter(Boolean).join(' '), unchanged, said };
 }
 
 /** When a pause next lifts itself. */
@@ -106,15 +115,16 @@ export function resume(context: OwnerContext, input: unknown): Answer {
   const reason = reasonOf(options.reason);
   const matching = pauses
     .filter((pause) => (!options.all || pause.all) && (!reason || pause.reason === reason))
-    .filter((pause) => !options.pause || idOfPause(pause) === options.pause);
+    .filter((pause) => !options.pause || [idOfPause(pause), nameOfPause(pause)].includes(options.pause));
   const lifted = options.force ? pauses : matching.slice(-1);
   state.pauses = pauses.filter((pause) => !lifted.includes(pause));
   const did = lifted.length > 0 ? `Lifted ${describe(lifted)}. ` : '';
   const onlyRetries = options.pause === NO_PAUSE;
   const notLifted = { unchanged: true, said: onlyRetries ? pauseAnswers.pausedMeanwhile : pauseAnswers.noSuchPause };
+  const whose = lifted[0]?.by ? pauseAnswers.lifted(lifted[0].by) : undefined;
   if (state.pauses.length > 0) {
     return {
-      ...(lifted.length > 0 ? { said: pauseAnswers.stillPaused } : notLifted),
+      ...(lifted.length > 0 ? { said: sentences(whose, pauseAnswers.stillPaused) } : notLifted),
       text: `${did}${strategy} is still paused, by ${describe(state.pauses)}. Lift that with: kdflow resume ${strategy}`,
     };
   }
@@ -123,7 +133,7 @@ export function resume(context: OwnerContext, input: unknown): Answer {
   outbox.allowLogin = true;
   goOn(context, lifted.length > 0);
   const text = lifted.length > 0 ? `${did}${strategy} goes on.` : `${strategy} was not paused. It retries at once.`;
-  return lifted.length > 0 || onlyRetries ? { text } : { text, ...notLifted };
+  return lifted.length > 0 || onlyRetries ? { text, said: whose } : { text, ...notLifted };
 }
 
 function goOn(context: OwnerContext, wasPaused: boolean): void {

@@ -6,17 +6,22 @@ import { counted } from './jobs.js';
 import type { Text } from './text.js';
 
 export const pauseAnswers = {
-  same: (by?: string): Text => ({
-    en: `The same pause${by ? `, by ${by},` : ''} holds already, so none was added.`,
-    zh: `已有一条${by ? `由 ${by} 设置的` : ''}相同的暂停，因此没有新增。`,
+  same: {
+    en: 'The same pause holds already, so none was added.',
+    zh: '已有一条相同的暂停，因此没有新增。',
+  },
+  endSet: (time: string): Text => ({
+    en: `The same pause held already. It now ends at ${time}.`,
+    zh: `已有一条相同的暂停，现改为于 ${time} 自动解除。`,
   }),
-  endMoved: (time: string): Text => ({
-    en: `A pause with this reason held already. It now ends at ${time}.`,
-    zh: `已有一条原因相同的暂停，其自动恢复时间已改为 ${time}。`,
-  }),
+  endRemoved: {
+    en: 'The same pause held already. It no longer ends by itself.',
+    zh: '已有一条相同的暂停，现改为不再自动解除。',
+  },
+  lifted: (by: string): Text => ({ en: `The pause by ${by} was lifted.`, zh: `已解除 ${by} 设置的暂停。` }),
   outlasted: {
-    en: 'Another pause lasts longer, so the strategy does not go on at that time.',
-    zh: '另有一条暂停届时仍未解除，因此到时不会自动恢复。',
+    en: 'This pause ends at its time, but another one lasts longer.',
+    zh: '这一条暂停会按时解除，但届时还有其他暂停，策略不会自动恢复。',
   },
   noSuchPause: {
     en: 'That pause had ended already, so nothing was lifted.',
@@ -31,11 +36,12 @@ export const pauseAnswers = {
 
 const NOTHING_TO_CHANGE: Text = { en: 'Nothing had changed.', zh: '没有发现变动。' };
 
-export function answerOfJob({ outcome, summary, verdict, counts, fault }: JobResult): ActionAnswer {
+export function answerOfJob({ outcome, summary, verdict, counts, notes, fault }: JobResult): ActionAnswer {
   if (outcome === 'cancelled') return { outcome };
   if (outcome === 'done') {
     const { en, zh } = counted(counts);
-    return { outcome, said: verdict?.text.summary ?? (en ? { en: summary, zh: `${zh}。` } : NOTHING_TO_CHANGE) };
+    const said = verdict?.text.summary ?? (en ? { en: summary, zh: `${zh}。` } : NOTHING_TO_CHANGE);
+    return { outcome, said, detail: notes.join(' ') || undefined };
   }
   const kind = fault?.kind ?? 'Bug';
   const said = explainFault({ ...fault, kind, message: summary }).what;

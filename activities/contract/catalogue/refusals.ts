@@ -1,6 +1,6 @@
 // Why a request is refused, or a job cannot go on, where the fault's kind alone does not say.
 import type { JobKind } from '../jobs.js';
-import { grouped, plural } from '../words.js';
+import { grouped } from '../words.js';
 import { jobKinds } from './jobs.js';
 import { names, type Text } from './text.js';
 
@@ -209,9 +209,38 @@ export const ofJobs = {
     en: 'The last comparison before the upgrade found differences.',
     zh: '升级前的最后一次核对发现了差异。',
   },
-  held: (count: number, bills: string[]): Text => ({
-    en: `That concerns ${plural(count, 'bill')}: ${names(bills, count).en}.`,
-    zh: `涉及 ${grouped(count)} 张单据：${names(bills, count).zh}。`,
+  awaitsLoad: (name: string): Text => ({
+    en: `Waiting for the first load of ${name}.`,
+    zh: `正在等待 ${name} 完成首次全量加载。`,
+  }),
+  awaitsReload: (name: string): Text => ({
+    en: `Waiting for ${name} to reload.`,
+    zh: `正在等待 ${name} 重新加载完成。`,
+  }),
+  noFields: (form: string, fields: string[]): Text => ({
+    en: `${form} does not give ${names(fields).en}.`,
+    zh: `${form} 没有这些字段，或同步用户无权读取：${names(fields).zh}。`,
+  }),
+  repeatedKey: (key: string[]): Text => ({
+    en: `Two rows have the same ${names(key).en}.`,
+    zh: `有两行的 ${names(key).zh} 完全相同，无法区分。`,
+  }),
+  tooManyRows: (most: number): Text => ({
+    en: `There are more than ${grouped(most)} rows, which is maxRows.`,
+    zh: `数据超过 ${grouped(most)} 行的上限（maxRows）。`,
+  }),
+  wrongUrl: (host: string, status: number): Text => ({
+    en: `${host} answers HTTP ${status}, so the url may be wrong.`,
+    zh: `${host} 返回 HTTP ${status}，配置中的地址（url）可能有误。`,
+  }),
+  oldTls: (host: string): Text => ({
+    en: `${host} does not speak TLS 1.2 or later.`,
+    zh: `${host} 不支持 TLS 1.2 及以上版本。`,
+  }),
+  noDatabase: (name: string): Text => ({ en: `There is no database ${name}.`, zh: `数据库 ${name} 不存在。` }),
+  noTableOrColumn: (table: string): Text => ({
+    en: `The table ${table}, or one of its columns, is missing.`,
+    zh: `找不到表 ${table}，或它缺少所需的列。`,
   }),
   fields: (fields: string[]): Text => ({
     en: `That concerns ${names(fields).en}.`,

@@ -1,6 +1,7 @@
 // What MySQL's errors mean. The server's own words can quote a cell, so they are shown only where they cannot.
 import type { MysqlConnection } from '../../../strategies/model.js';
 import { because, type ReasonKey } from '../../contract/catalogue/reasons.js';
+import { ofJobs } from '../../contract/catalogue/refusals.js';
 import type { Text } from '../../contract/catalogue/text.js';
 import type { FaultFields, FaultKind, System } from '../../contract/faults.js';
 import { Fault } from '../../runtime/fault.js';
@@ -110,8 +111,8 @@ function serverFault(error: DriverError, settings: MysqlConnection, sql: string)
   const { name, host, port, database } = settings;
   const { errno = 0, sqlState = '', code, message } = error;
   const fields: FaultFields = { system: systemOf(settings), table: tablesIn(sql) || undefined };
-  const fault = (kind: FaultKind, text: string): Fault =>
-    new MysqlFault(kind, `MySQL "${name}": ${text}`, errno, message, fields);
+  const fault = (kind: FaultKind, text: string, reason?: Text): Fault =>
+    new MysqlFault(kind, `MySQL "${name}": ${text}`, errno, message, { ...fields, reason });
   // The driver knows MySQL's names, and from 4000 on MariaDB gives the numbers other meanings.
   const number = `error ${errno}${code && errno < 4000 ? `, ${code}` : ''}`;
   const tables = fields.table ?? 'a table';
@@ -133,9 +134,18 @@ function serverFault(error: DriverError, settings: MysqlConnection, sql: string)
   }
   if (DENIED.includes(errno)) return fault('Credentials', `${message}. Check its user, password and privileges.`);
   if (errno === NO_SUCH_DATABASE) {
-    return fault('Config', `there is no database ${database}. Create it: CREATE DATABASE \`${database}\`;`);
+    return fault(
+      'Config',
+      `there is no database ${database}. Create it: CREATE DATABASE \`${database}\`;`,
+      ofJobs.noDatabase(database),
+    );
   }
-  if (WRONG_SHAPE.includes(errno)) return fault('Config', `${message}. Run: kdflow apply`);
+  if (WRONG_SHAPE.includes(errno))
+    return fault(
+      'Config',
+      `${message}. Run: kdflow apply`,
+      fields.table ? ofJobs.noTableOrColumn(fields.table) : undefined,
+    );
   if (errno === SYNTAX_ERROR) {
     return fault('Config', 'a statement has a syntax error. Check the conditions under `views`.');
   }

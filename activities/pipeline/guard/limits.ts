@@ -1,5 +1,6 @@
 // How much a job may remove before that looks more like a lost permission than like deletions.
-import { grouped } from '../../contract/words.js';
+import { shares } from '../../contract/catalogue/guard.js';
+import type { Text } from '../../contract/catalogue/text.js';
 
 export const MOST_ROWS = 1000;
 const SHARE = { of: 0.1, aboveRows: 100, fromBills: 10 };
@@ -9,11 +10,11 @@ const MOST = { of: 0.5, aboveRows: 3 };
 export const LARGE_TABLE: number = MOST_ROWS / SHARE.of;
 
 /** `held` is how many rows the target had before any of them went. */
-export function whyTooMany({ rows, bills }: { rows: number; bills: number }, held: number): string | undefined {
-  if (rows > MOST_ROWS) return `more than ${grouped(MOST_ROWS)}`;
-  if (rows > MOST.aboveRows && rows > held * MOST.of) return 'more than half';
+export function whyTooMany({ rows, bills }: { rows: number; bills: number }, held: number): Text | undefined {
+  if (rows > MOST_ROWS) return shares.rows(MOST_ROWS);
+  if (rows > MOST.aboveRows && rows > held * MOST.of) return shares.half;
   const isMany = rows > SHARE.aboveRows || bills >= SHARE.fromBills;
-  return isMany && rows > held * SHARE.of ? `more than ${SHARE.of * 100}%` : undefined;
+  return isMany && rows > held * SHARE.of ? shares.percent(SHARE.of * 100) : undefined;
 }
 
 /** Bills go on being deleted between `apply`'s count and the reload. */

@@ -1,5 +1,7 @@
 // The guard's judgement: which of the rows that Kingdee no longer gives look hidden, and not deleted.
-import { listed, nameBill, oneLine, plural } from '../../contract/words.js';
+import { lostBy, signs } from '../../contract/catalogue/guard.js';
+import { names, type Text } from '../../contract/catalogue/text.js';
+import { nameBill, oneLine } from '../../contract/words.js';
 import type { RowRef } from '../../hub/dead-letters.js';
 import { readRowDigests } from '../../hub/row-digests.js';
 import {
@@ -19,12 +21,12 @@ export const BILLS_NAMED = 10;
 const BILLS_SAMPLED = 20;
 
 /** Marks the job's removals that must not be made, and gives the reasons as clauses. `inTarget` is how many rows there were. */
-export async function holdWhatLooksHidden(context: PassContext, inTarget: number): Promise<string[]> {
+export async function holdWhatLooksHidden(context: PassContext, inTarget: number): Promise<Text[]> {
   const { scope, fenced } = context;
   const lost = await lostReferences(context);
   for (const reference of lost) await fenced((tx) => holdRemovals(tx, scope, { reference }));
-  const named = [...new Set(lost.map(nameReference))];
-  const reasons = lost.length > 0 ? [`and Kingdee no longer gives any row with ${listed(named)}`] : [];
+  const named = [...new Map(lost.map(nameReference).map((name) => [name.en, name])).values()];
+  const reasons = lost.length > 0 ? [signs.lostReferences(named)] : [];
 
   const againstAll = await objectionToAll(context, inTarget);
   if (!againstAll) return [...reasons, ...(await holdVanishedFromAudited(context)), ...(await holdReturned(context))];
@@ -33,8 +35,8 @@ export async function holdWhatLooksHidden(context: PassContext, inTarget: number
 }
 
 /** The reason enters Temporal's history, so of all values only an organisation's code is given. */
-const nameReference = ([field, value, kind]: Reference): string =>
-  kind === 'organisation' ? `the organisation ${oneLine(value, 60)} (${field})` : `their ${field}`;
+const nameReference = ([field, value, kind]: Reference): Text =>
+  kind === 'organisation' ? lostBy.organisation(oneLine(value, 60), field) : lostBy.other(field);
 
 /** Any bill can show that an organisation is lost. Drafts are deleted all day, so they show nothing of other references. */
 async function lostReferences(context: PassContext): Promise<Reference[]> {
@@ -70,20 +72,22 @@ async function lostReferences(context: PassContext): Promise<Reference[]> {
 }
 
 /** What speaks against all the removals that are not held yet. */
-async function objectionToAll(context: PassContext, inTarget: number): Promise<string | undefined> {
+async function objectionToAll(context: PassContext, inTarget: number): Promise<Text | undefined> {
   const { hub, scope, adapter, withTarget } = context;
   const loss = await totalLoss(hub, scope, 'free');
   if (loss.rows === loss.done) return undefined;
-  if (adapter.objectToLoss && loss.wholeBills > 0)
-    return `and ${adapter.objectToLoss(listed(await nameLosingBills(hub, scope, BILLS_NAMED, 'free', true), loss.wholeBills))}`;
+  if (adapter.objectToLoss && loss.wholeBills > 0) {
+    const bills = names(await nameLosingBills(hub, scope, BILLS_NAMED, 'free', true), loss.wholeBills);
+    return signs.lostWhole(adapter.objectToLoss(bills.en), bills);
+  }
   const tooMany = whyTooMany(loss, inTarget);
-  if (tooMany) return `which is ${tooMany}`;
+  if (tooMany) return signs.tooMany(tooMany);
   const inherited = loss.wholeBills > 0 && (await withTarget(async ({ takeover }) => takeover?.isInherited?.()));
-  return inherited ? 'the first from a table that kdflow did not create' : undefined;
+  return inherited ? signs.inherited : undefined;
 }
 
 /** An audited bill must be un-audited before it can be edited or deleted, and few are both between two jobs. */
-async function holdVanishedFromAudited(context: PassContext): Promise<string[]> {
+async function holdVanishedFromAudited(context: PassContext): Promise<Text[]> {
   const { scope, strategy, fenced } = context;
   // They are within the limits by now, and so few enough for one read.
   const audited = (await fenced((tx) => readRemovals(tx, scope, 'free'))).filter(({ loss }) => loss.audited);
@@ -102,15 +106,13 @@ async function holdVanishedFromAudited(context: PassContext): Promise<string[]> 
 
   const shortened = [...new Set(lines.map(({ bill, billNumber }) => nameBill(bill, billNumber)))].slice(0, BILLS_NAMED);
   return [
-    ...(lines.length > 0
-      ? [`and no date has moved on audited bills that lose lines: ${listed(shortened, lines.length)}`]
-      : []),
-    ...(bills.length > most ? [`and ${plural(bills.length, 'audited bill')} have vanished from Kingdee at once`] : []),
+    ...(lines.length > 0 ? [signs.undated(shortened, lines.length)] : []),
+    ...(bills.length > most ? [signs.vanished(bills.length)] : []),
   ];
 }
 
 /** A permission may have come back since the rows were read, and then none of the other signs shows. So this goes last. */
-async function holdReturned(context: PassContext): Promise<string[]> {
+async function holdReturned(context: PassContext): Promise<Text[]> {
   const { scope, strategy, source, fenced } = context;
   if (strategy.kind !== 'mirror' || !source.resumable) return [];
   const free = await fenced((tx) => readRemovals(tx, scope, 'free'));
@@ -119,7 +121,7 @@ async function holdReturned(context: PassContext): Promise<string[]> {
   const gone = new Set(await notGiven(context, rows, source));
   const bills = [...new Set(rows.flatMap((row) => (gone.has(row) ? [] : row.bill)))];
   await fenced((tx) => holdRemovals(tx, scope, { bills }));
-  return bills.length > 0 ? ['and Kingdee gives some of them again, which the next sync will see'] : [];
+  return bills.length > 0 ? [signs.returned] : [];
 }
 
 const oneOfEachBill = (rows: Removal[]): Removal[] => [...new Map(rows.map((row) => [row.bill, row])).values()];

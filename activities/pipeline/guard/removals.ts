@@ -1,9 +1,10 @@
 // The removal guard. A lost permission looks like deleted rows, so in every job every removal comes through here.
+import { signs, whyHeld, wouldGo } from '../../contract/catalogue/guard.js';
 import { notices } from '../../contract/catalogue/notices.js';
-import { ofJobs } from '../../contract/catalogue/refusals.js';
+import { phrases, type Text } from '../../contract/catalogue/text.js';
 import { sumCounts, type Counts } from '../../contract/counts.js';
 import type { Checked } from '../../contract/passes.js';
-import { grouped, listed, plural } from '../../contract/words.js';
+import { listed, plural } from '../../contract/words.js';
 import { closeLetters, lettersOfBills, rowId } from '../../hub/dead-letters.js';
 import { raiseNotice } from '../../hub/notices.js';
 import {
@@ -30,7 +31,7 @@ interface Decision {
   /** Which removals may be made. None, while Kingdee gives no rows and so nothing can be judged. */
   allowed?: 'all' | 'free';
   /** Why the job cannot succeed. */
-  objection?: string;
+  objection?: Text;
 }
 
 /** A held row stays held until Kingdee gives it again, or a person allows it to go. */
@@ -45,8 +46,7 @@ async function decide(context: PassContext): Promise<Decision> {
   if (all.rows === all.done || (free.rows === free.done && (await holdsNoMore()))) return { allowed: 'free' };
 
   const inTarget = (await withTarget((target) => target.countRows())) + all.done;
-  const wouldGo = (rows: number): string => `${grouped(rows)} of ${plural(inTarget, 'row')} would go`;
-  if (await source.isEmpty()) return { objection: `${wouldGo(all.rows)}, and Kingdee gives no rows at all` };
+  if (await source.isEmpty()) return { objection: phrases(wouldGo(all.rows, inTarget), signs.noRows) };
   const { allowedLoss = 0, rowsUnderOldKey = inTarget } = applied.targetState;
   // Each row that has come under the new key takes the place of one under the old.
   const replaced = Math.max(inTarget - rowsUnderOldKey, 0);
@@ -55,8 +55,8 @@ async function decide(context: PassContext): Promise<Decision> {
   const reasons = await holdWhatLooksHidden(context, inTarget);
   const { rows } = await totalLoss(hub, scope, 'held');
   if (rows === 0 || (await holdsNoMore())) return { allowed: 'free' };
-  const why = reasons.join(', ') || `and the guard has held them${isSync ? '' : ' since an earlier job'}`;
-  return { allowed: 'free', objection: `${wouldGo(rows)}, ${why}` };
+  const why = reasons.length > 0 ? reasons : [signs.heldAlready(!isSync)];
+  return { allowed: 'free', objection: phrases(wouldGo(rows, inTarget), ...why) };
 }
 
 /** Makes the removals that the job collected, apart from those that look like a lost permission. */
@@ -73,11 +73,10 @@ export async function removeCollected(context: PassContext): Promise<Checked> {
   const { wholeBills, done } = await totalLoss(hub, scope, 'done');
   const notes = wholeBills > 0 ? [await announce(context, wholeBills)] : [];
   if (!objection) return { counts, notes };
-  const refused = `${done > 0 ? 'No more was' : 'Nothing was'} removed: ${objection}.`;
+  const refused = `${done > 0 ? 'No more was' : 'Nothing was'} removed: ${objection.en}.`;
   const allow = `the rows should go, run: kdflow ${commandFor(context)} ${pass.strategy} --allow-deletes`;
   const held = await totalLoss(hub, scope, 'held');
-  const reason =
-    held.bills > 0 ? ofJobs.held(held.bills, await nameLosingBills(hub, scope, BILLS_NAMED, 'held')) : undefined;
+  const reason = whyHeld(objection, await nameLosingBills(hub, scope, BILLS_NAMED, 'held'), held.bills);
   if (follows(context)) {
     const cause = 'No change in Kingdee explains that, so it may be a mistake in the config, such as in a view.';
     throw new Fault('RemovalRefused', `${refused} ${cause} If ${allow}`, { symptom: 'unexplained-removals', reason });
@@ -127,7 +126,7 @@ export async function foreseeRemovals(context: PassContext): Promise<Checked> {
   return {
     notes: [
       `A reconcile would remove ${whole}: ${bills}.`,
-      ...(objection ? [`The guard would hold them: ${objection}.`] : []),
+      ...(objection ? [`The guard would hold them: ${objection.en}.`] : []),
     ],
   };
 }

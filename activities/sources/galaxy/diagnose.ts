@@ -1,6 +1,7 @@
 // One bad key fails a whole query and Kingdee names only the first, so the rest are found by the form's metadata
 // and by halving the list.
 import type { FormQuery } from '../../../strategies/model.js';
+import { ofJobs } from '../../contract/catalogue/refusals.js';
 import { Fault } from '../../runtime/fault.js';
 import { orFault } from '../../runtime/findings.js';
 import { ignoring, LoginFailure, LoginRefused } from '../faults.js';
@@ -114,5 +115,5 @@ export function diagnosisFault(client: GalaxyClient, form: string, { badFields, 
     problems.push(`${where} has no field ${badFields.join(', ')}. \`kdflow fields ${form}\` lists the real keys.`);
   }
   if (refused) problems.push(advice[refused.part], refused.fault.message);
-  return new Fault('BadQuery', problems.join(' '));
+  return new Fault('BadQuery', problems.join(' '), { reason: refused ? undefined : ofJobs.noFields(form, badFields) });
 }

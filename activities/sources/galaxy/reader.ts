@@ -1,5 +1,6 @@
 import type { FormQuery } from '../../../strategies/model.js';
 import { sameName } from '../../../strategies/problems.js';
+import { ofJobs } from '../../contract/catalogue/refusals.js';
 import { Fault } from '../../runtime/fault.js';
 import type { SourceContext } from '../source.js';
 import type { Answer, BillQuery, GalaxyClient } from './client.js';
@@ -88,7 +89,9 @@ export function createReader(client: GalaxyClient, whole: FormQuery, context: So
 function cannotSelect({ connection }: GalaxyClient, form: string, fields: string[]): Fault {
   const problem = `${form} on connection "${connection.name}" has no field ${fields.join(', ')} to select bills by.`;
   const fix = 'Correct the setting that names it: orgField, billTypeField, sinceField, businessDate or filter.';
-  return new Fault('BadQuery', `${problem} ${fix} \`kdflow fields ${form}\` lists the real keys.`);
+  return new Fault('BadQuery', `${problem} ${fix} \`kdflow fields ${form}\` lists the real keys.`, {
+    reason: ofJobs.noFields(form, fields),
+  });
 }
 
 export function keysOf({ billKey, lineKey }: FormQuery): string[] {

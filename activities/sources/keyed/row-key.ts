@@ -1,5 +1,6 @@
 // The key of a row that has no id: the values of its key fields, joined.
 import { hash } from 'node:crypto';
+import { ofJobs } from '../../contract/catalogue/refusals.js';
 import { Fault } from '../../runtime/fault.js';
 import { refusedKeyPart } from '../refused-key.js';
 import type { Cell } from '../source.js';
@@ -23,5 +24,6 @@ export function repeatedKey(key: string[], given: string[], where: string, orEls
     'BadData',
     `The key [${key.join(', ')}] is not unique in ${where}: two rows have the same values in it, and would overwrite ` +
       `each other. Add the field that tells them apart to key, such as a currency or a dimension. ${orElse}`.trimEnd(),
+    { reason: ofJobs.repeatedKey(key) },
   );
 }

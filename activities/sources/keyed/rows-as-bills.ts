@@ -1,5 +1,5 @@
 // What the sources of rows with no id share.
-import { ofSelections } from '../../contract/catalogue/refusals.js';
+import { ofJobs, ofSelections } from '../../contract/catalogue/refusals.js';
 import type { Window } from '../../contract/ranges.js';
 import { Fault, refusal } from '../../runtime/fault.js';
 import { isAsterisks } from '../masks.js';
@@ -25,5 +25,7 @@ export function refuseChangeDates(name: string, { from, to, by }: Window): void 
 }
 
 export function tooManyRows(where: string, maxRows: number): Fault {
-  return new Fault('BadData', `${where} has more than ${maxRows} rows. Select fewer, or raise maxRows.`);
+  return new Fault('BadData', `${where} has more than ${maxRows} rows. Select fewer, or raise maxRows.`, {
+    reason: ofJobs.tooManyRows(maxRows),
+  });
 }
