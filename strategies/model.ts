@@ -13,6 +13,8 @@ export interface Config extends Pick<
   'language' | 'console' | 'retention' | 'timing' | 'metrics' | 'webhook'
 > {
   file: string;
+  /** Of the file's keys and values, before its variables are filled in. So it is the same on every machine. */
+  digest: string;
   temporal: TemporalSettings;
   connections: Record<string, Connection>;
   hub: MysqlConnection;

@@ -11,7 +11,7 @@ export type Timing = Sections['timing'];
 export type Webhook = NonNullable<Sections['webhook']>;
 
 export type TemporalSettings = Sections['temporal'] & {
-  /** The TEMPORAL_* variables of the environment and of `.env`; the environment wins. */
+  /** The TEMPORAL_* variables and KDFLOW_TEMPORAL_PORT, of the environment and of `.env`; the environment wins. */
   env: Record<string, string>;
 };
 

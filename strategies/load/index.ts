@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { z } from 'zod';
@@ -35,10 +36,15 @@ export function loadDocument(yaml: YamlFile, file: string, env: NodeJS.ProcessEn
     if (!path.some((_, index) => unset.has(path.slice(0, index + 1).join('.')))) report(path, message);
   });
   if (!config || problems.length > 0) throw new ConfigError(describe(problems, file, yaml));
-  return config;
+  return Object.assign(config, { digest: hash('sha256', JSON.stringify(yaml.value)) });
 }
 
-function build(file: string, written: unknown, variables: Environment, report: Report): Config | undefined {
+function build(
+  file: string,
+  written: unknown,
+  variables: Environment,
+  report: Report,
+): Omit<Config, 'digest'> | undefined {
   // A section whose lines are all commented out is null.
   const given = isMapping(written) ? withoutNulls(written, Object.keys(sections)) : written;
   const top = validate(z.strictObject(sections), given, report);
@@ -73,7 +79,7 @@ function build(file: string, written: unknown, variables: Environment, report: R
   const { temporal, language, retention, timing, metrics, webhook } = top;
   if (timing.firstRetry > timing.longestRetry) report(['timing'], 'Make longestRetry at least as long as firstRetry.');
   if (webhook && !webhook.allowCleartext) refuseCleartextWebhook(webhook, under(report, 'webhook'));
-  const env = Object.fromEntries([...variables].filter(([name]) => name.startsWith('TEMPORAL_')));
+  const env = Object.fromEntries([...variables].filter(([name]) => /^(TEMPORAL_|KDFLOW_TEMPORAL_PORT$)/.test(name)));
   const loaded = { strategies, joinedViews, language, connections: Object.fromEntries(connections) };
   const loadViews = (): Config['businessViews'] => loadBusinessViews(top.views, loaded, under(report, 'views'));
   // Reading the views' files takes a moment, and most commands have no use for them. Only `views` can have mistakes.
