@@ -8,6 +8,7 @@ import type { Database } from '../activities/databases/mysql/database.js';
 import { Fault } from '../activities/runtime/fault.js';
 import { openHub } from '../activities/systems.js';
 import { loadConfig } from '../strategies/load/index.js';
+import type { Needs } from '../strategies/load/stand-ins.js';
 import type { Config } from '../strategies/model.js';
 import { reachTemporal } from '../worker/temporal.js';
 import { openTerminal, type Streams, type Terminal } from './terminal.js';
@@ -36,7 +37,8 @@ export interface Invocation {
   cwd: string;
   /** From `--config`, or else the environment. */
   configFile: string;
-  config(): Config;
+  /** The first call says which systems the command needs. The variables of the others need not be set. */
+  config(needs?: Needs): Config;
   hub(): Database;
   temporal(): Promise<Client>;
   close(): Promise<void>;
@@ -63,8 +65,8 @@ export function beginInvocation({ env, cwd, ...streams }: Environment): Invocati
     exitCode: EXIT.done,
     cwd,
     configFile: resolve(cwd, env.KDFLOW_CONFIG || 'kdflow.yaml'),
-    config() {
-      config ??= loadConfig(invocation.configFile, env);
+    config(needs) {
+      config ??= loadConfig(invocation.configFile, env, needs);
       invocation.terminal.secrets = config.secrets;
       return config;
     },

@@ -74,7 +74,7 @@ export const exportCommand: Commands = (program, invocation) => {
     )
     .option('--sum <list>', 'add these up, split by their currency or unit', listOf(String))
     .option('--count <list>', 'count the different values of these', listOf(String))
-    .option('--order <list>', 'such as date or amount:desc (default: by date)', listOf(readOrder))
+    .option('--order <list>', 'such as date or amount:desc', listOf(readOrder))
     .option('--all-rows', "also a strategy's rows that do not count, such as drafts")
     .addOption(new Option('--language <language>', "of the headings (default: the config's)").choices(['en', 'zh']))
     .option('--raw', 'for programs: names as headings, and each value exactly as it is stored')
@@ -92,7 +92,7 @@ export const exportCommand: Commands = (program, invocation) => {
 
 async function runExport(invocation: Invocation, table: string, options: Options): Promise<void> {
   const { terminal } = invocation;
-  const config = invocation.config();
+  const config = invocation.config('hub');
   const { out: typed, language = config.language, raw, json, ...query } = options;
   const file = await requireWritable(invocation.cwd, typed, FORMATS);
   const format = endingOf(file) as ExportOptions['format'];

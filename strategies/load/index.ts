@@ -12,24 +12,25 @@ import { loadBusinessViews } from './business-views/index.js';
 import { chooseHub, connectionType, loadConnection, secretsOf } from './connections.js';
 import { readYaml, type YamlFile } from './document.js';
 import { readEnvironment, substitute, type Environment } from './environment.js';
+import { withStandIns, type Needs } from './stand-ins.js';
 import { loadStrategies } from './strategies.js';
 import { validate, withoutNulls } from './validate.js';
 
 /** Reads a config file and the .env beside it. Throws a ConfigError that lists every problem found. */
-export function loadConfig(file: string, env: NodeJS.ProcessEnv = process.env): Config {
+export function loadConfig(file: string, env: NodeJS.ProcessEnv = process.env, needs?: Needs): Config {
   if (!existsSync(file)) {
     throw new ConfigError(`${file}: There is no such file. Run kdflow init to write one, or name yours with --config.`);
   }
-  return loadDocument(readYaml(file), file, env);
+  return loadDocument(readYaml(file), file, env, needs);
 }
 
 /** The same for a file that has been read already, or is yet to be written. */
-export function loadDocument(yaml: YamlFile, file: string, env: NodeJS.ProcessEnv): Config {
+export function loadDocument(yaml: YamlFile, file: string, env: NodeJS.ProcessEnv, needs: Needs = 'all'): Config {
   const variables = readEnvironment(join(dirname(file), '.env'), env);
   const problems: Problem[] = [];
   const report: Report = (path, message) => problems.push({ path, message });
 
-  const written = substitute(yaml.value ?? {}, variables, report);
+  const written = substitute(withStandIns(yaml.value ?? {}, variables, needs), variables, report);
   // A value whose variable is unset would fail a second time, for no new reason.
   const unset = new Set(problems.map(({ path }) => path.join('.')));
   const config = build(resolve(file), written, variables, (path, message) => {
