@@ -35,6 +35,7 @@ export interface Invocation {
   terminal: Terminal;
   exitCode: number;
   cwd: string;
+  env: NodeJS.ProcessEnv;
   /** From `--config`, or else the environment. */
   configFile: string;
   /** The first call says which systems the command needs. The variables of the others need not be set. */
@@ -64,6 +65,7 @@ export function beginInvocation({ env, cwd, ...streams }: Environment): Invocati
     terminal: openTerminal(streams),
     exitCode: EXIT.done,
     cwd,
+    env,
     configFile: resolve(cwd, env.KDFLOW_CONFIG || 'kdflow.yaml'),
     config(needs) {
       config ??= loadConfig(invocation.configFile, env, needs);

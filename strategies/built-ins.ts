@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { distance } from 'fastest-levenshtein';
-import { Document, isMap, visit } from 'yaml';
+import { Document, isMap, parse, visit } from 'yaml';
 import { inFull } from './built-in-fields.js';
 import { readYaml } from './load/document.js';
 import type { Totals } from './model.js';
@@ -74,7 +74,9 @@ function describeAll(): BuiltIn[] {
     const [heading = '', ...comments] = /^(# .*\n)*/.exec(text)![0].match(/(?<=^# ).*/gm) ?? [];
     const [, title = '', area = '', summary = ''] = /^(.+) \((\w+)\): (.+)$/.exec(heading) ?? [];
     const init = comments.find((comment) => comment.startsWith('init: '));
-    const { form, report, lineKey, table, path } = keysOf(name) as Record<string, string | undefined>;
+    // To parse every file whole would delay a command by a third of a second.
+    const plainKeys = text.match(/^(form|report|lineKey|table|path): .*/gm)?.join('\n') ?? '{}';
+    const { form, report, lineKey, table, path } = parse(plainKeys) as Record<string, string | undefined>;
     return {
       ...{ name, title, area, summary, lineKey, table, path },
       notes: comments.filter((comment) => comment !== init),

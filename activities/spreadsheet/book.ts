@@ -94,10 +94,11 @@ function bookIn(add: AddSheet, { language, mostRows = EXCELS_ROWS }: BookOptions
 }
 
 function fittingHeight(cells: Written[], widths: number[]): number {
-  const heights = cells.map(({ value, look }, column) =>
-    look === 'wrapped' && typeof value === 'string' ? heightOf(value, widths[column]!) : 0,
+  return cells.reduce(
+    (most, { value, look }, column) =>
+      look === 'wrapped' && typeof value === 'string' ? Math.max(most, heightOf(value, widths[column]!)) : most,
+    HEIGHTS.line + HEIGHTS.margins,
   );
-  return Math.max(HEIGHTS.line + HEIGHTS.margins, ...heights);
 }
 
 /** Not every spreadsheet fits a row to its text, and none does for a merged cell. In points. */

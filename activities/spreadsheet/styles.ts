@@ -91,7 +91,8 @@ export function createStyles(font: string): Styles {
   const unstyled = { numFmtId: 0, fontId: 0, fillId: 0, borderId: 0 };
   const styles = [element('xf', { ...unstyled, xfId: 0 })];
   const formats: string[] = [];
-  const known = new Map<string, number>();
+  /** By format, by look, and by how a cell is aligned. A key that was made for each cell would take long. */
+  const known = new Map<Styled['format'], Partial<Record<Look, number[]>>>();
 
   function styleXml({ format, look = 'plain', right }: Styled, shrinks: boolean): string {
     const style: Style = LOOKS[look];
@@ -111,9 +112,9 @@ export function createStyles(font: string): Styles {
     of(cell) {
       // A number that does not fit its column would show as ###, or without its first digits.
       const shrinks = cell.right === true || cell.value instanceof Date;
-      const key = `${cell.format} ${cell.look} ${cell.right} ${shrinks}`;
-      if (!known.has(key)) known.set(key, placeIn(styles, styleXml(cell, shrinks)));
-      return known.get(key)!;
+      const byLook = known.get(cell.format) ?? known.set(cell.format, {}).get(cell.format)!;
+      const numbers = (byLook[cell.look ?? 'plain'] ??= []);
+      return (numbers[Number(shrinks) + Number(cell.right === true)] ??= placeIn(styles, styleXml(cell, shrinks)));
     },
     xml() {
       const lists = Object.entries({

@@ -54,15 +54,17 @@ export async function writeXlsx(
   delivered.catch((error: unknown) => failed.abort(error));
   const styles = createStyles(font);
   const sheets: Sheet[] = [];
+  const columnNames: string[] = [];
 
   async function* sheetXml(sheet: Sheet, rows: Iterable<Row> | AsyncIterable<Row>): AsyncGenerator<string> {
     const merged: string[] = [];
     let [xml, count] = [sheetStart(sheet), 0];
     for await (const { cells, height, mergedFrom } of rows) {
-      const number = ++count;
-      const at = (column: number): string => `${columnName(column)}${number}`;
-      const inRow = cells.map((cell, column) => cellXml(`r="${at(column)}" s="${styles.of(cell)}"`, cell));
-      xml += `<row r="${number}" ht="${height}" customHeight="1">${inRow.join('')}</row>`;
+      const number = String(++count);
+      const at = (column: number): string => (columnNames[column] ??= columnName(column)) + number;
+      xml += `<row r="${number}" ht="${height}" customHeight="1">`;
+      for (const [column, cell] of cells.entries()) xml += cellXml(`r="${at(column)}" s="${styles.of(cell)}"`, cell);
+      xml += '</row>';
       if (mergedFrom !== undefined) merged.push(`${at(mergedFrom)}:${at(cells.length - 1)}`);
       if (xml.length < CHUNK) continue;
       yield xml;

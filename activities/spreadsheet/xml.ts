@@ -9,7 +9,8 @@ export const NAMESPACES = {
 
 const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;' };
 
-export const escaped = (text: string): string => text.replace(/[&<>"]/g, (character) => ENTITIES[character]!);
+export const escaped = (text: string): string =>
+  /[&<>"]/.test(text) ? text.replace(/[&<>"]/g, (character) => ENTITIES[character]!) : text;
 
 /** `children` are XML already. */
 export function element(name: string, attributes: Record<string, string | number> = {}, ...children: string[]): string {

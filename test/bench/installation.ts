@@ -19,7 +19,7 @@ const COLUMNS =
   FStockOrgID_FName FStockInOrgID_FNumber FStockInOrgID_FName FNOTE FSTKTRSOUTENTRY_FSeq FMaterialID FMaterialID_FNumber
   FMaterialID_FName FMaterialID_FSpecification FUnitID_FNumber FQty FBaseUnitID_FNumber FBaseQty FSrcStockID_FNumber
   FSrcStockID_FName FDestStockID_FNumber FDestStockID_FName FEntryNote`.split(/\s+/);
-const PRINT_USAGE_AT_EXIT = `data:text/javascript,import{isMainThread}from'node:worker_threads';
+export const PRINT_USAGE_AT_EXIT = `data:text/javascript,import{isMainThread}from'node:worker_threads';
   if(isMainThread)process.on('exit',()=>console.log(JSON.stringify(process.resourceUsage())))`;
 
 export interface Servers {

@@ -7,6 +7,7 @@ import { longestHistory } from '../support/history-size.js';
 import { buildRelease, LAST_RELEASE } from '../upgrade/release.js';
 import { actionsOfATick } from './actions.js';
 import { measureCounting } from './counting.js';
+import { measureExports } from './exports.js';
 import { install } from './installation.js';
 import { measureProof } from './proof.js';
 import { serialScript, sourceLimit } from './references.js';
@@ -116,6 +117,11 @@ const SCENARIOS = {
     title: `A proof of a month of ${whole(lines)} lines, modelled latency, default settings`,
     options: { lines, latency },
     measure: (installation) => measureProof(installation, show),
+  },
+  exports: {
+    title: `Exports of ${whole(lines)} lines`,
+    options: { lines, erp: { callsPerMinute: 60_000 } },
+    measure: (installation) => measureExports(installation, lines, show, figure),
   },
   binlog: {
     title: `What ${whole(lines / 10)} lines write to the binlog`,

@@ -4,6 +4,16 @@ import { lengthOfTime, names, sentences, type Text } from './text.js';
 
 const quoted = (typed: string): string => JSON.stringify(oneLine(typed, 60));
 
+export const whyNoSum = {
+  wholeBill: { en: 'It belongs to the whole bill, and repeats on each line.', zh: '它是整单的数值，在每一行重复。' },
+  unknownUnit: {
+    en: 'It may be a price or a rate, and has no known currency or unit.',
+    zh: '它可能是单价或比率，且不知道其币别或单位。',
+  },
+  empty: { en: 'It is not filled, or its currency or unit is not.', zh: '该列或其币别、单位没有数据。' },
+  other: { en: 'It is not an amount or a quantity.', zh: '它不是金额或数量。' },
+};
+
 export const mistakes = {
   noTable: (typed: string, suggestion: string): Text => ({
     en: `There is no table or view ${quoted(typed)}. ${suggestion}`,
@@ -27,28 +37,16 @@ export const mistakes = {
     en: `${column} is not filled, since Kingdee does not give its field or it is still being loaded. No figure can go by it.`,
     zh: `金蝶没有提供 ${column} 的字段，或该列仍在加载，不能用于筛选、分组或合计。`,
   }),
-  noSum(
-    column: string,
-    why: 'wholeBill' | 'unknownUnit' | 'empty' | undefined,
-    others: string[],
-    isOwn: boolean,
-  ): Text {
+  noSum(column: string, why: keyof typeof whyNoSum | undefined, others: string[], isOwn: boolean): Text {
     const setting = isOwn ? `the view's columns: { ${column}: { per: COLUMN } }` : "the strategy's totals.sums";
-    const reasons = {
-      wholeBill: {
-        en: 'it belongs to the whole bill, and repeats on each line.',
-        zh: '它是整单的数值，在每一行重复。',
-      },
-      unknownUnit: {
-        en: `it may be a price or a rate, and has no known currency or unit. If it has one, name that in ${setting}.`,
-        zh: '它可能是单价或比率，且不知道其币别或单位。',
-      },
-      empty: { en: 'it is not filled, or its currency or unit is not.', zh: '该列或其币别、单位没有数据。' },
-      other: { en: 'it is not an amount or a quantity.', zh: '它不是金额或数量。' },
-    }[why ?? 'other'];
     return sentences(
-      { en: `${column} cannot be added up: ${reasons.en}`, zh: `${column} 不能合计：${reasons.zh}` },
-      others.length > 0 && { en: `These can: ${names(others).en}.`, zh: `可以合计的有：${names(others).zh}。` },
+      { en: `${column} cannot be added up.`, zh: `${column} 不能合计。` },
+      whyNoSum[why ?? 'other'],
+      why === 'unknownUnit' && { en: `If it has one, name that in ${setting}.`, zh: '' },
+      others.length > 0 && {
+        en: `These can be added up: ${names(others).en}.`,
+        zh: `可以合计的有：${names(others).zh}。`,
+      },
     );
   },
   noDate: (table: string): Text => ({

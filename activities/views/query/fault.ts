@@ -8,6 +8,6 @@ export class QueryFault extends Fault {
     /** A `mistake` is the caller's to correct. A table `refuses` while its figures would be wrong. */
     readonly why: 'mistake' | 'refuses' | 'tooSlow' = 'mistake',
   ) {
-    super(why === 'mistake' ? 'BadRequest' : 'Unavailable', text.en);
+    super(why === 'mistake' ? 'BadRequest' : 'Unavailable', text.en, { reason: text });
   }
 }

@@ -31,11 +31,13 @@ export interface Column {
   label: Text;
   /** A month is text, such as 2026-03. */
   type: ColumnType | 'month';
-  /** The meaning of each known value. */
-  codes?: Record<string, Text>;
+  /** What people call each known value. */
+  codes?: Record<string, Text & { note?: Text }>;
 }
 
 export interface TableColumn extends Column {
+  /** What its label has no room for. */
+  note?: Text;
   /** The column that has the names of its codes. */
   names?: string;
   /** Set if it can be added up: the columns by which its sum is always split, such as its currency or its unit. */
@@ -86,7 +88,7 @@ export interface Query {
   sum?: string[];
   /** The columns whose different values are counted. */
   count?: string[];
-  /** By default by date, or by what is grouped by. */
+  /** By default as the rows are stored, by date for a view's chosen dates, or by what is grouped by. */
   order?: { column: string; descending?: boolean }[];
 }
 
@@ -159,6 +161,13 @@ export interface Freshness {
   sources: { strategy: string; syncedAt?: string; verdict?: Verdict; problems: Problem[] }[];
   /** All that could make the answer wrong or incomplete, in words. It includes the sources' problems. */
   warnings: Text[];
+}
+
+export interface Health {
+  healthy: boolean;
+  /** Each with what it lacks itself. The problems of its strategies are in `freshness`. */
+  tables: (Table & Pick<Freshness, 'warnings'>)[];
+  freshness: Freshness;
 }
 
 export const FORMATS = ['xlsx', 'csv'] as const;

@@ -5,7 +5,7 @@ import { quoteName } from '../../databases/mysql/statements.js';
 import { testsOf, type Test } from './conditions.js';
 import { QueryFault } from './fault.js';
 import { groupsOf, read, shown, splitsOf, summedColumn, type Output } from './groups.js';
-import type { Query, TableColumn } from './model.js';
+import type { Query, Table, TableColumn } from './model.js';
 import { columnOf } from './names.js';
 import type { Source } from './source.js';
 
@@ -44,7 +44,9 @@ export function planQuery(source: Source, query: Query, timeZone: string): Plan 
   if (empty.length > 0) notes.push(queryNotes.emptyColumns(empty));
   return {
     ...{ source, tests, outputs, isGrouped, sums, notes },
-    order: isGrouped ? orderOfGroups(outputs, order) : orderOfRows(source, order),
+    order: isGrouped
+      ? orderOfGroups(outputs, order)
+      : orderOfRows(source, order.length > 0 ? order : usualOrder(table, query)),
   };
 }
 
@@ -60,10 +62,14 @@ function orderOfGroups(outputs: Output[], asked: NonNullable<Query['order']>): P
   ];
 }
 
+/** To sort a whole table takes as long as to read it. A mirror's key is the order in which its lines were entered. */
+function usualOrder({ kind, roles }: Table, { month, from, to }: Query): NonNullable<Query['order']> {
+  return kind !== 'mirror' && (month ?? from ?? to) !== undefined ? [{ column: roles.date! }] : [];
+}
+
 /** The key runs the same way as the last column, so that one index can give both. */
 function orderOfRows({ table, key, agesSince = {} }: Source, asked: NonNullable<Query['order']>): Plan['order'] {
-  const { date } = table.roles;
-  const order = (asked.length > 0 || !date ? asked : [{ column: date }]).map(({ column, descending = false }) => {
+  const order = asked.map(({ column, descending = false }) => {
     const { name } = columnOf(table, column);
     return Object.hasOwn(agesSince, name) ? { name: agesSince[name]!, descending: !descending } : { name, descending };
   });

@@ -38,7 +38,7 @@ export async function viewSource(
     const isMonth = type === 'text' && (WHOLE_MONTHS.includes(column) || (column === view.date && isShort));
     const splits = per && [dataCentre ?? [], apart, per].flat();
     return {
-      ...{ name: column, label, codes, type: isMonth ? 'month' : type },
+      ...{ name: column, label, note: rest.note, codes, type: isMonth ? 'month' : type },
       names: all.find((other) => other === `${column}_name`),
       ...(isNumber({ type }) && (splits ? { per: splits } : (!file || type === 'decimal') && { noSum: 'unknownUnit' })),
       isEmpty: emptyColumns.includes(column) || undefined,
