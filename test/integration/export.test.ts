@@ -41,9 +41,9 @@ const SAFE = ['急件，"加急"', 'a,b\r\nc', 'Marble', '😀', 'FBDC001'];
 test('text stays text and digits stay exact, in both formats', async () => {
   const notes = [...CONVERTED, ...SAFE];
   const world = await startWorld({ bills: notes.length, sections: { language: 'zh' } });
-  const ids = world.out.ids();
+  const [ids, times] = [world.out.ids(), ['08:30:00', '08:30:00.250']];
   for (const [index, id] of ids.entries())
-    world.out.edit(id, { FNote: notes[index], FDate: `2026-03-${10 + index}T00:00:00` }, null);
+    world.out.edit(id, { FNote: notes[index], FDate: `2026-03-${10 + index}T${times[index] ?? '00:00:00'}` }, null);
   await world.job('backfill');
   const lines = world.galaxy.rows('STK_TRANSFEROUT', ['FID', 'FNote', 'FQty', 'FDate', 'FDocumentStatus']);
   const exported = async (out: string, ...flags: string[]) => {
@@ -74,6 +74,12 @@ test('text stays text and digits stay exact, in both formats', async () => {
   );
   expect(body.filter(([, , qty]) => /\.\d*0$/.test(qty))).toEqual([]);
   expect(['是', '否']).toContain(body[0][4]);
+  // Excel shows a time with milliseconds as its minutes and seconds alone.
+  expect([...new Set(body.map((row) => row[3]))].slice(0, 3)).toEqual([
+    '2026-03-10 08:30:00',
+    '\t2026-03-11 08:30:00.25',
+    '2026-03-12',
+  ]);
 
   const raw = readCsv(readFileSync((await exported('raw.csv', '--raw')).file, 'utf8'));
   expect(raw.map((row) => row.slice(0, 2))).toEqual([

@@ -13,6 +13,8 @@ const [TAB, LF, CR, QUOTE, COMMA, POINT, ZERO] = [9, 10, 13, 34, 44, 46, 48];
 /** Without it, Excel reads the file in the computer's own encoding. */
 const BOM = Buffer.from('\uFEFF');
 const EXCELS_DIGITS = 15;
+const DAY_LENGTH = 10;
+const MIDNIGHT = Buffer.from(' 00:00:00');
 
 /** Text that a spreadsheet would compute, or turn into a number, a date, a truth value or an error. */
 const IS_CONVERTED =
@@ -90,13 +92,22 @@ class CsvPiece {
   }
 }
 
-/** Where a decimal ends without its last zeros. */
+/** Where a decimal or a time ends, without the last zeros of its fraction. */
 function endOfDigits(bytes: Buffer, start: number, end: number): number {
   let last = end - 1;
   while (last > start && bytes[last] === ZERO) last--;
   if (bytes[last] === POINT) return last;
   for (let at = last; at > start; at--) if (bytes[at] === POINT) return last + 1;
   return end;
+}
+
+/** Midnight is left out. A time with a fraction stays text, or Excel would show its minutes and seconds alone. */
+function addTime(piece: CsvPiece, bytes: Buffer, start: number, end: number): void {
+  const last = endOfDigits(bytes, start, end);
+  const hasFraction = last - start > DAY_LENGTH + MIDNIGHT.length;
+  let same = 0;
+  while (same < MIDNIGHT.length && bytes[start + DAY_LENGTH + same] === MIDNIGHT[same]) same++;
+  piece.add(bytes, start, same === MIDNIGHT.length && !hasFraction ? start + DAY_LENGTH : last, hasFraction);
 }
 
 /** `pieces` have whole rows, as MySQL sends them. `raw` is for programs, which get each text exactly as it is. */
@@ -117,6 +128,7 @@ export async function* csvOf(
   yield raw ? head.bytes : Buffer.concat([BOM, head.bytes]);
 
   const isDecimal = columns.map(({ type }) => type === 'decimal');
+  const isTime = columns.map(({ type }) => !raw && type === 'datetime');
   const isInteger = columns.map(({ type }) => !raw && type === 'integer');
   const isText = columns.map(({ type }) => !raw && ['text', 'longtext', 'id', 'month'].includes(type));
   const spelled = columns.map(
@@ -135,6 +147,7 @@ export async function* csvOf(
           );
           if (words) addWords(piece, words);
           else if (isText[index]) piece.add(bytes, start, end, isConverted(bytes, start, end));
+          else if (isTime[index]) addTime(piece, bytes, start, end);
           else if (isDecimal[index]) piece.add(bytes, start, endOfDigits(bytes, start, end), false);
           else piece.add(bytes, start, end, isInteger[index]! && end - start > EXCELS_DIGITS);
         }

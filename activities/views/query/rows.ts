@@ -12,7 +12,7 @@ const MOST_TOTALS = 10_000;
 export function cellOf(value: Stored, type: Column['type']): string | null {
   if (value === null) return null;
   const text = typeof value === 'object' ? JSON.stringify(value) : String(value);
-  return type === 'decimal' && text.includes('.') ? text.replace(/\.?0*$/, '') : text;
+  return (type === 'decimal' || type === 'datetime') && text.includes('.') ? text.replace(/\.?0*$/, '') : text;
 }
 
 /** Also how many of the rows that each sum covers have no value, since SUM passes over them. */
