@@ -2,6 +2,7 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { openHub } from '../../activities/systems.js';
 import { listTables, runQuery, strategyOfBill } from '../../activities/views/query/index.js';
+import { startGalaxy } from '../../sandbox/galaxy/index.js';
 import { loadConfig } from '../../strategies/load/index.js';
 import { units } from '../support/workbook.js';
 import { OUT, startWorld } from '../support/world.js';
@@ -224,4 +225,50 @@ test('values are read as people type them, text stays text, and an answer says w
   const slow = 'SELECT a.FID FROM transfer_out a WHERE a.FID + SLEEP(1) > 0';
   await world.reconfigure({ sections: { views: { slow: { sql: slow } } } });
   await expect(ask({ table: 'slow' }, { timeLimit: 1500 })).rejects.toMatchObject({ why: 'tooSlow' });
+});
+
+test('data centres are kept apart, and no figure goes by a field that Kingdee does not give', async () => {
+  const data = { STK_TRANSFEROUT: { bills: 6 }, SAL_OUTSTOCK: { bills: 4 } };
+  const west = await startGalaxy({ data, seed: 2, credentials: { acctId: 'west' } });
+  onTestFinished(() => west.stop());
+  const strategies = {
+    out: { use: OUT, from: ['erp', 'west'], views: { '{table}_drafts': "FDocumentStatus <> 'C'" } },
+    deliveries: { use: 'sales-deliveries' },
+  };
+  const connections = { west: { type: 'galaxy', url: west.url, ...west.credentials, password: undefined } };
+  const world = await startWorld({ galaxy: { data }, connections, strategies });
+  world.galaxy.form('SAL_OUTSTOCK').hideFields(['FSettleCurrId', 'FIsGenForIOS']);
+  await world.ok('backfill', '--all');
+  const { ask, rows, refusal } = queriesOf(world);
+
+  const fields = ['FBillNo', 'FUnitID.FNumber', 'FQty', 'FDocumentStatus'];
+  const lines = Object.entries({ erp: world.galaxy, west }).flatMap(([centre, tenant]) =>
+    tenant.rows('STK_TRANSFEROUT', fields).map((row) => ({ ...row, centre })),
+  );
+  const added = await rows({ table: 'transfer_out', allRows: true, sum: ['FQty'] });
+  expect(sums(added, ['data_centre', 'FUnitID_FNumber'], 'FQty')).toEqual(
+    sums(lines, ['centre', 'FUnitID.FNumber'], 'FQty'),
+  );
+  // Both number their bills from 1.
+  expect(await rows({ table: 'out', allRows: true, count: ['FBillNo'] })).toEqual([
+    { rows: `${lines.length}`, FBillNo_count: '12' },
+  ]);
+  expect(await rows({ table: 'transfer_out_drafts' })).toHaveLength(
+    lines.filter((row) => row.FDocumentStatus !== 'C').length,
+  );
+  const { table, rows: all, freshness } = await ask({ table: 'out', allRows: true });
+  expect(all.map((row) => strategyOfBill(table, 'FBillNo', row))).toEqual(lines.map(({ centre }) => `out-${centre}`));
+  expect(freshness.sources.map(({ strategy }) => strategy)).toEqual(['out-erp', 'out-west']);
+
+  expect(await refusal({ table: 'deliveries' })).toMatch(/cannot answer.*does not give deliveries FIsGenForIOS/);
+  await world.reconfigure({
+    strategies: { ...strategies, deliveries: { use: 'sales-deliveries', waive: ['FIsGenForIOS'] } },
+  });
+  expect(await refusal({ table: 'deliveries', sum: ['FAmount'] })).toContain('its currency or unit is not');
+  const inYuan = [{ column: 'FSettleCurrId_FNumber', is: '=', value: 'PRE001' }];
+  expect(await refusal({ table: 'deliveries', where: inYuan })).toContain('FSettleCurrId_FNumber is not filled');
+  const { totals, freshness: lacking } = await ask({ table: 'deliveries' }, { totals: true });
+  expect(totals.sums.map(({ column }) => column.name)).toContain('FRealQty');
+  expect(totals.sums.map(({ column }) => column.name)).not.toContain('FAmount');
+  expect(lacking.warnings.map(({ en }) => en)).toEqual([expect.stringContaining('does not give FSettleCurrId')]);
 });
