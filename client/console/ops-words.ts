@@ -11,7 +11,10 @@ export const ops = {
   },
   lift: { en: 'Resume', zh: '恢复' },
   liftOne: { en: 'Lift this pause', zh: '解除这一条暂停' },
-  liftAll: (reason: string): Text => ({ en: `Lift “Pause all”: ${reason}`, zh: `解除“全部暂停”：${reason}` }),
+  liftAll: (reason?: string, by?: string): Text => ({
+    en: `Lift “Pause all”${reason ? `: ${reason}` : ''}${by ? ` (${by})` : ''}`,
+    zh: `解除“全部暂停”${reason ? `：${reason}` : ''}${by ? `（${by}）` : ''}`,
+  }),
   tryAgain: { en: 'Try again now', zh: '立即重试' },
   endsAt: (time: string): Text => ({ en: `This pause ends at ${time}.`, zh: `这一条暂停将于 ${time} 自动解除。` }),
   signed: (count: number): Text => ({ en: `${plural(count, 'gap')} signed.`, zh: `已签认 ${grouped(count)} 项差额。` }),

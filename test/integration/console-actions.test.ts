@@ -1,101 +1,64 @@
-// An action does what the person saw, and its record tells what came of it.
-import { expect, onTestFinished, test } from 'vitest';
-import { announceWorker } from '../../activities/hub/upkeep.js';
-import { openHub } from '../../activities/systems.js';
-import { transferFlow } from '../../sandbox/galaxy/transfer-flow.js';
-import { loadConfig } from '../../strategies/load/index.js';
-import { openConsole, USERS } from '../support/console.js';
-import { OUT, startWorld, until } from '../support/world.js';
+// Allowing what the guard holds, for the targets and the rows that test/ui/actions.test.ts leaves out.
+import { expect, test } from 'vitest';
+import { openConsole, withWorker } from '../support/console.js';
+import { startPush } from '../support/push.js';
+import { sqlServerFixture } from '../support/sqlserver.js';
+import { startWorld, until } from '../support/world.js';
+import { NUMBERS, ONLY_OUT, range, startWriteback } from '../support/writeback.js';
 
-const PAGE = `/strategies/${OUT}`;
-
-/** The jobs run without a worker's process, so the hub is told of one. */
-async function loaded(world) {
-  const hub = openHub(loadConfig(world.file, world.env));
-  onTestFinished(() => hub.close());
-  await announceWorker(hub, 'worker', world.queue, 600_000);
-  await world.job('backfill');
+/** Ticks the first held bill on the page, and waits for the outcome. Returns that bill. */
+async function allowFirst(world, strategy: string) {
+  await withWorker(world);
+  const site = await openConsole(world);
+  const back = `/strategies/${strategy}`;
+  const [, bill] = /name="bill" value="([^"]+)"/.exec((await site.get(back)).html);
+  const { to } = await site.post('/actions/remove-held', { strategy, bill, back });
+  await until(async () => !(await site.get(to)).text.includes('bills go, started'));
+  expect((await site.get(to)).text).toMatch(/bills go, done/);
+  return bill;
 }
 
-/** The hidden fields of each of a page's forms for an action. */
-const formsOf = ({ html }, action: string) =>
-  [...html.matchAll(new RegExp(`action="/actions/${action}".*?</form>`, 'gs'))].map(([form]) =>
-    Object.fromEntries(
-      [...form.matchAll(/type="hidden" name="(\w+)" value="([^"]*)"/g)].map(([, name, value]) => [
-        name,
-        value.replaceAll('&amp;', '&'),
-      ]),
-    ),
-  );
+test('a held row with no bill number is allowed to go by its id', async () => {
+  const world = await startWorld({
+    galaxy: { company: { orders: 3, months: 2 } },
+    strategies: { gl: { use: 'gl-balances' } },
+  });
+  const keys = async () => (await world.sql('SELECT row_key FROM gl_balance ORDER BY 1')).map(({ row_key }) => row_key);
+  await world.ok('backfill', 'gl');
+  const form = world.galaxy.form('GL_BALANCE');
+  for (const id of form.ids().slice(1)) form.delete(id);
+  expect((await world.kdflow('sync', 'gl')).stderr).toContain('may be a lost permission');
+  const before = await keys();
 
-const hasRun = (world, kind: string) => until(async () => (await world.runs()).find((run) => run.kind === kind));
-
-test('each pause is lifted by name, and "accept all" takes the letters that were on the page', async () => {
-  const world = await startWorld({ bills: 2 });
-  const bad = () => world.out.create({ lines: [{ FQty: 'many' }] });
-  const seen = [bad(), bad()];
-  await loaded(world);
-  const site = await openConsole(world);
-  expect(formsOf(await site.get('/'), 'resume')).toEqual([]);
-
-  await site.post(`${PAGE}/pause`, { reason: '盘点' });
-  await site.post(`${PAGE}/pause`, { reason: 'upgrade' });
-  const [first, second, ...others] = formsOf(await site.get('/'), 'resume');
-  expect([first.reason, second.reason, others]).toEqual(['盘点', 'upgrade', []]);
-  expect((await site.act('/actions/resume', first)).text).toMatch(/Resume, done.*Another pause still holds/);
-  expect((await site.act('/actions/resume', first)).text).toMatch(/Resume, nothing changed.*nothing was lifted/);
-  expect((await site.act('/actions/resume', {})).text).toMatch(/Resume, nothing changed.*nothing was lifted/);
-  await site.post('/actions/resume', { strategy: OUT, pause: 'none' });
-  expect((await world.status()).paused.reason).toBe('upgrade');
-  await site.post('/actions/resume', second);
-  expect((await world.status()).paused).toBeUndefined();
-
-  const path = /\/strategies\/[^"]*\/letters[^"]*/.exec((await site.get(PAGE)).html)[0].replaceAll('&amp;', '&');
-  const [form] = formsOf(await site.get(path), 'accept');
-  const later = bad();
-  await world.kdflow('sync', OUT);
-  const { text } = await site.act('/actions/accept', { ...form, all: 'true' });
-  expect(text).toContain(`2 rows, of ${seen[0].number}, ${seen[1].number}.`);
-  const waiting = await world.sql('SELECT bill_number FROM kdflow_dead_letter WHERE accepted_at IS NULL');
-  expect(waiting).toEqual([{ bill_number: later.number }]);
-  expect((await site.act('/actions/accept', { ...form, all: 'true' })).text).toContain('Nothing was changed');
-
-  expect(formsOf(await site.get(PAGE), 'verify')).toHaveLength(1);
-  await site.post('/actions/verify', { strategy: OUT });
-  expect(await hasRun(world, 'verify')).toMatchObject({ outcome: 'done' });
+  const key = await allowFirst(world, 'gl');
+  expect(before).toContain(key);
+  await world.kdflow('sync', 'gl');
+  expect(await keys()).toEqual(before.filter((other) => other !== key));
 });
 
-test('an operator lets exactly the ticked held bills go, a viewer is told why not, and the mapping has each rule', async () => {
-  const columns = { state: { from: 'FDocumentStatus', codeMap: 'states' } };
-  const sections = { codeMaps: { states: { codes: { C: 'audited' }, unlisted: 'keep' } } };
-  const world = await startWorld({ out: { columns }, sections });
-  const flow = transferFlow(world.galaxy);
-  const kept = flow.send({ daysAgo: 2 }, [{ material: 2, qty: 12 }]);
-  const gone = [3, 4].map((material) => flow.send({ from: 2, daysAgo: 3 }, [{ material, qty: 1 }]));
-  await loaded(world);
-  for (const bill of gone) flow.withdraw(bill, 'delete');
-  await world.kdflow('sync', OUT);
-  const site = await openConsole(world);
-  const numbers = async () =>
-    (await world.sql('SELECT FBillNo FROM transfer_out ORDER BY 1')).map((row) => row.FBillNo);
-  const { html } = await site.get(PAGE);
-  expect([...html.matchAll(/name="bill" value="([^"]+)"/g)].map(([, bill]) => bill)).toEqual(
-    gone.map((bill) => bill.number),
-  );
+test('a write-back clears the number of the ticked bill alone', async () => {
+  const world = await startWriteback(await sqlServerFixture(), { numbers: { ...ONLY_OUT, onWithdrawn: 'clear' } });
+  await world.addRows(range(1, 8));
+  const bills = range(1, 8).map((key) => world.bill(key));
+  await world.job('backfill');
+  for (const { id } of bills.slice(1)) world.out.delete(id);
+  expect((await world.attempt('reconcile')).json.summary).toContain('may be a lost permission');
+  const before = Object.values(await world.filled());
 
-  const jobs = await site.visitor({ 'accept-language': 'zh' }).get(`${PAGE}/jobs`);
-  expect(jobs.text).toMatch(/失败 .* 金蝶中有数据查不到了/);
+  const allowed = await allowFirst(world, NUMBERS);
+  expect(before).toContain(allowed);
+  expect(Object.values(await world.filled())).toEqual(before.filter((number) => number !== allowed));
+});
 
-  const refused = await site.act('/actions/remove-held', { strategy: OUT, bill: kept.number });
-  expect(refused.text).toContain(`no longer held: ${kept.number}`);
-  await site.post('/actions/remove-held', { strategy: OUT, bill: gone[0].number });
-  await hasRun(world, 'replay');
-  expect(await numbers()).toEqual([kept.number, gone[1].number]);
-  await world.kdflow('sync', OUT);
-  expect(await numbers()).toEqual([kept.number, gone[1].number]);
+test('a push removes the ticked bill alone from its receiver', async () => {
+  const views = (wanted) => ({ views: { wanted } });
+  const push = await startPush({ bills: 12, mirror: views('FQty > 0'), push: { view: 'wanted' } });
+  const { world, deliveries } = push;
+  await push.goLive();
+  await world.reconfigure({ strategies: push.strategies({}, views('FQty < 0')) });
 
-  expect((await site.get(`${PAGE}/mapping`)).text).toMatch(/C → audited, any other code is kept as it is/);
-  const viewer = await openConsole(world, { settings: { users: USERS } });
-  await viewer.logIn('audit');
-  for (const path of ['/', PAGE]) expect((await viewer.get(path)).text).toContain('there are no buttons');
+  const allowed = await allowFirst(world, 'wms');
+  await world.kdflow('sync', 'wms');
+  const sent = deliveries.map(({ message }) => [message.type, world.out.bill(message.data.id).number]);
+  expect(sent).toEqual([['bill.removed', allowed]]);
 });

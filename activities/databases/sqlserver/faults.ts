@@ -2,6 +2,7 @@ import mssql from 'mssql';
 import type { SqlServerConnection } from '../../../strategies/model.js';
 import { because, type ReasonKey } from '../../contract/catalogue/reasons.js';
 import type { Text } from '../../contract/catalogue/text.js';
+import { ofJobs } from '../../contract/catalogue/refusals.js';
 import { Fault } from '../../runtime/fault.js';
 
 const DEADLOCK = 1205;
@@ -102,7 +103,9 @@ function statementFault(server: string, user: string, table: string, failure: ms
     return new Fault('Credentials', `${server} denied access (${error}). ${fix}`);
   }
   if (NO_SUCH_NAME.includes(number)) {
-    return new Fault('Config', `${server} lacks a table or column (${error}). Run "kdflow check" to see which.`);
+    return new Fault('Config', `${server} lacks a table or column (${error}). Run "kdflow check" to see which.`, {
+      reason: ofJobs.noTableOrColumn(table),
+    });
   }
   const lookUp = `SELECT text FROM sys.messages WHERE message_id = ${number}`;
   return new Fault('Config', `${server} refused a statement (${error}). To see what it means, run: ${lookUp}`);
@@ -132,9 +135,9 @@ export function isDriverError(error: unknown): boolean {
 
 /** Turns whatever the driver threw, while working on `table`, into a fault. */
 export function toFault(error: unknown, settings: SqlServerConnection, table: string): Fault {
-  const { kind, message } = describe(error, settings, table);
+  const { kind, message, reason } = describe(error, settings, table);
   const system = { type: 'sqlserver', name: settings.name } as const;
-  return new Fault(kind, message, { system, table: error instanceof mssql.RequestError ? table : undefined });
+  return new Fault(kind, message, { system, reason, table: error instanceof mssql.RequestError ? table : undefined });
 }
 
 function describe(error: unknown, settings: SqlServerConnection, table: string): Fault {
@@ -153,11 +156,13 @@ function describe(error: unknown, settings: SqlServerConnection, table: string):
   if (code === 'EENCRYPT') return new Fault('Config', `${server} requires encryption. Remove "encrypt: false".`);
   if (/CERT|^UNABLE_TO_|^INVALID_(CA|PURPOSE)$/.test(code)) {
     const fix = 'Set "caFile" to its authority and use a host that it names, or set "trustServerCertificate: true".';
-    return new Fault('Config', `${server} has a certificate that cannot be trusted (${code}). ${fix}`);
+    return new Fault('Config', `${server} has a certificate that cannot be trusted (${code}). ${fix}`, {
+      reason: ofJobs.untrusted(host),
+    });
   }
   if (/^ERR_SSL_.*(PROTOCOL|LEGACY|TOO_SMALL)/.test(code)) {
     const fix = 'Patch the server so that it speaks TLS 1.2, or set "legacyTls: true".';
-    return new Fault('Config', `${server} offers only outdated TLS (${code}). ${fix}`);
+    return new Fault('Config', `${server} offers only outdated TLS (${code}). ${fix}`, { reason: ofJobs.oldTls(host) });
   }
   if (code === 'EPARAM') return new Fault('Bug', `The driver refused a parameter of a statement on ${table}.`);
   if (code === 'ETIMEOUT') {

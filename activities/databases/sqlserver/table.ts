@@ -1,4 +1,5 @@
 import mssql from 'mssql';
+import { ofJobs } from '../../contract/catalogue/refusals.js';
 import { Fault } from '../../runtime/fault.js';
 import { withPool, type SqlServer } from './pool.js';
 
@@ -113,7 +114,10 @@ function quoteTable(table: string): string {
 function findColumn(rows: CatalogRow[], table: string, setting: string): CatalogRow {
   const name = unquote(setting);
   const row = rows.find((c) => c.name === name) ?? rows.find((c) => c.name.toLowerCase() === name.toLowerCase());
-  if (!row) throw new Fault('Config', `${table} has no column ${quote(name)}. Correct the name, or add the column.`);
+  if (!row)
+    throw new Fault('Config', `${table} has no column ${quote(name)}. Correct the name, or add the column.`, {
+      reason: ofJobs.noTableOrColumn(table),
+    });
   return row;
 }
 
@@ -151,12 +155,15 @@ export async function describeTable(server: SqlServer, names: TableNames): Promi
   if (rows.length === 0) {
     const { database, user } = server.settings;
     const fix = 'Correct the name (as "schema.table" if it is in another schema), or grant SELECT and UPDATE on it.';
-    throw new Fault('Config', `The database "${database}" has no table ${name} that "${user}" can see. ${fix}`);
+    throw new Fault('Config', `The database "${database}" has no table ${name} that "${user}" can see. ${fix}`, {
+      reason: ofJobs.noTableOrColumn(name),
+    });
   }
 
   const keyRow = findColumn(rows, name, names.keyColumn);
   const valueRow = findColumn(rows, name, names.column);
-  const unsuitable = (row: CatalogRow, why: string) => new Fault('Config', `${name}.${quote(row.name)} ${why}`);
+  const unsuitable = (row: CatalogRow, why: string) =>
+    new Fault('Config', `${name}.${quote(row.name)} ${why}`, { reason: ofJobs.unfitTable(name) });
   const key = asInteger(keyRow) ?? asGuid(keyRow) ?? asText(keyRow);
   const value = asText(valueRow);
   if (!key) throw unsuitable(keyRow, `is ${keyRow.type}. Name a key column that holds whole numbers, GUIDs or text.`);

@@ -2,6 +2,7 @@
 import type { VNode } from 'preact';
 import { explain } from '../../../activities/contract/catalogue/problems.js';
 import { sentences, type Text } from '../../../activities/contract/catalogue/text.js';
+import { ops } from '../ops-words.js';
 import { pathWith, useVisit } from '../visit.js';
 import { frame } from '../words.js';
 import { Explained, Notice, type Parent } from './parts.js';
@@ -22,10 +23,10 @@ export interface Page {
   content: VNode | null;
 }
 
-/** Its children come before the content, and are not refreshed. */
+/** Its children come before the content. */
 export function Layout(page: Page & Parent): VNode {
   const { title, section, live, ownsSystems, readAt = Date.now(), content, children } = page;
-  const { t, language, zone, time, here, overview, done } = useVisit();
+  const { t, language, zone, time, here, overview, done, person } = useVisit();
   return (
     <html lang={language === 'zh' ? 'zh-CN' : 'en'}>
       <head>
@@ -55,6 +56,7 @@ export function Layout(page: Page & Parent): VNode {
           <div id="systems" role="alert" data-region>
             {!ownsSystems && <Systems />}
           </div>
+          {person && !person.mayAct && <p class="muted">{t(ops.onlyLooks)}</p>}
           {children}
           <div id="content" data-region={live || undefined}>
             {content}

@@ -3,6 +3,7 @@ import type { VNode } from 'preact';
 import { isTraceable } from '../../../activities/admin/console/search.js';
 import type { Overview, StrategyOverview } from '../../../activities/admin/overview.js';
 import { names, phrases, type Text } from '../../../activities/contract/catalogue/text.js';
+import { nameOfPause } from '../../../activities/contract/owner.js';
 import { healthOf, isAnythingAway, TONES, type Tone } from '../health.js';
 import { ops } from '../ops-words.js';
 import { subtitleOf } from '../subtitles.js';
@@ -81,12 +82,10 @@ export function overviewPage({ overview, t }: Visit): Page {
 function Strategies({ overview }: { overview: Overview }): VNode {
   const { t, config, person } = useVisit();
   const ofAll = overview.strategies.flatMap(({ paused }) => paused?.each?.filter(({ all }) => all) ?? []);
-  const buttons = !person!.mayAct ? (
-    <small>{t(ops.onlyLooks)}</small>
-  ) : (
+  const buttons = person!.mayAct && (
     <div class="row">
-      {[...new Set(ofAll.map(({ reason }) => reason))].map((reason) => (
-        <Act kind="resume" fields={{ reason }} label={reason ? ops.liftAll(reason) : acting.resumeAll} />
+      {[...new Map(ofAll.map((pause) => [nameOfPause(pause), pause]))].map(([pause, { reason, by }]) => (
+        <Act kind="resume" fields={{ pause, reason }} label={ops.liftAll(reason, by)} />
       ))}
       <a class="button" href="/pause">
         {t(acting.pauseAll)}

@@ -94,7 +94,6 @@ function Buttons({ strategy, seen: { paused, failing, phase } }: StrategyProps):
   const { name, kind } = strategy;
   return (
     <div class="row" id="buttons">
-      {!person!.mayAct && <small>{t(ops.onlyLooks)}</small>}
       {/* A resume that lifts no pause allows another login after a refused one. */}
       {failing && !paused && <Act kind="resume" strategy={name} fields={{ pause: NO_PAUSE }} label={ops.tryAgain} />}
       {!paused && <Act kind="sync" strategy={name} />}
@@ -144,13 +143,13 @@ function Summary({ strategy, seen, days, groups, differences, removals }: Strate
 
 function Removals({ strategy, held }: { strategy: Strategy; held: ProblemBills }): VNode {
   const { t, person } = useVisit();
-  const mayAllow = person!.mayAct && strategy.kind === 'mirror' && held.first.some(({ billNumber }) => billNumber);
+  const { mayAct } = person!;
   return (
     <Card id="removals" title={words.removals}>
-      <p>{t(sentences(words.removalsMean, mayAllow ? ops.checkFirst : words.removalsByCommand))}</p>
+      <p>{t(sentences(words.removalsMean, mayAct && ops.checkFirst))}</p>
       <ActionForm kind="remove-held" strategy={strategy.name} as="stack">
-        <Bills strategy={strategy} open={held} ticks={mayAllow} paged />
-        {mayAllow && (
+        <Bills strategy={strategy} open={held} ticks={mayAct} paged />
+        {mayAct && (
           <div class="row">
             <button>{t(actions['remove-held'])}</button>
           </div>
@@ -184,7 +183,7 @@ function Bills({
           head: heads.bill,
           cell: ({ bill, billNumber }) => (
             <>
-              {ticks && billNumber && <Tick name="bill" value={billNumber} label={billNumber} />}
+              {ticks && <Tick name="bill" value={billNumber ?? bill} label={billNumber ?? bill} />}
               <BillLink strategy={tracedIn(strategy)} id={bill} number={billNumber} />
             </>
           ),
