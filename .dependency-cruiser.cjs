@@ -6,6 +6,7 @@ const LAYERS = [
   'activities/contract',
   'activities/runtime',
   'activities/(databases|spreadsheet)',
+  'activities/display',
   'activities/(hub|months/store|journal/store)',
   'activities/sources',
   'activities/(targets|journal/record|journal/follow)',

@@ -121,7 +121,7 @@ export async function saveDifferingCells(
   const pieces = differingCells.map(({ bill, kind, difference, rowKey, column, acceptedNote, ...texts }, position) =>
     tuple([
       ...[scope.strategy, scope.job, bill, position, kind, difference, excerpt(rowKey, 255), column, acceptedNote],
-      ...[excerpt(texts.billNumber, 255), excerpt(texts.dated, 32), excerpt(texts.line, 32)],
+      ...[excerpt(texts.billNumber, 255), excerpt(texts.dated, 32), excerpt(texts.line, 255)],
       ...[excerpt(texts.kingdee, LONGEST_VALUE), excerpt(texts.table, LONGEST_VALUE)],
       ...[excerpt(texts.reason?.en ?? null, 255), excerpt(texts.reason?.zh ?? null, 255)],
     ]),

@@ -16,7 +16,7 @@ export type Cell = Words | Formatted;
 
 /** In characters. A longer text is wrapped. */
 export const WIDEST_COLUMN = 44;
-const LONGEST_TEXT = 32_767;
+export const LONGEST_TEXT = 32_767;
 const MOST_DIGITS = 15;
 /** Excel's calendar has a 29 February 1900, and nothing before that year. */
 const FIRST_DAY = '1900-03-01';

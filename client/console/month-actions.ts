@@ -1,5 +1,6 @@
 // Closing a month, acknowledging its changes and reopening it, from a form.
 import type { Text } from '../../activities/contract/catalogue/text.js';
+import { nameOfStrategy } from '../../activities/display/titles.js';
 import type { Action } from '../../activities/hub/actions.js';
 import {
   acknowledgeChanges,
@@ -44,9 +45,9 @@ export function closing(asked: Asked): Checked {
   async function close(name: string, proof?: string): Promise<Text | undefined> {
     try {
       const { already, closed } = await closeMonth(backend.systems, { ...signed, strategy: name, proof });
-      return already ? answers.closedAlready(name, closed.by) : undefined;
+      return already ? answers.closedAlready(nameOfStrategy(asked.config, name), closed.by) : undefined;
     } catch (error) {
-      if (error instanceof CloseRefused) return answers.notClosed(name, error.why);
+      if (error instanceof CloseRefused) return answers.notClosed(nameOfStrategy(asked.config, name), error.why);
       throw error;
     }
   }

@@ -14,9 +14,9 @@ export const months = {
   none: { en: 'No month has been proved yet.', zh: '还没有核对过任何月份。' },
   month: { en: 'Month', zh: '月份' },
   underWay: { en: 'Under way', zh: '正在核对' },
-  unfinished: (strategy: string): Text => ({
-    en: `The last proof of ${strategy} did not finish.`,
-    zh: `${strategy} 最近一次月度核对没有完成。`,
+  unfinished: (strategy: Text): Text => ({
+    en: `The last proof of ${strategy.en} did not finish.`,
+    zh: `${strategy.zh}最近一次月度核对没有完成。`,
   }),
   workbook: { en: 'Workbook', zh: '核对报告' },
   download: { en: 'Download for Excel', zh: '下载 Excel 报告' },
@@ -32,18 +32,15 @@ export const months = {
   moreInWorkbook: { en: 'The workbook has the rest.', zh: '其余内容见 Excel 报告。' },
   earlier: { en: 'Earlier proofs', zh: '以往的核对' },
   closedOn: { en: 'the close rests on it', zh: '结账依据' },
-  open: { en: 'not closed', zh: '未结账' },
   aboutClosing: {
     en: 'The month is not closed. Once its latest proof is equal it can be, and any later change to it is then reported. Nothing is locked in Kingdee.',
     zh: '本月尚未结账。最近一次核对一致后即可结账，此后该月的任何变动都会提示。这里的结账不会锁定金蝶中的单据。',
   },
-  noChanges: { en: 'Nothing has changed since the close.', zh: '结账后没有变动。' },
   note: { en: 'Note (optional)', zh: '备注（可不填）' },
   acknowledgeTicked: { en: 'Acknowledge the ticked', zh: '确认所选变动' },
   reopened: { en: 'month reopened', zh: '已反结账' },
   show: { en: 'Show', zh: '查看' },
   otherMonths: { en: 'Other months', zh: '其他月份' },
-  subject: { en: 'Strategy', zh: '核对项目' },
   next: { en: 'Next step', zh: '下一步' },
   proveAll: { en: 'Prove all', zh: '全部核对' },
   closeAll: (count: number): Text => ({
@@ -61,6 +58,7 @@ export const months = {
   empty: { en: 'Neither Kingdee nor the table has a bill in this month.', zh: '本月金蝶和中间库都没有单据。' },
   noBills: { en: 'no bills', zh: '本月无单据' },
   confirmEmpty: { en: 'It truly has none', zh: '确认本月没有业务' },
+  seeLetters: { en: 'See the dead letters', zh: '查看异常数据' },
   repair: { en: 'Repair and prove again', zh: '修复并重新核对' },
   rowsOfBill: (what: Text, rows: number): Text => ({
     en: `${what.en}, ${plural(rows, 'row')}`,
@@ -72,7 +70,6 @@ export const months = {
     zh: `全部确认（${grouped(count)} 处）`,
   }),
   minorMeans: { en: 'These need no acknowledgement.', zh: '这些变动无需确认。' },
-  noFigureChanged: { en: 'No figure has changed since the close.', zh: '结账后没有影响数字的变动。' },
   wholeMonth: { en: 'All of this month', zh: '本月全部项目' },
   reopenTitle: (month: string, name: Text): Text => ({
     en: `Reopen ${month} of ${name.en}?`,
@@ -85,13 +82,13 @@ export const months = {
 };
 
 export const answers = {
-  closedAlready: (strategy: string, by: string): Text => ({
-    en: `${strategy} was closed already, by ${by}.`,
-    zh: `${strategy} 此前已由 ${by} 结账。`,
+  closedAlready: (strategy: Text, by: string): Text => ({
+    en: `${strategy.en} was closed already, by ${by}.`,
+    zh: `${strategy.zh}此前已由 ${by} 结账。`,
   }),
-  notClosed: (strategy: string, why: Text): Text => ({
-    en: `${strategy} cannot be closed: ${why.en}.`,
-    zh: `${strategy} 未能结账：${why.zh}。`,
+  notClosed: (strategy: Text, why: Text): Text => ({
+    en: `${strategy.en} cannot be closed: ${why.en}.`,
+    zh: `${strategy.zh}未能结账：${why.zh}。`,
   }),
   closes: (closed: number, refusals: Text[]): Text =>
     sentences(closed > 0 && { en: `${grouped(closed)} closed.`, zh: `已结账 ${grouped(closed)} 项。` }, ...refusals),

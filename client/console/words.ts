@@ -46,8 +46,8 @@ export const heads = {
   verdict: { en: 'Last verdict', zh: '上次核对结论' },
   now: { en: 'Now', zh: '当前作业' },
   bill: { en: 'Bill', zh: '单据编号' },
-  row: { en: 'Row', zh: '行内码' },
-  column: { en: 'Column', zh: '列' },
+  row: { en: 'Row', zh: '行' },
+  column: { en: 'Column', zh: '字段' },
   value: { en: 'Value', zh: '值' },
   reason: { en: 'Reason', zh: '原因' },
   since: { en: 'Since', zh: '发现时间' },
@@ -208,10 +208,6 @@ export const strategy = {
     en: 'Kingdee no longer gives rows of these bills, and kdflow has kept them.',
     zh: '金蝶不再返回这些单据的部分或全部行，kdflow 暂未删除。',
   },
-  removalsByCommand: {
-    en: 'Ask an operator or an engineer to let them go.',
-    zh: '如需删除，请联系有操作权限的同事或工程师。',
-  },
   nothingOpen: {
     en: 'No difference, dead letter or held removal is open.',
     zh: '没有未处理的差异、异常数据或暂缓删除的单据。',
@@ -240,17 +236,10 @@ export const mapping = {
   connection: { en: 'Kingdee connection', zh: '金蝶连接' },
   source: { en: 'Source', zh: '数据来源' },
   filter: { en: 'Filter', zh: '过滤条件' },
-  views: { en: 'Views', zh: '视图' },
+  view: (name: string): Text => ({ en: `View ${name}`, zh: `视图 ${name}` }),
   schedule: { en: 'Schedule', zh: '定时计划' },
   manual: { en: 'only when asked', zh: '仅手动执行' },
-  every: (time: number): Text => ({ en: `every ${lengthOfTime(time).en}`, zh: `每 ${lengthOfTime(time).zh}` }),
-  daily: (time: string): Text => ({ en: `daily at ${time}`, zh: `每天 ${time}` }),
-  /** Sunday is 0. */
-  weekly: (day: number, time: string): Text => ({
-    en: `${['Sun', 'Mon', 'Tues', 'Wednes', 'Thurs', 'Fri', 'Satur'][day]}days at ${time}`,
-    zh: `每周${'日一二三四五六'[day]} ${time}`,
-  }),
-  cron: (line: string): Text => ({ en: `by the cron line ${line}`, zh: `按 cron 表达式 ${line}` }),
+  column: { en: 'Column', zh: '列名' },
   lastDays: (days: number): Text => ({ en: `the last ${plural(days, 'day')}`, zh: `最近 ${days} 天` }),
   field: { en: 'Kingdee field', zh: '金蝶字段' },
   label: { en: 'Name', zh: '名称' },
@@ -305,7 +294,7 @@ export const bills = {
   unasked: { en: 'Kingdee could not be asked, so nothing was compared.', zh: '暂时无法向金蝶查询，因此没有比对。' },
   equal: { en: 'The target is as it should be', zh: '目标表中的数据与金蝶一致' },
   differs: { en: 'The target is not as it should be', zh: '目标表中的数据与金蝶不一致' },
-  id: { en: 'Id', zh: '内码' },
+  id: { en: 'Id', zh: '单据内码' },
   inKingdee: { en: 'In Kingdee now', zh: '金蝶中' },
   inTable: { en: 'In the table now', zh: '目标表中' },
   changedBy: { en: 'Last changed by', zh: '最后修改人' },
@@ -340,8 +329,6 @@ export const whyItDiffers = {
 export const changes = {
   added: { en: 'added', zh: '新增' },
   header: { en: 'Header', zh: '单据头' },
-  line: (line: string): Text => ({ en: `Line ${line}`, zh: `第 ${line} 行` }),
-  row: (key: string): Text => ({ en: `Row ${key}`, zh: `行内码 ${key}` }),
   moreLines: (count: number): Text => ({ en: `and ${plural(count, 'more line')}`, zh: `另有 ${grouped(count)} 行` }),
   removed: { en: 'removed', zh: '删除' },
 };
@@ -421,7 +408,6 @@ export const actions = {
 
 export const acting = {
   pauseAll: { en: 'Pause all', zh: '全部暂停' },
-  resumeAll: { en: 'Lift “Pause all”', zh: '解除“全部暂停”' },
   allStrategies: { en: 'all strategies', zh: '全部策略' },
   pauseMeans: {
     en: 'kdflow stops calling Kingdee and writing, after the batch under way. Reports fall behind, and catch up when it goes on.',

@@ -67,10 +67,15 @@ function usualSums(columns: Column[]): [string, string[]][] {
 const referenceOf = (field: string): string => field.replace(CODE_OR_NAME, '').toLowerCase();
 const isName = ({ from }: Column): boolean => /[._]F?Name$/i.test(from);
 
-/** The column that holds the names of another's codes. */
+/** The column that holds the names of another's codes. A report's fields say nothing of that, but their labels do. */
 export function nameColumnOf(columns: Column[], codes: string): string | undefined {
   const code = columns.find((column) => column.name === codes && !isName(column));
-  return code && columns.find((column) => isName(column) && referenceOf(column.from) === referenceOf(code.from))?.name;
+  if (!code) return undefined;
+  const nameLabel = code.label?.endsWith('编码') && code.label.replace(/编码$/, '名称');
+  const name =
+    columns.find((column) => isName(column) && referenceOf(column.from) === referenceOf(code.from)) ??
+    columns.find(({ label }) => label === nameLabel);
+  return name?.name;
 }
 
 /** The code and the name of the organisation that bills belong to. If the config does not say which that is, of each. */

@@ -31,7 +31,9 @@ test('dead letters are explained in both languages, accepted by reason, and repl
   );
   const chinese = site.visitor({ 'accept-language': 'zh-CN,zh;q=0.9,en;q=0.8' });
   const { text, html } = await chinese.get(PAGE);
-  expect(text).toContain('字段被屏蔽：同步用户没有该字段的查看权限 FQty 未能写入 2 0 不是数字 FQty 未能写入 1 0');
+  expect(text).toContain(
+    '字段被屏蔽：同步用户没有该字段的查看权限 调出数量 未能写入 2 0 不是数字 调出数量 未能写入 1 0',
+  );
   await chinese.get('/?lang=en');
   expect((await chinese.get('/bills')).text).toContain('Find a bill');
 
@@ -39,7 +41,7 @@ test('dead letters are explained in both languages, accepted by reason, and repl
     .match(/\/strategies\/[^"]*\/letters[^"]*/g)
     .map((path) => path.replaceAll('&amp;', '&'));
   const listed = await site.get(ofOdd);
-  expect(listed.text).toContain(`${odd.number} ${odd.lineIds[0]} ${MARKUP}`);
+  expect(listed.text).toContain(`${odd.number} Row ${odd.lineIds[0]} ${MARKUP}`);
   const form = { strategy: OUT, back: ofMasked, ...Object.fromEntries(new URLSearchParams(ofMasked.split('?')[1])) };
   const accepted = () =>
     world
@@ -110,7 +112,7 @@ test('a bill is found in every strategy, traced and replayed; pauses, held remov
   expect(all.text).toMatch(new RegExp(`${old.number} ${old.day} 40 in transit .* 1,200 150 1,050 .* ${recent.number}`));
   expect((await site.get('/transit?show=from-0')).text).not.toContain(old.number);
 
-  expect((await site.get(`/bills?number=${old.number}`)).text).toMatch(/These strategies know it copy .* transfer-out/);
+  expect((await site.get(`/bills?number=${old.number}`)).text).toMatch(/These strategies know it copy transfer-out/);
   expect((await site.get('/bills?number=NONE')).text).toContain('No strategy has seen NONE.');
   world.out.editLine(recent.id, world.out.bill(recent.id).lineIds[0], { FQty: '7' }, null);
   const trace = `${PAGE}/bill?number=${recent.number}`;
@@ -155,7 +157,7 @@ test('a month is proved, downloaded and closed, and a later change is shown and 
   await hasRun(world, 'prove');
   await until(async () => (await site.get(`/months?month=${month}`)).text.includes(`${OUT} equal`));
   const { text, html } = await site.act('/actions/close', form);
-  expect(text).toMatch(/Equal to Kingdee, as of .*Closed by console .*FQty · \D+ 1,234.5 1,234.5 0/);
+  expect(text).toMatch(/Equal to Kingdee, as of .*Closed by console .*FQty \D+ 1,234.5 1,234.5 0/);
   const download = await fetch(`${site.url}${/\/workbooks\/\w+/.exec(html)[0]}?lang=zh`);
   expect(download.headers.get('content-disposition')).toContain(`${OUT}-${month}.xlsx`);
   expect((await readWorkbook(Buffer.from(await download.arrayBuffer())))[0].sheet).toBe('核对结论');
@@ -165,7 +167,7 @@ test('a month is proved, downloaded and closed, and a later change is shown and 
   const changed = await site.get(form.back);
   expect(changed.text).toMatch(new RegExp(`1 not yet acknowledged.*${bill.number}.*FQty 1,234.5 → 1,200.*-34.5`));
   const [, change] = /name="change" value="(\d+)"/.exec(changed.html);
-  expect((await site.act('/actions/acknowledge', { ...form, change })).text).toContain('0 not yet acknowledged');
+  expect((await site.act('/actions/acknowledge', { ...form, change })).text).toContain('all acknowledged');
   expect((await site.act('/actions/acknowledge', { ...form, change })).text).toMatch(
     /nothing changed.*acknowledged already/,
   );

@@ -208,7 +208,9 @@ test('every difference is listed with both values, and each side is totalled by 
   expect(of(moved)).toMatchObject([
     { Column: 'FDate', Kingdee: new Date('2026-04-01Z'), Table: new Date('2026-03-31Z') },
   ]);
-  expect(of(unaudited)).toMatchObject([{ Field: '单据状态', Line: { number: '1' }, Kingdee: 'D', Table: 'C' }]);
+  expect(of(unaudited)).toMatchObject([
+    { Field: '单据状态', Line: { number: '1' }, Kingdee: 'to audit again', Table: 'audited' },
+  ]);
   expect(of(gone)).toMatchObject([{ What: 'only in the table', Kingdee: null, Table: { number: '3' } }]);
   expect(of(missing)).toMatchObject([{ What: 'only in Kingdee', Kingdee: { number: '4' }, Table: null }]);
   const [note] = of(big);
@@ -233,7 +235,9 @@ test('every difference is listed with both values, and each side is totalled by 
   const chinese = await openWorkbook(bytes);
   const parts = chinese.names.filter((name) => name.startsWith('差异明细'));
   expect(parts).toHaveLength(Math.ceil(differences.length / 50));
-  expect(parts.flatMap(chinese.list).map((row) => row.分录内码)).toEqual(differences.map((row) => row['Line id']));
+  expect(parts.flatMap(chinese.list).map((row) => [row.单据编号, row.行号或项目, row.字段, row.列名])).toEqual(
+    differences.map((row) => [row.Bill, row.Line, row.Field, undefined]),
+  );
   expect(chinese.verdict()).toMatch(/^与金蝶不一致/);
 
   const broken = new Writable({ write: (_chunk, _encoding, done) => done(new Error('The reader has gone.')) });
@@ -383,7 +387,7 @@ test("several strategies share a workbook: a header's amount counts once, and a 
   const period = world.galaxy.company.periods.at(-2);
   const report = await prove(world, 'balances', '--month', period);
   const [{ lines }] = await world.sql('SELECT COUNT(*) AS `lines` FROM account_balance WHERE period = ?', [period]);
-  expect([report.code, totalsIn(report.book.list('Totals'), 'Kingdee')['All|Lines|']]).toEqual([0, units(lines)]);
+  expect([report.code, totalsIn(report.book.list('Totals'), 'Kingdee')['All|Rows|']]).toEqual([0, units(lines)]);
 });
 
 test("a month of Cosmic's bills is proved the same way", async () => {

@@ -88,7 +88,7 @@ export function transferTotals({ galaxy }, by = OUT_GROUPS, month = MARCH) {
   return withoutZeros(
     addUp(rows, {
       group: (row) => [counts(row) ? 'Counted' : 'Not counted', ...fields.map((field) => row[field])],
-      sums: (row) => [['FQty', `${row['FUnitID.FNumber']},${row.FTransferDirect}`, row.FQty]],
+      sums: (row) => [['FQty', `${row['FUnitID.FNumber']},${row.FTransferDirect.toLowerCase()}`, row.FQty]],
     }),
   );
 }

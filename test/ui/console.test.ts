@@ -47,7 +47,7 @@ test('ops and finance do their work in the console, by keyboard, in both languag
   await showing('2 个策略中有 1 个需要处理。');
   await look('overview');
 
-  await press('link', IN);
+  await press('link', `分步式调入单（${IN}）`);
   await showing('最近 14 天');
   await look('strategy');
   expect(await page.evaluate(() => Object.keys(Chart.instances).length)).toBe(4);
@@ -97,7 +97,7 @@ test('ops and finance do their work in the console, by keyboard, in both languag
   await look('month', path);
   await press('checkbox', bill.number, 'Space');
   await press('button', '确认所选变动');
-  await showing('0 处尚未确认');
+  await showing('均已确认');
 
   await press('link', '查单据');
   await type('单据编号', bill.number.toLowerCase());

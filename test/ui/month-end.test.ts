@@ -41,7 +41,7 @@ test('finance proves, repairs and closes a whole month, and deals with what chan
   const [download] = await Promise.all([page.waitForEvent('download'), click('link', '下载本月 Excel 报告')]);
   const book = await openWorkbook(await download.path());
   expect(book.names.slice(0, 4)).toEqual(['核对结论', '1. 应收单', '2. 分步式调出单', '3. 即时库存']);
-  expect(book.facts()).toMatchObject({ 'keep-alive': null, 结账情况: '共 2 项，已结账 2 项' });
+  expect(book.facts()).toMatchObject({ 'keep-alive': '', 结账情况: '共 2 项，已结账 2 项' });
 
   form.delete(deleted.id);
   form.unaudit(unaudited.id);

@@ -1,7 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { because, REASONS } from '../../activities/contract/catalogue/reasons.js';
-import { decimal } from '../../client/console/pages/parts.js';
 import { CONNECTIONS, load } from './config-files.js';
 
 test.each([
@@ -31,11 +30,6 @@ test('by default the console is on loopback, and a user only looks', () => {
     url: 'https://kd.example.com',
     users: { audit: { role: 'viewer' } },
   });
-});
-
-test('a decimal keeps every digit', () => {
-  const digits = ['-1234567.5000000000', '1000.0000000000', '100', '9007199254740993.0000000001', '***'];
-  expect(digits.map(decimal)).toEqual(['-1,234,567.5', '1,000', '100', '9,007,199,254,740,993.0000000001', '***']);
 });
 
 test("dead letters' reasons have their parts in both languages, and each is in use", () => {

@@ -89,6 +89,16 @@ export const measures = {
   lines: { en: 'Lines', zh: '分录行数' },
   counted: { en: 'Counted', zh: '有效单据' },
   notCounted: { en: 'Not counted', zh: '未计入单据' },
+  all: { en: 'All', zh: '全部单据' },
+};
+
+/** For a table of balances, which has no bills. */
+export const rowMeasures: typeof measures = {
+  bills: measures.bills,
+  lines: { en: 'Rows', zh: '行数' },
+  counted: { en: 'Counted', zh: '计入的行' },
+  notCounted: { en: 'Not counted', zh: '未计入的行' },
+  all: { en: 'All', zh: '全部' },
 };
 
 export const actions = {

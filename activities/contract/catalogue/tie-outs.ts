@@ -44,7 +44,7 @@ interface Summary {
 
 export function outcomeOf({ kind, outcome, compared, gaps }: Summary): Text {
   const things = { en: plural(compared, THINGS[kind].en), zh: `${grouped(compared)} ${THINGS[kind].zh}` };
-  if (outcome === 'lacks') return { en: 'It cannot be made.', zh: '无法勾稽。' };
+  if (outcome === 'lacks') return { en: 'It cannot be made.', zh: '缺少勾稽所需的数据。' };
   if (compared === 0) return { en: 'Nothing moved on either side.', zh: '本月两边都没有发生额。' };
   if (outcome === 'ties')
     return { en: `It ties exactly, for the ${things.en} that moved.`, zh: `本月有发生额的 ${things.zh}全部相符。` };
@@ -58,19 +58,19 @@ export function outcomeOf({ kind, outcome, compared, gaps }: Summary): Text {
 export const remarks = {
   unseen: (places: string[]): Text => ({
     en: `The report has figures for ${names(places.slice(0, 10), places.length).en}, and kdflow has no bill there in this month. Its Kingdee user may lack the right to see them.`,
-    zh: `报表中有 ${names(places.slice(0, 10), places.length).zh} 的数据，但本月没有同步到那里的任何单据，可能是同步所用的金蝶用户没有查看权限。`,
+    zh: `报表中有${names(places.slice(0, 10), places.length).zh}的数据，但本月没有同步到那里的任何单据。如果相关单据都已同步，则可能是同步所用的金蝶用户没有查看权限。`,
   }),
   unposted: (some: string[], total: number): Text => ({
     en: `Neither side has ${plural(total, 'voucher')}, audited but not posted: ${names(some, total).en}.`,
     zh: `另有 ${grouped(total)} 张凭证已审核但未过账，两边均未计入：${names(some, total).zh}。`,
   }),
-  someOrganisations: (strategy: string): Text => ({
-    en: `${strategy} reads the report for only some organisations.`,
-    zh: `${strategy} 只读取了部分组织的报表。`,
+  someOrganisations: (strategy: Text): Text => ({
+    en: `${strategy.en} reads the report for only some organisations.`,
+    zh: `${strategy.zh}只读取了部分组织的报表。`,
   }),
-  noRows: (strategy: string): Text => ({
-    en: `${strategy} has no rows for this month.`,
-    zh: `${strategy} 没有本月的数据。`,
+  noRows: (strategy: Text): Text => ({
+    en: `${strategy.en} has no rows for this month.`,
+    zh: `${strategy.zh}没有本月的数据。`,
   }),
   unreadable: (table: string): Text => ({
     en: `MySQL cannot read ${table} now. It may be locked, or the config may not be applied.`,

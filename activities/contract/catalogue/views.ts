@@ -50,9 +50,10 @@ function describeLack(lack: Lack): Text {
 /** What one data centre misses is said in one sentence. */
 export function describeLacks(lacks: Lack[]): Text {
   const missing = lacks.filter(({ why }) => why === 'missing');
-  const together = [...new Set(missing.map(({ connection }) => connection))].map((connection): Lack => {
-    const sources = missing.filter((lack) => lack.connection === connection).map(({ source }) => source);
-    return { why: 'missing', connection, source: sources.join(', ') };
+  const together = [...new Set(missing.map(({ connection }) => connection))].map((connection): Text => {
+    const sources = names(missing.filter((lack) => lack.connection === connection).map(({ source = '' }) => source));
+    const said = (source: string): Text => describeLack({ why: 'missing', connection, source });
+    return { en: said(sources.en).en, zh: said(sources.zh).zh };
   });
-  return sentences(...[...together, ...lacks.filter((lack) => !missing.includes(lack))].map(describeLack));
+  return sentences(...together, ...lacks.filter((lack) => !missing.includes(lack)).map(describeLack));
 }

@@ -16,7 +16,8 @@ export const sheets = {
 
 export const headings = {
   number: { en: 'No.', zh: '序号' },
-  strategy: { en: 'Strategy', zh: '策略' },
+  strategy: { en: 'Strategy', zh: '同步策略' },
+  subject: { en: 'Strategy', zh: '核对项目' },
   verdict: { en: 'Verdict', zh: '结论' },
   source: { en: 'Form', zh: '业务对象' },
   filter: { en: 'Filter', zh: '过滤条件' },
@@ -28,12 +29,12 @@ export const headings = {
   ran: { en: 'Compared', zh: '核对时间' },
   rows: { en: 'Rows compared', zh: '比对行数' },
   found: { en: 'Found', zh: '发现' },
-  counting: { en: 'Counted bills', zh: '有效单据的条件' },
+  counting: { en: 'Counted bills', zh: '计入条件' },
   close: { en: 'Close', zh: '结账情况' },
   remarks: { en: 'Remarks', zh: '备注' },
   digest: { en: 'Digest (SHA-256)', zh: '数据摘要 (SHA-256)' },
   id: { en: 'Proof id', zh: '核对编号' },
-  counted: { en: 'Which bills', zh: '单据范围' },
+  counted: { en: 'Which bills', zh: '范围' },
   measure: { en: 'Total of', zh: '合计项目' },
   unit: { en: 'Unit or currency', zh: '单位或币别' },
   kingdee: { en: 'Kingdee', zh: '金蝶' },
@@ -43,6 +44,7 @@ export const headings = {
   billId: { en: 'Bill id', zh: '单据内码' },
   dated: { en: 'Business date', zh: '业务日期' },
   line: { en: 'Line', zh: '行号' },
+  lineOrRow: { en: 'Line', zh: '行号或项目' },
   lineId: { en: 'Line id', zh: '分录内码' },
   field: { en: 'Field', zh: '字段' },
   column: { en: 'Column', zh: '列名' },
@@ -65,7 +67,6 @@ export const headings = {
 export const values = {
   none: { en: 'None', zh: '无' },
   blank: { en: '(blank)', zh: '（空）' },
-  all: { en: 'All', zh: '全部单据' },
   yes: { en: 'Yes', zh: '是' },
   no: { en: 'No', zh: '否' },
   missing: { en: 'only in Kingdee', zh: '仅金蝶中有' },
@@ -82,10 +83,16 @@ export const values = {
   page: { en: 'Page &P of &N', zh: '第 &P 页，共 &N 页' },
 };
 
+export const monthInWords = (month: string): Text => ({
+  en: month,
+  zh: `${month.slice(0, 4)} 年 ${Number(month.slice(5))} 月`,
+});
+
 export const cover = {
-  title: (month: string): Text => ({
+  /** Without a form's title, it is of the whole month. */
+  title: (month: string, form?: string): Text => ({
     en: `Proof of ${month}`,
-    zh: `${month.slice(0, 4)} 年 ${Number(month.slice(5))} 月 数据核对报告`,
+    zh: `${monthInWords(month).zh}${form ?? '数据'}核对报告`,
   }),
   equal: {
     en: "Every cell of the month's bills was compared, and the table holds what Kingdee gave.",
@@ -116,8 +123,21 @@ export const cover = {
   closed: (by: string, at: string): Text => ({ en: `Closed by ${by} at ${at}.`, zh: `${by} 于 ${at} 结账。` }),
   reopened: (by: string, at: string): Text => ({ en: `Reopened by ${by} at ${at}.`, zh: `${by} 于 ${at} 反结账。` }),
   changes: (changes: number, waiting: number): Text => ({
-    en: `${plural(changes, 'change')} after the close, ${grouped(waiting)} not yet acknowledged.`,
-    zh: `结账后有 ${grouped(changes)} 处变动，其中 ${grouped(waiting)} 处尚未确认。`,
+    en: `${plural(changes, 'change')} after the close, ${waiting > 0 ? `${grouped(waiting)} not yet` : 'all'} acknowledged.`,
+    zh: `结账后有 ${grouped(changes)} 处变动，${waiting > 0 ? `其中 ${grouped(waiting)} 处尚未确认` : '均已确认'}。`,
+  }),
+  noChanges: { en: 'Nothing has changed since the close.', zh: '结账后没有变动。' },
+  noFigureChanged: { en: 'No figure has changed since the close.', zh: '结账后没有影响数字的变动。' },
+  isClosed: { en: 'closed', zh: '已结账' },
+  isOpen: { en: 'not closed', zh: '未结账' },
+  needsNoClose: { en: 'needs no close', zh: '无需结账' },
+  waiting: (changes: number): Text => ({
+    en: `${grouped(changes)} to acknowledge`,
+    zh: `${grouped(changes)} 处变动待确认`,
+  }),
+  dataCentre: (id: string, connection: string, server: string): Text => ({
+    en: `${id} (${connection}, ${server})`,
+    zh: `${connection}（账套 ID ${id}，服务器 ${server}）`,
   }),
   notOver: { en: 'The month was not over when it was compared.', zh: '核对时本月尚未结束。' },
   allowedEmpty: {
@@ -136,6 +156,7 @@ export const cover = {
     en: `The config has waived ${names(fields).en}, so the totals, and which bills count, do not go by them.`,
     zh: `配置中已豁免字段 ${names(fields).zh}，合计以及有效单据的判断都不使用这些字段。`,
   }),
+  byReportPeriod: { en: "The report's period", zh: '报表期间' },
   byPeriod: { en: 'The accounting period. All periods were compared', zh: '会计期间（比对了全部期间，合计只含本期）' },
   snapshot: {
     en: 'None: these are the balances when they were compared, not at the end of the month',

@@ -66,6 +66,9 @@ export const MIGRATION_3: MigrationStep[] = [
       ADD COLUMN awaits TEXT NULL, ADD COLUMN doubted_by CHAR(12) CHARACTER SET ascii COLLATE ascii_bin NULL`,
   `UPDATE kdflow_dead_letter SET awaits = JSON_OBJECT(column_name, value) WHERE closed_at IS NULL AND value IS NOT NULL
     AND (reason LIKE 'no match in %' OR reason LIKE 'several matches in %')`,
+  // A row that is no bill's line has a name in place of a number.
+  'ALTER TABLE kdflow_late_entry MODIFY line_number VARCHAR(255) NULL',
+  'ALTER TABLE kdflow_difference MODIFY line_number VARCHAR(255) NULL',
   'ALTER TABLE kdflow_late_change ADD COLUMN minor VARCHAR(16) CHARACTER SET ascii NULL',
   `CREATE OR REPLACE VIEW kdflow_closed_month_change AS
     SELECT m.strategy, m.month, c.id AS change_id, c.job, c.seen_at, e.changed_at, c.bill, c.bill_number, e.row_key,

@@ -82,7 +82,8 @@ export async function listMonths(systems: Hub, strategy: string): Promise<MonthS
     const close = last?.reopened ? undefined : last;
     const counts = await countLateChanges(hub, last);
     const unwritten = close ? await hub.transaction((tx) => readUnwritten(tx, mirror, id, close)) : [];
-    const isOutdated = counts.lastPosition > proof.position || unwritten.some(({ isNew }) => !isNew);
+    const isOutdated =
+      counts.lastPosition > proof.position || unwritten.some(({ isNew, seenAt }) => !isNew && seenAt > proof.provedAt);
     months.push({ strategy: mirror.name, month, proof, close, unwritten, isOutdated, ...counts });
   }
   return months;

@@ -3,7 +3,7 @@ import type { Mirror } from '../../../strategies/model.js';
 import type { Text } from '../../contract/catalogue/text.js';
 import type { Session } from '../../databases/mysql/database.js';
 import { quoteName, rowsForLists } from '../../databases/mysql/statements.js';
-import { toUtc } from '../../hub/runs.js';
+import { fromUtc, toUtc } from '../../hub/runs.js';
 import type { Cells } from '../../journal/store.js';
 import { groupBy } from '../../runtime/collections.js';
 import { columnsHolding, requireShape } from '../../targets/mysql/layout.js';
@@ -15,6 +15,11 @@ export interface UnwrittenChange {
   bill: string;
   billNumber: string | null;
   reason: Text;
+  /** The column that refused it, and one of the values. */
+  column: string | null;
+  value: string | null;
+  /** When the last of its rows was refused, in epoch milliseconds. */
+  seenAt: number;
   /** The table has no row of the bill, so it may belong to another month. */
   isNew: boolean;
 }
@@ -25,10 +30,13 @@ export async function readUnwritten(
   strategy: string,
   { month, closed }: Close,
 ): Promise<UnwrittenChange[]> {
-  const letters = await tx.rows<{ bill: string; billNumber: string | null; en: string; zh: string }>(
-    `SELECT bill, MAX(bill_number) AS billNumber, reason AS en, COALESCE(MAX(reason_zh), reason) AS zh
+  const letters = await tx.rows<
+    Pick<UnwrittenChange, 'bill' | 'billNumber' | 'column' | 'value'> & Text & { at: string }
+  >(
+    `SELECT bill, MAX(bill_number) AS billNumber, reason AS en, COALESCE(MAX(reason_zh), reason) AS zh,
+      column_name AS \`column\`, MAX(value) AS value, MAX(opened_at) AS at
     FROM kdflow_dead_letter WHERE strategy = ? AND closed_at IS NULL AND kind = 'rejected' AND opened_at >= ?
-    GROUP BY bill, reason ORDER BY bill`,
+    GROUP BY bill, reason, column_name ORDER BY bill`,
     [strategy, toUtc(closed.at)],
   );
   if (letters.length === 0) return [];
@@ -45,5 +53,10 @@ export async function readUnwritten(
   const isInMonth = monthTest<Cells>(plan, (column) => (row) => row[column]);
   return letters
     .filter(({ bill }) => inTable.get(bill)?.some(isInMonth) ?? true)
-    .map(({ bill, billNumber, ...reason }) => ({ bill, billNumber, reason, isNew: !inTable.has(bill) }));
+    .map(({ en, zh, at, ...rest }) => ({
+      ...rest,
+      reason: { en, zh },
+      seenAt: fromUtc(at),
+      isNew: !inTable.has(rest.bill),
+    }));
 }

@@ -1,7 +1,8 @@
 // Reads the journal for changes to closed months: to any bill that is dated in one, or has been since it was closed.
 import type { Mirror } from '../../../strategies/model.js';
 import { lateNews } from '../../contract/catalogue/proofs.js';
-import { nameBill } from '../../contract/words.js';
+import { nameBill, oneLine } from '../../contract/words.js';
+import { isLineNumber, nameRow } from '../../display/rows.js';
 import { entriesOfBills, holdJournal, journalEnd, type Cells, type Entry, type GapCause } from '../../journal/store.js';
 import { raiseNotice } from '../../hub/notices.js';
 import { closedMonths, moveCloses } from '../store/closes.js';
@@ -68,12 +69,15 @@ export async function followStretch(tx: Session, mirror: Mirror, strategy: strin
   return true;
 }
 
-/** Those whose changes can move a figure. */
-export const billsOf = (changes: FoundChange[]): string[] => [
-  ...new Set(
-    changes.flatMap(({ bill, billNumber, minor }) => (bill === null || minor ? [] : nameBill(bill, billNumber))),
-  ),
-];
+/** Those whose changes can move a figure. Rows that are no bill's lines go by their own names. */
+export function billsOf(changes: FoundChange[]): string[] {
+  const named = changes.flatMap(({ bill, billNumber, minor, entries }) => {
+    if (bill === null || minor) return [];
+    const rows = entries.flatMap(({ line }) => (line && !isLineNumber(line) ? oneLine(line, 60) : []));
+    return rows.length > 0 ? rows : nameBill(bill, billNumber);
+  });
+  return [...new Set(named)];
+}
 
 /** The caller holds the journal. Undefined at its end. */
 export async function readNextEdits(
@@ -150,7 +154,7 @@ export async function changesTo(
       billNumber: entries.findLast(({ billNumber }) => billNumber !== null)?.billNumber ?? null,
       entries: entries.map(({ position, rowKey, old }) => ({
         position,
-        line: (after.get(rowKey) ?? before.get(rowKey) ?? old)?.[plan.line ?? ''] ?? null,
+        line: nameRow(plan, after.get(rowKey) ?? before.get(rowKey) ?? old),
       })),
       effects: minor ? [] : effects,
     };

@@ -7,8 +7,12 @@ import { doubts } from '../../contract/catalogue/proofs.js';
 import { sentences, type Text } from '../../contract/catalogue/text.js';
 import { verdicts } from '../../contract/catalogue/verdicts.js';
 import type { Checked, PassTotals } from '../../contract/passes.js';
+import { describeMirror, labelOf, withLabels } from '../../display/columns.js';
+import { nameRow } from '../../display/rows.js';
+import { titleOf } from '../../display/titles.js';
 import { countDifferingCells, saveDifferingCells, type DifferingCell } from '../../hub/differences.js';
 import type { ProofFacts, Total, TotalsPlan } from '../store/model.js';
+import { byImportance } from '../store/order.js';
 import * as proofs from '../store/proofs.js';
 import { readTallies, saveTallies } from '../store/tallies.js';
 import { lostFields, stepsWithNoRows } from '../../hub/target-state.js';
@@ -58,7 +62,7 @@ function differingCellsOf(plan: TotalsPlan, weighed: Weighed, sides: ReturnType<
   const columns = [...new Set([...(obstacle?.column ? [obstacle.column] : []), ...differing])];
   return (columns.length > 0 ? columns : [null]).map((column) => ({
     ...{ kind, difference, bill, billNumber, rowKey, column },
-    ...{ dated: row[plan.date ?? ''] ?? null, line: row[plan.line ?? ''] ?? null },
+    ...{ dated: row[plan.date ?? ''] ?? null, line: nameRow(plan, row) },
     kingdee: kingdee?.[column ?? ''] ?? (column === obstacle?.column ? obstacle.value : null),
     table: table?.[column ?? ''] ?? null,
     reason: obstacle?.reason ?? null,
@@ -78,7 +82,7 @@ export async function judgeProof(context: PassContext, tally: PassTotals): Promi
   const columnsOf = (fields: string[]): string[] =>
     mirror.columns.filter(({ from }) => fields.includes(from)).map(({ name }) => name);
   const lostColumns = columnsOf(lostFields(applied.targetState));
-  const labelOf = (column: string): string => mirror.columns.find(({ name }) => name === column)?.label ?? column;
+  const described = describeMirror(mirror);
   const absentFields = Object.keys(applied.targetState.absent ?? {});
   const absent = columnsOf(absentFields);
   const needed = unmetNeeds(mirror, absentFields).filter((field) => !lostFields(applied.targetState).includes(field));
@@ -95,7 +99,7 @@ export async function judgeProof(context: PassContext, tally: PassTotals): Promi
   const unexplained = Object.keys(found).length === 0 && lostColumns.length === 0;
   const isEmpty = totals.length === 0 && !noRows && !pass.request.allowEmpty && !(await wasFoundEmpty(context, plan));
   const own = present([
-    needed.length > 0 && sentences(what, remedy),
+    needed.length > 0 && sentences(withLabels(described, what), remedy),
     found.unsynced && doubts.unsynced(found.unsynced),
     (found.unproven ?? found.accepted) && doubts.notCompared((found.unproven ?? 0) + (found.accepted ?? 0)),
     isEmpty && doubts.empty,
@@ -106,11 +110,9 @@ export async function judgeProof(context: PassContext, tally: PassTotals): Promi
     ...describeSource(context),
     ...sums,
     ...{ database: config.hub.database, table: mirror.table, revision: applied.revision },
+    title: titleOf(mirror),
     columns: Object.fromEntries(
-      mirror.columns.map(({ name, label, from, type }) => [
-        name,
-        { label, from, type, header: mirror.header.includes(name), decimals: decimals.get(name) },
-      ]),
+      mirror.columns.map(({ name }) => [name, { ...described.columns[name], decimals: decimals.get(name) }]),
     ),
     ...{ found, lostColumns },
     isOnlyEmpty: isEmpty && unexplained && own.length === 1,
@@ -119,13 +121,19 @@ export async function judgeProof(context: PassContext, tally: PassTotals): Promi
     doubts: present([
       ...own,
       lostColumns.length > 0
-        ? doubts.lostColumns(lostColumns, lostColumns.map(labelOf))
+        ? doubts.lostColumns(
+            lostColumns,
+            lostColumns.map((column) => labelOf(described, column).zh),
+          )
         : tally.counts.unread && verdicts.withheld,
       noRows && verdicts.noRows,
     ]),
     undated: await countUndated(context, mirror, plan),
   };
-  await fenced((tx) => proofs.finishProof(tx, scope.job, { outcome: judged.verdict!.outcome, facts, totals }));
+  // A page shows the first few of the month's, so those must be the ones that matter.
+  const ofMonth = totals.filter(({ group }) => !group);
+  const kept = [...byImportance({ ...facts, plan }, ofMonth), ...totals.slice(ofMonth.length)];
+  await fenced((tx) => proofs.finishProof(tx, scope.job, { outcome: judged.verdict!.outcome, facts, totals: kept }));
   return judged;
 }
 

@@ -4,6 +4,7 @@ import { nameColumnOf, organisationColumns } from '../../../strategies/load/tota
 import { countedView } from '../../../strategies/load/views.js';
 import type { Mirror } from '../../../strategies/model.js';
 import { ofMonths } from '../../contract/catalogue/refusals.js';
+import { namingOf } from '../../display/rows.js';
 import type { Cells } from '../../journal/store.js';
 import type { BillTally, Measure, Total, TotalsPlan } from '../store/model.js';
 import { type Fault, refusal } from '../../runtime/fault.js';
@@ -31,7 +32,7 @@ export function planTotals(mirror: Mirror, month: string, by = mirror.totals.by)
     counted: views[countedView(mirror)],
     names: Object.fromEntries(names),
     organisations: organisationColumns(columns, mirror.orgField),
-    line: columns.find(({ from }) => /(^|[_.])F?Seq$/i.test(from))?.name,
+    ...namingOf(mirror),
   };
 }
 
@@ -112,7 +113,8 @@ export function createAdder(plan: TotalsPlan): Adder {
         }
         return sum;
       }
-      sumOf(0, 'bills').sides = [Big(bills[level]![0]!), Big(bills[level]![1]!)];
+      // A table of balances has no bills to count.
+      if (!plan.namedBy) sumOf(0, 'bills').sides = [Big(bills[level]![0]!), Big(bills[level]![1]!)];
       increase(sumOf(1, 'lines'), lines);
       for (const [index, summed] of plan.sums.entries()) {
         if (amounts[index]!.length > 0) increase(sumOf(2 + index, 'sum', summed), amounts[index]!);

@@ -1,7 +1,8 @@
 // Adds up what changes did to the totals: for a bill, or for the whole month.
 import Big from 'big.js';
 import { groupBy } from '../../runtime/collections.js';
-import type { Effect } from './model.js';
+import type { Cells } from '../../journal/store.js';
+import type { Effect, TotalsPlan } from './model.js';
 
 /** Over all groups. Bills are left out, since one may be in several groups. What counts comes first, then sums. */
 export function sumEffects(effects: Effect[]): Effect[] {
@@ -14,4 +15,15 @@ export function sumEffects(effects: Effect[]): Effect[] {
     }))
     .filter(({ change }) => change !== '0')
     .sort((a, b) => Number(b.counted) - Number(a.counted) || Number(a.of === 'lines') - Number(b.of === 'lines'));
+}
+
+/** The codes and the names of the currencies and units that a change was in, by column. Its entries lack them. */
+export function unitsOf({ names }: TotalsPlan, effects: Effect[]): Cells {
+  const cells = effects.flatMap((effect) =>
+    Object.entries(effect.unit ?? {}).flatMap(([column, code]): [string, string | null][] => [
+      [column, code],
+      [names[column] ?? column, effect.names[column] ?? code],
+    ]),
+  );
+  return Object.fromEntries(cells);
 }

@@ -2,6 +2,7 @@
 import { excerpt, nameBill } from '../../contract/words.js';
 import type { Session, Sql } from '../../databases/mysql/database.js';
 import { insertAll, lists, literal, runForLists, tuple } from '../../databases/mysql/statements.js';
+import { isLineNumber, LONGEST_ROW_NAME } from '../../display/rows.js';
 import { columnsThatDiffer, type Cells } from '../../journal/store.js';
 import { fromUtc, toUtc } from '../../hub/runs.js';
 import { sumEffects } from './effects.js';
@@ -15,6 +16,8 @@ export interface FoundChange extends Pick<LateChange, 'job' | 'seenAt' | 'bill' 
 }
 
 const EXAMPLES = 5;
+/** A bill may have changed several times, so more changes are read than bills are named. */
+const CHANGES_OF_ONE = 4;
 const WITH_CLOSE = 'kdflow_late_change c JOIN kdflow_close m ON m.id = c.close_id';
 const WAITING = 'm.reopened_at IS NULL AND c.acknowledged_at IS NULL AND c.minor IS NULL';
 const ofMonth = (strategy: string, month: string): string =>
@@ -49,7 +52,15 @@ export async function saveLateChanges(
   const ofEffect = 'position, counted, group_values, total_of, column_name, unit, code_names, amount';
   await insertAll(tx, `INSERT INTO kdflow_late_effect (close_id, change_position, ${ofEffect})`, effects);
   const entries = changes.flatMap((change) =>
-    change.entries.map(({ position, line }) => [close, change.position, position, excerpt(line, 32), '', '', '']),
+    change.entries.map(({ position, line }) => [
+      close,
+      change.position,
+      position,
+      excerpt(line, LONGEST_ROW_NAME),
+      '',
+      '',
+      '',
+    ]),
   );
   const keys = 'close_id, change_position, position, line_number, row_key, action, cause';
   await insertAll(tx, `INSERT INTO kdflow_late_entry (${keys})`, entries);
@@ -206,11 +217,13 @@ export async function summariseLateChanges(
   const waiting = `${WITH_CLOSE} WHERE m.strategy = ${literal(strategy)} AND ${WAITING}`;
   const months = [];
   for (const [month, changes] of await db.arrays(`SELECT m.month, COUNT(*) FROM ${waiting} GROUP BY 1 ORDER BY 1`)) {
-    const first = await db.rows<{ bill: string; number: string | null }>(
-      `SELECT DISTINCT bill, bill_number AS number FROM ${waiting} AND m.month = ${literal(month)} AND bill IS NOT NULL
-      LIMIT ${EXAMPLES}`,
+    const first = await db.rows<{ bill: string; number: string | null; line: string | null }>(
+      `SELECT bill, bill_number AS number, (SELECT line_number FROM kdflow_late_entry e
+        WHERE e.close_id = c.close_id AND e.change_position = c.position LIMIT 1) AS line
+      FROM ${waiting} AND m.month = ${literal(month)} AND bill IS NOT NULL LIMIT ${EXAMPLES * CHANGES_OF_ONE}`,
     );
-    const examples = first.map(({ bill, number }) => nameBill(bill, number));
+    const named = first.map(({ bill, number, line }) => nameBill(bill, line && !isLineNumber(line) ? line : number));
+    const examples = [...new Set(named)].slice(0, EXAMPLES);
     months.push({ month: String(month), changes: Number(changes), examples });
   }
   return months;

@@ -1,14 +1,15 @@
 // What a proof and a closed month consist of. These hold cell values, so they stay in the hub and out of Temporal.
-import type { ColumnType } from '../../../strategies/model.js';
 import type { Text } from '../../contract/catalogue/text.js';
 import type { Verdict } from '../../contract/verdict.js';
+import type { ColumnFacts } from '../../display/columns.js';
+import type { RowNaming } from '../../display/rows.js';
 import type { DifferingCellKind } from '../../hub/differences.js';
 import type { Cause, Cells, Change } from '../../journal/store.js';
 
 type Value = string | null;
 
 /** How a month is added up. Everything is named by its column. */
-export interface TotalsPlan {
+export interface TotalsPlan extends RowNaming {
   /** `YYYY-MM`. A row is in it by its business date, or else by its year and period. A snapshot has neither. */
   month: string;
   date?: string;
@@ -22,8 +23,6 @@ export interface TotalsPlan {
   names: Record<string, string>;
   /** For each field that names the organisation, its code and its name. */
   organisations: string[][];
-  /** Holds a line's number in its bill. */
-  line?: string;
 }
 
 /**
@@ -57,12 +56,7 @@ export interface Effect extends Measure {
   change: string;
 }
 
-export interface ColumnFacts {
-  label?: string;
-  /** Kingdee's field. 0.2.0 did not keep it. */
-  from?: string;
-  type: ColumnType;
-  header: boolean;
+export interface ProvedColumn extends ColumnFacts {
   /** The most that any of its totals has, if it is summed. */
   decimals?: number;
 }
@@ -79,6 +73,8 @@ export interface ProofFacts {
   /** The form, the report or the API's path, and what limits it. */
   source: string;
   filter: string[];
+  /** What Kingdee calls the form. 0.2.0 did not keep it. */
+  title?: string;
   connection: string;
   server: string;
   dataCentre: string;
@@ -87,7 +83,7 @@ export interface ProofFacts {
   database: string;
   table: string;
   revision: string;
-  columns: Record<string, ColumnFacts>;
+  columns: Record<string, ProvedColumn>;
   /** The code and the name of each organisation in Kingdee's replies. */
   organisations: Value[][];
   rows: number;
@@ -134,6 +130,7 @@ export interface Close {
 
 /** One journal entry of a late change. */
 export interface LateEntry extends Pick<Change, 'rowKey' | 'action' | 'old' | 'new' | 'changedAt'> {
+  /** Its number, or the name of a row that is no bill's line. */
   line: Value;
   cause: Cause;
 }
@@ -170,3 +167,6 @@ export interface LateChange {
   /** The month has been reopened since. */
   reopened?: Signature;
 }
+
+/** As much of a proof as it takes to put totals into words. */
+export type Described = Pick<Proof, 'columns' | 'source' | 'plan'>;

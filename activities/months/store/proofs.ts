@@ -92,6 +92,8 @@ export const latestProofs = (db: Sql, strategy: string): Promise<Proof[]> =>
 export interface DifferingBill {
   bill: string;
   billNumber: string | null;
+  /** The number or the name of one of its rows. */
+  line: string | null;
   /** What is wrong with one of its rows. */
   kind: DifferingCellKind;
   rows: number;
@@ -100,7 +102,8 @@ export interface DifferingBill {
 /** The first few that a proof found to differ, or could not compare. */
 export async function differingBills(db: Sql, job: string, limit: number): Promise<DifferingBill[]> {
   const bills = await db.rows<DifferingBill>(
-    `SELECT bill, MAX(bill_number) AS billNumber, MIN(kind) AS kind, COUNT(DISTINCT row_key) AS \`rows\`
+    `SELECT bill, MAX(bill_number) AS billNumber, MIN(line_number) AS line, MIN(kind) AS kind,
+      COUNT(DISTINCT row_key) AS \`rows\`
     FROM kdflow_difference WHERE job = ${literal(job)} AND bill IS NOT NULL GROUP BY bill ORDER BY bill LIMIT ${limit}`,
   );
   return bills.map((bill) => ({ ...bill, rows: Number(bill.rows) }));

@@ -8,6 +8,9 @@ import { ofMonths } from '../../contract/catalogue/refusals.js';
 import type { Text } from '../../contract/catalogue/text.js';
 import { remarks } from '../../contract/catalogue/tie-outs.js';
 import { describeLacks } from '../../contract/catalogue/views.js';
+import { describeMirror, findColumn, labelOf } from '../../display/columns.js';
+import { describeCondition } from '../../display/conditions.js';
+import { titled, titleOf } from '../../display/titles.js';
 import { requireCurrentHub } from '../../hub/migrations.js';
 import { Fault, refusal } from '../../runtime/fault.js';
 import { orFault } from '../../runtime/findings.js';
@@ -55,13 +58,26 @@ export async function tieOutsOf({ config, hub }: Hub, typed: string): Promise<Ti
 
 const lacking = (...findings: Text[]): Made => ({ outcome: 'lacks', compared: 0, gaps: [], findings });
 
-/** Finance knows a form by its Chinese title. */
-function described(lacks: Lack[]): Text[] {
-  const titleOf = (source?: string): string | undefined => builtIns().find(({ name }) => name === source)?.title;
-  const { en } = describeLacks(lacks.map((lack) => ({ ...lack, connection: undefined })));
-  const { zh } = describeLacks(lacks.map((lack) => ({ ...lack, connection: undefined, source: titleOf(lack.source) })));
-  return lacks.length > 0 ? [{ en, zh }] : [];
+/** Finance knows a form, and a strategy, by the form's Chinese title. */
+function described({ mirrors }: Reading, lacks: Lack[]): Text[] {
+  const inChinese = (lack: Lack): Lack => {
+    const source = builtIns().find(({ name }) => name === lack.source)?.title;
+    const mirror = 'strategy' in lack && mirrors.find(({ name }) => name === lack.strategy);
+    if (!mirror) return { ...lack, source };
+    const table = describeMirror(mirror);
+    return {
+      ...{ ...lack, source, strategy: nameOf(mirror).zh },
+      ...('filter' in lack && { filter: describeCondition(table, lack.filter).zh }),
+      ...('fields' in lack && {
+        fields: lack.fields.map((field) => labelOf(table, findColumn(table, field) ?? field).zh),
+      }),
+    };
+  };
+  const ofThisOne = lacks.map((lack) => ({ ...lack, connection: undefined }));
+  return lacks.length > 0 ? [{ en: describeLacks(ofThisOne).en, zh: describeLacks(ofThisOne.map(inChinese)).zh }] : [];
 }
+
+const nameOf = (mirror: Mirror): Text => titled(mirror.name, titleOf(mirror));
 
 const readsSomeOrganisations = ({ source }: Mirror): boolean =>
   source.type === 'report' && (!source.each || source.each.codes !== undefined);
@@ -70,9 +86,15 @@ async function tieOut(reading: Reading, definition: Definition, signatures: Map<
   const { month, connection } = reading;
   const [bills, report] = [openSide(reading, definition.bills), openSide(reading, definition.report)];
   const closed = [bills, report].filter(({ mirrors }) => mirrors.length === 0);
-  if (closed.length > 0) return lacking(...described(closed.flatMap(({ lacks }) => lacks)));
+  if (closed.length > 0)
+    return lacking(
+      ...described(
+        reading,
+        closed.flatMap(({ lacks }) => lacks),
+      ),
+    );
   const inReport = await readSums(reading, report, definition.report);
-  if (inReport.length === 0) return lacking(remarks.noRows(report.mirrors[0]!.name));
+  if (inReport.length === 0) return lacking(remarks.noRows(nameOf(report.mirrors[0]!)));
 
   const { compared, unseen, ...found } = compareSides(
     definition,
@@ -91,9 +113,9 @@ async function tieOut(reading: Reading, definition: Definition, signatures: Map<
   const readAt = Math.min(...[...bills.mirrors, ...report.mirrors].map((mirror) => lastRead(reading, mirror)));
   const monthEnd = DateTime.fromISO(month, { zone: connection.timeZone }).endOf('month').toMillis();
   const findings = [
+    ...described(reading, lacks),
     ...(unseen.length > 0 ? [remarks.unseen(unseen)] : []),
-    ...described(lacks),
-    ...report.mirrors.filter(readsSomeOrganisations).map(({ name }) => remarks.someOrganisations(name)),
+    ...report.mirrors.filter(readsSomeOrganisations).map((mirror) => remarks.someOrganisations(nameOf(mirror))),
     ...(readAt <= monthEnd ? [remarks.readBeforeTheEnd] : []),
     ...(await describeLeftOut(reading, bills, definition)),
   ];

@@ -1,6 +1,7 @@
 // A tie-out holds a month's bills against one of Kingdee's own reports. It finds what no comparison of cells can: bills
 // that the Kingdee user cannot see, and forms that no strategy mirrors.
 import type { Text } from '../../contract/catalogue/text.js';
+import { currencyDecimals } from '../../display/values.js';
 import type { Signature } from '../store/model.js';
 
 export interface Gap {
@@ -41,3 +42,6 @@ export interface TieOut {
   /** When the strategy that is furthest behind last read this month from Kingdee, in epoch milliseconds. */
   readAt?: number;
 }
+
+/** The fewest to show. Stock is compared in quantities, and the others in money. */
+export const decimalsOf = ({ kind }: TieOut, { per }: Gap): number => (kind === 'stock' ? 0 : currencyDecimals([per]));

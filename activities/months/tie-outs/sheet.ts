@@ -1,12 +1,12 @@
 // The tie-outs in a month's workbook: a few rows on the first sheet, and a list of their gaps.
 import { Readable } from 'node:stream';
-import { sentences } from '../../contract/catalogue/text.js';
+import { names, sentences } from '../../contract/catalogue/text.js';
 import { heads, outcomeOf, titleOf, words } from '../../contract/catalogue/tie-outs.js';
 import { showTime } from '../../contract/times.js';
 import type { Book, PageRow } from '../../spreadsheet/book.js';
 import { date, number, text, type Cell } from '../../spreadsheet/cells.js';
 import type { Language } from '../../../strategies/model.js';
-import type { TieOut } from './model.js';
+import { decimalsOf, type TieOut } from './model.js';
 
 /** They say nothing of the verdict, which is about the copy alone. */
 export function tieOutRows(tieOuts: TieOut[], zone: string): PageRow[] {
@@ -28,12 +28,15 @@ export function tieOutRows(tieOuts: TieOut[], zone: string): PageRow[] {
 
 export async function addGapsList(book: Book, tieOuts: TieOut[], zone: string, language: Language): Promise<void> {
   const rows = tieOuts.flatMap((tieOut) =>
-    tieOut.gaps.map(({ code, name, per, measure, bills, report, gap, places, signed }, index): Cell[] => [
-      ...[titleOf(tieOut), code, name, per, measure],
-      ...[bills, report, gap].map((amount) => number(amount, { decimals: 2 })),
-      ...[places.join(', '), signed?.by, signed && date(showTime(signed.at, zone)), signed?.note],
-      index === 0 ? tieOut.usualReasons : null,
-    ]),
+    tieOut.gaps.map((one, index): Cell[] => {
+      const { code, name, per, measure, bills, report, gap, places, signed } = one;
+      return [
+        ...[titleOf(tieOut), code, name, per, measure],
+        ...[bills, report, gap].map((amount) => number(amount, { decimals: decimalsOf(tieOut, one) })),
+        ...[names(places), signed?.by, signed && date(showTime(signed.at, zone)), signed?.note],
+        index === 0 ? tieOut.usualReasons : null,
+      ];
+    }),
   );
   const { tieOut, code, name, per, measure, bills, report, gap, places, signedBy, signedAt, note, usualReasons } =
     heads;

@@ -2,6 +2,9 @@
 import type { Writable } from 'node:stream';
 import type { Language } from '../../../strategies/model.js';
 import { headings, sheets } from '../../contract/catalogue/workbook.js';
+import { titled, titleOf } from '../../display/titles.js';
+import { strategyId } from '../../hub/strategies.js';
+import { closesOfMonth } from '../store/closes.js';
 import { countLateChanges, readMonthEffects } from '../store/late-changes.js';
 import type { Proof } from '../store/model.js';
 import { firstTotals } from '../store/proofs.js';
@@ -10,7 +13,7 @@ import { tieOutsOf } from '../tie-outs/index.js';
 import { addGapsList, tieOutRows } from '../tie-outs/sheet.js';
 import { writeBook } from '../../spreadsheet/book.js';
 import type { Cell } from '../../spreadsheet/cells.js';
-import { coverPage, PAGE_WIDTHS, summaryPage, TOTALS_ON_COVER, type Covered } from './cover.js';
+import { coverPage, PAGE_WIDTHS, TOTALS_ON_COVER, type Covered } from './cover.js';
 import {
   billEffectsList,
   changesList,
@@ -24,7 +27,8 @@ import {
   type List,
 } from './lists.js';
 import { countClosed } from '../admin/index.js';
-import { skippedStrategies, sourceOf, titled, titleOf } from './titles.js';
+import { SUMMARY_WIDTHS, summaryPage, type Summed } from './summary.js';
+import { skippedStrategies, titleOfProof } from './titles.js';
 
 export interface WorkbookOptions {
   /** The config's by default. */
@@ -53,42 +57,48 @@ export async function writeWorkbook(
   const tieOuts = isOfAll ? await tieOutsOf(systems, month) : [];
 
   await writeBook(out, { language, footer, mostRows }, async (book) => {
+    // Ids and column names are for engineers. A Chinese sheet has labels and line numbers in their place.
+    const shown = <One>({ ids = 0 }: List, row: One[]): One[] =>
+      language === 'zh' ? row.slice(0, row.length - ids) : row;
     async function* rowsOfAll(list: List): AsyncGenerator<Cell[]> {
       for (const proof of proofs) {
-        for await (const row of list.rows(systems, proof))
-          yield isOne ? row : [titled(proof.strategy, proof.source), ...row];
+        const name = isOne ? [] : [titled(proof.strategy, titleOfProof(proof))];
+        for await (const row of list.rows(systems, proof)) yield [...name, ...shown(list, row)];
       }
     }
     const addShared = (list: List): Promise<void> =>
-      book.list(list.name[language], isOne ? list.heading : [headings.strategy, ...list.heading], rowsOfAll(list));
-    const numbered = (name: string, index: number): string => (isOne ? name : `${index + 1}. ${name}`);
+      book.list(
+        list.name[language],
+        [...(isOne ? [] : [headings.subject]), ...shown(list, list.heading)],
+        rowsOfAll(list),
+      );
+    const sheetOf = (proof: Proof): string =>
+      `${proofs.indexOf(proof) + 1}. ${(language === 'zh' && titleOfProof(proof)) || proof.strategy}`;
 
     if (!isOne) {
       const others = {
-        unfinished: unfinished.map((strategy) => ({ strategy, source: sourceOf(config.strategies[strategy]!) })),
+        unfinished: unfinished.map((strategy) => ({ strategy, title: titleOf(config.strategies[strategy]) })),
         skipped,
         tieOuts: tieOutRows(tieOuts, timeZone),
-        closed: await countClosed(systems, proofs[0]!.month, [
-          ...proofs.map(({ strategy }) => strategy),
-          ...unfinished,
-        ]),
+        closed: await countClosed(systems, month, [...proofs.map(({ strategy }) => strategy), ...unfinished]),
       };
-      await book.page(sheets.proof[language], PAGE_WIDTHS, summaryPage(proofs, others, language));
+      const all = [];
+      for (const proof of proofs) all.push(await readSummed(systems, proof));
+      await book.page(sheets.proof[language], SUMMARY_WIDTHS, summaryPage(all, others, language));
     }
     let wasClosed = false;
-    for (const [index, proof] of proofs.entries()) {
+    for (const proof of proofs) {
       const covered = await readCovered(systems, proof);
       wasClosed ||= covered.close !== undefined && !covered.close.reopened;
-      // A sheet's name cannot have these characters.
-      const title = language === 'zh' ? titleOf(proof.source)?.replace(/[\\/?*:[\]]/g, ' ') : undefined;
-      const name = numbered(isOne ? sheets.proof[language] : (title ?? proof.strategy), index);
+      const name = isOne ? sheets.proof[language] : sheetOf(proof);
       await book.page(name, PAGE_WIDTHS, coverPage(covered, language, isOne ? tieOutRows(tieOuts, timeZone) : []));
     }
     await addShared(totalsList);
     for (const [index, proof] of proofs.entries()) {
       if (proof.plan.by.length === 0) continue;
       const list = groupsList(proof);
-      await book.list(numbered(list.name[language], index), list.heading, list.rows(systems, proof));
+      const name = language === 'zh' ? sheetOf(proof) + list.name.zh : `${index + 1}. ${list.name.en}`;
+      await book.list(isOne ? list.name[language] : name, list.heading, list.rows(systems, proof));
     }
     for (const list of [
       differencesList,
@@ -109,4 +119,11 @@ async function readCovered(systems: Hub, proof: Proof): Promise<Covered> {
     effects: close && !close.reopened ? await readMonthEffects(hub, close, proof.provedAt) : [],
     ...(await countLateChanges(hub, close, proof.provedAt)),
   };
+}
+
+async function readSummed({ config, hub }: Hub, proof: Proof): Promise<Summed> {
+  if ((proof.plan.date ?? proof.plan.period) === undefined) return { proof };
+  const close = (await closesOfMonth(hub, strategyId(config, proof.strategy), proof.month)).at(-1);
+  const { waiting } = await countLateChanges(hub, close);
+  return { proof, month: { isClosed: close !== undefined && !close.reopened, waiting } };
 }

@@ -3,15 +3,19 @@ import { actions, causes, closing, minorKinds } from '../../contract/catalogue/p
 import type { Text } from '../../contract/catalogue/text.js';
 import { headings, sheets, values } from '../../contract/catalogue/workbook.js';
 import { showTime } from '../../contract/times.js';
+import { headingOf, labelOf, withoutIds } from '../../display/columns.js';
+import { isLineNumber } from '../../display/rows.js';
+import { valueCell, type RowValues } from '../../display/values.js';
 import { readDifferingCells, type DifferingCell } from '../../hub/differences.js';
 import { strategyId } from '../../hub/strategies.js';
 import { columnsThatDiffer } from '../../journal/store.js';
 import { inPages } from '../../runtime/collections.js';
 import type { Hub } from '../admin/open.js';
 import { closesOfMonth } from '../store/closes.js';
-import { sumEffects } from '../store/effects.js';
+import { sumEffects, unitsOf } from '../store/effects.js';
 import { readLateChanges, readLateRenames, type ChangeFilter } from '../store/late-changes.js';
 import type { Close, LateChange, LateEntry, Proof } from '../store/model.js';
+import { byImportance } from '../store/order.js';
 import { readTotals } from '../store/proofs.js';
 import { date, text, typed, type Cell } from '../../spreadsheet/cells.js';
 import * as totals from './totals.js';
@@ -19,6 +23,8 @@ import * as totals from './totals.js';
 export interface List {
   name: Text;
   heading: Text[];
+  /** How many of its last columns hold Kingdee's ids and the table's column names. */
+  ids?: number;
   rows(systems: Hub, proof: Proof): AsyncIterable<Cell[]>;
 }
 
@@ -39,11 +45,11 @@ export function groupsList(proof: Proof): List {
   const columns = by.flatMap((column) => (hasName(column) ? [column, names[column]!] : column));
   return {
     name: sheets.groups,
-    heading: totals.TOTAL_HEADINGS.toSpliced(1, 0, ...columns.map((column) => totals.labelOf(proof, column, '\n'))),
+    heading: totals.TOTAL_HEADINGS.toSpliced(1, 0, ...columns.map((column) => headingOf(proof, column, '\n'))),
     async *rows({ hub }) {
       for await (const total of readTotals(hub, proof.id, 'group')) {
         const group = by.flatMap((column) => [
-          totals.valueCell(proof, column, total.group![column] ?? null),
+          valueCell(proof, column, total.group![column]),
           ...(hasName(column) ? [total.names[column]] : []),
         ]);
         yield totals.totalCells(proof, total).toSpliced(1, 0, ...group);
@@ -52,21 +58,25 @@ export function groupsList(proof: Proof): List {
   };
 }
 
-const { bill, dated, line, field, kingdee, table, column, billId, lineId } = headings;
+const { bill, dated, lineOrRow: line, field, kingdee, table, column, billId, lineId } = headings;
 const CELL = [bill, dated, line, field, kingdee, table];
 const IDS = [column, billId, lineId];
 
 const blanks = (count: number): Cell[] => Array<Cell>(count).fill(null);
-const lineCell = (line: string | null): Cell => (line === null ? null : typed(line, 'integer'));
-const fieldCell = ({ columns }: Proof, column: string | null): Cell => column && (columns[column]?.label ?? column);
+const lineCell = (line: string | null): Cell => (line !== null && isLineNumber(line) ? typed(line, 'integer') : line);
+/** In English too, since the column's name is at the row's end. */
+const fieldCell = (proof: Proof, column: string | null): Cell => column && labelOf(proof, column).zh;
+/** A draft goes by its id. A table of balances has no bills, and its rows have names. */
+const billCell = ({ plan }: Proof, id: string | null, number: string | null): Cell =>
+  plan.namedBy ? null : (number ?? (id && `#${id}`));
 const idCells = ({ column, bill, rowKey }: DifferingCell): Cell[] => [column, bill, rowKey];
 
 function cellsInSheet(proof: Proof, cell: DifferingCell): Cell[] {
   const { column, difference } = cell;
   const side = (value: string | null, lacksRow: boolean): Cell =>
-    column === null || lacksRow ? null : totals.valueCell(proof, column, value);
+    column === null || lacksRow ? null : valueCell(proof, column, value);
   return [
-    ...[cell.billNumber, date(cell.dated), lineCell(cell.line), fieldCell(proof, column)],
+    ...[billCell(proof, cell.bill, cell.billNumber), date(cell.dated), lineCell(cell.line), fieldCell(proof, column)],
     ...[side(cell.kingdee, difference === 'extra'), side(cell.table, difference === 'missing')],
   ];
 }
@@ -74,6 +84,7 @@ function cellsInSheet(proof: Proof, cell: DifferingCell): Cell[] {
 export const differencesList: List = {
   name: sheets.differences,
   heading: [headings.kind, ...CELL, headings.remarks, ...IDS],
+  ids: IDS.length,
   async *rows({ hub }, proof) {
     for await (const cell of readDifferingCells(hub, proof.id, ['missing', 'extra', 'different', 'unsynced'])) {
       const remark = cell.kind === 'unsynced' ? values.unsynced : null;
@@ -89,6 +100,7 @@ const noted = (words: Text, between: string, note?: string | null): Text =>
 export const notComparedList: List = {
   name: sheets.notCompared,
   heading: [headings.reason, ...CELL, headings.accepted, ...IDS],
+  ids: IDS.length,
   async *rows({ hub }, proof) {
     const ofColumn = (why: Text, name: string): Cell[] => [
       text(why, 'wrapped'),
@@ -126,10 +138,10 @@ async function* changesBefore(systems: Hub, proof: Proof, only: ChangeFilter['on
 
 const CHANGE = [headings.change, headings.seenAt, bill];
 
-const changeCells = ({ timeZone }: Proof, { id, seenAt, billNumber }: LateChange): Cell[] => [
+const changeCells = (proof: Proof, { id, seenAt, bill, billNumber }: LateChange): Cell[] => [
   typed(String(id), 'integer'),
-  date(showTime(seenAt, timeZone)),
-  billNumber,
+  date(showTime(seenAt, proof.timeZone)),
+  billCell(proof, bill, billNumber),
 ];
 
 function handling({ provedAt, timeZone }: Proof, { acknowledged }: LateChange): Cell {
@@ -140,11 +152,11 @@ function handling({ provedAt, timeZone }: Proof, { acknowledged }: LateChange): 
 }
 
 /** A line that came or went is shown by what it adds to the totals. */
-function columnsShown({ plan }: Proof, { old, new: now }: LateEntry): (string | null)[] {
+function columnsShown(proof: Proof, { old, new: now }: LateEntry): (string | null)[] {
   const columns =
     old && now
-      ? columnsThatDiffer(now, old)
-      : plan.sums.flatMap(({ column }) => ((old ?? now)?.[column] ? column : []));
+      ? withoutIds(proof, columnsThatDiffer(now, old))
+      : proof.plan.sums.flatMap(({ column }) => ((old ?? now)?.[column] ? column : []));
   return columns.length > 0 ? columns : [null];
 }
 
@@ -165,18 +177,24 @@ function* cellsChanged(
 
 const EDIT = [field, headings.old, headings.new];
 
-const editCells = (proof: Proof, edit: Pick<LateEntry, 'old' | 'new'>, name: string | null): Cell[] => [
+const editCells = (
+  proof: Proof,
+  edit: Pick<LateEntry, 'old' | 'new'>,
+  name: string | null,
+  units?: RowValues,
+): Cell[] => [
   fieldCell(proof, name),
-  ...[edit.old, edit.new].map((row) => row && name && totals.valueCell(proof, name, row[name] ?? null)),
+  ...[edit.old, edit.new].map((row) => row && name && valueCell(proof, name, row[name], { ...units, ...row })),
 ];
 
 export const changesList: List = {
   name: sheets.changes,
   heading: [...CHANGE, line, headings.kind, ...EDIT, headings.cause, headings.handled, ...IDS],
+  ids: IDS.length,
   async *rows(systems, proof) {
     for await (const change of changesBefore(systems, proof, 'figures')) {
       const [about, handled] = [changeCells(proof, change), handling(proof, change)];
-      const cells = [...cellsChanged(proof, change)];
+      const [cells, units] = [[...cellsChanged(proof, change)], unitsOf(proof.plan, change.effects)];
       const why = change.bill === null ? actions.gap : minorKinds.rename;
       if (cells.length === 0) yield [...about, ...blanks(5), text(why, 'wrapped'), handled, ...blanks(3)];
       for (const [entry, name, isHeader] of cells) {
@@ -185,7 +203,7 @@ export const changesList: List = {
             ...about,
             lineCell(isHeader ? null : entry.line),
             actions[entry.action],
-            ...editCells(proof, entry, name),
+            ...editCells(proof, entry, name, units),
           ],
           ...[causes[entry.cause], handled, name, change.bill, isHeader ? null : entry.rowKey],
         ];
@@ -206,7 +224,7 @@ export const minorList: List = {
       yield* columnsThatDiffer(rename.new, rename.old).map((name) => [...about, ...editCells(proof, rename, name)]);
     }
     for await (const change of changesBefore(systems, proof, 'others')) {
-      const about = [minorKinds[change.minor!], seen(change.seenAt), change.billNumber];
+      const about = [minorKinds[change.minor!], seen(change.seenAt), billCell(proof, change.bill, change.billNumber)];
       for (const [entry, name, isHeader] of cellsChanged(proof, change))
         yield [...about, lineCell(isHeader ? null : entry.line), ...editCells(proof, entry, name)];
     }
@@ -218,7 +236,7 @@ export const billEffectsList: List = {
   heading: [...CHANGE, ...totals.MEASURE_HEADINGS, headings.effect],
   async *rows(systems, proof) {
     for await (const change of changesBefore(systems, proof, 'figures')) {
-      for (const effect of sumEffects(change.effects))
+      for (const effect of byImportance(proof, sumEffects(change.effects)))
         yield [...changeCells(proof, change), ...totals.effectCells(proof, effect)];
     }
   },
@@ -230,7 +248,7 @@ export const effectsList: List = {
   async *rows(systems, proof) {
     for await (const change of changesBefore(systems, proof, 'figures')) {
       for (const effect of change.effects) {
-        const group = totals.spellCodes(proof, effect.group!, effect);
+        const group = totals.groupWords(proof, effect);
         yield [...changeCells(proof, change), group, ...totals.effectCells(proof, effect)];
       }
     }

@@ -1,31 +1,20 @@
-// What finance calls a form, and which strategies have no month.
-import { builtInOf, builtIns } from '../../../strategies/built-ins.js';
-import type { Config, Strategy } from '../../../strategies/model.js';
-import { factsOf } from '../../../strategies/query-facts.js';
+// What a workbook calls its proofs, and the strategies that have none.
+import type { Config } from '../../../strategies/model.js';
 import { skipped } from '../../contract/catalogue/proofs.js';
 import type { Text } from '../../contract/catalogue/text.js';
+import { titleOf, titleOfSource } from '../../display/titles.js';
 import { isProvable } from '../jobs/input.js';
+import type { Proof } from '../store/model.js';
 
-/** Of a form, a report or an API's path that a built-in reads. */
-export const titleOf = (source = ''): string | undefined =>
-  (builtInOf(source) ?? builtIns().find(({ path }) => path === source))?.title;
+export const titleOfProof = ({ title, source }: Proof): string | undefined => title ?? titleOfSource(source);
 
-export const sourceOf = (strategy: Strategy): string | undefined =>
-  strategy.kind === 'mirror' ? factsOf(strategy.source).name : undefined;
-
-/** In Chinese the form's title comes first. The name stays, since two strategies may read one form. */
-export function titled(name: string, source?: string): Text {
-  const title = source && titleOf(source);
-  return { en: name, zh: title ? `${title}（${name}）` : name };
-}
-
-export interface Skipped {
+export interface Unproved {
   strategy: string;
-  source?: string;
+  title?: string;
   why: Text;
 }
 
-export const skippedStrategies = ({ strategies }: Config): Skipped[] =>
+export const skippedStrategies = ({ strategies }: Config): Unproved[] =>
   Object.values(strategies)
     .filter((strategy): boolean => !isProvable(strategy))
-    .map((strategy) => ({ strategy: strategy.name, source: sourceOf(strategy), why: skipped[strategy.kind] }));
+    .map((strategy) => ({ strategy: strategy.name, title: titleOf(strategy), why: skipped[strategy.kind] }));

@@ -1,89 +1,72 @@
-// Totals as rows, on the first sheet and in the lists.
-import { describeCondition, spellCode } from '../../contract/catalogue/codes.js';
-import { measures } from '../../contract/catalogue/proofs.js';
+// Totals in words, for the pages and the sheets.
+import { measures, rowMeasures } from '../../contract/catalogue/proofs.js';
 import type { Text } from '../../contract/catalogue/text.js';
 import { headings, values } from '../../contract/catalogue/workbook.js';
-import { termsOf } from '../../../strategies/schema/conditions.js';
-import { sameName } from '../../../strategies/problems.js';
+import { headingOf, labelOf } from '../../display/columns.js';
+import { currencyDecimals, formatOf, showNumber } from '../../display/values.js';
 import type { Cells } from '../../journal/store.js';
-import type { Effect, Measure, Proof, Total } from '../store/model.js';
-import { number, text, typed, type Cell } from '../../spreadsheet/cells.js';
+import { number, text, type Cell } from '../../spreadsheet/cells.js';
+import type { Described, Effect, Measure, Total } from '../store/model.js';
+import { isMoneyTotal } from '../store/order.js';
 
-/** As much of a proof as it takes to put totals into words. */
-export type Described = Pick<Proof, 'columns' | 'source' | 'plan'>;
+/** Nobody needs the code of these. */
+const KNOWN_BY_NAME = /^(?!.*往来).*(单位|币)/;
+const MOST_LINED_UP = 4;
 
-/** Kingdee's labels are Chinese, so in English the column's name goes with them. */
-export function labelOf({ columns }: Described, column: string, between = ' '): Text {
-  const label = columns[column]?.label;
-  return { en: label ? `${label}${between}(${column})` : column, zh: label || column };
-}
-
-/** A column goes by its name in a view, and by its field in a filter. */
-export const conditionOf = ({ columns, source }: Described, condition: string): Text =>
-  describeCondition(
-    termsOf(condition),
-    (word) =>
-      Object.entries(columns).find(
-        ([name, { from = name }]) => sameName(name, word.replace('.', '_')) || sameName(from, word),
-      )?.[1].label,
-    source,
-  );
-
-const codeIn = ({ columns, source }: Described, column: string, value: string | null): Text | undefined =>
-  spellCode(columns[column]?.from ?? column, value, source);
-
-export const valueCell = (proof: Described, column: string, value: string | null): Cell => {
-  if (value === null) return text(values.blank, 'faint');
-  const type = proof.columns[column]?.type;
-  return (type?.endsWith('text') && codeIn(proof, column, value)) || typed(value, type);
-};
-
-/** A group has each code with its name. In Chinese a unit or a currency goes by its name alone. */
-export function spellCodes(proof: Described, codes: Cells, { names, unit }: Measure): Text {
-  const spell = (language: keyof Text): string =>
-    Object.entries(codes)
-      .map(([column, code]) => {
-        const name = names[column];
-        if (name && language === 'zh' && codes === unit) return name;
-        const said = codeIn(proof, column, code)?.[language] ?? code ?? values.blank[language];
-        return [...new Set([said, name ?? []].flat())].join(' ');
-      })
-      .join(' / ');
+function spellCodes(proof: Described, codes: [column: string, code: string | null][], names: Cells): Text {
+  const spell = (language: keyof Text): string => {
+    const parts = codes.map(([column, code]) => {
+      const name = names[column];
+      if (name && language === 'zh' && KNOWN_BY_NAME.test(labelOf(proof, column).zh)) return name;
+      const said = formatOf(proof, column).text(code) ?? values.blank;
+      return [...new Set([typeof said === 'string' ? said : said[language], name ?? []].flat())].join(' ');
+    });
+    // A receipt has two currencies, which are nearly always the same.
+    return parts.filter((part, at) => part !== parts[at - 1] || !names[codes[at]![0]]).join(' / ');
+  };
   return { en: spell('en'), zh: spell('zh') };
 }
 
-export function measureWords(proof: Described, measure: Measure): (Text | undefined)[] {
-  const { counted, of, column, unit } = measure;
-  return [
-    proof.plan.counted === undefined ? values.all : counted ? measures.counted : measures.notCounted,
-    of === 'sum' ? labelOf(proof, column!) : measures[of],
-    unit && spellCodes(proof, unit, measure),
-  ];
+export const groupWords = (proof: Described, { group = {}, names }: Measure): Text =>
+  spellCodes(proof, Object.entries(group), names);
+
+/** Blanks at its end say nothing, as for an account that has no dimensions. */
+export function unitWords(proof: Described, { unit, names }: Measure): Text | undefined {
+  const codes = Object.entries(unit ?? {});
+  const given = codes.slice(0, Math.max(codes.findLastIndex(([, code]) => code) + 1, 1));
+  return unit && spellCodes(proof, given, names);
 }
 
-const MONEY = /amount|amt|debit|credit|balance|金额|价税|税额|余额|借方|贷方/i;
-const WHOLE_CURRENCY = /^(JPY|KRW|VND|日元|日圆|韩元|越南盾)$/i;
+const measuresOf = ({ plan }: Described): typeof measures => (plan.namedBy ? rowMeasures : measures);
 
-export const isMoney = ({ columns }: Described, { column = '', unit = {} }: Measure): boolean =>
-  MONEY.test(`${column} ${columns[column]?.label}`) || Object.keys(unit).some((name) => /curr/i.test(name));
+/** Undefined where all rows count. */
+export const scopeWords = (proof: Described, { counted }: Measure): Text | undefined =>
+  proof.plan.counted === undefined ? undefined : measuresOf(proof)[counted ? 'counted' : 'notCounted'];
+
+export const whatIsAdded = (proof: Described, { of, column }: Measure, label = labelOf): Text =>
+  of === 'sum' ? label(proof, column!) : measuresOf(proof)[of];
+
+export const measureWords = (proof: Described, measure: Measure): (Text | undefined)[] => [
+  scopeWords(proof, measure) ?? measuresOf(proof).all,
+  whatIsAdded(proof, measure, headingOf),
+  unitWords(proof, measure),
+];
+
+const decimalsOfMoney = ({ unit = {}, names }: Measure): number =>
+  currencyDecimals(Object.entries(unit).flatMap(([column, code]) => [code, names[column]]));
 
 /** The fewest to show: nothing is rounded. Money has its currency's. Other totals line up, unless one has very many. */
 export function decimalsOf(proof: Described, measure: Measure): number {
-  const { type, decimals = 0 } = proof.columns[measure.column ?? ''] ?? {};
-  if (type !== 'decimal') return 0;
-  if (!isMoney(proof, measure)) return Math.min(decimals, 4);
-  const words = Object.entries(measure.unit ?? {}).flatMap(([column, code]) => [code, measure.names[column]]);
-  return words.some((word) => WHOLE_CURRENCY.test(word ?? '')) ? 0 : 2;
+  if (isMoneyTotal(proof, measure)) return decimalsOfMoney(measure);
+  return Math.min(proof.columns[measure.column ?? '']?.decimals ?? 0, MOST_LINED_UP);
 }
 
-/** What counts comes first, and within it the counts, then money, then quantities, which may be in many units. */
-export function byImportance<Some extends Measure>(proof: Described, measures: Some[]): Some[] {
-  const rank = (one: Some): number => (one.counted ? 0 : 3) + (one.of !== 'sum' ? 0 : isMoney(proof, one) ? 1 : 2);
-  return measures.toSorted((a, b) => rank(a) - rank(b));
-}
+/** For a page. */
+export const showTotal = (proof: Described, measure: Measure, digits: string): string =>
+  showNumber(digits, isMoneyTotal(proof, measure) ? decimalsOfMoney(measure) : 0);
 
-export const effectCells = (proof: Described, effect: Effect): Cell[] => [
-  ...measureWords(proof, effect),
+export const effectCells = (proof: Described, effect: Effect, look?: 'wrapped'): Cell[] => [
+  ...measureWords(proof, effect).map((words) => text(words, look)),
   number(effect.change, { decimals: decimalsOf(proof, effect) }),
 ];
 

@@ -7,13 +7,13 @@ import type { Column, Mirror } from '../../../strategies/model.js';
 import { sameName } from '../../../strategies/problems.js';
 import { ADDED } from '../../../strategies/queries.js';
 import { factsOf } from '../../../strategies/query-facts.js';
-import { termsOf } from '../../../strategies/schema/conditions.js';
 import type { Lack } from '../../../strategies/view-model.js';
-import { describeCondition } from '../../contract/catalogue/codes.js';
 import { addedLabels } from '../../contract/catalogue/queries.js';
 import type { Text } from '../../contract/catalogue/text.js';
 import type { Sql } from '../../databases/mysql/database.js';
 import { quoteName } from '../../databases/mysql/statements.js';
+import { describeMirror } from '../../display/columns.js';
+import { describeCondition } from '../../display/conditions.js';
 import { isUnfilled } from '../../hub/facts.js';
 import { periodColumns } from '../../months/jobs/input.js';
 import { columnsHolding, rowKeyField } from '../../targets/mysql/layout.js';
@@ -91,14 +91,13 @@ export async function mirrorSource(db: Sql, facts: Facts, reading: MirrorReading
     return { from: quoteName(mirror.table), where: counted ? undefined : conditionOf(mirror), formulas };
   });
   const lacks = mirrors.flatMap((mirror) => lacksOf(mirror, facts, counted ? undefined : conditionOf(mirror)));
-  const labelOf = (word: string): string | undefined => stored.find((one) => sameName(one.name, word))?.label;
   const builtIn = builtInLike(first);
   const about = builtIn && [`${builtIn.title}: ${builtIn.summary}`, ...builtIn.notes].join(' ');
   return {
     table: {
       ...{ name, kind: 'mirror', label: mirrorLabel(name, first), columns: withoutEmptySums(columns) },
       meaning: about ? { en: about, zh: builtIn.title } : undefined,
-      counts: condition && !counted ? describeCondition(termsOf(condition), labelOf, form) : undefined,
+      counts: condition && !counted ? describeCondition(describeMirror(first), condition) : undefined,
       roles: { ...rolesOf(first), date: period ?? holding(first.businessDate), bill: bill ? [bill] : [], dataCentre },
       ...{ strategies: namesOf(mirrors), answers: refusing(lacks).length === 0, lacks },
     },

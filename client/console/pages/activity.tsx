@@ -2,11 +2,14 @@
 import type { VNode } from 'preact';
 import { phrases, type Text } from '../../../activities/contract/catalogue/text.js';
 import { excerpt } from '../../../activities/contract/words.js';
+import { labelOf } from '../../../activities/display/columns.js';
+import { nameOfStrategy } from '../../../activities/display/titles.js';
 import { PAUSE_ENDED, readActions, type Action } from '../../../activities/hub/actions.js';
 import type { Tone } from '../health.js';
 import { actionOutcomes, ops } from '../ops-words.js';
 import { PAGE_SIZE, useVisit, type Visit } from '../visit.js';
 import { acting, actions, frame, heads } from '../words.js';
+import { tableOf } from './cells.js';
 import type { Page } from './layout.js';
 import { Badge, Card, Detail, Heading, StrategyLink, Table, Time, Value } from './parts.js';
 
@@ -29,13 +32,13 @@ function stateOf({ overview }: Visit, { kind, outcome, answers }: Action): State
   return kind !== 'pause' && kind !== 'resume' && awaited.every(({ paused }) => paused) ? 'paused' : outcome;
 }
 
-function Input({ action: { input } }: { action: Action }): VNode | null {
-  const { t, time } = useVisit();
+function Input({ action: { input, strategy } }: { action: Action }): VNode | null {
+  const { t, time, config } = useVisit();
   const { month, bills, column, cause, causeZh, reason, note, until, by } = input;
   const parts = [
     month,
     excerpt(bills ?? null, LONGEST_INPUT),
-    column,
+    column && t(labelOf(tableOf(config.strategies[strategy ?? '']), column)),
     cause && t({ en: cause, zh: causeZh ?? cause }),
     reason,
     note,
@@ -79,7 +82,8 @@ export function JustDone({ action }: { action: Action }): VNode {
       <p>
         <strong>{t(phrases(kindOf(action), actionOutcomes[state]))}</strong>{' '}
         <span class="aside">
-          · {action.strategy ?? t(acting.allStrategies)} · <Time at={action.at} />
+          · {t(action.strategy ? nameOfStrategy(visit.config, action.strategy) : acting.allStrategies)} ·{' '}
+          <Time at={action.at} />
         </span>
       </p>
       <Answer action={action} />

@@ -5,16 +5,20 @@ import { isTraceable, searchBill, type Search } from '../../../activities/admin/
 import { traceBill, type Trace, type TracedBill } from '../../../activities/journal/trace/index.js';
 import { differenceKinds } from '../../../activities/contract/catalogue/letters.js';
 import { phrases } from '../../../activities/contract/catalogue/text.js';
+import { labelOf } from '../../../activities/display/columns.js';
+import { hasNoBills, nameRow, namingOf } from '../../../activities/display/rows.js';
+import { nameOfStrategy } from '../../../activities/display/titles.js';
+import { columnsHolding, rowKeyField } from '../../../activities/targets/mysql/layout.js';
 import type { Cells } from '../../../activities/journal/store.js';
 import { groupNeighbours } from '../../../activities/runtime/collections.js';
 import type { Strategy } from '../../../strategies/model.js';
 import { within } from '../backend.js';
 import { field } from '../fields.js';
 import { Refused } from '../refused.js';
-import { subtitleOf } from '../subtitles.js';
 import { paths, strategyNamed, useVisit, type Visit } from '../visit.js';
 import { bills as words, causes, frame, heads, ledgerStates, whyItDiffers } from '../words.js';
-import { Cell, Edits, FieldName } from './cells.js';
+import { BillRows, byColumn } from './bill-rows.js';
+import { Cell, Edits, FieldName, RowName, tableOf } from './cells.js';
 import type { Page } from './layout.js';
 import { Act, Card, Detail, Facts, Heading, Notice, Table, Time, Value } from './parts.js';
 
@@ -41,11 +45,8 @@ export async function searchPage({ t, config, backend }: Visit, request: Request
       {found.map(({ strategy, number }) => (
         <li>
           <a class="card" href={paths.bill(strategy, number)}>
-            {showsNumbers ? <Value of={number} /> : strategy}
-            <small>
-              {showsNumbers && `${strategy} · `}
-              {t(subtitleOf(config.strategies[strategy]!))}
-            </small>
+            <Value of={showsNumbers ? number : t(nameOfStrategy(config, strategy))} />
+            {showsNumbers && <small>{t(nameOfStrategy(config, strategy))}</small>}
           </a>
         </li>
       ))}
@@ -105,9 +106,10 @@ export async function billPage(visit: Visit, request: Request): Promise<Page> {
   if (!typed || !isTraceable(strategy)) throw new Refused('notFound');
   const { bills, unasked, journalFrom, isAsking } = await traceSoon(visit, strategy, typed);
   const number = bills.find((bill) => bill.number)?.number ?? typed;
+  const title = titleOfBill(strategy, bills[0]) ?? number;
   const content = (
     <>
-      <Heading title={<Value of={number} />} strategy={strategy.name}>
+      <Heading title={<Value of={title} />} strategy={strategy.name}>
         {bills.length > 0 && <Act kind="replay-bill" strategy={strategy.name} fields={{ bill: number }} />}
       </Heading>
       {isAsking && (
@@ -127,7 +129,26 @@ export async function billPage(visit: Visit, request: Request): Promise<Page> {
       {bills.length > 0 && journalFrom && <small>{t(words.journalFrom(time(journalFrom)))}</small>}
     </>
   );
-  return { title: number, section: 'bills', live: isAsking, content };
+  return { title, section: 'bills', live: isAsking, content };
+}
+
+/** Its number as the table spells it, whatever was typed. A row of balances has a name in place of a number. */
+function titleOfBill(strategy: Strategy, bill?: TracedBill): string | null | undefined {
+  if (strategy.kind !== 'mirror' || !bill || bill.number) return bill?.number;
+  const { columns, source } = strategy;
+  const row = bill.rows?.[0] ?? bill.past.findLast(({ action }) => action === 'removed')?.old;
+  const [number] = columnsHolding(columns, source.billNumber);
+  return number ? row?.[number.name] : hasNoBills(strategy) ? nameRow(namingOf(strategy), row) : undefined;
+}
+
+type Known = (rowKey: string) => { row?: Cells; name?: string | null };
+
+/** Of two rows with one key, the later counts. */
+function rowsByKey(strategy: Strategy, rows: Cells[]): Known {
+  if (strategy.kind !== 'mirror') return () => ({});
+  const [key, naming] = [columnsHolding(strategy.columns, rowKeyField(strategy))[0]!.name, namingOf(strategy)];
+  const known = new Map(rows.map((row) => [row[key], { row, name: nameRow(naming, row) }]));
+  return (rowKey) => known.get(rowKey) ?? {};
 }
 
 function Bill({ strategy, bill }: { strategy: Strategy; bill: TracedBill }): VNode {
@@ -141,9 +162,12 @@ function Bill({ strategy, bill }: { strategy: Strategy; bill: TracedBill }): VNo
   };
   const jobs = groupNeighbours(past, ({ job, cause }) => `${job} ${cause}`).reverse();
   const isEqual = differences.length === 0;
-  const shown = rows?.length ? rows : kingdee;
+  const inKingdeeNow = kingdee.map((row) => byColumn(tableOf(strategy), row));
+  const shown = rows?.length ? rows : inKingdeeNow;
   const lastEntries = new Map(past.map((entry) => [entry.rowKey, entry]));
   const removed = [...lastEntries.values()].flatMap(({ action, old }) => (action === 'removed' && old ? [old] : []));
+  const everHad = past.flatMap(({ action, old, new: now }) => (action === 'changed' ? [] : [(old ?? now)!]));
+  const known = rowsByKey(strategy, [...everHad, ...inKingdeeNow, ...(rows ?? [])]);
   return (
     <>
       <Card>
@@ -162,7 +186,7 @@ function Bill({ strategy, bill }: { strategy: Strategy; bill: TracedBill }): VNo
             rows && [words.inTable, t(words.rowCount(rows.length))],
           ]}
         />
-        {!isEqual && <Differences strategy={strategy} differences={differences} />}
+        {!isEqual && <Differences strategy={strategy} differences={differences} known={known} />}
       </Card>
       {past.length > 0 && (
         <Card title={words.past}>
@@ -171,7 +195,16 @@ function Bill({ strategy, bill }: { strategy: Strategy; bill: TracedBill }): VNo
             most={MOST_SHOWN}
             columns={[
               { head: heads.when, cell: ([first]) => <Time at={first!.seenAt} /> },
-              { head: heads.change, cell: (entries) => <Edits strategy={strategy} entries={entries} /> },
+              {
+                head: heads.change,
+                cell: (entries) => (
+                  <Edits
+                    strategy={strategy}
+                    entries={entries.map((one) => ({ ...one, line: known(one.rowKey).name }))}
+                    row={known(entries[0]!.rowKey).row}
+                  />
+                ),
+              },
               { head: words.cause, cell: ([first]) => t(causes[first!.cause]) },
             ]}
           />
@@ -193,63 +226,56 @@ function Bill({ strategy, bill }: { strategy: Strategy; bill: TracedBill }): VNo
       )}
       {shown.length > 0 && (
         <Card title={shown === rows ? words.inTable : words.inKingdee}>
-          <Rows strategy={strategy} rows={shown} />
+          <BillRows strategy={strategy} rows={shown} />
         </Card>
       )}
       {removed.length > 0 && (
         <Card id="removed" title={rows?.length ? words.deletedLines : words.deletedBill}>
-          <Rows strategy={strategy} rows={removed} />
+          <BillRows strategy={strategy} rows={removed} />
         </Card>
       )}
     </>
   );
 }
 
-function Differences({ strategy, differences }: { strategy: Strategy; differences: TracedBill['differences'] }): VNode {
+function Differences({
+  strategy,
+  differences,
+  known,
+}: {
+  strategy: Strategy;
+  differences: TracedBill['differences'];
+  known: Known;
+}): VNode {
   const { t } = useVisit();
+  const table = tableOf(strategy);
   type Difference = (typeof differences)[number];
   const side = (name: 'kingdee' | 'target') => (row: Difference) =>
-    row.columns[0] && <Cell strategy={strategy} name={row.columns[0]} of={row[name]} />;
+    row.columns[0] && <Cell table={table} name={row.columns[0]} of={row[name]} row={known(row.rowKey).row} exact />;
   const hasCells = differences.some(({ columns }) => columns[0]);
   return (
     <Table
       rows={differences}
       most={MOST_SHOWN}
       columns={[
-        { head: heads.row, cell: ({ rowKey }) => <Value of={rowKey} /> },
+        { head: heads.row, cell: ({ rowKey }) => <RowName name={known(rowKey).name} rowKey={rowKey} /> },
         {
           head: heads.difference,
           cell: ({ difference = 'unproven' }) => t(differenceKinds[difference as keyof typeof differenceKinds]),
           note: ({ columns }) =>
             columns.length > 0 &&
-            columns.map((name, at) => [at > 0 && <br />, <FieldName strategy={strategy} name={name} />]),
+            columns.map((name, at) => [at > 0 && <br />, <FieldName table={table} name={name} />]),
         },
         hasCells && { head: heads.kingdee, cell: side('kingdee') },
         hasCells && { head: heads.target, cell: side('target') },
         {
           head: heads.reason,
           cell: ({ cause }) => t(whyItDiffers[cause]),
-          note: ({ obstacle }) => obstacle && [obstacle.column, t(obstacle.text)].filter(Boolean).join(': '),
+          note: ({ obstacle }) =>
+            obstacle &&
+            [obstacle.column && t(labelOf(table, obstacle.column)), t(obstacle.text)].filter(Boolean).join(': '),
         },
       ]}
     />
-  );
-}
-
-/** A form has many columns, so what all lines share is shown once. */
-function Rows({ strategy, rows }: { strategy: Strategy; rows: Cells[] }): VNode {
-  const { t } = useVisit();
-  const columns = Object.keys(rows[0]!).map((name) => ({
-    head: <FieldName strategy={strategy} name={name} />,
-    cell: (row: Cells) => <Cell strategy={strategy} name={name} of={row[name]} />,
-    varies: rows.some((row) => row[name] !== rows[0]![name]),
-  }));
-  const varying = columns.filter(({ varies }) => varies);
-  return (
-    <>
-      <Facts as="cells" of={columns.map(({ head, cell, varies }) => !varies && [head, cell(rows[0]!)])} />
-      {varying.length > 0 && <h3>{t(words.lines)}</h3>}
-      {varying.length > 0 && <Table rows={rows} most={MOST_SHOWN} columns={varying} scrolls={words.lines} />}
-    </>
   );
 }

@@ -1,6 +1,7 @@
 // The pages that only ask something.
 import type { VNode } from 'preact';
 import type { Text } from '../../../activities/contract/catalogue/text.js';
+import { nameOfStrategy } from '../../../activities/display/titles.js';
 import { paths, type Visit } from '../visit.js';
 import { acting, actions, frame, login } from '../words.js';
 import type { Page } from './layout.js';
@@ -34,12 +35,12 @@ export function loginPage({ t, here }: Visit, name = '', error?: Text): Page {
 
 /** With no strategy, it pauses all. */
 export function pausePage(
-  { t, zone, here }: Visit,
+  { t, zone, here, config }: Visit,
   strategy?: string,
   typed?: { reason: string; until: string; error: Text },
 ): Page {
   const back = strategy ? paths.strategy(strategy) : '/';
-  const title = `${t(actions.pause)} ${strategy ?? t(acting.allStrategies)}`;
+  const title = `${t(actions.pause)} ${t(strategy ? nameOfStrategy(config, strategy) : acting.allStrategies)}`;
   const content = (
     <form method="post" action={here()} class="card narrow">
       <h1>{title}</h1>

@@ -6,17 +6,20 @@ import type { Text } from '../../../activities/contract/catalogue/text.js';
 import { cover, headings, sheets, values } from '../../../activities/contract/catalogue/workbook.js';
 import type { MonthHistory, MonthSummary } from '../../../activities/months/admin/index.js';
 import { isOver, readMonth } from '../../../activities/months/jobs/input.js';
-import { sumEffects } from '../../../activities/months/store/effects.js';
+import { sumEffects, unitsOf } from '../../../activities/months/store/effects.js';
 import type { Effect, LateChange, Proof, Signature } from '../../../activities/months/store/model.js';
-import { byImportance } from '../../../activities/months/workbook/totals.js';
+import { byImportance } from '../../../activities/months/store/order.js';
+import { scopeWords, showTotal, unitWords, whatIsAdded } from '../../../activities/months/workbook/totals.js';
+import { nameOfStrategy } from '../../../activities/display/titles.js';
+import { groupBy } from '../../../activities/runtime/collections.js';
 import { columnsThatDiffer } from '../../../activities/journal/store.js';
 import type { Strategy } from '../../../strategies/model.js';
 import { months as words } from '../month-words.js';
 import { paths, strategyNamed, useVisit, type Visit } from '../visit.js';
 import { actions, frame, heads } from '../words.js';
-import { Cell, Edits, FieldName } from './cells.js';
+import { Cell, Edits, FieldName, tableOf } from './cells.js';
 import type { Page } from './layout.js';
-import { amountOf, mayClose, nameOfMeasure, nameOfStrategy, sinceClose } from './month-parts.js';
+import { mayClose, sinceClose } from './month-parts.js';
 import { ActionForm, Badge, BillLink, Card, Field, Hidden, Pager, Table, Tick, Time, Value } from './parts.js';
 
 export interface MonthProps {
@@ -28,18 +31,38 @@ export interface MonthProps {
 
 const isWaiting = (change: LateChange): boolean => !change.acknowledged && !change.reopened;
 
+/** Under the bills that count and those that do not, a line for each currency or unit. */
 function Effects({ proof, effects }: { proof: Proof; effects: Effect[] }): VNode {
-  const visit = useVisit();
+  const { t } = useVisit();
+  // The count of lines says least, so it comes last.
+  const ordered = byImportance(proof, effects).sort((a, b) => Number(a.of === 'lines') - Number(b.of === 'lines'));
+  const lineOf = (same: Effect[]): VNode => (
+    <li>
+      {same[0]!.unit && (
+        <span class="aside">
+          <Value of={t(unitWords(proof, same[0]!)!)} />{' '}
+        </span>
+      )}
+      {same.map((effect, at) => [
+        at > 0 && ' · ',
+        <span class="whole">
+          {t(whatIsAdded(proof, effect))} <b>{showTotal(proof, effect, effect.change).replace(/^\d/, '+$&')}</b>
+        </span>,
+      ])}
+    </li>
+  );
+  const scopes = [true, false].map((counts) => ordered.filter(({ counted }) => counted === counts));
   return (
     <>
-      {byImportance(proof, effects).map((effect) => (
-        <div>
-          <b>{amountOf(proof, effect, effect.change).replace(/^\d/, '+$&')}</b>{' '}
-          <span class="aside">
-            <Value of={nameOfMeasure(visit, proof, effect)} />
-          </span>
-        </div>
-      ))}
+      {scopes.map((some) => {
+        const scope = some[0] && scopeWords(proof, some[0]);
+        return (
+          <ul class={some[0]?.counted ? undefined : 'muted'}>
+            {scope && <li class="aside">{t(scope)}</li>}
+            {[...groupBy(some, ({ unit }) => JSON.stringify(unit ?? null)).values()].map(lineOf)}
+          </ul>
+        );
+      })}
     </>
   );
 }
@@ -80,7 +103,7 @@ export function Closing(props: MonthProps): VNode {
         </p>
         {isReady && !isOver(month, zone) && <p class="toned warn">{t(closing.notOver(month))}</p>}
       </div>
-      {unwritten.length > 0 && <Unwritten summary={summary} />}
+      {unwritten.length > 0 && <Unwritten {...props} />}
       {history.effects.length > 0 && (
         <div id="month-effect">
           <h3>{t(headings.monthEffect)}</h3>
@@ -116,7 +139,7 @@ export function Closing(props: MonthProps): VNode {
 
 const UNWRITTEN_SHOWN = 50;
 
-function Unwritten({ summary: { strategy, unwritten } }: { summary: MonthSummary }): VNode {
+function Unwritten({ strategy, summary: { unwritten } }: MonthProps): VNode {
   const { t } = useVisit();
   return (
     <Table
@@ -125,9 +148,11 @@ function Unwritten({ summary: { strategy, unwritten } }: { summary: MonthSummary
       columns={[
         {
           head: heads.bill,
-          cell: ({ bill, billNumber }) => <BillLink strategy={strategy} id={bill} number={billNumber} />,
+          cell: ({ bill, billNumber }) => <BillLink strategy={strategy.name} id={bill} number={billNumber} />,
           note: ({ isNew }) => isNew && t(closing.mayBeElsewhere),
         },
+        { head: heads.column, cell: ({ column }) => column && <FieldName table={tableOf(strategy)} name={column} /> },
+        { head: heads.value, cell: ({ value }) => <Value of={value} /> },
         { head: heads.reason, cell: ({ reason }) => t(reason) },
       ]}
     />
@@ -148,15 +173,26 @@ function LateChanges({ strategy, summary, history }: MonthProps): VNode {
               {isWaiting(change) && (
                 <Tick name="change" value={change.id} label={change.billNumber ?? `#${change.id}`} />
               )}
-              {change.bill && <BillLink strategy={strategy.name} id={change.bill} number={change.billNumber} />}
+              {change.bill && (
+                <BillLink
+                  strategy={strategy.name}
+                  id={change.bill}
+                  number={change.billNumber}
+                  line={change.entries[0]?.line}
+                />
+              )}
             </>
           ),
           note: ({ seenAt }) => <Time at={seenAt} />,
         },
         {
           head: heads.change,
-          cell: ({ bill, entries: all }) =>
-            bill === null ? t(entries.gap) : <Edits strategy={strategy} entries={all} />,
+          cell: ({ bill, entries: all, effects }) =>
+            bill === null ? (
+              t(entries.gap)
+            ) : (
+              <Edits strategy={strategy} entries={all} row={unitsOf(summary.proof.plan, effects)} />
+            ),
         },
         {
           head: sheets.effects,
@@ -195,10 +231,10 @@ export function MinorChanges({
               cell: ({ old, new: now }) =>
                 columnsThatDiffer(now, old).map((name) => (
                   <div>
-                    <FieldName strategy={strategy} name={name} />{' '}
-                    <Cell strategy={strategy} name={name} of={old[name]} />
+                    <FieldName table={tableOf(strategy)} name={name} />{' '}
+                    <Cell table={tableOf(strategy)} name={name} of={old[name]} />
                     {' → '}
-                    <Cell strategy={strategy} name={name} of={now[name]} />
+                    <Cell table={tableOf(strategy)} name={name} of={now[name]} />
                   </div>
                 )),
               note: ({ seenAt }) => <Time at={seenAt} />,
@@ -214,7 +250,9 @@ export function MinorChanges({
           columns={[
             {
               head: heads.bill,
-              cell: ({ bill, billNumber }) => <BillLink strategy={strategy.name} id={bill!} number={billNumber} />,
+              cell: ({ bill, billNumber, entries: [first] }) => (
+                <BillLink strategy={strategy.name} id={bill!} number={billNumber} line={first?.line} />
+              ),
               note: ({ seenAt }) => <Time at={seenAt} />,
             },
             { head: headings.kind, cell: ({ minor }) => t(minorKinds[minor!]) },
@@ -236,7 +274,10 @@ export function MinorChanges({
 export function reopenPage(visit: Visit, { params }: Request): Page {
   const { t } = visit;
   const [{ name: strategy }, month] = [strategyNamed(visit, params.name), readMonth(params.month as string)];
-  const [title, back] = [words.reopenTitle(month, nameOfStrategy(visit, strategy)), paths.month(strategy, month)];
+  const [title, back] = [
+    words.reopenTitle(month, nameOfStrategy(visit.config, strategy)),
+    paths.month(strategy, month),
+  ];
   const content = (
     <form method="post" action="/actions/reopen" class="card narrow">
       <h1>{t(title)}</h1>

@@ -1,6 +1,7 @@
 // Dead letters: by reason, and those of one reason.
 import type { Request } from 'express';
 import type { VNode } from 'preact';
+import { readRowNames } from '../../../activities/admin/console/row-names.js';
 import { awaitsLookup, letterKinds } from '../../../activities/contract/catalogue/letters.js';
 import { phrases } from '../../../activities/contract/catalogue/text.js';
 import { grouped } from '../../../activities/contract/words.js';
@@ -18,6 +19,7 @@ import type { Strategy } from '../../../strategies/model.js';
 import { causeIn } from '../fields.js';
 import { overviewOf, PAGE_SIZE, paths, pathWith, strategyNamed, useVisit, type Visit } from '../visit.js';
 import { heads, letters as words } from '../words.js';
+import { FieldName, RowName, tableOf } from './cells.js';
 import type { Page } from './layout.js';
 import { Act, ActionForm, Badge, BillLink, Card, Field, Heading, Table, Tick, Time, Value } from './parts.js';
 
@@ -26,7 +28,11 @@ const GROUPS_LAST = 60_000;
 const fieldsOf = ({ step, kind, column, reason }: LetterCause) => ({
   ...{ step: step || undefined, kind, column: column ?? undefined, cause: reason.en },
 });
-const columnOf = ({ step, column }: LetterCause): string => [step, column].filter(Boolean).join(': ');
+
+function ColumnOf({ strategy, cause: { step, column } }: { strategy: string; cause: LetterCause }): VNode {
+  const table = tableOf(useVisit().config.strategies[strategy]);
+  return <>{[step, step && column && ': ', column && <FieldName table={table} name={column} />]}</>;
+}
 
 /** A push's bills are its mirror's. */
 export const tracedIn = (strategy: Strategy): string => (followsMirror(strategy) ? strategy.mirror : strategy.name);
@@ -53,7 +59,7 @@ export function LetterGroups({ strategy, groups }: { strategy: string; groups: L
               <a href={pathWith(paths.strategy(strategy, '/letters'), fieldsOf(group))}>{t(group.reason)}</a>
             ),
           },
-          { head: heads.column, cell: (group) => columnOf(group) && <code>{columnOf(group)}</code> },
+          { head: heads.column, cell: (group) => <ColumnOf strategy={strategy} cause={group} /> },
           { head: heads.outcome, cell: ({ kind }) => t(letterKinds[kind]) },
           { head: heads.rows, number: true, cell: ({ count }) => grouped(count) },
           { head: words.accepted, number: true, cell: ({ accepted }) => grouped(accepted) },
@@ -71,13 +77,14 @@ export async function lettersPage(visit: Visit, { params, query }: Request): Pro
   const group = groups.find((each) => isSameCause(each, cause));
   const id = strategyId(config, strategy.name);
   const letters = group && (await lettersInGroup(backend.hub(), id, group, PAGE_SIZE + 1, skip));
+  const names = await readRowNames(backend.hub(), strategy, letters?.map(({ rowKey }) => rowKey) ?? []);
   const content = (
     <>
       <Heading title={t(words.title)} strategy={strategy.name}>
         {group && <Act kind="replay-letters" strategy={strategy.name} />}
       </Heading>
       {group && letters ? (
-        <Letters strategy={strategy} group={group} letters={letters} />
+        <Letters strategy={strategy} group={group} letters={letters} names={names} />
       ) : (
         <Card>{t(words.none)}</Card>
       )}
@@ -90,19 +97,21 @@ function Letters({
   strategy,
   group,
   letters,
+  names,
 }: {
   strategy: Strategy;
   group: LetterGroup;
   letters: OpenLetter[];
+  names: Map<string, string | null>;
 }): VNode {
   const { t, person } = useVisit();
   const { count, accepted, kind, reason } = group;
   return (
     <Card title={reason}>
       <p class="muted">
-        {columnOf(group) && (
+        {(group.step || group.column) && (
           <>
-            <code>{columnOf(group)}</code> ·{' '}
+            <ColumnOf strategy={strategy.name} cause={group} /> ·{' '}
           </>
         )}
         {t(phrases(letterKinds[kind], words.count(count), accepted && words.someAccepted(accepted)))}
@@ -141,7 +150,7 @@ function Letters({
                 </>
               ),
             },
-            { head: heads.row, cell: ({ rowKey }) => <Value of={rowKey} /> },
+            { head: heads.row, cell: ({ rowKey }) => <RowName name={names.get(rowKey)} rowKey={rowKey} /> },
             { head: heads.value, cell: ({ value }) => <Value of={value} /> },
             { head: heads.since, cell: ({ openedAt }) => <Time at={fromUtc(openedAt)} /> },
             accepted > 0 && {

@@ -3,19 +3,14 @@ import type { Request } from 'express';
 import type { ComponentChildren, VNode } from 'preact';
 import { jobKinds } from '../../../activities/contract/catalogue/jobs.js';
 import { phrases, type Text } from '../../../activities/contract/catalogue/text.js';
+import type { DescribedTable } from '../../../activities/display/columns.js';
+import { describeCondition, describeFilter } from '../../../activities/display/conditions.js';
+import { describeWhen } from '../../../activities/display/schedules.js';
+import { nameOfStrategy } from '../../../activities/display/titles.js';
 import { asSettings } from '../../../activities/sources/adapter.js';
 import { sqlTypeOf } from '../../../activities/targets/mysql/column-types.js';
 import { sourceOfStep } from '../../../strategies/load/writeback.js';
-import type {
-  Column,
-  Mirror,
-  Mover,
-  Push,
-  PushedColumn,
-  Schedule,
-  Writeback,
-  WritebackStep,
-} from '../../../strategies/model.js';
+import type { Column, Mirror, Mover, Push, PushedColumn, Writeback, WritebackStep } from '../../../strategies/model.js';
 import { factsOf } from '../../../strategies/query-facts.js';
 import { isOneOf } from '../../../strategies/schema/conditions.js';
 import { rules } from '../ops-words.js';
@@ -24,26 +19,17 @@ import { subtitleOf } from '../subtitles.js';
 import { strategyNamed, useVisit, type Visit } from '../visit.js';
 import { heads, mapping as words } from '../words.js';
 import type { Page } from './layout.js';
-import { Card, Facts, Heading, Table, Value } from './parts.js';
+import { tableOf } from './cells.js';
+import { Card, Detail, Facts, Heading, Table, Value } from './parts.js';
 
 /** A long key may break after its dots and underscores. */
 const code = (text?: string): ComponentChildren =>
   text && <code>{text.split(/(?<=\w{4}[._])/).map((part) => [part, <wbr />])}</code>;
 
-const codeLines = (lines: string[]): VNode[] => lines.map((line) => <div>{code(line)}</div>);
-
-function whenOf({ when }: Schedule): Text {
-  if ('every' in when) return words.every(when.every);
-  const [, minute, hour, day] = /^(\d+) (\d+) \* \* ([\d*])$/.exec(when.cron) ?? [];
-  if (!day) return words.cron(when.cron);
-  const time = [hour!, minute!].map((part) => part.padStart(2, '0')).join(':');
-  return day === '*' ? words.daily(time) : words.weekly(Number(day) % 7, time);
-}
-
 export function mappingPage(visit: Visit, { params }: Request): Page {
   const strategy = strategyNamed(visit, params.name);
   if (strategy.kind === 'keep-alive') throw new Refused('notFound');
-  const title = `${visit.t(words.title)} · ${strategy.name}`;
+  const title = `${visit.t(words.title)} · ${visit.t(nameOfStrategy(visit.config, strategy.name))}`;
   const content = (
     <>
       <Heading title={title} strategy={strategy.name}>
@@ -64,14 +50,14 @@ export function mappingPage(visit: Visit, { params }: Request): Page {
 function filterOf(strategy: Mover): string[] {
   if (strategy.kind !== 'mirror') return strategy.kind === 'push' && strategy.condition ? [strategy.condition] : [];
   const { conditions, parameters } = factsOf(strategy.source);
-  return [...conditions, ...Object.entries(parameters).map(([name, value]) => `${name}: ${JSON.stringify(value)}`)];
+  return [...conditions, ...asSettings(parameters)];
 }
 
 function Settings({ strategy }: { strategy: Mover }): VNode {
   const { t, config } = useVisit();
   const schedules = strategy.schedules.map((schedule) => {
     const { job, days } = schedule;
-    return <div>{t(phrases(jobKinds[job], days && words.lastDays(days), whenOf(schedule)))}</div>;
+    return <div>{t(phrases(jobKinds[job], days && words.lastDays(days), describeWhen(schedule.when)))}</div>;
   });
   const [source, target] =
     strategy.kind === 'mirror'
@@ -81,6 +67,8 @@ function Settings({ strategy }: { strategy: Mover }): VNode {
   const key = strategy.kind === 'mirror' ? factsOf(strategy.source).key : [];
   const open = strategy.kind === 'mirror' ? strategy.open?.inKingdee : undefined;
   const views = strategy.kind === 'mirror' ? Object.entries(strategy.views) : [];
+  const table = tableOf(strategy.kind === 'push' ? config.strategies[strategy.mirror] : strategy);
+  const inWords = (said: Text): VNode => <Value of={t(said)} />;
   return (
     <Card title={subtitleOf(strategy)}>
       <Facts
@@ -88,12 +76,23 @@ function Settings({ strategy }: { strategy: Mover }): VNode {
         of={[
           [words.connection, strategy.from],
           [words.source, code(source)],
-          conditions.length > 0 && [words.filter, codeLines(conditions)],
+          conditions.length > 0 && [words.filter, inWords(describeFilter(table, conditions))],
           key.length > 0 && [rules.key, code(key.join(' + '))],
-          open !== undefined && [rules.open, code(open)],
+          open !== undefined && [rules.open, inWords(describeCondition(table, open))],
           [heads.target, code(target)],
-          views.length > 0 && [words.views, codeLines(views.map((view) => view.join(': ')))],
+          ...views.map(([name, condition]): [Text, VNode] => [
+            words.view(name),
+            inWords(describeCondition(table, condition)),
+          ]),
           [words.schedule, schedules.length > 0 ? schedules : t(words.manual)],
+        ]}
+      />
+      <Detail
+        lines={[
+          ...conditions,
+          open,
+          ...views.map((view) => view.join(': ')),
+          ...strategy.schedules.map(({ name, when }) => ('cron' in when ? `${name}: ${when.cron}` : null)),
         ]}
       />
     </Card>
@@ -129,7 +128,7 @@ function MirrorColumns({ mirror }: { mirror: Mirror }): VNode {
       <Table
         rows={columns}
         columns={[
-          { head: heads.column, cell: ({ name }) => code(name) },
+          { head: words.column, cell: ({ name }) => code(name) },
           columns.some(({ label }) => label) && {
             head: words.label,
             cell: ({ label }) => label && <Value of={label} />,
@@ -148,6 +147,12 @@ function conditionsOf(source: WritebackStep['source']): string[] {
   return [...conditions, ...asSettings(parameters), ...only.map(({ field, values }) => isOneOf(field, values))];
 }
 
+/** A write-back has no columns, so only the fields of its audit gate have labels. */
+const tableOfStep = (source: string): DescribedTable => ({
+  source,
+  columns: { FDocumentStatus: { label: '单据状态' }, FCancelStatus: { label: '作废状态' } },
+});
+
 function Steps({ writeback }: { writeback: Writeback }): VNode {
   const { t } = useVisit();
   return (
@@ -159,17 +164,23 @@ function Steps({ writeback }: { writeback: Writeback }): VNode {
             as="list"
             of={[
               [words.source, code(sourceOfStep(writeback.steps[step]!))],
-              [words.filter, codeLines(conditionsOf(source))],
+              [
+                words.filter,
+                <Value
+                  of={t(describeFilter(tableOfStep(sourceOfStep(writeback.steps[step]!)), conditionsOf(source)))}
+                />,
+              ],
               [heads.target, code(table)],
             ]}
           />
+          <Detail lines={conditionsOf(source)} />
           <Table
             rows={[
               { column: keyColumn, field: sId, rule: words.findsTheRow },
               { column, field: number, rule: words.isWritten },
             ]}
             columns={[
-              { head: heads.column, cell: (row) => code(row.column) },
+              { head: words.column, cell: (row) => code(row.column) },
               { head: words.field, cell: ({ field }) => code(field) },
               { head: words.rule, cell: ({ rule }) => t(rule) },
             ]}
@@ -188,7 +199,7 @@ function Message({ push }: { push: Push }): VNode {
         rows={rows}
         columns={[
           { head: words.inMessage, cell: ({ name }) => code(name) },
-          { head: heads.column, cell: ({ column }) => code(column) },
+          { head: words.column, cell: ({ column }) => code(column) },
           { head: words.field, cell: ({ column }) => code(columns.find(({ name }) => name === column)?.from) },
         ]}
       />

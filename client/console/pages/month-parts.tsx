@@ -1,20 +1,18 @@
 // What the pages of months have in common.
 import type { VNode } from 'preact';
-import { closing, measures } from '../../../activities/contract/catalogue/proofs.js';
+import { closing } from '../../../activities/contract/catalogue/proofs.js';
 import { sentences, type Text } from '../../../activities/contract/catalogue/text.js';
 import { outcomes } from '../../../activities/contract/catalogue/verdicts.js';
 import { cover, values } from '../../../activities/contract/catalogue/workbook.js';
-import { spellCode } from '../../../activities/contract/catalogue/codes.js';
 import type { MonthSummary } from '../../../activities/months/admin/index.js';
-import type { Measure, Proof } from '../../../activities/months/store/model.js';
+import type { Proof } from '../../../activities/months/store/model.js';
 import { differingBills, type DifferingBill } from '../../../activities/months/store/proofs.js';
-import { sourceOf, titled } from '../../../activities/months/workbook/titles.js';
-import { decimalsOf, isMoney } from '../../../activities/months/workbook/totals.js';
+import { sinceClose as countsSinceClose } from '../../../activities/months/workbook/cover.js';
 import type { Tone } from '../health.js';
 import { months as words } from '../month-words.js';
 import { paths, useVisit, type Visit } from '../visit.js';
-import { frame, heads } from '../words.js';
-import { Act, Badge, BillLink, Card, decimal, StrategyLink, Table } from './parts.js';
+import { heads } from '../words.js';
+import { Act, Badge, BillLink, Card, StrategyLink, Table } from './parts.js';
 import { Now, VERDICT_TONES } from './status.js';
 
 /** An equal proof is not green once its month has changed, nor while changes wait for someone to look at them. */
@@ -38,9 +36,6 @@ export const Download = ({ proof }: { proof: Proof }): VNode => (
   </a>
 );
 
-export const nameOfStrategy = ({ config }: Visit, name: string): Text =>
-  titled(name, sourceOf(config.strategies[name]!));
-
 export const isSnapshot = ({ plan }: Proof): boolean => plan.date === undefined && plan.period === undefined;
 
 export const isBeingProved = ({ overview }: Visit, name: string): boolean =>
@@ -52,7 +47,7 @@ export const mayClose = (visit: Visit, { strategy, proof, close, isOutdated }: M
 export function CloseState({ summary }: { summary: MonthSummary }): VNode {
   const { t, time } = useVisit();
   const { strategy, month, proof, close, waiting } = summary;
-  if (!close) return <span class="muted">{t(isSnapshot(proof) ? words.noClose : words.open)}</span>;
+  if (!close) return <span class="muted">{t(isSnapshot(proof) ? words.noClose : cover.isOpen)}</span>;
   return (
     <>
       {t(cover.closed(close.closed.by, time(close.closed.at)))}
@@ -63,12 +58,13 @@ export function CloseState({ summary }: { summary: MonthSummary }): VNode {
   );
 }
 
-export function sinceClose({ changes, waiting, minor, unwritten }: MonthSummary): Text {
-  const said = sentences(
-    changes > 0 && cover.changes(changes, waiting),
-    unwritten.length > 0 && closing.unwritten(unwritten.length),
+export function sinceClose(summary: MonthSummary): Text {
+  const { changes, unwritten } = summary;
+  const hasUnwritten = unwritten.length > 0;
+  return sentences(
+    (changes > 0 || !hasUnwritten) && countsSinceClose(summary),
+    hasUnwritten && closing.unwritten(unwritten.length),
   );
-  return said.en ? said : minor > 0 ? words.noFigureChanged : words.noChanges;
 }
 
 /** One more than are shown, if there are more. */
@@ -87,9 +83,9 @@ export function DifferingBills({
   const { t } = useVisit();
   return (
     <ul>
-      {bills.slice(0, shown).map(({ bill, billNumber, kind, rows }) => (
+      {bills.slice(0, shown).map(({ bill, billNumber, line, kind, rows }) => (
         <li>
-          <BillLink strategy={proof.strategy} id={bill} number={billNumber} />{' '}
+          <BillLink strategy={proof.strategy} id={bill} number={billNumber} line={line} />{' '}
           <span class="aside">
             {t(words.rowsOfBill(kind === 'unproven' || kind === 'accepted' ? words.notCompared : values[kind], rows))}
           </span>
@@ -101,31 +97,19 @@ export function DifferingBills({
 }
 
 /** What gets a proof that is not equal further. */
-export function Remedy({ proof: { strategy, month, outcome, isOnlyEmpty } }: { proof: Proof }): VNode | null {
+export function Remedy({ proof: { strategy, month, outcome, isOnlyEmpty, found } }: { proof: Proof }): VNode | null {
+  const { t } = useVisit();
+  if (outcome === 'unproven' && (found.unproven ?? found.accepted))
+    return (
+      <a class="whole" href={paths.strategy(strategy, '#letters')}>
+        {t(words.seeLetters)}
+      </a>
+    );
   if (isOnlyEmpty)
     return <Act kind="prove" strategy={strategy} fields={{ month, allowEmpty: 'yes' }} label={words.confirmEmpty} />;
   return outcome === 'differs' ? (
     <Act kind="prove" strategy={strategy} fields={{ month, repair: 'yes' }} label={words.repair} />
   ) : null;
-}
-
-/** Such as "Counted · FQty · kg". */
-export function nameOfMeasure({ t, language }: Visit, { plan, columns, source }: Proof, measure: Measure): string {
-  const { counted, of, column = '', unit, names } = measure;
-  const codes = Object.entries(unit ?? {}).map(([name, code]) =>
-    t(names[name] ?? spellCode(columns[name]?.from ?? name, code, source) ?? code ?? frame.blank),
-  );
-  const what = of === 'sum' ? (language === 'zh' && columns[column]?.label) || column : t(measures[of]);
-  return [plan.counted && t(counted ? measures.counted : measures.notCounted), what, ...codes]
-    .filter(Boolean)
-    .join(' · ');
-}
-
-/** Money has at least its currency's decimals. */
-export function amountOf(proof: Proof, measure: Measure, digits: string): string {
-  const [whole, fraction = ''] = decimal(digits).split('.');
-  const padded = fraction.padEnd(isMoney(proof, measure) ? decimalsOf(proof, measure) : 0, '0');
-  return padded ? `${whole}.${padded}` : whole!;
 }
 
 export function UnderWay({ only }: { only?: string }): VNode | null {

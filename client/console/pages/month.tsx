@@ -5,7 +5,10 @@ import { listMonths, monthHistory } from '../../../activities/months/admin/index
 import { isProvable } from '../../../activities/months/jobs/input.js';
 import type { Proof, Total } from '../../../activities/months/store/model.js';
 import { firstTotals } from '../../../activities/months/store/proofs.js';
-import { byImportance, conditionOf } from '../../../activities/months/workbook/totals.js';
+import { byImportance } from '../../../activities/months/store/order.js';
+import { scopeWords, showTotal, unitWords, whatIsAdded } from '../../../activities/months/workbook/totals.js';
+import { describeCondition, describeFilter } from '../../../activities/display/conditions.js';
+import { titleOf } from '../../../activities/display/titles.js';
 import { phrases, sentences } from '../../../activities/contract/catalogue/text.js';
 import { headlines } from '../../../activities/contract/catalogue/verdicts.js';
 import { cover, headings, sheets, values } from '../../../activities/contract/catalogue/workbook.js';
@@ -17,12 +20,9 @@ import { frame, heads } from '../words.js';
 import { Closing, MinorChanges } from './late-changes.js';
 import type { Page } from './layout.js';
 import {
-  amountOf,
   DifferingBills,
   Download,
   isSnapshot,
-  nameOfMeasure,
-  nameOfStrategy,
   Outcome,
   readDiffering,
   Remedy,
@@ -51,9 +51,12 @@ export async function monthPage(visit: Visit, { params }: Request): Promise<Page
   const counts = (['missing', 'extra', 'different'] as const).map(
     (kind) => found[kind] && words.found(values[kind], found[kind]),
   );
+  const form = titleOf(mirror) ?? ` ${strategy} `;
+  const title = { en: `${cover.title(month).en} · ${strategy}`, zh: cover.title(month, form).zh };
+  const filter = describeFilter(proof, proof.filter);
   const content = (
     <>
-      <Heading title={`${t(cover.title(month))} · ${t(nameOfStrategy(visit, strategy))}`} strategy={strategy}>
+      <Heading title={t(title)} strategy={strategy}>
         <div class="row">
           <a class="button" href={`/months?month=${month}`}>
             {t(words.wholeMonth)}
@@ -89,6 +92,11 @@ export async function monthPage(visit: Visit, { params }: Request): Promise<Page
             [headings.id, <code>{proof.id}</code>],
           ]}
         />
+        {filter.en && (
+          <small>
+            {t(headings.filter)}: <Value of={t(filter)} />
+          </small>
+        )}
       </Card>
       {!isSnapshot(proof) && <Closing strategy={mirror} summary={summary} history={history} />}
       {totals.length > 0 && <Totals proof={proof} totals={totals} />}
@@ -120,7 +128,7 @@ export async function monthPage(visit: Visit, { params }: Request): Promise<Page
       )}
     </>
   );
-  return { title: `${month} · ${strategy}`, section: 'months', live: true, content };
+  return { title, section: 'months', live: true, content };
 }
 
 function Totals({ proof, totals }: { proof: Proof; totals: Total[] }): VNode {
@@ -130,15 +138,25 @@ function Totals({ proof, totals }: { proof: Proof; totals: Total[] }): VNode {
       <Table
         rows={byImportance(proof, totals.slice(0, TOTALS_SHOWN))}
         columns={[
-          { head: headings.measure, cell: (total) => <Value of={nameOfMeasure(visit, proof, total)} /> },
-          { head: headings.kingdee, number: true, cell: (total) => amountOf(proof, total, total.kingdee) },
-          { head: headings.table, number: true, cell: (total) => amountOf(proof, total, total.table) },
+          {
+            head: headings.measure,
+            cell: (total) => (
+              <Value
+                of={[scopeWords(proof, total), whatIsAdded(proof, total)]
+                  .flatMap((words) => (words ? visit.t(words) : []))
+                  .join(' · ')}
+              />
+            ),
+          },
+          { head: headings.unit, cell: (total) => total.unit && <Value of={visit.t(unitWords(proof, total)!)} /> },
+          { head: headings.kingdee, number: true, cell: (total) => showTotal(proof, total, total.kingdee) },
+          { head: headings.table, number: true, cell: (total) => showTotal(proof, total, total.table) },
           {
             head: headings.difference,
             number: true,
             cell: (total) => (
               <span class={total.difference === '0' ? 'muted' : 'toned bad'}>
-                {amountOf(proof, total, total.difference)}
+                {showTotal(proof, total, total.difference)}
               </span>
             ),
           },
@@ -146,7 +164,7 @@ function Totals({ proof, totals }: { proof: Proof; totals: Total[] }): VNode {
       />
       {proof.plan.counted && (
         <small>
-          {visit.t(headings.counting)}: {visit.t(conditionOf(proof, proof.plan.counted))}
+          {visit.t(headings.counting)}: {visit.t(describeCondition(proof, proof.plan.counted))}
         </small>
       )}
       <small>{visit.t(sentences(cover.aboutTotals, totals.length > TOTALS_SHOWN && words.moreInWorkbook))}</small>

@@ -8,6 +8,7 @@ import {
   type Months,
   type MonthSummary,
 } from '../../../activities/months/admin/index.js';
+import { nameOfStrategy } from '../../../activities/display/titles.js';
 import { readMonth } from '../../../activities/months/jobs/input.js';
 import { tieOutsOf } from '../../../activities/months/tie-outs/index.js';
 import { headings } from '../../../activities/contract/catalogue/workbook.js';
@@ -18,7 +19,7 @@ import { Refused } from '../refused.js';
 import { paths, strategyNamed, useVisit, type Visit } from '../visit.js';
 import { actions, frame, heads } from '../words.js';
 import type { Page } from './layout.js';
-import { CloseState, Download, LatestOutcome, nameOfStrategy, UnderWay } from './month-parts.js';
+import { CloseState, Download, LatestOutcome, UnderWay } from './month-parts.js';
 import { ActionForm, Card, Detail, Field, Heading, Notice, Table, Time } from './parts.js';
 import { TieOutsCard } from './tie-outs.js';
 import { readWholeMonth, WholeMonth } from './whole-month.js';
@@ -81,7 +82,7 @@ export async function monthsPage(visit: Visit, { params, query }: Request): Prom
       {tieOuts && <TieOutsCard tieOuts={tieOuts} month={month} />}
       <UnderWay only={only} />
       {unfinished.map(({ strategy, summary }) => (
-        <Notice tone="bad" title={words.unfinished(strategy)}>
+        <Notice tone="bad" title={words.unfinished(nameOfStrategy(config, strategy))}>
           <Detail lines={[summary]} />
         </Notice>
       ))}
@@ -112,8 +113,7 @@ const MonthField = ({ chosen, offered }: { chosen: string; offered: string[] }):
 );
 
 function List({ months }: { months: MonthSummary[] }): VNode {
-  const visit = useVisit();
-  const { t, skip } = visit;
+  const { t, skip, config } = useVisit();
   return (
     <Table
       rows={months.slice(skip)}
@@ -129,7 +129,7 @@ function List({ months }: { months: MonthSummary[] }): VNode {
             </a>
           ),
         },
-        { head: heads.strategy, cell: ({ strategy }) => t(nameOfStrategy(visit, strategy)) },
+        { head: headings.subject, cell: ({ strategy }) => t(nameOfStrategy(config, strategy)) },
         {
           head: headings.verdict,
           cell: (summary) => <LatestOutcome summary={summary} />,

@@ -4,6 +4,7 @@ import { isTraceable } from '../../../activities/admin/console/search.js';
 import type { Overview, StrategyOverview } from '../../../activities/admin/overview.js';
 import { names, phrases, type Text } from '../../../activities/contract/catalogue/text.js';
 import { nameOfPause } from '../../../activities/contract/owner.js';
+import { nameOfStrategy } from '../../../activities/display/titles.js';
 import { healthOf, isAnythingAway, TONES, type Tone } from '../health.js';
 import { ops } from '../ops-words.js';
 import { subtitleOf } from '../subtitles.js';
@@ -22,7 +23,7 @@ const MARKS: Record<Tone, string> = {
   idle: 'M9.5 8.5v7m5-7v7',
 };
 
-function answerOf(overview: Overview): { tone: Tone; line: Text; more?: Text } {
+function answerOf({ t, config }: Visit, overview: Overview): { tone: Tone; line: Text; more?: Text } {
   const { strategies, workers } = overview;
   if (workers === undefined) return { tone: 'bad', line: answers.cannotTell };
   if (workers === 0) return { tone: 'bad', line: answers.stopped, more: answers.lastKnown };
@@ -36,7 +37,7 @@ function answerOf(overview: Overview): { tone: Tone; line: Text; more?: Text } {
   const needAttention = judged.filter((each) => each.tone === 'bad' || each.tone === 'warn');
   const some = needAttention.length > 0 ? needAttention : judged.filter((each) => each.tone !== 'good');
   const more = names(
-    some.slice(0, NAMED).map(({ name }) => name),
+    some.slice(0, NAMED).map(({ name }) => t(nameOfStrategy(config, name))),
     some.length,
   );
   if (some === needAttention) return { tone, more, line: answers.attention(some.length, judged.length) };
@@ -51,8 +52,9 @@ function byHealth(overview: Overview): StrategyOverview[] {
   return overview.strategies.toSorted((a, b) => rank(a) - rank(b));
 }
 
-export function overviewPage({ overview, t }: Visit): Page {
-  const { tone, line, more } = answerOf(overview!);
+export function overviewPage(visit: Visit): Page {
+  const { overview, t } = visit;
+  const { tone, line, more } = answerOf(visit, overview!);
   const content = (
     <>
       <div class={`answer ${tone}`} role="status">

@@ -2,6 +2,9 @@
 import type { ComponentChildren, JSX, VNode } from 'preact';
 import type { Explanation, Text } from '../../../activities/contract/catalogue/text.js';
 import { withoutControls } from '../../../activities/contract/words.js';
+import { isLineNumber } from '../../../activities/display/rows.js';
+import { nameOfStrategy } from '../../../activities/display/titles.js';
+import { showNumber } from '../../../activities/display/values.js';
 import { withoutSecrets } from '../../../activities/runtime/secrets.js';
 import type { Tone } from '../health.js';
 import { PAGE_SIZE, paths, useVisit, type Visit } from '../visit.js';
@@ -43,12 +46,13 @@ export function Heading({
   strategy,
   children,
 }: Parent & { title: ComponentChildren; strategy?: string }): VNode {
+  const { t, config } = useVisit();
   return (
     <div class="heading">
       <div>
         {strategy && (
           <a class="back" href={paths.strategy(strategy)}>
-            ← {strategy}
+            ← {t(nameOfStrategy(config, strategy))}
           </a>
         )}
         <h1>{title}</h1>
@@ -116,12 +120,7 @@ export function Value({ of }: { of: string | null | undefined }): VNode {
   );
 }
 
-/** MySQL pads a decimal with zeros to its scale. The digits are never made a number. */
-export const decimal = (digits: string): string =>
-  digits.replace(
-    /^(-?\d+)(?:(\.\d*[1-9])0*|\.0*)?$/,
-    (_, whole: string, fraction: string = '') => whole.replace(/\B(?=(\d{3})+$)/g, ',') + fraction,
-  );
+export { showNumber as decimal };
 
 export const Time = ({ at }: { at: number | string }): VNode => (
   <time dateTime={new Date(at).toISOString()}>{useVisit().time(at)}</time>
@@ -137,12 +136,23 @@ export function Ago({ at }: { at?: string }): VNode {
   );
 }
 
-export const StrategyLink = ({ name }: { name: string }): VNode => <a href={paths.strategy(name)}>{name}</a>;
+export function StrategyLink({ name }: { name: string }): VNode {
+  const { t, config } = useVisit();
+  return <a href={paths.strategy(name)}>{t(nameOfStrategy(config, name))}</a>;
+}
 
-/** A draft has no number, so it goes by its id. */
-export const BillLink = ({ strategy, id, number }: { strategy: string; id: string; number: string | null }): VNode => (
+interface BillLinkProps {
+  strategy: string;
+  id: string;
+  number: string | null;
+  /** The name of one of its rows. */
+  line?: string | null;
+}
+
+/** With no number, a row of balances goes by its name, and a draft by its id. */
+export const BillLink = ({ strategy, id, number, line }: BillLinkProps): VNode => (
   <a href={paths.bill(strategy, number ?? id)}>
-    <Value of={number ?? `#${id}`} />
+    <Value of={number ?? (line && !isLineNumber(line) ? line : `#${id}`)} />
   </a>
 );
 
@@ -210,7 +220,7 @@ export function Table<Row>(props: TableProps<Row>): VNode {
 
   function cellOf(row: Row, column: Column<Row>): VNode {
     const cell = noted(column.cell(row), column.note?.(row));
-    if (scrolls) return <td>{cell}</td>;
+    if (scrolls) return <td class={align(column)}>{cell}</td>;
     if (column === columns[0]) return <th scope="row">{cell}</th>;
     return (
       <td class={align(column)} data-label={named(visit, column.head)}>

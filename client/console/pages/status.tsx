@@ -4,15 +4,17 @@ import type { StrategyOverview } from '../../../activities/admin/overview.js';
 import { explainFault } from '../../../activities/contract/catalogue/faults.js';
 import { holds, jobKinds, jobStates, progress } from '../../../activities/contract/catalogue/jobs.js';
 import { explain } from '../../../activities/contract/catalogue/problems.js';
-import { phrases, sentences, type Text } from '../../../activities/contract/catalogue/text.js';
+import { phrases, sentences, type Explanation, type Text } from '../../../activities/contract/catalogue/text.js';
 import { outcomes } from '../../../activities/contract/catalogue/verdicts.js';
 import type { Problem } from '../../../activities/contract/health.js';
 import { faultBeingRetried, type ShownPause } from '../../../activities/contract/owner.js';
 import type { Verdict } from '../../../activities/contract/verdict.js';
+import { withLabels } from '../../../activities/display/columns.js';
 import { healthOf, isAnythingAway, toneOf, type Tone } from '../health.js';
 import { ops } from '../ops-words.js';
 import { paths, useVisit } from '../visit.js';
 import { status } from '../words.js';
+import { tableOf } from './cells.js';
 import { Act, Ago, Badge, Explained, Notice, Value } from './parts.js';
 
 interface Seen {
@@ -102,13 +104,18 @@ function Pauses({ strategy, paused }: { strategy: string; paused: NonNullable<St
 
 /** What is wrong, with what to do about it. */
 export function Troubles({ seen }: Seen): VNode {
-  const { t } = useVisit();
+  const { t, config } = useVisit();
   const { strategy, paused, problemDetails, pausedSchedules = [] } = seen;
+  // A remedy may name a key of the config, which must stay as it is.
+  const labelled = (said: Explanation): Explanation => ({
+    ...said,
+    what: withLabels(tableOf(config.strategies[strategy]), said.what),
+  });
   return (
     <div class="stack">
       {paused && <Pauses strategy={strategy} paused={paused} />}
       {problemDetails.map((problem) => (
-        <Explained tone={toneOf(problem)} said={explain(problem)} link={linkFor(strategy, problem)} />
+        <Explained tone={toneOf(problem)} said={labelled(explain(problem))} link={linkFor(strategy, problem)} />
       ))}
       {setbacksOf(seen).map((retrying) => (
         <Explained tone={retrying.attempts ? 'warn' : 'idle'} said={explainFault(faultBeingRetried(retrying))} />

@@ -8,6 +8,8 @@ import { remarks } from '../../../activities/contract/catalogue/remarks.js';
 import { sentences } from '../../../activities/contract/catalogue/text.js';
 import { NO_PAUSE } from '../../../activities/contract/owner.js';
 import { grouped } from '../../../activities/contract/words.js';
+import { withLabels } from '../../../activities/display/columns.js';
+import { nameOfStrategy } from '../../../activities/display/titles.js';
 import { readActions } from '../../../activities/hub/actions.js';
 import { readRuns } from '../../../activities/hub/runs.js';
 import { strategyId } from '../../../activities/hub/strategies.js';
@@ -19,6 +21,7 @@ import { subtitleOf } from '../subtitles.js';
 import { overviewOf, PAGE_SIZE, paths, strategyNamed, useVisit, type Visit } from '../visit.js';
 import { actions, frame, heads, mapping, status, strategy as words } from '../words.js';
 import { Actions } from './activity.js';
+import { FieldName, tableOf } from './cells.js';
 import { Charts } from './charts.js';
 import { Jobs } from './jobs.js';
 import type { Page } from './layout.js';
@@ -51,12 +54,13 @@ export async function strategyPage(visit: Visit, { params }: Request): Promise<P
   const props = await readStrategy(visit, strategyNamed(visit, params.name));
   const { strategy, seen, days, groups, differences, removals, runs, done } = props;
   const { name } = strategy;
+  const title = nameOfStrategy(visit.config, name);
   const content = (
     <>
       <div class="heading">
         <div>
           <div class="row">
-            <h1>{name}</h1>
+            <h1>{t(title)}</h1>
             <Health seen={seen} />
           </div>
           <p class="muted">{t(subtitleOf(strategy))}</p>
@@ -86,7 +90,7 @@ export async function strategyPage(visit: Visit, { params }: Request): Promise<P
       )}
     </>
   );
-  return { title: name, section: 'overview', live: true, content };
+  return { title, section: 'overview', live: true, content };
 }
 
 function Buttons({ strategy, seen: { paused, failing, phase } }: StrategyProps): VNode {
@@ -136,7 +140,7 @@ function Summary({ strategy, seen, days, groups, differences, removals }: Strate
           [heads.now, <Now seen={seen} />],
         ]}
       />
-      <div class="muted notes">{notes.map((note) => note && <p>{t(note)}</p>)}</div>
+      <div class="muted notes">{notes.map((note) => note && <p>{t(withLabels(tableOf(strategy), note))}</p>)}</div>
     </Card>
   );
 }
@@ -191,7 +195,8 @@ function Bills({
         { head: heads.difference, cell: ({ reason }) => t(differenceKinds[reason]) },
         first.some(({ columns }) => columns.length > 0) && {
           head: heads.column,
-          cell: ({ columns }) => columns.length > 0 && <code>{columns.join(', ')}</code>,
+          cell: ({ columns }) =>
+            columns.map((name, at) => [at > 0 && ', ', <FieldName table={tableOf(strategy)} name={name} />]),
         },
         { head: heads.since, cell: ({ foundAt }) => <Time at={foundAt} /> },
       ]}

@@ -1,15 +1,18 @@
 // A month's tie-outs: a card for the month's page, and a page with their gaps, where finance signs them.
 import type { Request } from 'express';
 import type { VNode } from 'preact';
-import { sentences } from '../../../activities/contract/catalogue/text.js';
+import { names, sentences } from '../../../activities/contract/catalogue/text.js';
 import { heads, outcomeOf, outcomes, titleOf, words } from '../../../activities/contract/catalogue/tie-outs.js';
 import { tieOutsOf } from '../../../activities/months/tie-outs/index.js';
-import type { Gap, TieOut } from '../../../activities/months/tie-outs/model.js';
+import { showNumber } from '../../../activities/display/values.js';
+import { monthInWords } from '../../../activities/contract/catalogue/workbook.js';
+import { decimalsOf, type Gap, type TieOut } from '../../../activities/months/tie-outs/model.js';
 import type { Tone } from '../health.js';
+import { months } from '../month-words.js';
 import { Refused } from '../refused.js';
 import { paths, useVisit, type Visit } from '../visit.js';
 import type { Page } from './layout.js';
-import { ActionForm, Badge, Card, decimal, Field, Heading, Table, Tick, Value } from './parts.js';
+import { ActionForm, Badge, Card, Field, Heading, Table, Tick, Value } from './parts.js';
 
 const GAPS_SHOWN = 200;
 const TONES: Record<TieOut['outcome'], Tone> = { ties: 'good', gaps: 'warn', signed: 'idle', lacks: 'idle' };
@@ -46,7 +49,11 @@ export async function tieOutsPage({ t, backend }: Visit, { params }: Request): P
   const tieOuts = await tieOutsOf(backend.systems, month);
   const content = (
     <>
-      <Heading title={`${month} ${t(words.title)}`} />
+      <Heading title={t(sentences(monthInWords(month), words.title))}>
+        <a class="button" href={`/months?month=${month}`}>
+          {t(months.wholeMonth)}
+        </a>
+      </Heading>
       <p class="muted">{t(sentences(words.about, words.apart))}</p>
       {tieOuts.map((tieOut) => (
         <Details tieOut={tieOut} month={month} />
@@ -74,7 +81,7 @@ function Details({ tieOut, month }: { tieOut: TieOut; month: string }): VNode {
       )}
       {gaps.length > 0 && (
         <ActionForm kind="sign-gaps" fields={{ month }}>
-          <Gaps gaps={gaps} />
+          <Gaps tieOut={tieOut} />
           {open > 0 && person!.mayAct && (
             <div class="row fields">
               <Field label={heads.note} name="note" maxLength={255} required />
@@ -91,18 +98,13 @@ function Details({ tieOut, month }: { tieOut: TieOut; month: string }): VNode {
   );
 }
 
-/** With two decimals at least. */
-const amount = (digits: string): string =>
-  decimal(digits)
-    .replace(/^[^.]*$/, '$&.00')
-    .replace(/\.\d$/, '$&0');
-
-function Gaps({ gaps }: { gaps: Gap[] }): VNode {
+function Gaps({ tieOut }: { tieOut: TieOut }): VNode {
+  const { gaps } = tieOut;
   const { t, time } = useVisit();
   const figure = (name: 'bills' | 'report' | 'gap') => ({
     head: heads[name],
     number: true,
-    cell: (gap: Gap) => amount(gap[name]),
+    cell: (gap: Gap) => showNumber(gap[name], decimalsOf(tieOut, gap)),
   });
   return (
     <Table
@@ -120,7 +122,7 @@ function Gaps({ gaps }: { gaps: Gap[] }): VNode {
         },
         { head: heads.measure, cell: ({ measure }) => t(measure), note: ({ per }) => <Value of={per} /> },
         ...(['bills', 'report', 'gap'] as const).map(figure),
-        { head: heads.places, cell: ({ places }) => places.length > 0 && <Value of={places.join(', ')} /> },
+        { head: heads.places, cell: ({ places }) => places.length > 0 && <Value of={t(names(places))} /> },
         gaps.some(({ signed }) => signed) && {
           head: heads.note,
           cell: ({ signed }) => signed && <Value of={signed.note} />,

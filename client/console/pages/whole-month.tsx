@@ -3,6 +3,7 @@ import type { ComponentChildren, VNode } from 'preact';
 import { closing } from '../../../activities/contract/catalogue/proofs.js';
 import { sentences } from '../../../activities/contract/catalogue/text.js';
 import { cover, headings } from '../../../activities/contract/catalogue/workbook.js';
+import { nameOfStrategy } from '../../../activities/display/titles.js';
 import { provableStrategies, type MonthSummary } from '../../../activities/months/admin/index.js';
 import { hasMonths, isOver } from '../../../activities/months/jobs/input.js';
 import type { DifferingBill } from '../../../activities/months/store/proofs.js';
@@ -16,7 +17,6 @@ import {
   isBeingProved,
   LatestOutcome,
   mayClose,
-  nameOfStrategy,
   readDiffering,
   Remedy,
 } from './month-parts.js';
@@ -63,7 +63,14 @@ export function WholeMonth({ month, rows }: { month: string; rows: Row[] }): VNo
     if (ready.includes(summary)) return <Act kind="close" strategy={name} fields={{ month, proof: proof.id }} />;
     if (proof.isOnlyEmpty || proof.outcome === 'differs') return <Remedy proof={proof} />;
     const isDue = isOutdated || proof.outcome === 'unproven';
-    return isDue && <Act kind="prove" strategy={name} fields={{ month }} label={words.proveAgain} />;
+    return (
+      isDue && (
+        <>
+          <Act kind="prove" strategy={name} fields={{ month }} label={words.proveAgain} />
+          <Remedy proof={proof} />
+        </>
+      )
+    );
   }
   function findings({ summary, bills }: Row): ComponentChildren {
     const proof = summary?.proof;
@@ -101,9 +108,9 @@ export function WholeMonth({ month, rows }: { month: string; rows: Row[] }): VNo
         more={findings}
         columns={[
           {
-            head: words.subject,
+            head: headings.subject,
             cell: ({ name, summary }) => {
-              const title = t(nameOfStrategy(visit, name));
+              const title = t(nameOfStrategy(config, name));
               return summary ? <a href={paths.month(name, month)}>{title}</a> : title;
             },
           },
@@ -118,7 +125,7 @@ export function WholeMonth({ month, rows }: { month: string; rows: Row[] }): VNo
               summary ? (
                 <CloseState summary={summary} />
               ) : (
-                <span class="muted">{t(canClose ? words.open : words.noClose)}</span>
+                <span class="muted">{t(canClose ? cover.isOpen : words.noClose)}</span>
               ),
           },
           person!.mayAct && { head: words.next, cell: nextStep },
@@ -127,7 +134,7 @@ export function WholeMonth({ month, rows }: { month: string; rows: Row[] }): VNo
       <ul class="muted">
         {skippedStrategies(config).map(({ strategy, why }) => (
           <li>
-            {t(nameOfStrategy(visit, strategy))} · {t(why)}
+            {t(nameOfStrategy(config, strategy))} · {t(why)}
           </li>
         ))}
       </ul>
