@@ -47,7 +47,16 @@ module.exports = {
       { path: '^sandbox/' },
       { path: '^(strategies|activities|workflows|worker|client)/' },
     ),
-    rule('only-practice-simulates', { pathNot: '^(sandbox/|client/commands/(demo|simulate))' }, { path: '^sandbox/' }),
+    rule(
+      'only-practice-simulates',
+      { pathNot: '^(sandbox/|client/commands/(demo|simulate|start))' },
+      { path: '^sandbox/' },
+    ),
+    rule(
+      'start-runs-no-simulator',
+      { path: '^client/commands/start' },
+      { path: '^sandbox/', pathNot: '^sandbox/services/' },
+    ),
   ],
   options: { tsPreCompilationDeps: true, tsConfig: { fileName: 'tsconfig.json' }, exclude: 'node_modules' },
 };

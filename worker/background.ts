@@ -4,6 +4,7 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client } from '@temporalio/client';
 import type { Logger, MetricMeter } from '@temporalio/common';
+import type { Config } from '../strategies/model.js';
 import { deliverNotices } from '../activities/admin/notices/deliver.js';
 import { watchHub } from '../activities/admin/notices/hub-outage.js';
 import { raiseNotices, type Judged } from '../activities/admin/notices/raise.js';
@@ -21,12 +22,14 @@ interface Dependencies {
   client: Client;
   meter: MetricMeter;
   logger: Logger;
+  /** The config that this process had before. */
+  previous?: Config;
 }
 
 const seconds = (time?: string): number => (time ? Date.parse(time) / 1000 : 0);
 
 /** Returns the function that stops it. */
-export function startBackground({ systems, client, meter, logger }: Dependencies): () => Promise<void> {
+export function startBackground({ systems, client, meter, logger, previous }: Dependencies): () => Promise<void> {
   const { config, hub } = systems;
   const { workerTimeout, longestRetry } = config.timing;
   const id = randomUUID();
@@ -47,6 +50,13 @@ export function startBackground({ systems, client, meter, logger }: Dependencies
   );
   const openLetters = gauge('open_dead_letters', 'Dead letters that are open');
   const alarmingLetters = gauge('unaccepted_dead_letters', 'Open dead letters that need a person');
+
+  // A gauge cannot be taken back, and its last value would set off an alarm. No comparison with NaN holds.
+  for (const { name: strategy, staleAfter: limit } of Object.values(previous?.strategies ?? {})) {
+    const all = [lastSuccess, failing, pausedAt, pausedUntil, heldUntil, openLetters, alarmingLetters];
+    if (!config.strategies[strategy]) for (const each of all) each.set(NaN, { strategy });
+    if (limit && !config.strategies[strategy]?.staleAfter) staleAfter.set(NaN, { strategy });
+  }
 
   async function announce(): Promise<void> {
     try {

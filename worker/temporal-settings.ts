@@ -7,6 +7,8 @@ import type { Config } from '../strategies/model.js';
 
 export interface TemporalSettings {
   namespace: string;
+  /** False if nothing says which server to use, or how to log in to it. */
+  isNamed: boolean;
   /** For a command's connection and a worker's alike. */
   connection: Pick<ConnectionOptions, 'channelArgs'> & {
     address: string;
@@ -27,10 +29,17 @@ export function unusableSettings(why: string): Fault {
   return new Fault('Config', `The TEMPORAL_* settings cannot be used: ${why}`);
 }
 
+/** Where Temporal is on this machine, unless an address is named. */
+export function localPort({ env }: Config['temporal']): number {
+  const typed = env.KDFLOW_TEMPORAL_PORT?.trim() || '7233';
+  if (/^[1-9]\d*$/.test(typed) && Number(typed) <= 65_535) return Number(typed);
+  throw new Fault('Config', 'KDFLOW_TEMPORAL_PORT must be a whole number from 1 to 65535.');
+}
+
 /** The config file comes first. An empty variable counts as unset. */
 export function readTemporalSettings(temporal: Config['temporal']): TemporalSettings {
   const given = Object.entries(temporal.env).flatMap(([name, value]): [string, string][] =>
-    value ? [[name.slice('TEMPORAL_'.length), value]] : [],
+    value && name.startsWith('TEMPORAL_') ? [[name.slice('TEMPORAL_'.length), value]] : [],
   );
   const variables: Variables = Object.fromEntries(given);
   const address = temporal.address ?? variables.ADDRESS;
@@ -49,8 +58,9 @@ export function readTemporalSettings(temporal: Config['temporal']): TemporalSett
   );
   return {
     namespace: temporal.namespace ?? variables.NAMESPACE ?? 'default',
+    isNamed: Boolean(address ?? (tls || credential)),
     connection: {
-      address: address ?? 'localhost:7233',
+      address: address ?? `localhost:${localPort(temporal)}`,
       tls,
       apiKey: variables.API_KEY,
       metadata: Object.fromEntries(headers),

@@ -11,10 +11,10 @@ const NOT_FOUND = 5;
 const REFUSED = [7, 16];
 
 /**
- * The settings, once one call has shown that they reach the namespace. The SDK's own way of connecting would hide the
+ * The settings and the namespace's id, once one call has reached it. The SDK's own way of connecting would hide the
  * cause behind its retries, and would not notice a missing namespace.
  */
-export async function reachTemporal(config: Config): Promise<TemporalSettings> {
+export async function reachTemporal(config: Config): Promise<TemporalSettings & { id: string }> {
   const settings = readTemporalSettings(config.temporal);
   let probe: Connection;
   try {
@@ -23,10 +23,10 @@ export async function reachTemporal(config: Config): Promise<TemporalSettings> {
     throw unusableSettings((error as Error).message);
   }
   try {
-    await probe.withDeadline(Date.now() + ANSWER_TIME, () =>
+    const { namespaceInfo } = await probe.withDeadline(Date.now() + ANSWER_TIME, () =>
       probe.workflowService.describeNamespace({ namespace: settings.namespace }),
     );
-    return settings;
+    return { ...settings, id: namespaceInfo!.id! };
   } catch (error) {
     throw temporalFault(settings, error);
   } finally {
@@ -34,7 +34,7 @@ export async function reachTemporal(config: Config): Promise<TemporalSettings> {
   }
 }
 
-export function temporalFault({ namespace, connection }: TemporalSettings, error: unknown): Fault {
+export function temporalFault({ namespace, connection, isNamed }: TemporalSettings, error: unknown): Fault {
   const { code = 0, message, details = message } = error as Error & { code?: number; details?: string };
   const cause = withoutSecrets(details, [connection.apiKey ?? '', ...Object.values(connection.metadata)])
     .replace(/^No connection established\. Last error: |\.?\s*Resolution note:\s*$/g, '')
@@ -50,5 +50,6 @@ export function temporalFault({ namespace, connection }: TemporalSettings, error
     return new Fault('Credentials', `${server} refused access to the namespace "${namespace}" (${cause}). ${fix}`);
   }
   const tls = connection.tls ? 'TLS is on: check the TEMPORAL_TLS_* variables too.' : 'TLS is off.';
-  return new Fault('Unavailable', `${server} did not answer (${cause}). Start it, or set temporal.address. ${tls}`);
+  const fix = isNamed ? `Start it, or set temporal.address. ${tls}` : 'Run kdflow start, or set temporal.address.';
+  return new Fault('Unavailable', `${server} did not answer (${cause}). ${fix}`);
 }

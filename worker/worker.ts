@@ -15,6 +15,8 @@ import { startBackground } from './background.js';
 import { reachTemporal, temporalFault } from './temporal.js';
 
 export interface RunningWorker {
+  /** The id that its namespace had when it started. */
+  temporalId: string;
   /** Settles when the worker has stopped and closed its connections. */
   stopped: Promise<void>;
   /** Takes no new work, and lets the activities under way finish. */
@@ -23,6 +25,8 @@ export interface RunningWorker {
 
 export interface WorkerOptions {
   bundle?: string;
+  /** The config of the worker that this one replaces in its process. */
+  previous?: Config;
   wrapActivities?: (activities: Activities) => Activities;
 }
 
@@ -102,11 +106,11 @@ export async function startWorker(config: Config, options: WorkerOptions = {}): 
   function shutDown(): void {
     for (const each of workers) if (each.getState() === 'RUNNING') each.shutdown();
   }
-  const stopBackground = startBackground({ systems, client, meter: metricMeter, logger });
+  const stopBackground = startBackground({ systems, client, meter: metricMeter, logger, previous: options.previous });
   const running = workers.map((each) => each.run().finally(shutDown));
   const stopped = Promise.allSettled(running).then(async () => {
     await stopBackground().then(close);
     await Promise.all(running);
   });
-  return { stopped, stop: () => (shutDown(), stopped) };
+  return { temporalId: settings.id, stopped, stop: () => (shutDown(), stopped) };
 }

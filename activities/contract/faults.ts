@@ -8,7 +8,7 @@ const TRANSIENT = [
   'Superseded',
   /** For another strategy's first load, for the connection's hours, or for the next day's calls. */
   'Waiting',
-  /** This worker's config or version is not the applied one, as between `apply` and the workers' restart. */
+  /** This worker's config or version is not the applied one, as until it has followed an `apply`. */
   'Outdated',
 ] as const;
 

@@ -20,7 +20,7 @@ export interface Answered {
 }
 
 export interface Patience {
-  /** How long a worker may take to be restarted with a new config. */
+  /** How long a worker may take to follow an `apply`, or to be restarted with its release. */
   restartWithin: number;
   /** How long a job may go without finishing a batch or a pass. */
   progressWithin: number;

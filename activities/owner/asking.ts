@@ -31,7 +31,7 @@ export async function askOwner(
   const options = { ...asJobInput(input) };
   // A tick's, for the requester alone.
   delete options.askAgainAfter;
-  await waitForRestart(systems, options.strategy);
+  await waitForNewConfig(systems, options.strategy);
   const { strategy, request } = readJobInput(config, kind, options);
   const applied = await requireApplied(hub, config, strategy).catch((error: unknown) => {
     // A hub that is away is for the owner to wait for, and to show.
@@ -59,10 +59,13 @@ export function readReplay(systems: Systems, strategy: string, input: unknown): 
 }
 
 /** A strategy that has just been applied is not yet in the config of a worker that was running. */
-async function waitForRestart({ config, hub }: Systems, name: unknown): Promise<void> {
+async function waitForNewConfig({ config, hub }: Systems, name: unknown): Promise<void> {
   if (typeof name !== 'string' || Object.hasOwn(config.strategies, name)) return;
   if (!(await readApplied(hub, config, name).catch(() => undefined))) return;
-  throw new Fault('Outdated', `${name} has been applied, but this worker's config lacks it. Restart the workers.`);
+  throw new Fault(
+    'Outdated',
+    `${name} has been applied, but this worker's config lacks it. Give the worker the applied file.`,
+  );
 }
 
 async function withBillList({ hub }: Systems, { bills, ...request }: TypedRequest): Promise<JobRequest> {

@@ -17,7 +17,7 @@ export const applyCommand: Commands = (program, invocation) => {
     .description('Make tables, schedules and strategy workflows match the config. Safe to repeat')
     .option('--dry-run', 'print the DDL, the schedule changes and the rows that would go, and change nothing')
     .option('--allow-deletes', 'let the reload remove the rows that a changed filter leaves out')
-    .option('--take-over', "use this hub in place of the one that the task queue's schedules were made for")
+    .option('--take-over', 'pair this hub with this Temporal and task queue, though one of them belongs to another')
     .option('--json', 'print the changes as JSON')
     .addHelpText('after', examples('kdflow apply --dry-run', 'kdflow apply'))
     .action((options: Options) =>
@@ -27,7 +27,8 @@ export const applyCommand: Commands = (program, invocation) => {
     );
 };
 
-async function apply(invocation: Invocation, systems: Systems, options: Options): Promise<void> {
+/** The caller holds the hub's lock for it. */
+export async function apply(invocation: Invocation, systems: Systems, options: Options): Promise<void> {
   const plan = await planApply(systems, () => invocation.temporal(), options);
   await makeSteps(invocation.terminal, plan.steps, options);
   if (options.dryRun || plan.searchable) return;

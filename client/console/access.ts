@@ -25,7 +25,7 @@ const LOGIN_LASTS = 12 * 60 * MINUTE;
 
 export const hasLogins = ({ users }: ConsoleSettings): boolean => Object.keys(users).length > 0;
 
-/** They are kept in memory, so a restart, as after a change of password, ends them all. */
+/** They are kept in memory, so a restart ends them all. So does a change to the logins. */
 export function sessions({ url, tls }: ConsoleSettings, taskQueue: string): RequestHandler {
   const secure = Boolean(tls ?? url?.startsWith('https:'));
   return session({

@@ -1,12 +1,15 @@
 // The console's web server. A request passes the guards, then the login, and only then reaches a page.
 import { once } from 'node:events';
+import http from 'node:http';
+import https from 'node:https';
 import { createRequire } from 'node:module';
 import type { AddressInfo } from 'node:net';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { isDeepStrictEqual } from 'node:util';
 import type { Client } from '@temporalio/client';
 import type { Logger } from '@temporalio/common';
-import express, { Router, type Express } from 'express';
+import express, { Router, type Express, type RequestHandler } from 'express';
 import { readActions } from '../../activities/hub/actions.js';
 import { Fault } from '../../activities/runtime/fault.js';
 import type { Config } from '../../strategies/model.js';
@@ -19,13 +22,15 @@ import { loginPage } from './pages/forms.js';
 import { Refused } from './refused.js';
 import { send, showErrors, visitOf } from './respond.js';
 import { lookingRoutes } from './routes.js';
-import { createServer, dropForwardedPorts, requireSafeAccess, safeAccessOnly } from './transport.js';
+import { dropForwardedPorts, readCertificate, requireSafeAccess, safeAccessOnly } from './transport.js';
 import { beginVisit, pathWith } from './visit.js';
 import { login } from './words.js';
 
 export interface RunningConsole {
   /** Where it listens. */
   url: string;
+  /** Answers from now on by this config. Where it listens, and whether with TLS, stay as they are. */
+  follow: (config: Config) => Promise<void>;
   stop(): Promise<void>;
 }
 
@@ -35,17 +40,38 @@ export interface ConsoleOptions {
   temporal?: () => Promise<Client>;
 }
 
+/** The pages for one config. */
+interface Site {
+  backend: Backend;
+  logins: RequestHandler[];
+  app: Express;
+}
+
+/** How long a request that is under way may go on with the config before. */
+const TIME_TO_FINISH = 120_000;
+
 export async function startConsole(config: Config, { logger, temporal }: ConsoleOptions): Promise<RunningConsole> {
   requireSafeAccess(config.console);
-  const server = createServer(config);
   const { listen, tls } = config.console;
+  const server = tls ? https.createServer(readCertificate(config)!) : http.createServer();
   const host = listen.slice(0, listen.lastIndexOf(':'));
-  const backend = openBackend(config, temporal);
+
+  /** People stay logged in, and wrong passwords stay counted, unless the console's own settings have changed. */
+  function openSite(next: Config, before?: Site): Site {
+    const backend = openBackend(next, temporal);
+    const isSame = before && isDeepStrictEqual(before.backend.config().console, next.console);
+    const logins = isSame ? before.logins : loginHandlers(next, logger);
+    return { backend, logins, app: appFor(backend, logins, logger) };
+  }
+  let site = openSite(config);
+  const open = new Set([site.backend]);
+  const close = (backend: Backend): Promise<void> | false => open.delete(backend) && backend.close();
+
   server
-    .on('request', appFor(backend, logger))
+    .on('request', (request, response) => void site.app(request, response))
     .listen(Number(listen.slice(host.length + 1)), host.replace(/^\[|\]$/g, ''));
   await once(server, 'listening').catch(async ({ code }: NodeJS.ErrnoException) => {
-    await backend.close();
+    await close(site.backend);
     throw new Fault(
       'Config',
       `The console cannot listen at ${listen} (${code}). Give it another address with --listen.`,
@@ -53,14 +79,31 @@ export async function startConsole(config: Config, { logger, temporal }: Console
   });
   return {
     url: `${tls ? 'https' : 'http'}://${host}:${(server.address() as AddressInfo).port}`,
+    follow(next) {
+      const moves = next.console.listen !== listen || !next.console.tls !== !tls;
+      if (moves) logger.warn('A change to console.listen, or turning its TLS on or off, takes a restart');
+      const kept = moves
+        ? { ...next, console: { ...next.console, listen, tls: tls && (next.console.tls ?? tls) } }
+        : next;
+      requireSafeAccess(kept.console);
+      if (server instanceof https.Server) server.setSecureContext(readCertificate(kept)!);
+      const old = site.backend;
+      site = openSite(kept, site);
+      open.add(site.backend);
+      setTimeout(() => void close(old), TIME_TO_FINISH).unref();
+      return Promise.resolve();
+    },
     async stop() {
       server.close().closeAllConnections();
-      await backend.close();
+      await Promise.all([...open].map(async (backend) => close(backend)));
     },
   };
 }
 
-function appFor(backend: Backend, logger: Logger): Express {
+const loginHandlers = (config: Config, logger: Logger): RequestHandler[] =>
+  hasLogins(config.console) ? [sessions(config.console, config.temporal.taskQueue), loginRoutes(config, logger)] : [];
+
+function appFor(backend: Backend, logins: RequestHandler[], logger: Logger): Express {
   const config = backend.config();
   const settings = config.console;
   const app = express().set('trust proxy', settings.proxies).set('etag', false);
@@ -74,7 +117,7 @@ function appFor(backend: Backend, logger: Logger): Express {
   app.use(dropForwardedPorts, knownHostsOnly(settings), safeAccessOnly(settings), ownPagesOnly(settings));
   app.use('/assets', assets());
   app.use(express.urlencoded({ extended: false, limit: '100kb' }));
-  if (hasLogins(settings)) app.use(sessions(settings, config.temporal.taskQueue), loginRoutes(config, logger));
+  for (const handler of logins) app.use(handler);
 
   app.use(async (request, response, next) => {
     const visit = visitOf(response);

@@ -1,9 +1,8 @@
 // How requests reach the console: over its own TLS, through declared proxies, or from this machine.
 import { readFileSync } from 'node:fs';
-import http from 'node:http';
-import https from 'node:https';
 import { isIP } from 'node:net';
 import { dirname, resolve } from 'node:path';
+import { createSecureContext } from 'node:tls';
 import type { Request, RequestHandler } from 'express';
 import { Fault } from '../../activities/runtime/fault.js';
 import { cleartextProblem, isCleartext, isLoopback } from '../../strategies/cleartext.js';
@@ -34,11 +33,12 @@ export function requireSafeAccess(settings: ConsoleSettings): void {
 }
 
 /** The files are read here and not with the config, so that no worker needs the key. */
-export function createServer({ file, console: { tls } }: Config): http.Server {
-  if (!tls) return http.createServer();
+export function readCertificate({ file, console: { tls } }: Config): { cert?: Buffer; key?: Buffer } | undefined {
+  if (!tls) return undefined;
   try {
     const [cert, key] = [tls.certFile, tls.keyFile].map((name) => readFileSync(resolve(dirname(file), name)));
-    return https.createServer({ cert, key });
+    createSecureContext({ cert, key });
+    return { cert, key };
   } catch (error) {
     const fix = 'Name a PEM certificate in certFile, and its key, with no passphrase, in keyFile.';
     throw new Fault('Config', `console.tls cannot be used (${(error as Error).message}). ${fix}`);

@@ -36,11 +36,15 @@ export interface ServerCommand {
   signals?: { shutDown: NodeJS.Signals; kill: NodeJS.Signals };
   /** Rejects until the server is ready. */
   probe: () => Promise<void>;
+  /** Called if it ends unasked, once it has been ready. */
+  onDeath?: (output: string) => void;
 }
 
 export interface LocalServer {
   /** Ends the server and deletes its scratch folder. */
   stop: () => Promise<void>;
+  /** The same, but the server first closes its files. */
+  shutDown: () => Promise<void>;
   /** Shuts the server down, runs `whileDown`, and starts it again on the same port and data. */
   restart: (whileDown?: () => Promise<void>) => Promise<void>;
 }
@@ -71,7 +75,9 @@ async function launch(command: ServerCommand, scratch: string): Promise<EndServe
   }
   let running = true;
   const closed = once(keeper, 'close').then(() => (running = false));
+  let isEnding = false;
   const end: EndServer = async (how) => {
+    isEnding = true;
     // Sending fails only when the keeper has already ended.
     keeper.send(signals[how], () => undefined);
     await closed;
@@ -81,6 +87,7 @@ async function launch(command: ServerCommand, scratch: string): Promise<EndServe
   for (;;) {
     try {
       await probe();
+      void closed.then(() => isEnding || command.onDeath?.(output));
       return end;
     } catch (cause) {
       if (!running || Date.now() > deadline) {
@@ -103,10 +110,8 @@ export async function startServer(
     const command = await prepare(scratch);
     let end = await launch(command, scratch);
     return {
-      async stop() {
-        await end('kill');
-        await deleteScratch();
-      },
+      stop: () => end('kill').then(deleteScratch),
+      shutDown: () => end('shutDown').then(deleteScratch),
       async restart(whileDown) {
         await end('shutDown');
         try {

@@ -3,14 +3,18 @@ import { mkdir, readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { debianPrograms } from './debian.js';
 import { cacheFolder, findProgram, installCondaProgram, programFromSetting } from './install.js';
-import { freePort, LOOPBACK, startServer, type LocalServer } from './server-process.js';
+import { freePort, LOOPBACK, startServer, type LocalServer, type ServerCommand } from './server-process.js';
 
 export interface TemporalOptions {
-  ui?: boolean;
+  /** Its port, or true for any that is free. */
+  ui?: boolean | number;
   metrics?: boolean;
   port?: number;
   /** Keeps the state in this folder, which `restart` needs. Without it the state is in memory, which is faster. */
   dataDir?: string;
+  /** Made besides `default`. */
+  namespace?: string;
+  onDeath?: ServerCommand['onDeath'];
 }
 
 export interface LocalTemporal extends LocalServer {
@@ -56,12 +60,12 @@ export async function temporalCli(): Promise<string> {
   return installCondaProgram('temporalio-cli', 'temporal');
 }
 
-async function probe(address: string, uiUrl: string | undefined): Promise<void> {
+async function probe(address: string, namespace: string, uiUrl: string | undefined): Promise<void> {
   const connection = Connection.lazy({ address, interceptors: [] });
   try {
     // Unlike a health check, this succeeds only once the namespace can be used.
     await connection.withDeadline(Date.now() + 10_000, () =>
-      connection.workflowService.countWorkflowExecutions({ namespace: 'default' }),
+      connection.workflowService.countWorkflowExecutions({ namespace }),
     );
   } finally {
     await connection.close();
@@ -70,12 +74,13 @@ async function probe(address: string, uiUrl: string | undefined): Promise<void> 
 }
 
 /** Starts Temporal's dev server on loopback, with the namespace `default`. */
-export async function startTemporal({ ui, metrics, port, dataDir }: TemporalOptions = {}): Promise<LocalTemporal> {
+export async function startTemporal(options: TemporalOptions = {}): Promise<LocalTemporal> {
+  const { ui, metrics, port, dataDir, namespace = 'default', onDeath } = options;
   // gRPC would send even loopback traffic to an `http_proxy`. This also covers the SDK's download, and the tests' clients.
   process.env.no_grpc_proxy = LOOPBACK;
   const program = await temporalCli();
   const grpcPort = await freePort(port);
-  const uiPort = ui ? await freePort() : undefined;
+  const uiPort = ui ? await freePort(ui === true ? 0 : ui) : undefined;
   const metricsPort = metrics ? await freePort() : undefined;
   const address = `${LOOPBACK}:${grpcPort}`;
   const uiUrl = uiPort ? `http://${LOOPBACK}:${uiPort}` : undefined;
@@ -85,12 +90,13 @@ export async function startTemporal({ ui, metrics, port, dataDir }: TemporalOpti
     ...['server', 'start-dev', '--ip', LOOPBACK, '--port', String(grpcPort), '--log-level', 'error'],
     ...(uiPort ? ['--ui-port', String(uiPort)] : ['--headless']),
     ...(metricsPort ? ['--metrics-port', String(metricsPort)] : []),
+    ...(namespace === 'default' ? [] : [`--namespace=${namespace}`]),
     ...(dataDir ? ['--db-filename', join(dataDir, 'temporal.db')] : []),
   ];
   // Go's collector takes much of the server's time under emulation.
-  const command = { program, args, env: { GOGC: '400' }, probe: () => probe(address, uiUrl) };
+  const command = { program, args, env: { GOGC: '400' }, probe: () => probe(address, namespace, uiUrl), onDeath };
   const server = await startServer('temporal', () => command);
   const refuseRestart = () => Promise.reject(new Error('Temporal keeps its state over a restart only with a dataDir.'));
   const metricsUrl = metricsPort ? `http://${LOOPBACK}:${metricsPort}/metrics` : undefined;
-  return { address, uiUrl, metricsUrl, stop: server.stop, restart: dataDir ? server.restart : refuseRestart };
+  return { ...server, address, uiUrl, metricsUrl, restart: dataDir ? server.restart : refuseRestart };
 }

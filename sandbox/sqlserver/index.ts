@@ -39,6 +39,8 @@ export interface SqlServerStandIn extends PlantedFaults {
   logins: LoginAttempt[];
   /** Answers every login with these errors, until it is called with none. */
   refuseLogins: (...errors: number[]) => void;
+  /** As ALTER LOGIN does: open connections go on. */
+  changePassword: (password: string) => void;
   /** Drops every connection, runs `whileDown`, and listens again on the same port with the same data. */
   restart: (whileDown?: () => Promise<void>) => Promise<void>;
   stop: () => Promise<void>;
@@ -104,6 +106,7 @@ export async function startSqlServer(options: SqlServerOptions = {}): Promise<Sq
     logins: instance.logins,
     ...plantedFaults(instance.hooks),
     refuseLogins: (...errors) => void (instance.loginErrors = errors),
+    changePassword: (next) => void (account.password = next),
     async restart(whileDown) {
       await shutDown();
       try {

@@ -5,6 +5,7 @@ import { allowCleartext, readHttpUrl } from './connection-schema.js';
 import { choice, filled, list, scalar, text } from './values.js';
 
 export const CONSOLE_ADDRESS = '127.0.0.1:8234';
+export const TEMPORAL_UI = 'http://localhost:8233';
 const SHORTEST_PASSWORD = 12;
 
 export function readPassword(typed: string): string {
@@ -65,7 +66,7 @@ export const consoleSection = z.strictObject({
   tls: tls.optional().describe('Makes the console serve TLS itself.'),
   allowCleartext,
   proxies: list(subnet).prefault([]).describe("The TLS proxies whose X-Forwarded-For gives a visitor's address."),
-  temporalUi: scalar(readSiteUrl).prefault('http://localhost:8233').describe('Where jobs link to.'),
+  temporalUi: scalar(readSiteUrl).prefault(TEMPORAL_UI).describe('Where jobs link to.'),
 });
 
 export type ConsoleSettings = z.output<typeof consoleSection>;

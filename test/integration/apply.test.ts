@@ -55,7 +55,7 @@ test('a new column is filled unasked, a removed one stays, and a changed filter 
 
   const columns = { keeper: 'FSTOCKERID.FName', FBizType: null };
   world.configure({ out: { columns } });
-  expect(await world.ok('apply')).toContain('Restart the workers');
+  expect(await world.ok('apply')).toContain('It reloads by itself');
   const sync = world.kdflow('sync', OUT);
   await until(async () => (await world.status()).jobs.filter(({ retrying }) => retrying).length === 2);
   expect(JSON.stringify((await world.status()).jobs)).toContain('differs from the one that was applied');

@@ -107,12 +107,12 @@ test('a waiting request hears nothing of the others', async () => {
   expect(await news(first)).toHaveLength(1);
 });
 
-test('a keep-alive is one workflow and one call, and a worker that lacks a new strategy waits for its restart', async () => {
+test('a keep-alive is one workflow and one call, and a worker that lacks a new strategy waits for its new config', async () => {
   const world = await onTemporal({ strategies: {} });
   world.configure({ strategies: { alive: { use: 'keep-alive' } } });
   await world.ok('apply');
   const sync = await world.start('sync', 'alive');
-  await until(async () => /Restart the workers/.test(await detailsOf(sync)));
+  await until(async () => /Give the worker the applied file/.test(await detailsOf(sync)));
   await world.ok('status', '--check');
 
   await world.reconfigure({});

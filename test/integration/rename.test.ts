@@ -77,8 +77,7 @@ test('a renamed mirror and its push keep all their state and reload nothing, als
 
   const served = rowsServed(world);
   expect(await world.reconfigure({ strategies: renamed })).toBe(
-    `Finish renaming ${OUT} to moves, with its state. Restart the workers\n` +
-      'Rename wms to to-wms, with its state. Restart the workers\n',
+    `Finish renaming ${OUT} to moves, with its state\n` + 'Rename wms to to-wms, with its state\n',
   );
   expect(await ok('apply')).toBe('Everything already matches the config.\n');
   expect(await rowsOf(world, 'moves')).toEqual(before.rows);

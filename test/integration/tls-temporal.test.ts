@@ -2,48 +2,20 @@ import { execFile } from 'node:child_process';
 import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
-import { connect, createSecureServer } from 'node:http2';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { expect, inject, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { makeAuthority } from '../support/certificates.js';
 import { MAIN } from '../support/processes.js';
+import { startGateway } from '../support/temporal-gateway.js';
 import { OUT, onTemporal, until } from '../support/world.js';
 
 const API_KEY = 'made-up-api-key-0123456789';
 
-/** Guards the dev server as a hosted Temporal is guarded: TLS, a client certificate, an API key and a header. */
-async function startGateway(authority) {
-  const { cert, key } = await authority.issue('temporal.test');
-  const upstream = connect(`http://${inject('servers').temporal}`);
-  const server = createSecureServer({ cert, key, ca: authority.cert, requestCert: true, rejectUnauthorized: true });
-  server.on('stream', (stream, headers) => {
-    stream.on('error', () => undefined);
-    if (headers.authorization !== `Bearer ${API_KEY}` || headers['x-tenant-id'] !== 'east') {
-      // It echoes the key, which kdflow must still not print.
-      const refusal = { 'grpc-status': 16, 'grpc-message': `Unknown key: ${headers.authorization}` };
-      return stream.resume().respond({ 'content-type': 'application/grpc', ...refusal }, { endStream: true });
-    }
-    const call = upstream.request(headers).on('error', () => stream.destroy());
-    let trailers = {};
-    call.on('trailers', (received) => (trailers = received));
-    call.on('response', (response) => {
-      if (stream.destroyed) return;
-      if ('grpc-status' in response) return stream.respond(response, { endStream: true });
-      stream.respond(response, { waitForTrailers: true });
-      call.pipe(stream.on('wantTrailers', () => stream.sendTrailers(trailers)));
-    });
-    stream.on('close', () => call.destroy()).pipe(call);
-  });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => void (server.close(), upstream.destroy()));
-  return `127.0.0.1:${(server.address() as AddressInfo).port}`;
-}
-
 test('the TEMPORAL_* variables take the command and the worker through TLS, and each mistake is named', async () => {
   const [authority, stranger] = await Promise.all([makeAuthority('company'), makeAuthority('stranger')]);
-  const [address, client] = await Promise.all([startGateway(authority), authority.issue('kdflow')]);
+  const [address, client] = await Promise.all([startGateway(authority, [API_KEY]), authority.issue('kdflow')]);
   const world = await onTemporal({ bills: 5, apply: false, worker: false });
   world.configure({ sections: { temporal: { taskQueue: world.queue } } });
   function setVariables(changes = {}) {

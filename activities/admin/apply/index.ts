@@ -1,8 +1,16 @@
 // What `kdflow apply` would do. Planning only reads; each step's `make` does it.
-import type { Client } from '@temporalio/client';
+import type { Client, Connection } from '@temporalio/client';
 import { REFRESH } from '../../contract/signals.js';
 import { grouped, plural } from '../../contract/words.js';
 import { noteApplying } from '../../hub/applying.js';
+import {
+  noteConfig,
+  noteTemporal,
+  readLastApply,
+  requireHubsTemporal,
+  temporalAt,
+  type TemporalRecord,
+} from '../../hub/last-apply.js';
 import { migrate } from '../../hub/migrations.js';
 import { changeTargetState } from '../../hub/target-state.js';
 import { noteRelease, strategyId } from '../../hub/strategies.js';
@@ -27,8 +35,10 @@ import { dropUnwantedViews, planViews } from './views.js';
 export interface ApplyOptions {
   dryRun?: boolean;
   allowDeletes?: boolean;
-  /** This hub replaces the one that the task queue's schedules and owners were made for. */
+  /** This hub replaces the one that the task queue's schedules and owners were made for, or this Temporal the hub's. */
   takeOver?: boolean;
+  /** From `kdflow start`, when it has chosen to run the Temporal that keeps its state there. */
+  temporalFolder?: string;
 }
 
 export interface HubPlan {
@@ -44,6 +54,8 @@ interface HubOptions extends ApplyOptions, Pick<Planning, 'open'> {
   countLosses?: boolean;
   /** Ends a strategy's owner of a former name. */
   endOldOwner?: (name: string) => Promise<void>;
+  /** Made as soon as the hub has its tables, so that no strategy is there without it. */
+  recordTemporal?: () => Promise<void>;
 }
 
 /** The part in MySQL: the hub's tables, target tables and views, and the record of what was applied. */
@@ -58,6 +70,7 @@ export async function planHub(systems: Systems, options: HubOptions = {}): Promi
     const description = `${hub.migrations.done === 0 ? 'Create' : 'Upgrade'} the hub's own tables (kdflow_*)`;
     plan.steps.push({ description, needs: ['CREATE', 'ALTER'], make: () => migrate(db) });
   }
+  if (options.recordTemporal) plan.steps.push({ make: options.recordTemporal });
   plan.steps.push({ make: () => noteApplying(db, config, true) });
   for (const old of hub.toUpgrade) {
     const { name } = old.definition;
@@ -92,6 +105,8 @@ export async function planHub(systems: Systems, options: HubOptions = {}): Promi
   const views = await planViews(hub, plan.tables);
   plan.problems.push(...views.problems);
   plan.steps.push(...views.steps, ...removedFrom(hub).map((removed) => retireStrategy(hub, removed)));
+  // Running workers and consoles now take up the file.
+  plan.steps.push({ make: () => noteConfig(db, config) });
   return plan;
 }
 
@@ -122,6 +137,14 @@ export interface ApplyPlan {
   searchable: boolean;
 }
 
+/** An `apply` beside a running `kdflow start`, perhaps through a tunnel, leaves the record of its Temporal as it is. */
+async function identify(client: Client, recorded?: TemporalRecord, folder?: string): Promise<TemporalRecord> {
+  const { namespace } = client.options;
+  const id = (await client.workflowService.describeNamespace({ namespace })).namespaceInfo!.id!;
+  if (!folder && recorded?.folder && recorded.id === id) return recorded;
+  return { id, ...temporalAt((client.connection as Connection).options.address, namespace), folder };
+}
+
 /** Temporal is reached only once the tables are known to be in order. */
 export async function planApply(
   systems: Systems,
@@ -131,12 +154,18 @@ export async function planApply(
   const { config, hub: db } = systems;
   const names = Object.keys(config.strategies);
   const endOldOwner = async (name: string): Promise<void> => endOwner(await temporal(), config, name);
-  const plan = await planHub(systems, { ...options, countLosses: true, endOldOwner });
+  const recordTemporal = (): Promise<void> => noteTemporal(db, config, found);
+  const plan = await planHub(systems, { ...options, countLosses: true, endOldOwner, recordTemporal });
   requireNoProblems(plan);
 
   if (plan.hub.migrations.done === 1 && !options.dryRun) await requireNoWorkersOfVersion1(db);
 
   const client = await temporal();
+  const recorded = (await readLastApply(db, config))?.temporal;
+  const found = await identify(client, recorded, options.temporalFolder);
+  if (!options.takeOver && !options.temporalFolder) requireHubsTemporal(config, recorded, found);
+  // Any owner there is from before the hub left that Temporal, and knows nothing of what has happened since.
+  const replacesAll = options.takeOver || (recorded !== undefined && recorded.id !== found.id);
   // First, since Temporal cannot even describe a schedule whose attribute has been removed.
   const searchable = !options.dryRun && (await confirmSearchAttributes(client));
   const formerNames = [
@@ -168,7 +197,7 @@ export async function planApply(
       await changeTargetState(tx, strategyId(config, name), (targetState) => (targetState.searchable = searchable));
       await noteRelease(tx, strategyId(config, name));
     });
-    await replaceOwner(client, plan.hub, name, options.takeOver);
+    await replaceOwner(client, plan.hub, name, replacesAll);
     await ownerSignaller(client, config)(name, REFRESH);
   }
   const steps: ApplyStep[] = [

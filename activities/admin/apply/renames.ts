@@ -141,7 +141,7 @@ export function renameSteps(
 ): ApplyStep[] {
   return renames.flatMap((rename) => {
     const { from, to, begun, table } = rename;
-    const description = `${begun ? 'Finish renaming' : 'Rename'} ${from} to ${to}, with its state. Restart the workers`;
+    const description = `${begun ? 'Finish renaming' : 'Rename'} ${from} to ${to}, with its state`;
     const beginning = { make: async () => void (begun ?? (await begin(db, config, rename))) };
     async function make(): Promise<void> {
       await endOwner?.(from);

@@ -20,8 +20,7 @@ export function recordStrategy(hub: Hub, strategy: Strategy, target: TargetPlan,
   const next = needsBackfill
     ? `It stops until its new backfill has checked it: kdflow backfill ${name}`
     : 'It reloads by itself';
-  const consequences = [changed && 'Restart the workers', refill && before?.targetState.watermark && next];
-  const rest = consequences.flatMap((one) => (one ? `. ${one}` : [])).join('');
+  const rest = refill && before?.targetState.watermark ? `. ${next}` : '';
   const said = before?.retired
     ? { description: `Add ${name} again, with the state that it had${rest}` }
     : (!before || changed || refill) && described(before ? 'Update' : 'Add', 'strategy', name, rest);

@@ -77,8 +77,8 @@ export const faults: Record<FaultKind, (who: Text) => Explanation> = {
     },
     means: stopped,
     remedy: {
-      en: 'Have an engineer restart the workers with the applied config.',
-      zh: '请工程师用已应用的配置重启同步服务。',
+      en: 'Have an engineer give the workers the applied config file and version.',
+      zh: '请工程师为同步服务换上已应用的配置文件和版本。',
     },
   }),
   Credentials: (who) => ({

@@ -128,6 +128,11 @@ export const MIGRATION_3: MigrationStep[] = [
     definition MEDIUMTEXT NULL,
     state MEDIUMTEXT NOT NULL
   ) ${OPTIONS}`,
+  `CREATE TABLE IF NOT EXISTS kdflow_apply (
+    task_queue VARCHAR(64) CHARACTER SET ascii COLLATE ascii_bin NOT NULL PRIMARY KEY,
+    temporal TEXT NULL,
+    stamp VARCHAR(64) CHARACTER SET ascii NULL
+  ) ${OPTIONS}`,
 ];
 
 /** Earlier releases kept a dead letter's reason in English alone. */
