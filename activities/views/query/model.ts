@@ -88,7 +88,7 @@ export interface Query {
   sum?: string[];
   /** The columns whose different values are counted. */
   count?: string[];
-  /** By default as the rows are stored, by date for a view's chosen dates, or by what is grouped by. */
+  /** By default as the rows are stored, by date where dates are chosen, or by what is grouped by. */
   order?: { column: string; descending?: boolean }[];
 }
 

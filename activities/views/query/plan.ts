@@ -62,9 +62,9 @@ function orderOfGroups(outputs: Output[], asked: NonNullable<Query['order']>): P
   ];
 }
 
-/** To sort a whole table takes as long as to read it. A mirror's key is the order in which its lines were entered. */
-function usualOrder({ kind, roles }: Table, { month, from, to }: Query): NonNullable<Query['order']> {
-  return kind !== 'mirror' && (month ?? from ?? to) !== undefined ? [{ column: roles.date! }] : [];
+/** To sort a whole table takes as long as to read it, while the index of the date gives chosen dates in order. */
+function usualOrder({ roles }: Table, { month, from, to }: Query): NonNullable<Query['order']> {
+  return (month ?? from ?? to) !== undefined ? [{ column: roles.date! }] : [];
 }
 
 /** The key runs the same way as the last column, so that one index can give both. */
