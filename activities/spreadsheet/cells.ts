@@ -29,16 +29,35 @@ export const textWidth = (words: string): number => words.length + (words.match(
 
 export const text = (value: Words, look?: Look): Formatted => ({ value, look });
 
-export function written(given: Cell, language: Language): Written {
-  const { value = null, ...style } = typeof given === 'object' && given && 'value' in given ? given : text(given);
-  if (value === null || typeof value === 'number' || value instanceof Date) return { ...style, value };
-  const spelled = (typeof value === 'string' ? value : value[language])
+/** Most texts have nothing that `spelled` would change, and this is much quicker to find out. */
+const MAY_NEED_SPELLING = /[^ -~\u00a0-\ud7ff\ue000-\ufffd]|_x/i;
+
+function spelled(words: string): string {
+  if (words.length <= LONGEST_TEXT && !MAY_NEED_SPELLING.test(words)) return words;
+  return words
     .slice(0, LONGEST_TEXT)
     .toWellFormed()
     .replace(UNWRITABLE, (character) => `_x${character.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')}_`);
-  const look = style.look ?? (spelled.includes('\n') || textWidth(spelled) > WIDEST_COLUMN ? 'wrapped' : undefined);
+}
+
+/** It runs for every cell of an export, so it copies no object by spreading. */
+export function written(given: Cell, language: Language): Written {
+  const {
+    value = null,
+    format,
+    look,
+    right,
+  } = typeof given === 'object' && given && 'value' in given ? given : text(given);
+  if (value === null || typeof value === 'number' || value instanceof Date) return { value, format, look, right };
+  const words = spelled(typeof value === 'string' ? value : value[language]);
+  const wraps = words.includes('\n') || (2 * words.length > WIDEST_COLUMN && textWidth(words) > WIDEST_COLUMN);
   // Excel shows a long text in the text format as ###.
-  return { ...style, value: spelled, look, format: spelled.length > 255 ? undefined : '@' };
+  return {
+    value: words,
+    format: words.length > 255 ? undefined : '@',
+    look: look ?? (wraps ? 'wrapped' : undefined),
+    right,
+  };
 }
 
 export function number(given: string, { decimals = 0, look }: { decimals?: number; look?: Look } = {}): Formatted {

@@ -99,6 +99,9 @@ test('text stays text and digits stay exact, in both formats', async () => {
     lines.reduce((sum, { FQty }) => sum + units(FQty), 0n),
   );
 
+  const inWords = await exported('words.csv', '--columns', 'FDocumentStatus', '--where', 'FDocumentStatus=C');
+  expect(readCsv(readFileSync(inWords.file, 'utf8'))[1].at(-1)).toBe('已审核');
+
   const chosen = await exported('b.csv', '--raw', '--where', 'FNote==1+1|Marble', '--order', 'FID:desc');
   expect(new Set(readCsv(readFileSync(chosen.file, 'utf8')).map((row) => row[1]))).toEqual(
     new Set(['FNOTE', 'Marble', '=1+1']),

@@ -186,6 +186,12 @@ test('values are read as people type them, text stays text, and an answer says w
   expect(await where('FNote', 'empty')).toEqual([4, 5, 6, 7]);
   expect(await where('FNote', 'filled')).toEqual([0, 1, 2, 3]);
   expect(await where(['FNote', 'FBillNo'], '=', [notes[1], world.out.bill(ids[5]).number])).toEqual([1, 5]);
+  const audited = world.galaxy.rows(
+    'STK_TRANSFEROUT',
+    ['FID', 'FDocumentStatus'],
+    (row) => row.FDocumentStatus === 'C',
+  );
+  expect(await where('单据状态', '=', '已审核')).toEqual(audited.map(({ FID }) => ids.map(String).indexOf(`${FID}`)));
   expect(await where('fid', '=', Number(ids[2]).toLocaleString('en-US'))).toEqual([2]);
 
   for (const month of ['2026-03', '2026年3月', '202603', '２０２６／３', '2026-03-15'])

@@ -1,13 +1,15 @@
 // The sheet that says what an export holds: which rows, how fresh they are, and their totals.
 import type { Language } from '../../../strategies/model.js';
+import { FLAG } from '../../contract/catalogue/codes.js';
 import { addedLabels, exported, operatorWords } from '../../contract/catalogue/queries.js';
 import type { Text } from '../../contract/catalogue/text.js';
 import { outcomes } from '../../contract/catalogue/verdicts.js';
 import { headings, values } from '../../contract/catalogue/workbook.js';
 import { showTime, showZonedTime } from '../../contract/times.js';
+import { currencyDecimals } from '../../display/values.js';
 import type { Book, PageRow } from '../../spreadsheet/book.js';
 import { number, text, type Cell } from '../../spreadsheet/cells.js';
-import type { About, Query, Totals } from './model.js';
+import type { About, Column, Query, Row, Totals } from './model.js';
 import { columnOf } from './names.js';
 
 const WIDTHS = [24, 30, 24, 30];
@@ -34,6 +36,12 @@ function conditionsOf({ table }: About, { month, from, to, where = [] }: Query, 
   });
 }
 
+function wordsFor({ type, label, codes }: Column, value: Row[string] | undefined, language: Language): string[] {
+  if (!value) return [];
+  if (type === 'boolean') return [`${label[language]}: ${FLAG[value]![language]}`];
+  return [codes && Object.hasOwn(codes, value) ? codes[value]![language] : value];
+}
+
 export function addAboutSheet(
   book: Book,
   about: About,
@@ -54,8 +62,8 @@ export function addAboutSheet(
   const sums = totals.sums.flatMap(({ column, per, parts }) =>
     parts.map(({ of, sum }): Cell[] => [
       text(column.label, 'wrapped'),
-      per.flatMap(({ name, codes }) => (of[name] ? (codes?.[of[name]]?.[language] ?? of[name]) : [])).join(' '),
-      sum === null ? null : number(sum, { decimals: 2 }),
+      per.flatMap((split) => wordsFor(split, of[split.name], language)).join(' '),
+      sum === null ? null : number(sum, { decimals: currencyDecimals(Object.values(of)) }),
     ]),
   );
   return book.page((warnings.length > 0 ? exported.warningsSheet : exported.sheet)[language], WIDTHS, [

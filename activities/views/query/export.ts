@@ -3,15 +3,16 @@ import type { Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import type { Config } from '../../../strategies/model.js';
 import { exported } from '../../contract/catalogue/queries.js';
-import { values } from '../../contract/catalogue/workbook.js';
 import type { Database, Snapshot } from '../../databases/mysql/database.js';
 import { rowsIn } from '../../databases/mysql/row-bytes.js';
+import { codesOf, headingOf, type ColumnFacts, type DescribedTable } from '../../display/columns.js';
+import { formatOf, type RowValues } from '../../display/values.js';
 import { EXCELS_ROWS, writeBook } from '../../spreadsheet/book.js';
-import { typed, type Cell } from '../../spreadsheet/cells.js';
+import { LONGEST_TEXT, type Cell } from '../../spreadsheet/cells.js';
 import { addAboutSheet } from './about-sheet.js';
 import { csvOf, type CsvColumn } from './csv.js';
 import { inSnapshot, prepare } from './index.js';
-import type { About, Column, ExportOptions, Query } from './model.js';
+import type { About, Column, ExportOptions, Query, TableColumn } from './model.js';
 import { selectOf, type Plan } from './plan.js';
 import { cellOf, readTotals } from './rows.js';
 
@@ -19,7 +20,6 @@ export type Exported = About & { rows: number };
 
 /** It includes the time in which MySQL waits for the destination. */
 const TIME_LIMIT = 60 * 60_000;
-const LONGEST_TEXT = 32_767;
 
 /** Ends `out`. After a failure it is destroyed, unless nothing has been written and `onStart` has not been called. */
 export function exportQuery(
@@ -48,15 +48,20 @@ interface Writing {
   options: ExportOptions;
 }
 
-/** Columns that have one label are told apart by their names. */
-function layOut(columns: Column[], { language, raw }: ExportOptions): CsvColumn[] {
-  return columns.map(({ name, label, type, codes = type === 'boolean' ? { 0: values.no, 1: values.yes } : {} }) => {
-    if (raw) return { heading: name, type };
-    const isShared = columns.filter((other) => other.label[language] === label[language]).length > 1;
-    const words = Object.entries(codes).map(([code, means]): [string, string] => [code, means[language]]);
-    const heading = isShared ? `${label[language]} (${name})` : label[language];
-    return { heading, type, words: words.length > 0 ? new Map(words) : undefined };
+/** The answer's columns, for the one way in which kdflow shows values. */
+function describeAnswer({ table, columns }: About, raw?: boolean): DescribedTable {
+  const known = (name: string): TableColumn | undefined => table.columns.find((column) => column.name === name);
+  const facts = columns.map(({ name, label, type, codes }): [string, ColumnFacts] => {
+    const per = known(name)?.per?.flatMap((split) => [split, known(split)?.names ?? []].flat());
+    return [name, { label, type: type === 'month' ? 'text' : type, codes: raw ? {} : codes, per }];
   });
+  return { source: '', columns: Object.fromEntries(facts) };
+}
+
+/** Columns that have one label are told apart by their names. */
+function headingsOf(described: DescribedTable, columns: Column[], { language, raw }: ExportOptions): string[] {
+  const all = columns.map(({ name }) => (raw ? name : headingOf(described, name)[language]));
+  return all.map((one, at) => (all.indexOf(one) === all.lastIndexOf(one) ? one : `${one} (${columns[at]!.name})`));
 }
 
 async function writeCsv({ tx, plan, result, out, options }: Writing): Promise<void> {
@@ -64,33 +69,44 @@ async function writeCsv({ tx, plan, result, out, options }: Writing): Promise<vo
     result.rows += count;
     options.onRows?.(result.rows);
   }
-  const columns = layOut(result.columns, options);
+  const described = describeAnswer(result, options.raw);
+  const headings = headingsOf(described, result.columns, options);
+  const columns = result.columns.map(({ name, type }, index): CsvColumn => {
+    const words = Object.entries(codesOf(described, name) ?? {}).map(
+      ([code, means]) => [code, means[options.language]] as const,
+    );
+    return { heading: headings[index]!, type, words: words.length > 0 ? new Map(words) : undefined };
+  });
   await pipeline(csvOf(columns, tx.stream(selectOf(plan)), { raw: options.raw, onRows }), out);
   if (result.rows >= EXCELS_ROWS && !options.raw) result.notes.push(exported.tooLongForExcel(EXCELS_ROWS));
 }
 
 function writeXlsx({ tx, query, plan, result, out, options }: Writing): Promise<void> {
   const { language, mostRows } = options;
-  const columns = layOut(result.columns, options);
+  const { columns } = result;
+  const described = describeAnswer(result, options.raw);
+  const formats = columns.map(({ name }) => formatOf(described, name));
+  const units = new Set(Object.values(described.columns).flatMap(({ per = [] }) => per));
+  const unitsAt = columns.flatMap(({ name }, index) => (units.has(name) ? { name, index } : []));
   let cut = 0;
-  function cellFor(stored: string | null, index: number): Cell {
-    const { words, type } = columns[index]!;
-    const value = cellOf(stored, type);
-    if (value === null) return null;
-    if (value.length > LONGEST_TEXT) cut++;
-    return words?.get(value) ?? typed(value, type === 'month' ? 'text' : type);
+  function cellsOf(row: (string | null)[]): Cell[] {
+    const inUnits: RowValues = {};
+    for (const { name, index } of unitsAt) inUnits[name] = row[index];
+    return row.map((stored, index) => {
+      if (stored !== null && stored.length > LONGEST_TEXT) cut++;
+      return formats[index]!.cell(cellOf(stored, columns[index]!.type), inUnits);
+    });
   }
   async function* rows(): AsyncGenerator<Cell[]> {
     for await (const bytes of tx.stream(selectOf(plan))) {
       const some = rowsIn(bytes, columns.length);
       result.rows += some.length;
       options.onRows?.(result.rows);
-      for (const row of some) yield row.map(cellFor);
+      for (const row of some) yield cellsOf(row);
     }
   }
   return writeBook(out, { language, footer: 'kdflow', mostRows }, async (book) => {
-    const headings = columns.map(({ heading }) => heading);
-    await book.list(result.table.label[language], headings, rows());
+    await book.list(result.table.label[language], headingsOf(described, columns, options), rows());
     const { totals, notes } = await readTotals(tx, plan);
     result.notes.push(...notes, ...(cut > 0 ? [exported.cut(cut, LONGEST_TEXT)] : []));
     await addAboutSheet(book, result, query, totals, language);

@@ -1,5 +1,5 @@
 // A mirror as a query reads it: the rows that count, of every data centre in its group.
-import { builtInOf, builtIns, type BuiltIn } from '../../../strategies/built-ins.js';
+import { builtIns } from '../../../strategies/built-ins.js';
 import { DATA_CENTRE } from '../../../strategies/load/data-centres.js';
 import { nameColumnOf, organisationColumns } from '../../../strategies/load/totals.js';
 import { countedView, fieldsBehind, unmetNeeds } from '../../../strategies/load/views.js';
@@ -12,8 +12,9 @@ import { addedLabels } from '../../contract/catalogue/queries.js';
 import type { Text } from '../../contract/catalogue/text.js';
 import type { Sql } from '../../databases/mysql/database.js';
 import { quoteName } from '../../databases/mysql/statements.js';
-import { describeMirror } from '../../display/columns.js';
+import { codesOf, describeMirror, labelOf } from '../../display/columns.js';
 import { describeCondition } from '../../display/conditions.js';
+import { titleOf } from '../../display/titles.js';
 import { isUnfilled } from '../../hub/facts.js';
 import { periodColumns } from '../../months/jobs/input.js';
 import { columnsHolding, rowKeyField } from '../../targets/mysql/layout.js';
@@ -29,17 +30,7 @@ const COUNTED = 'counted';
 const PARTY = /^F(Cust(omer)?|Retcust|Supplier)Id\.F(Number|Name)$|^FContactUnit\.?F?(Number|Name)$/i;
 const MATERIAL = /^FMaterial(Id\.F(Number|Name)|BaseId|Name)$/i;
 
-function builtInLike({ source }: Mirror): BuiltIn | undefined {
-  const { name } = factsOf(source);
-  const isAlike = ({ form, path, lineKey }: BuiltIn): boolean =>
-    sameName(form ?? path ?? '', name) && (!form || sameName(lineKey ?? '', source.lineKey ?? ''));
-  return builtIns().find(isAlike) ?? builtInOf(name);
-}
-
-export const mirrorLabel = (name: string, mirror: Mirror): Text => ({
-  en: name,
-  zh: builtInLike(mirror)?.title ?? name,
-});
+export const mirrorLabel = (name: string, mirror: Mirror): Text => ({ en: name, zh: titleOf(mirror) ?? name });
 
 export interface MirrorReading {
   name: string;
@@ -53,6 +44,7 @@ export async function mirrorSource(db: Sql, facts: Facts, reading: MirrorReading
   const { name, mirrors, view } = reading;
   const first = mirrors[0]!;
   const form = factsOf(first.source).name;
+  const described = describeMirror(first);
   const shape = await readTableShape(db, first.table);
   const conditionOf = (mirror: Mirror): string | undefined =>
     view === undefined ? mirror.views[countedView(mirror)] : Object.values(mirror.views)[view];
@@ -73,7 +65,8 @@ export async function mirrorSource(db: Sql, facts: Facts, reading: MirrorReading
     const { per, noSum } = isNumber({ type }) ? sumOf(first, column, period) : {};
     return {
       ...{ name: column.name, type: column.name === period ? 'month' : type, noSum },
-      label: { en: column.name, zh: column.label ?? column.name },
+      label: labelOf(described, column.name),
+      codes: codesOf(described, column.name),
       names: nameColumnOf(first.columns, column.name),
       per: per && [dataCentre ?? [], counted ?? [], per].flat(),
       isEmpty: mirrors.some((mirror) => isEmpty(mirror, column, facts)) || undefined,
@@ -91,13 +84,13 @@ export async function mirrorSource(db: Sql, facts: Facts, reading: MirrorReading
     return { from: quoteName(mirror.table), where: counted ? undefined : conditionOf(mirror), formulas };
   });
   const lacks = mirrors.flatMap((mirror) => lacksOf(mirror, facts, counted ? undefined : conditionOf(mirror)));
-  const builtIn = builtInLike(first);
+  const builtIn = builtIns().find(({ title }) => title === titleOf(first));
   const about = builtIn && [`${builtIn.title}: ${builtIn.summary}`, ...builtIn.notes].join(' ');
   return {
     table: {
       ...{ name, kind: 'mirror', label: mirrorLabel(name, first), columns: withoutEmptySums(columns) },
       meaning: about ? { en: about, zh: builtIn.title } : undefined,
-      counts: condition && !counted ? describeCondition(describeMirror(first), condition) : undefined,
+      counts: condition && !counted ? describeCondition(described, condition) : undefined,
       roles: { ...rolesOf(first), date: period ?? holding(first.businessDate), bill: bill ? [bill] : [], dataCentre },
       ...{ strategies: namesOf(mirrors), answers: refusing(lacks).length === 0, lacks },
     },
