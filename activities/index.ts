@@ -140,8 +140,8 @@ export function createActivities({ systems, metrics, signalOwner, ownQueue }: De
     return asActivity(config, async () => {
       const saved = await save(systems, copy);
       copy.runs.forEach(reportRun);
-      // A push that misses this has its own schedule.
-      if (copy.runs.length > 0) await orFault(wakeFollowers(systems, signalOwner, copy.state.strategy));
+      // A follower that misses this has its own schedule.
+      if (copy.runs.length > 0) await orFault(wakeFollowers(systems, signalOwner, copy.state.strategy, copy.runs));
       return saved;
     });
   }

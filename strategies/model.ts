@@ -38,15 +38,15 @@ export type SourceQuery = FormQuery | ApiQuery | ListQuery | ReportQuery;
 
 export type Strategy = Mover | KeepAlive;
 /** A strategy that has a source and a target. */
-export type Mover = Mirror | Writeback | Push;
+export type Mover = Mirror | Writeback | Push | Copy;
 
 interface StrategySettings {
   name: string;
-  /** The name in the config, where that stands for one strategy in each of several data centres. */
+  /** The name in the config, where that stands for one strategy for each of several data centres or copied tables. */
   group?: string;
   /** The name whose state it takes over. */
   renamedFrom?: string;
-  /** The Kingdee connection. For a push, that of its mirror. */
+  /** The Kingdee connection. For a push or a copy, that of its mirror. */
   from: string;
   /** Strategies whose first load must finish first: those under `after`, and those that its lookups read. */
   after: string[];
@@ -130,6 +130,28 @@ export interface PushedColumn {
   name: string;
   column: string;
   type: ColumnType;
+}
+
+/** Keeps one table in another database equal to a table or a view of the hub. */
+export interface Copy extends StrategySettings {
+  kind: 'copy';
+  to: string;
+  /** Before that database's own habits are applied to it. */
+  table: string;
+  /** The name of that table or view. */
+  original: string;
+  isBusinessView: boolean;
+  /** The mirrors that it depends on, and the first of them. Only a business view can have more than one. */
+  mirrors: string[];
+  mirror: string;
+  /** That of a mirror's view. */
+  condition?: string;
+  /** The rest of the SQL that decides its values, and that can change with no entry in a journal. */
+  sql: string[];
+  /** Each name in the copy, and its column in the hub. Absent for all that one of the user's views has. */
+  columns?: { name: string; column: string }[];
+  /** A mirror's field, or a business view's column. */
+  businessDate?: string;
 }
 
 export interface KeepAlive extends StrategySettings {

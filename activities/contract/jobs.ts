@@ -73,8 +73,9 @@ export interface Plan {
   incremental: boolean;
   /** False for a keep-alive, which has no jobs for its owner to run. */
   movesRows: boolean;
-  /** A push, which follows a mirror's journal. */
+  /** A push or a copy, which reads the hub. Only a copy can be compared with it. */
   follows: boolean;
+  copies?: boolean;
   /** Its target is someone else's table, which is examined before a backfill. */
   writesBack: boolean;
   live: boolean;

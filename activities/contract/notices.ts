@@ -10,6 +10,7 @@ export interface News extends Pick<Explanation, 'what' | 'means'>, Partial<Pick<
     | 'removed'
     | 'closed-month'
     | 'restored'
+    | 'copy-changed'
     | 'undelivered'
     | 'summary'
     | 'test';

@@ -127,8 +127,9 @@ export interface Checked {
   scan?: KeyScan;
   /** The counts allowed for bills that are about to be read again, so they must be compared once more. */
   provisional?: boolean;
-  /** The end of the journal that a push follows. */
+  /** For a push or a copy: the end of the journal that it follows, and the window whose bills were listed. */
   cursor?: number;
+  covered?: Window;
   verdict?: Verdict;
   counts?: Counts;
   notes?: string[];
@@ -142,7 +143,7 @@ export interface ClosedPass extends Checked {
 
 export interface PassResult extends Pick<
   ClosedPass,
-  'empty' | 'agrees' | 'againSince' | 'scan' | 'provisional' | 'cursor' | 'suspects' | 'removals'
+  'empty' | 'agrees' | 'againSince' | 'scan' | 'provisional' | 'cursor' | 'covered' | 'suspects' | 'removals'
 > {
   window: Window;
   clock?: Clock;

@@ -1,7 +1,15 @@
 // The hub's row for each strategy: what was applied.
 import { createHash, randomBytes } from 'node:crypto';
 import { sourceOfStep } from '../../strategies/load/writeback.js';
-import type { Config, Push, SqlServerConnection, Strategy, Writeback, WritebackStep } from '../../strategies/model.js';
+import type {
+  Config,
+  Copy,
+  Push,
+  SqlServerConnection,
+  Strategy,
+  Writeback,
+  WritebackStep,
+} from '../../strategies/model.js';
 import { factsOf } from '../../strategies/query-facts.js';
 import { ofJobs, ofRequests } from '../contract/catalogue/refusals.js';
 import type { Sql } from '../databases/mysql/database.js';
@@ -30,10 +38,15 @@ export interface AppliedStrategy {
 /** A strategy's id in the hub is also the id of its owner workflow. */
 export const strategyId = (config: Config, name: string): string => `${config.temporal.taskQueue}-${name}`;
 
-/** It reads a mirror's journal, and never calls Kingdee. */
-export type Follower = Push;
+/** It reads the hub, and never calls Kingdee. */
+export type Follower = Push | Copy;
 
-export const followsMirror = (strategy: Strategy): strategy is Follower => strategy.kind === 'push';
+export const followsMirror = (strategy: Strategy): strategy is Follower =>
+  strategy.kind === 'push' || strategy.kind === 'copy';
+
+/** The names of those that it follows. */
+export const mirrorsOf = (strategy: Strategy): string[] =>
+  strategy.kind === 'copy' ? strategy.mirrors : strategy.kind === 'push' ? [strategy.mirror] : [];
 
 /** Covers what decides the target's contents, so that other settings can change without a reload. */
 export function fingerprintOf(config: Config, strategy: Strategy): string {
@@ -50,7 +63,9 @@ export function fingerprintOf(config: Config, strategy: Strategy): string {
         ? [strategy.steps.map((step) => ({ ...step, orgField: undefined })), strategy.overwrite, strategy.onWithdrawn]
         : strategy.kind === 'push'
           ? [strategy.mirror, strategy.to, strategy.condition, strategy.header, strategy.lines]
-          : [strategy.form, strategy.field];
+          : strategy.kind === 'copy'
+            ? [strategy.to, strategy.table, strategy.original, strategy.condition, strategy.sql, strategy.columns]
+            : [strategy.form, strategy.field];
   return createHash('sha256')
     .update(JSON.stringify([tenant, contents]))
     .digest('hex');
@@ -88,8 +103,8 @@ export const readOwnApplied = async (db: Sql, config: Config): Promise<AppliedSt
   (await readAllApplied(db)).filter(({ taskQueue }) => taskQueue === config.temporal.taskQueue);
 
 /** Those of one task queue's strategies that follow a mirror. */
-export const pushesOf = (applied: AppliedStrategy[], mirror: string): AppliedStrategy[] =>
-  applied.filter(({ definition, retired }) => !retired && followsMirror(definition) && definition.mirror === mirror);
+export const followersOf = (applied: AppliedStrategy[], mirror: string): AppliedStrategy[] =>
+  applied.filter(({ definition, retired }) => !retired && mirrorsOf(definition).includes(mirror));
 
 export function requireThisRelease(appliedBy?: string): void {
   if (appliedBy === undefined || appliedBy === thisRelease()) return;

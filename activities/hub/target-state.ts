@@ -39,8 +39,9 @@ export interface TargetState {
   /** How far a mirror has followed renames, and how far it will have once this sync has ended well with no bills `waiting`. */
   renameCursors?: RenameCursors;
   followed?: { job: string; upTo: RenameCursors; waiting: number };
-  /** How far a push has followed its mirror's journal. */
+  /** How far a push or a copy has followed its mirror's journal. */
   cursor?: number;
+  copied?: Copied;
   /** The position of the last restore for which a push has begun to send every bill again. */
   resentFor?: number;
   /** How many rows `apply` was allowed to let go, until the reload has removed them. */
@@ -67,6 +68,17 @@ export interface TargetState {
   renaming?: { from: string; table?: { from: string; to: string }; moved?: boolean };
   /** Each column that a write-back's steps have filled, and the name of its pages in the ledger. */
   places?: Place[];
+}
+
+/** What a copy's table should hold. */
+export interface Copied {
+  /** Its summary, as kdflow's own writes leave it. Any other means that one side was changed or restored. */
+  rows: number;
+  sum: string;
+  /** Absent until every bill has been compared since then. For a shipped view, it stands for the rows that were read. */
+  followed?: string;
+  /** The last job that set out to follow every change, and what it makes of `followed` if it gets there. */
+  following: { job: string; viewsRead: string };
 }
 
 export interface RenameCursors {

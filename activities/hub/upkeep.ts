@@ -4,7 +4,7 @@ import type { Config } from '../../strategies/model.js';
 import { DAY } from '../contract/words.js';
 import { countOf, type Database, type Sql } from '../databases/mysql/database.js';
 import { pruneJournal } from '../journal/store.js';
-import { pushesOf, readOwnApplied, strategyId } from './strategies.js';
+import { followersOf, readOwnApplied, strategyId } from './strategies.js';
 
 export async function announceWorker(db: Sql, id: string, taskQueue: string, validFor: number): Promise<void> {
   await db.run(
@@ -44,8 +44,10 @@ export async function tidyHub(db: Database, config: Config): Promise<void> {
       const tooOld = `${table} WHERE strategy = ? AND ${column} < UTC_TIMESTAMP(3) - INTERVAL ? SECOND`;
       await deleteAll(db, tooOld, [strategyId(config, name), Math.ceil(age / 1000)]);
     }
-    // What a push has yet to send is kept, however old.
-    const cursors = pushesOf(applied, name).flatMap(({ targetState }) => targetState.cursor ?? []);
+    // What a push has yet to send is kept, however old. A copy can be compared instead.
+    const cursors = followersOf(applied, name)
+      .filter(({ definition }) => definition.kind === 'push')
+      .flatMap(({ targetState }) => targetState.cursor ?? []);
     await pruneJournal(
       db,
       strategyId(config, name),

@@ -10,7 +10,14 @@ import { acceptLetters } from '../hub/dead-letters.js';
 import { epochLane, raiseEpoch } from '../hub/epoch.js';
 import { isLive, readFacts } from '../hub/facts.js';
 import { readOwnerState, saveOwnerCopy } from '../hub/owners.js';
-import { asApplied, followsMirror, requireApplied, strategyId, type AppliedStrategy } from '../hub/strategies.js';
+import {
+  asApplied,
+  followsMirror,
+  mirrorsOf,
+  requireApplied,
+  strategyId,
+  type AppliedStrategy,
+} from '../hub/strategies.js';
 import { findMissed } from '../journal/follow/cursor.js';
 import { noteRestored, wasLoadedFromDump } from '../journal/record/gaps.js';
 import type { Session } from '../databases/mysql/database.js';
@@ -47,6 +54,7 @@ function planOf(config: Config, applied: AppliedStrategy): Plan {
     incremental: definition.kind !== 'mirror' || isIncremental(definition.source),
     movesRows: definition.kind !== 'keep-alive',
     follows: followsMirror(definition),
+    copies: definition.kind === 'copy',
     writesBack: definition.kind === 'writeback',
     live: isLive(applied),
     watermark: targetState.watermark,
@@ -58,15 +66,17 @@ function planOf(config: Config, applied: AppliedStrategy): Plan {
   };
 }
 
-async function fenceOff(tx: Session, config: Config, name: string, known?: HubPosition): Promise<Fence> {
-  const id = strategyId(config, name);
-  const fence = await raiseEpoch(tx, id, known);
-  if (!fence.restored) return fence;
-  await noteRestored(tx, id, known!.epoch);
-  // The mirror's own owner may have lost its memory too.
+/** A follower tells its mirrors too, whose own owners may have lost their memory, or not have looked yet. */
+async function noteRestore(tx: Session, config: Config, name: string, lostEpoch?: number): Promise<void> {
+  await noteRestored(tx, strategyId(config, name), lostEpoch);
   const { definition, targetState } = await requireApplied(tx, config, name);
-  const mirror = 'mirror' in definition && strategyId(config, definition.mirror);
-  if (mirror && !(await findMissed(tx, mirror, targetState.cursor ?? 0)).gaps.restored) await noteRestored(tx, mirror);
+  for (const mirror of mirrorsOf(definition).map((other) => strategyId(config, other)))
+    if (!(await findMissed(tx, mirror, targetState.cursor ?? 0)).gaps.restored) await noteRestored(tx, mirror);
+}
+
+async function fenceOff(tx: Session, config: Config, name: string, known?: HubPosition): Promise<Fence> {
+  const fence = await raiseEpoch(tx, strategyId(config, name), known);
+  if (fence.restored) await noteRestore(tx, config, name, known!.epoch);
   return fence;
 }
 
@@ -96,7 +106,7 @@ export async function loadOwner(
   }
   const briefing = await brief(systems, name);
   if (await wasLoadedFromDump(systems.hub, await requireApplied(systems.hub, systems.config, name)))
-    await systems.hub.transaction((tx) => noteRestored(tx, workflowId));
+    await systems.hub.transaction((tx) => noteRestore(tx, systems.config, name));
   const state = await readOwnerState(systems.hub, workflowId);
   if (state && state.version !== OWNER_VERSION)
     throw new Fault('Outdated', 'Another version of kdflow saved this state.');

@@ -193,7 +193,7 @@ function readWindow(config: Config, strategy: Strategy, kind: JobKind, given: Da
   if (kind !== 'prove' && (ways[0] ?? ways[1]) === undefined) return readRange('from', 'to');
   // A table of balances has no date to select by, so it is compared whole.
   if (kind === 'prove' && !requireProvable(strategy).businessDate) return { month: readMonth(given.month) };
-  const by = requireDated(strategy).businessDate;
+  const by = (strategy.kind === 'copy' && strategy.businessDate) || requireDated(strategy).businessDate;
   if (ways[1] !== undefined) return { ...readRange('datedFrom', 'datedTo'), by };
   const month = readMonth(given.month);
   return { ...windowOfMonth(month), by, month };

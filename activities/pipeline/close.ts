@@ -13,7 +13,7 @@ import { suspectVanished } from './drift/keys.js';
 import { suspectUnloaded, suspectUnmatched } from './drift/match.js';
 import { checkScan, suspectOverlooked } from './drift/whole-scan.js';
 import { suspectUndated } from './fill.js';
-import { moveCursor, suspectUnsent } from './following.js';
+import { moveCursor, suspectFollowed } from './following.js';
 import { requireFields, seeFields } from './guard/lost-fields.js';
 import { requireRows, seeRows } from './guard/no-rows.js';
 import { foreseeRemovals, removeCollected } from './guard/removals.js';
@@ -42,7 +42,7 @@ type Work = (context: PassContext, totals: PassTotals) => Checked | Promise<Chec
 const CHECKS = {
   ...{ checkScan, checkClock, compareCounts, compareCountsOfOwnTable },
   ...{ suspectUnmatched, suspectUnloaded, suspectOverlooked, suspectVanished, suspectRetries, suspectOpenHourly },
-  ...{ suspectNamed, suspectUnsent, suspectUndated, suspectRenamed, listUnmatched },
+  ...{ suspectNamed, suspectFollowed, suspectUndated, suspectRenamed, listUnmatched },
   ...{ seeRows, requireRows, seeFields, requireFields, requireFitToGoLive, foreseeRemovals },
 } satisfies Record<string, Work>;
 

@@ -16,8 +16,8 @@ import { refusedKeyPart } from '../sources/refused-key.js';
 import { callsToday } from '../sources/shared-budget.js';
 import type { Source } from '../sources/source.js';
 import { kingdeeOf, stepsOf, type Systems } from '../systems.js';
-import { openTarget } from '../targets/index.js';
-import { mirrorOf, mirrorTableSource } from '../journal/follow/table.js';
+import { kindOf, openTarget } from '../targets/index.js';
+import { mirrorOf } from '../journal/follow/table.js';
 import { neighboursOf } from '../journal/record/references.js';
 import type { Target } from '../targets/target.js';
 
@@ -27,7 +27,7 @@ export interface PassContext {
   signal: AbortSignal;
   pass: PassInput;
   strategy: Mover;
-  /** These three are a push's mirror's. */
+  /** For a push or a copy, these three are its mirror's. */
   connection: KingdeeConnection;
   query: SourceQuery;
   adapter: Adapter;
@@ -56,7 +56,7 @@ export async function passContext(systems: Systems, pass: PassInput, signal: Abo
   const neighbours = strategy.kind === 'mirror' ? neighboursOf(config, strategy) : [];
   const syncedAt = watermark ? Math.floor(watermark.at - watermark.ahead) : 0;
   const whose = {
-    ...{ strategy: applied.id, job, signal, allowDeletes: request.allowDeletes, fill },
+    ...{ strategy: applied.id, job, epoch: pass.epoch, signal, allowDeletes: request.allowDeletes, fill },
     journal: { firstLoad: !watermark || newTable, reload: Boolean(request.reload), newColumns, neighbours, syncedAt },
     resend: request.kind === 'backfill' || request.kind === 'replay',
   };
@@ -80,7 +80,7 @@ export async function passContext(systems: Systems, pass: PassInput, signal: Abo
     adapter: adapterOf(systems, reader, step),
     scope: { strategy: applied.id, step: stepsOf(strategy)[step]!, job, round },
     source: followsMirror(strategy)
-      ? mirrorTableSource(systems, strategy, signal)
+      ? kindOf(strategy).follower!.source(systems, strategy, signal)
       : sourceOf(systems, strategy, step, {
           signal,
           absentFields: absentFields(),

@@ -1,116 +1,59 @@
-// A push follows its mirror's journal: these checks list the bills to send, and move its cursor.
-import type { Mirror, Push } from '../../strategies/model.js';
-import { notices } from '../contract/catalogue/notices.js';
-import { ofJobs } from '../contract/catalogue/refusals.js';
+// A push and a copy follow their mirrors: these checks list the bills to read, and move the cursor.
 import { hasWindow } from '../contract/jobs.js';
 import type { Checked } from '../contract/passes.js';
-import { showZonedTime, zoneOf } from '../contract/times.js';
-import { addSuspects, suspectUnseen } from '../hub/bill-lists.js';
+import { suspectUnseen } from '../hub/bill-lists.js';
+import { readBillNumbers } from '../hub/bill-numbers.js';
 import { billsWithLetters } from '../hub/dead-letters.js';
-import { journalEnd, type Gap } from '../journal/store.js';
-import { raiseNotice } from '../hub/notices.js';
-import { billsPushed, billsToRetry, forgetTaken, noteMaybeSent } from '../hub/pushed.js';
-import { changeTargetState, type TargetState } from '../hub/target-state.js';
-import { requireApplied, strategyId, type AppliedStrategy } from '../hub/strategies.js';
+import { mirrorsOf, requireApplied, strategyId } from '../hub/strategies.js';
 import { billsWithProblems } from '../hub/unsettled.js';
-import { findChangedBills } from '../journal/follow/cursor.js';
-import { isBehindRestore } from '../journal/record/gaps.js';
-import { refusal } from '../runtime/fault.js';
-import { mirrorOf, queriesOn } from '../journal/follow/table.js';
+import { journalEnd } from '../journal/store.js';
+import { Fault } from '../runtime/fault.js';
+import { kindOf } from '../targets/index.js';
+import { requireCurrentView } from '../views/current.js';
 import type { PassContext } from './context.js';
 import { requestedWindow } from './selections.js';
-import { noteNumbered, takeHeldIds } from './suspects.js';
+import { noteNumbered } from './suspects.js';
 
-const followed = (context: PassContext): Mirror => mirrorOf(context, context.strategy as Push);
+export async function suspectFollowed(context: PassContext): Promise<Checked> {
+  const { config, strategy, pass, hub, scope, applied, fenced } = context;
+  const { request } = pass;
+  const mirrors = await Promise.all(mirrorsOf(strategy).map((name) => requireApplied(hub, config, name)));
+  const movesCursor = !['replay', 'verify'].includes(request.kind) && !request.dryRun && !hasWindow(request);
+  const isOfView = strategy.kind === 'copy' && strategy.isBusinessView;
+  const viewsRead = isOfView ? await requireCurrentView(context, strategy.original) : undefined;
+  const following = { ...context, request, mirrors, movesCursor, viewsRead };
+  const survey = await kindOf(strategy).follower!.survey(strategy, following);
 
-/** The cursor is taken before any bill is read, so whatever commits later is after it. */
-export async function suspectUnsent(context: PassContext): Promise<Checked> {
-  const { config, pass, hub, scope, applied, fenced } = context;
-  const [{ request }, { cursor }] = [pass, applied.targetState];
-  const mirror = await requireApplied(hub, config, followed(context).name);
-  // New columns need nothing here: a push that sends one has a new config too, and reloads.
-  const { end, bills, gaps } = await findChangedBills(hub, mirror.id, cursor ?? 0);
-  const movesCursor = request.kind !== 'replay' && !hasWindow(request);
-  const restored = movesCursor && cursor !== undefined ? gaps.restored : undefined;
-  const waits = restored && isBehindRestore(mirror.targetState);
-  const doubts = restored && !waits;
-  if (doubts) await doubtReceiver(context, restored, mirror.targetState, bills);
-
-  if (request.kind === 'sync' && cursor !== undefined && !gaps.missing && !doubts) {
-    await fenced(async (tx) => {
-      await suspectUnseen(tx, scope, bills);
-      await suspectUnseen(tx, scope, await billsToRetry(tx, scope.strategy, scope.job));
-      if (request.allowDeletes) await suspectUnseen(tx, scope, billsWithProblems(scope));
-    });
-  } else if (request.billList) await suspectNumbered(context, request.billList);
-  else if (request.deadLetters) await fenced((tx) => suspectUnseen(tx, scope, billsWithLetters(scope)));
-  else await suspectAll(context, mirror, doubts);
-  // The cursor stays before the restore until the receiver has been put right.
-  return { cursor: waits ? cursor : end };
-}
-
-/**
- * The hub has forgotten what was sent since the backup, so the receiver may hold anything of any bill. That includes
- * those that have left the table, which are among the query's `changed`.
- */
-async function doubtReceiver(
-  context: PassContext,
-  { position }: Gap,
-  { restoredTo }: TargetState,
-  changed: string,
-): Promise<void> {
-  const { config, strategy, scope, applied, fenced } = context;
-  if (applied.targetState.resentFor === position) return;
-  const since = restoredTo === undefined ? undefined : showZonedTime(restoredTo, zoneOf(config, [strategy]));
-  await fenced(async (tx) => {
-    await forgetTaken(tx, scope.strategy);
-    await noteMaybeSent(tx, scope.strategy, (await tx.arrays(changed)).map(String));
-    await changeTargetState(tx, scope.strategy, (targetState) => (targetState.resentFor = position));
-    await raiseNotice(tx, scope.strategy, notices.restored(since));
-  });
-}
-
-async function suspectNumbered(context: PassContext, list: string): Promise<void> {
-  const numbers = await takeHeldIds(context, list);
-  if (numbers.length === 0) return;
-  const found = await context.withTarget(async (target, tx) => [
-    ...(await target.billsNumbered(numbers)),
-    ...(await (await queriesOn(tx, followed(context))).billsNumbered(numbers)),
-  ]);
-  await noteNumbered(context, found);
-}
-
-/** With `doubts`, the receiver may also hold the bills that are outside the view now. */
-async function suspectAll(
-  context: PassContext,
-  { revision, targetState }: AppliedStrategy,
-  doubts = false,
-): Promise<void> {
-  const { pass, scope, fenced } = context;
-  const mirror = followed(context);
-  // A new column is filled without entries, so a bill that went before then would stay without its value.
-  if (targetState.filledRevision !== revision) throw refusal(ofJobs.awaitsReload(mirror.name), undefined, 'Waiting');
-
-  const window = requestedWindow(context);
-  for (let after: string | undefined, more = true; more;) {
-    await fenced(async (tx) => {
-      const { bills, next } = await (await queriesOn(tx, mirror)).listBills({ ...window, after });
-      const keys = bills.map(({ key }) => key);
-      await addSuspects(tx, scope, keys);
-      if (doubts) await noteMaybeSent(tx, scope.strategy, keys);
-      [after, more] = [next, next !== undefined];
-    });
+  if (request.kind === 'sync' && applied.targetState.cursor !== undefined && survey.changed) {
+    for (const bills of [...survey.changed, ...(request.allowDeletes ? [billsWithProblems(scope)] : [])])
+      await fenced((tx) => suspectUnseen(tx, scope, bills));
+  } else if (request.billList) {
+    const numbers = await readBillNumbers(hub, request.billList);
+    const found = await context.withTarget(async (target, tx) => [
+      ...(await target.billsNumbered(numbers)),
+      ...(await survey.billsNumbered(tx, numbers)),
+    ]);
+    await noteNumbered(context, found);
+  } else if (request.deadLetters) await fenced((tx) => suspectUnseen(tx, scope, billsWithLetters(scope)));
+  else {
+    // A new column is filled without entries, so a bill that went before then would stay without its value.
+    const unfilled = mirrors.find(({ revision, targetState }) => targetState.filledRevision !== revision);
+    if (unfilled) throw new Fault('Waiting', `Waiting for ${unfilled.definition.name} to reload.`);
+    await survey.suspectEveryBill(requestedWindow(context));
   }
-  if (!hasWindow(pass.request)) await fenced((tx) => suspectUnseen(tx, scope, billsPushed(scope.strategy)));
+  return { cursor: survey.cursor, covered: requestedWindow(context) };
 }
 
-/** Every change up to the pass's `cursor` has been sent, or is a dead letter. Says if more have come. */
+/** Every change up to the pass's `cursor` has arrived, or is a dead letter. Says if more have come. */
 export async function moveCursor(context: PassContext): Promise<Checked> {
-  const { config, pass, hub, applied } = context;
+  const { config, strategy, pass, hub, applied } = context;
   await context.changeTargetState((targetState) => {
-    targetState.cursor = Math.max(targetState.cursor ?? 0, pass.cursor!);
+    const { copied, cursor = 0 } = targetState;
+    if (copied?.following.job === pass.job) copied.followed = copied.following.viewsRead;
+    targetState.cursor = Math.max(cursor, pass.cursor!);
     targetState.watermark = { at: applied.readAt, ahead: 0 };
     targetState.lastGoodSync = Date.now();
   });
-  return { cursor: await journalEnd(hub, strategyId(config, followed(context).name)) };
+  const ends = await Promise.all(mirrorsOf(strategy).map((name) => journalEnd(hub, strategyId(config, name))));
+  return { cursor: Math.max(...ends) };
 }

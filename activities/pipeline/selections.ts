@@ -1,5 +1,4 @@
 // What a pass can select: each chooses a window and its key ranges, and reads a portion of them.
-import type { HttpConnection } from '../../strategies/model.js';
 import type { Clock } from '../contract/jobs.js';
 import type { OpenedPass, Portion } from '../contract/passes.js';
 import type { KeyRange, Window } from '../contract/ranges.js';
@@ -181,24 +180,18 @@ async function splitSuspects(context: PassContext): Promise<KeyRange[]> {
   return bounds.map((after, index) => ({ after, upTo: bounds[index + 1] }));
 }
 
-/** A pause waits for the batch under way, so a push's holds only a few seconds of messages. */
-function suspectsInABatch({ config, strategy, source }: PassContext): number {
-  if (strategy.kind !== 'push') return source.resumable ? SUSPECTS_IN_A_BATCH : Number.MAX_SAFE_INTEGER;
-  const { callsPerMinute, sessions } = config.connections[strategy.to] as HttpConnection;
-  return Math.min(Math.ceil(callsPerMinute / 4), 50 * sessions);
-}
-
 /** A suspect that Kingdee no longer gives is staged as a bill with no lines. */
 async function readSuspectsAgain(context: PassContext, _: Window, range: KeyRange, keep: Keep): Promise<Cursor> {
   const { source, hub, scope } = context;
-  const limit = suspectsInABatch(context);
-  const keys = (await readList(hub, scope, 'suspects', { ...range, limit })).map(({ key }) => key);
-  if (keys.length === 0) return { done: true };
+  const limit = source.batch?.bills ?? (source.resumable ? SUSPECTS_IN_A_BATCH : Number.MAX_SAFE_INTEGER);
+  const listed = (await readList(hub, scope, 'suspects', { ...range, limit })).map(({ key }) => key);
+  if (listed.length === 0) return { done: true };
+  const keys = listed.slice(0, await source.batch?.countFitting?.(listed));
   const gone = new Set(keys);
   for await (const page of source.read({ keys }, {}).pages) {
     keep(page);
     for (const { key } of page.bills) gone.delete(key);
   }
   if (gone.size > 0) keep({ fields: [], bills: Array.from(gone, (key) => ({ key, lines: [], gone: true })) });
-  return { after: keys.at(-1), done: keys.length < limit };
+  return { after: keys.at(-1), done: listed.length < limit && keys.length === listed.length };
 }

@@ -69,7 +69,7 @@ async function judge(context: PassContext, totals: PassTotals, differs: boolean,
   const bills = found
     .filter((row) => found.find((other) => billOf(other) === billOf(row)) === row)
     .map(({ billNumber, rowKey, column, kind }) => nameBill(rowKey, billNumber, column ?? kind));
-  const headline = verdicts.found(outcome, covered, counts);
+  const headline = verdicts.found(outcome, covered, counts, context.strategy.kind === 'copy');
   const first = outcome !== 'equal' && bills.length > 0 ? verdicts.first(bills.slice(0, BILLS_NAMED)) : undefined;
   const summary = sentences(headline, first, ...doubts);
   const whole = !hasWindow(pass.request) && !pass.request.billList;

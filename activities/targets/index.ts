@@ -2,6 +2,7 @@
 import type { Mover } from '../../strategies/model.js';
 import { auditedSourceOf } from '../sources/index.js';
 import type { Systems } from '../systems.js';
+import { copyKind } from './copy/index.js';
 import { pushKind } from './http/index.js';
 import type { TargetKind } from './kind.js';
 import { mirrorKind } from './mysql/index.js';
@@ -11,6 +12,7 @@ import { writebackKind } from './writeback/index.js';
 const KINDS: { [S in Mover as S['kind']]: TargetKind<S> } = {
   mirror: mirrorKind,
   push: pushKind,
+  copy: copyKind,
   writeback: writebackKind(auditedSourceOf),
 };
 

@@ -4,14 +4,17 @@ import type { AppliedStrategy } from '../hub/strategies.js';
 import type { Finding, Findings } from '../runtime/findings.js';
 import type { SourceVerdict } from '../sources/adapter.js';
 import type { Systems } from '../systems.js';
-import type { Planning, TargetPlan } from './planning.js';
+import type { FollowerKind } from './follower.js';
+import type { PlannedTable, Planning, TargetPlan } from './planning.js';
 import type { Target, TargetContext } from './target.js';
 
 export interface TargetKind<S extends Mover = Mover> {
   open(systems: Systems, strategy: S, context: TargetContext, step: number): Target | Promise<Target>;
   /** Whether another strategy, of any kind, has filled the same target. */
   isSameTarget(strategy: S, other: AppliedStrategy, config: Config): boolean;
-  plan?(systems: Systems, strategy: S, hub: Planning): TargetPlan | Promise<TargetPlan>;
+  follower?: FollowerKind<S>;
+  /** `tables` are those of the mirrors that have been planned before it. */
+  plan?(systems: Systems, strategy: S, hub: Planning, tables: PlannedTable[]): TargetPlan | Promise<TargetPlan>;
   /** It follows the check of the strategy's source. */
   check(systems: Systems, strategy: S, checking: TargetCheck): Findings | Finding[];
   preview(systems: Systems, strategy: S, options: PreviewOptions): Promise<Preview>;

@@ -47,6 +47,8 @@ export function described(
 
 export interface TargetPlan {
   steps?: ApplyStep[];
+  /** Those that need the hub's views. */
+  lastSteps?: ApplyStep[];
   /** With any, nothing may be changed. Each names its cause and its fix. */
   problems?: string[];
   /** What must fill or check the target again. By default, a reload follows any change to the fingerprint. */

@@ -193,6 +193,8 @@ export interface TargetContext {
   /** The strategy's id in the hub. */
   strategy: string;
   job: string;
+  /** That of the slice, for a target with a fence of its own. */
+  epoch?: number;
   signal: AbortSignal;
   allowDeletes?: boolean;
   /** The optional fields that Kingdee does not give. */

@@ -1,4 +1,5 @@
 // The business views as people are told of them: what each means, its columns, what it reads and what it lacks.
+import { readingOf, strategiesRead } from '../../strategies/load/business-views/reading.js';
 import { quoted } from '../../strategies/load/business-views/sql.js';
 import type { Config } from '../../strategies/model.js';
 import { sameName } from '../../strategies/problems.js';
@@ -9,8 +10,7 @@ import { readObjects } from '../hub/objects.js';
 import { readAllApplied } from '../hub/strategies.js';
 import { findUnreadable } from '../hub/views.js';
 import { readTableShape } from '../targets/mysql/table-shape.js';
-import { namesRead } from '../targets/mysql/view-trial.js';
-import { isUpToDate, readSourceFacts, strategiesOf, type Facts } from './follow.js';
+import { isUpToDate, readSourceFacts, type Facts } from './follow.js';
 import { judgeView, refusing } from './lacks.js';
 import { isAnothers } from './names.js';
 import { readStoredViews, type StoredView } from './store.js';
@@ -29,39 +29,6 @@ export interface DescribedView extends ViewMeaning {
 }
 
 export type TakenMonth = Record<'connection' | 'month' | 'method' | 'takenAt', string>;
-
-interface Reading {
-  shipped: BusinessView[];
-  /** Those whose tables it reads without a shipped view between. */
-  mirrors: string[];
-}
-
-/** What one of the user's views reads, also through others. */
-function readingOf(config: Config, view: BusinessView, seen = new Set([view])): Reading {
-  if (view.file) return { shipped: [view], mirrors: [] };
-  const read = namesRead(view.select);
-  const isRead = (name: string): boolean => read.some((other) => sameName(other, name));
-  const views = config.businessViews.filter(
-    (other) => isRead(other.name) && !other.unmade.length && !seen.has(other) && seen.add(other),
-  );
-  const deeper = views.map((other) => readingOf(config, other, seen));
-  const mirrors = Object.values(config.strategies).filter(
-    (one) => one.kind === 'mirror' && [one.table, ...Object.keys(one.views)].some(isRead),
-  );
-  return {
-    shipped: deeper.flatMap(({ shipped }) => shipped),
-    mirrors: [
-      ...mirrors.map(({ name }) => name),
-      ...config.joinedViews.filter(({ name }) => isRead(name)).flatMap(({ strategies }) => strategies),
-      ...deeper.flatMap((one) => one.mirrors),
-    ],
-  };
-}
-
-export function strategiesRead(config: Config, view: BusinessView): string[] {
-  const { shipped, mirrors } = readingOf(config, view);
-  return [...new Set([...shipped.flatMap(({ kept }) => (kept ? strategiesOf(kept) : [])), ...mirrors])];
-}
 
 export const isApplied = (kept: KeptView | undefined, stored?: StoredView): boolean =>
   stored !== undefined && JSON.stringify(kept) === JSON.stringify(stored.kept);

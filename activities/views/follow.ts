@@ -1,6 +1,7 @@
 // Brings the shipped views up to date. Each is judged and filled in one transaction, so a reader gets whole figures or an error.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
+import { strategiesOf } from '../../strategies/load/business-views/reading.js';
 import { quoted } from '../../strategies/load/business-views/sql.js';
 import { shortDigest } from '../../strategies/load/business-views/sources.js';
 import type { Config } from '../../strategies/model.js';
@@ -19,10 +20,6 @@ export type Facts = Map<string, SourceFacts & { journalEnd: number }>;
 
 /** A job's last step has a minute. */
 const LONGEST_WAIT = 30_000;
-
-export const strategiesOf = (kept: KeptView): string[] => [
-  ...new Set(tablesOf(kept).map(({ table }) => table.strategy)),
-];
 
 /** Of every strategy that has been applied. */
 export async function readSourceFacts(db: Sql, config: Config): Promise<Facts> {

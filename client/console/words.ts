@@ -173,6 +173,7 @@ export const status = {
 export const kinds = {
   writeback: { en: 'Write-back to SQL Server', zh: '回写到 SQL Server' },
   push: { en: 'Push to another system', zh: '推送到其他系统' },
+  copy: { en: 'Copy in another database', zh: '复制到其他数据库' },
   'keep-alive': { en: "Keeps Kingdee's session alive", zh: '保持金蝶会话' },
 };
 

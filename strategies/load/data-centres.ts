@@ -59,7 +59,7 @@ export function resolveName(entries: Map<string, Entry>, name: string, connectio
   return members.length === 0 ? [name] : (own.length > 0 ? own : members).map(([other]) => other);
 }
 
-const suffixed = (name: string, connection: string): string => `${name}_${connection.replaceAll('-', '_')}`;
+export const suffixed = (name: string, connection: string): string => `${name}_${connection.replaceAll('-', '_')}`;
 
 /** One data centre's own table and views. */
 export function inDataCentre<Settings extends MirrorSettings>(settings: Settings, report: Report): Settings {

@@ -10,6 +10,7 @@ import { secretsOfConsole } from '../schema/console-schema.js';
 import { sections } from '../schema/schema.js';
 import { loadBusinessViews } from './business-views/index.js';
 import { chooseHub, connectionType, loadConnection, secretsOf } from './connections.js';
+import { isCopy, loadCopies } from './copies.js';
 import { readYaml, type YamlFile } from './document.js';
 import { readEnvironment, substitute, type Environment } from './environment.js';
 import { withStandIns, type Needs } from './stand-ins.js';
@@ -67,9 +68,12 @@ function build(
       return [name, codeMap && { name, ...codeMap }];
     }),
   );
-  const writtenStrategies = isMapping(given.strategies) ? given.strategies : {};
+  const entries = Object.entries(isMapping(given.strategies) ? given.strategies : {});
+  const [writtenCopies, writtenStrategies] = [true, false].map((is) =>
+    Object.fromEntries(entries.filter(([, keys]) => isCopy(keys) === is)),
+  );
   const { strategies, joinedViews } = loadStrategies(
-    writtenStrategies,
+    writtenStrategies!,
     declared,
     codeMaps,
     under(report, 'strategies'),
@@ -85,7 +89,7 @@ function build(
   const loadViews = (): Config['businessViews'] => loadBusinessViews(top.views, loaded, under(report, 'views'));
   // Reading the views' files takes a moment, and most commands have no use for them. Only `views` can have mistakes.
   let views = Object.keys(top.views).length > 0 ? loadViews() : undefined;
-  return {
+  const config: Omit<Config, 'digest'> = {
     file,
     temporal: { ...temporal, env },
     connections: loaded.connections,
@@ -103,6 +107,12 @@ function build(
     webhook,
     secrets: collectSecrets([...connections.values()], top, env),
   };
+  const known = { connections: declared, others: Object.keys(writtenStrategies!) };
+  const copies = entries.some(([, keys]) => isCopy(keys))
+    ? loadCopies(writtenCopies!, config, known, under(report, 'strategies'))
+    : [];
+  for (const copy of copies) strategies[copy.name] = copy;
+  return config;
 }
 
 /** Longest first, so that scrubbing one secret cannot leave the rest of another that contains it. */

@@ -14,7 +14,7 @@ import { buildPush } from './push.js';
 import { validate, withoutNulls } from './validate.js';
 import { buildSteps } from './writeback.js';
 
-type Schema = (typeof strategySchemas)[keyof typeof strategySchemas];
+type Schema = (typeof strategySchemas)[Exclude<keyof typeof strategySchemas, 'copy'>];
 type Settings = z.output<Schema>;
 
 /** Every declared connection, with as much as is known of it. */

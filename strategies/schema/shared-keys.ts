@@ -30,7 +30,7 @@ export const when = scalar(readWhen, {
 });
 
 export const kingdeeFilter = scalar((typed) => checkFilter(filled(typed)));
-const strategyKind = choice(['mirror', 'keep-alive', 'writeback', 'push']);
+const strategyKind = choice(['mirror', 'keep-alive', 'writeback', 'push', 'copy']);
 
 export const common = {
   use: scalar(readBuiltInName, choice(builtInNames()).meta())

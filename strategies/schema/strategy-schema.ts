@@ -99,23 +99,42 @@ const apiWriteback = z.strictObject({
 
 const names = list(text);
 
+const chosenColumns = withShorthand(z.record(text, text), names, (given) =>
+  Object.fromEntries((names.safeParse(given).data ?? []).map((name) => [name, name])),
+)
+  .meta({ shorthand: { type: ['array', 'string'] } })
+  .optional();
+
 const push = z.strictObject({
   kind: common.kind,
   from: text.describe('The mirror strategy whose bills to send.'),
   to: text.describe('The name of the http connection.'),
   view: text.optional().describe("One of the mirror's views. A row that leaves it is removed."),
-  columns: withShorthand(z.record(text, text), names, (given) =>
-    Object.fromEntries((names.safeParse(given).data ?? []).map((name) => [name, name])),
-  )
-    .meta({ shorthand: { type: ['array', 'string'] } })
-    .optional()
-    .describe("The mirror's columns to send: a list, or each name in the message and its column. All by default."),
+  columns: chosenColumns.describe(
+    "The mirror's columns to send: a list, or each name in the message and its column. All by default.",
+  ),
   renamedFrom: common.renamedFrom,
   after: common.after,
   schedule: when
     .prefault('*/10 * * * *')
     .describe("When to look for changes, besides after each of the mirror's jobs."),
   staleAfter: common.staleAfter,
+});
+
+const copy = z.strictObject({
+  kind: common.kind,
+  from: names
+    .refine((given) => given.length > 0, 'Name a mirror or a view, or write all.')
+    .describe('A mirror, one of its views, a business view, a list of them, or all.'),
+  to: text.describe('The name of a postgres, sqlserver or second mysql connection.'),
+  table: target.table.optional().describe('The table to fill. By default it has the name that it has in the hub.'),
+  columns: chosenColumns.describe(
+    'The columns to copy: a list, or each name in the copy and its column. All by default.',
+  ),
+  after: common.after,
+  schedule: push.shape.schedule,
+  staleAfter: common.staleAfter,
+  reconcile: when.prefault('weekly').describe('When to compare every cell with the hub, and repair what differs.'),
 });
 
 export const strategySchemas = {
@@ -127,9 +146,11 @@ export const strategySchemas = {
   writeback,
   apiWriteback,
   push,
+  copy,
 };
 
 export type FormMirrorSettings = z.output<typeof formMirror>;
 export type FormWritebackSettings = z.output<typeof writeback>;
 export type ApiWritebackSettings = z.output<typeof apiWriteback>;
 export type PushSettings = z.output<typeof push>;
+export type CopySettings = z.output<typeof copy>;

@@ -35,7 +35,7 @@ function completed(yaml: string) {
 function surroundings(yaml: string) {
   const valueOf = (name: string) =>
     name.endsWith('URL')
-      ? `${/^M[SY]SQL/.exec(name)?.[0].concat('://u:p@') ?? 'https://'}example.com/k3cloud`
+      ? `${/^(M[SY]SQL|POSTGRES)/.exec(name)?.[0].concat('://u:p@') ?? 'https://'}example.com/k3cloud`
       : 'x'.repeat(32);
   const names = [...yaml.matchAll(/\$\{(\w+)\}/g)].map(([, name]) => name!);
   const pems = yaml.match(/[\w-]+\.(pem|crt)\b/g) ?? [];

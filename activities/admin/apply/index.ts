@@ -81,13 +81,17 @@ export async function planHub(systems: Systems, options: HubOptions = {}): Promi
   }
 
   plan.steps.push(...renameSteps(db, config, hub.renames, options.endOldOwner), ...dropUnwantedViews(hub));
+  const afterViews: ApplyStep[] = [];
   for (const strategy of Object.values(config.strategies)) {
     const { name } = strategy;
     const taken = whyTaken(hub, strategy);
     const target =
-      taken || strategy.kind === 'keep-alive' ? undefined : await kindOf(strategy).plan?.(systems, strategy, hub);
+      taken || strategy.kind === 'keep-alive'
+        ? undefined
+        : await kindOf(strategy).plan?.(systems, strategy, hub, plan.tables);
     const problems = taken ? [taken] : (target?.problems ?? []);
     if (target?.table) plan.tables.push(target.table);
+    afterViews.push(...(target?.lastSteps ?? []));
 
     const loss = options.countLosses && problems.length === 0 ? await target?.foreseeLoss?.() : undefined;
     const wouldGo =
@@ -104,7 +108,7 @@ export async function planHub(systems: Systems, options: HubOptions = {}): Promi
   }
   const views = await planViews(hub, plan.tables);
   plan.problems.push(...views.problems);
-  plan.steps.push(...views.steps, ...removedFrom(hub).map((removed) => retireStrategy(hub, removed)));
+  plan.steps.push(...views.steps, ...afterViews, ...removedFrom(hub).map((removed) => retireStrategy(hub, removed)));
   // Running workers and consoles now take up the file.
   plan.steps.push({ make: () => noteConfig(db, config) });
   return plan;

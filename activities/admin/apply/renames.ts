@@ -14,6 +14,7 @@ import {
 import type { Database } from '../../databases/mysql/database.js';
 import { runDdl } from '../../databases/mysql/ddl.js';
 import { quoteName } from '../../databases/mysql/statements.js';
+import { kindOf } from '../../targets/index.js';
 import { readTableShape } from '../../targets/mysql/table-shape.js';
 import type { ApplyStep, Problem } from './step.js';
 
@@ -75,6 +76,11 @@ export async function findRenames(db: Database, config: Config, ours: AppliedStr
 
 /** The strategy that read a member's data centre before `from` became a list, or before its connection was renamed. */
 function readerBefore(config: Config, member: Strategy, ours: AppliedStrategy[]): AppliedStrategy | undefined {
+  // A copy goes by its table, since its name follows from how the config lists it.
+  if (member.kind === 'copy') {
+    const leaving = ours.filter(({ definition, retired }) => !retired && !config.strategies[definition.name]);
+    return leaving.find((old) => kindOf(member).isSameTarget(member, old, config));
+  }
   const { group, from, renamedFrom } = member;
   const name = group && (renamedFrom?.slice(0, -`-${from}`.length) ?? group);
   const kin = ours.filter(({ definition, retired }) => !retired && (definition.group ?? definition.name) === name);

@@ -1,5 +1,6 @@
 // What `apply` does to views: those of each mirror, those over several data centres, the business views, and the hub's own.
 // Tables come first.
+import { namesRead, strategiesRead } from '../../../strategies/load/business-views/reading.js';
 import { columnsOfView } from '../../../strategies/load/views.js';
 import type { JoinedView } from '../../../strategies/model.js';
 import { sameName } from '../../../strategies/problems.js';
@@ -11,9 +12,8 @@ import { findUnreadable } from '../../hub/views.js';
 import { runDdl } from '../../databases/mysql/ddl.js';
 import { quoteName } from '../../databases/mysql/statements.js';
 import { digestOf } from '../../targets/digest.js';
-import { namesRead, whyViewIsRefused } from '../../targets/mysql/view-trial.js';
+import { whyViewIsRefused } from '../../targets/mysql/view-trial.js';
 import { described, tableNow } from '../../targets/planning.js';
-import { strategiesRead } from '../../views/dictionary.js';
 import { isAnothers } from '../../views/names.js';
 import {
   followAll,

@@ -1,9 +1,10 @@
 // The goods in transit, oldest first.
+import { strategiesRead } from '../../../strategies/load/business-views/reading.js';
 import type { Config } from '../../../strategies/model.js';
 import type { BusinessView, Lack } from '../../../strategies/view-model.js';
 import type { Database } from '../../databases/mysql/database.js';
 import { quoteName } from '../../databases/mysql/statements.js';
-import { describeViews, strategiesRead } from '../../views/dictionary.js';
+import { describeViews } from '../../views/dictionary.js';
 
 /** One material of one transfer. Quantities are MySQL's digits. */
 export interface InTransit extends Record<

@@ -16,6 +16,7 @@ const EVENTS: Record<News['event'], (several: boolean) => Text> = {
   removed: () => ({ en: 'has removed bills', zh: '已删除单据' }),
   'closed-month': () => ({ en: 'has changes in a closed month', zh: '已结账的月份有变动' }),
   restored: () => ({ en: 'needs a look after a restore', zh: '从备份恢复后需要核对' }),
+  'copy-changed': (several) => ({ en: `${several ? 'are' : 'is'} being put right`, zh: '副本正在修复' }),
   undelivered: (several) => ({ en: `${several ? 'have' : 'has'} notices that did not arrive`, zh: '有通知未能送达' }),
   summary: () => ({ en: 'has its daily summary', zh: '每日汇总' }),
   test: () => ({ en: 'sends a test', zh: '测试通知' }),
@@ -94,6 +95,17 @@ export const notices = {
     remedy: {
       en: 'When the push has finished, remove from the receiver each bill that it did not get again, and that is no dead letter.',
       zh: '推送完成后，请在接收方删除没有重新收到、也不在异常数据中的单据。',
+    },
+  }),
+  copyChanged: (table: string, connection: string): News => ({
+    event: 'copy-changed',
+    what: {
+      en: `${table} in ${connection} is not as kdflow left it, so every bill is compared with the hub and put right.`,
+      zh: `${connection} 中的 ${table} 与 kdflow 上次写入后的状态不同，正在与中间库逐单核对并修复。`,
+    },
+    means: {
+      en: 'The table was edited or emptied, a database was restored, or a worker stopped while it wrote. Reports on the table may be wrong until this job ends.',
+      zh: '可能是该表被修改或清空、数据库从备份恢复，或同步程序在写入时中断。本次作业结束前，基于该表的报表可能有误。',
     },
   }),
   restoredWriteback: (days: number, since?: string): News => ({

@@ -57,6 +57,7 @@ export const objections = {
 export const skipped = {
   mirror: { en: 'Skipped: it has no business date and no totals', zh: '未核对：没有业务日期，也没有金额或数量' },
   push: { en: 'Skipped: a push keeps no table', zh: '未核对：推送策略没有自己的表' },
+  copy: { en: "Skipped: its mirror's proof covers a copy", zh: '不单独核对：副本随其来源表一并核对' },
   writeback: { en: 'Skipped: a write-back keeps no table', zh: '未核对：回写策略没有自己的表' },
   'keep-alive': { en: 'Skipped: a keep-alive reads no bills', zh: '未核对：只保持会话，不读取单据' },
 };

@@ -59,6 +59,10 @@ export const REASONS = {
     en: 'it waits, since it is not whole in {1}: a line is a dead letter there, or was deleted from the table',
     zh: '单据在 {1} 中不完整，暂不推送：有分录行是异常数据，或已被人从表中删除',
   },
+  notWholeInMirror: {
+    en: 'its bill waits, since a line of it is a dead letter in {1}',
+    zh: '该单据有分录行在 {1} 中是异常数据，整张单据暂不复制',
+  },
   unevenHeader: {
     en: "it is on the header, but differs between the bill's lines",
     zh: '该列属于单据头，但各分录行的值不同',

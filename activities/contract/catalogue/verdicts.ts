@@ -18,6 +18,12 @@ export const headlines: Record<Verdict['outcome'], Text> = {
   unproven: { en: 'Unproven', zh: '无法确认是否与金蝶一致' },
 };
 
+const ofCopies: typeof headlines = {
+  equal: { en: 'Equal to the hub', zh: '与中间库一致' },
+  differs: { en: 'Differs from the hub', zh: '与中间库不一致' },
+  unproven: { en: 'Unproven', zh: '无法确认是否与中间库一致' },
+};
+
 const edges = ({ from, to }: Window): Text => ({
   en: [from && `from ${from}`, to && `before ${to}`].filter(Boolean).join(' and '),
   zh: [from && `不早于 ${from}`, to && `早于 ${to}`].filter(Boolean).join(' 且'),
@@ -41,9 +47,9 @@ export const scopes = {
 };
 
 export const verdicts = {
-  found: (outcome: Verdict['outcome'], covered: Text, counts: Counts): Text => ({
-    en: `${headlines[outcome].en}, for ${covered.en}: ${counted(counts).en || 'no rows to read'}.`,
-    zh: `${headlines[outcome].zh}。范围：${covered.zh}；${counted(counts).zh || '没有可读取的行'}。`,
+  found: (outcome: Verdict['outcome'], covered: Text, counts: Counts, isCopy = false): Text => ({
+    en: `${(isCopy ? ofCopies : headlines)[outcome].en}, for ${covered.en}: ${counted(counts).en || 'no rows to read'}.`,
+    zh: `${(isCopy ? ofCopies : headlines)[outcome].zh}。范围：${covered.zh}；${counted(counts).zh || '没有可读取的行'}。`,
   }),
   first: (bills: string[]): Text => ({ en: `First: ${names(bills).en}.`, zh: `例如：${names(bills).zh}。` }),
   stillOpen: (bills: string[]): Text => ({

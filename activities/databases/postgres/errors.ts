@@ -111,7 +111,8 @@ function serverFault(error: pg.DatabaseError, settings: PostgresConnection, subj
     return fault('Deadlock', `${table} is locked by another session, ${holder}.`);
   }
   if (code.startsWith('40')) return fault('Deadlock', `another transaction won a conflict over ${table} (${code}).`);
-  const outage = meaningOf(code, OUTAGES);
+  const isClosed = code === '55000' && !subject;
+  const outage = isClosed ? 'the database takes no connections' : meaningOf(code, OUTAGES);
   if (outage) {
     // A pooler has one code for everything, a refused login too, and only its words say which.
     const words = subject ? '' : ` It says: ${message}.`;

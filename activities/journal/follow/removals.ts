@@ -14,8 +14,9 @@ export async function findExplainedRemovals(
   mirror: string,
   { id, targetState, revision }: AppliedStrategy,
   bills: string[],
+  after = targetState.cursor,
 ): Promise<Set<string>> {
-  const entries = await entriesOfBills(tx, mirror, bills, targetState.cursor);
+  const entries = await entriesOfBills(tx, mirror, bills, after);
   const inMirror = await readRowDigests(tx, mirror, bills);
   const unsettled = await readUnsettled(tx, { strategy: id, step: '', job: '', round: 0 }, bills);
 

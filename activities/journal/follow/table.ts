@@ -1,5 +1,5 @@
-// A mirror's table as the source of a push: whole bills as they are now.
-import type { Mirror } from '../../../strategies/model.js';
+// The hub as a follower's source, and a mirror's table as a push's: whole bills as they are now.
+import type { HttpConnection, Mirror, Push } from '../../../strategies/model.js';
 import { lettersOfBills, type OpenLetter } from '../../hub/dead-letters.js';
 import { readRowDigests } from '../../hub/row-digests.js';
 import { strategyId, type Follower } from '../../hub/strategies.js';
@@ -23,7 +23,7 @@ export async function readWholeBills(
   tx: Session,
   id: string,
   mirror: Mirror,
-  push: Follower,
+  push: Push,
   keys: string[],
 ): Promise<Page> {
   const shape = await requireShape(tx, mirror);
@@ -52,25 +52,30 @@ export async function readWholeBills(
   return { fields, bills };
 }
 
-/** The journal says which bills to read, so it is read by key only. */
-export function mirrorTableSource(systems: Systems, push: Follower, signal?: AbortSignal): Source {
-  const mirror = mirrorOf(systems, push);
-  const id = strategyId(systems.config, mirror.name);
+/** A follower lists the bills that it must read, so its source is read by key only. */
+export const followedSource = (read: (keys: string[]) => Promise<Page>, batch: Source['batch']): Source => ({
+  resumable: true,
+  batch,
+  read(selection) {
+    async function* pages(): AsyncGenerator<Page> {
+      if (!('keys' in selection)) throw new Fault('Bug', 'A follower reads its bills by key.');
+      yield await read(selection.keys);
+    }
+    return { pages: pages(), startedAt: () => undefined };
+  },
+  split: () => Promise.resolve({ ranges: [{}] }),
+  count: () => Promise.resolve(undefined),
+  isEmpty: () => Promise.resolve(false),
+  stillAbsent: () => Promise.resolve([]),
+});
 
-  return {
-    resumable: true,
-    read(selection) {
-      async function* pages(): AsyncGenerator<Page> {
-        if (!('keys' in selection)) throw new Fault('Bug', 'A push reads its bills by key.');
-        yield await systems.hub
-          .lane(push.name, signal)
-          .transaction((tx) => readWholeBills(tx, id, mirror, push, selection.keys));
-      }
-      return { pages: pages(), startedAt: () => undefined };
-    },
-    split: () => Promise.resolve({ ranges: [{}] }),
-    count: () => Promise.resolve(undefined),
-    isEmpty: () => Promise.resolve(false),
-    stillAbsent: () => Promise.resolve([]),
-  };
+export function pushSource(systems: Systems, push: Push, signal?: AbortSignal): Source {
+  const { config, hub } = systems;
+  const [mirror, id] = [mirrorOf(systems, push), strategyId(config, push.mirror)];
+  const { callsPerMinute, sessions } = config.connections[push.to] as HttpConnection;
+  return followedSource(
+    (keys) => hub.lane(push.name, signal).transaction((tx) => readWholeBills(tx, id, mirror, push, keys)),
+    // A pause waits for the batch under way, so one holds only a few seconds of messages.
+    { bills: Math.min(Math.ceil(callsPerMinute / 4), 50 * sessions) },
+  );
 }

@@ -16,6 +16,7 @@ import {
   totalLoss,
   type Which,
 } from '../../hub/removals.js';
+import { followsMirror } from '../../hub/strategies.js';
 import { noteNotRemoved } from '../../hub/unsettled.js';
 import type { Session } from '../../databases/mysql/database.js';
 import { Fault } from '../../runtime/fault.js';
@@ -77,7 +78,7 @@ export async function removeCollected(context: PassContext): Promise<Checked> {
   const allow = `the rows should go, run: kdflow ${commandFor(context)} ${pass.strategy} --allow-deletes`;
   const held = await totalLoss(hub, scope, 'held');
   const reason = whyHeld(objection, await nameLosingBills(hub, scope, BILLS_NAMED, 'held'), held.bills);
-  if (follows(context)) {
+  if (followsMirror(context.strategy)) {
     const cause = 'No change in Kingdee explains that, so it may be a mistake in the config, such as in a view.';
     throw new Fault('RemovalRefused', `${refused} ${cause} If ${allow}`, { symptom: 'unexplained-removals', reason });
   }
@@ -88,12 +89,9 @@ export async function removeCollected(context: PassContext): Promise<Checked> {
   );
 }
 
-/** Its source is a mirror, and not Kingdee. */
-const follows = ({ strategy }: PassContext): boolean => 'mirror' in strategy;
-
 async function announce(context: PassContext, bills: number): Promise<string> {
   const { hub, scope, fenced } = context;
-  const tell = follows(context) ? notices.noLongerFollowed : notices.removed;
+  const tell = followsMirror(context.strategy) ? notices.noLongerFollowed : notices.removed;
   const news = tell(bills, await nameLosingBills(hub, scope, BILLS_NAMED, 'done', true));
   await fenced((tx) => raiseNotice(tx, scope.strategy, news, `removed ${scope.job} ${scope.round} ${bills}`));
   return news.what.en;

@@ -1,4 +1,5 @@
 // Asks MySQL which rows meet a view's condition, by their own values: they need not be in the table.
+import { namesRead } from '../../../strategies/load/business-views/reading.js';
 import type { Mirror } from '../../../strategies/model.js';
 import { sameName } from '../../../strategies/problems.js';
 import { wordsOf } from '../../../strategies/schema/conditions.js';
@@ -8,7 +9,7 @@ import { perCombination } from './combinations.js';
 import type { LaidColumn, Layout } from './layout.js';
 import type { TableShape } from './table-shape.js';
 import { keyLiteral, keyOf } from './table.js';
-import { namesRead, withStandIns } from './view-trial.js';
+import { withStandIns } from './view-trial.js';
 
 export interface LaidTable {
   tx: Session;

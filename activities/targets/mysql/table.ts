@@ -35,7 +35,7 @@ export const keyOf = (stored: Stored | undefined): string =>
   stored === null || stored === undefined ? NO_KEY : String(stored);
 
 /** Numbers go unquoted, or MySQL might compare them as doubles. Undefined for a key that the column cannot hold. */
-export function keyLiteral({ capacity }: LaidColumn, key: string): string | undefined {
+export function keyLiteral({ capacity }: Pick<LaidColumn, 'capacity'>, key: string): string | undefined {
   return capacity.family !== 'number' ? literal(key) : /^-?\d+(\.\d+)?$/.test(key) ? key : undefined;
 }
 

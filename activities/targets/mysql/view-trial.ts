@@ -1,36 +1,10 @@
 // The server judges a view before anything is made, on queries that stand in for the tables and views to come.
 import { withoutTexts } from '../../../strategies/schema/conditions.js';
+import { mentionsIn, namesRead } from '../../../strategies/load/business-views/reading.js';
 import { refusalOf } from '../../hub/views.js';
 import type { Sql } from '../../databases/mysql/database.js';
 import { quoteName } from '../../databases/mysql/statements.js';
 import { serverWords } from './table-trial.js';
-
-const NAME = '`[^`]+`|[\\p{L}\\p{N}_$]+';
-/** In a list of tables, what may follow one that has no alias. */
-const NO_ALIAS = 'WHERE|ON|USING|JOIN|LEFT|RIGHT|INNER|CROSS|NATURAL|STRAIGHT_JOIN|GROUP|HAVING|ORDER|LIMIT|UNION';
-const ALIAS = `\\s+(?:AS\\s+)?(?!(?:${NO_ALIAS})\\b)(?:${NAME})`;
-const TABLE = new RegExp(`(${NAME})(${ALIAS})?`, 'giu');
-const TABLES = new RegExp(`(?<=\\b(?:FROM|JOIN)\\s+)${TABLE.source}(?:\\s*,\\s*${TABLE.source})*`, 'giu');
-
-interface Mention {
-  name: string;
-  start: number;
-  end: number;
-  hasAlias: boolean;
-}
-
-function mentionsIn(select: string): Mention[] {
-  return [...withoutTexts(select).matchAll(TABLES)].flatMap((list) =>
-    [...list[0].matchAll(TABLE)].map(({ 1: written, 2: alias, index }) => ({
-      name: written!.replaceAll('`', ''),
-      start: list.index + index,
-      end: list.index + index + written!.length,
-      hasAlias: alias !== undefined,
-    })),
-  );
-}
-
-export const namesRead = (select: string): string[] => mentionsIn(select).map(({ name }) => name);
 
 /** `queries` has one for each name, in lower case, that it stands in for. */
 export function withStandIns(sql: string, queries: ReadonlyMap<string, string | null>): string {

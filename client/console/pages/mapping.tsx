@@ -62,7 +62,7 @@ function Settings({ strategy }: { strategy: Mover }): VNode {
   const [source, target] =
     strategy.kind === 'mirror'
       ? [factsOf(strategy.source).name, `${config.hub.database}.${strategy.table}`]
-      : [strategy.kind === 'push' ? strategy.mirror : strategy.steps.map(sourceOfStep).join(', '), strategy.to];
+      : [strategy.kind === 'writeback' ? strategy.steps.map(sourceOfStep).join(', ') : strategy.mirror, strategy.to];
   const conditions = filterOf(strategy);
   const key = strategy.kind === 'mirror' ? factsOf(strategy.source).key : [];
   const open = strategy.kind === 'mirror' ? strategy.open?.inKingdee : undefined;

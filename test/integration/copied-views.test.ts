@@ -1,0 +1,137 @@
+// Copies of business views and of `all`, against the practice company's own answers.
+import { DateTime, Settings } from 'luxon';
+import { expect, test } from 'vitest';
+import { viewFiles } from '../../strategies/view-files.js';
+import { startCopy } from '../support/copy.js';
+import { startRelay } from '../support/mysql-proxies.js';
+import { startPostgresDatabase } from '../support/postgres-database.js';
+import { startWorld, until } from '../support/world.js';
+
+const cents = (rows, name) => rows.reduce((sum, row) => sum + Math.round(Number(row[name]) * 100), 0);
+
+async function companyWith(views: string[], from) {
+  const bi = await startPostgresDatabase();
+  const sources = viewFiles().flatMap(({ name, sources }) => (views.includes(name) ? sources : []));
+  const world = await startWorld({
+    galaxy: { company: {}, unknownKeys: 'accepted' },
+    connections: { bi: { type: 'postgres', url: bi.url } },
+    strategies: {
+      ...Object.fromEntries(sources.map(({ name }) => [name, { use: name }])),
+      everything: { kind: 'copy', from, to: 'bi' },
+    },
+  });
+  await world.ok('backfill', '--all');
+  return { world, bi, mirrors: [...new Set(sources.map(({ name }) => name))] };
+}
+
+const rowsOf = async (bi, table) =>
+  new Set((await bi.sql(`SELECT (t.*)::text AS cells, xmin FROM ${table} t`)).map((row) => `${row.xmin} ${row.cells}`));
+
+test('`all` gives the right figures to a plain SUM, and a view’s copy writes only the rows that differ', async () => {
+  const { world, bi, mirrors } = await companyWith(['net_sales', 'open_sales_orders', 'stock_on_hand'], 'all');
+  const { company } = world.galaxy;
+  async function expectAnswers() {
+    const sum = async (column, table) => cents(await bi.sql(`SELECT SUM(${column}) FROM ${table}`), 'sum');
+    expect(await sum('base_amount', 'net_sales')).toBe(cents(company.answers.netSales(), 'baseAmount'));
+    expect(await sum('open_qty', 'open_sales_orders')).toBe(cents(company.answers.openSalesOrders(), 'openQty'));
+    expect(await sum('base_qty', 'stock_on_hand')).toBe(cents(company.answers.stockOnHand(), 'baseQty'));
+    for (const { name } of await world.sql('SELECT name FROM kdflow_object')) {
+      const [{ count }] = await bi.sql(`SELECT count(*) FROM ${name}`);
+      expect(Number(count), name).toBe(await world.count(name));
+    }
+  }
+  await expectAnswers();
+  expect(
+    await bi.sql(
+      "SELECT col_description('net_sales'::regclass, attnum) AS label FROM pg_attribute WHERE attrelid = 'net_sales'::regclass AND attname = 'bill_no'",
+    ),
+  ).toEqual([{ label: expect.stringMatching(/number/i) }]);
+
+  const before = await rowsOf(bi, 'net_sales');
+  company.trade(60);
+  await world.ok('sync', ...mirrors, '--allow-deletes');
+  await until(async () => (await world.ok('status', '--json')).strategies.every(({ jobs }) => jobs.length === 0));
+  await expectAnswers();
+  const written = [...(await rowsOf(bi, 'net_sales'))].filter((row) => !before.has(row));
+  const cellsOf = (row) => row.slice(row.indexOf(' '));
+  expect(written.length).toBeGreaterThan(0);
+  expect(written.filter((row) => [...before].map(cellsOf).includes(cellsOf(row)))).toEqual([]);
+  expect((await world.ok('sync', 'everything-net_sales', '--json')).counts.read).toBeUndefined();
+  await world.ok('verify', 'everything');
+});
+
+test('days overdue move on at midnight, and a view that refuses leaves its copy alone', async () => {
+  const { world, bi } = await companyWith(['open_sales_orders'], 'open_sales_orders');
+  const relay = await startRelay(`${world.servers.mysql}/${world.queue}`);
+  await world.reconfigure({
+    connections: { bi: { type: 'postgres', url: bi.url }, warehouse: { type: 'mysql', url: relay.url } },
+  });
+  const copiedDay = async () =>
+    (
+      await bi.sql(
+        'SELECT DISTINCT due_date + days_overdue::int AS day FROM open_sales_orders WHERE due_date IS NOT NULL',
+      )
+    ).map(({ day }) => day);
+  await world.ok('sync', 'everything');
+  expect(await copiedDay()).toEqual([DateTime.now().setZone('Asia/Shanghai').toISODate()]);
+  // Tomorrow comes for the hub and for the worker.
+  relay.rewrite = (sql) => sql.replaceAll('INTERVAL (480) MINUTE', 'INTERVAL (1920)MINUTE');
+  Settings.now = () => Date.now() + 86_400_000;
+  try {
+    await world.ok('sync', 'everything');
+    expect(await copiedDay()).toEqual([DateTime.now().setZone('Asia/Shanghai').toISODate()]);
+  } finally {
+    [Settings.now, relay.rewrite] = [Date.now, undefined];
+  }
+
+  const before = await rowsOf(bi, 'open_sales_orders');
+  const strategies = {
+    'sales-orders': { use: 'sales-orders', since: '2099-01-01' },
+    everything: { kind: 'copy', from: 'open_sales_orders', to: 'bi' },
+  };
+  await world.reconfigure({ strategies }, '--allow-deletes');
+  const { json } = await world.kdflow('sync', 'everything', '--json');
+  expect(json.summary).toContain('gives no figures, so its copy stays as it is');
+  expect(await rowsOf(bi, 'open_sales_orders')).toEqual(before);
+});
+
+test("one of the user's views is copied with its repeated rows, and a changed one meets the guard", async () => {
+  const sql = 'SELECT FStockOrgID_FNumber AS org, FQty AS qty, FQty * 0.5e0 AS half FROM transfer_out';
+  const copy = await startCopy({ bills: 0, copy: { from: 'moves' }, sections: { views: { moves: { sql } } } });
+  const { world, bi } = copy;
+  const bills = ['1', '1', '1', '2', '3', '4'].map((FQty) =>
+    world.out.create({ header: { 'FStockOrgID.FNumber': '100' }, lines: [{ FQty }] }),
+  );
+  const halves = async () => (await bi.sql('SELECT half::float FROM moves ORDER BY 1')).map(({ half }) => half);
+  await copy.goLive();
+  expect(await halves()).toEqual(['0.5', '0.5', '0.5', '1', '1.5', '2']);
+  world.out.delete(bills[0].id);
+  await copy.syncMirror();
+  expect(await halves()).toEqual(['0.5', '0.5', '1', '1.5', '2']);
+  await bi.sql('TRUNCATE moves');
+  await copy.job('sync');
+  await copy.job('verify');
+
+  await world.reconfigure({ sections: { views: { moves: { sql: `${sql} WHERE FQty > 100` } } } });
+  await copy.idle();
+  expect((await copy.attempt('reconcile')).summary).toContain('Nothing was removed');
+  expect(await halves()).toHaveLength(5);
+});
+
+test("a mirror's view that goes by the clock is followed with no change to any bill", async () => {
+  const copy = await startCopy({
+    bills: 0,
+    copy: { from: 'due' },
+    mirror: { views: { due: 'FQty > UNIX_TIMESTAMP()' } },
+  });
+  const { world, bi } = copy;
+  const stays = world.out.create({ lines: [{ FQty: '9000000000' }] });
+  await copy.goLive();
+  const [{ now }] = await world.sql('SELECT UNIX_TIMESTAMP() AS now');
+  world.out.create({ lines: [{ FQty: String(Number(now) + 5) }] });
+  await world.job('sync');
+  await copy.job('sync');
+  await until(async () => (await world.count('due')) === 1);
+  await copy.job('sync');
+  expect(await bi.sql('SELECT fid FROM due')).toEqual([{ fid: stays.id }]);
+});
