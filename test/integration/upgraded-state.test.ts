@@ -103,6 +103,9 @@ test('the reasons that earlier releases kept in English alone are read in Chines
   const cause = { strategy: OUT, kind: 'rejected', column: 'FQty', cause: 'not a number' };
   await site.post('/actions/accept', { ...cause, all: 'true' });
   await world.sql(`UPDATE kdflow_action SET input = JSON_REMOVE(input, '$.causeZh')`);
+  await site.post('/actions/resume', { strategy: OUT });
+  await world.sql(`UPDATE kdflow_action SET answers = NULL, outcome = IF(kind = 'resume', 'waiting', 'failed')`);
+  await world.sql(`UPDATE kdflow_run SET outcome = 'failed'`);
   await world.sql('UPDATE kdflow_dead_letter SET reason_zh = NULL');
   for (const reason of ['the value does not fit: it takes 60 characters, and NO is nvarchar(50)', 'of no release']) {
     const ids = { strategy: `${world.queue}-${OUT}`, step: '', bill: '1', row_key: reason, kind: 'rejected' };
@@ -116,7 +119,8 @@ test('the reasons that earlier releases kept in English alone are read in Chines
   const { text } = await chinese.get(`/strategies/${OUT}`);
   for (const words of ['不是数字', '值无法写入：有 60 个字符，而 NO 的类型是 nvarchar(50)', 'of no release'])
     expect(text).toContain(words);
-  expect((await chinese.get('/activity')).text).toContain('FQty · 不是数字');
+  expect(text).toContain('原因由旧版本记录');
+  expect((await chinese.get('/activity')).text).toMatch(/恢复 .* 已提交 .* · 不是数字 .* 未能确认/);
   expect(await world.ok('dead-letters', OUT, '--json')).toContainEqual(
     expect.objectContaining({ reason: 'not a number', letters: [expect.objectContaining({ reason: 'not a number' })] }),
   );
