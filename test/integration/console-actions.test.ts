@@ -48,6 +48,9 @@ test('a write-back clears the number of the ticked bill alone', async () => {
   const allowed = await allowFirst(world, NUMBERS);
   expect(before).toContain(allowed);
   expect(Object.values(await world.filled())).toEqual(before.filter((number) => number !== allowed));
+  expect((await (await openConsole(world)).get(`/strategies/${NUMBERS}/mapping`)).text).toMatch(
+    /audited in the last 30 days .* it stays, and is reported .* its number is cleared/,
+  );
 });
 
 test('a push removes the ticked bill alone from its receiver', async () => {

@@ -233,4 +233,6 @@ test('the field mapping has every rule', async () => {
   await look('mapping-key', '/strategies/gl-balances/mapping');
   expect(await page.getByText('联合主键的一部分').count()).toBe(7);
   expect(await rule('FYear')).toContain('联合主键的一部分');
+  expect(await rule('row_key')).toContain('由联合主键的各部分拼成');
+  expect(await rule('FDebit')).toContain('金蝶没有该字段时报告问题');
 });

@@ -173,8 +173,8 @@ export const faults: Record<FaultKind, (who: Text) => Explanation> = {
     },
     means: held,
     remedy: {
-      en: "Look up some of the bills in Kingdee as another user. If they are there, restore the sync user's data permissions. If they were deleted, ask an engineer to confirm that.",
-      zh: '请用其他用户在金蝶中抽查这些单据。如果单据还在，请恢复同步用户的组织和数据权限；如果确已删除，请工程师确认。',
+      en: "Look up some of the bills in Kingdee as another user. If they are there, restore the sync user's data permissions. If they were deleted, tick them in the console, or ask an engineer to confirm that.",
+      zh: '请用其他用户在金蝶中抽查这些单据。如果单据还在，请恢复同步用户的组织和数据权限；如果确已删除，可在控制台中勾选并确认删除，或请工程师确认。',
     },
   }),
   NoRows: () => ({
@@ -252,8 +252,8 @@ const symptoms: Record<NonNullable<FaultReport['symptom']>, (who: Text) => Expla
     },
     means: stopped,
     remedy: {
-      en: "Have Kingdee's administrator check the sync user and the third-party login authorisation. Then resume the strategy.",
-      zh: '请金蝶管理员检查同步用户和“第三方系统登录授权”，处理后再“恢复”该策略。',
+      en: "Have Kingdee's administrator check the sync user and the third-party login authorisation. Then resume the strategy: in the console, that is “Try again now”.",
+      zh: '请金蝶管理员检查同步用户和“第三方系统登录授权”，处理后再恢复该策略（控制台中的“立即重试”）。',
     },
   }),
 };

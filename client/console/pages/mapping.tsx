@@ -10,7 +10,8 @@ import { nameOfStrategy } from '../../../activities/display/titles.js';
 import { asSettings } from '../../../activities/sources/adapter.js';
 import { sqlTypeOf } from '../../../activities/targets/mysql/column-types.js';
 import { sourceOfStep } from '../../../strategies/load/writeback.js';
-import type { Column, Mirror, Mover, Push, PushedColumn, Writeback, WritebackStep } from '../../../strategies/model.js';
+import type { Column, Mirror, Mover, Push, PushedColumn, SourceQuery, Writeback } from '../../../strategies/model.js';
+import { ADDED } from '../../../strategies/queries.js';
 import { factsOf } from '../../../strategies/query-facts.js';
 import { isOneOf } from '../../../strategies/schema/conditions.js';
 import { rules } from '../ops-words.js';
@@ -46,12 +47,22 @@ export function mappingPage(visit: Visit, { params }: Request): Page {
   return { title, section: 'overview', content };
 }
 
+function conditionsOf(source: SourceQuery): string[] {
+  const { conditions, parameters, only = [] } = factsOf(source);
+  return [...conditions, ...asSettings(parameters), ...only.map(({ field, values }) => isOneOf(field, values))];
+}
+
 /** A write-back has one for each step. */
 function filterOf(strategy: Mover): string[] {
   if (strategy.kind !== 'mirror') return strategy.kind === 'push' && strategy.condition ? [strategy.condition] : [];
-  const { conditions, parameters } = factsOf(strategy.source);
-  return [...conditions, ...asSettings(parameters)];
+  return conditionsOf(strategy.source);
 }
+
+const rulesOfWriteback = ({ days, overwrite, onWithdrawn }: Writeback): [Text, Text][] => [
+  [rules.covers, rules.auditedIn(days)],
+  [rules.otherValue, overwrite ? rules.overwritten : rules.leftAlone],
+  [rules.withdrawn, rules.onWithdrawn[onWithdrawn]],
+];
 
 function Settings({ strategy }: { strategy: Mover }): VNode {
   const { t, config } = useVisit();
@@ -84,6 +95,10 @@ function Settings({ strategy }: { strategy: Mover }): VNode {
             words.view(name),
             inWords(describeCondition(table, condition)),
           ]),
+          ...(strategy.kind === 'writeback' ? rulesOfWriteback(strategy) : []).map(([name, rule]): [Text, string] => [
+            name,
+            t(rule),
+          ]),
           [words.schedule, schedules.length > 0 ? schedules : t(words.manual)],
         ]}
       />
@@ -99,12 +114,15 @@ function Settings({ strategy }: { strategy: Mover }): VNode {
   );
 }
 
-function ruleOf({ source, businessDate }: Mirror, column: Column & { sql?: string }): Text {
-  const { from, value, sql, codeMap, lookup } = column;
+function ruleOf(
+  { source, businessDate, needed = [], billAmounts = [] }: Mirror,
+  column: Column & { sql?: string },
+): Text {
+  const { name, from, value, sql, codeMap, lookup } = column;
   const isPlain = !codeMap && !lookup;
   const { key, optionalFields = [] } = factsOf(source);
   return phrases(
-    isPlain && from === source.billKey && words.billKey,
+    isPlain && from === source.billKey && (from === ADDED.rowKey ? rules.joinedKey : words.billKey),
     isPlain && from === source.lineKey && words.lineKey,
     isPlain && key.includes(from) && rules.keyPart,
     isPlain && from === source.billNumber && words.billNumber,
@@ -116,7 +134,8 @@ function ruleOf({ source, businessDate }: Mirror, column: Column & { sql?: strin
     codeMap && rules.unlisted[codeMap.unlisted],
     lookup && words.lookup(lookup.table, lookup.match, lookup.value),
     lookup && (lookup.required ? rules.required : rules.optional),
-    optionalFields.includes(from) && rules.mayBeAbsent,
+    billAmounts.includes(name) && rules.billAmount,
+    optionalFields.includes(from) && (needed.includes(from) ? rules.needed : rules.mayBeAbsent),
   );
 }
 
@@ -140,11 +159,6 @@ function MirrorColumns({ mirror }: { mirror: Mirror }): VNode {
       />
     </Card>
   );
-}
-
-function conditionsOf(source: WritebackStep['source']): string[] {
-  const { conditions, parameters, only = [] } = factsOf(source);
-  return [...conditions, ...asSettings(parameters), ...only.map(({ field, values }) => isOneOf(field, values))];
 }
 
 /** A write-back has no columns, so only the fields of its audit gate have labels. */
