@@ -24,6 +24,7 @@ import { proveCommands } from './commands/prove.js';
 import { runsCommand } from './commands/runs.js';
 import { simulateCommand } from './commands/simulate.js';
 import { statusCommand } from './commands/status.js';
+import { surveyCommand } from './commands/survey.js';
 import { tieOutsCommand } from './commands/tie-outs.js';
 import { traceCommand } from './commands/trace.js';
 import { undoCommand } from './commands/undo.js';
@@ -44,6 +45,7 @@ import { screenWidth } from './table.js';
 const COMMANDS: Commands[] = [
   demoCommand,
   simulateCommand,
+  surveyCommand,
   initCommand,
   checkCommand,
   previewCommand,

@@ -3,9 +3,11 @@ import { builtInsOfViews } from './view-files.js';
 
 export const SCHEMA_FILE = 'kdflow.schema.json';
 
-const OPENING = `# yaml-language-server: $schema=${SCHEMA_FILE}
+export const starterHeading: string = `# yaml-language-server: $schema=${SCHEMA_FILE}
 # \${NAME} comes from the environment, or from .env beside this file. Try your changes with: kdflow check
+`;
 
+const OPENING = `${starterHeading}
 # temporal: { address: 'localhost:7233', namespace: default, taskQueue: kdflow }
 
 connections:
@@ -24,7 +26,7 @@ strategies:
   # Any key of a built-in can be overridden here, such as table, since, orgs, schedule or columns.
 `;
 
-const CLOSING = `
+export const starterClosing: string = `
   # To list the built-ins: kdflow built-ins
   # For any other form, find its id with kdflow forms 收料, and print a strategy with kdflow fields FORM --strategy
 `;
@@ -54,18 +56,20 @@ export function starterStrategies(areas?: string[]): string {
 }
 
 /** The kdflow.yaml that `kdflow init` writes. */
-export const starterConfig = (areas?: string[]): string => `${OPENING}\n${starterStrategies(areas)}${CLOSING}`;
+export const starterConfig = (areas?: string[]): string => `${OPENING}\n${starterStrategies(areas)}${starterClosing}`;
 
-/** The .env.example that `kdflow init` writes. */
-export const starterEnv: string = `# Copy this file to .env, fill it in, and keep that copy out of version control.
-
-KINGDEE_URL=https://erp.example.com/k3cloud
+export const starterKingdeeEnv: string = `KINGDEE_URL=https://erp.example.com/k3cloud
 # Galaxy shows these four under 第三方系统登录授权 (third-party login authorisation).
 KINGDEE_ACCT_ID=
 KINGDEE_USERNAME=
 KINGDEE_APP_ID=
 KINGDEE_APP_SECRET=
+`;
 
+/** The .env.example that `kdflow init` writes. */
+export const starterEnv: string = `# Copy this file to .env, fill it in, and keep that copy out of version control.
+
+${starterKingdeeEnv}
 # To any host but this machine, kdflow uses TLS. If it does not trust the certificate, kdflow check says what to add.
 MYSQL_URL=mysql://kdflow:your-password@localhost:3306/kingdee
 `;

@@ -13,7 +13,7 @@ export type Probe = Pick<BillQuery, 'form' | 'fields'>;
 const SAME_CLOCK = 2000;
 const NOTABLE_DRIFT = 60_000;
 /** For a connection that no strategy reads yet. */
-const ANY_FORM = { form: 'BD_MATERIAL', fields: ['FMATERIALID'] };
+export const ANY_FORM: Probe = { form: 'BD_MATERIAL', fields: ['FMATERIALID'] };
 
 export async function* checkLogin(systems: Systems, connection: KingdeeConnection, probes: Probe[]): Findings {
   if (connection.type === 'galaxy') return yield* checkGalaxy(systems.galaxy(connection.name), [...probes, ANY_FORM]);

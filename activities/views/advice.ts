@@ -4,7 +4,10 @@ import type { Lack } from '../../strategies/view-model.js';
 import type { DescribedView } from './dictionary.js';
 import { refusing } from './lacks.js';
 
-export function adviceFor(config: Config, { name, lacks, emptyColumns }: DescribedView): string[] {
+export function adviceFor(
+  config: Config,
+  { name, lacks, emptyColumns }: Pick<DescribedView, 'name' | 'lacks' | 'emptyColumns'>,
+): string[] {
   const { file, kept } = config.businessViews.find((view) => view.name === name)!;
   const those = (...whys: Lack['why'][]): Lack[] => refusing(lacks).filter(({ why }) => whys.includes(why));
   const listed = (names: (string | undefined)[], between = ', '): string => [...new Set(names)].join(between);

@@ -5,9 +5,9 @@ import { plural } from '../../activities/contract/words.js';
 import { groupBy } from '../../activities/runtime/collections.js';
 import { ok, type Finding } from '../../activities/runtime/findings.js';
 import { chooseStrategies, takingStrategies } from '../choose.js';
+import { describeFindings } from '../findings.js';
 import { examples, EXIT, type Commands, type Invocation } from '../invocation.js';
 import { progressDisplay } from '../progress.js';
-import { hanging, paragraph } from '../table.js';
 
 type Section = Omit<ConfigSection, 'kind'> & { kind: ConfigSection['kind'] | 'webhook' };
 
@@ -19,7 +19,6 @@ const HEADINGS: Record<Section['kind'], string> = {
   tables: 'Tables in',
   webhook: 'Notices to',
 };
-const MARKS: Record<Finding['level'], string> = { ok: 'ok     ', notice: 'notice ', problem: 'PROBLEM' };
 
 /** Past this many strategies, all that is in order would fill pages, and hide what is not. */
 const MOST_IN_FULL = 6;
@@ -41,21 +40,16 @@ export const checkCommand: Commands = (program, invocation) => {
     .action((typed: string[], options: Options) => check(invocation, typed, options));
 };
 
-function describe(heading: string, findings: Finding[]): string {
-  return [
-    paragraph(heading),
-    ...findings.map(({ level, message }) => hanging(`  ${MARKS[level]}  `, message)),
-    '',
-  ].join('\n');
-}
-
 /** What is not in order, said once for the strategies that share it. */
 function sumUp(sections: Section[]): string[] {
   const remarks = ({ findings }: Section): Finding[] => findings.filter(({ level }) => level !== 'ok');
   const fine = ok('Nothing to remark on. For rows, costs and schedules: kdflow check --verbose');
   return [...groupBy(sections, (section) => JSON.stringify(remarks(section))).values()].map((same) => {
     const [names, findings] = [same.map(({ name }) => name).join(', '), remarks(same[0]!)];
-    return describe(`${same.length > 1 ? 'Strategies' : 'Strategy'} ${names}`, findings.length > 0 ? findings : [fine]);
+    return describeFindings(
+      `${same.length > 1 ? 'Strategies' : 'Strategy'} ${names}`,
+      findings.length > 0 ? findings : [fine],
+    );
   });
 }
 
@@ -74,7 +68,7 @@ async function check(invocation: Invocation, typed: string[], options: Options):
       sections.push(section);
       if (json) continue;
       const checked = sections.filter((one) => one.kind === 'strategy');
-      if (!isBrief || kind !== 'strategy') terminal.print(describe(`${HEADINGS[kind]} ${name}`, findings));
+      if (!isBrief || kind !== 'strategy') terminal.print(describeFindings(`${HEADINGS[kind]} ${name}`, findings));
       else if (checked.length < strategies.length)
         display.show(
           'check',
@@ -89,7 +83,7 @@ async function check(invocation: Invocation, typed: string[], options: Options):
     if (sendTest || (config.webhook && choice.all)) {
       const findings = [await checkWebhook(systems.hub, config, sendTest)];
       sections.push({ kind: 'webhook', name: 'the webhook', findings });
-      if (!json) terminal.print(describe(`${HEADINGS.webhook} the webhook`, findings));
+      if (!json) terminal.print(describeFindings(`${HEADINGS.webhook} the webhook`, findings));
     }
   }).finally(() => display.stop());
 

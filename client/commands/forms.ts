@@ -4,7 +4,7 @@ import { findForms } from '../../activities/admin/check/find-form.js';
 import { withLocalSystems } from '../../activities/admin/local-systems.js';
 import { Fault } from '../../activities/runtime/fault.js';
 import { builtIns, builtInText, readBuiltInName } from '../../strategies/built-ins.js';
-import type { Config } from '../../strategies/model.js';
+import { valueAt } from '../../strategies/problems.js';
 import { examples, EXIT, type Commands } from '../invocation.js';
 import { table } from '../table.js';
 
@@ -75,8 +75,8 @@ function builtInNamed(typed: string): string {
   }
 }
 
-export function chooseConnection({ connections }: Config, typed?: string): string {
-  const names = Object.keys(connections).filter((name) => connections[name]!.type === 'galaxy');
+export function chooseConnection({ connections }: { connections: Record<string, unknown> }, typed?: string): string {
+  const names = Object.keys(connections).filter((name) => valueAt(connections, name, 'type') === 'galaxy');
   const [chosen, another] = names.filter((name) => typed === undefined || name === typed);
   if (chosen && !another) return chosen;
   throw new Fault(

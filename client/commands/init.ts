@@ -29,19 +29,10 @@ export const initCommand: Commands = (program, invocation) => {
     .action(({ area }: { area?: string[] }) => {
       const { terminal, configFile } = invocation;
       const areas = area && readAreas(area);
-      const folder = dirname(configFile);
-      const files: [string, string][] = [
-        [configFile, starterConfig(areas)],
-        [join(folder, '.env.example'), starterEnv],
-        [join(folder, SCHEMA_FILE), `${JSON.stringify(configJsonSchema(), null, 2)}\n`],
-      ];
-      const kept = files.flatMap(([file, content]) => (writeNew(file, content) ? [] : file));
-      for (const [file] of files) {
-        terminal.print(kept.includes(file) ? `Kept ${file}, which was already there` : `Wrote ${file}`);
-      }
-      terminal.print(ignoreEnv(join(folder, '.gitignore')));
+      const isNew = writeNew(configFile, starterConfig(areas));
+      terminal.print([describeWrite(configFile, isNew), ...writeBesideConfig(dirname(configFile))].join('\n'));
       const name = basename(configFile);
-      if (areas && kept.includes(configFile)) {
+      if (areas && !isNew) {
         return terminal.print(`\nAdd these under strategies in ${name}:\n\n${starterStrategies(areas).trimEnd()}`);
       }
       terminal.print(`
@@ -54,8 +45,21 @@ Next:
     });
 };
 
+const describeWrite = (file: string, isNew: boolean): string =>
+  isNew ? `Wrote ${file}` : `Kept ${file}, which was already there`;
+
+/** The files that go with a config. Returns what it did. */
+export function writeBesideConfig(folder: string): string[] {
+  const files: [string, string][] = [
+    [join(folder, '.env.example'), starterEnv],
+    [join(folder, SCHEMA_FILE), `${JSON.stringify(configJsonSchema(), null, 2)}\n`],
+  ];
+  const written = files.map(([file, content]) => describeWrite(file, writeNew(file, content)));
+  return [...written, ignoreEnv(join(folder, '.gitignore'))];
+}
+
 /** By their English or their Chinese names, with spaces or commas between. */
-function readAreas(given: string[]): string[] {
+export function readAreas(given: string[]): string[] {
   const words = given.flatMap((text) => text.split(/[\s,，、]+/)).filter(Boolean);
   const chosen = (words.length > 0 ? words : ['']).flatMap((word) => {
     if (sameName(word, 'all') || word === '全部') return EVERY_AREA;

@@ -2,7 +2,9 @@ import { once } from 'node:events';
 import { readFile, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { InvalidArgumentError, Option } from 'commander';
+import { IANAZone } from 'luxon';
 import { Fault } from '../../activities/runtime/fault.js';
+import { DIFFERENCES, TEST_BILL } from '../../sandbox/practice/differences.js';
 import type { Practice, PracticeOptions } from '../../sandbox/practice/index.js';
 import { examples, type Commands } from '../invocation.js';
 import { writeNew } from '../write-new.js';
@@ -33,12 +35,27 @@ export const simulateCommand: Commands = (program, invocation) => {
         .preset('1/3')
         .argParser(share),
     )
+    .addOption(
+      new Option(
+        '--test-bill [seconds]',
+        `edit, audit and delete the order ${TEST_BILL} again and again, for survey --watch`,
+      )
+        .preset('15')
+        .argParser(between(1, 3600)),
+    )
+    .option('--page-cap <rows>', 'the most rows that Galaxy gives in a page; 2000 by default', between(10, 10_000))
+    .addOption(new Option('--counts <how>', 'how Galaxy counts').choices(['lines', 'bills', 'refused', 'wrong']))
+    .option('--clock-ahead <seconds>', "how far Galaxy's clock is ahead, or behind", between(-86_400, 86_400))
+    .option('--zone <zone>', "Galaxy's time zone; Asia/Shanghai by default", zone)
+    .option('--calls-per-minute <count>', 'the most calls that Galaxy takes', between(1, 1_000_000))
+    .addOption(new Option('--differs <ways...>', 'other ways in which Galaxy differs').choices(DIFFERENCES))
     .addHelpText(
       'after',
       examples(
         'kdflow simulate --services --write',
         'kdflow simulate --print config --write',
         'kdflow simulate --all-changes --lacking',
+        'kdflow simulate --page-cap 500 --counts bills --differs masks own-forms',
       ),
     )
     .action(async ({ lacking = 0, ...flags }: Flags) => {
@@ -69,9 +86,14 @@ export const simulateCommand: Commands = (program, invocation) => {
 const between =
   (least: number, most: number) =>
   (text: string): number => {
-    if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
+    if (/^-?\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
     throw new InvalidArgumentError(`It must be a whole number from ${least} to ${most}.`);
   };
+
+function zone(text: string): string {
+  if (/^UTC$|\//.test(text) && IANAZone.isValidZone(text)) return text;
+  throw new InvalidArgumentError('It must be a zone such as Asia/Tokyo.');
+}
 
 function share(text: string): number {
   const [, above, below = 1, percent] = /^(\d*\.?\d+)(?:\/(\d+)|(%))?$/.exec(text) ?? [];

@@ -15,7 +15,7 @@ import { comparableOf, compileFilter, type Filter as Conditions } from './filter
 import type { Random } from './random.js';
 import type { Bill, Line, Table } from './table.js';
 import type { Tenant } from './tenant.js';
-import { Refusal, type GalaxyCall } from './types.js';
+import { Refusal, type GalaxyCall, type GalaxySettings } from './types.js';
 import { toPlain, type PlainValue } from './values.js';
 
 interface OrderKey {
@@ -39,8 +39,8 @@ export function runQuery(tenant: Tenant, call: GalaxyCall, seesNothing: boolean)
   const columns = counting ? [] : call.fields.map((key) => shownColumn(tenant, table, key));
   const named = new Map<string, Column>();
   const resolve = (key: string): Column => named.set(key, visibleColumn(tenant, table, key)).get(key) as Column;
-  const conditions = compileFilter(parseFilter(call.filter), table, resolve);
-  const order = parseOrder(call.order, resolve);
+  const conditions = compileFilter(parseFilter(withDatesAsTaken(call.filter, settings.datesInFilters)), table, resolve);
+  const order = parseOrder(settings.ignores === 'order' ? '' : call.order, resolve);
   const join = joinOf([...columns, ...named.values()]);
   const filter = { ...conditions, permitted: permission(tenant, table, join) };
   if (seesNothing) filter.spans = [];
@@ -48,14 +48,25 @@ export function runQuery(tenant: Tenant, call: GalaxyCall, seesNothing: boolean)
   if (counting) {
     if (settings.count === 'unsupported') throw unknownField('count(1)');
     if (call.limit !== 0) throw new Refusal(6, '数据库执行异常');
-    return { body: Buffer.from(`[[${count(table, filter, settings.count === 'lines')}]]`), rows: 1 };
+    const total = settings.count === 'wrong' ? table.bills.length : count(table, filter, settings.count === 'lines');
+    return { body: Buffer.from(`[[${total}]]`), rows: 1 };
   }
+  if (settings.abovePageCap === 'refused' && call.limit > settings.pageCap) throw new Refusal(8, '参数Limit超出范围。');
 
   const joinsLines = !!filter.lineTest || [...columns, ...order.map((key) => key.column)].some((c) => c.onLine);
   const size = Math.min(call.limit || Infinity, settings.pageCap, (call.topRowCount || Infinity) - call.startRow);
-  const rows = select({ table, filter, order, joinsLines, join, skip: call.startRow, size }, tenant.scrambler);
+  const skip = settings.ignores === 'startRow' ? 0 : call.startRow;
+  const rows = select({ table, filter, order, joinsLines, join, skip, size }, tenant.scrambler);
   const names = call.operation.toLowerCase() === 'billquery' ? call.fields : undefined;
   return { body: encodeRows(rows, columns, names), rows: rows.length };
+}
+
+function withDatesAsTaken(filter: string, taken: GalaxySettings['datesInFilters']): string {
+  if (taken === 'exact') return filter;
+  return filter.replace(/'(\d{4}-\d\d-\d\d)([T ][\d:]+)?(\.\d+)?'/g, (_, day: string, time = '') => {
+    if (taken === 'refused') throw new Refusal(4, 'GetRealExpress error');
+    return `'${day}${taken === 'seconds' ? time : ''}'`;
+  });
 }
 
 function parseOrder(order: string, resolve: (key: string) => Column): OrderKey[] {

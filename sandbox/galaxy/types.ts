@@ -20,6 +20,12 @@ export const DEFAULT_CREDENTIALS: GalaxyCredentials = {
 export interface GalaxySettings {
   /** Pages are cut to this many rows, silently. */
   pageCap: number;
+  /** What becomes of a query that asks for more. */
+  abovePageCap: 'cut' | 'refused';
+  /** A part of every query that has no effect. */
+  ignores?: 'order' | 'startRow';
+  /** A date in a filter is taken as it is, without its fraction of a second, without its time of day, or not at all. */
+  datesInFilters: 'exact' | 'seconds' | 'days' | 'refused';
   /** The time spent building a reply counts within it. */
   latency: Latency;
   /** Queries beyond this many in sixty seconds get MsgCode 14. */
@@ -39,8 +45,8 @@ export interface GalaxySettings {
   dataCenterList: 'plain' | 'gzip' | 'blocked';
   /** What a query without a live session gets, in place of MsgCode 1. */
   deadSession?: CannedReply;
-  /** `count(1)` counts lines when the filter names a line field (`lines`), always counts bills, or is refused. */
-  count: 'lines' | 'headersOnly' | 'unsupported';
+  /** `count(1)` counts lines when the filter names a line field (`lines`), always counts bills, is refused, or ignores the filter. */
+  count: 'lines' | 'headersOnly' | 'unsupported' | 'wrong';
   /** The entry id in the one row of a bill that has no lines. */
   emptyEntryId: null | 0;
   /** The sub-row's id in the one row of a line that has none, and the source ids of a line with no link. */
@@ -58,6 +64,8 @@ export interface GalaxySettings {
 
 export const DEFAULT_SETTINGS: GalaxySettings = {
   pageCap: 2000,
+  abovePageCap: 'cut',
+  datesInFilters: 'exact',
   latency: {},
   callsPerMinute: Infinity,
   clockOffsetMs: 0,

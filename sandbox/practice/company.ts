@@ -4,8 +4,9 @@ import { startCosmic, type Cosmic } from '../cosmic/index.js';
 import { ALL_TRADE, DATED_TRADE, startGalaxy, type Galaxy } from '../galaxy/index.js';
 import { Random } from '../galaxy/random.js';
 import { DEFAULT_SETTINGS } from '../galaxy/types.js';
+import { serverOf, type ServerOptions } from './differences.js';
 
-export interface CompanyOptions {
+export interface CompanyOptions extends ServerOptions {
   /** Galaxy's. Cosmic takes the next. With 0, any two that are free. */
   port: number;
   /** How many sales orders. The other bills are in proportion. */
@@ -28,14 +29,18 @@ export interface Company {
 const MONTHS = 6;
 const RECORDS = ['BD_MATERIAL', 'BD_Customer', 'BD_Supplier', 'BD_Empinfo', 'ENG_BOM'];
 
-export async function startCompany({ port, bills, seed, lacking, allChanges }: CompanyOptions): Promise<Company> {
+export async function startCompany(options: CompanyOptions): Promise<Company> {
+  const { port, bills, seed, lacking, allChanges, zone = DEFAULT_SETTINGS.timeZone, clockAhead = 0 } = options;
+  const server = serverOf(options);
   // The past ends at midnight, so a second start on one day serves the same past.
-  const clockStoppedAt = DateTime.now().setZone(DEFAULT_SETTINGS.timeZone).startOf('day').toMillis();
+  const clockStoppedAt = DateTime.now().plus({ seconds: clockAhead }).setZone(zone).startOf('day').toMillis();
   const galaxy = await startGalaxy({
     ...{ port, seed, lacking, clockStoppedAt, company: { orders: bills, months: MONTHS } },
     ...{ unknownKeys: 'accepted', writeBackMovesModifyDate: !allChanges },
+    ...server.options,
   });
   galaxy.settings.clockStoppedAt = undefined;
+  server.change(galaxy);
   const cosmic = await startCosmic({ port: port && port + 1, orders: bills }).catch(async (error: unknown) => {
     await galaxy.stop();
     throw error;

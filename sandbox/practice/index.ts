@@ -2,12 +2,15 @@
 import mysql from 'mysql2/promise';
 import { startMysql, startTemporal } from '../services/index.js';
 import { startCompany, type CompanyOptions } from './company.js';
+import { testBill } from './differences.js';
 import { configFile, connectionsBlock, envFile, type Services } from './settings.js';
 
 export interface PracticeOptions extends CompanyOptions {
   changesPerMinute: number;
   /** Also starts MySQL and Temporal. */
   services: boolean;
+  /** Takes a test bill through its steps, with this many seconds for each. */
+  testBill?: number;
 }
 
 export interface Practice {
@@ -49,6 +52,7 @@ export async function startPractice(options: PracticeOptions): Promise<Practice>
     const company = await started(startCompany(options));
     const services = options.services ? await startServices() : undefined;
     if (options.changesPerMinute > 0) every(MINUTE / options.changesPerMinute, company.change);
+    if (options.testBill) every(options.testBill * 1000, testBill(company.galaxy));
     // The simulators log every call, for tests. Here that would only fill the memory.
     for (const { stats } of [company.galaxy, company.cosmic]) every(MINUTE, () => stats.reset());
     return {

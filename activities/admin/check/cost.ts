@@ -59,3 +59,8 @@ export function judgeCost({ callsPerDay = Infinity }: KingdeeConnection, total: 
     ? problem(`${over}. The syncs alone would use it up before the day is over: schedule them less often.`)
     : notice(`${over}, so reconciles will wait for the next day. Schedule them less often.`);
 }
+
+export function sumOfCosts(costs: Cost[]): Cost {
+  const sum = (part: keyof Cost): number => costs.reduce((total, cost) => total + cost[part], 0);
+  return { calls: sum('calls'), rows: sum('rows'), idleCalls: sum('idleCalls') };
+}

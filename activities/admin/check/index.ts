@@ -20,7 +20,7 @@ import type { Hub } from '../apply/hub.js';
 import { planHub, type HubPlan } from '../apply/index.js';
 import { repeatsIn, type ApplyStep } from '../apply/step.js';
 import { checkConnection } from './connections.js';
-import { dailyCost, describeCost, judgeCost, type Cost, type Known } from './cost.js';
+import { dailyCost, describeCost, judgeCost, sumOfCosts, type Cost, type Known } from './cost.js';
 import { checkPrivileges } from './privileges.js';
 import { checkViews } from './views.js';
 
@@ -96,8 +96,7 @@ function* describeCalls({ systems, costs }: Checking): Generator<Section> {
   for (const name of Object.keys(systems.config.connections)) {
     const own = [...costs].filter(([{ from }]) => from === name);
     if (own.length === 0) continue;
-    const sum = (part: keyof Cost): number => own.reduce((total, [, cost]) => total + cost[part], 0);
-    const total = { calls: sum('calls'), rows: sum('rows'), idleCalls: sum('idleCalls') };
+    const total = sumOfCosts(own.map(([, cost]) => cost));
     yield { kind: 'calls', name, findings: [judgeCost(kingdeeOf(systems.config, own[0]![0]), total)] };
   }
 }

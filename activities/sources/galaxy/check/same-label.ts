@@ -13,9 +13,18 @@ const SAME_TYPE: Partial<Record<Column['type'], Column['type']>> = {
 const kindOf = (type: Column['type']): Column['type'] => SAME_TYPE[type] ?? type;
 
 /** A reference's columns add a word to its label, and so does Kingdee at times. */
+const ADDED_WORD = /(?<=.)(内码|编码|名称|id|code|name)$/i;
+
 function plainLabel(label: string, isReference: boolean): string {
   const plain = label.normalize('NFKC').replace(/\s+/g, '').toLowerCase();
-  return isReference ? plain.replace(/(?<=.)(内码|编码|名称|id|code|name)$/, '') : plain;
+  return isReference ? plain.replace(ADDED_WORD, '') : plain;
+}
+
+/** What the mirror calls a field, or a reference. */
+export function labelOfKey({ columns }: Mirror, key: string): string {
+  const reading = columns.filter(({ from }) => sameName(from, key) || sameName(ownKeyOf(from), key));
+  const label = reading.find((column) => column.label)?.label ?? '';
+  return reading.some(({ from }) => !sameName(from, key)) ? label.replace(ADDED_WORD, '') : label;
 }
 
 /** The one field with the label and the type of this key's column, in the same part of the bill, that no column reads. */
