@@ -47,6 +47,7 @@ export async function measureExports({ config: file, run }, lines: number, show,
   show("the mysql client's dump", `${dumping.toFixed(1)} s`);
   show('.csv', `${exporting.toFixed(1)} s, ${csv.size} MB`);
   figure("of the dump's time", exporting / dumping, (ratio) => `${ratio.toFixed(2)} times`);
+  show('.csv of no rows', `${(await exported('none.csv', 0, '--where', 'id<0')).seconds.toFixed(1)} s`);
   const xlsx = await exported('a.xlsx');
   show('.xlsx', `${xlsx.seconds.toFixed(1)} s, ${xlsx.size} MB`);
 

@@ -11,7 +11,7 @@ export interface CsvColumn extends Pick<Column, 'type'> {
 
 const [TAB, LF, CR, QUOTE, COMMA, POINT, ZERO] = [9, 10, 13, 34, 44, 46, 48];
 /** Without it, Excel reads the file in the computer's own encoding. */
-const BOM = Buffer.from('\uFEFF');
+const BOM = '\uFEFF';
 const EXCELS_DIGITS = 15;
 const DAY_LENGTH = 10;
 const MIDNIGHT = Buffer.from(' 00:00:00');
@@ -47,49 +47,28 @@ function isConverted(bytes: Buffer, start: number, end: number): boolean {
   return IS_CONVERTED.test(bytes.toString('utf8', start, Math.min(end, start + BYTES_TESTED)));
 }
 
-class CsvPiece {
-  private out: Buffer;
-  private at = 0;
-
-  constructor(size: number) {
-    this.out = Buffer.allocUnsafe(size);
+/** Returns where the cell ends in `out`. A tab keeps a cell text, and shows as nothing. Quotes alone do not. */
+function copyCell(bytes: Buffer, start: number, end: number, keepsText: boolean, out: Buffer, place: number): number {
+  let at = place;
+  let from = start;
+  for (; !keepsText && from < end; from++) {
+    const byte = bytes[from]!;
+    if (byte <= COMMA && (byte === COMMA || byte === QUOTE || byte === LF || byte === CR)) break;
+    out[at++] = byte;
   }
+  if (from === end) return at;
+  at = place;
+  out[at++] = QUOTE;
+  if (keepsText) out[at++] = TAB;
+  for (from = start; from < end; from++) if ((out[at++] = bytes[from]!) === QUOTE) out[at++] = QUOTE;
+  out[at++] = QUOTE;
+  return at;
+}
 
-  get bytes(): Buffer {
-    return this.out.subarray(0, this.at);
-  }
-
-  private makeRoom(more: number): void {
-    if (this.at + more > this.out.length) this.out = Buffer.concat([this.bytes], 2 * (this.at + more));
-  }
-
-  /** A tab keeps a cell text, and shows as nothing. Quotes alone do not. */
-  add(bytes: Buffer, start: number, end: number, keepsText: boolean): void {
-    this.makeRoom(2 * (end - start) + 3);
-    const { out } = this;
-    let [at, from] = [this.at, start];
-    if (!keepsText) {
-      for (; from < end; from++) {
-        const byte = bytes[from]!;
-        if (byte <= COMMA && (byte === COMMA || byte === QUOTE || byte === LF || byte === CR)) break;
-        out[at++] = byte;
-      }
-    }
-    if (from < end) {
-      at = this.at;
-      out[at++] = QUOTE;
-      if (keepsText) out[at++] = TAB;
-      for (from = start; from < end; from++) if ((out[at++] = bytes[from]!) === QUOTE) out[at++] = QUOTE;
-      out[at++] = QUOTE;
-    }
-    this.at = at;
-  }
-
-  endCell(isLast: boolean): void {
-    this.makeRoom(2);
-    if (isLast) this.out[this.at++] = CR;
-    this.out[this.at++] = isLast ? LF : COMMA;
-  }
+function cellOfWords(words: string, raw?: boolean): Buffer {
+  const bytes = Buffer.from(words);
+  const out = Buffer.alloc(2 * bytes.length + 3);
+  return out.subarray(0, copyCell(bytes, 0, bytes.length, !raw && isConverted(bytes, 0, bytes.length), out, 0));
 }
 
 /** Where a decimal or a time ends, without the last zeros of its fraction. */
@@ -101,13 +80,71 @@ function endOfDigits(bytes: Buffer, start: number, end: number): number {
   return end;
 }
 
-/** Midnight is left out. A time with a fraction stays text, or Excel would show its minutes and seconds alone. */
-function addTime(piece: CsvPiece, bytes: Buffer, start: number, end: number): void {
-  const last = endOfDigits(bytes, start, end);
-  const hasFraction = last - start > DAY_LENGTH + MIDNIGHT.length;
-  let same = 0;
-  while (same < MIDNIGHT.length && bytes[start + DAY_LENGTH + same] === MIDNIGHT[same]) same++;
-  piece.add(bytes, start, same === MIDNIGHT.length && !hasFraction ? start + DAY_LENGTH : last, hasFraction);
+function holds(bytes: Buffer, start: number, end: number, wanted: Buffer): boolean {
+  if (end - start !== wanted.length) return false;
+  for (let at = start; at < end; at++) if (bytes[at] !== wanted[at - start]) return false;
+  return true;
+}
+
+const [PLAIN, TEXT, DECIMAL, INTEGER, TIME] = [0, 1, 2, 3, 4];
+const KINDS: Record<Column['type'], number> = {
+  ...{ text: TEXT, longtext: TEXT, id: TEXT, month: TEXT },
+  ...{ decimal: DECIMAL, integer: INTEGER, datetime: TIME, date: PLAIN, boolean: PLAIN },
+};
+
+interface Layout {
+  kinds: Uint8Array;
+  /** For each column, its codes and the cells that stand for them. */
+  codes: { code: Buffer; cell: Buffer }[][];
+  /** The most bytes that one byte of MySQL's can become. */
+  growth: number;
+}
+
+/** Returns how many rows it wrote into `out`, and how many bytes. */
+function convert(bytes: Buffer, { kinds, codes }: Layout, out: Buffer): { rows: number; size: number } {
+  let [rows, at] = [0, 0];
+  for (const cell = new CellReader(bytes); cell.hasMore; rows++) {
+    for (let column = 0; column < kinds.length; column++) {
+      if (column > 0) out[at++] = COMMA;
+      if (!cell.next()) continue;
+      const { start } = cell;
+      let { end } = cell;
+      const known = codes[column]!;
+      let meant = 0;
+      while (meant < known.length && !holds(bytes, start, end, known[meant]!.code)) meant++;
+      if (meant < known.length) {
+        const words = known[meant]!.cell;
+        for (let from = 0; from < words.length; from++) out[at++] = words[from]!;
+        continue;
+      }
+      const kind = kinds[column];
+      let keepsText = false;
+      if (kind === TEXT) keepsText = isConverted(bytes, start, end);
+      else if (kind === INTEGER) keepsText = end - start > EXCELS_DIGITS;
+      else if (kind !== PLAIN) end = endOfDigits(bytes, start, end);
+      if (kind === TIME) {
+        // Excel would show a time that has a fraction as its minutes and seconds alone.
+        keepsText = end - start > DAY_LENGTH + MIDNIGHT.length;
+        if (holds(bytes, start + DAY_LENGTH, end, MIDNIGHT)) end = start + DAY_LENGTH;
+      }
+      at = copyCell(bytes, start, end, keepsText, out, at);
+    }
+    out[at++] = CR;
+    out[at++] = LF;
+  }
+  return { rows, size: at };
+}
+
+function layoutOf(columns: CsvColumn[], raw?: boolean): Layout {
+  const codes = columns.map(({ words = [] }) =>
+    [...words].map(([code, means]) => ({ code: Buffer.from(code), cell: cellOfWords(means) })),
+  );
+  return {
+    kinds: Uint8Array.from(columns, ({ type }) => (raw && type !== 'decimal' ? PLAIN : KINDS[type])),
+    codes,
+    // At worst, a cell of one character takes two bytes, and becomes seven with its quotes, its tab and the line's end.
+    growth: Math.max(4, ...codes.flat().map(({ code, cell }) => Math.ceil((cell.length + 2) / (code.length + 1)))),
+  };
 }
 
 /** `pieces` have whole rows, as MySQL sends them. `raw` is for programs, which get each text exactly as it is. */
@@ -116,46 +153,14 @@ export async function* csvOf(
   pieces: AsyncIterable<Buffer>,
   { raw, onRows }: { raw?: boolean; onRows: (count: number) => void },
 ): AsyncGenerator<Buffer> {
-  const last = columns.length - 1;
-  const addWords = (piece: CsvPiece, words: Buffer): void =>
-    piece.add(words, 0, words.length, !raw && isConverted(words, 0, words.length));
-
-  const head = new CsvPiece(0);
-  for (const [index, { heading }] of columns.entries()) {
-    addWords(head, Buffer.from(heading));
-    head.endCell(index === last);
-  }
-  yield raw ? head.bytes : Buffer.concat([BOM, head.bytes]);
-
-  const isDecimal = columns.map(({ type }) => type === 'decimal');
-  const isTime = columns.map(({ type }) => !raw && type === 'datetime');
-  const isInteger = columns.map(({ type }) => !raw && type === 'integer');
-  const isText = columns.map(({ type }) => !raw && ['text', 'longtext', 'id', 'month'].includes(type));
-  const spelled = columns.map(
-    ({ words }) => words && new Map([...words].map(([code, one]) => [code, Buffer.from(one)])),
-  );
-
-  function convert(bytes: Buffer): Buffer {
-    const piece = new CsvPiece(bytes.length + (bytes.length >> 2));
-    let rows = 0;
-    for (const cell = new CellReader(bytes); cell.hasMore; rows++) {
-      for (let index = 0; index <= last; index++) {
-        if (cell.next()) {
-          const { start, end } = cell;
-          const words = spelled[index]?.get(
-            end - start === 1 ? String.fromCharCode(bytes[start]!) : bytes.toString('utf8', start, end),
-          );
-          if (words) addWords(piece, words);
-          else if (isText[index]) piece.add(bytes, start, end, isConverted(bytes, start, end));
-          else if (isTime[index]) addTime(piece, bytes, start, end);
-          else if (isDecimal[index]) piece.add(bytes, start, endOfDigits(bytes, start, end), false);
-          else piece.add(bytes, start, end, isInteger[index]! && end - start > EXCELS_DIGITS);
-        }
-        piece.endCell(index === last);
-      }
-    }
+  const headings = columns.map(({ heading }) => cellOfWords(heading, raw).toString());
+  yield Buffer.from(`${raw ? '' : BOM}${headings.join(',')}\r\n`);
+  const layout = layoutOf(columns, raw);
+  let out = Buffer.alloc(0);
+  for await (const bytes of pieces) {
+    if (out.length < layout.growth * bytes.length) out = Buffer.allocUnsafe(layout.growth * bytes.length);
+    const { rows, size } = convert(bytes, layout, out);
     onRows(rows);
-    return piece.bytes;
+    yield Buffer.from(out.subarray(0, size));
   }
-  for await (const bytes of pieces) yield convert(bytes);
 }
