@@ -83,8 +83,8 @@ export const exportCommand: Commands = (program, invocation) => {
       'after',
       examples(
         'kdflow export net_sales --month 2026-03 --out sales.xlsx',
-        'kdflow export net_sales --group-by customer --sum amount --order amount:desc --out customers.xlsx',
-        'kdflow export transfer-out --where "FStockOrgID_FNumber=100" --out transfers.csv',
+        'kdflow export net_sales --group-by customer --sum amount --out sums.xlsx',
+        'kdflow export transfer-out --where "FQty>100" --out large.csv',
       ),
     )
     .action((table: string, options: Options) => runExport(invocation, table, options));
