@@ -23,6 +23,7 @@ import { previewCommand } from './commands/preview.js';
 import { proveCommands } from './commands/prove.js';
 import { runsCommand } from './commands/runs.js';
 import { simulateCommand } from './commands/simulate.js';
+import { startCommand } from './commands/start.js';
 import { statusCommand } from './commands/status.js';
 import { surveyCommand } from './commands/survey.js';
 import { tieOutsCommand } from './commands/tie-outs.js';
@@ -51,6 +52,7 @@ const COMMANDS: Commands[] = [
   previewCommand,
   formsCommand,
   fieldsCommand,
+  startCommand,
   applyCommand,
   workerCommand,
   healthCommand,

@@ -30,10 +30,16 @@ export interface Serving {
   secrets: string[];
 }
 
+interface Hooks {
+  onReady?: () => void;
+  /** Ends them all when it settles. */
+  until?: Promise<void>;
+}
+
 const LOOK_AT_LEAST_EVERY = 2000;
 
 /** Starts them in order, and returns once all have stopped, on SIGTERM or SIGINT. */
-export async function serve(serving: Serving, starts: StartService[], onReady?: () => void): Promise<void> {
+export async function serve(serving: Serving, starts: StartService[], { onReady, until }: Hooks = {}): Promise<void> {
   const stopping = new AbortController();
   const stop = (): void => stopping.abort();
   const stopped = once(stopping.signal, 'abort');
@@ -46,7 +52,11 @@ export async function serve(serving: Serving, starts: StartService[], onReady?: 
     if (stopping.signal.aborted) return;
     onReady?.();
     following = followApplies(serving, services, stopping.signal);
-    await Promise.race([stopped, following, ...services.flatMap(({ ended }) => ended ?? [])]);
+    await Promise.race([
+      stopped,
+      following,
+      ...[until, ...services.map(({ ended }) => ended)].filter((one) => one !== undefined),
+    ]);
   } finally {
     stop();
     process.off('SIGTERM', stop).off('SIGINT', stop);

@@ -133,7 +133,7 @@ export async function requireApplied(db: Sql, config: Config, name: string): Pro
     ({ definition, targetState }) => definition.renamedFrom === name || targetState.renaming?.from === name,
   );
   if (!heir) throw refusal(ofJobs.notApplied(name), 'Run: kdflow apply', 'Config');
-  const advice = 'Use the applied config here, and restart the workers with it.';
+  const advice = 'Use the applied config file, here and for the workers.';
   throw refusal(ofRequests.renamed(name, heir.definition.name), advice, 'Config');
 }
 
@@ -149,7 +149,7 @@ export function asApplied(
   throw new Fault(
     'Outdated',
     `This worker's config for ${name} differs from the one that was applied, so it waits. ` +
-      'Restart the worker with the applied config, or apply its config: kdflow apply',
+      'Give the worker the applied file, or apply its own: kdflow apply',
   );
 }
 

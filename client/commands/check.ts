@@ -1,4 +1,6 @@
+import { Option } from 'commander';
 import { checkConfig, type Section as ConfigSection } from '../../activities/admin/check/index.js';
+import { checkOffline } from '../../activities/admin/check/offline.js';
 import { withLocalSystems } from '../../activities/admin/local-systems.js';
 import { checkWebhook } from '../../activities/admin/notices/webhook.js';
 import { plural } from '../../activities/contract/words.js';
@@ -27,6 +29,7 @@ interface Options {
   all?: boolean;
   verbose?: boolean;
   sendTest?: boolean;
+  offline?: boolean;
   json?: boolean;
 }
 
@@ -35,15 +38,16 @@ export const checkCommand: Commands = (program, invocation) => {
   takingStrategies(program.command('check').description(description), 'every strategy, as when none is named')
     .option('--verbose', `show every finding, also for more than ${MOST_IN_FULL} strategies`)
     .option('--send-test', 'send a test notice to the webhook')
+    .addOption(new Option('--offline', 'check only the file, with no server and no secret').conflicts('sendTest'))
     .option('--json', 'print the findings as JSON')
-    .addHelpText('after', examples('kdflow check', 'kdflow check materials', 'kdflow check --json'))
+    .addHelpText('after', examples('kdflow check', 'kdflow check materials', 'kdflow check --offline'))
     .action((typed: string[], options: Options) => check(invocation, typed, options));
 };
 
 /** What is not in order, said once for the strategies that share it. */
-function sumUp(sections: Section[]): string[] {
+function sumUp(sections: Section[], offline?: boolean): string[] {
   const remarks = ({ findings }: Section): Finding[] => findings.filter(({ level }) => level !== 'ok');
-  const fine = ok('Nothing to remark on. For rows, costs and schedules: kdflow check --verbose');
+  const fine = ok(`Nothing to remark on.${offline ? '' : ' For rows, costs and schedules: kdflow check --verbose'}`);
   return [...groupBy(sections, (section) => JSON.stringify(remarks(section))).values()].map((same) => {
     const [names, findings] = [same.map(({ name }) => name).join(', '), remarks(same[0]!)];
     return describeFindings(
@@ -54,16 +58,17 @@ function sumUp(sections: Section[]): string[] {
 }
 
 async function check(invocation: Invocation, typed: string[], options: Options): Promise<void> {
-  const { all, verbose, json, sendTest = false } = options;
+  const { all, verbose, json, offline, sendTest = false } = options;
   const { terminal } = invocation;
-  const config = invocation.config();
+  const config = invocation.config(offline ? 'nothing' : 'all');
   const choice = chooseStrategies(config, typed, { all: all ?? typed.length === 0 });
   const { strategies, only } = choice;
   const isBrief = strategies.length > MOST_IN_FULL && !verbose;
   const display = progressDisplay(terminal);
   const sections: Section[] = [];
   await withLocalSystems(config, async (systems) => {
-    for await (const section of checkConfig(systems, choice.all ? undefined : strategies)) {
+    const chosen = choice.all ? undefined : strategies;
+    for await (const section of offline ? checkOffline(config, chosen) : checkConfig(systems, chosen)) {
       const { kind, name, findings } = section;
       sections.push(section);
       if (json) continue;
@@ -77,10 +82,10 @@ async function check(invocation: Invocation, typed: string[], options: Options):
         );
       else {
         display.stop();
-        terminal.print(sumUp(checked).join('\n'));
+        terminal.print(sumUp(checked, offline).join('\n'));
       }
     }
-    if (sendTest || (config.webhook && choice.all)) {
+    if (sendTest || (config.webhook && choice.all && !offline)) {
       const findings = [await checkWebhook(systems.hub, config, sendTest)];
       sections.push({ kind: 'webhook', name: 'the webhook', findings });
       if (!json) terminal.print(describeFindings(`${HEADINGS.webhook} the webhook`, findings));
@@ -94,9 +99,11 @@ async function check(invocation: Invocation, typed: string[], options: Options):
   if (json) return terminal.json({ problems, notices, sections });
 
   const first = only ?? strategies.find(({ kind }) => kind === 'mirror' || kind === 'writeback');
-  const next = first
-    ? `Next: kdflow preview ${first.name}, then kdflow apply`
-    : 'Next, add a strategy. For any form, kdflow fields FORM --strategy prints one.';
+  const next = offline
+    ? 'No server was asked, so no login, field, filter or SQL has been tried.'
+    : first
+      ? `Next: kdflow preview ${first.name}, then kdflow apply or kdflow start`
+      : 'Next, add a strategy. For any form, kdflow fields FORM --strategy prints one.';
   const summary = `${problems > 0 ? plural(problems, 'problem') : 'No problems'}, ${plural(notices, 'notice')}.`;
   terminal.print(problems > 0 ? summary : `${summary} ${next}`);
 }

@@ -40,7 +40,7 @@ Next:
   1. Copy .env.example to .env, and fill it in. To practise: kdflow simulate --write
   2. In ${name}, remove the strategies of forms that you do not use. To list all there are: kdflow built-ins
   3. Try it all, writing nothing: kdflow check
-  4. Create the tables with kdflow apply, and start kdflow worker
+  4. Create the tables, and keep the worker and the console running: kdflow start
   5. Load them: kdflow backfill --all (with --allow-empty, if some forms truly have no bills)`);
     });
 };

@@ -113,12 +113,12 @@ function explain({ code, port, message }: NodeJS.ErrnoException & { port?: numbe
 function invitation({ galaxyUrl, cosmicUrl, services, connections }: Practice, flags: Flags): string {
   const { print, changesPerMinute: pace } = flags;
   const has = flags.write ? 'This folder now has' : 'Standard output has';
-  const env = `${has} the .env for the config that kdflow init writes.
+  const env = `${has} the .env for the config that kdflow survey or init writes.
 To use Cosmic too, or to do without a .env, put this in kdflow.yaml:
 
 ${connections}`;
   const own =
-    'It needs a MySQL and a Temporal of your own: set MYSQL_URL to an empty database.\nOr add --services, which starts both.';
+    'It needs a MySQL of your own: set MYSQL_URL to an empty database.\nOr add --services, which starts MySQL and Temporal.';
   return `
 ${print === 'env' ? env : `${has} a whole kdflow.yaml.`}
 
@@ -126,6 +126,6 @@ Galaxy       ${galaxyUrl}
 Cosmic       ${cosmicUrl}
 ${services ? `MySQL        ${services.mysqlUrl}\nTemporal UI  ${services.temporalUi}` : `\n${own}`}
 
-Next, in another terminal: ${print === 'env' ? 'kdflow init --area all, and then ' : ''}kdflow check
+Next, in another terminal: ${print === 'env' ? 'kdflow survey --write' : 'kdflow check'}, and then kdflow start
 The practice tenant is ready, and ${pace > 0 ? `makes ${pace} changes a minute` : 'changes nothing'}. Ctrl-C stops it.`;
 }

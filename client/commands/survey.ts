@@ -115,7 +115,7 @@ function nextSteps({ builtIns, config }: Survey, file: string, configFile: strin
   const steps = [
     file !== configFile && `It has none of your own strategies. Copy what you need from it into ${configFile}.`,
     'With MYSQL_URL set, try it on your database: kdflow check',
-    'Create the tables with kdflow apply, and start kdflow worker',
+    'Create the tables, and keep the worker and the console running: kdflow start',
     `Load them: kdflow backfill --all${hasEmpty ? ' (with --allow-empty, if the forms with no bills truly have none)' : ''}`,
     'Follow a test bill: kdflow survey --watch NUMBER',
   ].flatMap((step) => step || []);

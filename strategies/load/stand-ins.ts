@@ -9,7 +9,9 @@ const WORDS = 'kdflow-stand-in';
 /** By key. Any other key of an unneeded system has a default, or is optional. */
 const STAND_INS: Record<string, string> = {
   ...Object.fromEntries(
-    'username acctId accountId tenantId appId appSecret password user database'.split(' ').map((key) => [key, WORDS]),
+    'username acctId accountId tenantId appId appSecret password user database certFile keyFile'
+      .split(' ')
+      .map((key) => [key, WORDS]),
   ),
   host: 'localhost',
   secret: `whsec_${Buffer.from(WORDS.repeat(2)).toString('base64')}`,
@@ -26,27 +28,31 @@ export function withStandIns(written: unknown, variables: Environment, needs: Ne
   const typeOf = (connection?: string): string =>
     String(valueAt(filled, 'connections', connection ?? '', 'type')).toLowerCase();
   const hub = valueAt(filled, 'hub');
+  // As in a copy of .env.example, or in a build that is not trusted with its secrets.
+  const given = new Map([...variables].filter(([, value]) => value));
 
   function isNeeded([section, key]: string[]): boolean {
-    if (section === 'temporal') return key === 'taskQueue';
+    if (section === 'temporal') return needs === 'hub' && key === 'taskQueue';
     if (section === 'connections') return needs === 'hub' && typeOf(key) === 'mysql' && (hub ?? key) === key;
     return !OF_SYSTEMS.includes(section!);
   }
 
   function replace(value: unknown, path: string[]): unknown {
     if (isMapping(value)) {
-      const entries = Object.entries(value).map(([key, item]) => [key, replace(item, [...path, key])]);
-      return Object.fromEntries(entries.filter(([, item]) => item !== undefined));
+      // A key that loses its value stays, so that a misspelt one is still reported.
+      return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, replace(item, [...path, key])]));
     }
     if (isNeeded(path)) return value;
     const key = path.at(-1)!;
     // It is a file of the workers' machine.
     if (key === 'caFile' && needs === 'hub') return undefined;
     let isUnset = false;
-    substitute(value, variables, () => (isUnset = true));
+    substitute(value, given, () => (isUnset = true));
     if (!isUnset) return value;
     const type = path[0] === 'connections' ? typeOf(path[1]) : '';
     if (key === 'url' && DATABASES.includes(type)) return `${type}://${WORDS}@localhost/${WORDS}`;
+    // The keys under a connection's headers and success are the user's own.
+    if (type && path.length > 3) return WORDS;
     return Object.hasOwn(STAND_INS, key) ? STAND_INS[key] : undefined;
   }
   return replace(written, []);

@@ -138,7 +138,7 @@ async function* checkStrategy(checking: Checking, strategy: Strategy): Findings 
   });
 }
 
-function describeSchedules({ schedules }: Strategy, zone: string): Finding {
+export function describeSchedules({ schedules }: Strategy, zone: string): Finding {
   if (schedules.length === 0) return ok('It has no schedule, and runs only when asked.');
   const next = schedules.map((schedule) => {
     const times = nextRuns(schedule, schedule.job === 'sync' ? 2 : 1);

@@ -72,7 +72,7 @@ function droppedColumns({ computed }: Mirror, previous?: Mirror, shape?: TableSh
     );
 }
 
-function mergingKeys(mirror: Mirror): string[] {
+export function mergingKeys(mirror: Mirror): string[] {
   const holders = columnsHolding(mirror.columns, rowKeyField(mirror)).map(({ name }) => name);
   return mirror.uniqueKeys
     .filter((names) => !names.some((name) => holders.includes(name)))
