@@ -1,11 +1,9 @@
 // The addresses that only look. Each page reads what it shows.
 import { Router } from 'express';
 import { rateLimit } from 'express-rate-limit';
-import { readTransit, transitStrategies } from '../../activities/admin/console/transit.js';
 import { findProof, latestOfMonth } from '../../activities/months/admin/index.js';
 import { readMonth } from '../../activities/months/jobs/input.js';
 import { writeWorkbook } from '../../activities/months/workbook/index.js';
-import { field } from './fields.js';
 import { activityPage } from './pages/activity.js';
 import { billPage, searchPage } from './pages/bill.js';
 import { jobsPage } from './pages/jobs.js';
@@ -16,8 +14,9 @@ import { monthsPage } from './pages/months.js';
 import { overviewPage } from './pages/overview.js';
 import { strategyPage } from './pages/strategy.js';
 import { tieOutsPage } from './pages/tie-outs.js';
-import { transitPage } from './pages/transit.js';
 import { Refused } from './refused.js';
+import { reportsPage } from './reports/list.js';
+import { download, reportPage } from './reports/report.js';
 import { page, send, visitOf } from './respond.js';
 import { jobInTemporal } from './temporal-links.js';
 import { frame } from './words.js';
@@ -33,15 +32,6 @@ export function lookingRoutes(): Router {
     validate: false,
     handler: (_request, _response, next) => next(new Refused('tooManyTraces')),
   });
-  const transit = page(async (visit, request) => {
-    const { config, backend } = visit;
-    const isSetUp = transitStrategies(config).length > 0;
-    const read = isSetUp
-      ? await backend.shared('transit', MINUTE, () => readTransit(backend.hub(), config))
-      : undefined;
-    return transitPage(visit, read, field(request.query, 'show'), visit.page);
-  });
-
   return Router()
     .get('/', (_request, response) => send(response, overviewPage(visitOf(response))))
     .get('/pulse', (_request, response) => send(response, { title: frame.overview, content: null }))
@@ -52,7 +42,9 @@ export function lookingRoutes(): Router {
     .get('/strategies/:name/mapping', page(mappingPage))
     .get('/strategies/:name/bill', gently, page(billPage))
     .get('/bills', page(searchPage))
-    .get('/transit', transit)
+    .get('/reports', page(reportsPage))
+    .get('/reports/:name', page(reportPage))
+    .get('/reports/:name/:format', download)
     .get('/activity', page(activityPage))
     .get('/months{/:name}', page(monthsPage))
     .get('/months/:name/:month', page(monthPage))

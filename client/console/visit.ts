@@ -89,6 +89,7 @@ export const paths = {
   strategy: (name: string, page = ''): string => `/strategies/${name}${page}`,
   month: (strategy: string, month: string): string => `/months/${strategy}/${month}`,
   tieOuts: (month: string): string => `/tie-outs/${month}`,
+  report: (view: string, more = ''): string => `/reports/${encodeURIComponent(view)}${more}`,
   workbook: (proof: string): string => `/workbooks/${proof}`,
   bill: (strategy: string, number: string): string => pathWith(`/strategies/${strategy}/bill`, { number }),
 };

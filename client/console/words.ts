@@ -8,7 +8,7 @@ export const frame = {
   overview: { en: 'Overview', zh: '总览' },
   bills: { en: 'Bills', zh: '查单据' },
   months: { en: 'Months', zh: '月度核对' },
-  transit: { en: 'In transit', zh: '在途物资' },
+  reports: { en: 'Reports', zh: '报表' },
   activity: { en: 'Activity', zh: '操作记录' },
   menu: { en: 'Main menu', zh: '主菜单' },
   skip: { en: 'Skip to the content', zh: '跳到正文' },
@@ -348,46 +348,6 @@ export const ledgerStates: Record<string, Text> = {
   written: { en: 'written', zh: '已写入' },
   intended: { en: 'being written', zh: '写入中' },
   unknown: { en: 'unknown', zh: '结果未知' },
-};
-
-export const transit = {
-  title: { en: 'Goods in transit', zh: '在途物资' },
-  notSetUp: {
-    en: 'This page needs strategies for both transfer-outs and transfer-ins, and the config lacks them.',
-    zh: '此页面需要同时同步分步式调出单和分步式调入单，当前配置中还没有。',
-  },
-  doubtful: (some: string[]): Text => ({
-    en: `These figures may be wrong or behind, because of ${names(some).en}.`,
-    zh: `${names(some).zh} 的同步不正常，以下数字可能有误或滞后。`,
-  }),
-  cut: (most: number): Text => ({
-    en: `Only the oldest ${grouped(most)} rows are counted here. The view in MySQL has them all.`,
-    zh: `这里只统计了最早的 ${grouped(most)} 行，完整数据请查询 MySQL 中的视图。`,
-  }),
-  ages: (from: number, to: number): Text =>
-    to === Infinity
-      ? { en: `Over ${from - 1} days`, zh: `超过 ${from - 1} 天` }
-      : { en: `${from} to ${to} days`, zh: `${from}–${to} 天` },
-  toCheck: { en: 'To look into', zh: '待核查' },
-  billCount: (count: number): Text => ({ en: plural(count, 'bill'), zh: `${grouped(count)} 张单据` }),
-  none: { en: 'There is nothing here.', zh: '没有符合条件的记录。' },
-  age: { en: 'Days', zh: '天数' },
-  route: { en: 'From and to', zh: '调出 → 调入' },
-  material: { en: 'Material', zh: '物料' },
-  sent: { en: 'Sent', zh: '调出' },
-  received: { en: 'Received', zh: '调入' },
-  lost: { en: 'Lost', zh: '途损' },
-  left: { en: 'In transit', zh: '在途' },
-  excess: { en: 'Excess', zh: '多收' },
-};
-
-export const transitStates: Record<string, Text> = {
-  in_transit: { en: 'in transit', zh: '在途' },
-  returning: { en: 'returning', zh: '退货在途' },
-  over_received: { en: 'over-received', zh: '超收' },
-  unmatched: { en: 'unmatched', zh: '源单不符' },
-  no_source: { en: 'no source', zh: '无源单' },
-  unknown: { en: 'unknown', zh: '无法判断' },
 };
 
 export const actions = {

@@ -6,7 +6,7 @@ meaning:
 key: [line_id]
 date: date
 report:
-  columns: [bill_no, due_date, days_overdue, org, supplier, material, open_qty, open_amount, open_base_amount]
+  columns: [bill_no, date, due_date, days_overdue, org, supplier, material, open_qty, open_amount, open_base_amount]
   chart: { of: open_base_amount, by: days_overdue }
 indexes: [[bill_no], [date], [month], [due_date], [supplier], [supplier_name], [material]]
 needs: [bill_no, qty, open_qty, bill_closed, line_closed, line_ended, row_type]

@@ -6,7 +6,7 @@ meaning:
 key: [form, bill_no, line_id]
 date: date
 report:
-  columns: [bill_no, kind, due_date, days_overdue, org, party, open_amount, estimated_amount, open_base_amount]
+  columns: [bill_no, kind, date, due_date, days_overdue, org, party, open_amount, estimated_amount, open_base_amount]
   chart: { of: open_base_amount, by: days_overdue }
 indexes: [[bill_no], [date], [month], [due_date], [party], [party_name]]
 needs: [bill_no, date, due_date, party, account_type, currency, open_amount]

@@ -8,7 +8,7 @@ date: month
 report:
   columns: [material, org, warehouse, status_name, owner, method, base_qty, base_amount]
   chart: { of: base_qty, by: warehouse }
-indexes: [[material, month], [warehouse, month]]
+indexes: [[month], [material, month], [warehouse, month]]
 isHistory: true
 needs: [period, material, base_qty]
 sources:

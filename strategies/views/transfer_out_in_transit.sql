@@ -6,7 +6,7 @@ meaning:
 key: [transfer_out_no, last_transfer_in_no, direction, material, unit]
 date: date
 report:
-  columns: [transfer_out_no, date, age_days, state, from_org, to_org, material, sent_qty, received_qty, lost_qty, in_transit_qty, last_transfer_in_no]
+  columns: [transfer_out_no, date, age_days, state, from_org, to_org, material, sent_qty, received_qty, lost_qty, in_transit_qty, excess_qty, last_transfer_in_no]
   chart: { of: transfer_out_no, by: age_days }
 indexes: [[transfer_out_no], [date], [material], [from_org], [to_org]]
 namedAfter: transfer-out

@@ -7,8 +7,8 @@ key: [book, period, account]
 date: period
 report:
   columns: [account, book, opening, debit, credit, closing]
-  chart: { of: debit, by: account }
-indexes: [[period, book], [account, period], [book]]
+  chart: { of: closing, by: account }
+indexes: [[period], [account, period], [book]]
 needs: [book_id, book, year, period_no, account, opening, debit, credit, closing]
 sources:
   gl-balances:

@@ -1,9 +1,11 @@
 // Prints the figures of docs/reference/performance.md. It asserts no time, and runs only with KDFLOW_MEASURE set.
 import { expect, test } from 'vitest';
+import { viewFiles } from '../../strategies/view-files.js';
 import { openConsole } from '../support/console.js';
 import { OUT, startWorld } from '../support/world.js';
 
 const [STRATEGIES, LETTERS, RUNS, TIMES] = [40, 100_000, 14 * 24 * 60, 5];
+const median = (times: number[]) => Math.round(times.sort((a, b) => a - b)[times.length >> 1]);
 
 test.runIf(process.env.KDFLOW_MEASURE)(
   'pages with 40 strategies and 100,000 dead letters',
@@ -39,7 +41,6 @@ test.runIf(process.env.KDFLOW_MEASURE)(
       [`/bills?number=${world.out.bill(world.out.ids()[0]).number}`]: 'copy38',
       '/months': 'No month has been proved',
     };
-    const median = (times: number[]) => Math.round(times.sort((a, b) => a - b)[TIMES >> 1]);
     const figures = {};
     for (const [path, expected] of Object.entries(pages)) {
       const times = { first: [], again: [] };
@@ -58,3 +59,39 @@ test.runIf(process.env.KDFLOW_MEASURE)(
     console.table(figures);
   },
 );
+
+const REPORT_LINES = Number(process.env.KDFLOW_MEASURE_LINES ?? 1_000_000);
+
+test.runIf(process.env.KDFLOW_MEASURE)('reports on large views', { timeout: 3_600_000 }, async () => {
+  const files = viewFiles().filter(({ name }) => (process.env.KDFLOW_MEASURE_VIEWS ?? name).includes(name));
+  const world = await startWorld({
+    galaxy: { company: {}, unknownKeys: 'accepted' },
+    strategies: Object.fromEntries(files.flatMap(({ sources }) => sources.map(({ name }) => [name, { use: name }]))),
+  });
+  await world.ok('backfill', '--all');
+  const figures = {};
+  for (const { name } of files) {
+    // The view's own rows, repeated over five years.
+    const table = `kdflow_view_${name}`;
+    const columns = (await world.sql(`SHOW COLUMNS FROM ${table} WHERE Extra = ''`)).map(({ Field, Type }) => ({
+      name: Field,
+      value: Type === 'date' ? `${Field} - INTERVAL kdflow_row % 256 DAY` : Field,
+    }));
+    for (let rows; (rows = await world.count(table)) < REPORT_LINES;)
+      await world.sql(`INSERT INTO ${table} (${columns.map(({ name }) => name)})
+        SELECT ${columns.map(({ value }) => value)} FROM ${table} LIMIT ${REPORT_LINES - rows}`);
+    const times = { page: [], totals: [] };
+    for (let round = 0; round < 3; round++) {
+      const site = await openConsole(world);
+      const began = performance.now();
+      expect((await site.glance(`/reports/${name}`)).text).toContain('Next page');
+      times.page.push(performance.now() - began);
+      expect((await site.get(`/reports/${name}`)).text).toMatch(/Totals [\d,]+ rows/);
+      times.totals.push(performance.now() - began);
+      await site.stop();
+    }
+    figures[name] = { 'first page (ms)': median(times.page), 'with totals and chart (ms)': median(times.totals) };
+    await world.sql(`TRUNCATE ${table}`);
+  }
+  console.table(figures);
+});

@@ -77,7 +77,7 @@ test('dead letters are explained in both languages, accepted by reason, and repl
   await until(async () => (await site.get('/')).text.includes('Everything is fine.'));
 });
 
-test('a bill is found in every strategy, traced and replayed; pauses, held removals and goods in transit show', async () => {
+test('a bill is found in every strategy, traced and replayed; pauses and held removals show', async () => {
   const world = await startWorld({
     erp: { callsPerDay: 9000 },
     strategies: {
@@ -107,10 +107,6 @@ test('a bill is found in every strategy, traced and replayed; pauses, held remov
   expect((await site.get(`${PAGE}/mapping`)).text).toMatch(
     /STK_TRANSFEROUT.* FBillNo .*VARCHAR\(\d+\) the bill's number/,
   );
-  const all = await site.get('/transit');
-  expect(all.text).toContain('All 2 bills 0 to 7 days 1 bill 8 to 30 days 0 bills 31 to 90 days 1 bill');
-  expect(all.text).toMatch(new RegExp(`${old.number} ${old.day} 40 in transit .* 1,200 150 1,050 .* ${recent.number}`));
-  expect((await site.get('/transit?show=from-0')).text).not.toContain(old.number);
 
   expect((await site.get(`/bills?number=${old.number}`)).text).toMatch(/These strategies know it copy transfer-out/);
   expect((await site.get('/bills?number=NONE')).text).toContain('No strategy has seen NONE.');

@@ -38,8 +38,8 @@ test(
         await sql(`SELECT 1 FROM ${name} GROUP BY ${key.join(', ')} HAVING COUNT(*) > 1`),
         `the key of ${name}`,
       ).toEqual([]);
-      const { indexes, isHistory } = viewFiles().find((file) => file.name === name);
-      for (const [column] of [...indexes, ...(isHistory ? [['month']] : [])]) {
+      const { indexes } = viewFiles().find((file) => file.name === name);
+      for (const [column] of indexes) {
         const [rarest] = await sql(
           `SELECT ${column} AS value FROM ${name} WHERE ${column} IS NOT NULL GROUP BY 1 ORDER BY COUNT(*) LIMIT 1`,
         );

@@ -81,7 +81,7 @@ export async function openConsole(
     /** Asks again while a bill's page waits for Kingdee, as an open page does. */
     async function get(path: string, headers = {}) {
       const page = await glance(path, headers);
-      return page.html.includes('id="asking"') ? get(path, headers) : page;
+      return /id="asking"|data-soon/.test(page.html) ? get(path, headers) : page;
     }
     const post = (path: string, form = {}, headers = {}) =>
       send(

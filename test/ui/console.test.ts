@@ -107,7 +107,7 @@ test('ops and finance do their work in the console, by keyboard, in both languag
   await look('bill-differs', `/strategies/${IN}/bill?number=${receipt.number}`);
   await look('search', `/bills?number=${encodeURIComponent(MARKUP)}`);
   for (const name of ['mapping', 'jobs']) await look(name, `/strategies/${OUT}/${name}`);
-  for (const name of ['transit', 'activity', 'nothing']) await look(name, `/${name}`);
+  for (const name of ['activity', 'nothing']) await look(name, `/${name}`);
 
   // Another port of this machine is another site, though the browser sends it the login's cookie.
   const other = createServer((_, response) =>

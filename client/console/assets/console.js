@@ -2,8 +2,10 @@
 import { Idiomorph } from './idiomorph.js';
 
 const ASK_EVERY = 5000;
+const ASK_SOON = 400;
 const ANSWER_TIME = 10_000;
 const TOO_OLD = 20_000;
+const MOST_NAMES = 12;
 
 const { body } = document;
 let heardAt = Date.now();
@@ -43,8 +45,12 @@ async function refresh() {
     showContact(false);
   } finally {
     asking = false;
+    askSoon();
   }
 }
+
+/** The page came without something that is still being worked out. */
+const askSoon = () => document.querySelector('[data-soon]') && setTimeout(refresh, ASK_SOON);
 
 /** A page that comes back from the background, or from the browser's history, is old until it has been refreshed. */
 function wake() {
@@ -101,6 +107,8 @@ function draw(canvas, { labels, series, limit }) {
     },
   };
   const datasets = line ? [...bars, line] : bars;
+  // Days can be told from their neighbours, but names cannot.
+  const ticks = labels.length > MOST_NAMES ? { maxRotation: 0, autoSkipPadding: 12 } : { autoSkip: false };
   return new Chart(canvas, {
     type: 'bar',
     data: { labels, datasets },
@@ -108,9 +116,16 @@ function draw(canvas, { labels, series, limit }) {
       animation: false,
       maintainAspectRatio: false,
       interaction: { mode: 'index', intersect: false },
-      plugins: { legend: { position: 'bottom', align: 'start', labels: { usePointStyle: true, boxHeight: 8 } } },
+      plugins: {
+        legend: {
+          display: datasets.length > 1,
+          position: 'bottom',
+          align: 'start',
+          labels: { usePointStyle: true, boxHeight: 8 },
+        },
+      },
       scales: {
-        x: { stacked: true, grid: { display: false }, ticks: { maxRotation: 0, autoSkipPadding: 12 } },
+        x: { stacked: true, grid: { display: false }, ticks },
         y: {
           stacked: true,
           suggestedMax: 1,
@@ -144,6 +159,7 @@ if (address.searchParams.has('done')) {
 
 if (body.dataset.live) {
   setInterval(wake, ASK_EVERY);
+  askSoon();
   document.addEventListener('visibilitychange', wake);
 }
 drawCharts();

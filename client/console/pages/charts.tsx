@@ -1,4 +1,4 @@
-// A strategy's last days. `console.js` draws the charts, and the table has the same figures.
+// Bar charts, and those of a strategy's last days. `console.js` draws them, and a table has the same figures.
 import type { VNode } from 'preact';
 import type { Day } from '../../../activities/admin/console/days.js';
 import type { Text } from '../../../activities/contract/catalogue/text.js';
@@ -14,6 +14,22 @@ interface Chart {
   series: { label: Text; tone: string; of: (day: Day) => number | undefined }[];
   limit?: { label: Text; value: number };
 }
+
+interface BarsProps {
+  title: string;
+  labels: string[];
+  series: { label: string; tone: string; values: (number | undefined)[] }[];
+  limit?: { label: string; value: number };
+}
+
+export const Bars = ({ title, labels, series, limit }: BarsProps): VNode => (
+  <figure>
+    <figcaption>{title}</figcaption>
+    <div data-chart={JSON.stringify({ labels, series, limit })}>
+      <canvas role="img" aria-label={title} />
+    </div>
+  </figure>
+);
 
 const minutes = (time?: number): number | undefined => time && Math.round(time / 6000) / 10;
 const limit = (label: Text, value?: number): Chart['limit'] => (value ? { label, value } : undefined);
@@ -42,11 +58,6 @@ export function Charts({ strategy, days }: { strategy: Strategy; days: Day[] }):
       limit: limit(words.budget, callsPerDay),
     },
   ];
-  const dataOf = ({ series, limit }: Chart): object => ({
-    labels: days.map(({ date }) => date.slice(5)),
-    series: series.map(({ label, tone, of }) => ({ label: t(label), tone, values: days.map(of) })),
-    limit: limit && { ...limit, label: t(limit.label) },
-  });
   const columns = [
     { head: heads.day, cell: ({ date }: Day) => <time>{date}</time> },
     ...charts
@@ -56,13 +67,13 @@ export function Charts({ strategy, days }: { strategy: Strategy; days: Day[] }):
   return (
     <Card id="days" title={words.days(days.length)}>
       <div class="charts">
-        {charts.map((chart) => (
-          <figure>
-            <figcaption>{t(chart.title)}</figcaption>
-            <div data-chart={JSON.stringify(dataOf(chart))}>
-              <canvas role="img" aria-label={t(chart.title)} />
-            </div>
-          </figure>
+        {charts.map(({ title, series, limit }) => (
+          <Bars
+            title={t(title)}
+            labels={days.map(({ date }) => date.slice(5))}
+            series={series.map(({ label, tone, of }) => ({ label: t(label), tone, values: days.map(of) }))}
+            limit={limit && { ...limit, label: t(limit.label) }}
+          />
         ))}
       </div>
       <details>

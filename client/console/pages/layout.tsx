@@ -7,7 +7,7 @@ import { pathWith, useVisit } from '../visit.js';
 import { frame } from '../words.js';
 import { Explained, Notice, type Parent } from './parts.js';
 
-const MENU = { overview: '/', bills: '/bills', months: '/months', transit: '/transit', activity: '/activity' };
+const MENU = { overview: '/', bills: '/bills', months: '/months', reports: '/reports', activity: '/activity' };
 export type Section = keyof typeof MENU;
 
 export interface Page {

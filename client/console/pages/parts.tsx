@@ -120,8 +120,6 @@ export function Value({ of }: { of: string | null | undefined }): VNode {
   );
 }
 
-export { showNumber as decimal };
-
 export const Time = ({ at }: { at: number | string }): VNode => (
   <time dateTime={new Date(at).toISOString()}>{useVisit().time(at)}</time>
 );
