@@ -34,7 +34,7 @@ test('a robot is told in Chinese, once, within its limits, and of no command tha
   expect(more).toEqual([]);
   expect(letters).toMatch(/^kdflow：\S+ 有异常数据待处理。\n新增异常数据（死信）2 行。\n对报表的影响：.*\n处理办法：/);
   expect(letters.split('\n').at(-1)).toBe(`http://localhost:8080/strategies/${OUT}?lang=zh#letters`);
-  expect(held).toMatch(/出现故障。\n金蝶中有数据查不到了.*涉及 9 张单据.*\n对报表的影响：.*\n处理办法：.*\n时间/);
+  expect(held).toMatch(/出现故障。\n金蝶中有数据查不到了.*将删除 \d+ 行.*\n对报表的影响：.*\n处理办法：.*\n时间/);
   expect(letters + held).not.toMatch(/--|kdflow reconcile|secret-cell/);
 
   await world.kdflow('reconcile', OUT, '--allow-deletes');

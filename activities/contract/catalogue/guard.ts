@@ -18,7 +18,7 @@ export const lostBy = {
     en: `the organisation ${code} (${field})`,
     zh: `组织 ${code}（${field}）`,
   }),
-  other: (field: string): Text => ({ en: `their ${field}`, zh: `这些行的 ${field}` }),
+  other: (field: string): Text => ({ en: `their ${field}`, zh: `这些行所用的 ${field}` }),
 };
 
 export const signs = {
@@ -29,7 +29,7 @@ export const signs = {
   }),
   lostReferences: (lost: Text[]): Text => ({
     en: `and Kingdee no longer gives any row with ${listed(lost.map(({ en }) => en))}`,
-    zh: `而且金蝶不再返回任何属于${lost.map(({ zh }) => zh).join('、')} 的数据`,
+    zh: `而且按这些条件在金蝶中已查不到任何数据：${lost.map(({ zh }) => zh).join('、')}`,
   }),
   /** `said` is the source's own account. */
   lostWhole: (said: string, bills: Text): Text => ({
@@ -55,8 +55,4 @@ export const signs = {
   },
 };
 
-/** `bills` are the first few of `count` that are held. */
-export const whyHeld = (objection: Text, bills: string[], count: number): Text => ({
-  en: `${objection.en}.${count > 0 ? ` That concerns ${plural(count, 'bill')}: ${names(bills, count).en}.` : ''}`,
-  zh: `${objection.zh}。${count > 0 ? `涉及 ${grouped(count)} 张单据：${names(bills, count).zh}。` : ''}`,
-});
+export const asSentence = ({ en, zh }: Text): Text => ({ en: `${en}.`, zh: `${zh}。` });

@@ -1,5 +1,5 @@
 // The removal guard. A lost permission looks like deleted rows, so in every job every removal comes through here.
-import { signs, whyHeld, wouldGo } from '../../contract/catalogue/guard.js';
+import { asSentence, signs, wouldGo } from '../../contract/catalogue/guard.js';
 import { notices } from '../../contract/catalogue/notices.js';
 import { phrases, type Text } from '../../contract/catalogue/text.js';
 import { sumCounts, type Counts } from '../../contract/counts.js';
@@ -76,8 +76,7 @@ export async function removeCollected(context: PassContext): Promise<Checked> {
   if (!objection) return { counts, notes };
   const refused = `${done > 0 ? 'No more was' : 'Nothing was'} removed: ${objection.en}.`;
   const allow = `the rows should go, run: kdflow ${commandFor(context)} ${pass.strategy} --allow-deletes`;
-  const held = await totalLoss(hub, scope, 'held');
-  const reason = whyHeld(objection, await nameLosingBills(hub, scope, BILLS_NAMED, 'held'), held.bills);
+  const reason = asSentence(objection);
   if (followsMirror(context.strategy)) {
     const cause = 'No change in Kingdee explains that, so it may be a mistake in the config, such as in a view.';
     throw new Fault('RemovalRefused', `${refused} ${cause} If ${allow}`, { symptom: 'unexplained-removals', reason });
