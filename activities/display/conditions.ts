@@ -1,6 +1,6 @@
 // A view's condition, a Kingdee filter or a report's input, in words. A part that has no words stays as it was written.
 import { termsOf, withoutTexts } from '../../strategies/schema/conditions.js';
-import { codesOfField, FLAG } from '../contract/catalogue/codes.js';
+import { codesOfField } from '../contract/catalogue/codes.js';
 import { connectives, knownConditions, reportInputs, tests } from '../contract/catalogue/conditions.js';
 import type { Text } from '../contract/catalogue/text.js';
 import { codesOf, findColumn, labelOf, type DescribedTable } from './columns.js';
@@ -34,7 +34,7 @@ export function describeFilter(table: DescribedTable, lines: string[]): Text {
 function describeInput(name: string, json: string): Text {
   const label = Object.entries(reportInputs).find(([known]) => known.toLowerCase() === name.toLowerCase())?.[1];
   if (!label) return asWritten(`${name} = ${json}`);
-  if (json === 'true' || json === 'false') return tests['='](label, [FLAG[Number(json === 'true')]!]);
+  if (json === 'true' || json === 'false') return json === 'true' ? label : connectives.off(label);
   const given = json.match(/(?<=^"|[[,:]")[^"]*(?="[,\]}]|"$)/g) ?? [json];
   const codes = codesOfField(name);
   return tests['='](

@@ -33,6 +33,8 @@ const LONGEST_NAME = 31;
 /** Widths come before the rows in the file, so they go by the first rows. */
 const ROWS_MEASURED = 500;
 const HEIGHTS = { line: 14, margins: 3, heading: 30, tallest: 409 };
+/** In points: an upright A4 page within its margins, and one character of a column's width. */
+const PRINTED = { width: 508, height: 745, character: 5.25 };
 const WIDTHS = { margins: 3, filterButton: 4 };
 
 export function writeBook(out: Writable, options: BookOptions, fill: (book: Book) => Promise<void>): Promise<void> {
@@ -57,18 +59,9 @@ function bookIn(add: AddSheet, { language, mostRows = EXCELS_ROWS }: BookOptions
     }
   }
 
-  function laidOut({ cells: given, height, spreads }: PageRow, widths: number[]): Row {
-    const cells = write(given);
-    if (!spreads) return { cells, height: height ?? fittingHeight(cells, widths) };
-    const [mergedFrom, { value, look }] = [cells.length - 1, cells.at(-1)!];
-    const width = widths.slice(mergedFrom).reduce((sum, one) => sum + one);
-    const rest = widths.slice(cells.length).map(() => ({ value: null, look }));
-    return { cells: [...cells, ...rest], height: height ?? heightOf(String(value), width), mergedFrom };
-  }
-
   return {
     page(name, widths, rows) {
-      const laid = rows.map((row) => laidOut(row, widths));
+      const laid = rows.map((row) => laidOut(row, widths, language));
       return add({ name: sheetName(name), widths, isList: false }, laid);
     },
 
@@ -91,6 +84,22 @@ function bookIn(add: AddSheet, { language, mostRows = EXCELS_ROWS }: BookOptions
       while (row) await add({ name: sheetName(name), widths, isList: true }, sheet());
     },
   };
+}
+
+function laidOut({ cells: given, height, spreads }: PageRow, widths: number[], language: Language): Row {
+  const cells = given.map((cell) => written(cell, language));
+  if (!spreads) return { cells, height: height ?? fittingHeight(cells, widths) };
+  const [mergedFrom, { value, look }] = [cells.length - 1, cells.at(-1)!];
+  const width = widths.slice(mergedFrom).reduce((sum, one) => sum + one);
+  const rest = widths.slice(cells.length).map(() => ({ value: null, look }));
+  return { cells: [...cells, ...rest], height: height ?? heightOf(String(value), width), mergedFrom };
+}
+
+/** How much of a printed page the rows take. Excel shrinks a page until its columns fit, and so its rows too. */
+export function shareOfPage(rows: PageRow[], widths: number[], language: Language): number {
+  const width = widths.reduce((sum, one) => sum + one, 0) * PRINTED.character;
+  const height = rows.reduce((sum, row) => sum + laidOut(row, widths, language).height, 0);
+  return (height * Math.min(PRINTED.width / width, 1)) / PRINTED.height;
 }
 
 function fittingHeight(cells: Written[], widths: number[]): number {

@@ -42,7 +42,7 @@ lineFields:
   FDC: integer 借贷方向
   FDebit: decimal 借方金额
   FCredit: decimal 贷方金额
-indexes: [FDate, FAccountID_FNumber]
+indexes: [FDate, [FYear, FPeriod], FAccountID_FNumber]
 views:
   '{table}_counted': FDocumentStatus = 'C' AND FInvalid = 0
 totals:

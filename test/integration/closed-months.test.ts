@@ -68,7 +68,8 @@ test('a closed month is still mirrored, and each change is told, and listed with
   const moved = { ...signed };
   for (const { counted, group, of, column, unit = {}, change } of listed.flatMap(({ effects }) => effects)) {
     const what = { bills: 'Bills', lines: 'Lines', sum: column }[of];
-    const key = [counted ? 'Counted' : 'Not counted', ...Object.values(group), what, Object.values(unit)].join('|');
+    const per = String(Object.values(unit)).replace(/,\w+$/, (direction) => direction.toLowerCase());
+    const key = [counted ? 'Counted' : 'Not counted', ...Object.values(group), what, per].join('|');
     moved[key] = (moved[key] ?? 0n) + units(change);
   }
   expect(withoutZeros(moved)).toEqual(transferTotals(world));
@@ -123,7 +124,8 @@ test('a closed month is still mirrored, and each change is told, and listed with
     if (!key.includes('|Bills|')) sums[key] = (now[key] ?? 0n) - (signedWhole[key] ?? 0n);
   }
   const at = book.rows('Proof').findIndex((row) => row[3] === 'Effect on the month');
-  const [heading, ...rows] = book.rows('Proof').slice(at);
+  const [heading, ...below] = book.rows('Proof').slice(at);
+  const rows = below.filter((row) => row[3]?.number);
   const onCover = rows.map((row) => Object.fromEntries(heading.slice(0, 4).map((name, column) => [name, row[column]])));
   expect(totalsIn(onCover, 'Effect on the month')).toEqual(withoutZeros(sums));
   const ofDeleted = book.list('Effect by bill').filter((row) => row.Bill === deleted.number);
@@ -187,14 +189,14 @@ test('what moves no figure is listed apart and alarms nobody, and a change that 
   const { text } = await site.get(`/months/ar/${MARCH}?lang=zh`);
   expect(text).toMatch(new RegExp(`1 处变动无法写入中间库.*${unfit.number}`));
   // Once for the month, and once for the bill.
-  expect(text.match(/-21,000\.70 有效单据 · 价税合计 · \S+ · 业务应收/g)).toHaveLength(2);
-  expect(text.match(/新名称/g)).toHaveLength(1);
+  expect(text.match(/ \/ 业务应收 [^/]*价税合计 -21,000\.70/g)).toHaveLength(2);
+  expect(text.match(/→ 新名称/g)).toHaveLength(1);
   expect(text).toContain('未核销 → 完全核销');
 
   const { book } = await prove(world, 'ar', '--language', 'zh');
   expect(book.facts()).toMatchObject({
     业务对象: '应收单',
-    有效单据的条件: expect.stringMatching(/^单据状态为“已审核”，作废状态不是“已作废”[^A-Z]*$/),
+    计入条件: expect.stringMatching(/^单据状态为“已审核”，作废状态不是“已作废”[^A-Z]*$/),
   });
   expect(book.list('不影响数字的变动').filter((row) => row.新值 === '新名称')).toHaveLength(1);
   expect(book.list('结账后变动').map((row) => row.单据编号)).not.toContain(paid.number);

@@ -10,6 +10,7 @@ test('a bill is found however it is typed, shows what was removed, and comes whi
   const create = (FBillNo: string, ...quantities: string[]) =>
     out.create({ header: { FBillNo }, lines: quantities.map((FQty) => ({ FQty })) });
   const [kept, gone] = [create('A-2026-770451', '111.5', '222.25'), create('B-2026-880451', '333.75')];
+  create('451', '1');
   await ok('backfill', OUT);
   out.delete(gone.id);
   out.removeLines(kept.id, [kept.lineIds[1]]);
@@ -21,6 +22,7 @@ test('a bill is found however it is typed, shows what was removed, and comes whi
     expect((await search(typed)).to, typed).toBe(pageOf(kept));
   expect((await search('880451')).to).toBe(pageOf(gone));
   expect((await search('0451')).text).toMatch(/ends in 0451 B-2026-880451 .* A-2026-770451/);
+  expect((await search('451')).text).toMatch(/ends in 451 451 .* B-2026-880451 .* A-2026-770451/);
   for (const typed of ['%451', '7_0451', '2026']) expect((await search(typed)).text).toContain('No strategy has seen');
   expect(await ok('trace', OUT, 'a-2026-77\u200B0451')).toContain(kept.number);
 

@@ -46,6 +46,9 @@ test("a report's period is proved and closed, and the console shows it and a for
     '12.34',
     '12.34',
   ]);
+  // The two accounts ask for acknowledgement, by name, and the rows that total them do not.
+  const { problems } = await world.status('gl');
+  expect(problems.join()).toMatch(/has 2 changes that nobody has acknowledged: 001 \S+ \/ 1001 库存现金.*4001/);
   const effects = await world.sql(
     "SELECT month, column_name, amount FROM kdflow_closed_month_effect WHERE strategy LIKE '%-balances' AND column_name IN ('FDEBIT', 'FCREDIT') ORDER BY 2",
   );

@@ -1,8 +1,10 @@
 // Expected figures are the company's own answers, which it works out from its events.
 import Big from 'big.js';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
+import { startGalaxy } from '../../sandbox/galaxy/index.js';
 import { viewFiles } from '../../strategies/view-files.js';
 import { openConsole, USERS } from '../support/console.js';
+import { prove } from '../support/workbook.js';
 import { startWorld } from '../support/world.js';
 
 const sourcesOf = (view: string) =>
@@ -131,4 +133,43 @@ test('a month ties to the reports, and an unposted voucher, a form left out and 
   for (const { code, gap, signed, places } of unseen.gaps)
     expect([Boolean(signed), places]).toEqual([gapsOf(stock)[code] === gap, expect.arrayContaining([warehouseName])]);
   expect(unseen.outcome).toBe('gaps');
+});
+
+test('each data centre has its own tie-outs and signatures, though their codes and their gaps are the same', async () => {
+  const galaxy = { company: { orders: 4, months: 2 }, unknownKeys: 'accepted' } as const;
+  const west = await startGalaxy({ ...galaxy, credentials: { acctId: 'west' } });
+  onTestFinished(() => west.stop());
+  const from = ['erp', 'west'];
+  const world = await startWorld({
+    galaxy,
+    connections: { west: { type: 'galaxy', url: west.url, ...west.credentials, password: undefined } },
+    strategies: { vouchers: { use: 'vouchers', from }, gl: { use: 'gl-balances', from } },
+  });
+  const month = west.company.periods.at(-2);
+  await world.ok('backfill', '--all');
+  async function ledgers() {
+    const { tieOuts } = (await world.kdflow('tie-outs', '--month', month, '--json')).json;
+    return Object.fromEntries(tieOuts.filter(({ kind }) => kind === 'ledger').map((one) => [one.connection, one]));
+  }
+  const outcomes = async () => Object.values(await ledgers()).map(({ outcome }) => outcome);
+  const voucher = { period: month, debit: '1001', credit: '4001', amount: '12.34' };
+  expect(await outcomes()).toEqual(['ties', 'ties']);
+
+  west.company.addVoucher(voucher);
+  await world.ok('sync', 'gl');
+  expect(await outcomes()).toEqual(['ties', 'gaps']);
+  world.galaxy.company.addVoucher(voucher);
+  await world.ok('sync', 'gl');
+  const both = await ledgers();
+  for (const name of from) expect(gapsOf(both[name])).toEqual({ 1001: '12.34', 4001: '12.34' });
+  await world.kdflow('tie-outs', '--month', month, '--sign', both.west.id, '--note', '凭证尚未同步');
+  expect(await outcomes()).toEqual(['gaps', 'signed']);
+
+  const { book } = await prove(world, '--all', '--month', month, '--no-sync', '--language', 'zh');
+  expect(book.facts()).toMatchObject({
+    账套: expect.stringMatching(/^erp（.*\nwest（账套 ID west/),
+    '凭证与科目余额（erp）': expect.stringContaining('已签认 0 项'),
+    '凭证与科目余额（west）': expect.stringContaining('已签认 2 项'),
+  });
+  expect(book.names.slice(1, 3)).toEqual(['1. 凭证（erp）', '2. 凭证（west）']);
 });

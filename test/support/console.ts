@@ -75,6 +75,8 @@ export async function openConsole(
         to: reply.headers.location,
         html,
         text: wordsOf(html),
+        /** Without what is folded away for engineers. */
+        visible: wordsOf(html.replace(/<details>.*?<\/details>/gs, '')),
       };
     }
     const glance = (path: string, headers = {}) => send('GET', path, headers);

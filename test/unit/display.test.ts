@@ -70,8 +70,8 @@ test("a report's inputs are put into words, without those that only choose the p
     FOwn: true,
   };
   expect(describeFilter(tableOf('receivables-summary'), asSettings(inputs))).toEqual({
-    en: 'With unaudited bills is “no”; Book is “001”; Book or organisation is “1” or “2”; FOwn = true',
-    zh: '包括未审核单据为“否”，账簿为“001”，账簿或组织为“1”或“2”，FOwn = true',
+    en: 'With unaudited bills: no; Book is “001”; Book or organisation is “1” or “2”; FOwn = true',
+    zh: '不包括未审核单据，账簿为“001”，账簿或组织为“1”或“2”，FOwn = true',
   });
 });
 

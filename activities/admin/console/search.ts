@@ -15,7 +15,7 @@ export interface Search {
   found: { strategy: string; number: string }[];
   /** Their tables did not answer, so they may know it too. */
   unsearched: string[];
-  /** No bill has this number, so those that end in it were looked for. */
+  /** The numbers that end in it were looked for too. */
   byEnding?: boolean;
   /** A strategy has more of them than were taken. */
   hasMore?: boolean;
@@ -41,8 +41,15 @@ export async function searchBill(systems: Systems, typed: string): Promise<Searc
   const spellings = spellingsOf(typed);
   const whole = await search(systems, wholeNumber(systems, spellings));
   const ending = spellings.at(-1)!;
-  if (whole.found.length > 0 || whole.unsearched.length > 0 || !ENDING.test(ending)) return whole;
-  return { ...(await search(systems, endingIn(ending))), byEnding: true };
+  // Digits may be one record's whole code, such as a warehouse's, and also the end of the bill that is wanted.
+  const isSettled = whole.found.length > 0 && !/^\d+$/.test(ending);
+  if (isSettled || whole.unsearched.length > 0 || !ENDING.test(ending)) return whole;
+  const { found, ...rest } = await search(systems, endingIn(ending));
+  return {
+    ...rest,
+    found: [...whole.found, ...found.filter(({ number }) => !spellings.includes(number))],
+    byEnding: true,
+  };
 }
 
 function wholeNumber(systems: Systems, spellings: string[]): Match {

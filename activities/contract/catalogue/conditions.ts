@@ -6,6 +6,8 @@ export const connectives = {
   and: { en: ' and ', zh: '且' },
   or: { en: ' or ', zh: '或' },
   bracketed: ({ en, zh }: Text): Text => ({ en: `(${en})`, zh: `（${zh}）` }),
+  /** Of a report's input that is switched off. */
+  off: ({ en, zh }: Text): Text => ({ en: `${en}: no`, zh: `不${zh}` }),
   not: ({ en, zh }: Text): Text => ({ en: `not (${en})`, zh: `不满足（${zh}）` }),
 };
 
@@ -72,7 +74,7 @@ export const reportInputs: Record<string, Text> = {
   FBALANCELEVEL: { en: 'Account level', zh: '科目级别' },
   FSHOWDETAIL: { en: 'By dimension', zh: '显示核算维度明细' },
   FSHOWDETAILONLY: { en: 'Leaf accounts only', zh: '只显示明细科目' },
-  FDETAILSHOWACCT: { en: "Account on a dimension's row", zh: '核算维度行显示科目' },
+  FDETAILSHOWACCT: { en: "Account on a dimension's row", zh: '在核算维度行显示科目' },
   FNOTPOSTVOUCHER: { en: 'With unposted vouchers', zh: '包括未过账凭证' },
   FBALANCEZERO: { en: 'With zero balances', zh: '包括余额为零的科目' },
   FPERIODNOBALANCE: { en: 'With accounts idle this period', zh: '包括本期无发生额的科目' },

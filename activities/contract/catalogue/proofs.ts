@@ -82,6 +82,7 @@ export const closing = {
 export const minorKinds = {
   rename: { en: 'renamed', zh: '基础资料改名' },
   'follow-up': { en: 'written off, or followed by another bill', zh: '核销或后续单据' },
+  subtotal: { en: 'a subtotal or a part of a row that changed', zh: '汇总行或明细行随之变动' },
   remark: { en: 'a note, or saved again', zh: '修改备注或重新保存' },
 };
 

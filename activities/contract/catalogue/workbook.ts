@@ -56,7 +56,7 @@ export const headings = {
   new: { en: 'New value', zh: '新值' },
   cause: { en: 'Cause', zh: '变动原因' },
   handled: { en: 'Acknowledged', zh: '确认情况' },
-  monthEffect: { en: 'Effect on the month', zh: '对本月合计的影响' },
+  monthEffect: { en: 'Effect on the month', zh: '结账后合计增减' },
   group: { en: 'Group', zh: '分组' },
   effect: { en: 'Effect', zh: '增减' },
   preparedBy: { en: 'Prepared by', zh: '制表人' },

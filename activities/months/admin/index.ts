@@ -2,9 +2,9 @@
 import PQueue from 'p-queue';
 import type { Config, Mirror, Strategy } from '../../../strategies/model.js';
 import { ofMonths } from '../../contract/catalogue/refusals.js';
-import { closesOfMonth, countCloses } from '../store/closes.js';
+import { closesOfMonth, countCloses, lastCloses } from '../store/closes.js';
 import {
-  countLateChanges,
+  countAfterCloses,
   readLateChanges,
   readLateRenames,
   readMonthEffects,
@@ -75,18 +75,19 @@ export async function countClosed({ config, hub }: Hub, month: string, names?: s
 export async function listMonths(systems: Hub, strategy: string): Promise<MonthSummary[]> {
   const { hub } = systems;
   const { id, mirror } = await openMonths(systems, strategy);
-  const months = [];
-  for (const proof of await latestProofs(hub, id)) {
+  const [proofs, closes] = [await latestProofs(hub, id), await lastCloses(hub, id)];
+  const countsAfter = await countAfterCloses(hub, [...closes.values()]);
+  const holding = [...closes.values()].filter(({ reopened }) => !reopened);
+  const unwrittenIn = await readUnwritten(hub, mirror, id, holding);
+  return proofs.map((proof) => {
     const { month } = proof;
-    const last = (await closesOfMonth(hub, id, month)).at(-1);
-    const close = last?.reopened ? undefined : last;
-    const counts = await countLateChanges(hub, last);
-    const unwritten = close ? await hub.transaction((tx) => readUnwritten(tx, mirror, id, close)) : [];
+    const last = closes.get(month);
+    const [close, counts] = [last?.reopened ? undefined : last, countsAfter(last)];
+    const unwritten = close ? unwrittenIn(close) : [];
     const isOutdated =
       counts.lastPosition > proof.position || unwritten.some(({ isNew, seenAt }) => !isNew && seenAt > proof.provedAt);
-    months.push({ strategy: mirror.name, month, proof, close, unwritten, isOutdated, ...counts });
-  }
-  return months;
+    return { strategy: mirror.name, month, proof, close, unwritten, isOutdated, ...counts };
+  });
 }
 
 export async function listMonthsOfAll(systems: Hub, strategies: string[]): Promise<Months> {

@@ -137,6 +137,15 @@ export async function changesTo(
     plan,
     late.flatMap(({ before, after }) => [laid(before), laid(after)]),
   );
+  const counts = (index: number): boolean =>
+    [...tallies[2 * index]!, ...tallies[2 * index + 1]!].some(([[counted]]) => counted === '1');
+  const jobOf = ({ entries }: Edit): string => entries[0]!.job;
+  // One voucher moves an account, its parents, and the rows that total its currencies. People are asked about the account.
+  const movedBalances = new Set(
+    late
+      .filter((edit, index) => plan.namedBy && counts(index) && edit.entries.some(({ cause }) => cause !== 'rename'))
+      .map(jobOf),
+  );
   return late.map(({ entries, before, after }, index) => {
     const adder = createAdder(plan);
     adder.add(tallies[2 * index]!, tallies[2 * index + 1]!);
@@ -148,7 +157,8 @@ export async function changesTo(
         ...{ counted, group, of, column, unit, names },
         change: difference,
       }));
-    const minor = minorKindOf(table.mirror, entries, effects);
+    const isSubtotal = movedBalances.has(job) && !counts(index);
+    const minor = minorKindOf(table.mirror, entries, effects) ?? (isSubtotal ? 'subtotal' : undefined);
     return {
       ...{ position, job, seenAt, bill, minor },
       billNumber: entries.findLast(({ billNumber }) => billNumber !== null)?.billNumber ?? null,

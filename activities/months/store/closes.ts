@@ -34,6 +34,10 @@ async function selectCloses(db: Sql, strategy: string, condition: string): Promi
 export const closedMonths = (db: Sql, strategy: string): Promise<Close[]> =>
   selectCloses(db, strategy, 'reopened_at IS NULL');
 
+/** Each month's last, whether or not it still holds. */
+export const lastCloses = async (db: Sql, strategy: string): Promise<Map<string, Close>> =>
+  new Map((await selectCloses(db, strategy, 'TRUE')).map((close) => [close.month, close]));
+
 /** Every time that the month was closed, oldest first. */
 export const closesOfMonth = (db: Sql, strategy: string, month: string): Promise<Close[]> =>
   selectCloses(db, strategy, `month = ${literal(month)}`);

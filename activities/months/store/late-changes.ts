@@ -198,16 +198,30 @@ export interface ChangeCounts {
   lastPosition: number;
 }
 
-export async function countLateChanges(db: Sql, close: Close | undefined, at?: number): Promise<ChangeCounts> {
+const NO_CHANGES: ChangeCounts = { changes: 0, waiting: 0, minor: 0, lastId: 0, lastPosition: 0 };
+
+/** In one statement, however many closes there are. */
+export async function countAfterCloses(
+  db: Sql,
+  closes: Close[],
+  at?: number,
+): Promise<(close?: Close) => ChangeCounts> {
   const notYet = (column: string): string => `(${column} IS NULL OR ${column} > ${timeOf(at)})`;
-  const [row = []] = await db.arrays(
-    `SELECT SUM(c.minor IS NULL), SUM(c.minor IS NULL AND ${notYet('m.reopened_at')} AND ${notYet('c.acknowledged_at')}),
+  const rows = await db.arrays(
+    `SELECT m.id, SUM(c.minor IS NULL), SUM(c.minor IS NULL AND ${notYet('m.reopened_at')} AND ${notYet('c.acknowledged_at')}),
       COUNT(c.minor), MAX(IF(c.minor IS NULL, c.id, 0)), MAX(IF(c.minor IS NULL, c.position, 0))
-    FROM ${WITH_CLOSE} WHERE m.id = ${close?.id ?? 0} AND c.seen_at <= ${timeOf(at)}`,
+    FROM ${WITH_CLOSE} WHERE m.id IN ${tuple([0, ...closes.map(({ id }) => id)])} AND c.seen_at <= ${timeOf(at)} GROUP BY m.id`,
   );
-  const [changes = 0, waiting = 0, minor = 0, lastId = 0, lastPosition = 0] = row.map(Number);
-  return { changes, waiting, minor, lastId, lastPosition };
+  const counts = new Map<number | undefined, ChangeCounts>();
+  for (const [id, changes = 0, waiting = 0, minor = 0, lastId = 0, lastPosition = 0] of rows.map((row) =>
+    row.map(Number),
+  ))
+    counts.set(id, { changes, waiting, minor, lastId, lastPosition });
+  return (close) => counts.get(close?.id) ?? NO_CHANGES;
 }
+
+export const countLateChanges = async (db: Sql, close: Close | undefined, at?: number): Promise<ChangeCounts> =>
+  close ? (await countAfterCloses(db, [close], at))(close) : NO_CHANGES;
 
 /** For each closed month that has changes which nobody has acknowledged. */
 export async function summariseLateChanges(

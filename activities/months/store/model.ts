@@ -137,9 +137,9 @@ export interface LateEntry extends Pick<Change, 'rowKey' | 'action' | 'old' | 'n
 
 /**
  * Why a change cannot move a figure. `follow-up`: the bill was written off, invoiced or delivered. `remark`: only a note
- * changed, or the bill was saved again.
+ * changed, or the bill was saved again. `subtotal`: a row of balances that does not count moved with one that does.
  */
-export type MinorKind = 'rename' | 'follow-up' | 'remark';
+export type MinorKind = 'rename' | 'follow-up' | 'remark' | 'subtotal';
 
 /** One record's new code or name, however many bills have it. */
 export interface LateRename {

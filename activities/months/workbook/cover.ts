@@ -12,13 +12,11 @@ import { ADDED } from '../../../strategies/queries.js';
 import type { ChangeCounts } from '../store/late-changes.js';
 import type { Close, Effect, Proof, Total } from '../store/model.js';
 import { byImportance } from '../store/order.js';
-import type { PageRow } from '../../spreadsheet/book.js';
+import { shareOfPage, type PageRow } from '../../spreadsheet/book.js';
 import { text, type Cell } from '../../spreadsheet/cells.js';
 import { titleOfProof } from './titles.js';
 import { effectCells, MEASURE_HEADINGS, TOTAL_HEADINGS, totalCells } from './totals.js';
 
-/** So that the signatures are on the page of the verdict. The others follow them. */
-const TOTALS_ABOVE_SIGNATURES = 24;
 export const TOTALS_ON_COVER = 500;
 
 /** A proof, and how its month stood at the time. */
@@ -33,7 +31,7 @@ export interface Covered extends ChangeCounts {
 
 export type Fact = [heading: Text, said: Text | string];
 
-export const PAGE_WIDTHS: number[] = [20, 22, 20, 16, 16, 14];
+export const PAGE_WIDTHS: number[] = [18, 20, 26, 16, 16, 14];
 /** A row cannot be as tall as a page, so a longer text takes several. */
 const LONGEST_FACT = 800;
 const COLUMNS_NAMED = 8;
@@ -64,38 +62,48 @@ export const SIGNATURES = [headings.preparedBy, headings.reviewedBy].map((who): 
   height: 34,
 }));
 
-/** `more` goes above the signatures. */
+const table = (heading: Text[], body: PageRow[]): PageRow[] =>
+  body.length > 0 ? [GAP, headingRow(heading), ...body] : [];
+
+/**
+ * The signatures are on the page of the verdict. Above them go `more`, and as many totals as there is room for, among
+ * them those that differ. The other totals follow the signatures.
+ */
 export function coverPage(covered: Covered, language: Language, more: PageRow[]): PageRow[] {
   const { proof, totals, effects } = covered;
   const { month, outcome, doubts } = proof;
+  const why = sentences(outcome !== 'unproven' && cover[outcome], ...doubts);
+  const top = [
+    ...head(cover.title(month, titleOfProof(proof)), outcome, why),
+    ...factsOf(covered, language).flatMap((fact) => factRows(fact, language)),
+  ];
   const rows = byImportance(proof, totals.slice(0, TOTALS_ON_COVER)).map((total) => ({
     cells: totalCells(proof, total, 'wrapped'),
+    differs: total.difference !== '0',
   }));
-  const [first, rest] = [rows.slice(0, TOTALS_ABOVE_SIGNATURES), rows.slice(TOTALS_ABOVE_SIGNATURES)];
-  const note = sentences(
-    cover.aboutTotals,
-    rest.length > 0 && cover.continued,
-    totals.length > rows.length && cover.moreTotals,
+  const ofEffects = table(
+    [...MEASURE_HEADINGS, headings.monthEffect],
+    byImportance(proof, effects).map((effect) => ({ cells: effectCells(proof, effect, 'wrapped') })),
   );
-  const table = (heading: Text[], body: PageRow[]): PageRow[] =>
-    body.length > 0 ? [GAP, headingRow(heading), ...body] : [];
-  return [
-    ...head(
-      cover.title(month, titleOfProof(proof)),
-      outcome,
-      sentences(outcome !== 'unproven' && cover[outcome], ...doubts),
-    ),
-    ...factsOf(covered, language).flatMap((fact) => factRows(fact, language)),
-    ...table(TOTAL_HEADINGS, first),
-    ...(first.length > 0 ? [spread([text(note, 'note')])] : []),
-    ...more,
-    ...SIGNATURES,
-    ...table(TOTAL_HEADINGS, rest),
-    ...table(
-      [...MEASURE_HEADINGS, headings.monthEffect],
-      byImportance(proof, effects).map((effect) => ({ cells: effectCells(proof, effect, 'wrapped') })),
-    ),
-  ];
+  const signed = (first: PageRow[], below: PageRow[] = []): PageRow[] => {
+    const note = sentences(
+      cover.aboutTotals,
+      first.length < rows.length && cover.continued,
+      totals.length > rows.length && cover.moreTotals,
+    );
+    const aboutTotals = rows.length > 0 ? [spread([text(note, 'note')])] : [];
+    return [...top, ...table(TOTAL_HEADINGS, first), ...aboutTotals, ...below, ...more, ...SIGNATURES];
+  };
+  const fits = (page: PageRow[]): boolean => shareOfPage(page, PAGE_WIDTHS, language) <= 1;
+  if (fits(signed(rows, ofEffects))) return signed(rows, ofEffects);
+
+  const chosen = new Set<PageRow>();
+  for (const row of rows.toSorted((a, b) => Number(b.differs) - Number(a.differs))) {
+    if (!fits(signed([...chosen, row]))) break;
+    chosen.add(row);
+  }
+  const [first, rest] = [rows.filter((row) => chosen.has(row)), rows.filter((row) => !chosen.has(row))];
+  return [...signed(first), ...table(TOTAL_HEADINGS, rest), ...ofEffects];
 }
 
 export const formOf = (source: string): Text => ({ en: source, zh: titleOfSource(source) ?? source });

@@ -72,8 +72,12 @@ export async function writeWorkbook(
         [...(isOne ? [] : [headings.subject]), ...shown(list, list.heading)],
         rowsOfAll(list),
       );
-    const sheetOf = (proof: Proof): string =>
-      `${proofs.indexOf(proof) + 1}. ${(language === 'zh' && titleOfProof(proof)) || proof.strategy}`;
+    const hasSeveralCentres = proofs.some(({ connection }) => connection !== proofs[0]!.connection);
+    function sheetOf(proof: Proof): string {
+      const title = language === 'zh' && titleOfProof(proof);
+      const name = title ? title + (hasSeveralCentres ? `（${proof.connection}）` : '') : proof.strategy;
+      return `${proofs.indexOf(proof) + 1}. ${name}`;
+    }
 
     if (!isOne) {
       const others = {

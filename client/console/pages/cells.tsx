@@ -107,11 +107,14 @@ export function Edits({ strategy, entries, row }: EditsProps): VNode {
   const isNamed = entries.some(({ line }) => line && !isLineNumber(line));
   const shared = isNamed ? [] : [...new Set(changed.flatMap(changesOf))].filter(isShared);
 
+  // A row that is its own bill has been named already.
+  const hasLines = strategy.kind !== 'mirror' || strategy.source.lineKey !== undefined;
   const part = (title: Text, entry: Entry, names: string[]): VNode[] =>
     names.map((name) => (
       <li>
         <span class="aside">
-          <Value of={t(title)} /> · <FieldName table={table} name={name} />
+          {hasLines && [<Value of={t(title)} />, ' · ']}
+          <FieldName table={table} name={name} />
         </span>{' '}
         <del>
           <Cell table={table} name={name} of={entry.old![name]} row={{ ...row, ...entry.old }} />
@@ -130,10 +133,8 @@ export function Edits({ strategy, entries, row }: EditsProps): VNode {
       return [
         [
           <li>
-            <span class="aside">
-              <Value of={t(title)} />
-            </span>{' '}
-            {t(words[entry.action])} {cells && strategy.kind === 'mirror' && <Gist mirror={strategy} row={cells} />}
+            <span class="aside">{hasLines && <Value of={t(title)} />}</span> {t(words[entry.action])}{' '}
+            {cells && strategy.kind === 'mirror' && <Gist mirror={strategy} row={cells} />}
           </li>,
         ],
       ];

@@ -45,8 +45,9 @@ function Effects({ proof, effects }: { proof: Proof; effects: Effect[] }): VNode
       )}
       {same.map((effect, at) => [
         at > 0 && ' · ',
-        <span class="whole">
-          {t(whatIsAdded(proof, effect))} <b>{showTotal(proof, effect, effect.change).replace(/^\d/, '+$&')}</b>
+        <span>
+          {t(whatIsAdded(proof, effect))}{' '}
+          <b class="whole">{showTotal(proof, effect, effect.change).replace(/^\d/, '+$&')}</b>
         </span>,
       ])}
     </li>
