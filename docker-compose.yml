@@ -22,6 +22,8 @@ x-kdflow-environment: &kdflow-environment
   TEMPORAL_ADDRESS: temporal:7233
   # The stack's own network never leaves this machine.
   MYSQL_URL: mysql://kdflow_worker:${MYSQL_WORKER_PASSWORD:?run docker/write-env.sh}@mysql:3306/kingdee?tls=false
+  # For the profile postgres. Its name leaves POSTGRES_URL free for a server of your own.
+  STACK_POSTGRES_URL: postgres://kdflow:${POSTGRES_KDFLOW_PASSWORD:?run docker/write-env.sh}@postgres:5432/bi?tls=false
 
 x-temporal-tools: &temporal-tools
   image: ${REGISTRY_PREFIX:-}temporalio/admin-tools:1.31.2
@@ -162,6 +164,24 @@ services:
       KDFLOW_CONFIG: /etc/kdflow/simulators.yaml
     depends_on: [worker, galaxy-simulator, cosmic-simulator]
 
+  # For copies. It is up long before `apply`, which waits for Temporal.
+  postgres:
+    <<: *service
+    profiles: [postgres]
+    image: ${REGISTRY_PREFIX:-}library/postgres:17.6
+    shm_size: 256m
+    environment:
+      POSTGRES_PASSWORD: ${POSTGRES_ROOT_PASSWORD:?run docker/write-env.sh}
+      KDFLOW_PASSWORD: ${POSTGRES_KDFLOW_PASSWORD}
+    ports: ['127.0.0.1:${POSTGRES_PORT:-5432}:5432']
+    volumes:
+      - postgres:/var/lib/postgresql/data
+      - ./docker/postgres-account.sh:/docker-entrypoint-initdb.d/account.sh:ro
+    healthcheck:
+      test: [CMD, pg_isready, --host=127.0.0.1, --username=kdflow, --dbname=bi]
+      interval: 5s
+      start_period: 1m
+
   # The Developer edition, for trying a write-back. Starting it accepts Microsoft's licence. x86_64 only.
   sqlserver:
     <<: *service
@@ -177,4 +197,5 @@ services:
 
 volumes:
   mysql:
+  postgres:
   sqlserver:

@@ -3,7 +3,7 @@
 # It also lets the containers' users read the files that they mount, which a strict umask hides from them.
 set -eu
 cd "$(dirname "$0")/.."
-chmod -R a+rX docker/mysql-accounts.sh docker/temporal docker/config/simulators.yaml
+chmod -R a+rX docker/mysql-accounts.sh docker/postgres-account.sh docker/temporal docker/config/simulators.yaml
 chmod a+rx docker/config
 
 umask 077
@@ -18,7 +18,7 @@ add() {
 
 add CONFIG_FILE simulators.yaml
 add CONFIG_GROUP "$(id -g)"
-for account in MYSQL_ROOT MYSQL_APPLY MYSQL_WORKER MYSQL_TEMPORAL MSSQL_SA CONSOLE; do
+for account in MYSQL_ROOT MYSQL_APPLY MYSQL_WORKER MYSQL_TEMPORAL POSTGRES_ROOT POSTGRES_KDFLOW MSSQL_SA CONSOLE; do
   # SQL Server insists on three kinds of character.
   add "${account}_PASSWORD" "Kd0$(od -An -N16 -tx1 /dev/urandom | tr -d ' \n')"
 done

@@ -13,7 +13,8 @@ const { services } = parse(read('docker-compose.yml'), { merge: true });
 
 test('every image is pinned, every port is on loopback, both can be moved, and every password comes from .env', () => {
   for (const { image, ports = [], environment = {} } of Object.values(services)) {
-    if (image !== 'kdflow:local') expect(image).toMatch(/^\$\{\w*REGISTRY_PREFIX:-.*:(\d+\.\d+\.\d+$|\d{4}-CU\d+-)/);
+    if (image !== 'kdflow:local')
+      expect(image).toMatch(/^\$\{\w*REGISTRY_PREFIX:-.*:(\d+\.\d+\.\d+$|(?<=postgres:)\d+\.\d+$|\d{4}-CU\d+-)/);
     for (const port of ports) expect(port).toMatch(/^127\.0\.0\.1:\$\{\w+_PORT:-\d+\}:/);
     for (const [name, value] of Object.entries(environment)) {
       if (/PASSWORD|PWD|URL/.test(name)) expect(value).toMatch(/\$\{\w+_PASSWORD/);
@@ -72,6 +73,21 @@ test.each(['apply', 'worker', 'console', 'simulated-backfill'])(
     expect(loadConfig('docker/config/simulators.yaml', { MYSQL_URL }).hub).toMatchObject({ host: 'mysql', tls: false });
   },
 );
+
+test("a config can name the stack's PostgreSQL", () => {
+  const folder = mkdtempSync(join(tmpdir(), 'kdflow-compose-'));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const config = parse(read('docker/config/simulators.yaml'));
+  config.connections.bi = { type: 'postgres', url: '${STACK_POSTGRES_URL}' };
+  writeFileSync(join(folder, 'kdflow.yaml'), JSON.stringify(config));
+  const STACK_POSTGRES_URL = services.apply.environment.STACK_POSTGRES_URL.replace(/\$\{.*\}/, 'password');
+  const { bi } = loadConfig(join(folder, 'kdflow.yaml'), {
+    MYSQL_URL: 'mysql://u:p@h/d',
+    STACK_POSTGRES_URL,
+  }).connections;
+  expect(bi).toMatchObject({ host: 'postgres', tls: false });
+  expect(read('docker/postgres-account.sh')).toContain(`CREATE DATABASE ${bi.database} OWNER ${bi.user};`);
+});
 
 test("the stack's MySQL accounts have the privileges that the manual lists", () => {
   const grants = (file: string) =>
