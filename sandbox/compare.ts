@@ -1,5 +1,6 @@
-// Compares a MySQL table with a simulator's own data. It shares no code with kdflow's mapper, whose mistakes it must show.
+// Compares a table with a simulator's own data. It shares no code with kdflow's mapper, whose mistakes it must show.
 import type { Connection } from 'mysql2/promise';
+import pg from 'pg';
 
 export interface ComparedColumn {
   name: string;
@@ -22,10 +23,26 @@ export async function compareTable(
   { table, columns, key, where = 'TRUE' }: { table: string; columns: ComparedColumn[]; key: string; where?: string },
   expected: Iterable<Plain>,
 ): Promise<Comparison> {
-  const keyField = columns.find(({ name }) => name === key)!.from;
   const [found] = await mysql.query(`SELECT * FROM ${mysql.escapeId(table)} WHERE ${where}`);
-  const stored = new Map((found as Plain[]).map((row) => [textOf(row[key]), row]));
-  const differences = stored.size === (found as Plain[]).length ? [] : [`${table} repeats a key`];
+  return compareRows({ table, columns, key }, found as Plain[], expected);
+}
+
+/** Under the mirror's own names, written without quotes as an analyst would. Every cell is text. */
+export async function readPostgres(client: pg.Client, table: string, columns: ComparedColumn[]): Promise<Plain[]> {
+  const cells = columns.map(
+    ({ name, type }) => `${name}${type === 'boolean' ? '::int' : ''}::text AS ${pg.escapeIdentifier(name)}`,
+  );
+  return (await client.query<Plain>(`SELECT ${cells.join(', ')} FROM ${table}`)).rows;
+}
+
+export function compareRows(
+  { table, columns, key }: { table: string; columns: ComparedColumn[]; key: string },
+  found: Plain[],
+  expected: Iterable<Plain>,
+): Comparison {
+  const keyField = columns.find(({ name }) => name === key)!.from;
+  const stored = new Map(found.map((row) => [textOf(row[key]), row]));
+  const differences = stored.size === found.length ? [] : [`${table} repeats a key`];
   let rows = 0;
   for (const source of expected) {
     const id = textOf(source[keyField]);

@@ -6,7 +6,7 @@ import { examples, EXIT, type Commands } from '../invocation.js';
 export const demoCommand: Commands = (program, invocation) => {
   program
     .command('demo')
-    .description('Start Temporal, MySQL, simulated Kingdee and a worker on this machine, and show them working')
+    .description('Start Temporal, MySQL, PostgreSQL, simulated Kingdee and a worker here, and show them working')
     .option('--once', 'backfill, change some bills, sync, compare every table, and exit')
     .addHelpText('after', examples('kdflow demo', 'kdflow demo --once'))
     .action(async ({ once = false }: { once?: boolean }) => {

@@ -1,6 +1,7 @@
 // Compares every table that kdflow writes for the company with the simulators' own data.
 import mysql from 'mysql2/promise';
-import { compareTable, type ComparedColumn, type Comparison } from '../compare.js';
+import pg from 'pg';
+import { compareRows, compareTable, readPostgres, type ComparedColumn, type Comparison } from '../compare.js';
 import type { FormId } from '../galaxy/index.js';
 import type { Receiver } from '../receiver.js';
 import {
@@ -32,16 +33,30 @@ export async function audit(company: Company, url: string, mirrors: AuditedMirro
   const found = new Map<string, Comparison>();
   try {
     for (const mirror of mirrors) {
-      const { table, source } = mirror;
-      const key = mirror.columns.find(({ from }) => from === (source.lineKey ?? source.billKey))!.name;
-      const columns = mirror.columns.map((column) => ({ ...column, from: column.name }));
-      found.set(table, await compareTable(db, { table, columns, key }, expectedRows(company, mirror)));
+      found.set(mirror.table, await compareTable(db, layoutOf(mirror), expectedRows(company, mirror)));
     }
   } finally {
     await db.end();
   }
   for (const [form, table] of Object.entries(STORE_TABLES)) found.set(table, auditStore(company, form, table));
   return found;
+}
+
+/** A mirror's copy in PostgreSQL, which is held against the simulator and not against the mirror. */
+export async function auditCopy(company: Company, url: string, mirror: AuditedMirror): Promise<Comparison> {
+  const client = new pg.Client(url);
+  await client.connect();
+  const found = await readPostgres(client, mirror.table, mirror.columns).finally(() => client.end());
+  return compareRows(
+    { ...layoutOf(mirror), table: `PostgreSQL's ${mirror.table}` },
+    found,
+    expectedRows(company, mirror),
+  );
+}
+
+function layoutOf({ table, source, columns }: AuditedMirror): Parameters<typeof compareRows>[0] {
+  const key = columns.find(({ from }) => from === (source.lineKey ?? source.billKey))!.name;
+  return { table, key, columns: columns.map((column) => ({ ...column, from: column.name })) };
 }
 
 /** The receiver holds each material that is not forbidden, and no other. */

@@ -19,6 +19,7 @@ export interface Company {
 }
 
 export const STORE_TABLES = { STK_TRANSFERIN: 'T_STK_STKTRANSFERIN', STK_TRANSFEROUT: 'T_STK_STKTRANSFEROUT' } as const;
+export const COPY = 'transfers-to-bi';
 export const NUMBER_COLUMN = 'F_CDPS_INTEGRATIONNO';
 export const STORE_KEY_FIELD = 'F_CDPS_SID';
 /** By their names in a message. The table's columns are named after them. */
@@ -101,13 +102,15 @@ export interface Installation {
   sections?: object;
   /** The materials are pushed to it. */
   wms?: Receiver;
+  /** With its database. The transfer-outs are copied to it. */
+  postgres?: string;
   /** Leaves out the other strategies. */
   only?: string[];
 }
 
 /** Returns the config's path. */
 export async function writeConfig({ galaxy, cosmic, stores }: Company, installation: Installation): Promise<string> {
-  const { folder, temporal, mysql, schedules, erp, mirrors, sections, wms, only } = installation;
+  const { folder, temporal, mysql, schedules, erp, mirrors, sections, wms, postgres, only } = installation;
   const { acctId, username, appId, appSecret } = galaxy.credentials;
   const { accountId, clientId, clientSecret } = cosmic.credentials;
   const mirror = { from: 'erp', to: 'warehouse', schedule: schedules.others, ...mirrors };
@@ -125,6 +128,7 @@ export async function writeConfig({ galaxy, cosmic, stores }: Company, installat
       },
       warehouse: { type: 'mysql', url: mysql },
       stores: { type: 'sqlserver', url: stores.url, caFile: 'stores-ca.pem' },
+      ...(postgres && { bi: { type: 'postgres', url: postgres } }),
       ...(wms && { wms: { type: 'http', url: wms.url, secret: wms.secret, callsPerMinute: 30_000 } }),
     },
     codeMaps: { status: { codes: STATUS_WORDS } },
@@ -139,6 +143,7 @@ export async function writeConfig({ galaxy, cosmic, stores }: Company, installat
           keeper: { from: 'FSTOCKERID.FNumber', lookup: { strategy: 'users', match: 'number', value: 'name' } },
         },
       },
+      ...(postgres && { [COPY]: { kind: 'copy', from: 'transfer-out', to: 'bi', schedule: schedules.others } }),
       'transfer-in': { use: 'transfer-in', ...mirror },
       'transfer-requisition': { use: 'transfer-requisition', ...mirror },
       materials: { use: 'materials', ...mirror, orgs: 'all' },

@@ -1,4 +1,4 @@
-// The demo: real Temporal and MySQL, simulated Kingdee and SQL Server, and the real `kdflow` command.
+// The demo: real Temporal, MySQL and PostgreSQL, simulated Kingdee and SQL Server, and the real `kdflow` command.
 import { spawn, type ChildProcess, type StdioOptions } from 'node:child_process';
 import { once } from 'node:events';
 import { closeSync, openSync } from 'node:fs';
@@ -10,8 +10,8 @@ import { DateTime } from 'luxon';
 import mysql from 'mysql2/promise';
 import { DATED_CHANGES, type ChangeKind } from '../galaxy/index.js';
 import { startReceiver } from '../receiver.js';
-import { startMysql, startTemporal } from '../services/index.js';
-import { audit, auditReceiver, type AuditedMirror } from './audit.js';
+import { startMysql, startPostgres, startTemporal } from '../services/index.js';
+import { audit, auditCopy, auditReceiver, type AuditedMirror } from './audit.js';
 import { startCompany, writeConfig, type Company } from './company.js';
 
 export interface DemoOptions {
@@ -80,11 +80,18 @@ async function show(options: DemoOptions, onEnd: (cleanUp: () => Promise<unknown
     return thing;
   }
 
-  print('Starting Temporal, MySQL, and simulators of Kingdee and SQL Server…');
+  print('Starting Temporal, MySQL, PostgreSQL, and simulators of Kingdee and SQL Server…');
   const folder = await mkdtemp(join(tmpdir(), 'kdflow-demo-'));
   onEnd(() => rm(folder, { recursive: true, force: true }));
-  // First, since it is the one thing that the user may have to install.
+  // These two first, since the user may have to install them.
   const url = await createDatabase((await started(startMysql())).url);
+  const postgres = await started(startPostgres()).then(
+    ({ url: server }) => `${server}/postgres`,
+    (error: Error) => {
+      if (options.once || signal.aborted) throw error;
+      return void print(`${error.message}\nThe demo goes on without its copy in PostgreSQL.`);
+    },
+  );
   const temporal = await started(startTemporal({ ui: true }));
   const company = await started(startCompany(TRANSFER_LINES, { latency: LATENCY, linked: true }));
   const wms = await started(startReceiver());
@@ -96,6 +103,7 @@ async function show(options: DemoOptions, onEnd: (cleanUp: () => Promise<unknown
     mysql: url,
     schedules,
     wms,
+    postgres,
     sections,
   });
   const { loaded, mirrors } = options.readConfig(config);
@@ -147,7 +155,9 @@ async function show(options: DemoOptions, onEnd: (cleanUp: () => Promise<unknown
     await kdflow('prove', 'transfer-out', '--month', month, '--out', workbook);
     if (!options.once) {
       await kdflow('status');
-      print(invitation({ consoleUrl, ui: temporal.uiUrl!, url, workbook, config, main, logFile: worker.logFile }));
+      print(
+        invitation({ consoleUrl, ui: temporal.uiUrl!, url, workbook, config, main, logFile: worker.logFile }, postgres),
+      );
       for (let tick = 1; ; tick++) {
         await sleep(CHANGE_EVERY, undefined, { signal });
         change(company, tick % TICKS_BETWEEN_UNDATED === 0 ? UNDATED_CHANGES : ROUTINE, 1);
@@ -160,7 +170,9 @@ async function show(options: DemoOptions, onEnd: (cleanUp: () => Promise<unknown
     for (const strategy of [...loaded, 'keep-alive']) await kdflow('sync', strategy);
     await kdflow('status');
     print(`\nThe console says: ${await headlineAt(consoleUrl)}`);
-    return report((await audit(company, url, mirrors)).set('the WMS', auditReceiver(company, wms)), print);
+    const copied = mirrors.find(({ table }) => table === 'transfer_out')!;
+    const tables = (await audit(company, url, mirrors)).set('the WMS', auditReceiver(company, wms));
+    return report(tables.set('the copy in PostgreSQL', await auditCopy(company, postgres!, copied)), print);
   }
   return Promise.race([tour(), worker.died, site.died]);
 }
@@ -206,15 +218,18 @@ function report(tables: Awaited<ReturnType<typeof audit>>, print: DemoOptions['p
   return [...tables.values()].every(({ rows, differences }) => rows > 0 && differences.length === 0);
 }
 
-function invitation({
-  consoleUrl,
-  workbook,
-  ui,
-  url,
-  config,
-  main,
-  logFile,
-}: Record<'consoleUrl' | 'workbook' | 'ui' | 'url' | 'config' | 'main' | 'logFile', string>): string {
+function invitation(
+  {
+    consoleUrl,
+    workbook,
+    ui,
+    url,
+    config,
+    main,
+    logFile,
+  }: Record<'consoleUrl' | 'workbook' | 'ui' | 'url' | 'config' | 'main' | 'logFile', string>,
+  postgres?: string,
+): string {
   const { hostname, port, username, password } = new URL(url);
   return `
 Bills keep changing in the simulator, old ones are deleted and un-audited, and transfer-out syncs every 15 seconds.
@@ -222,7 +237,7 @@ Bills keep changing in the simulator, old ones are deleted and un-audited, and t
   Console      ${consoleUrl}
   Last month   ${workbook}
   Temporal UI  ${ui}/namespaces/default/workflows/kdflow-transfer-out
-  MySQL        ${url}
+  MySQL        ${url}${postgres ? `\n  PostgreSQL   ${postgres}, with a copy of transfer_out` : ''}
   Worker log   ${logFile}
 
 Try, in another terminal:
