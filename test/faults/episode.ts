@@ -1,15 +1,15 @@
-// One episode: a new tenant is loaded, and goes on changing, while faults strike a mirror, its push and a write-back.
+// One episode: a new tenant is loaded, and goes on changing, while faults strike a mirror, its push, its copy and a write-back.
 import { createHash } from 'node:crypto';
 import { together } from '../../activities/runtime/together.js';
 import { DATED_CHANGES } from '../../sandbox/galaxy/index.js';
 import { Random } from '../../sandbox/galaxy/random.js';
-import { backUp } from '../support/backup.js';
+import { backUp, backUpPostgres } from '../support/backup.js';
 import { CALL_TIMEOUT, takeOverClocks } from './clocks.js';
 import { startJudge } from './judge.js';
 import { startOwner } from './owner.js';
 import { PERMISSIONS } from './permissions.js';
 import { renameMaterial } from './renames.js';
-import { FORM, MIRROR, PUSH, TABLE, WRITEBACK } from './site.js';
+import { COPY, FORM, MIRROR, PUSH, TABLE, WRITEBACK } from './site.js';
 import { takeTurns } from './turns.js';
 import { startWorker } from './worker.js';
 
@@ -18,6 +18,7 @@ export const FAULTS_IN_AN_EPISODE = 100;
 const MOST_FAULTS_IN_A_ROUND = 20;
 const MANY_BILLS = 18;
 const CHANGES = [...DATED_CHANGES, 'edit', 'editLine', 'audit', 'void', 'unaudit', 'delete'];
+const COPY_JOBS = ['sync', 'sync', 'sync', 'sync', 'verify', 'reconcile'];
 /** `change` is for each activity and each call, in a round in which Kingdee is busy. */
 const CHANCE = {
   busyRound: 0.5,
@@ -50,8 +51,10 @@ export async function runEpisode(site, { seed, episode, faults = FAULTS_IN_AN_EP
   const guarded = new Set<string>();
   let [ids, changes, isBusy, isCalm] = [0, 0, false, false];
   let [backup, showAgain, storeIsUpAt] = [undefined, undefined, undefined];
-  let isPushLoaded = false;
-  let [restores, spared, failsOverIn] = [0, 0, 0];
+  /** The followers that have had their first load. */
+  let loaded = new Set<string>();
+  let copyBackup;
+  let [restores, meddlings, spared, failsOverIn] = [0, 0, 0, 0];
 
   function noteChange(made) {
     world.log(`${made.kind} ${made.id}`);
@@ -81,7 +84,7 @@ export async function runEpisode(site, { seed, episode, faults = FAULTS_IN_AN_EP
 
   async function takeBackup() {
     world.log('a backup is taken');
-    backup = { restore: await backUp(place), known: judge.noteBackup(isPushLoaded), isPushLoaded };
+    backup = { restore: await backUp(place), known: judge.noteBackup(loaded.has(PUSH)), loaded: new Set(loaded) };
   }
 
   const world = {
@@ -118,6 +121,7 @@ export async function runEpisode(site, { seed, episode, faults = FAULTS_IN_AN_EP
       if (store.logins.length >= storeIsUpAt) store.refuseLogins();
       if (isBusy && random.chance(CHANCE.change)) change();
       if (world.stormy() && random.chance(CHANCE.backup)) await takeBackup();
+      if (world.stormy() && random.chance(CHANCE.backup)) copyBackup = await backUpPostgres(place.onBi);
       if (--failsOverIn === 0 && world.stormy() && backup) {
         world.log('the replica takes over');
         await world.restore();
@@ -145,9 +149,12 @@ export async function runEpisode(site, { seed, episode, faults = FAULTS_IN_AN_EP
       await worker.runAllLate();
       clocks.now -= Math.min(clocks.ahead.hub, 0);
       await judge.aroundRestore(backup.known, backup.restore);
-      [isPushLoaded, restores] = [backup.isPushLoaded, restores + 1];
+      [loaded, restores] = [new Set(backup.loaded), restores + 1];
       clocks.tick();
     },
+    /** Someone else changes the copy's database. */
+    meddle: (change) => (meddlings++, judge.aroundMeddling(change)),
+    restoreCopy: async () => Boolean(copyBackup) && world.meddle(copyBackup),
     hide(name: string) {
       if (showAgain || !judge.isLoaded(MIRROR) || !judge.isLoaded(WRITEBACK)) return false;
       const { show, ...hidden } = PERMISSIONS[name](world);
@@ -163,18 +170,29 @@ export async function runEpisode(site, { seed, episode, faults = FAULTS_IN_AN_EP
   };
   const judge = (world.judge = startJudge(world));
   const worker = (world.worker = startWorker(world));
-  const owners = Object.fromEntries([MIRROR, PUSH, WRITEBACK].map((name) => [name, startOwner(world, name)]));
+  const owners = Object.fromEntries([MIRROR, PUSH, COPY, WRITEBACK].map((name) => [name, startOwner(world, name)]));
 
   /** A strategy that a restore has left without its first load gets a backfill instead. */
   const run = (strategy: string, kind: string, flags?: object) =>
     owners[strategy].request(judge.isLoaded(strategy) ? kind : 'backfill', flags);
 
-  async function push() {
+  /** Gives the job's result if it was done, and the hub was not restored meanwhile. */
+  async function follow(strategy: string, kind = 'sync') {
     const before = restores;
-    judge.notePush();
-    const result = await owners[PUSH].request(isPushLoaded ? 'sync' : 'backfill');
-    if (restores !== before || result?.outcome !== 'done') return false;
-    return (isPushLoaded = true);
+    const result = await owners[strategy].request(loaded.has(strategy) ? kind : 'backfill');
+    if (restores !== before || result?.outcome !== 'done') return undefined;
+    loaded.add(strategy);
+    return result;
+  }
+
+  const push = () => (judge.notePush(), follow(PUSH));
+
+  /** While the mirror stands still. Says whether the job was done. */
+  async function copyAndJudge(asked: string) {
+    const [kind, before] = [loaded.has(COPY) ? asked : 'backfill', meddlings];
+    const result = await follow(COPY, kind);
+    if (result && meddlings === before) await judge.judgeCopy(kind, result);
+    return Boolean(result);
   }
 
   async function editByHand() {
@@ -205,10 +223,12 @@ export async function runEpisode(site, { seed, episode, faults = FAULTS_IN_AN_EP
     await together(
       () => run(MIRROR, kind),
       () => random.chance(0.6) && run(WRITEBACK, random.pick(['sync', 'sync', 'sync', 'verify', 'reconcile'])),
-      () => isPushLoaded && random.chance(0.3) && push(),
+      () => loaded.has(PUSH) && random.chance(0.3) && push(),
+      () => judge.isLoaded(MIRROR) && random.chance(0.4) && follow(COPY, random.pick(COPY_JOBS)),
     );
     isBusy = false;
     if (judge.isLoaded(MIRROR) && random.chance(0.6) && (await push())) await judge.judgeReceiver();
+    if (judge.isLoaded(MIRROR) && random.chance(0.6)) await copyAndJudge(random.pick(COPY_JOBS));
   }
 
   /** The syncs are judged first, so that the reconciles hide nothing. */
@@ -228,6 +248,7 @@ export async function runEpisode(site, { seed, episode, faults = FAULTS_IN_AN_EP
     }
     if (await push()) await judge.judgeReceiver();
     else judge.object('The push did not catch up.');
+    if (!(await copyAndJudge('sync'))) judge.object('The copy did not catch up.');
     await judge.judgeEnd();
   }
 

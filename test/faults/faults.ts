@@ -1,5 +1,5 @@
 // The faults of the fast run. `weight` is how often one is drawn, and `on` is what it strikes:
-// - a `statement` to MySQL, a `call` to Kingdee, a `request` to SQL Server or a `message` to the receiver. It strikes
+// - a `statement` to MySQL, a `query` to PostgreSQL, a `call` to Kingdee, a `request` to SQL Server or a `message` to the receiver. It strikes
 //   one or, if it `lasts`, all that it `suits` in several attempts;
 // - an `activity` as a whole;
 // - the `world`, between two activities. It returns false if this is no time for it.
@@ -10,6 +10,8 @@ import { TABLE } from './site.js';
 const HOUR = 3_600_000;
 const WRITES_THE_TABLE = new RegExp(`^\\s*(INSERT INTO|REPLACE INTO|UPDATE|DELETE FROM) \`?${TABLE}\\b`);
 const ERRNO = { deadlock: 1213, lockWait: 1205, readOnly: 1290, tableFull: 1114, tooManyConnections: 1040 };
+
+const SQLSTATE = { deadlock: '40P01', lockWait: '55P03', readOnly: '25006', diskFull: '53100', restart: '57P01' };
 
 const inKingdee = (weight: number, faults: object[], more = {}) => ({
   ...{ weight, on: 'call', ...more },
@@ -82,6 +84,38 @@ export const FAULTS = {
     strike: (world) => world.restartStore(world.random.pick([[4060, 18456], [18401], [922, 18456], [40613], [6005]])),
   },
 
+  'PostgreSQL: the connection is lost before a statement': { weight: 8, on: 'query', strike: ({ hangUp }) => hangUp() },
+  "PostgreSQL: a statement's answer is lost": { weight: 4, on: 'query', strike: losesAnswer },
+  "PostgreSQL: a write's COMMIT is made, and its answer is lost": { weight: 12, on: 'copyCommit', strike: losesAnswer },
+  'PostgreSQL: a deadlock, a lock, a full disk or a restart refuses a statement': {
+    ...{ weight: 5, on: 'query' },
+    strike: ({ refuse }, { random }) => refuse(random.pick(Object.values(SQLSTATE))),
+  },
+  'PostgreSQL: it restarts, and is away for a while': {
+    weight: 1,
+    on: 'query',
+    lasts: true,
+    strike: ({ hangUp }) => hangUp(),
+  },
+  'PostgreSQL: the copy is truncated': {
+    ...{ weight: 0.5, on: 'world' },
+    strike: (world) => world.meddle(() => world.onBi(`TRUNCATE ${TABLE}`)),
+  },
+  "PostgreSQL: one of the copy's rows is edited or deleted by hand": {
+    ...{ weight: 0.5, on: 'world' },
+    strike({ meddle, onBi, random }) {
+      const change = random.pick([`DELETE FROM ${TABLE}`, `UPDATE ${TABLE} SET FQty = FQty + 1`]);
+      return meddle(() =>
+        onBi(`${change} WHERE id = (SELECT id FROM ${TABLE} ORDER BY id LIMIT 1 OFFSET ${random.between(0, 20)})`),
+      );
+    },
+  },
+  "PostgreSQL: the copy's database is restored from a backup": {
+    weight: 1,
+    on: 'world',
+    strike: (world) => world.restoreCopy(),
+  },
+
   'Receiver: it fails a message': {
     ...{ weight: 30, on: 'message' },
     strike: (_, { random }) => ({ status: random.pick([408, 429, 500, 502]) }),
@@ -104,6 +138,10 @@ export const FAULTS = {
   'Worker: it is killed within an activity': { weight: 2, on: 'statement', strike: ({ kill }) => kill() },
   'Worker: it freezes within an activity, and goes on later': {
     ...{ weight: 6, on: 'statement' },
+    strike: ({ freeze, pass }) => freeze().then(pass),
+  },
+  'Worker: it freezes before a statement to PostgreSQL, and goes on later': {
+    ...{ weight: 10, on: 'query' },
     strike: ({ freeze, pass }) => freeze().then(pass),
   },
   "Temporal: an activity's answer is lost, so it runs again": {

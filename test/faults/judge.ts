@@ -3,9 +3,10 @@
 import { storedCell } from '../../sandbox/compare.js';
 import { NUMBER_COLUMN } from '../../sandbox/demo/company.js';
 import { followJournal } from '../support/follower.js';
+import { startCopyJudge } from './copy-judge.js';
 import { byId, startHistory } from './history.js';
 import { startReceiverJudge } from './receiver-judge.js';
-import { MIRROR, PUSH, STORE_TABLE, TABLE, WRITEBACK } from './site.js';
+import { COPY, MIRROR, PUSH, STORE_TABLE, TABLE, WRITEBACK } from './site.js';
 import { startTargetJudge } from './target-judge.js';
 
 /** In every note that the simulator's churn writes. */
@@ -55,7 +56,8 @@ export function startJudge(world) {
     ]),
   );
   const pushes = startReceiverJudge(world, object);
-  /** The owners that have begun no slice since a restore. Until both have, the feed may yet refuse a cursor. */
+  const copy = startCopyJudge(world, { readTable, history: history.of(MIRROR), object });
+  /** The owners that have begun no slice since a restore. Until all have, the feed may yet refuse a cursor. */
   let unaware = new Set<string>();
   async function checkJournal() {
     if (unaware.size > 0) follower.startAgain();
@@ -76,7 +78,11 @@ export function startJudge(world) {
   async function stateOfEverything() {
     const tables = (await sql(`SHOW FULL TABLES WHERE Table_type = 'BASE TABLE'`)).map((row) => Object.values(row)[0]);
     const sums = await sql(`CHECKSUM TABLE ${tables.filter((table) => !UNFENCED.includes(table))}`);
-    return [...sums, { Table: 'SQL Server', Checksum: String([...readStore().values()].map(Object.values)) }];
+    return [
+      ...sums,
+      { Table: 'PostgreSQL', Checksum: await copy.state() },
+      { Table: 'SQL Server', Checksum: String([...readStore().values()].map(Object.values)) },
+    ];
   }
 
   async function judgeLedger() {
@@ -102,6 +108,7 @@ export function startJudge(world) {
     afterJob: (strategy, job, run, fault) => turn(() => judgeJob(strategy, job, run, fault)),
     beforeActivity: async ({ strategy, checkpoint }, name: string, [pass]) =>
       pass?.epoch && targets[strategy]?.beforeActivity(name, pass, checkpoint),
+    afterActivity: async ({ args: [pass] }) => pass?.epoch && [MIRROR, COPY].includes(pass.strategy) && copy.look(),
     noteSlice(strategy: string) {
       sliceBeganAt[strategy] = clocks.now;
       if (unaware.delete(strategy)) follower.startAgain();
@@ -126,8 +133,8 @@ export function startJudge(world) {
     },
     async aroundEditByHand(id: string, column: string, edit) {
       await checkJournal();
-      const before = (await readTable()).get(id)[column];
-      await edit();
+      const { FID: bill, [column]: before } = (await readTable()).get(id);
+      await copy.aroundEditByHand(bill, edit);
       const row = (await readTable()).get(id);
       await follower.takeSnapshot();
       recordKingdee();
@@ -146,7 +153,8 @@ export function startJudge(world) {
       await restore();
       for (const { after } of ofTargets) await after();
       ofReceiver(await readTable());
-      unaware = new Set([MIRROR, PUSH]);
+      unaware = new Set([MIRROR, PUSH, COPY]);
+      await copy.look();
       const now = readStore();
       for (const bill of billOfKey.values()) if (now.has(bill) !== numbers.has(bill)) notInLedger.add(bill);
     },
@@ -166,7 +174,13 @@ export function startJudge(world) {
     /** What Temporal would keep. */
     seeHistory(payloads: unknown) {
       const text = JSON.stringify(payloads);
-      const secrets = [galaxy.credentials.appSecret, receiver.secret, store.password, config.hub.password];
+      const secrets = [
+        galaxy.credentials.appSecret,
+        receiver.secret,
+        store.password,
+        config.hub.password,
+        config.connections.bi.password,
+      ];
       if (text.includes(A_CELL)) object(`A cell reached Temporal: ${text.slice(0, 300)}`);
       if (secrets.some((secret) => secret?.length > 8 && text.includes(secret))) object('A secret reached Temporal.');
     },
@@ -175,7 +189,11 @@ export function startJudge(world) {
     judgeReceiver: async () =>
       targets[MIRROR].isBehindRestore() ||
       pushes.judge(await readTable(), targets[MIRROR].dues.wasMaskedSinceReconcile()),
+    aroundMeddling: copy.aroundMeddling,
+    judgeCopy: async (kind: string, result) =>
+      targets[MIRROR].isBehindRestore() || copy.judge(kind, result, targets[MIRROR].dues.wasMaskedSinceReconcile()),
     async judgeEnd() {
+      await copy.judgeEnd();
       for (const target of Object.values(targets)) await target.judgeEnd();
       await judgeLedger();
     },

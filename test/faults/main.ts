@@ -4,7 +4,7 @@ import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { availableParallelism } from 'node:os';
 import { parseArgs } from 'node:util';
-import { startMysql, useOrStartMysql } from '../../sandbox/services/index.js';
+import { startMysql, useOrStartMysql, useOrStartPostgres } from '../../sandbox/services/index.js';
 import { FAULTS_IN_AN_EPISODE, runEpisode } from './episode.js';
 import { FAULTS } from './faults.js';
 import { openSite } from './site.js';
@@ -18,7 +18,10 @@ const { faults = 10_000, seed = 1, processes = availableParallelism(), episode }
 
 /** A child runs the episodes that it is sent, until it is sent 0. */
 async function serve() {
-  const site = await openSite(process.env.KDFLOW_TEST_MYSQL_URL);
+  const site = await openSite({
+    mysql: process.env.KDFLOW_TEST_MYSQL_URL,
+    postgres: process.env.KDFLOW_TEST_POSTGRES_URL,
+  });
   const log = episode && console.log;
   for (let next, result = {}; process.send(result), ([next] = await once(process, 'message')), next > 0;) {
     result = await runEpisode(site, { seed, episode: next, log });
@@ -31,6 +34,7 @@ async function direct() {
   // The server is never killed here, so nothing needs to reach its disk.
   const serverArgs = ['--innodb-flush-log-at-trx-commit=0', '--skip-log-bin', '--performance-schema=OFF'];
   const mysql = await (process.env.KDFLOW_TEST_MYSQL_URL ? useOrStartMysql() : startMysql({ serverArgs }));
+  const postgres = await useOrStartPostgres();
   const began = performance.now();
   const episodes = episode
     ? [episode]
@@ -39,7 +43,7 @@ async function direct() {
 
   async function runChild() {
     const child = fork(process.argv[1], process.argv.slice(2), {
-      env: { ...process.env, KDFLOW_TEST_MYSQL_URL: mysql.url },
+      env: { ...process.env, KDFLOW_TEST_MYSQL_URL: mysql.url, KDFLOW_TEST_POSTGRES_URL: postgres.url },
     });
     child.on('message', (result) => {
       if (result.episode) report(results[results.push(result) - 1]);
@@ -48,7 +52,9 @@ async function direct() {
     const [code] = await once(child, 'exit');
     if (code !== 0) throw new Error(`A process of the run ended with code ${code}.`);
   }
-  await Promise.all(Array.from({ length: Math.min(processes, episodes.length) }, runChild)).finally(mysql.stop);
+  await Promise.all(Array.from({ length: Math.min(processes, episodes.length) }, runChild)).finally(() =>
+    Promise.all([mysql.stop(), postgres.stop()]),
+  );
 
   const sum = (count) => results.reduce((total, result) => total + (count(result) ?? 0), 0);
   const struck = Object.fromEntries(Object.keys(FAULTS).map((name) => [name, sum((result) => result.struck[name])]));

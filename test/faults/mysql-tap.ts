@@ -34,7 +34,6 @@ export function tapMysql(clocks, meddle) {
   return () => void (Connection.prototype.send = send);
 }
 
-export async function cut(connection) {
-  connection.socket.destroy();
-  await connection.closed;
+export async function cut({ socket }) {
+  if (!socket.closed) await new Promise((closed) => socket.destroy().once('close', closed));
 }

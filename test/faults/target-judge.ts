@@ -39,7 +39,8 @@ export function startTargetJudge(world, strategy: string, { history, read, objec
 
   return {
     dues,
-    isBehindRestore: () => syncedAt < restoredAt,
+    /** The clock moves on after a restore, so a sync that ended at the same moment came before it. */
+    isBehindRestore: () => syncedAt <= restoredAt,
 
     /** A repair would put right what the job has lost, so the target is judged before each. */
     async beforeActivity(name: string, { request: { kind }, write }, { startedAt }) {

@@ -13,9 +13,11 @@ import { localBudget } from '../../activities/sources/local-budget.js';
 import { openSystems } from '../../activities/systems.js';
 import { FAULTS } from './faults.js';
 import { cut, tapMysql } from './mysql-tap.js';
+import { tapPostgres } from './postgres-tap.js';
+import { WRITEBACK } from './site.js';
 
-/** Of a fault in each attempt at a job's work or an owner's chore, and in each call or message besides. */
-const CHANCE = { work: 0.45, chore: 0.15, call: 0.05, message: 0.1, lateOne: 0.08 };
+/** Of a fault in each attempt at a job's work or an owner's chore, and in each call, message or query besides. */
+const CHANCE = { work: 0.45, chore: 0.15, call: 0.05, message: 0.1, query: 0.012, copyCommit: 0.25, lateOne: 0.08 };
 /** What an activity is taken to do until one like it has been seen. */
 const USUAL = { statement: 12, commit: 3, request: 0 };
 
@@ -67,7 +69,8 @@ export function startWorker(world) {
     if (attempt.killed) return statement.hangUp();
     const { sql, connection } = statement;
     // SQL Server would keep the locks of a worker that froze here, and no other attempt could go on until it woke.
-    if (sql === 'DO 0' && /freezes/.test(attempt.fault)) attempt.at++;
+    if (sql === 'DO 0' && attempt.args[0]?.strategy === WRITEBACK && /Worker: it freezes within/.test(attempt.fault))
+      attempt.at++;
     const fault = faultFor('statement', statement) ?? (sql === 'COMMIT' && faultFor('commit'));
     const kill = () => ((attempt.killed = true), statement.hangUp());
     const result = await (fault ? fault.strike({ ...statement, kill, freeze }, world) : statement.pass());
@@ -76,7 +79,21 @@ export function startWorker(world) {
     return result;
   });
 
-  /** MySQL ends the transactions of a worker that has gone silent. */
+  const untapPostgres = tapPostgres(async (query) => {
+    const attempt = current;
+    if (!attempt) return query.pass();
+    if (attempt.killed) return query.hangUp();
+    const { sql, connection } = query;
+    const commits = sql.endsWith('COMMIT');
+    if (/^(BEGIN|COPY|UPDATE|DELETE)/.test(sql)) attempt.hasWritten = !sql.startsWith('BEGIN');
+    const fault = faultFor('query') ?? (commits && attempt.hasWritten && faultFor('copyCommit'));
+    const result = await (fault ? fault.strike({ ...query, freeze }, world) : query.pass());
+    if (sql.startsWith('BEGIN')) attempt.inTransaction.add(connection);
+    if (commits) attempt.inTransaction.delete(connection);
+    return result;
+  });
+
+  /** MySQL and PostgreSQL end the transactions of a worker that has gone silent. */
   async function freeze() {
     const attempt = current;
     await Promise.all([...attempt.inTransaction].map(cut));
@@ -122,11 +139,12 @@ export function startWorker(world) {
         if (spell.struck === spell.attempts) spells.delete(name);
       }
       attempt.spells.clear();
+      await judge.afterActivity(attempt);
     }
   }
 
   function newAttempt(name: string, args: unknown[], more = {}) {
-    const made = { statement: 0, commit: 0, call: 0, request: 0, message: 0 };
+    const made = { statement: 0, commit: 0, query: 0, copyCommit: 0, call: 0, request: 0, message: 0 };
     const attempt = {
       name,
       args,
@@ -228,6 +246,7 @@ export function startWorker(world) {
       await shutDown();
       stopIntercepting();
       untap();
+      untapPostgres();
     },
   };
 }

@@ -7,7 +7,7 @@ import { isPage, OUT, startWorld } from '../support/world.js';
 import { ONLY_OUT, range, startWriteback } from '../support/writeback.js';
 
 async function startSite() {
-  const site = await openSite(inject('servers').mysql);
+  const site = await openSite(inject('servers'));
   onTestFinished(() => site.close());
   return site;
 }

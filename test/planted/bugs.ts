@@ -11,6 +11,7 @@ export const PROMISES = [
   'Kingdee is treated gently',
   'Secrets and rows stay out of Temporal',
   'Green means right',
+  'What follows the mirror gets whole bills, and all of them',
 ];
 
 const FAULTS = ['integration/faults', 'after 300 faults'];
@@ -215,6 +216,79 @@ export const BUGS = [
     text: 'changedAt && changedAt >= toWallTime(watermark.at, connection.timeZone)',
     plant: 'connection',
     test: FAULTS,
+  },
+  {
+    promise: 10,
+    name: "A copy's write commits with no look at the fence or the hub",
+    file: 'activities/targets/copy/fence.ts',
+    text: '          if ((await readFence(tx, fences, table, true))?.epoch !== epoch) throw overtaken();\n          await confirm();\n',
+    plant: '',
+    test: ['integration/copy-recovery', 'a worker that freezes'],
+  },
+  {
+    promise: 10,
+    name: 'A copy that was emptied or restored is not noticed',
+    file: 'activities/targets/copy/follower.ts',
+    text: 'before !== undefined && (before.rows !== rows || before.sum !== String(sum))',
+    plant: 'false',
+    test: ['integration/copy-recovery', 'a copy that was emptied'],
+  },
+  {
+    promise: 10,
+    name: 'A copy is checked by its count of rows alone',
+    file: 'activities/targets/copy/follower.ts',
+    text: '(before.rows !== rows || before.sum !== String(sum))',
+    plant: 'before.rows !== rows',
+    test: FAULTS,
+  },
+  {
+    promise: 10,
+    name: 'A copy reads on past a gap in the journal',
+    file: 'activities/targets/copy/follower.ts',
+    text: 'Object.keys(gaps).length > 0 ? undefined : [bills, ...retried]',
+    plant: '[bills, ...retried]',
+    test: ['integration/copy-recovery', 'a copy that is down'],
+  },
+  {
+    promise: 10,
+    name: 'A copy gets the other lines of a bill that it cannot hold whole',
+    file: 'activities/targets/copy/rows.ts',
+    text: 'obstacles ? obstacle : !held ||',
+    plant: 'obstacle || !held ||',
+    test: ['integration/copies', 'a NUL is a dead letter'],
+  },
+  {
+    promise: 3,
+    name: 'A copy keeps the lines that a bill has lost',
+    file: 'activities/targets/copy/target.ts',
+    text: 'if (gone.length > 0) await tx.remove(table, gone);',
+    plant: '',
+    test: FAULTS,
+  },
+  {
+    promise: 5,
+    name: "PostgreSQL's COPY takes a backslash in a text for an escape",
+    file: 'activities/targets/copy/postgres/session.ts',
+    text: '/[\\\\\\t\\n\\r]/',
+    plant: '/[\\t\\n\\r]/',
+    test: ['integration/copy-databases', 'keeps every value exactly'],
+  },
+  {
+    promise: 5,
+    name: "A copy's decimals reach SQL Server through the driver's doubles",
+    file: 'activities/targets/copy/sqlserver/session.ts',
+    text: 'load.rows.push(...group);',
+    plant:
+      "load.rows.push(...group.map((row) => row.map((one, n) => (one && columns[n]!.type.startsWith('decimal') ? Number(one).toFixed(10) : one))));",
+    test: ['integration/copy-databases', 'keeps every value exactly'],
+  },
+  {
+    promise: 8,
+    name: "A refused row's fault quotes PostgreSQL's own words",
+    file: 'activities/databases/postgres/errors.ts',
+    text: '${reason.en} (error ${code}).`',
+    plant: '${message} ${detail}`',
+    test: ['integration/copy-databases', 'tells a refused row'],
   },
 ];
 

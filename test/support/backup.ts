@@ -9,3 +9,15 @@ export async function backUp({ sql }) {
     }
   };
 }
+
+/** The same for PostgreSQL. The tables are read in one statement, and put back in one transaction. */
+export async function backUpPostgres(sql) {
+  const tables = (await sql("SELECT tablename FROM pg_tables WHERE schemaname = 'public' ORDER BY 1 DESC")).map(
+    ({ tablename }) => tablename,
+  );
+  const [copies] = await sql(
+    `SELECT ${tables.map((table) => `(SELECT quote_nullable(array_agg(t)) FROM ${table} t) AS ${table}`)}`,
+  );
+  const inserts = tables.map((table) => `INSERT INTO ${table} SELECT * FROM unnest(${copies[table]}::${table}[])`);
+  return () => sql(`TRUNCATE ${tables}; ${inserts.join('; ')}`);
+}
