@@ -6,12 +6,14 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client } from '@temporalio/client';
 import mysql from 'mysql2/promise';
+import pg from 'pg';
 import { parse, stringify } from 'yaml';
 import { loadConfig } from '../../strategies/load/index.js';
 import { MAIN, spawnWorker } from '../support/processes.js';
 import { forkGalaxy } from './simulator.js';
 
 const STRATEGY = 'transfer-out';
+export const COPY = 'to-bi';
 /** The same 35 for every release, whatever else its built-in has. */
 const COLUMNS =
   `id FSTKTRSOUTENTRY_FEntryID FID FBillNo FBillTypeID_FNumber FDate FDocumentStatus FCancelStatus FCreateDate
@@ -26,6 +28,8 @@ export interface Servers {
   temporal: string;
   metrics?: string;
   mysql: string;
+  /** With it, the mirror has a copy there. */
+  postgres?: string;
   client: Client;
 }
 
@@ -68,6 +72,14 @@ export async function install(
     },
     strategies: { [STRATEGY]: { use: STRATEGY, from: 'erp', schedule, reconcile: 'manual', columns, views } },
   };
+  const postgres = servers.postgres && `${servers.postgres}/${name}`;
+  if (postgres) {
+    const admin = new pg.Client(`${servers.postgres}/postgres`);
+    await admin.connect();
+    await admin.query(`CREATE DATABASE ${name}`).finally(() => admin.end());
+    settings.connections.bi = { type: 'postgres', url: postgres };
+    settings.strategies[COPY] = { kind: 'copy', from: STRATEGY, to: 'bi', schedule, reconcile: 'manual' };
+  }
   const configure = (more = {}) => (
     Object.assign(settings.strategies[STRATEGY], more),
     writeFileSync(config, stringify(settings))
@@ -95,6 +107,7 @@ export async function install(
     galaxy,
     tick: () => tick(servers, `${name}-${STRATEGY}`),
     db,
+    postgres,
     config,
     /** For keys of the strategy that need no `apply`. */
     configure,
@@ -102,7 +115,7 @@ export async function install(
       return loadConfig(config, {}).strategies[STRATEGY].columns;
     },
     /** Runs these jobs on a new worker, each timed from its start to its result. A function runs jobs of its own. */
-    async run(...kinds: (string | ((run: typeof job) => Promise<void>))[]) {
+    async run(...kinds: (string | ((run: typeof job) => Promise<object | void>))[]) {
       const profile = process.env.KDFLOW_BENCH_PROFILE
         ? ['--cpu-prof', `--cpu-prof-dir=${process.env.KDFLOW_BENCH_PROFILE}`]
         : [];

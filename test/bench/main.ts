@@ -2,10 +2,11 @@
 import { arch, availableParallelism, totalmem } from 'node:os';
 import { parseArgs } from 'node:util';
 import { Client, Connection } from '@temporalio/client';
-import { startMysql, startTemporal } from '../../sandbox/services/index.js';
+import { startMysql, startPostgres, startTemporal } from '../../sandbox/services/index.js';
 import { longestHistory } from '../support/history-size.js';
 import { buildRelease, LAST_RELEASE } from '../upgrade/release.js';
 import { actionsOfATick } from './actions.js';
+import { measureCopy } from './copy.js';
 import { measureCounting } from './counting.js';
 import { measureExports } from './exports.js';
 import { install } from './installation.js';
@@ -113,6 +114,25 @@ const SCENARIOS = {
       }
     },
   },
+  copy: {
+    title: `A copy of ${whole(lines)} lines in PostgreSQL, with no modelled latency`,
+    options: { lines, erp: { callsPerMinute: 60_000 } },
+    copies: true,
+    async measure(installation) {
+      const { load, backfill, script, changed, syncs, idle } = await measureCopy(installation, lines);
+      show("the mirror's backfill", speed(load));
+      show('plain script', `${whole(lines / script)} rows/s (${script.toFixed(1)} s)`);
+      show("the copy's backfill", speed(backfill));
+      figure('against the plain script', script / backfill.seconds, times);
+      figure("of the mirror's peak memory", backfill.megabytes / load.megabytes, percent);
+      show(
+        `${whole(changed)} changed lines`,
+        `${syncs.mirror.toFixed(1)} s to the mirror, ${syncs.copy.toFixed(1)} s on to the copy`,
+      );
+      figure("of the mirror's sync", syncs.copy / syncs.mirror, percent);
+      show('a sync with nothing to do', `${idle.seconds.toFixed(1)} s`);
+    },
+  },
   proof: {
     title: `A proof of a month of ${whole(lines)} lines, modelled latency, default settings`,
     options: { lines, latency },
@@ -216,11 +236,18 @@ const SCENARIOS = {
 
 console.log(`${arch()}, ${availableParallelism()} cores, ${whole(totalmem() / 2 ** 30)} GiB, Node ${process.version}`);
 let installed = 0;
-for (const [name, { title, options, serverArgs, metrics, onRequest, measure }] of Object.entries(SCENARIOS)) {
+for (const [name, { title, options, serverArgs, metrics, copies, onRequest, measure }] of Object.entries(SCENARIOS)) {
   if (values.only ? !values.only.includes(name) : onRequest) continue;
   const [temporal, mysql] = await Promise.all([startTemporal({ metrics }), startMysql({ serverArgs })]);
+  const postgres = copies && (await startPostgres({ settings: { shared_buffers: '512MB' } }));
   const client = new Client({ connection: await Connection.connect({ address: temporal.address }) });
-  const servers = { temporal: temporal.address, metrics: temporal.metricsUrl, mysql: mysql.url, client };
+  const servers = {
+    temporal: temporal.address,
+    metrics: temporal.metricsUrl,
+    mysql: mysql.url,
+    postgres: postgres?.url,
+    client,
+  };
   async function another(changes: object, work) {
     const installation = await install(servers, `bench${++installed}`, { ...options, ...changes });
     return work(installation).finally(installation.remove);
@@ -234,7 +261,7 @@ for (const [name, { title, options, serverArgs, metrics, onRequest, measure }] o
     show('longest workflow history', `${whole(events)} events, ${(bytes / 1e6).toFixed(2)} MB`);
   } finally {
     await client.connection.close();
-    await Promise.all([temporal.stop(), mysql.stop()]);
+    await Promise.all([temporal.stop(), mysql.stop(), postgres?.stop()]);
   }
   for (const [measure, { values: all, spell }] of values.runs === '1' ? [] : figures) {
     show(`median: ${measure}`, spell(all.toSorted((a, b) => a - b)[all.length >> 1]));

@@ -59,6 +59,11 @@ function tasksOn(galaxy) {
       form.create({ status: 'C', lines });
     },
     editAll: (FNOTE: string) => form.ids().forEach((id) => form.edit(id, { FNOTE })),
+    /** Edits one bill in every so many, and says how many lines those have. */
+    editEvery(every: number, FNOTE: string) {
+      form.ids().forEach((id, index) => index % every === 0 && form.edit(id, { FNOTE }));
+      return count(['FNOTE'], (row) => row.FNOTE === FNOTE);
+    },
     dateAll: (FDate: string) => form.ids().forEach((id) => form.edit(id, { FDate }, null)),
     /** Gives one line in every so many a quantity that cannot be stored. */
     spoil(every: number) {
