@@ -25,6 +25,7 @@ const WORDS = {
 } satisfies Record<string, ((count: number) => string) | undefined>;
 
 export type CountName = keyof typeof WORDS;
+export const COUNT_NAMES = Object.keys(WORDS) as CountName[];
 export type Counts = Partial<Record<CountName, number>>;
 
 export function sumCounts(...all: (Counts | undefined)[]): Counts {
@@ -36,8 +37,7 @@ export function sumCounts(...all: (Counts | undefined)[]): Counts {
 }
 
 export function describeCounts(counts: Counts): string {
-  const names = Object.keys(WORDS) as CountName[];
-  return names.flatMap((name) => (counts[name] && WORDS[name]?.(counts[name])) || []).join(', ');
+  return COUNT_NAMES.flatMap((name) => (counts[name] && WORDS[name]?.(counts[name])) || []).join(', ');
 }
 
 export const anyDifference = ({ missing, extra, different }: Counts): boolean => Boolean(missing || extra || different);

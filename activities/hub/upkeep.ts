@@ -31,6 +31,8 @@ export async function tidyHub(db: Database, config: Config): Promise<void> {
   // A day's summary must be remembered until that day is over.
   const oldNotices = 'kdflow_notice WHERE task_queue = ? AND settled_at < UTC_TIMESTAMP(3) - INTERVAL ? SECOND';
   await deleteAll(db, oldNotices, [config.temporal.taskQueue, Math.ceil(Math.max(runs, 2 * DAY) / 1000)]);
+  const oldReplies = 'kdflow_failed_reply WHERE last_at < UTC_TIMESTAMP(3) - INTERVAL ? SECOND';
+  await deleteAll(db, oldReplies, [Math.ceil(runs / 1000)]);
   const ages = [
     ['kdflow_run', 'ended_at', runs],
     ['kdflow_difference', 'found_at', runs],

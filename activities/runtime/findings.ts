@@ -33,3 +33,11 @@ export async function collect(found: AsyncIterable<Finding>): Promise<Finding[]>
   const fault = await orFault(drain());
   return fault ? [...findings, problem(fault.wholeMessage)] : findings;
 }
+
+/** The messages of its problems, and its result. */
+export async function readAll<Result>(found: Findings<Result>): Promise<{ problems: string[]; result: Result }> {
+  const problems: string[] = [];
+  let next = await found.next();
+  for (; !next.done; next = await found.next()) if (next.value.level === 'problem') problems.push(next.value.message);
+  return { problems, result: next.value };
+}

@@ -1,4 +1,5 @@
 import type { HttpConnection, KingdeeConnection } from '../../strategies/model.js';
+import type { ReplyShape } from '../hub/failed-replies.js';
 import type { Fault } from '../runtime/fault.js';
 
 export type Budgeted = KingdeeConnection | HttpConnection;
@@ -19,4 +20,6 @@ export interface Budget {
   holdOff(milliseconds: number): Promise<void>;
   /** Tells every process at once, since the job hears of it only after several more calls have timed out. */
   noteTimeOut?(fault: Fault): Promise<void>;
+  /** Keeps the shape of a reply that could not be used. No call waits for that, or fails by it. */
+  noteFailedReply?(shape: ReplyShape): void;
 }

@@ -64,3 +64,12 @@ export function withoutValues(text: string, asked = ''): string {
     )
     .replace(/…([\s\p{P}]*…)+/gu, '…');
 }
+
+const KNOWN_WORD = new RegExp(`${WORDS}|[A-Za-z]+`, 'g');
+const MOST_WORDS = 30;
+
+/** Only the words of the lists above, in the text's order. Unlike `withoutValues`, it keeps no key. */
+export function knownWordsIn(text: string): string[] {
+  const words = text.slice(0, LONGEST_TEXT).toLowerCase().match(KNOWN_WORD) ?? [];
+  return words.filter((word) => !/^[a-z]/.test(word) || ENGLISH.has(word)).slice(0, MOST_WORDS);
+}

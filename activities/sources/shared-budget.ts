@@ -5,6 +5,7 @@ import type { KingdeeConnection } from '../../strategies/model.js';
 import { reportOf } from '../contract/faults.js';
 import { accountOf, saveTimeOut } from '../hub/accounts.js';
 import { keepCallsOfEarlierDay } from '../hub/call-history.js';
+import { saveFailedReply } from '../hub/failed-replies.js';
 import { countOf, type Database, type Session, type Sql } from '../databases/mysql/database.js';
 import { lockName, takeLock, withLock } from '../databases/mysql/locks.js';
 import { MICROSECONDS_NOW as NOW } from '../databases/mysql/statements.js';
@@ -103,6 +104,8 @@ export function sharedBudget(db: Database, connection: Budgeted): Budget {
       const at = Date.now();
       return saveTimeOut(db, account, { fault: reportOf(fault), began: at - connection.timeout, at });
     },
+
+    noteFailedReply: (shape) => void saveFailedReply(db, account, shape).catch(() => undefined),
 
     async holdOff(milliseconds) {
       // The next in line has its turn already, and only this can still hold it back.

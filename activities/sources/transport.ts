@@ -5,9 +5,10 @@ import { valueAt } from '../../strategies/problems.js';
 import { type FaultKind } from '../contract/faults.js';
 import { Fault } from '../runtime/fault.js';
 import type { Budget } from './budget.js';
-import { ConnectionFault, networkFault, NoReply, replyTooLarge } from './faults.js';
+import { ConnectionFault, networkFault, NoReply, QueryRefused, replyTooLarge, SessionLost } from './faults.js';
 import { textAt } from './json.js';
 import { createAgent, isProxyFault, proxyRefusal, proxyUnreachable, viaProxy } from './proxy.js';
+import { shapeOf } from './reply-shape.js';
 import type { Reply } from './reply.js';
 
 /** Kingdee's clock may have been put right since, and a login with a wrong time is refused. */
@@ -37,6 +38,8 @@ export interface Transport {
   withTurn<T>(work: (turn: Turn) => Promise<T>, signal?: AbortSignal): Promise<T>;
   /** Kingdee's clock, in epoch milliseconds. */
   now(): number;
+  /** For a reply that is found to be of no use after its turn. */
+  noteFailed(reply: Reply, fault: Fault): void;
   close(): void;
 }
 
@@ -81,7 +84,7 @@ export function createTransport(connection: KingdeeConnection, budget: Budget, o
       }
       const startedAt = clockOffset === undefined ? undefined : Math.floor(clockOffset + began);
       const body = await readBody(addAbortSignal(call.signal, data));
-      return { status, headers, body, startedAt, asked: request.body };
+      return { status, headers, body, startedAt, asked: request.body, path: request.path };
     } catch (error) {
       signal?.throwIfAborted();
       throw call.signal.aborted ? timedOut() : describe(error);
@@ -121,6 +124,11 @@ export function createTransport(connection: KingdeeConnection, budget: Budget, o
     return stale ? new StaleSocket(connection, 'the server closed the connection.') : networkFault(connection, code);
   }
 
+  function noteFailed(reply: Reply, fault: Fault): void {
+    const isOrdinary = fault instanceof QueryRefused || fault instanceof SessionLost;
+    if (!isOrdinary) budget.noteFailedReply?.(shapeOf(reply, fault.kind));
+  }
+
   function turnOf(pace: () => Promise<void>, signal?: AbortSignal): Turn {
     async function send<T>(build: () => Request, read: (reply: Reply) => T, isRepeat = false): Promise<T> {
       await pace();
@@ -133,6 +141,7 @@ export function createTransport(connection: KingdeeConnection, budget: Budget, o
         if (!(error instanceof Fault)) throw error;
         if (reply?.status !== 200 && !isProxyFault(error)) error.message += viaProxy(connection);
         onCall?.(error.kind);
+        if (reply) noteFailed(reply, error);
         if (error.symptom === 'time-out') await budget.noteTimeOut?.(error);
         if (error.retryAfter !== undefined) await budget.holdOff(error.retryAfter);
         if (isRepeat || !(error instanceof StaleSocket)) throw error;
@@ -152,6 +161,7 @@ export function createTransport(connection: KingdeeConnection, budget: Budget, o
   return {
     withTurn: (work, signal) => budget.withSession((pace) => work(turnOf(pace, signal)), signal),
     now: () => (clockOffset === undefined ? Date.now() : Math.floor(clockOffset + performance.now())),
+    noteFailed,
     close: () => agent.destroy(),
   };
 }

@@ -2,7 +2,7 @@
 import type { BuiltIn } from '../../../strategies/built-ins.js';
 import type { Mirror } from '../../../strategies/model.js';
 import { sameName } from '../../../strategies/problems.js';
-import type { Finding } from '../../runtime/findings.js';
+import { readAll } from '../../runtime/findings.js';
 import { ignoring } from '../../sources/faults.js';
 import { isCustom } from '../../sources/galaxy/check/form.js';
 import { labelOfKey, otherIds, ownKeyOf, withSameLabel } from '../../sources/galaxy/check/same-label.js';
@@ -68,12 +68,8 @@ export async function fitBuiltIn(
   );
   const mirror = withKeys(tenantKeys);
 
-  const findings: Finding[] = [];
-  const checking = adapterOf(systems, mirror, 0).check(mirror);
-  let step = await checking.next();
-  for (; !step.done; step = await checking.next()) findings.push(step.value);
-  const { readable, absentFields: absent } = step.value;
-  const problems = findings.filter(({ level }) => level === 'problem').map(({ message }) => message);
+  const { problems, result } = await readAll(adapterOf(systems, mirror, 0).check(mirror));
+  const { readable, absentFields: absent } = result;
 
   // A reference that is missing takes its code and its name along.
   const isWhole = (own: string): boolean =>

@@ -6,9 +6,10 @@ import { readYaml, type YamlFile } from '../../../strategies/load/document.js';
 import { readEnvironment } from '../../../strategies/load/environment.js';
 import { loadDocument } from '../../../strategies/load/index.js';
 import type { Needs } from '../../../strategies/load/stand-ins.js';
-import type { Config, GalaxyConnection } from '../../../strategies/model.js';
+import type { Config, GalaxyConnection, KingdeeConnection } from '../../../strategies/model.js';
 import { isMapping, valueAt } from '../../../strategies/problems.js';
 import { starterConfig, starterKingdeeEnv } from '../../../strategies/starter.js';
+import type { ReplyShape } from '../../hub/failed-replies.js';
 import { Fault } from '../../runtime/fault.js';
 import type { Budget } from '../../sources/budget.js';
 import type { GalaxyClient } from '../../sources/galaxy/client.js';
@@ -89,6 +90,8 @@ export interface Reach {
   calls(): number;
   /** How many Kingdee had taken in the minute before it first asked for a wait. */
   limitedAt(): number | undefined;
+  /** Each shape once. */
+  failedReplies(): ReplyShape[];
 }
 
 const MINUTE = 60_000;
@@ -96,7 +99,11 @@ const MINUTE = 60_000;
 /** Keeps to the connection's budget. A hub that answers adds the workers' calls of the day, and their refused logins. */
 export async function withReach<T>(setup: Setup, name: string, work: (reach: Reach) => Promise<T>): Promise<T> {
   const hub = setup.whole && openHub(setup.whole);
-  const budget: Budget = commandBudget(setup.load(name).connections[name] as GalaxyConnection, () => hub);
+  const failed = new Map<string, ReplyShape>();
+  const budget: Budget = {
+    ...commandBudget(setup.load(name).connections[name] as KingdeeConnection, () => hub),
+    noteFailedReply: (shape) => void failed.set(JSON.stringify(shape), shape),
+  };
   const opened: Systems[] = [];
   const times: number[] = [];
   let limitedAt: number | undefined;
@@ -113,7 +120,12 @@ export async function withReach<T>(setup: Setup, name: string, work: (reach: Rea
     return { ...systems, galaxy: () => client };
   }
   try {
-    return await work({ systemsOf, calls: () => times.length, limitedAt: () => limitedAt });
+    return await work({
+      systemsOf,
+      calls: () => times.length,
+      limitedAt: () => limitedAt,
+      failedReplies: () => [...failed.values()],
+    });
   } finally {
     await Promise.all([...opened, hub].map(async (one) => one?.close()));
   }

@@ -128,6 +128,15 @@ export const MIGRATION_3: MigrationStep[] = [
     definition MEDIUMTEXT NULL,
     state MEDIUMTEXT NOT NULL
   ) ${OPTIONS}`,
+  `CREATE TABLE IF NOT EXISTS kdflow_failed_reply (
+    account CHAR(64) CHARACTER SET ascii NOT NULL,
+    digest CHAR(64) CHARACTER SET ascii NOT NULL,
+    shape TEXT NOT NULL,
+    times BIGINT NOT NULL,
+    first_at DATETIME(3) NOT NULL,
+    last_at DATETIME(3) NOT NULL,
+    PRIMARY KEY (account, digest)
+  ) ${OPTIONS}`,
   `CREATE TABLE IF NOT EXISTS kdflow_apply (
     task_queue VARCHAR(64) CHARACTER SET ascii COLLATE ascii_bin NOT NULL PRIMARY KEY,
     temporal TEXT NULL,

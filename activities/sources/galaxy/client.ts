@@ -1,5 +1,6 @@
 import type { GalaxyConnection } from '../../../strategies/model.js';
 import { isMapping, valueAt } from '../../../strategies/problems.js';
+import { Fault } from '../../runtime/fault.js';
 import type { Budget } from '../budget.js';
 import { ConnectionFault } from '../faults.js';
 import { parseRows } from '../json-rows.js';
@@ -101,7 +102,12 @@ export function createGalaxyClient(connection: GalaxyConnection, budget: Budget,
       SubSystemId: '',
     };
     const reply = await sessions.call({ operation: 'ExecuteBillQuery', argument, read: screen }, attempt, signal);
-    return { rows: readRows(reply, query), limit: query.limit, startedAt: startOf(connection, reply) };
+    try {
+      return { rows: readRows(reply, query), limit: query.limit, startedAt: startOf(connection, reply) };
+    } catch (error) {
+      if (error instanceof Fault) transport.noteFailed(reply, error);
+      throw error;
+    }
   }
 
   function readReport(reply: Reply, { report, fields }: ReportCall): ReportAnswer {
