@@ -8,6 +8,7 @@ import { applyCommand } from './commands/apply.js';
 import { changesCommand } from './commands/changes.js';
 import { checkCommand } from './commands/check.js';
 import { closeCommands } from './commands/close.js';
+import { compareCommand } from './commands/compare.js';
 import { consoleCommand } from './commands/console.js';
 import { controlCommands } from './commands/control.js';
 import { deadLettersCommand } from './commands/dead-letters.js';
@@ -16,6 +17,7 @@ import { exportCommand } from './commands/export.js';
 import { fieldsCommand } from './commands/fields.js';
 import { formsCommand } from './commands/forms.js';
 import { healthCommand } from './commands/health.js';
+import { importCommand } from './commands/import.js';
 import { initCommand } from './commands/init.js';
 import { jobCommands } from './commands/jobs.js';
 import { monthsCommand } from './commands/months.js';
@@ -52,6 +54,8 @@ const COMMANDS: Commands[] = [
   previewCommand,
   formsCommand,
   fieldsCommand,
+  importCommand,
+  compareCommand,
   startCommand,
   applyCommand,
   workerCommand,

@@ -26,7 +26,7 @@ interface Options {
   detach?: boolean;
 }
 
-const languageOption = (): Option =>
+export const languageOption = (): Option =>
   new Option('--language <language>', "the workbook's language, in place of the config's").choices(['en', 'zh']);
 
 export const proveCommands: Commands = (program, invocation) => {
