@@ -20,6 +20,7 @@ import { healthCommand } from './commands/health.js';
 import { importCommand } from './commands/import.js';
 import { initCommand } from './commands/init.js';
 import { jobCommands } from './commands/jobs.js';
+import { mcpCommand } from './commands/mcp.js';
 import { monthsCommand } from './commands/months.js';
 import { previewCommand } from './commands/preview.js';
 import { proveCommands } from './commands/prove.js';
@@ -73,6 +74,7 @@ const COMMANDS: Commands[] = [
   acceptCommand,
   viewsCommand,
   exportCommand,
+  mcpCommand,
   traceCommand,
   undoCommand,
   changesCommand,

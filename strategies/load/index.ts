@@ -101,6 +101,7 @@ function build(
     },
     language,
     console: top.console,
+    mcp: top.mcp,
     retention,
     timing,
     metrics,

@@ -3,7 +3,7 @@ import { readClock } from '../hours.js';
 import { hostAndPort } from './addresses.js';
 import { allowCleartext, readHttpUrl } from './connection-schema.js';
 import { consoleSection } from './console-schema.js';
-import { choice, duration, idPart, scalar, secret, text, verbatim } from './values.js';
+import { choice, duration, idPart, list, scalar, secret, text, verbatim } from './values.js';
 import { viewName, viewSchema } from './view-schema.js';
 
 const temporal = z.strictObject({
@@ -31,6 +31,10 @@ const timing = z.strictObject({
   workerTimeout: duration().prefault('30s').describe('How long a worker may be silent before its work moves on.'),
 });
 
+const mcp = z.strictObject({
+  tables: list(text).optional().describe('The only views and strategies that it shows. By default, all.'),
+});
+
 const metrics = z.strictObject({
   listen: hostAndPort('127.0.0.1:9464').prefault('127.0.0.1:9464').describe('Where the worker serves /metrics.'),
 });
@@ -50,6 +54,7 @@ export const sections = {
   $schema: text.optional().describe("This file's JSON Schema, for editors."),
   language: choice(['en', 'zh']).prefault('en').describe('The language of notices and workbooks.'),
   console: consoleSection.prefault({}).describe('The web console.'),
+  mcp: mcp.prefault({}).describe('What an AI assistant gets from kdflow mcp.'),
   temporal: temporal.prefault({}).describe('The Temporal server.'),
   hub: text.optional().describe('Which MySQL connection is the hub, if there are several.'),
   connections: z.record(z.string(), z.unknown()).describe('Kingdee and the databases, each under a name.'),

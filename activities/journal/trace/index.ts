@@ -97,6 +97,17 @@ export async function traceBill(
   });
 }
 
+/** What a mirror's table and journal say, as the mirror was applied. It asks nothing of this process's config. */
+export function traceInTable(
+  systems: Systems,
+  applied: AppliedStrategy,
+  tx: Session,
+  typed: string,
+): Promise<TracedBill[]> {
+  const strategy = applied.definition as Mirror;
+  return traceStep({ systems, strategy, applied, tx, ask: () => Promise.resolve(undefined) }, 0, typed);
+}
+
 async function traceStep(tracing: Tracing, step: number, typed: string, asOf?: number): Promise<TracedBill[]> {
   const { systems, strategy, applied, tx, ask } = tracing;
   const absentFields = Object.keys(applied.targetState.absent ?? {});

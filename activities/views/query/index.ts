@@ -1,17 +1,20 @@
 // The one query. It takes no SQL, and reads its rows and their freshness in one snapshot that locks no row.
 import type { Config } from '../../../strategies/model.js';
 import { mistakes, queryNotes } from '../../contract/catalogue/queries.js';
+import { explain } from '../../contract/catalogue/problems.js';
+import { sentences, type Text } from '../../contract/catalogue/text.js';
 import { describeLacks } from '../../contract/catalogue/views.js';
 import type { Database, Snapshot } from '../../databases/mysql/database.js';
 import { MysqlFault } from '../../databases/mysql/errors.js';
+import { countWorkers } from '../../hub/upkeep.js';
 import { refusing } from '../lacks.js';
 import { QueryFault } from './fault.js';
 import { readFreshness } from './freshness.js';
-import type { About, Answer, PageOptions, Query, ReadOptions, Row, Table } from './model.js';
+import type { About, Answer, Health, PageOptions, Query, ReadOptions, Row, Table } from './model.js';
 import { planQuery, type Plan } from './plan.js';
 import { readPage, readTotals } from './rows.js';
 import type { Source } from './source.js';
-import { asInHub, entriesOf, entryOf, sourcesOf } from './tables.js';
+import { asInHub, entriesOf, entryOf, sourcesOf, type Entry } from './tables.js';
 
 const TIME_LIMIT = 30_000;
 /** MariaDB's and MySQL's errors for a statement that ran out of time. MySQL 5.7 says "sort aborted" in a sort. */
@@ -59,6 +62,30 @@ export const describeTable = (
 ): Promise<Table> =>
   inSnapshot(hub, config, options, async (tx, applied) => (await openSource(tx, applied, { table }, options)).table);
 
+const warningsOf = ({ table: { lacks }, isBehind }: Source): Text[] => [
+  ...(lacks.length > 0 ? [describeLacks(lacks)] : []),
+  ...(isBehind ? [queryNotes.behind] : []),
+];
+
+/** Of one table, or of all that the config can make. */
+export function readHealth(hub: Database, config: Config, table?: string, options: ReadOptions = {}): Promise<Health> {
+  return inSnapshot(hub, config, options, async (tx, applied) => {
+    const all = entriesOf(applied, options.only);
+    const isMade = (entry: Entry): boolean => entry.kind === 'mirror' || entry.business.unmade.length === 0;
+    const entries = table === undefined ? all.filter((one) => options.only ?? isMade(one)) : [entryOf(all, table)];
+    const sources = await sourcesOf(tx, applied, entries);
+    const tables = sources.map((source) => ({ ...source.table, warnings: warningsOf(source) }));
+    const freshness = await readFreshness(tx, applied, [...new Set(tables.flatMap(({ strategies }) => strategies))]);
+    if ((await countWorkers(tx, config.temporal.taskQueue)) === 0) {
+      const { what, means } = explain({ key: 'noWorker', args: undefined });
+      freshness.warnings.unshift(sentences(what, means));
+    }
+    // A filter or a waiver is someone's choice, and no fault.
+    const isWell = ({ answers, lacks }: Table): boolean => answers && lacks.every(({ why }) => why !== 'rejected');
+    return { healthy: freshness.warnings.length === 0 && tables.every(isWell), tables, freshness };
+  });
+}
+
 /** Throws if the query has a mistake, or its table may not answer. */
 export async function prepare(
   tx: Snapshot,
@@ -72,8 +99,7 @@ export async function prepare(
   if (!answers)
     throw new QueryFault(mistakes.refuses(name, describeLacks(refusing(lacks)), kind !== 'mirror'), 'refuses');
   const freshness = await readFreshness(tx, config, strategies);
-  if (source.isBehind) freshness.warnings.unshift(queryNotes.behind);
-  if (lacks.length > 0) freshness.warnings.unshift(describeLacks(lacks));
+  freshness.warnings.unshift(...warningsOf(source));
   const plan = planQuery(source, query, freshness.timeZone);
   return [plan, { table, columns: plan.outputs.map(({ column }) => column), freshness, notes: plan.notes }];
 }
