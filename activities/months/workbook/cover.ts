@@ -31,7 +31,7 @@ export interface Covered extends ChangeCounts {
 
 export type Fact = [heading: Text, said: Text | string];
 
-export const PAGE_WIDTHS: number[] = [18, 20, 26, 16, 16, 14];
+export const PAGE_WIDTHS: number[] = [18, 20, 24, 19, 16, 14];
 /** A row cannot be as tall as a page, so a longer text takes several. */
 const LONGEST_FACT = 800;
 const COLUMNS_NAMED = 8;

@@ -3,7 +3,8 @@ import type { VNode } from 'preact';
 import { closing } from '../../../activities/contract/catalogue/proofs.js';
 import { sentences, type Text } from '../../../activities/contract/catalogue/text.js';
 import { outcomes } from '../../../activities/contract/catalogue/verdicts.js';
-import { cover, values } from '../../../activities/contract/catalogue/workbook.js';
+import { cover, headings, values } from '../../../activities/contract/catalogue/workbook.js';
+import { nameOfStrategy } from '../../../activities/display/titles.js';
 import type { MonthSummary } from '../../../activities/months/admin/index.js';
 import type { Proof } from '../../../activities/months/store/model.js';
 import { differingBills, type DifferingBill } from '../../../activities/months/store/proofs.js';
@@ -12,7 +13,7 @@ import type { Tone } from '../health.js';
 import { months as words } from '../month-words.js';
 import { paths, useVisit, type Visit } from '../visit.js';
 import { heads } from '../words.js';
-import { Act, Badge, BillLink, Card, StrategyLink, Table } from './parts.js';
+import { Act, Badge, BillLink, Card, Table } from './parts.js';
 import { Now, VERDICT_TONES } from './status.js';
 
 /** An equal proof is not green once its month has changed, nor while changes wait for someone to look at them. */
@@ -113,7 +114,8 @@ export function Remedy({ proof: { strategy, month, outcome, isOnlyEmpty, found }
 }
 
 export function UnderWay({ only }: { only?: string }): VNode | null {
-  const rows = useVisit().overview!.strategies.flatMap((seen) => {
+  const { t, config, overview } = useVisit();
+  const rows = overview!.strategies.flatMap((seen) => {
     const jobs = seen.jobs.filter(({ kind }) => kind === 'prove');
     return jobs.length > 0 && (only ?? seen.strategy) === seen.strategy ? { ...seen, jobs } : [];
   });
@@ -122,7 +124,7 @@ export function UnderWay({ only }: { only?: string }): VNode | null {
       <Table
         rows={rows}
         columns={[
-          { head: heads.strategy, cell: ({ strategy }) => <StrategyLink name={strategy} /> },
+          { head: headings.subject, cell: ({ strategy }) => t(nameOfStrategy(config, strategy)) },
           { head: heads.now, cell: (seen) => <Now seen={seen} /> },
         ]}
       />
