@@ -28,6 +28,7 @@ import { runsCommand } from './commands/runs.js';
 import { simulateCommand } from './commands/simulate.js';
 import { startCommand } from './commands/start.js';
 import { statusCommand } from './commands/status.js';
+import { supportBundleCommand } from './commands/support-bundle.js';
 import { surveyCommand } from './commands/survey.js';
 import { tieOutsCommand } from './commands/tie-outs.js';
 import { traceCommand } from './commands/trace.js';
@@ -78,6 +79,7 @@ const COMMANDS: Commands[] = [
   traceCommand,
   undoCommand,
   changesCommand,
+  supportBundleCommand,
 ];
 
 const { version, description } = createRequire(import.meta.url)('kdflow/package.json') as Record<string, string>;
