@@ -1,4 +1,5 @@
 // The Temporal that `kdflow start` runs, once it has chosen to.
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Fault } from '../../activities/runtime/fault.js';
 import type { Config } from '../../strategies/model.js';
 import { prepareFolder, readFolderNote, writeFolderNote } from '../../worker/own-temporal.js';
@@ -14,6 +15,8 @@ export interface OwnTemporal {
 
 /** Temporal's own rule: 8233 beside 7233. */
 const UI_PORT_ABOVE = 1000;
+/** A busy one can take longer than a service manager allows. All that it has answered for is on disk already. */
+const TIME_TO_SHUT_DOWN = 3000;
 
 export async function runTemporal(config: Config, folder: string, say: (text: string) => void): Promise<OwnTemporal> {
   const { freePort, startTemporal } = await import('../../sandbox/services/index.js');
@@ -63,5 +66,10 @@ export async function runTemporal(config: Config, folder: string, say: (text: st
     throw error;
   });
   writeFolderNote(folder, { id, port });
-  return { uiUrl: server.uiUrl!, lost, stop: () => restarting.then(server.shutDown) };
+  async function stop(): Promise<void> {
+    await restarting;
+    await Promise.race([server.shutDown(), sleep(TIME_TO_SHUT_DOWN, undefined, { ref: false })]);
+    await server.stop();
+  }
+  return { uiUrl: server.uiUrl!, lost, stop };
 }

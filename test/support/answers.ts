@@ -75,12 +75,12 @@ export function addUp(rows, by: string[], sums: string[]): string[] {
   return [...groups].flatMap(([key, totals]) => (totals.some(Boolean) ? `${key}: ${totals.join(' ')}` : [])).sort();
 }
 
-export async function expectAnswers(world, view: string, without: string[] = [], moreGroupsThan = 3) {
+export async function expectAnswers(world, view: string, without: string[] = []) {
   const { answers, columns = {}, ...names } = QUESTIONS[view];
   const [by, sums] = [names.by, names.sums].map((some) => some.split(' ').filter((name) => !without.includes(name)));
   const list = [...by, ...sums].map((name) => `${columns[name] ?? snake(name)} AS \`${name}\``);
   const expected = addUp(answers(world.galaxy.company.answers), by, sums);
-  expect(expected.length, view).toBeGreaterThan(moreGroupsThan);
+  expect(expected.length, view).toBeGreaterThan(3);
   expect.soft(addUp(await world.sql(`SELECT ${list.join(', ')} FROM ${view}`), by, sums), view).toEqual(expected);
 }
 
