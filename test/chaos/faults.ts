@@ -2,7 +2,8 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { backUp } from '../support/backup.js';
+import { backUp, backUpPostgres } from '../support/backup.js';
+import { onPostgres } from '../support/postgres-database.js';
 import { FORM } from './business.js';
 
 export const WORKER_TIMEOUT = 6000;
@@ -30,7 +31,7 @@ const inKingdee = (weight: number, faultOf) => ({
 const hiding = (field: string, mustStay: string) => ({
   weight: 1,
   afterLoads: true,
-  async strike({ company: { galaxy }, business, sql, run, until, problems }) {
+  async strike({ company: { galaxy }, business, sql, run, until, problems, copyJudge }) {
     const [{ value }] = await sql(
       `SELECT ${field.replace('.', '_')} AS value FROM transfer_out GROUP BY 1 ORDER BY COUNT(*) DESC LIMIT 1`,
     );
@@ -39,6 +40,7 @@ const hiding = (field: string, mustStay: string) => ({
       (await sql(`SELECT 1 FROM kdflow_run WHERE strategy = 'kdflow-transfer-out' AND outcome = 'failed'`)).length;
     // A bill that is deleted while kdflow takes it for hidden would wait for a person.
     const syncBoth = () => Promise.all([run('sync', 'transfer-out'), run('sync', 'numbers')]);
+    copyJudge.suspend();
     business.hide(true);
     await syncBoth();
     const [before, refusedBefore] = [await rows(), await refusals()];
@@ -92,13 +94,14 @@ export const FAULTS = {
   'The hub is restored from a backup': {
     weight: 1,
     afterLoads: true,
-    async strike({ withHub, judge, check, random }) {
+    async strike({ withHub, judge, copyJudge, check, random }) {
       await withHub(async ({ sql }) => {
         await sql('START TRANSACTION WITH CONSISTENT SNAPSHOT');
         const restore = await backUp({ sql });
         await sql('COMMIT');
         await sleep(random.between(3000, 10_000));
         await check();
+        copyJudge.suspend();
         const tables = await sql(`SHOW FULL TABLES WHERE Table_type = 'BASE TABLE'`);
         await sql('SET autocommit = 0');
         await sql(`LOCK TABLES ${tables.map((row) => `${Object.values(row)[0]} WRITE`)}`);
@@ -106,6 +109,39 @@ export const FAULTS = {
         await sql('COMMIT');
       });
       judge.afterRestore();
+      await copyJudge.catchUp();
+    },
+  },
+
+  'PostgreSQL restarts': {
+    weight: 2,
+    afterLoads: true,
+    async strike({ postgres, copyJudge, random }) {
+      await postgres.restart(() => sleep(random.between(0, 12_000)));
+      await copyJudge.catchUp();
+    },
+  },
+  "PostgreSQL's connections go silent": { weight: 2, overlaps: true, strike: ({ biRelay }) => biRelay.silence() },
+  'The copy is truncated': {
+    weight: 1,
+    afterLoads: true,
+    async strike({ bi, copyJudge }) {
+      copyJudge.suspend();
+      await onPostgres(bi, 'TRUNCATE transfer_out');
+      await copyJudge.catchUp();
+    },
+  },
+  "The copy's database is restored from a backup": {
+    weight: 1,
+    afterLoads: true,
+    async strike({ bi, business, copyJudge }) {
+      const restore = await backUpPostgres((statement, values) => onPostgres(bi, statement, values));
+      business.edit(FORM, 5);
+      await sleep(1);
+      await copyJudge.catchUp();
+      copyJudge.suspend();
+      await restore();
+      await copyJudge.catchUp();
     },
   },
 

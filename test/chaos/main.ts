@@ -1,5 +1,5 @@
 // npm run chaos [-- --faults N] [--seed N] [--lines N] [--short]
-// --short is one fault of each kind, on five strategies and a small tenant.
+// --short is one fault of each kind, on six strategies and a small tenant.
 import { parseArgs } from 'node:util';
 import { FAULTS } from './faults.js';
 import { runChaos } from './run.js';
@@ -8,7 +8,7 @@ const SECONDS_FOR_A_FAULT = 45;
 const FULL = { faults: 200, seed: 1, lines: 3000 };
 const SHORT = {
   ...{ faults: Object.keys(FAULTS).length, seed: 7, lines: 1500 },
-  only: ['users', 'transfer-out', 'materials', 'materials-to-wms', 'numbers'],
+  only: ['users', 'transfer-out', 'transfers-to-bi', 'materials', 'materials-to-wms', 'numbers'],
 };
 
 const options = Object.fromEntries(Object.keys(FULL).map((name) => [name, { type: 'string' } as const]));

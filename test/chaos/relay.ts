@@ -1,4 +1,4 @@
-// Stands between the workers and MySQL, and can go silent: nothing passes either way, and neither end is told.
+// Stands between the workers and a database, and can go silent: nothing passes either way, and neither end is told.
 import { once } from 'node:events';
 import { connect, createServer, type AddressInfo } from 'node:net';
 

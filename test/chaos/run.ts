@@ -6,15 +6,16 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Client, Connection } from '@temporalio/client';
 import { createConnection } from 'mysql2/promise';
-import { audit, auditReceiver } from '../../sandbox/demo/audit.js';
-import { startCompany, writeConfig } from '../../sandbox/demo/company.js';
+import { audit, auditCopy, auditReceiver } from '../../sandbox/demo/audit.js';
+import { COPY, startCompany, writeConfig } from '../../sandbox/demo/company.js';
 import { Random } from '../../sandbox/galaxy/random.js';
 import { startReceiver } from '../../sandbox/receiver.js';
-import { startMysql, startTemporal } from '../../sandbox/services/index.js';
+import { startMysql, startPostgres, startTemporal } from '../../sandbox/services/index.js';
 import { loadConfig } from '../../strategies/load/index.js';
 import { longestHistory } from '../support/history-size.js';
 import { runKdflow, spawnWorker } from '../support/processes.js';
 import { startBusiness } from './business.js';
+import { startCopyJudge } from './copy-judge.js';
 import { FAULTS, WORKER_TIMEOUT } from './faults.js';
 import { readTargetStates, startJudge } from './judge.js';
 import { startSilencer } from './relay.js';
@@ -27,15 +28,17 @@ const HELD = /(Nothing|No more) was removed/;
 
 export async function runChaos({ seed, faults, lines, deadline, only = undefined, log = (line: string) => void line }) {
   const folder = mkdtempSync(join(tmpdir(), 'kdflow-chaos-'));
-  const [temporal, mysql, company, wms] = await Promise.all([
+  const [temporal, mysql, postgres, company, wms] = await Promise.all([
     startTemporal({ dataDir: join(folder, 'temporal') }),
     startMysql(),
+    startPostgres(),
     startCompany(lines, { seed, latency: { perCallMs: 30 } }),
     startReceiver(),
   ]);
   const client = new Client({ connection: await Connection.connect({ address: temporal.address }) });
   const url = `${mysql.url}/chaos`;
-  const relay = await startSilencer(url);
+  const bi = `${postgres.url}/postgres`;
+  const [relay, biRelay] = [await startSilencer(url), await startSilencer(bi)];
   const [workers, problems, struck] = [[], [], {}];
   let business;
 
@@ -46,8 +49,12 @@ export async function runChaos({ seed, faults, lines, deadline, only = undefined
   const sql = (statement: string) => withHub((hub) => hub.sql(statement));
   const targetStates = () => readTargetStates(sql);
 
-  async function until(what: string, isDone) {
-    for (const end = Date.now() + LONGEST_WAIT; !(await isDone()); await sleep(200, undefined, { signal: deadline })) {
+  async function until(what: string, isDone, every = 200) {
+    for (
+      const end = Date.now() + LONGEST_WAIT;
+      !(await isDone());
+      await sleep(every, undefined, { signal: deadline })
+    ) {
       if (Date.now() > end) throw new Error(`The chaos run waited in vain for ${what}.`);
     }
   }
@@ -63,7 +70,7 @@ export async function runChaos({ seed, faults, lines, deadline, only = undefined
   async function setUp() {
     for (const name of ['chaos', 'outside']) await withHub((hub) => hub.sql(`CREATE DATABASE ${name}`), mysql.url);
     const config = await writeConfig(company, {
-      ...{ folder, temporal: temporal.address, mysql: relay.url, wms, only },
+      ...{ folder, temporal: temporal.address, mysql: relay.url, postgres: biRelay.url, wms, only },
       // More would swamp a Temporal server that runs under emulation.
       schedules: { main: 'every 10s', others: 'every 2m' },
       erp: { pageSize: 100, timeout: '4s', callsPerMinute: 6000 },
@@ -80,9 +87,10 @@ export async function runChaos({ seed, faults, lines, deadline, only = undefined
     const status = () => runKdflow(config, 'status', '--json').then(({ stdout }) => JSON.parse(stdout).strategies);
     return {
       ...{ folder, temporal, mysql, relay, company, wms, workers, problems, config, strategies },
+      ...{ postgres, bi, biRelay },
       ...{ withHub, sql, targetStates, until, start, run, status },
       problemsOf: async (name: string) => (await status()).find(({ strategy }) => strategy === name).problemDetails,
-      pushes: strategies.flatMap(({ kind, name }) => (kind === 'push' ? name : [])),
+      followers: strategies.flatMap(({ kind, name }) => (kind === 'push' || kind === 'copy' ? name : [])),
       startWorker() {
         const worker = spawnWorker(config);
         worker.child.on('exit', (code, signal) => {
@@ -133,23 +141,26 @@ export async function runChaos({ seed, faults, lines, deadline, only = undefined
   }
 
   /** One more sync of each strategy, and then every cell is compared. */
-  async function settle({ status, strategies, pushes, whenLoaded, check }) {
+  async function settle({ status, strategies, followers, whenLoaded, check }) {
     business.stop();
     company.galaxy.clearFaults();
     await whenLoaded();
     for await (const { scheduleId } of client.schedule.list()) await client.schedule.getHandle(scheduleId).pause();
     const whenIdle = () => until('the last jobs', async () => (await status()).every(({ jobs }) => jobs.length === 0));
     await whenIdle();
-    await Promise.all(strategies.flatMap(({ name }) => (pushes.includes(name) ? [] : run('sync', name))));
-    await Promise.all(pushes.map((name) => run('sync', name)));
+    await Promise.all(strategies.flatMap(({ name }) => (followers.includes(name) ? [] : run('sync', name))));
+    await Promise.all(followers.map((name) => run('sync', name)));
     await whenIdle();
     await check();
 
     const mirrors = strategies.filter(({ kind }) => kind === 'mirror');
     const tables = [...(await audit(company, url, mirrors)).values()];
-    if (pushes.length > 0) tables.push(auditReceiver(company, wms));
+    const copied = mirrors.find(({ name }) => name === 'transfer-out');
+    tables.push(auditReceiver(company, wms), await auditCopy(company, bi, copied));
     problems.push(...tables.flatMap(({ differences }) => differences));
-    await run('verify', 'transfer-out').catch((error) => problems.push(`The last verify: ${error.cause?.message}`));
+    for (const name of ['transfer-out', COPY]) {
+      await run('verify', name).catch((error) => problems.push(`The last verify of ${name}: ${error.cause?.message}`));
+    }
     return tables.reduce((sum, { rows }) => sum + rows, 0);
   }
 
@@ -178,7 +189,9 @@ export async function runChaos({ seed, faults, lines, deadline, only = undefined
     await Promise.all([scene.loadWhatIsNot(), ...workers.map(({ started }) => started)]);
     business = startBusiness(company, new Random(-seed));
     const judge = startJudge({ ...scene, business });
-    Object.assign(scene, { business, judge, check: async () => void problems.push(...(await judge.check())) });
+    const copyJudge = startCopyJudge({ ...scene, business });
+    const check = async () => void problems.push(...(await judge.check()), ...(await copyJudge.check()));
+    Object.assign(scene, { business, judge, copyJudge, check });
     await wreak(scene);
     const rows = problems.length === 0 ? await settle(scene) : undefined;
     const jobs = await judgeRecords();
@@ -198,8 +211,8 @@ export async function runChaos({ seed, faults, lines, deadline, only = undefined
     business?.stop();
     await Promise.all(workers.map((worker) => worker.kill()));
     await client.connection.close();
-    relay.stop();
-    await Promise.all([temporal.stop(), mysql.stop(), company.stop(), wms.stop()]);
+    for (const each of [relay, biRelay]) each.stop();
+    await Promise.all([temporal.stop(), mysql.stop(), postgres.stop(), company.stop(), wms.stop()]);
     rmSync(folder, { recursive: true, force: true });
   }
 }
