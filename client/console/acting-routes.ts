@@ -12,7 +12,7 @@ import { reopenPage } from './pages/late-changes.js';
 import { Refused } from './refused.js';
 import { page, send, visitOf } from './respond.js';
 import { pathWith, strategyNamed, type Visit } from './visit.js';
-import { refusals } from './words.js';
+import { refusals } from './words/access.js';
 
 /** A pause has a page of its own, which asks for its reason. */
 const PAUSE_PATHS = ['/pause', '/strategies/:name/pause'];

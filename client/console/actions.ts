@@ -15,13 +15,12 @@ import { readJobInput } from '../../activities/owner/requests.js';
 import { startJob } from '../jobs/follow.js';
 import { signalOwners } from '../signal-owners.js';
 import { causeIn, field, fieldList } from './fields.js';
-import { ops } from './ops-words.js';
 import { acknowledging, closing, NO_LOGIN, reopening } from './month-actions.js';
 import { pausePage } from './pages/forms.js';
 import type { Page } from './pages/layout.js';
 import { Refused } from './refused.js';
 import type { Visit } from './visit.js';
-import { acting, type actions } from './words.js';
+import { acting, type actions, ops } from './words/actions.js';
 
 export type ActionKind = keyof typeof actions;
 /** `answer` is for engineers, and `said` for the person who acted. */

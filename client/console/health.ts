@@ -2,7 +2,7 @@
 import type { Overview, StrategyOverview } from '../../activities/admin/overview.js';
 import type { Text } from '../../activities/contract/catalogue/text.js';
 import { isFailing, type Problem } from '../../activities/contract/health.js';
-import { states } from './words.js';
+import { states } from './words/health.js';
 
 /** Gravest first. */
 export const TONES = ['bad', 'warn', 'busy', 'idle', 'good'] as const;

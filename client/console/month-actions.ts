@@ -12,7 +12,7 @@ import {
 import { findProof } from '../../activities/months/admin/index.js';
 import { readMonth } from '../../activities/months/jobs/input.js';
 import { field, fieldList, numberField } from './fields.js';
-import { answers } from './month-words.js';
+import { answers } from './words/months.js';
 import { Refused } from './refused.js';
 import type { Visit } from './visit.js';
 

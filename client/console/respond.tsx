@@ -10,7 +10,7 @@ import { Layout, type Page } from './pages/layout.js';
 import { Card, Explained, Heading } from './pages/parts.js';
 import { Refused } from './refused.js';
 import { VisitContext, type Visit } from './visit.js';
-import { refusals } from './words.js';
+import { refusals } from './words/access.js';
 
 export const visitOf = (response: Response): Visit => response.locals.visit as Visit;
 

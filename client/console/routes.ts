@@ -19,7 +19,7 @@ import { reportsPage } from './reports/list.js';
 import { download, reportPage } from './reports/report.js';
 import { page, send, visitOf } from './respond.js';
 import { jobInTemporal } from './temporal-links.js';
-import { frame } from './words.js';
+import { frame } from './words/frame.js';
 
 const MINUTE = 60_000;
 const TRACES_A_MINUTE = 30;

@@ -24,7 +24,7 @@ import { send, showErrors, visitOf } from './respond.js';
 import { lookingRoutes } from './routes.js';
 import { dropForwardedPorts, readCertificate, requireSafeAccess, safeAccessOnly } from './transport.js';
 import { beginVisit, pathWith } from './visit.js';
-import { login } from './words.js';
+import { login } from './words/access.js';
 
 export interface RunningConsole {
   /** Where it listens. */

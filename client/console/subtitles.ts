@@ -3,7 +3,7 @@ import type { Text } from '../../activities/contract/catalogue/text.js';
 import { titleOf } from '../../activities/display/titles.js';
 import type { Strategy } from '../../strategies/model.js';
 import { factsOf } from '../../strategies/query-facts.js';
-import { kinds } from './words.js';
+import { kinds } from './words/strategy.js';
 
 export function subtitleOf(strategy: Strategy): Text {
   if (strategy.kind !== 'mirror') return kinds[strategy.kind];

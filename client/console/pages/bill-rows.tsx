@@ -6,7 +6,7 @@ import type { Cells } from '../../../activities/journal/store.js';
 import { nameColumnOf } from '../../../strategies/load/totals.js';
 import type { Strategy } from '../../../strategies/model.js';
 import { useVisit } from '../visit.js';
-import { bills as words } from '../words.js';
+import { bills as words } from '../words/bills.js';
 import { Cell, FieldName, tableOf } from './cells.js';
 import { Facts, Table } from './parts.js';
 

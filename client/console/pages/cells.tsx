@@ -14,7 +14,7 @@ import { formatOf, type RowValues } from '../../../activities/display/values.js'
 import { columnsThatDiffer, type Cells, type Change } from '../../../activities/journal/store.js';
 import type { Mirror, Strategy } from '../../../strategies/model.js';
 import { useVisit } from '../visit.js';
-import { changes as words } from '../words.js';
+import { changes as words } from '../words/bills.js';
 import { Value } from './parts.js';
 
 interface Field {

@@ -6,7 +6,8 @@ import { grouped } from '../../../activities/contract/words.js';
 import { kingdeeOf } from '../../../activities/systems.js';
 import type { Strategy } from '../../../strategies/model.js';
 import { useVisit } from '../visit.js';
-import { heads, strategy as words } from '../words.js';
+import { heads } from '../words/frame.js';
+import { strategy as words } from '../words/strategy.js';
 import { Card, Table } from './parts.js';
 
 interface Chart {

@@ -3,7 +3,9 @@ import type { VNode } from 'preact';
 import type { Text } from '../../../activities/contract/catalogue/text.js';
 import { nameOfStrategy } from '../../../activities/display/titles.js';
 import { paths, type Visit } from '../visit.js';
-import { acting, actions, frame, login } from '../words.js';
+import { login } from '../words/access.js';
+import { acting, actions } from '../words/actions.js';
+import { frame } from '../words/frame.js';
 import type { Page } from './layout.js';
 import { Field, Hidden, Notice } from './parts.js';
 

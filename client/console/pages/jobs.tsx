@@ -8,9 +8,10 @@ import type { Run } from '../../../activities/contract/jobs.js';
 import { readRuns } from '../../../activities/hub/runs.js';
 import { strategyId } from '../../../activities/hub/strategies.js';
 import type { Tone } from '../health.js';
-import { ops } from '../ops-words.js';
 import { PAGE_SIZE, paths, strategyNamed, useVisit, type Visit } from '../visit.js';
-import { heads, strategy as words } from '../words.js';
+import { ops } from '../words/actions.js';
+import { heads } from '../words/frame.js';
+import { strategy as words } from '../words/strategy.js';
 import type { Page } from './layout.js';
 import { Badge, Card, Detail, Heading, Table, Time, Value } from './parts.js';
 

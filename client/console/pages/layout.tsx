@@ -2,9 +2,9 @@
 import type { VNode } from 'preact';
 import { explain } from '../../../activities/contract/catalogue/problems.js';
 import { sentences, type Text } from '../../../activities/contract/catalogue/text.js';
-import { ops } from '../ops-words.js';
 import { pathWith, useVisit } from '../visit.js';
-import { frame } from '../words.js';
+import { ops } from '../words/actions.js';
+import { frame } from '../words/frame.js';
 import { Explained, Notice, type Parent } from './parts.js';
 
 const MENU = { overview: '/', bills: '/bills', months: '/months', reports: '/reports', activity: '/activity' };

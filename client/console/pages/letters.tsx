@@ -18,7 +18,8 @@ import { followsMirror, strategyId } from '../../../activities/hub/strategies.js
 import type { Strategy } from '../../../strategies/model.js';
 import { causeIn } from '../fields.js';
 import { overviewOf, PAGE_SIZE, paths, pathWith, strategyNamed, useVisit, type Visit } from '../visit.js';
-import { heads, letters as words } from '../words.js';
+import { heads } from '../words/frame.js';
+import { letters as words } from '../words/letters.js';
 import { FieldName, RowName, tableOf } from './cells.js';
 import type { Page } from './layout.js';
 import { Act, ActionForm, Badge, BillLink, Card, Field, Heading, Table, Tick, Time, Value } from './parts.js';

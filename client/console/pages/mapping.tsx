@@ -14,11 +14,11 @@ import type { Column, Mirror, Mover, Push, PushedColumn, SourceQuery, Writeback 
 import { ADDED } from '../../../strategies/queries.js';
 import { factsOf } from '../../../strategies/query-facts.js';
 import { isOneOf } from '../../../strategies/schema/conditions.js';
-import { rules } from '../ops-words.js';
 import { Refused } from '../refused.js';
 import { subtitleOf } from '../subtitles.js';
 import { strategyNamed, useVisit, type Visit } from '../visit.js';
-import { heads, mapping as words } from '../words.js';
+import { heads } from '../words/frame.js';
+import { mapping as words, rules } from '../words/mapping.js';
 import type { Page } from './layout.js';
 import { tableOf } from './cells.js';
 import { Card, Detail, Facts, Heading, Table, Value } from './parts.js';

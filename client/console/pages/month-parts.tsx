@@ -10,9 +10,9 @@ import type { Proof } from '../../../activities/months/store/model.js';
 import { differingBills, type DifferingBill } from '../../../activities/months/store/proofs.js';
 import { sinceClose as countsSinceClose } from '../../../activities/months/workbook/cover.js';
 import type { Tone } from '../health.js';
-import { months as words } from '../month-words.js';
 import { paths, useVisit, type Visit } from '../visit.js';
-import { heads } from '../words.js';
+import { heads } from '../words/frame.js';
+import { months as words } from '../words/months.js';
 import { Act, Badge, BillLink, Card, Table } from './parts.js';
 import { Now, VERDICT_TONES } from './status.js';
 

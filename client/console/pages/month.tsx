@@ -13,10 +13,10 @@ import { phrases, sentences } from '../../../activities/contract/catalogue/text.
 import { headlines } from '../../../activities/contract/catalogue/verdicts.js';
 import { cover, headings, sheets, values } from '../../../activities/contract/catalogue/workbook.js';
 import { grouped } from '../../../activities/contract/words.js';
-import { months as words } from '../month-words.js';
 import { Refused } from '../refused.js';
 import { PAGE_SIZE, paths, strategyNamed, useVisit, type Visit } from '../visit.js';
-import { frame, heads } from '../words.js';
+import { frame, heads } from '../words/frame.js';
+import { months as words } from '../words/months.js';
 import { Closing, MinorChanges } from './late-changes.js';
 import type { Page } from './layout.js';
 import {

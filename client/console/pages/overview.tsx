@@ -6,10 +6,11 @@ import { names, phrases, type Text } from '../../../activities/contract/catalogu
 import { nameOfPause } from '../../../activities/contract/owner.js';
 import { nameOfStrategy } from '../../../activities/display/titles.js';
 import { healthOf, isAnythingAway, TONES, type Tone } from '../health.js';
-import { ops } from '../ops-words.js';
 import { subtitleOf } from '../subtitles.js';
 import { useVisit, type Visit } from '../visit.js';
-import { acting, answers, frame, heads } from '../words.js';
+import { acting, ops } from '../words/actions.js';
+import { frame, heads } from '../words/frame.js';
+import { answers } from '../words/health.js';
 import { Systems, type Page } from './layout.js';
 import { Act, Ago, Card, StrategyLink, Table } from './parts.js';
 import { hasTroubles, Health, LastVerdict, Now, Troubles } from './status.js';

@@ -4,11 +4,12 @@ import type { Explanation, Text } from '../../../activities/contract/catalogue/t
 import { withoutControls } from '../../../activities/contract/words.js';
 import { isLineNumber } from '../../../activities/display/rows.js';
 import { nameOfStrategy } from '../../../activities/display/titles.js';
-import { showNumber } from '../../../activities/display/values.js';
 import { withoutSecrets } from '../../../activities/runtime/secrets.js';
 import type { Tone } from '../health.js';
 import { PAGE_SIZE, paths, useVisit, type Visit } from '../visit.js';
-import { actions, frame, status } from '../words.js';
+import { actions } from '../words/actions.js';
+import { frame } from '../words/frame.js';
+import { status } from '../words/health.js';
 
 export { PAGE_SIZE };
 

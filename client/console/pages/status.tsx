@@ -11,9 +11,9 @@ import { faultBeingRetried, type ShownPause } from '../../../activities/contract
 import type { Verdict } from '../../../activities/contract/verdict.js';
 import { withLabels } from '../../../activities/display/columns.js';
 import { healthOf, isAnythingAway, toneOf, type Tone } from '../health.js';
-import { ops } from '../ops-words.js';
 import { paths, useVisit } from '../visit.js';
-import { status } from '../words.js';
+import { ops } from '../words/actions.js';
+import { status } from '../words/health.js';
 import { tableOf } from './cells.js';
 import { Act, Ago, Badge, Explained, Notice, Value } from './parts.js';
 

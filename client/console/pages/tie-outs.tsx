@@ -8,7 +8,7 @@ import { showNumber } from '../../../activities/display/values.js';
 import { monthInWords } from '../../../activities/contract/catalogue/workbook.js';
 import { decimalsOf, type Gap, type TieOut } from '../../../activities/months/tie-outs/model.js';
 import type { Tone } from '../health.js';
-import { months } from '../month-words.js';
+import { months } from '../words/months.js';
 import { Refused } from '../refused.js';
 import { paths, useVisit, type Visit } from '../visit.js';
 import type { Page } from './layout.js';

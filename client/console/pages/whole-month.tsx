@@ -8,9 +8,9 @@ import { provableStrategies, type MonthSummary } from '../../../activities/month
 import { hasMonths, isOver } from '../../../activities/months/jobs/input.js';
 import type { DifferingBill } from '../../../activities/months/store/proofs.js';
 import { skippedStrategies } from '../../../activities/months/workbook/titles.js';
-import { months as words } from '../month-words.js';
 import { overviewOf, paths, useVisit, type Visit } from '../visit.js';
-import { states } from '../words.js';
+import { states } from '../words/health.js';
+import { months as words } from '../words/months.js';
 import {
   CloseState,
   DifferingBills,

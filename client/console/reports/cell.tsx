@@ -5,7 +5,7 @@ import { formatOf, showNumber } from '../../../activities/display/values.js';
 import type { Column, Row, Table } from '../../../activities/views/query/model.js';
 import { Value } from '../pages/parts.js';
 import { useVisit, type Visit } from '../visit.js';
-import { frame } from '../words.js';
+import { frame } from '../words/frame.js';
 import { columnNamed } from './layout.js';
 
 const described = new WeakMap<Table, DescribedTable>();

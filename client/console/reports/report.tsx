@@ -13,7 +13,7 @@ import { Card, Field, Hidden, Notice } from '../pages/parts.js';
 import { Refused } from '../refused.js';
 import { visitOf } from '../respond.js';
 import { PAGE_SIZE, paths, useVisit, type Visit } from '../visit.js';
-import { frame } from '../words.js';
+import { frame } from '../words/frame.js';
 import { figuresSoon, type Figures } from './figures.js';
 import { filtersOf, queryOf, type Filter } from './filters.js';
 import { Rows } from './rows.js';

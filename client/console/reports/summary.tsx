@@ -6,7 +6,7 @@ import type { Answer, Column, Row, Table as View } from '../../../activities/vie
 import { Bars } from '../pages/charts.js';
 import { Card, Notice, Table } from '../pages/parts.js';
 import { useVisit } from '../visit.js';
-import { strategy } from '../words.js';
+import { strategy } from '../words/strategy.js';
 import { Shown, textOf } from './cell.js';
 import type { Figures } from './figures.js';
 import { columnNamed, headingOf, layoutOf } from './layout.js';

@@ -1,8 +1,48 @@
-// The words for actions and their outcomes, and for the field mapping's rules.
-import { names, type Text } from '../../activities/contract/catalogue/text.js';
-import { grouped, plural } from '../../activities/contract/words.js';
+// The words for actions and their outcomes.
+import { names, type Text } from '../../../activities/contract/catalogue/text.js';
+import { grouped, plural } from '../../../activities/contract/words.js';
 
 const NAMED = 5;
+
+export const actions = {
+  pause: { en: 'Pause', zh: '暂停' },
+  resume: { en: 'Resume', zh: '恢复' },
+  sync: { en: 'Sync now', zh: '立即同步' },
+  verify: { en: 'Verify', zh: '与金蝶核对' },
+  'remove-held': { en: 'Let the ticked bills go', zh: '确认删除所选单据' },
+  'replay-bill': { en: 'Replay the bill', zh: '重新拉取该单据' },
+  'replay-letters': { en: 'Replay the dead letters', zh: '重新拉取异常数据' },
+  prove: { en: 'Prove', zh: '开始核对' },
+  close: { en: 'Close the month', zh: '结账' },
+  acknowledge: { en: 'Acknowledge changes', zh: '确认变动' },
+  reopen: { en: 'Reopen the month', zh: '反结账' },
+  'sign-gaps': { en: 'Sign gaps', zh: '签认勾稽差额' },
+  accept: { en: 'Accept dead letters', zh: '接受异常数据' },
+  unaccept: { en: 'Take back an acceptance', zh: '取消接受' },
+};
+
+export const acting = {
+  pauseAll: { en: 'Pause all', zh: '全部暂停' },
+  allStrategies: { en: 'all strategies', zh: '全部策略' },
+  pauseMeans: {
+    en: 'kdflow stops calling Kingdee and writing, after the batch under way. Reports fall behind, and catch up when it goes on.',
+    zh: '处理完当前批次后，kdflow 将停止调用金蝶和写入数据。暂停期间报表会滞后，恢复后会自动补齐。',
+  },
+  reason: { en: 'Reason', zh: '暂停原因' },
+  until: (zone: string): Text => ({
+    en: `Go on by itself at (${zone}; optional)`,
+    zh: `自动恢复时间（${zone}，可不填）`,
+  }),
+  noReason: { en: 'Give a reason, so that others know why.', zh: '请填写暂停原因，方便其他同事了解。' },
+  badUntil: { en: 'The end must lie ahead, and within a year.', zh: '自动恢复时间必须晚于现在，且在一年以内。' },
+  endsAt: (time: string): Text => ({ en: `until ${time}`, zh: `至 ${time}` }),
+  thisMachine: { en: 'someone on this machine', zh: '本机用户' },
+  none: { en: 'Nobody has done anything in the console yet.', zh: '还没有人在控制台中执行过操作。' },
+  onlyHere: {
+    en: 'What engineers do with the command or in the Temporal UI is in the list of jobs and in Temporal.',
+    zh: '工程师通过命令行或 Temporal 界面执行的操作，请在作业列表和 Temporal 中查看。',
+  },
+};
 
 export const ops = {
   onlyLooks: {
@@ -59,34 +99,4 @@ export const actionOutcomes = {
   refused: { en: 'refused', zh: '被拒绝' },
   failed: { en: 'failed', zh: '失败' },
   unconfirmed: { en: 'not confirmed', zh: '未能确认' },
-};
-
-export const rules = {
-  unlisted: {
-    'dead-letter': { en: 'any other code makes the row a dead letter', zh: '其他编码会使该行成为异常数据' },
-    keep: { en: 'any other code is kept as it is', zh: '其他编码原样保留' },
-    blank: { en: 'any other code leaves it empty', zh: '其他编码留空' },
-  },
-  required: { en: 'with no match, the row is not written', zh: '找不到时，该行不写入' },
-  optional: { en: 'with no match, it stays empty and is reported', zh: '找不到时留空，并列为异常数据' },
-  mayBeAbsent: { en: 'stays empty if Kingdee lacks the field', zh: '金蝶没有该字段时留空' },
-  needed: { en: 'it is a problem if Kingdee lacks the field', zh: '金蝶没有该字段时报告问题' },
-  billAmount: { en: 'the whole bill’s amount, repeated on each line', zh: '整单金额，每行重复，不能按行合计' },
-  joinedKey: { en: 'the parts of the key, joined', zh: '由联合主键的各部分拼成' },
-  covers: { en: 'Bills that are checked again', zh: '复查的单据' },
-  auditedIn: (days: number): Text => ({
-    en: `those audited in the last ${plural(days, 'day')}`,
-    zh: `最近 ${days} 天内审核的单据`,
-  }),
-  otherValue: { en: 'If the row has someone else’s value', zh: '目标行已有别人填写的值时' },
-  overwritten: { en: 'it is replaced', zh: '覆盖' },
-  leftAlone: { en: 'it stays, and is reported', zh: '不覆盖，并列为异常数据' },
-  withdrawn: { en: 'If a bill is un-audited, voided or deleted', zh: '单据被反审核、作废或删除时' },
-  onWithdrawn: {
-    list: { en: 'its number stays, and is reported', zh: '保留已回写的编号，并列为异常数据' },
-    clear: { en: 'its number is cleared', zh: '清除已回写的编号' },
-  },
-  keyPart: { en: 'part of the key', zh: '联合主键的一部分' },
-  key: { en: 'A row is known by', zh: '联合主键' },
-  open: { en: 'Read again each hour', zh: '每小时重新读取的单据' },
 };

@@ -1,6 +1,6 @@
 // The words of the Months pages.
-import { sentences, type Text } from '../../activities/contract/catalogue/text.js';
-import { grouped, plural } from '../../activities/contract/words.js';
+import { sentences, type Text } from '../../../activities/contract/catalogue/text.js';
+import { grouped, plural } from '../../../activities/contract/words.js';
 
 export const months = {
   about: {

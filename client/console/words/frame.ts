@@ -1,0 +1,66 @@
+// The words that every page has: its frame, and the heads of tables.
+import { lengthOfTime, type Text } from '../../../activities/contract/catalogue/text.js';
+import { grouped } from '../../../activities/contract/words.js';
+
+export const frame = {
+  overview: { en: 'Overview', zh: '总览' },
+  bills: { en: 'Bills', zh: '查单据' },
+  months: { en: 'Months', zh: '月度核对' },
+  reports: { en: 'Reports', zh: '报表' },
+  activity: { en: 'Activity', zh: '操作记录' },
+  menu: { en: 'Main menu', zh: '主菜单' },
+  skip: { en: 'Skip to the content', zh: '跳到正文' },
+  logOut: { en: 'Log out', zh: '退出' },
+  zone: (zone: string): Text => ({ en: `Times are in Kingdee's zone, ${zone}.`, zh: `时间均为金蝶所在时区 ${zone}。` }),
+  readAt: (time: string): Text => ({ en: `As of ${time}.`, zh: `数据截至 ${time}。` }),
+  asOf: (verdict: Text, time: string): Text => ({
+    en: `${verdict.en}, as of ${time}`,
+    zh: `${verdict.zh}（核对于 ${time}）`,
+  }),
+  noContact: { en: 'The console does not answer.', zh: '与控制台的连接已中断。' },
+  noContactMeans: {
+    en: 'What this page shows is old, and may be wrong now. It keeps trying by itself.',
+    zh: '本页显示的是旧内容，可能已不准确。页面会自动重试。',
+  },
+  forEngineers: { en: 'Detail for engineers', zh: '技术详情（供工程师查看）' },
+  ago: (time: number): Text => ({ en: `${lengthOfTime(time).en} ago`, zh: `${lengthOfTime(time).zh}前` }),
+  never: { en: 'never', zh: '从未' },
+  blank: { en: '(blank)', zh: '（空）' },
+  previous: { en: 'Previous page', zh: '上一页' },
+  next: { en: 'Next page', zh: '下一页' },
+  firstOf: (shown: number, total: number): Text => ({
+    en: `These are the first ${grouped(shown)} of ${grouped(total)}.`,
+    zh: `共 ${grouped(total)} 条，这里显示前 ${grouped(shown)} 条。`,
+  }),
+  all: { en: 'All', zh: '全部' },
+  cancel: { en: 'Cancel', zh: '取消' },
+};
+
+export const heads = {
+  strategy: { en: 'Strategy', zh: '策略' },
+  strategies: { en: 'Strategies', zh: '同步策略' },
+  health: { en: 'Health', zh: '状态' },
+  lastGoodSync: { en: 'Last good sync', zh: '上次成功同步' },
+  verdict: { en: 'Last verdict', zh: '上次核对结论' },
+  now: { en: 'Now', zh: '当前作业' },
+  bill: { en: 'Bill', zh: '单据编号' },
+  row: { en: 'Row', zh: '行' },
+  column: { en: 'Column', zh: '字段' },
+  value: { en: 'Value', zh: '值' },
+  reason: { en: 'Reason', zh: '原因' },
+  since: { en: 'Since', zh: '发现时间' },
+  when: { en: 'When', zh: '时间' },
+  job: { en: 'Job', zh: '作业' },
+  outcome: { en: 'Outcome', zh: '结果' },
+  result: { en: 'Result', zh: '详情' },
+  took: { en: 'Took', zh: '用时' },
+  rows: { en: 'Rows', zh: '行数' },
+  difference: { en: 'Difference', zh: '差异' },
+  kingdee: { en: 'Kingdee', zh: '金蝶' },
+  target: { en: 'Target', zh: '目标表' },
+  change: { en: 'Change', zh: '变动' },
+  state: { en: 'State', zh: '状态' },
+  day: { en: 'Day', zh: '日期' },
+  who: { en: 'Who', zh: '操作人' },
+  action: { en: 'Action', zh: '操作' },
+};
