@@ -6,6 +6,7 @@ import { startMysql, startPostgres, startTemporal } from '../../sandbox/services
 import { longestHistory } from '../support/history-size.js';
 import { buildRelease, LAST_RELEASE } from '../upgrade/release.js';
 import { actionsOfATick } from './actions.js';
+import { measureCompare } from './compare.js';
 import { measureCopy } from './copy.js';
 import { measureCounting } from './counting.js';
 import { measureExports } from './exports.js';
@@ -137,6 +138,11 @@ const SCENARIOS = {
     title: `A proof of a month of ${whole(lines)} lines, modelled latency, default settings`,
     options: { lines, latency },
     measure: (installation) => measureProof(installation, show),
+  },
+  compare: {
+    title: `Another tool's table of ${whole(lines)} lines, against a verify with no latency`,
+    options: { lines, erp: { callsPerMinute: 60_000 } },
+    measure: (installation) => measureCompare(installation, figure, show),
   },
   exports: {
     title: `Exports of ${whole(lines)} lines`,

@@ -221,6 +221,14 @@ test('the old table is not blamed for what kdflow has not synced, may not see, o
   const { code, json } = await world.compare('sales');
   expect([code, json.outcome, json.found]).toEqual([1, 'unproven', { mirrorBehind: 3, hidden: 2 }]);
   expect(json.totals.filter(({ difference }) => difference !== '0')).toEqual([]);
+
+  // The same table, through a connection that may be to any server.
+  const other = { type: 'mysql', url: `${world.servers.mysql}/information_schema` };
+  world.configure({ connections: { other }, sections: { hub: 'warehouse' } });
+  expect((await world.compare('sales', '--in', 'other')).stderr).toContain('"other" has no table old_sales');
+  const elsewhere = await world.compare('sales', '--in', 'other', '--table', `${world.queue}.old_sales`);
+  expect(elsewhere.json.found).toEqual(json.found);
+
   await galaxy.stop();
   expect((await world.compare('sales')).json).toMatchObject({ outcome: 'unproven', found: { notAsked: 5 } });
 });
