@@ -32,6 +32,8 @@ export interface JobRequest extends Window {
   now?: boolean;
   /** Ignore the checkpoint of an earlier job that failed or was cancelled. */
   restart?: boolean;
+  /** A follower's sync that only its mirror asked for. */
+  woken?: boolean;
   /** A reconcile after a config change, which expects most rows to differ and so writes at first sight. */
   reload?: boolean;
 }

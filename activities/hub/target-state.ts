@@ -75,6 +75,8 @@ export interface Copied {
   /** Its summary, as kdflow's own writes leave it. Any other means that one side was changed or restored. */
   rows: number;
   sum: string;
+  /** When the table was last asked for it, by the hub's clock. */
+  summarisedAt: number;
   /** Absent until every bill has been compared since then. For a shipped view, it stands for the rows that were read. */
   followed?: string;
   /** The last job that set out to follow every change, and what it makes of `followed` if it gets there. */

@@ -20,8 +20,8 @@ export async function suspectFollowed(context: PassContext): Promise<Checked> {
   const mirrors = await Promise.all(mirrorsOf(strategy).map((name) => requireApplied(hub, config, name)));
   const movesCursor = !['replay', 'verify'].includes(request.kind) && !request.dryRun && !hasWindow(request);
   const isOfView = strategy.kind === 'copy' && strategy.isBusinessView;
-  const viewsRead = isOfView ? await requireCurrentView(context, strategy.original) : undefined;
-  const following = { ...context, request, mirrors, movesCursor, viewsRead };
+  const view = isOfView ? await requireCurrentView(context, strategy.original) : undefined;
+  const following = { ...context, request, mirrors, movesCursor, view };
   const survey = await kindOf(strategy).follower!.survey(strategy, following);
 
   if (request.kind === 'sync' && applied.targetState.cursor !== undefined && survey.changed) {

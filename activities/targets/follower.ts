@@ -23,10 +23,16 @@ export interface Following {
   mirrors: AppliedStrategy[];
   /** The job writes, and covers every change. */
   movesCursor: boolean;
-  /** For a business view that kdflow ships. It stays the same for as long as the view's rows do. */
-  viewsRead?: string;
+  view?: ViewVersion;
   fenced: <T>(work: (tx: Session) => Promise<T>) => Promise<T>;
   withTarget: <T>(work: (target: Target, tx: Session) => Promise<T>) => Promise<T>;
+}
+
+/** How far a business view that kdflow ships has come. */
+export interface ViewVersion {
+  mark: string;
+  /** The bills whose rows may have changed since an earlier mark. Undefined if any may have. */
+  billsSince(mark: string): string[] | undefined;
 }
 
 export interface Survey {

@@ -45,7 +45,7 @@ const canBeFilled = (kept: KeptView, { lacks }: Judgement): boolean =>
     : refusing(lacks).length === 0;
 
 /** The state that a judgement leads to, with the cursors where they were. */
-function stateAfter(kept: KeptView, { sources }: ViewState, judged: Judgement): ViewState {
+function stateAfter(kept: KeptView, { sources, rewritten }: ViewState, judged: Judgement): ViewState {
   const under = kept.isHistory ? [] : [judged.emptyColumns, judged.doubted];
   return {
     madeUnder: canBeFilled(kept, judged) ? shortDigest(under) : undefined,
@@ -53,6 +53,7 @@ function stateAfter(kept: KeptView, { sources }: ViewState, judged: Judgement): 
       Object.entries(judged.sources).map(([name, now]) => [name, { ...sources[name], ...now }]),
     ),
     lacks: judged.lacks,
+    rewritten,
   };
 }
 

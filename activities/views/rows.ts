@@ -1,4 +1,5 @@
 // Keeps the table behind a view equal to its SQL, by following the journals of the mirrors that it reads.
+import { randomUUID } from 'node:crypto';
 import { quoted } from '../../strategies/load/business-views/sql.js';
 import type { KeptView, ViewDataCentre } from '../../strategies/view-model.js';
 import type { Session } from '../databases/mysql/database.js';
@@ -22,8 +23,22 @@ export interface Keeping {
 const ENTRIES_AT_ONCE = 2000;
 /** A mirror that commits meanwhile can show a bill twice, or not at all, until its entries have been followed too. */
 const MOST_ROUNDS = 3;
+/** A copy that is further behind than this compares the whole view. */
+const REMEMBERED = { bills: 5000, steps: 50 };
 
-async function makeRows({ tx, kept, judged }: Keeping, dataCentre: ViewDataCentre, bills?: Bills): Promise<void> {
+function noteRewritten(state: ViewState, bills?: Bills): void {
+  const step = { id: randomUUID(), bills: [...(bills?.values() ?? [])].flatMap((keys) => [...keys]) };
+  const steps = [...((bills && state.rewritten) ?? []), step].slice(-REMEMBERED.steps);
+  while (steps.slice(1).reduce((sum, one) => sum + one.bills.length, 0) > REMEMBERED.bills) steps.shift();
+  state.rewritten = [{ id: steps[0]!.id, bills: [] }, ...steps.slice(1)];
+}
+
+async function makeRows(
+  { tx, kept, judged, state }: Keeping,
+  dataCentre: ViewDataCentre,
+  bills?: Bills,
+): Promise<void> {
+  noteRewritten(state, bills);
   const connection = literal(dataCentre.connection);
   for (const [form, keys] of bills ?? []) {
     const own = `bill_id IN (${listOf(keys)}) AND form = ${literal(form)} AND connection = ${connection}`;

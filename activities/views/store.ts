@@ -22,6 +22,8 @@ export interface ViewState {
   madeUnder?: string;
   sources: Record<string, SourceState>;
   lacks: Lack[];
+  /** For its copies: the bills that were last worked out again, oldest first. Nothing is known of what led to the first. */
+  rewritten?: { id: string; bills: string[] }[];
   /** When the last attempt to fill it failed, in epoch milliseconds. */
   failedAt?: number;
 }

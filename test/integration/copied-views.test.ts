@@ -60,6 +60,19 @@ test('`all` gives the right figures to a plain SUM, and a view’s copy writes o
   await world.ok('verify', 'everything');
 });
 
+test("a view's copy reads only the bills that the view has worked out again", async () => {
+  const { world, bi } = await companyWith(['open_sales_orders'], 'open_sales_orders');
+  const bills = await world.sql('SELECT bill_id AS id, COUNT(*) AS n FROM kdflow_view_open_sales_orders GROUP BY 1');
+  const [untold, changed] = bills;
+  // Only a read of the whole view would find this.
+  await world.sql('UPDATE kdflow_view_open_sales_orders SET open_qty = 123456 WHERE bill_id = ?', [untold.id]);
+  world.galaxy.form('SAL_SaleOrder').edit(changed.id, { FBillNo: 'RENUMBERED' });
+  await world.ok('sync', 'sales-orders');
+  await world.ok('sync', 'everything');
+  const count = async (where) => (await bi.sql(`SELECT count(*) FROM open_sales_orders WHERE ${where}`))[0].count;
+  expect([await count("bill_no = 'RENUMBERED'"), await count('open_qty = 123456')]).toEqual([changed.n, '0']);
+});
+
 test('days overdue move on at midnight, and a view that refuses leaves its copy alone', async () => {
   const { world, bi } = await companyWith(['open_sales_orders'], 'open_sales_orders');
   const relay = await startRelay(`${world.servers.mysql}/${world.queue}`);

@@ -1,8 +1,10 @@
 // A mirror's copy in a real PostgreSQL: its table, its jobs, and what it does with rows that it cannot take.
+import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { COPY, startCopy } from '../support/copy.js';
 import { startDatabase } from '../support/mysql-database.js';
 import { sqlServerFixture } from '../support/sqlserver.js';
+import { openWorkbook } from '../support/workbook.js';
 import { OUT, startWorld, until } from '../support/world.js';
 
 const counted = (row) => row.FDocumentStatus === 'C' && row.FCancelStatus !== 'B' && !row.FIsGenForIOS;
@@ -158,11 +160,14 @@ test('verify finds every kind of difference, tells them from changes that wait, 
   const { world, bi } = copy;
   const bill = world.out.create({ header: { FDate: '2021-05-06' }, lines: [{ FQty: '1' }, { FQty: '2' }] });
   await copy.goLive();
-  await world.ok('pause', COPY);
+  // The mirror's job does not wake the copy this time.
+  const move = (by) => world.sql(`UPDATE kdflow_strategy SET retired = ${by} WHERE name = '${COPY}'`);
   world.out.create({ lines: [{}] });
+  await move(true);
   await world.job('sync');
-  await world.ok('resume', COPY);
-  await copy.idle();
+  await move(false);
+  expect(await copy.job('verify')).toMatchObject({ verdict: { outcome: 'equal' }, counts: { unsynced: 1 } });
+  await copy.job('sync');
 
   await bi.sql(`UPDATE transfer_out SET fqty = 1.0000000001 WHERE id = ${bill.lineIds[0]};
     DELETE FROM transfer_out WHERE id = ${bill.lineIds[1]};
@@ -189,6 +194,29 @@ test('verify finds every kind of difference, tells them from changes that wait, 
   });
   await copy.expectEqual();
   await world.ok('status', '--check');
+});
+
+test("a month's proof covers the copies and says so, but one that is down does not spoil it", async () => {
+  const copy = await startCopy({ bills: 0 });
+  const { world, bi } = copy;
+  const [, june] = ['2021-05-06', '2021-06-01'].map((FDate) =>
+    world.out.create({ header: { FDate }, lines: [{}, {}] }),
+  );
+  const prove = async () => (await world.kdflow('prove', OUT, '--month', '2021-05', '--json')).json;
+  const saying = (outcome, words) => ({ verdict: { outcome }, notes: [`The copy of transfer_out in bi: ${words}.`] });
+  await world.job('backfill');
+  expect(await prove()).toMatchObject(saying('equal', 'not compared, since it has yet to be filled'));
+  await copy.job('backfill');
+  await bi.sql(`UPDATE transfer_out SET fqty = -1 WHERE fid = ${june.id}`);
+  expect(await prove()).toMatchObject(saying('equal', 'equal to the hub, 2 rows compared'));
+
+  await bi.sql(`UPDATE transfer_out SET fdate = '2021-05-31' WHERE fid = ${june.id}`);
+  expect(await prove()).toMatchObject(saying('unproven', 'not equal to the hub, 4 rows compared, 1 bill wrong'));
+  await world.ok('workbook', OUT, '--month', '2021-05', '--out', 'may.xlsx');
+  expect(JSON.stringify((await openWorkbook(join(world.folder, 'may.xlsx'))).rows('Proof'))).toContain('1 bill wrong');
+
+  await world.reconfigure({ connections: { bi: { type: 'postgres', url: `${bi.url}_gone` } } });
+  expect(await prove()).toMatchObject(saying('equal', 'not compared, since it could not be read'));
 });
 
 describe('the guard', () => {

@@ -106,7 +106,7 @@ test('a write that reached the copy, but not the hub, is made up for', async () 
   expect((await copy.job('sync')).counts.read).toBeUndefined();
 });
 
-test('a backfill that is stopped goes on from its last batch', async () => {
+test('a backfill that is stopped goes on from its last batch, and a large copy is not read whole for each change', async () => {
   const copy = await startCopy({ galaxy: { data: { STK_TRANSFEROUT: { lines: 21_000 } } } });
   const { world, bi } = copy;
   await world.job('backfill');
@@ -120,6 +120,12 @@ test('a backfill that is stopped goes on from its last batch', async () => {
   world.hooks.beforeActivity = (name, [, , portion]) => name === 'fetchBatch' && fetched.push(portion.after);
   expect((await copy.job('backfill')).counts).toMatchObject({ read: 21_000, written: 21_000 });
   expect(fetched).not.toContain(undefined);
+
+  await bi.sql('DELETE FROM transfer_out WHERE id = (SELECT min(id) FROM transfer_out)');
+  const bill = world.out.create();
+  await copy.syncMirror();
+  expect((await world.runs(COPY))[0].counts.read).toBe(bill.lineIds.length);
+  expect((await copy.job('sync')).counts.written).toBe(1);
   await copy.expectEqual();
 });
 

@@ -82,7 +82,9 @@ async function act(
     case ASK:
       return ask(context, input);
     case FOLLOW:
-      return context.plan.follows && context.plan.live ? void enqueue(context, { kind: 'sync' }) : undefined;
+      return context.plan.follows && context.plan.live
+        ? void enqueue(context, { kind: 'sync', woken: true })
+        : undefined;
     case withdrawSignal.name:
       return void withdraw(context, input);
     default:

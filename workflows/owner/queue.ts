@@ -107,6 +107,7 @@ function join(context: OwnerContext, request: JobRequest): QueuedJob {
   const { state } = context;
   const queued = state.jobs.find((job) => canJoin(state, job, request));
   if (queued && request.now) queued.request = { ...queued.request, now: true };
+  if (queued?.request.woken && !request.woken) queued.request = { ...queued.request, woken: undefined };
   if (queued) return queued;
   const parked = state.parked.find((job) => sameSelection(job.request, request));
   state.parked = state.parked.filter((job) => job !== parked);

@@ -31,12 +31,28 @@ export class CellReader {
   }
 }
 
-/** `width` is the number of columns. */
+function repeats(bytes: Buffer, start: number, end: number, earlier: number): boolean {
+  while (start < end) if (bytes[start++] !== bytes[earlier++]) return false;
+  return true;
+}
+
+/** `width` is the number of columns. Most cells repeat the one above, and then share its string. */
 export function rowsIn(bytes: Buffer, width: number): (string | null)[][] {
   const rows: (string | null)[][] = [];
+  const [starts, lengths] = [new Int32Array(width), new Int32Array(width).fill(-1)];
+  const texts = new Array<string>(width).fill('');
   for (const cell = new CellReader(bytes); cell.hasMore;) {
-    const row: (string | null)[] = [];
-    while (row.length < width) row.push(cell.next() ? bytes.toString('utf8', cell.start, cell.end) : null);
+    const row = new Array<string | null>(width);
+    for (let at = 0; at < width; at++) {
+      const isNull = !cell.next();
+      const { start, end } = cell;
+      if (!isNull && (lengths[at] !== end - start || !repeats(bytes, start, end, starts[at]!))) {
+        texts[at] = bytes.toString('utf8', start, end);
+        starts[at] = start;
+        lengths[at] = end - start;
+      }
+      row[at] = isNull ? null : texts[at]!;
+    }
     rows.push(row);
   }
   return rows;

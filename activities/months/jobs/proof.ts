@@ -24,6 +24,7 @@ import type { Comparison, ProvenBill } from '../../targets/target.js';
 import type { PassContext } from '../../pipeline/context.js';
 import type { Weighed } from '../../pipeline/differences.js';
 import { findLostFields } from '../../pipeline/guard/lost-fields.js';
+import { proveCopies } from './copies.js';
 import { createAdder, planTotals } from './totals.js';
 import { judgeAsFound } from '../../pipeline/verdict.js';
 
@@ -98,12 +99,14 @@ export async function judgeProof(context: PassContext, tally: PassTotals): Promi
   const noRows = stepsWithNoRows(applied.targetState).length > 0;
   const unexplained = Object.keys(found).length === 0 && lostColumns.length === 0;
   const isEmpty = totals.length === 0 && !noRows && !pass.request.allowEmpty && !(await wasFoundEmpty(context, plan));
+  const copies = await proveCopies(context, plan.month);
   const own = present([
     needed.length > 0 && sentences(withLabels(described, what), remedy),
     found.unsynced && doubts.unsynced(found.unsynced),
     (found.unproven ?? found.accepted) && doubts.notCompared((found.unproven ?? 0) + (found.accepted ?? 0)),
     isEmpty && doubts.empty,
     unexplained && totals.some(({ difference }) => difference !== '0') && doubts.totals,
+    ...copies.doubts,
   ]);
   const judged = await judgeAsFound(context, tally, own);
   const facts: ProofFacts = {
@@ -115,6 +118,7 @@ export async function judgeProof(context: PassContext, tally: PassTotals): Promi
       mirror.columns.map(({ name }) => [name, { ...described.columns[name], decimals: decimals.get(name) }]),
     ),
     ...{ found, lostColumns },
+    copies: copies.said.length > 0 ? copies.said : undefined,
     isOnlyEmpty: isEmpty && unexplained && own.length === 1,
     absentColumns: absent.filter((column) => !lostColumns.includes(column)),
     waived: mirror.waived?.filter((field) => absentFields.includes(field)),
@@ -134,7 +138,7 @@ export async function judgeProof(context: PassContext, tally: PassTotals): Promi
   const ofMonth = totals.filter(({ group }) => !group);
   const kept = [...byImportance({ ...facts, plan }, ofMonth), ...totals.slice(ofMonth.length)];
   await fenced((tx) => proofs.finishProof(tx, scope.job, { outcome: judged.verdict!.outcome, facts, totals: kept }));
-  return judged;
+  return { ...judged, notes: [...(judged.notes ?? []), ...copies.said.map(({ en }) => en)] };
 }
 
 /** Someone who has said once that the month has no bills is not asked again. */

@@ -93,6 +93,8 @@ export interface ProofFacts {
   found: Partial<Record<DifferingCellKind, number>>;
   /** What keeps it from being equal, apart from differences. */
   doubts: Text[];
+  /** What was found in each copy that depends on the table. */
+  copies?: Text[];
   /** Its only doubt is that the month has no bills. */
   isOnlyEmpty?: boolean;
   /** Columns whose fields Kingdee did not give: those that hold values in the table, and those that hold none. */

@@ -1,5 +1,6 @@
 // A proof's sheet, which is printed and signed.
 import type { Language } from '../../../strategies/model.js';
+import { ofCopies } from '../../contract/catalogue/copies.js';
 import { counted } from '../../contract/catalogue/jobs.js';
 import { sentences, type Text } from '../../contract/catalogue/text.js';
 import { headlines } from '../../contract/catalogue/verdicts.js';
@@ -145,6 +146,7 @@ function factsOf(covered: Covered, language: Language): Fact[] {
     [headings.ran, cover.ran(shown(proof.begunAt), shown(proof.provedAt), timeZone)],
     [headings.rows, cover.rows(proof.rows, Object.keys(proof.columns).length)],
     [headings.found, found.en ? found : cover.noDifferences],
+    [ofCopies.heading, sentences(...(proof.copies ?? []))],
     [headings.close, closing],
     [headings.remarks, remarksOn(proof, totals, language)],
     [headings.strategy, proof.strategy],

@@ -18,7 +18,7 @@ import { inPages } from '../../runtime/collections.js';
 import { Fault } from '../../runtime/fault.js';
 import type { Following, Survey } from '../follower.js';
 import { NO_KEY } from '../mysql/table.js';
-import type { CopyDatabase } from './database.js';
+import type { CopyDatabase, CopySession, Summary } from './database.js';
 import { billsInWindow, copiedAs, datesOf, readOriginal } from './original.js';
 import { spelled } from '../mysql/values.js';
 import type { CopyLayout } from './rows.js';
@@ -28,6 +28,7 @@ import type { CopyTarget } from './target.js';
 
 const BILLS_AT_ONCE = 10_000;
 const REFUSALS_TRIED = 500;
+const LARGE = { rows: 20_000, summarisedEvery: 5 * 60_000 };
 
 /** The bills that the copy holds in a window. If it lacks the window's dates, that is all of them. */
 export async function* billsInCopy(
@@ -48,8 +49,14 @@ export async function* billsInCopy(
   if ((await db.transaction((tx) => tx.keysWithoutBill(table), { signal })).length > 0) yield [NO_KEY];
 }
 
+/** It reads the whole table. So in a large one, the syncs that a busy mirror sets off do it only now and then. */
+function mustSummarise({ request, applied: { targetState, readAt } }: Following): boolean {
+  const { rows = 0, summarisedAt = 0 } = targetState.copied ?? {};
+  return !request.woken || rows < LARGE.rows || Math.abs(readAt - summarisedAt) > LARGE.summarisedEvery;
+}
+
 export async function surveyCopy(copy: Copy, following: Following): Promise<Survey> {
-  const { systems, hub, signal, scope, applied, request, mirrors, movesCursor, viewsRead = '', fenced } = following;
+  const { systems, hub, signal, scope, applied, request, mirrors, movesCursor, view, fenced } = following;
   const { cursor, filledRevision } = applied.targetState;
   // Until then the copy is the newer of the two.
   const restored = mirrors.find(({ targetState }) => isBehindRestore(targetState));
@@ -70,25 +77,28 @@ export async function surveyCopy(copy: Copy, following: Following): Promise<Surv
     const target = opened as CopyTarget;
     if (!movesCursor) return { layout: target.layout };
     await target.fence();
-    const { rows, sum } = await db.transaction((session) => session.summarise(target.layout.table), { signal });
+    const summarise = (session: CopySession): Promise<Summary> => session.summarise(target.layout.table);
+    const found = mustSummarise(following) ? await db.transaction(summarise, { signal }) : undefined;
+    const now = found && { rows: found.rows, sum: String(found.sum), summarisedAt: applied.readAt };
     let isChanged = false;
     const { copied } = await changeTargetState(tx, applied.id, (targetState) => {
       const before = targetState.copied;
-      isChanged = before !== undefined && (before.rows !== rows || before.sum !== String(sum));
+      isChanged = Boolean(before && now && (before.rows !== now.rows || before.sum !== now.sum));
       const followed = isChanged ? undefined : before?.followed;
-      targetState.copied = { rows, sum: String(sum), followed, following: { job: scope.job, viewsRead } };
+      targetState.copied = { ...before!, ...now, followed, following: { job: scope.job, viewsRead: view?.mark ?? '' } };
     });
     if (isChanged && filledRevision === applied.revision)
       await raiseNotice(tx, applied.id, notices.copyChanged(plan.name, copy.to), `copy changed ${scope.job}`);
     return { layout: target.layout, copied };
   });
 
-  function findChanges(): string[] | undefined {
-    if (copied?.followed === undefined) return undefined;
+  async function findChanges(): Promise<string[] | undefined> {
+    if (request.kind !== 'sync' || copied?.followed === undefined) return undefined;
     const retried = [billsWithLetters(scope, 'to retry'), billsInDoubt(scope, REFUSALS_TRIED), billsLeftOver(scope)];
     const { bills, gaps } = journals[0]!;
     if (goesByJournal(copy)) return Object.keys(gaps).length > 0 ? undefined : [bills, ...retried];
-    if (viewsRead && viewsRead === copied.followed) return retried;
+    const rewritten = view?.billsSince(copied.followed);
+    if (rewritten) return fenced((tx) => addSuspects(tx, scope, rewritten)).then(() => retried);
     const rows = `SELECT ${original.bill.sql} AS bill, ${digestOfRow(original)} AS digest
       FROM ${original.table} WHERE ${original.where} AND ${original.bill.sql} IS NOT NULL`;
     return [billsWithOtherDigests(applied.id, rows), ...retried];
@@ -96,7 +106,7 @@ export async function surveyCopy(copy: Copy, following: Following): Promise<Surv
 
   return {
     cursor: Math.max(...journals.map(({ end }) => end)),
-    changed: findChanges(),
+    changed: await findChanges(),
     async billsNumbered(tx, numbers) {
       const { number, bill, table } = original;
       const select = `SELECT DISTINCT CAST(${bill.sql} AS CHAR) AS \`key\`, ${number?.sql} AS number FROM ${table}`;

@@ -12,7 +12,7 @@ import { keyLiteral } from '../mysql/table.js';
 import { businessViewOf, copiedAs, digestInSql, readOriginal, type Original } from './original.js';
 
 /** A batch is one transaction in the copy, and waits in memory. */
-const BATCH = { bills: 10_000, rows: 20_000 };
+const BATCH = { bills: 10_000, cells: 700_000 };
 
 /** A page's last fields: the bill's number if it is not copied, and the row's digest where the copy goes by digests. */
 export const NUMBER = 'kdflow_number';
@@ -68,8 +68,9 @@ async function countFitting(hub: Database, config: Config, copy: Copy, keys: str
   const all = { ...original, where: 'TRUE' };
   const counts = await hub.arrays(`SELECT ${original.bill.sql}, COUNT(*) FROM ${ofBills(all, keys)} GROUP BY 1`);
   const lines = new Map(counts.map(([bill, rows]) => [String(bill), Number(rows)]));
+  const most = BATCH.cells / original.columns.length;
   let rows = 0;
-  return keys.findIndex((key) => (rows += lines.get(key) ?? 0) >= BATCH.rows) + 1 || keys.length;
+  return keys.findIndex((key) => (rows += lines.get(key) ?? 0) >= most) + 1 || keys.length;
 }
 
 export function copySource({ config, hub }: Systems, copy: Copy, signal?: AbortSignal): Source {

@@ -10,7 +10,17 @@ import { nameOfStrategy } from '../../../activities/display/titles.js';
 import { asSettings } from '../../../activities/sources/adapter.js';
 import { sqlTypeOf } from '../../../activities/targets/mysql/column-types.js';
 import { sourceOfStep } from '../../../strategies/load/writeback.js';
-import type { Column, Mirror, Mover, Push, PushedColumn, SourceQuery, Writeback } from '../../../strategies/model.js';
+import type {
+  Column,
+  Copy,
+  Mirror,
+  Mover,
+  Push,
+  PushedColumn,
+  SourceQuery,
+  Writeback,
+} from '../../../strategies/model.js';
+import { ofCopies } from '../../../activities/contract/catalogue/copies.js';
 import { ADDED } from '../../../strategies/queries.js';
 import { factsOf } from '../../../strategies/query-facts.js';
 import { isOneOf } from '../../../strategies/schema/conditions.js';
@@ -42,6 +52,7 @@ export function mappingPage(visit: Visit, { params }: Request): Page {
       {strategy.kind === 'mirror' && <MirrorColumns mirror={strategy} />}
       {strategy.kind === 'writeback' && <Steps writeback={strategy} />}
       {strategy.kind === 'push' && <Message push={strategy} />}
+      {strategy.kind === 'copy' && <CopiedColumns copy={strategy} />}
     </>
   );
   return { title, section: 'overview', content };
@@ -54,7 +65,8 @@ function conditionsOf(source: SourceQuery): string[] {
 
 /** A write-back has one for each step. */
 function filterOf(strategy: Mover): string[] {
-  if (strategy.kind !== 'mirror') return strategy.kind === 'push' && strategy.condition ? [strategy.condition] : [];
+  if (strategy.kind !== 'mirror')
+    return strategy.kind !== 'writeback' && strategy.condition ? [strategy.condition] : [];
   return conditionsOf(strategy.source);
 }
 
@@ -73,12 +85,14 @@ function Settings({ strategy }: { strategy: Mover }): VNode {
   const [source, target] =
     strategy.kind === 'mirror'
       ? [factsOf(strategy.source).name, `${config.hub.database}.${strategy.table}`]
-      : [strategy.kind === 'writeback' ? strategy.steps.map(sourceOfStep).join(', ') : strategy.mirror, strategy.to];
+      : strategy.kind === 'copy'
+        ? [`${config.hub.database}.${strategy.original}`, `${strategy.to}: ${strategy.table}`]
+        : [strategy.kind === 'push' ? strategy.mirror : strategy.steps.map(sourceOfStep).join(', '), strategy.to];
   const conditions = filterOf(strategy);
   const key = strategy.kind === 'mirror' ? factsOf(strategy.source).key : [];
   const open = strategy.kind === 'mirror' ? strategy.open?.inKingdee : undefined;
   const views = strategy.kind === 'mirror' ? Object.entries(strategy.views) : [];
-  const table = tableOf(strategy.kind === 'push' ? config.strategies[strategy.mirror] : strategy);
+  const table = tableOf('mirror' in strategy ? config.strategies[strategy.mirror] : strategy);
   const inWords = (said: Text): VNode => <Value of={t(said)} />;
   return (
     <Card title={subtitleOf(strategy)}>
@@ -224,5 +238,23 @@ function Message({ push }: { push: Push }): VNode {
       {part(words.header, push.header)}
       {push.lines && part(words.lines, push.lines)}
     </>
+  );
+}
+
+function CopiedColumns({ copy }: { copy: Copy }): VNode {
+  const { t } = useVisit();
+  return (
+    <Card title={ofCopies.columns}>
+      {copy.columns && (
+        <Table
+          rows={copy.columns}
+          columns={[
+            { head: ofCopies.inCopy, cell: ({ name }) => code(name) },
+            { head: ofCopies.inHub, cell: ({ column }) => code(column) },
+          ]}
+        />
+      )}
+      <p>{t(copy.columns ? ofCopies.alsoKeys : ofCopies.allColumns)}</p>
+    </Card>
   );
 }

@@ -9,6 +9,7 @@ import { byImportance } from '../../../activities/months/store/order.js';
 import { scopeWords, showTotal, unitWords, whatIsAdded } from '../../../activities/months/workbook/totals.js';
 import { describeCondition, describeFilter } from '../../../activities/display/conditions.js';
 import { titleOf } from '../../../activities/display/titles.js';
+import { ofCopies } from '../../../activities/contract/catalogue/copies.js';
 import { phrases, sentences } from '../../../activities/contract/catalogue/text.js';
 import { headlines } from '../../../activities/contract/catalogue/verdicts.js';
 import { cover, headings, sheets, values } from '../../../activities/contract/catalogue/workbook.js';
@@ -89,6 +90,7 @@ export async function monthPage(visit: Visit, { params }: Request): Promise<Page
             isSnapshot(proof) && [headings.date, t(cover.snapshot)],
             [headings.dataCentre, proof.connection],
             [headings.user, proof.user],
+            proof.copies && [ofCopies.heading, proof.copies.map((said) => <div>{t(said)}</div>)],
             [headings.id, <code>{proof.id}</code>],
           ]}
         />

@@ -20,14 +20,18 @@ function asText({ name, type }: ActualColumn): string {
 
 const isAmong = (column: ActualColumn): string => `${quoteName(column.name)} = ANY ($1::${baseType(column)}[])`;
 
-/** In COPY's text format. */
+/** In COPY's text format. Most cells repeat the one above, and are spelled only once. */
 function* piecesOf(rows: Row[]): Generator<string> {
-  let piece = '';
+  const cells: string[] = [];
+  let [piece, above]: [string, Row] = ['', []];
   for (const row of rows) {
-    const cells = row.map((cell) => {
-      if (cell === null) return '\\N';
-      return TO_ESCAPE.test(cell) ? cell.replace(EACH_TO_ESCAPE, (character) => ESCAPES[character]!) : cell;
-    });
+    for (let at = 0; at < row.length; at++) {
+      const cell = row[at] ?? null;
+      if (cell === above[at]) continue;
+      if (cell === null) cells[at] = '\\N';
+      else cells[at] = TO_ESCAPE.test(cell) ? cell.replace(EACH_TO_ESCAPE, (character) => ESCAPES[character]!) : cell;
+    }
+    above = row;
     piece += `${cells.join('\t')}\n`;
     if (piece.length < PIECE_LENGTH) continue;
     yield piece;
