@@ -91,7 +91,8 @@ export async function startCompany(
 
 export interface Installation {
   folder: string;
-  temporal: string;
+  /** Without it, `kdflow start` runs one. */
+  temporal?: string;
   /** With its database. */
   mysql: string;
   /** For transfer-out, and for the other strategies. */

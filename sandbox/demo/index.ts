@@ -2,7 +2,7 @@
 import { spawn, type ChildProcess, type StdioOptions } from 'node:child_process';
 import { once } from 'node:events';
 import { closeSync, openSync } from 'node:fs';
-import { mkdtemp, readFile, rm } from 'node:fs/promises';
+import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -10,7 +10,7 @@ import { DateTime } from 'luxon';
 import mysql from 'mysql2/promise';
 import { DATED_CHANGES, type ChangeKind } from '../galaxy/index.js';
 import { startReceiver } from '../receiver.js';
-import { startMysql, startPostgres, startTemporal } from '../services/index.js';
+import { freePort, startMysql, startPostgres } from '../services/index.js';
 import { audit, auditCopy, auditReceiver, type AuditedMirror } from './audit.js';
 import { startCompany, writeConfig, type Company } from './company.js';
 
@@ -23,14 +23,6 @@ export interface DemoOptions {
   print: (text: string) => void;
   /** Ends the demo. */
   signal: AbortSignal;
-}
-
-/** A command that runs until the demo ends. */
-interface Service {
-  logFile: string;
-  /** Waits for its log to match. */
-  logged: (pattern: RegExp) => Promise<string>;
-  died: Promise<never>;
 }
 
 const TRANSFER_LINES = 15_000;
@@ -80,7 +72,7 @@ async function show(options: DemoOptions, onEnd: (cleanUp: () => Promise<unknown
     return thing;
   }
 
-  print('Starting Temporal, MySQL, PostgreSQL, and simulators of Kingdee and SQL Server…');
+  print('Starting MySQL, PostgreSQL, and simulators of Kingdee and SQL Server…');
   const folder = await mkdtemp(join(tmpdir(), 'kdflow-demo-'));
   onEnd(() => rm(folder, { recursive: true, force: true }));
   // These two first, since the user may have to install them.
@@ -92,25 +84,16 @@ async function show(options: DemoOptions, onEnd: (cleanUp: () => Promise<unknown
       return void print(`${error.message}\nThe demo goes on without its copy in PostgreSQL.`);
     },
   );
-  const temporal = await started(startTemporal({ ui: true }));
   const company = await started(startCompany(TRANSFER_LINES, { latency: LATENCY, linked: true }));
   const wms = await started(startReceiver());
   const schedules = options.once ? { main: 'manual', others: 'manual' } : { main: 'every 15s', others: 'every 1m' };
-  const sections = { console: { listen: '127.0.0.1:0', temporalUi: temporal.uiUrl } };
-  const config = await writeConfig(company, {
-    folder,
-    temporal: temporal.address,
-    mysql: url,
-    schedules,
-    wms,
-    postgres,
-    sections,
-  });
+  const config = await writeConfig(company, { folder, mysql: url, schedules, wms, postgres });
+  await writeFile(join(folder, '.env'), `KDFLOW_TEMPORAL_PORT=${await freePort()}\n`);
   const { loaded, mirrors } = options.readConfig(config);
 
   // The user's own settings are for another Temporal, and another console.
   const env = Object.fromEntries(
-    Object.entries(process.env).filter(([name]) => !/^(TEMPORAL|KDFLOW_CONSOLE)_/.test(name)),
+    Object.entries(process.env).filter(([name]) => !/^(TEMPORAL_|KDFLOW_CONSOLE_|KDFLOW_TEMPORAL_PORT)/.test(name)),
   );
   function launch(args: string[], stdio: StdioOptions): ChildProcess {
     const child = spawn(process.execPath, [main, ...args, '--config', config], {
@@ -127,27 +110,19 @@ async function show(options: DemoOptions, onEnd: (cleanUp: () => Promise<unknown
     if (code !== 0) throw new Error(`kdflow ${args.join(' ')} failed.`);
   }
 
-  function serve(command: string): Service {
-    const logFile = join(folder, `${command}.log`);
-    const log = openSync(logFile, 'w');
-    const child = launch([command], ['ignore', log, 'inherit']);
-    closeSync(log);
-    async function logged(pattern: RegExp): Promise<string> {
-      for (;;) {
-        const [found] = pattern.exec(await readFile(logFile, 'utf8')) ?? [];
-        if (found) return found;
-        await sleep(100, undefined, { signal });
-      }
-    }
-    const died = once(child, 'exit').then(() => Promise.reject(new Error(`The ${command} stopped.`)));
-    return { logFile, logged, died };
-  }
-
-  await kdflow('apply');
-  const [worker, site] = [serve('worker'), serve('console')];
+  print('\n$ kdflow start');
+  const logFile = join(folder, 'kdflow.log');
+  const log = openSync(logFile, 'w');
+  const died = once(launch(['start', '--listen', '127.0.0.1:0'], ['ignore', log, log]), 'exit').then(async () => {
+    throw new Error(`kdflow start stopped:\n${(await readFile(logFile, 'utf8')).slice(-2000)}`);
+  });
+  closeSync(log);
 
   async function tour(): Promise<boolean> {
-    const [consoleUrl] = await Promise.all([site.logged(/http:\/\/[\d.:]+(?=")/), worker.logged(/Worker started/)]);
+    let ready: RegExpExecArray | null;
+    while (!(ready = /^Console +(\S+)\nTemporal UI +(\S+)\n/m.exec(await readFile(logFile, 'utf8'))))
+      await sleep(100, undefined, { signal });
+    const [consoleUrl, ui] = [ready[1]!, ready[2]!];
     print(`\nWatch the first load in the console: ${consoleUrl}`);
     for (const strategy of loaded) await kdflow('backfill', strategy);
     const month = DateTime.fromISO(company.galaxy.now().slice(0, 10)).minus({ months: 1 }).toFormat('yyyy-MM');
@@ -155,9 +130,7 @@ async function show(options: DemoOptions, onEnd: (cleanUp: () => Promise<unknown
     await kdflow('prove', 'transfer-out', '--month', month, '--out', workbook);
     if (!options.once) {
       await kdflow('status');
-      print(
-        invitation({ consoleUrl, ui: temporal.uiUrl!, url, workbook, config, main, logFile: worker.logFile }, postgres),
-      );
+      print(invitation({ consoleUrl, ui, url, workbook, config, main, logFile }, postgres));
       for (let tick = 1; ; tick++) {
         await sleep(CHANGE_EVERY, undefined, { signal });
         change(company, tick % TICKS_BETWEEN_UNDATED === 0 ? UNDATED_CHANGES : ROUTINE, 1);
@@ -174,7 +147,7 @@ async function show(options: DemoOptions, onEnd: (cleanUp: () => Promise<unknown
     const tables = (await audit(company, url, mirrors)).set('the WMS', auditReceiver(company, wms));
     return report(tables.set('the copy in PostgreSQL', await auditCopy(company, postgres!, copied)), print);
   }
-  return Promise.race([tour(), worker.died, site.died]);
+  return Promise.race([tour(), died]);
 }
 
 /** It also fetches every file that the page and its script load, which an installed package could lack. */
@@ -238,7 +211,7 @@ Bills keep changing in the simulator, old ones are deleted and un-audited, and t
   Last month   ${workbook}
   Temporal UI  ${ui}/namespaces/default/workflows/kdflow-transfer-out
   MySQL        ${url}${postgres ? `\n  PostgreSQL   ${postgres}, with a copy of transfer_out` : ''}
-  Worker log   ${logFile}
+  Log          ${logFile}
 
 Try, in another terminal:
 
