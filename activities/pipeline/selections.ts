@@ -93,10 +93,10 @@ export function requestedWindow({ pass: { request }, strategy, connection, appli
 
 /**
  * More ranges than sessions, so that a session never idles while a range waits for Temporal. A write-back goes one
- * batch at a time, in key order.
+ * batch at a time, in key order. A copy has two, so that its database works while the next rows are spelled.
  */
 function parallelRanges({ strategy, connection }: PassContext): number {
-  return strategy.kind === 'mirror' ? connection.sessions + 2 : 1;
+  return strategy.kind === 'mirror' ? connection.sessions + 2 : strategy.kind === 'copy' ? 2 : 1;
 }
 
 async function readOn(
