@@ -31,7 +31,7 @@ export const mistakes = {
     sentences(
       { en: `${table} cannot answer, since its figures would be wrong.`, zh: `${table} 的数据不完整，暂时无法查询。` },
       why,
-      { en: `See: kdflow ${isView ? 'views' : 'status'} ${table}`, zh: '' },
+      { en: `See: kdflow ${isView ? 'views' : 'status'} ${table}`, zh: '请联系工程师处理。' },
     ),
   empty: (column: string): Text => ({
     en: `${column} is not filled, since Kingdee does not give its field or it is still being loaded. No figure can go by it.`,
@@ -42,7 +42,7 @@ export const mistakes = {
     return sentences(
       { en: `${column} cannot be added up.`, zh: `${column} 不能合计。` },
       whyNoSum[why ?? 'other'],
-      why === 'unknownUnit' && { en: `If it has one, name that in ${setting}.`, zh: '' },
+      why === 'unknownUnit' && { en: `If it has one, name that in ${setting}.`, zh: '如果有，请工程师在配置中指明。' },
       others.length > 0 && {
         en: `These can be added up: ${names(others).en}.`,
         zh: `可以合计的有：${names(others).zh}。`,
