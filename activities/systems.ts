@@ -6,7 +6,8 @@ import type {
   SqlServerConnection,
   Strategy,
 } from '../strategies/model.js';
-import { openDatabase, type Database } from './databases/mysql/database.js';
+import type { Database } from './databases/mysql/database.js';
+import { openHub } from './hub/open.js';
 import { together, type Together } from './runtime/together.js';
 import type { Budget, Budgeted } from './sources/budget.js';
 import { createCosmicClient, type CosmicClient } from './sources/cosmic/client.js';
@@ -34,12 +35,6 @@ export interface Systems {
 export interface SystemsOptions {
   budgetFor: (connection: Budgeted) => Budget;
   onCall?: (connection: string) => OnCall;
-}
-
-const HUB_CONNECTIONS = 16;
-
-export function openHub(config: Config, connections = HUB_CONNECTIONS): Database {
-  return openDatabase(config.hub, { connections, silenceLimit: config.timing.workerTimeout });
 }
 
 /** Nothing connects until it is used. */

@@ -1,16 +1,15 @@
 // What a command is given. Connections open on first use, and close when the command ends.
 import { userInfo } from 'node:os';
 import { resolve } from 'node:path';
-import { Client, Connection, NamespaceNotFoundError, ServiceError } from '@temporalio/client';
+import type { Client } from '@temporalio/client';
 import { InvalidArgumentError, type Command } from 'commander';
 import type { FaultReport } from '../activities/contract/faults.js';
 import type { Database } from '../activities/databases/mysql/database.js';
 import { Fault } from '../activities/runtime/fault.js';
-import { openHub } from '../activities/systems.js';
+import { openHub } from '../activities/hub/open.js';
 import { loadConfig } from '../strategies/load/index.js';
 import type { Needs } from '../strategies/load/stand-ins.js';
 import type { Config } from '../strategies/model.js';
-import { reachTemporal } from '../worker/temporal.js';
 import { openTerminal, type Streams, type Terminal } from './terminal.js';
 
 export interface Environment extends Streams {
@@ -23,7 +22,7 @@ export const EXIT = { done: 0, failed: 1, usage: 2 } as const;
 /** Undefined for an error that kdflow does not expect. */
 export function asFault(error: unknown): Fault | undefined {
   if (error instanceof Fault) return error;
-  if (!(error instanceof ServiceError || error instanceof NamespaceNotFoundError)) return undefined;
+  if (!(error instanceof Error && ['ServiceError', 'NamespaceNotFoundError'].includes(error.name))) return undefined;
   const why = error.cause instanceof Error ? ` (${error.cause.message})` : '';
   return new Fault('Unavailable', `Temporal: ${error.message}${why}. It may be away or overloaded.`);
 }
@@ -56,7 +55,10 @@ export function beginInvocation({ env, cwd, ...streams }: Environment): Invocati
   let hub: Database | undefined;
   let client: Promise<Client> | undefined;
 
+  /** Temporal's client is slow to import, and many commands do without it. */
   async function connect(): Promise<Client> {
+    const { Client, Connection } = await import('@temporalio/client');
+    const { reachTemporal } = await import('../worker/temporal.js');
     const { namespace, connection } = await reachTemporal(invocation.config());
     return new Client({ connection: Connection.lazy(connection), namespace });
   }

@@ -3,38 +3,6 @@ import { createRequire } from 'node:module';
 import { resolve } from 'node:path';
 import { Command, CommanderError } from 'commander';
 import { ConfigError } from '../strategies/config-error.js';
-import { acceptCommand } from './commands/accept.js';
-import { applyCommand } from './commands/apply.js';
-import { changesCommand } from './commands/changes.js';
-import { checkCommand } from './commands/check.js';
-import { closeCommands } from './commands/close.js';
-import { compareCommand } from './commands/compare.js';
-import { consoleCommand } from './commands/console.js';
-import { controlCommands } from './commands/control.js';
-import { deadLettersCommand } from './commands/dead-letters.js';
-import { demoCommand } from './commands/demo.js';
-import { exportCommand } from './commands/export.js';
-import { fieldsCommand } from './commands/fields.js';
-import { formsCommand } from './commands/forms.js';
-import { healthCommand } from './commands/health.js';
-import { importCommand } from './commands/import.js';
-import { initCommand } from './commands/init.js';
-import { jobCommands } from './commands/jobs.js';
-import { mcpCommand } from './commands/mcp.js';
-import { monthsCommand } from './commands/months.js';
-import { previewCommand } from './commands/preview.js';
-import { proveCommands } from './commands/prove.js';
-import { runsCommand } from './commands/runs.js';
-import { simulateCommand } from './commands/simulate.js';
-import { startCommand } from './commands/start.js';
-import { statusCommand } from './commands/status.js';
-import { supportBundleCommand } from './commands/support-bundle.js';
-import { surveyCommand } from './commands/survey.js';
-import { tieOutsCommand } from './commands/tie-outs.js';
-import { traceCommand } from './commands/trace.js';
-import { undoCommand } from './commands/undo.js';
-import { viewsCommand } from './commands/views.js';
-import { workerCommand } from './commands/worker.js';
 import {
   asFault,
   beginInvocation,
@@ -47,40 +15,48 @@ import {
 } from './invocation.js';
 import { screenWidth } from './table.js';
 
-const COMMANDS: Commands[] = [
-  demoCommand,
-  simulateCommand,
-  surveyCommand,
-  initCommand,
-  checkCommand,
-  previewCommand,
-  formsCommand,
-  fieldsCommand,
-  importCommand,
-  compareCommand,
-  startCommand,
-  applyCommand,
-  workerCommand,
-  healthCommand,
-  jobCommands,
-  proveCommands,
-  monthsCommand,
-  tieOutsCommand,
-  closeCommands,
-  controlCommands,
-  statusCommand,
-  consoleCommand,
-  runsCommand,
-  deadLettersCommand,
-  acceptCommand,
-  viewsCommand,
-  exportCommand,
-  mcpCommand,
-  traceCommand,
-  undoCommand,
-  changesCommand,
-  supportBundleCommand,
-];
+/** By file, in the order of the help. */
+const COMMANDS: Record<string, () => Promise<Commands>> = {
+  demo: async () => (await import('./commands/demo.js')).demoCommand,
+  simulate: async () => (await import('./commands/simulate.js')).simulateCommand,
+  survey: async () => (await import('./commands/survey.js')).surveyCommand,
+  init: async () => (await import('./commands/init.js')).initCommand,
+  check: async () => (await import('./commands/check.js')).checkCommand,
+  preview: async () => (await import('./commands/preview.js')).previewCommand,
+  forms: async () => (await import('./commands/forms.js')).formsCommand,
+  fields: async () => (await import('./commands/fields.js')).fieldsCommand,
+  import: async () => (await import('./commands/import.js')).importCommand,
+  compare: async () => (await import('./commands/compare.js')).compareCommand,
+  start: async () => (await import('./commands/start.js')).startCommand,
+  apply: async () => (await import('./commands/apply.js')).applyCommand,
+  worker: async () => (await import('./commands/worker.js')).workerCommand,
+  health: async () => (await import('./commands/health.js')).healthCommand,
+  jobs: async () => (await import('./commands/jobs.js')).jobCommands,
+  prove: async () => (await import('./commands/prove.js')).proveCommands,
+  months: async () => (await import('./commands/months.js')).monthsCommand,
+  'tie-outs': async () => (await import('./commands/tie-outs.js')).tieOutsCommand,
+  close: async () => (await import('./commands/close.js')).closeCommands,
+  control: async () => (await import('./commands/control.js')).controlCommands,
+  status: async () => (await import('./commands/status.js')).statusCommand,
+  console: async () => (await import('./commands/console.js')).consoleCommand,
+  runs: async () => (await import('./commands/runs.js')).runsCommand,
+  'dead-letters': async () => (await import('./commands/dead-letters.js')).deadLettersCommand,
+  accept: async () => (await import('./commands/accept.js')).acceptCommand,
+  views: async () => (await import('./commands/views.js')).viewsCommand,
+  export: async () => (await import('./commands/export.js')).exportCommand,
+  mcp: async () => (await import('./commands/mcp.js')).mcpCommand,
+  trace: async () => (await import('./commands/trace.js')).traceCommand,
+  undo: async () => (await import('./commands/undo.js')).undoCommand,
+  changes: async () => (await import('./commands/changes.js')).changesCommand,
+  'support-bundle': async () => (await import('./commands/support-bundle.js')).supportBundleCommand,
+};
+
+/** A command that has a file of its own name waits for no other to be imported. */
+function loadCommands([name = '']: string[]): Promise<Commands[]> {
+  return Promise.all(
+    Object.hasOwn(COMMANDS, name) ? [COMMANDS[name]!()] : Object.values(COMMANDS).map((load) => load()),
+  );
+}
 
 const { version, description } = createRequire(import.meta.url)('kdflow/package.json') as Record<string, string>;
 
@@ -103,7 +79,7 @@ export async function runCommand(
     .addHelpText('after', examples('kdflow demo', 'kdflow init', 'kdflow backfill --help'))
     .addHelpText('after', '\nExit status: 0 done, 1 failed or not proven equal, 2 bad usage or config.')
     .exitOverride();
-  for (const addTo of COMMANDS) addTo(program, invocation);
+  for (const addTo of await loadCommands(args)) addTo(program, invocation);
 
   try {
     await program.parseAsync(args, { from: 'user' });

@@ -6,7 +6,7 @@ import type { Logger } from '@temporalio/common';
 import { isStampOf, readLastApply, type LastApply } from '../activities/hub/last-apply.js';
 import { hubIdentity } from '../activities/hub/migrations.js';
 import { Fault } from '../activities/runtime/fault.js';
-import { openHub } from '../activities/systems.js';
+import { openHub } from '../activities/hub/open.js';
 import type { Config } from '../strategies/model.js';
 
 export interface Service {

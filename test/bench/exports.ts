@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { closeSync, openSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { openHub } from '../../activities/systems.js';
+import { openHub } from '../../activities/hub/open.js';
 import { runQuery } from '../../activities/views/query/index.js';
 import { loadConfig } from '../../strategies/load/index.js';
 import { MAIN } from '../support/processes.js';

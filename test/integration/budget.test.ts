@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { migrate } from '../../activities/hub/migrations.js';
 import { sharedBudget } from '../../activities/sources/shared-budget.js';
-import { openHub } from '../../activities/systems.js';
+import { openHub } from '../../activities/hub/open.js';
 import { loadConfig } from '../../strategies/load/index.js';
 import { OUT, startWorld, until } from '../support/world.js';
 

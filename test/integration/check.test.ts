@@ -3,7 +3,7 @@ import { privilegesIn } from '../../activities/databases/mysql/grants.js';
 import { migrate } from '../../activities/hub/migrations.js';
 import { createGalaxyClient } from '../../activities/sources/galaxy/client.js';
 import { forgetRefusal, sharedBudget } from '../../activities/sources/shared-budget.js';
-import { openHub } from '../../activities/systems.js';
+import { openHub } from '../../activities/hub/open.js';
 import { loadConfig } from '../../strategies/load/index.js';
 import { cosmicConnection } from '../support/cosmic.js';
 import { standInFixture, transferTable } from '../support/sqlserver.js';

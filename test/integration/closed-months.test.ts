@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { pruneJournal } from '../../activities/journal/store.js';
-import { openHub } from '../../activities/systems.js';
+import { openHub } from '../../activities/hub/open.js';
 import { loadConfig } from '../../strategies/load/index.js';
 import { openConsole } from '../support/console.js';
 import {

@@ -1,6 +1,6 @@
 // What moves no date is found by the next sync, by counting. Pages are tiny here, so that a small table is a large one.
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { openHub } from '../../activities/systems.js';
+import { openHub } from '../../activities/hub/open.js';
 import { openTarget } from '../../activities/targets/index.js';
 import { loadConfig } from '../../strategies/load/index.js';
 import { standInFixture } from '../support/sqlserver.js';

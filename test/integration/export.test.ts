@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { createWriteStream, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { openHub } from '../../activities/systems.js';
+import { openHub } from '../../activities/hub/open.js';
 import { exportQuery } from '../../activities/views/query/export.js';
 import { loadConfig } from '../../strategies/load/index.js';
 import { MAIN } from '../support/processes.js';

@@ -1,7 +1,7 @@
 // Quiet and heavy hours on real jobs, with this process's clock put forward.
 import { expect, onTestFinished, test } from 'vitest';
 import { overviewInHub } from '../../activities/admin/overview.js';
-import { openHub } from '../../activities/systems.js';
+import { openHub } from '../../activities/hub/open.js';
 import { statusReport } from '../../client/status/report.js';
 import { loadConfig } from '../../strategies/load/index.js';
 import { isPage, OUT, rowsServed, startWorld, until } from '../support/world.js';

@@ -6,7 +6,7 @@ import { REFRESH } from '../../activities/contract/signals.js';
 import { readFacts } from '../../activities/hub/facts.js';
 import { requireApplied } from '../../activities/hub/strategies.js';
 import { ownerSignaller } from '../../activities/owner/signal.js';
-import { openHub } from '../../activities/systems.js';
+import { openHub } from '../../activities/hub/open.js';
 import { loadConfig } from '../../strategies/load/index.js';
 import { startWebhook } from '../support/webhook.js';
 import { isPage, OUT, startWorld, until } from '../support/world.js';

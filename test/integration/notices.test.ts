@@ -4,7 +4,7 @@ import { deliverNotices } from '../../activities/admin/notices/deliver.js';
 import { raiseNotices } from '../../activities/admin/notices/raise.js';
 import { notices } from '../../activities/contract/catalogue/notices.js';
 import { raiseNotice } from '../../activities/hub/notices.js';
-import { openHub } from '../../activities/systems.js';
+import { openHub } from '../../activities/hub/open.js';
 import { loadConfig } from '../../strategies/load/index.js';
 import { startWebhook } from '../support/webhook.js';
 import { OUT, startWorld } from '../support/world.js';

@@ -6,7 +6,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { findProof } from '../../activities/months/admin/index.js';
 import { writeWorkbook } from '../../activities/months/workbook/index.js';
 import { tidyHub } from '../../activities/hub/upkeep.js';
-import { openHub } from '../../activities/systems.js';
+import { openHub } from '../../activities/hub/open.js';
 import { ORDERS_PATH } from '../../sandbox/cosmic/index.js';
 import { loadConfig } from '../../strategies/load/index.js';
 import { cosmicConnection } from '../support/cosmic.js';

@@ -1,6 +1,6 @@
 // The one query, against the practice company's own answers.
 import { expect, onTestFinished, test } from 'vitest';
-import { openHub } from '../../activities/systems.js';
+import { openHub } from '../../activities/hub/open.js';
 import { listTables, runQuery, strategyOfBill } from '../../activities/views/query/index.js';
 import { startGalaxy } from '../../sandbox/galaxy/index.js';
 import { loadConfig } from '../../strategies/load/index.js';

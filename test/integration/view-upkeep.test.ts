@@ -2,7 +2,7 @@
 import { randomBytes } from 'node:crypto';
 import { expect, onTestFinished, test } from 'vitest';
 import { gatherOverview } from '../../activities/admin/overview.js';
-import { openHub } from '../../activities/systems.js';
+import { openHub } from '../../activities/hub/open.js';
 import { statusReport } from '../../client/status/report.js';
 import { loadConfig } from '../../strategies/load/index.js';
 import { OUT, startWorld } from '../support/world.js';

@@ -5,7 +5,7 @@ import https from 'node:https';
 import { text } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
 import { announceWorker } from '../../activities/hub/upkeep.js';
-import { openHub } from '../../activities/systems.js';
+import { openHub } from '../../activities/hub/open.js';
 import { startConsole } from '../../client/console/server.js';
 import { loadConfig } from '../../strategies/load/index.js';
 import { createLogger } from '../../worker/logger.js';

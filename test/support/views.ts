@@ -1,6 +1,6 @@
 // What tests of the business views share.
 import { expect } from 'vitest';
-import { openHub } from '../../activities/systems.js';
+import { openHub } from '../../activities/hub/open.js';
 import { followViews } from '../../activities/views/follow.js';
 import { loadConfig } from '../../strategies/load/index.js';
 

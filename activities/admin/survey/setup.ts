@@ -15,7 +15,8 @@ import type { Budget } from '../../sources/budget.js';
 import type { GalaxyClient } from '../../sources/galaxy/client.js';
 import type { FormMetadata } from '../../sources/galaxy/metadata.js';
 import type { OnCall } from '../../sources/transport.js';
-import { openHub, openSystems, type Systems } from '../../systems.js';
+import { openHub } from '../../hub/open.js';
+import { openSystems, type Systems } from '../../systems.js';
 import { commandBudget } from '../local-systems.js';
 
 export type Written = Record<string, unknown>;
