@@ -1,5 +1,9 @@
 // The practice company's month, read in Chinese by someone who has never seen the config.
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
+import { openHub } from '../../activities/hub/open.js';
+import { latestOfMonth } from '../../activities/months/admin/index.js';
+import { differencesList } from '../../activities/months/workbook/lists.js';
+import { loadConfig } from '../../strategies/load/index.js';
 import { openConsole } from '../support/console.js';
 import { prove } from '../support/workbook.js';
 import { startWorld } from '../support/world.js';
@@ -107,4 +111,26 @@ test('no page and no sheet shows a field, a code, an id, SQL or cron, and a tota
   const [settings] = (await shown('/strategies/receivables/mapping')).split('金蝶字段');
   expect(settings).toMatch(/核销状态为“未核销”或“部分核销”.*单据状态为“已审核”.*增量同步，每 10 分钟/);
   expect(settings).not.toMatch(JARGON);
+});
+
+test('a yen amount that differs is listed with no decimals', async () => {
+  const world = await startWorld({
+    galaxy: { company: { orders: 2, months: 2 }, unknownKeys: 'accepted' },
+    strategies: { receivables: { use: 'receivables' } },
+  });
+  const month = world.galaxy.company.periods.at(-2);
+  const header = { FDate: `${month}-10T00:00:00`, 'FCurrencyID.FNumber': 'PRE004' };
+  const { id } = world.galaxy.form('AR_receivable').create({ header, lines: [{ FAllAmountFor_D: '5000' }] });
+  world.galaxy.rename('currency', 'PRE004', '日本日圆');
+  await world.ok('backfill', '--all');
+  await world.sql('UPDATE receivable SET FAllAmountFor_D = 6000 WHERE FID = ?', [id]);
+  await prove(world, 'receivables', '--month', month, '--no-sync');
+
+  const config = loadConfig(world.file, world.env);
+  const systems = { config, hub: openHub(config) };
+  onTestFinished(() => systems.hub.close());
+  const formats = [];
+  for await (const row of differencesList.rows(systems, (await latestOfMonth(systems, month)).proofs[0]))
+    formats.push(...row.filter((cell) => cell?.value >= 5000 && cell.value <= 6000).map(({ format }) => format));
+  expect(formats).toEqual(['#,##0', '#,##0']);
 });

@@ -2,7 +2,7 @@
 import Big from 'big.js';
 import { groupBy } from '../../runtime/collections.js';
 import type { Cells } from '../../journal/store.js';
-import type { Effect, TotalsPlan } from './model.js';
+import type { Effect, Measure, TotalsPlan } from './model.js';
 
 /** Over all groups. Bills are left out, since one may be in several groups. What counts comes first, then sums. */
 export function sumEffects(effects: Effect[]): Effect[] {
@@ -18,7 +18,7 @@ export function sumEffects(effects: Effect[]): Effect[] {
 }
 
 /** The codes and the names of the currencies and units that a change was in, by column. Its entries lack them. */
-export function unitsOf({ names }: TotalsPlan, effects: Effect[]): Cells {
+export function unitsOf({ names }: TotalsPlan, effects: Measure[]): Cells {
   const cells = effects.flatMap((effect) =>
     Object.entries(effect.unit ?? {}).flatMap(([column, code]): [string, string | null][] => [
       [column, code],

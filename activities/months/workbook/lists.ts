@@ -14,8 +14,8 @@ import type { Hub } from '../admin/open.js';
 import { closesOfMonth } from '../store/closes.js';
 import { sumEffects, unitsOf } from '../store/effects.js';
 import { readLateChanges, readLateRenames, type ChangeFilter } from '../store/late-changes.js';
-import type { Close, LateChange, LateEntry, Proof } from '../store/model.js';
-import { byImportance } from '../store/order.js';
+import type { Close, LateChange, LateEntry, Proof, Total } from '../store/model.js';
+import { byImportance, isMoneyTotal } from '../store/order.js';
 import { readTotals } from '../store/proofs.js';
 import { date, text, typed, type Cell } from '../../spreadsheet/cells.js';
 import * as totals from './totals.js';
@@ -71,10 +71,18 @@ const billCell = ({ plan }: Proof, id: string | null, number: string | null): Ce
   plan.namedBy ? null : (number ?? (id && `#${id}`));
 const idCells = ({ column, bill, rowKey }: DifferingCell): Cell[] => [column, bill, rowKey];
 
-function cellsInSheet(proof: Proof, cell: DifferingCell): Cell[] {
+/** A differing cell is kept without its currency. So it is padded no further than any currency of the month allows. */
+async function shortestCurrency({ hub }: Hub, proof: Proof): Promise<RowValues> {
+  const amounts: Total[] = [];
+  for await (const total of readTotals(hub, proof.id, 'month')) if (isMoneyTotal(proof, total)) amounts.push(total);
+  amounts.sort((one, other) => totals.decimalsOf(proof, other) - totals.decimalsOf(proof, one));
+  return unitsOf(proof.plan, amounts);
+}
+
+function cellsInSheet(proof: Proof, cell: DifferingCell, units?: RowValues): Cell[] {
   const { column, difference } = cell;
   const side = (value: string | null, lacksRow: boolean): Cell =>
-    column === null || lacksRow ? null : valueCell(proof, column, value);
+    column === null || lacksRow ? null : valueCell(proof, column, value, units);
   return [
     ...[billCell(proof, cell.bill, cell.billNumber), date(cell.dated), lineCell(cell.line), fieldCell(proof, column)],
     ...[side(cell.kingdee, difference === 'extra'), side(cell.table, difference === 'missing')],
@@ -85,10 +93,11 @@ export const differencesList: List = {
   name: sheets.differences,
   heading: [headings.kind, ...CELL, headings.remarks, ...IDS],
   ids: IDS.length,
-  async *rows({ hub }, proof) {
-    for await (const cell of readDifferingCells(hub, proof.id, ['missing', 'extra', 'different', 'unsynced'])) {
+  async *rows(systems, proof) {
+    const units = await shortestCurrency(systems, proof);
+    for await (const cell of readDifferingCells(systems.hub, proof.id, ['missing', 'extra', 'different', 'unsynced'])) {
       const remark = cell.kind === 'unsynced' ? values.unsynced : null;
-      yield [values[cell.difference ?? 'different'], ...cellsInSheet(proof, cell), remark, ...idCells(cell)];
+      yield [values[cell.difference ?? 'different'], ...cellsInSheet(proof, cell, units), remark, ...idCells(cell)];
     }
   },
 };
