@@ -23,6 +23,8 @@ export interface Facts extends Patience {
   reconciles: { whole: boolean; lastGood?: number; within: number }[];
   /** A full reconcile may then take several nights. */
   keepsHeavyHours: boolean;
+  /** It is held against the hub, and not against Kingdee. */
+  isCopy?: boolean;
   verdict?: Verdict;
   /** Bills that a job found unequal, or could not prove, and no job has found right since. */
   differences: { differing: number; unproven: number; examples: string[] };
@@ -129,16 +131,19 @@ function whatFails(record: OwnerRecord, facts: Facts, now: number): Problem[] {
 
 function whatIsUnequal(
   { strategy, failures }: OwnerRecord,
-  { differences, held, countsDifferBy, letters, lateChanges, live }: Facts,
+  { differences, held, countsDifferBy, letters, lateChanges, live, isCopy }: Facts,
 ): Problem[] {
   const problems: Problem[] = [];
   const quiet = !live || failures.some(({ kind }) => kind === 'RemovalRefused');
-  if (held.count > 0) problems.push(problemOf('differs', { key: 'held', args: { strategy, ...held } }, { quiet }));
+  if (held.count > 0)
+    problems.push(
+      problemOf('differs', { key: isCopy ? 'heldInCopy' : 'held', args: { strategy, ...held } }, { quiet }),
+    );
   if (countsDifferBy > 0)
     problems.push(problemOf('differs', { key: 'countsDiffer', args: { strategy, count: countsDifferBy } }));
   const count = differences.differing + differences.unproven;
   if (count > 0) {
-    const key = differences.differing > 0 ? 'differs' : 'unproven';
+    const key = differences.differing === 0 ? 'unproven' : isCopy ? 'copyDiffers' : 'differs';
     problems.push(problemOf('differs', { key, args: { strategy, count, examples: differences.examples } }, { quiet }));
   }
   if (letters.alarming > 0) {

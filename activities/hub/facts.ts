@@ -57,6 +57,7 @@ export async function readFacts(db: Sql, config: Config, applied: AppliedStrateg
         return { whole, lastGood, within: stretched(hours, whole ? 'heavy' : 'light', lastGood, dueWithin(when)) };
       }),
     keepsHeavyHours: hours?.heavyHours !== undefined,
+    isCopy: definition.kind === 'copy' || undefined,
     verdict: targetState.verdict,
     ...(await summariseUnsettled(db, id)),
     countsDifferBy: Object.values(targetState.counting ?? {}).reduce(

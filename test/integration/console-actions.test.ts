@@ -1,6 +1,7 @@
 // Allowing what the guard holds, for the targets and the rows that test/ui/actions.test.ts leaves out.
 import { expect, test } from 'vitest';
 import { openConsole, withWorker } from '../support/console.js';
+import { COPY, startCopy } from '../support/copy.js';
 import { startPush } from '../support/push.js';
 import { sqlServerFixture } from '../support/sqlserver.js';
 import { startWorld, until } from '../support/world.js';
@@ -64,4 +65,26 @@ test('a push removes the ticked bill alone from its receiver', async () => {
   await world.kdflow('sync', 'wms');
   const sent = deliveries.map(({ message }) => [message.type, world.out.bill(message.data.id).number]);
   expect(sent).toEqual([['bill.removed', allowed]]);
+});
+
+test("a copy's pages compare it with the hub, and a row that was added to it is allowed to go", async () => {
+  const { world, bi, goLive, attempt, expectEqual } = await startCopy({ bills: 3 });
+  await goLive();
+  const strays = range(1, 40).map((n) => `(${900_000 + n}, ${800_000 + n}, 'STRAY${n}')`);
+  await bi.sql(`INSERT INTO transfer_out (id, fid, fbillno) VALUES ${strays}`);
+  await attempt('sync');
+  await bi.sql("UPDATE transfer_out SET fnote = 'edited' WHERE id = (SELECT min(id) FROM transfer_out)");
+  await attempt('verify');
+
+  const site = await openConsole(world);
+  const { text } = await site.get(`/strategies/${COPY}`);
+  expect(text).toMatch(/Verify .*40 bills that the hub lacks.*Differs from the hub in 1 bill.*Last verdict differs/);
+  expect(text).not.toMatch(/lost permission|from Kingdee|receiver/);
+  for (const page of ['mapping', 'jobs']) expect((await site.get(`/strategies/${COPY}/${page}`)).status).toBe(200);
+
+  const allowed = await allowFirst(world, COPY);
+  const left = (await bi.sql("SELECT fbillno FROM transfer_out WHERE fbillno LIKE 'STRAY%'")).map((row) => row.fbillno);
+  expect([left.length, left.includes(allowed)]).toEqual([strays.length - 1, false]);
+  await attempt('reconcile', '--allow-deletes');
+  await expectEqual();
 });

@@ -7,6 +7,15 @@ export const ofCopies = {
   columns: { en: 'Columns', zh: '复制的列' },
   inCopy: { en: 'In the copy', zh: '副本中的列名' },
   inHub: { en: 'In the hub', zh: '中间库中的列名' },
+  verify: { en: 'Verify', zh: '与中间库核对' },
+  held: {
+    en: 'The hub lacks rows that the copy has of these bills, and kdflow has kept them.',
+    zh: '副本中这些单据的部分或全部行是中间库没有的，kdflow 暂未删除。',
+  },
+  differences: {
+    missing: { en: 'only in the hub', zh: '仅中间库中有' },
+    held: { en: 'not in the hub, and kept', zh: '中间库中没有，暂未删除' },
+  },
   allColumns: { en: 'Every column of the view is copied.', zh: '复制该视图的全部列。' },
   alsoKeys: {
     en: 'The keys are always copied. In PostgreSQL, names are in lower case.',

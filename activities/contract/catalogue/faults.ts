@@ -222,12 +222,12 @@ const symptoms: Record<NonNullable<FaultReport['symptom']>, (who: Text) => Expla
   }),
   'unexplained-removals': () => ({
     what: {
-      en: 'Many bills would be removed from the receiver, and no change in Kingdee explains it. kdflow has not removed them.',
-      zh: '有大量单据将从接收方删除，但金蝶中没有相应的变动，因此 kdflow 暂未删除。',
+      en: 'Many bills would be removed from the target, and no change in Kingdee explains it. kdflow has not removed them.',
+      zh: '有大量单据将从目标中删除，但金蝶中没有相应的变动，因此 kdflow 暂未删除。',
     },
     means: {
-      en: 'The receiver keeps those bills. Other changes are still sent.',
-      zh: '接收方仍保留这些单据，其他变动照常推送。',
+      en: 'The target keeps those bills. Other changes still arrive.',
+      zh: '目标中仍保留这些单据，其他变动照常送达。',
     },
     remedy: {
       en: "Ask an engineer to check the last change to the config, such as a view's condition, and to correct or confirm it.",

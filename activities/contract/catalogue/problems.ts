@@ -14,6 +14,10 @@ interface Examples {
   examples: string[];
 }
 
+const WRONG_IN_COPY: Text = {
+  en: 'Reports on the copy are wrong for these bills.',
+  zh: '读取该副本的报表中，这些单据的数据有误。',
+};
 const KINGDEE: Text = { en: 'Kingdee', zh: '金蝶' };
 const INCOMPLETE: Text = {
   en: 'The table is not complete. Do not use it for reports yet.',
@@ -103,6 +107,27 @@ export const problems = {
     what: {
       en: `Kingdee no longer gives rows of ${plural(count, 'bill')}, and the guard holds them: ${names(examples, count).en}. That may be a lost permission.`,
       zh: `有 ${grouped(count)} 张单据的数据在金蝶中查不到了，可能是权限被收回，因此暂未删除：${names(examples, count).zh}。`,
+    },
+    command: `kdflow reconcile ${strategy} --dry-run`,
+  }),
+  copyDiffers: ({ strategy, count, examples }: Examples) => ({
+    what: {
+      en: `Differs from the hub in ${plural(count, 'bill')}: ${names(examples, count).en}.`,
+      zh: `有 ${grouped(count)} 张单据与中间库不一致：${names(examples, count).zh}。`,
+    },
+    means: WRONG_IN_COPY,
+    remedy: RECONCILE,
+    command: `kdflow reconcile ${strategy}`,
+  }),
+  heldInCopy: ({ strategy, count, examples }: Examples) => ({
+    what: {
+      en: `The copy has rows of ${plural(count, 'bill')} that the hub lacks, and the guard holds them: ${names(examples, count).en}.`,
+      zh: `副本中有 ${grouped(count)} 张单据的数据是中间库没有的，暂未删除：${names(examples, count).zh}。`,
+    },
+    means: WRONG_IN_COPY,
+    remedy: {
+      en: 'Ask an engineer whether someone added them to the copy, or a new condition leaves them out. Then let them go, or correct that.',
+      zh: '请工程师确认这些数据是有人写入副本的，还是被新的条件排除了，然后确认删除或改正。',
     },
     command: `kdflow reconcile ${strategy} --dry-run`,
   }),
@@ -295,6 +320,7 @@ export function lineFor(message: Message): string {
     case 'neededFields':
       return `${what.en} ${remedy.en}`;
     case 'held':
+    case 'heldInCopy':
       return `${what.en} If they should go, run: kdflow sync ${message.args.strategy} --allow-deletes`;
     case 'deadLetters':
       return `${what.en}${message.args.awaiting ? ` ${remedy.en}` : ''} See: ${command}`;

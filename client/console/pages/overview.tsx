@@ -1,6 +1,5 @@
 // "Is everything fine?"
 import type { VNode } from 'preact';
-import { isTraceable } from '../../../activities/admin/console/search.js';
 import type { Overview, StrategyOverview } from '../../../activities/admin/overview.js';
 import { names, phrases, type Text } from '../../../activities/contract/catalogue/text.js';
 import { nameOfPause } from '../../../activities/contract/owner.js';
@@ -13,7 +12,7 @@ import { frame, heads } from '../words/frame.js';
 import { answers } from '../words/health.js';
 import { Systems, type Page } from './layout.js';
 import { Act, Ago, Card, StrategyLink, Table } from './parts.js';
-import { hasTroubles, Health, LastVerdict, Now, Troubles } from './status.js';
+import { hasTroubles, hasVerdicts, Health, LastVerdict, Now, Troubles } from './status.js';
 
 const NAMED = 5;
 const MARKS: Record<Tone, string> = {
@@ -110,7 +109,7 @@ function Strategies({ overview }: { overview: Overview }): VNode {
           { head: heads.lastGoodSync, cell: (seen) => <Ago at={seen.lastGoodSync} /> },
           {
             head: heads.verdict,
-            cell: (seen) => isTraceable(config.strategies[seen.strategy]!) && <LastVerdict seen={seen} />,
+            cell: (seen) => hasVerdicts(config.strategies[seen.strategy]!) && <LastVerdict seen={seen} />,
           },
           { head: heads.now, cell: (seen) => <Now seen={seen} /> },
         ]}

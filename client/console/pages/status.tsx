@@ -10,6 +10,7 @@ import type { Problem } from '../../../activities/contract/health.js';
 import { faultBeingRetried, type ShownPause } from '../../../activities/contract/owner.js';
 import type { Verdict } from '../../../activities/contract/verdict.js';
 import { withLabels } from '../../../activities/display/columns.js';
+import type { Strategy } from '../../../strategies/model.js';
 import { healthOf, isAnythingAway, toneOf, type Tone } from '../health.js';
 import { paths, useVisit } from '../visit.js';
 import { ops } from '../words/actions.js';
@@ -24,6 +25,8 @@ interface Seen {
 export const VERDICT_TONES: Record<Verdict['outcome'], Tone> = { equal: 'good', differs: 'bad', unproven: 'warn' };
 
 export const Health = ({ seen }: Seen): VNode => <Badge {...healthOf(useVisit().overview!, seen)} />;
+
+export const hasVerdicts = ({ kind }: Strategy): boolean => kind !== 'push' && kind !== 'keep-alive';
 
 export function LastVerdict({ seen: { lastVerification: verdict } }: Seen): VNode {
   const { t } = useVisit();

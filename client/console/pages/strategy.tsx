@@ -2,7 +2,7 @@
 import type { Request } from 'express';
 import type { VNode } from 'preact';
 import { readDays } from '../../../activities/admin/console/days.js';
-import { isTraceable } from '../../../activities/admin/console/search.js';
+import { ofCopies } from '../../../activities/contract/catalogue/copies.js';
 import { differenceKinds } from '../../../activities/contract/catalogue/letters.js';
 import { remarks } from '../../../activities/contract/catalogue/remarks.js';
 import { sentences } from '../../../activities/contract/catalogue/text.js';
@@ -12,7 +12,7 @@ import { withLabels } from '../../../activities/display/columns.js';
 import { nameOfStrategy } from '../../../activities/display/titles.js';
 import { readActions } from '../../../activities/hub/actions.js';
 import { readRuns } from '../../../activities/hub/runs.js';
-import { strategyId } from '../../../activities/hub/strategies.js';
+import { followsMirror, strategyId } from '../../../activities/hub/strategies.js';
 import { listProblemBills, PROBLEM_REASONS, type ProblemBills } from '../../../activities/hub/unsettled.js';
 import { kingdeeOf } from '../../../activities/systems.js';
 import type { Strategy } from '../../../strategies/model.js';
@@ -30,7 +30,7 @@ import { Jobs } from './jobs.js';
 import type { Page } from './layout.js';
 import { LetterGroups, readLetterGroups, tracedIn } from './letters.js';
 import { Act, ActionForm, Ago, BillLink, Card, Facts, Table, Tick, Time } from './parts.js';
-import { hasTroubles, Health, LastVerdict, Now, Troubles } from './status.js';
+import { hasTroubles, hasVerdicts, Health, LastVerdict, Now, Troubles } from './status.js';
 
 const SHOWN = { bills: 20, runs: 10, actions: 5 };
 const DAYS_LAST = 30_000;
@@ -104,7 +104,9 @@ function Buttons({ strategy, seen: { paused, failing, phase } }: StrategyProps):
       {/* A resume that lifts no pause allows another login after a refused one. */}
       {failing && !paused && <Act kind="resume" strategy={name} fields={{ pause: NO_PAUSE }} label={ops.tryAgain} />}
       {!paused && <Act kind="sync" strategy={name} />}
-      {!paused && phase === 'live' && isTraceable(strategy) && <Act kind="verify" strategy={name} />}
+      {!paused && phase === 'live' && hasVerdicts(strategy) && (
+        <Act kind="verify" strategy={name} label={kind === 'copy' ? ofCopies.verify : undefined} />
+      )}
       {person!.mayAct && (
         <a class="button" href={paths.strategy(name, '/pause')}>
           {t(actions.pause)}
@@ -134,8 +136,8 @@ function Summary({ strategy, seen, days, groups, differences, removals }: Strate
       <Facts
         of={[
           [heads.lastGoodSync, <Ago at={lastGoodSync} />, staleAt && t(status.staleAt(time(staleAt)))],
-          isTraceable(strategy) && [heads.verdict, <LastVerdict seen={seen} />],
-          [
+          hasVerdicts(strategy) && [heads.verdict, <LastVerdict seen={seen} />],
+          !followsMirror(strategy) && [
             words.callsToday,
             grouped(days.at(-1)!.calls),
             t(callsPerDay ? words.ofBudget(callsPerDay) : words.noBudget),
@@ -153,7 +155,7 @@ function Removals({ strategy, held }: { strategy: Strategy; held: ProblemBills }
   const { mayAct } = person!;
   return (
     <Card id="removals" title={words.removals}>
-      <p>{t(sentences(words.removalsMean, mayAct && ops.checkFirst))}</p>
+      <p>{t(strategy.kind === 'copy' ? ofCopies.held : sentences(words.removalsMean, mayAct && ops.checkFirst))}</p>
       <ActionForm kind="remove-held" strategy={strategy.name} as="stack">
         <Bills strategy={strategy} open={held} ticks={mayAct} paged />
         {mayAct && (
@@ -178,6 +180,7 @@ function Bills({
   paged?: boolean;
 }): VNode {
   const { first, total } = open;
+  const kinds = { ...differenceKinds, ...(strategy.kind === 'copy' && ofCopies.differences) };
   const { t } = useVisit();
   return (
     <Table
@@ -195,7 +198,7 @@ function Bills({
             </>
           ),
         },
-        { head: heads.difference, cell: ({ reason }) => t(differenceKinds[reason]) },
+        { head: heads.difference, cell: ({ reason }) => t(kinds[reason]) },
         first.some(({ columns }) => columns.length > 0) && {
           head: heads.column,
           cell: ({ columns }) =>
