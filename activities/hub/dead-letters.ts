@@ -40,6 +40,8 @@ export interface Obstacle {
 
 export interface Letter extends RowRef, Obstacle {
   billNumber: string | null;
+  /** Its line's number, or what else people call the row. */
+  line?: string | null;
   /** Of the row on both sides. When either changes, an acceptance no longer holds. */
   digest: string | null;
 }
@@ -82,7 +84,7 @@ const AWAITING = 'accepted_at IS NULL AND awaits IS NOT NULL';
 const EXAMPLES = 5;
 
 const COLUMNS = `step, kind, bill, row_key AS rowKey, bill_number AS billNumber, column_name AS \`column\`, value, reason,
-  reason_zh AS reasonZh, digest, opened_at AS openedAt, accepted_at AS acceptedAt, accepted_note AS acceptedNote`;
+  reason_zh AS reasonZh, line_number AS line, digest, opened_at AS openedAt, accepted_at AS acceptedAt, accepted_note AS acceptedNote`;
 
 export const openIn = (scope: JobScope): string => `${inStep(scope)} AND closed_at IS NULL`;
 
@@ -129,12 +131,13 @@ export async function fileLetters(
       kept?.acceptedAt ?? null,
       kept?.acceptedNote ?? null,
       awaits ? JSON.stringify(awaits) : null,
+      letter.line ?? null,
     ];
     return `(${[...ids, ...texts].map(literal).join(',')},${openedAt},${retryUntil},NULL,${literal(isRefused ? scope.job : null)})`;
   });
   const renewed = [
     ...['kind', 'bill_number', 'column_name', 'value', 'reason', 'reason_zh', 'digest', 'accepted_at', 'accepted_note'],
-    ...['awaits', 'opened_at', 'retry_until', 'closed_at'],
+    ...['awaits', 'line_number', 'opened_at', 'retry_until', 'closed_at'],
   ];
   // A refusal that is known to be the row's own stays so. This comes first, since it reads the letter as it was.
   const doubt = 'IF(doubted_by IS NULL AND closed_at IS NULL AND reason = VALUES(reason), NULL, VALUES(doubted_by))';

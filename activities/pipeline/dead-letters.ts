@@ -2,7 +2,8 @@
 import type { Counts } from '../contract/counts.js';
 import type { Checked, PassTotals } from '../contract/passes.js';
 import { grouped } from '../contract/words.js';
-import { addSuspects, countSeen, suspectUnseen, type JobScope } from '../hub/bill-lists.js';
+import { nameRow, namingOf } from '../display/rows.js';
+import { addSuspects, countSeen, suspectUnseen } from '../hub/bill-lists.js';
 import {
   billsWithLetters,
   commonestRejection,
@@ -25,13 +26,16 @@ const DOUBTS_TRIED_IN_A_SYNC = 500;
 /** `accepted` are the rows, by `rowId`, whose letters a person has accepted as they now stand. */
 export async function fileObstacles(
   tx: Session,
-  scope: JobScope,
+  { scope, strategy }: PassContext,
   mismatches: Mismatch[],
   filed: Map<string, OpenLetter>,
 ): Promise<{ counts: Counts; accepted: Set<string> }> {
+  const naming = strategy.kind === 'mirror' ? namingOf(strategy) : undefined;
   const letters = mismatches.flatMap((mismatch): Letter[] => {
     const { bill, rowKey, billNumber, obstacle } = mismatch;
-    return obstacle ? [{ bill, rowKey, billNumber, ...obstacle, digest: mismatch.details().digest }] : [];
+    if (!obstacle) return [];
+    const line = naming && nameRow(naming, mismatch.cells?.());
+    return [{ bill, rowKey, billNumber, line, ...obstacle, digest: mismatch.details().digest }];
   });
   const { news, accepted } = await fileLetters(tx, scope, letters, filed);
   return { counts: { ...news, rejected: letters.filter(({ kind }) => kind === 'rejected').length }, accepted };

@@ -124,7 +124,7 @@ async function makeEqual(work: Work): Promise<{ counts: Counts; mismatches: Mism
   await dropRemovals(tx, scope, bills);
   const { removed, waiting } = await takeLosses(work, mismatches);
 
-  const { counts: letters, accepted } = await fileObstacles(tx, scope, mismatches, filed);
+  const { counts: letters, accepted } = await fileObstacles(tx, context, mismatches, filed);
   // The letter of a row that waits for the guard closes when the row goes.
   const obstructed = mismatches.filter(({ obstacle }) => obstacle);
   const stillOpen = new Set([...obstructed, ...waiting].map(rowId));

@@ -27,6 +27,8 @@ export interface Mismatch extends RowRef {
   mayBeTheirs?: boolean;
   /** Worked out on demand, since a load has a mismatch for every row. */
   details(): MismatchDetails;
+  /** As much of the row as could be read, from a target that holds whole rows. */
+  cells?(): Cells;
 }
 
 export interface MismatchDetails {

@@ -47,6 +47,8 @@ test('no page and no sheet shows a field, a code, an id, SQL or cron, and a tota
   form.editLine(yen.id, yen.lineIds[1], { FAllAmountFor_D: '8200' });
   form.editLine(refused.id, refused.lineIds[1], { FPriceQty: '十二' });
   form.delete(deleted.id);
+  const neverWritten = create({ ...header, FDate: '2020-01-10T00:00:00' }, '3', '4');
+  form.editLine(neverWritten.id, neverWritten.lineIds[1], { FPriceQty: '十三' });
   galaxy.company.addVoucher({ period: month, debit: '1001', credit: '4001', amount: '12.3' });
   for (const name of USES) await world.kdflow('sync', name);
   // The last of this report's several hundred totals.
@@ -94,7 +96,9 @@ test('no page and no sheet shows a field, a code, an id, SQL or cron, and a tota
     [`/months/account-balances/${month}`]: '1001 库存现金 · 本期发生（借方）',
     [`/tie-outs/${month}`]: '凭证与科目余额',
     '/strategies/receivables': '不是数字 计价数量',
-    '/strategies/receivables/letters?kind=rejected&column=FPriceQty&cause=not+a+number': `${refused.number} 第 2 行 十二`,
+    '/strategies/receivables/letters?kind=rejected&column=FPriceQty&cause=not+a+number': new RegExp(
+      `(?=.*${refused.number} 第 2 行 十二).*${neverWritten.number} 第 2 行 十三`,
+    ),
     [bill(yen)]: '第 2 行 · 价税合计 7,000 → 8,200',
     [bill(deleted)]: /第 1 行 删除.*价税合计 10\.50.*删除前的内容.*单据状态 已审核/,
     [bill(refused)]: /第 2 行 .*计价数量: 不是数字/,

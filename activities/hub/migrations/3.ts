@@ -62,7 +62,7 @@ export const MIGRATION_3: MigrationStep[] = [
       ELSE ${refusal('as entries are missing')} END AS action
     FROM kdflow_journal`,
   `ALTER TABLE kdflow_dead_letter
-      ADD COLUMN reason_zh VARCHAR(255) NULL,
+      ADD COLUMN reason_zh VARCHAR(255) NULL, ADD COLUMN line_number VARCHAR(255) NULL,
       ADD COLUMN awaits TEXT NULL, ADD COLUMN doubted_by CHAR(12) CHARACTER SET ascii COLLATE ascii_bin NULL`,
   `UPDATE kdflow_dead_letter SET awaits = JSON_OBJECT(column_name, value) WHERE closed_at IS NULL AND value IS NOT NULL
     AND (reason LIKE 'no match in %' OR reason LIKE 'several matches in %')`,

@@ -97,7 +97,8 @@ async function announce(context: PassContext, bills: number): Promise<string> {
 }
 
 /** Undefined when none is left. */
-async function removeSome(tx: Session, { scope }: PassContext, target: Target, which: Which) {
+async function removeSome(tx: Session, context: PassContext, target: Target, which: Which) {
+  const { scope } = context;
   const removals = await readRemovals(tx, scope, which, true);
   if (removals.length === 0) return undefined;
   const bills = [...new Set(removals.map(({ bill }) => bill))];
@@ -110,7 +111,7 @@ async function removeSome(tx: Session, { scope }: PassContext, target: Target, w
   await noteRemoved(tx, scope, target, bills);
   const settled = removals.filter((removal) => filed.has(rowId(removal)) && !staying.has(rowId(removal)));
   await closeLetters(tx, scope, settled);
-  const { counts, accepted } = await fileObstacles(tx, scope, refused, filed);
+  const { counts, accepted } = await fileObstacles(tx, context, refused, filed);
   return { ...counts, removed: removed.length, accepted: accepted.size, unproven: refused.length - accepted.size };
 }
 

@@ -1,6 +1,7 @@
 // How one bill in Kingdee differs from its rows in the table.
 import type { Loss, Reference } from '../../hub/removals.js';
 import type { Stored } from '../../databases/mysql/database.js';
+import type { Cells } from '../../journal/store.js';
 import { digestOf } from '../digest.js';
 import type { Mismatch, MismatchDetails } from '../target.js';
 import type { Layout } from './layout.js';
@@ -41,6 +42,11 @@ class Found implements RowMismatch {
     this.difference = !stored ? 'missing' : !given ? 'extra' : this.columns.length > 0 ? 'different' : undefined;
     this.obstacle = flaw?.obstacle;
     this.row = flaw?.obstacle.kind === 'rejected' ? undefined : given;
+  }
+
+  cells(): Cells {
+    const { columns } = this.compared.layout;
+    return Object.fromEntries(columns.map(({ name }, at) => [name, textOf(this.given ?? this.stored, at)]));
   }
 
   details(): MismatchDetails {

@@ -1,7 +1,6 @@
 // Dead letters: by reason, and those of one reason.
 import type { Request } from 'express';
 import type { VNode } from 'preact';
-import { readRowNames } from '../../../activities/admin/console/row-names.js';
 import { awaitsLookup, letterKinds } from '../../../activities/contract/catalogue/letters.js';
 import { phrases } from '../../../activities/contract/catalogue/text.js';
 import { grouped } from '../../../activities/contract/words.js';
@@ -78,14 +77,13 @@ export async function lettersPage(visit: Visit, { params, query }: Request): Pro
   const group = groups.find((each) => isSameCause(each, cause));
   const id = strategyId(config, strategy.name);
   const letters = group && (await lettersInGroup(backend.hub(), id, group, PAGE_SIZE + 1, skip));
-  const names = await readRowNames(backend.hub(), strategy, letters?.map(({ rowKey }) => rowKey) ?? []);
   const content = (
     <>
       <Heading title={t(words.title)} strategy={strategy.name}>
         {group && <Act kind="replay-letters" strategy={strategy.name} />}
       </Heading>
       {group && letters ? (
-        <Letters strategy={strategy} group={group} letters={letters} names={names} />
+        <Letters strategy={strategy} group={group} letters={letters} />
       ) : (
         <Card>{t(words.none)}</Card>
       )}
@@ -98,12 +96,10 @@ function Letters({
   strategy,
   group,
   letters,
-  names,
 }: {
   strategy: Strategy;
   group: LetterGroup;
   letters: OpenLetter[];
-  names: Map<string, string | null>;
 }): VNode {
   const { t, person } = useVisit();
   const { count, accepted, kind, reason } = group;
@@ -151,7 +147,7 @@ function Letters({
                 </>
               ),
             },
-            { head: heads.row, cell: ({ rowKey }) => <RowName name={names.get(rowKey)} rowKey={rowKey} /> },
+            { head: heads.row, cell: ({ rowKey, line }) => <RowName name={line} rowKey={rowKey} /> },
             { head: heads.value, cell: ({ value }) => <Value of={value} /> },
             { head: heads.since, cell: ({ openedAt }) => <Time at={fromUtc(openedAt)} /> },
             accepted > 0 && {
