@@ -41,7 +41,7 @@ test('dead letters are explained in both languages, accepted by reason, and repl
     .match(/\/strategies\/[^"]*\/letters[^"]*/g)
     .map((path) => path.replaceAll('&amp;', '&'));
   const listed = await site.get(ofOdd);
-  expect(listed.text).toContain(`${odd.number} Row ${odd.lineIds[0]} ${MARKUP}`);
+  expect(listed.text).toContain(`${odd.number} Line 1 ${MARKUP}`);
   const form = { strategy: OUT, back: ofMasked, ...Object.fromEntries(new URLSearchParams(ofMasked.split('?')[1])) };
   const accepted = () =>
     world
