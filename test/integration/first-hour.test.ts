@@ -44,6 +44,7 @@ test('from init to a loaded table, with a strategy that fields printed and files
     label: '销售数量',
     type: 'decimal',
     entity: 'FSaleOrderEntry',
+    property: 'Qty',
   });
   const unqueryable = ({ fields }) => fields.includes('FSaleDeptId.FName');
   world.galaxy.plant({ kind: 'msgCode', code: 6, message: '数据库执行异常' }, { when: unqueryable });
