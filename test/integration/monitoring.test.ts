@@ -23,6 +23,8 @@ async function scrape(listen: string) {
   };
 }
 
+const FOLLOWING = 'Following the applied config';
+
 const linesOf = ({ log }) =>
   log
     .trimEnd()
@@ -43,6 +45,7 @@ test('workers hand a backfill over on SIGTERM, log little, and serve their metri
   const strategy = { ...ours, strategy: OUT };
 
   const first = await world.spawnWorker();
+  await until(() => first.log.includes(FOLLOWING));
   const held = holdPagesAfter(world, 1);
   const backfill = await world.start('backfill', OUT);
   await until(() => held.reached > 0);
@@ -50,7 +53,12 @@ test('workers hand a backfill over on SIGTERM, log little, and serve their metri
   await until(() => first.log.includes('Worker stopping'));
   held.open();
   expect(await first.exited).toEqual([0, null]);
-  expect(linesOf(first).map(({ msg }) => msg)).toEqual(['Worker started', 'Worker stopping', 'Worker stopped']);
+  expect(linesOf(first).map(({ msg }) => msg)).toEqual([
+    'Worker started',
+    FOLLOWING,
+    'Worker stopping',
+    'Worker stopped',
+  ]);
   expect(await world.runs()).toEqual([]);
 
   const second = await world.spawnWorker();
@@ -82,7 +90,8 @@ test('workers hand a backfill over on SIGTERM, log little, and serve their metri
   expect(clash).toMatchObject({ code: 2, stderr: expect.stringContaining(`Cannot serve metrics at ${listen}`) });
 
   const retried = { level: 'warn', activityType: 'fetchBatch', error: expect.stringMatching(/HTTP 502\.$/) };
-  expect(linesOf(second)).toMatchObject([
+  // Its first look at the hub may come before or after the backfill's end.
+  expect(linesOf(second).filter(({ msg }) => msg !== FOLLOWING)).toMatchObject([
     { level: 'info', msg: 'Worker started' },
     { level: 'info', msg: 'Job ended', strategy: OUT, kind: 'backfill', outcome: 'done', counts: { written: total } },
     retried,
