@@ -23,8 +23,10 @@ export function localBudget(connection: Budgeted): Budget {
       signal?.throwIfAborted();
       keepQuiet();
       const now = performance.now();
-      while (calls[0] !== undefined && calls[0] + MINUTE <= now) calls.shift();
-      const oldest = calls.length >= connection.callsPerMinute ? calls[0] : undefined;
+      // Half at a time, since taking one from the front moves all the rest.
+      const half = calls.length >> 1;
+      if (half > 0 && calls[half]! + MINUTE <= now) calls.splice(0, half);
+      const oldest = calls.at(-connection.callsPerMinute);
       const wait = Math.max(heldUntil, oldest === undefined ? 0 : oldest + MINUTE) - now;
       if (wait <= 0) {
         calls.push(now);

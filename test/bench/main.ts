@@ -12,6 +12,7 @@ import { measureCounting } from './counting.js';
 import { measureExports } from './exports.js';
 import { install } from './installation.js';
 import { measureProof } from './proof.js';
+import { measurePush } from './push.js';
 import { serialScript, sourceLimit } from './references.js';
 import { measureSyncs } from './scale.js';
 import { measureTicks } from './ticks.js';
@@ -132,6 +133,18 @@ const SCENARIOS = {
       );
       figure("of the mirror's sync", syncs.copy / syncs.mirror, percent);
       show('a sync with nothing to do', `${idle.seconds.toFixed(1)} s`);
+    },
+  },
+  push: {
+    title: `A push of ${whole(lines / 5)} lines, with its rate limit lifted`,
+    options: { lines: lines / 5, erp: { callsPerMinute: 60_000 } },
+    async measure(installation) {
+      const { bills, push, script } = await measurePush(installation, lines / 5);
+      show('plain script', `${whole(bills / script)} bills/s (${script.toFixed(1)} s)`);
+      const worker = `worker: ${megabytes(push.megabytes)}, ${whole(push.cpuSeconds)} s of CPU`;
+      show("the push's backfill", `${whole(bills / push.seconds)} bills/s (${push.seconds.toFixed(1)} s; ${worker})`);
+      figure('against the plain script', script / push.seconds, times);
+      figure('MySQL statements for each bill', push.statements / bills, (each) => each.toFixed(2));
     },
   },
   proof: {

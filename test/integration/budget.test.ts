@@ -1,18 +1,20 @@
-import { expect, onTestFinished, test, vi } from 'vitest';
+import { setImmediate } from 'node:timers/promises';
+import { describe, expect, inject, onTestFinished, test, vi } from 'vitest';
 import { migrate } from '../../activities/hub/migrations.js';
 import { sharedBudget } from '../../activities/sources/shared-budget.js';
 import { openHub } from '../../activities/hub/open.js';
 import { loadConfig } from '../../strategies/load/index.js';
-import { OUT, startWorld, until } from '../support/world.js';
+import { startRelay } from '../support/mysql-proxies.js';
+import { gate, OUT, startWorld, until } from '../support/world.js';
 
 /** The budgets of several workers, which share nothing but the hub. */
-async function budgets(workers: number, erp: object) {
-  const { file, env } = await startWorld({ erp, apply: false, worker: false });
+async function budgets(workers: number, erp: object, options = {}) {
+  const { file, env } = await startWorld({ erp, apply: false, worker: false, ...options });
   const config = loadConfig(file, env);
   const hubs = Array.from({ length: workers }, () => openHub(config));
   onTestFinished(async () => void (await Promise.all(hubs.map((hub) => hub.close()))));
   await migrate(hubs[0]);
-  return hubs.map((hub) => sharedBudget(hub, config.connections.erp));
+  return hubs.map((hub) => sharedBudget(hub, config.connections.wms ?? config.connections.erp));
 }
 
 // A slow machine can only make calls later, so these lower bounds hold on any.
@@ -37,6 +39,63 @@ test("a wait that Kingdee asks of one worker holds back the others' calls too", 
   await second.withSession((pace) => pace());
 
   expect(Date.now() - began).toBeGreaterThanOrEqual(1490);
+});
+
+describe("a receiver's budget, of which a worker takes several calls at a time", () => {
+  const wms = { type: 'http', url: 'http://127.0.0.1:9/bills', secret: `whsec_${'A'.repeat(32)}` };
+  const budgetsOf = (workers: number, keys: object, options = {}) =>
+    budgets(workers, {}, { connections: { wms: { ...wms, ...keys } }, ...options });
+
+  test('three workers together keep to sessions and callsPerMinute', async () => {
+    const workers = await budgetsOf(3, { sessions: 2, callsPerMinute: 6000 });
+    let [open, most] = [0, 0];
+    async function call(pace) {
+      most = Math.max(most, ++open);
+      await pace().then(() => setImmediate());
+      open--;
+    }
+    const began = Date.now();
+
+    await Promise.all(workers.flatMap((budget) => Array.from({ length: 150 }, () => budget.withSession(call))));
+
+    expect(most).toBe(2);
+    expect(Date.now() - began).toBeGreaterThanOrEqual((450 - 6000 / 40 - 1) * (60_000 / 6000));
+  });
+
+  test('a worker that never stops calling lets another call, and hears of a wait that the other was asked for', async () => {
+    const [busy, other] = await budgetsOf(2, { sessions: 1, callsPerMinute: 10_000_000 });
+    let calls = 0;
+    async function load() {
+      for (;;) await busy.withSession((pace) => pace().then(() => setImmediate(calls++)));
+    }
+    const stopped = load().catch((fault) => fault.kind);
+    await until(() => calls > 0);
+
+    await other.withSession((pace) => pace().then(() => other.holdOff(3_600_000)));
+
+    expect(await stopped).toBe('Waiting');
+  });
+
+  test('a worker that has gone silent loses its session, and makes no call in it afterwards', async () => {
+    const relay = await startRelay(inject('servers').mysql);
+    const options = { servers: { mysql: relay.url }, sections: { timing: { workerTimeout: '2s' } } };
+    const [frozen, other] = await budgetsOf(2, { sessions: 1, callsPerMinute: 10_000_000 }, options);
+    const [first, second] = [gate(), gate()];
+    const order = [];
+    const under = frozen.withSession((pace) => pace().then(first.wait)).finally(() => order.push('first ended'));
+    const next = frozen.withSession(async () => order.push('next call'));
+    await until(() => first.reached);
+    relay.silence();
+
+    const taken = other.withSession(() => second.wait().then(() => order.push('other ended')));
+    await until(() => second.reached);
+    first.open();
+    await under.catch(() => undefined);
+    second.open();
+    await Promise.all([taken, next]);
+
+    expect(order).toEqual(['first ended', 'other ended', 'next call']);
+  });
 });
 
 /** Sets the clock to this hour of the connection's next day. */

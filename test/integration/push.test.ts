@@ -1,8 +1,9 @@
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { withLocalSystems } from '../../activities/admin/local-systems.js';
 import { tidyHub } from '../../activities/hub/upkeep.js';
 import { loadConfig } from '../../strategies/load/index.js';
 import { startPush } from '../support/push.js';
+import { watchStatements } from '../support/statements.js';
 import { gate, until } from '../support/world.js';
 
 test('a backfill sends every bill, and a change goes out after the sync that saw it, whole and signed', async () => {
@@ -162,6 +163,20 @@ test('a truncated table removes nothing from the receiver but what Kingdee has d
   await world.job('reconcile');
   await world.ok('sync', 'wms');
   expect(deliveries.map(({ message }) => [message.type, message.data.id])).toEqual([['bill.removed', deleted]]);
+});
+
+test('with its rate limit lifted, a push costs under one MySQL statement for each bill', async () => {
+  const statements = await watchStatements();
+  const push = await startPush({ bills: 2000, wms: { callsPerMinute: 10_000_000 }, servers: statements.servers });
+  await push.world.job('backfill');
+  // Sessions are taken anew each second, and the size of a batch goes by the receiver's speed.
+  vi.useFakeTimers({ toFake: ['performance'] });
+  onTestFinished(() => void vi.useRealTimers());
+
+  const sent = await statements.during(() => push.world.ok('backfill', 'wms'));
+
+  expect(push.held()).toEqual(push.inKingdee());
+  expect(sent.length / push.deliveries.length).toBeLessThan(1);
 });
 
 test('several bills go at once, and no more than sessions', async () => {

@@ -1,15 +1,18 @@
 // The hub as a follower's source, and a mirror's table as a push's: whole bills as they are now.
-import type { HttpConnection, Mirror, Push } from '../../../strategies/model.js';
+import type { Mirror, Push } from '../../../strategies/model.js';
 import { lettersOfBills, type OpenLetter } from '../../hub/dead-letters.js';
 import { readRowDigests } from '../../hub/row-digests.js';
 import { strategyId, type Follower } from '../../hub/strategies.js';
 import type { Session } from '../../databases/mysql/database.js';
+import { quoteName } from '../../databases/mysql/statements.js';
 import { Fault } from '../../runtime/fault.js';
-import type { Page, Source } from '../../sources/source.js';
+import type { Cell, Page, Source } from '../../sources/source.js';
 import type { Systems } from '../../systems.js';
-import { layoutOf, requireShape } from '../../targets/mysql/layout.js';
+import type { Receiver } from '../../targets/http/receiver.js';
+import { layoutOf, requireShape, type Layout } from '../../targets/mysql/layout.js';
 import { tableQueries } from '../../targets/mysql/table-queries.js';
-import { byBill, wholeRows } from '../../targets/mysql/whole-rows.js';
+import { keyOf, matching } from '../../targets/mysql/table.js';
+import { spelled } from '../../targets/mysql/values.js';
 
 export const mirrorOf = ({ config }: Pick<Systems, 'config'>, push: Follower): Mirror =>
   config.strategies[push.mirror] as Mirror;
@@ -18,7 +21,26 @@ export async function queriesOn(tx: Session, mirror: Mirror): Promise<ReturnType
   return tableQueries(tx, mirror, layoutOf(mirror, await requireShape(tx, mirror)));
 }
 
-/** Its fields are the table's columns. `id` is the mirror's. */
+/** By bill, in the order of their keys. */
+async function readLines(
+  tx: Session,
+  { table }: Mirror,
+  layout: Layout,
+  columns: Layout['columns'],
+  keys: string[],
+  where = 'TRUE',
+): Promise<Map<string, Cell[][]>> {
+  const [bill, rowKey] = [layout.columns[layout.billKey]!, layout.columns[layout.rowKey]!];
+  const select = `SELECT ${[...columns, bill].map(({ name }) => quoteName(name)).join()} FROM ${quoteName(table)}`;
+  const lines = new Map(keys.map((key): [string, Cell[][]] => [key, []]));
+  for (const condition of matching(tx, bill, keys)) {
+    for (const row of await tx.arrays(`${select} WHERE ${condition} AND (${where}) ORDER BY ${quoteName(rowKey.name)}`))
+      lines.get(keyOf(row.at(-1)))?.push(columns.map(({ type }, index) => spelled(row[index]!, type)));
+  }
+  return lines;
+}
+
+/** Its fields are the columns that are sent, and the bill's number. `id` is the mirror's. */
 export async function readWholeBills(
   tx: Session,
   id: string,
@@ -26,30 +48,29 @@ export async function readWholeBills(
   push: Push,
   keys: string[],
 ): Promise<Page> {
-  const shape = await requireShape(tx, mirror);
-  const whole = wholeRows(tx, mirror, shape, layoutOf(mirror, shape));
+  const layout = layoutOf(mirror, await requireShape(tx, mirror));
+  const sent = new Set([...push.header, ...(push.lines ?? [])].map(({ column }) => column));
+  const columns = layout.columns.filter(({ name }, index) => sent.has(name) || index === layout.billNumber);
   const readLetters = async (): Promise<OpenLetter[]> => [
     ...(await lettersOfBills(tx, { strategy: id, step: '', job: '', round: 0 }, keys)).values(),
   ];
   // On both sides of the rows, since a write may open or close a letter meanwhile.
   const before = await readLetters();
-  const followed = byBill(await whole.ofBills(keys, { where: push.condition }));
-  const all = push.condition ? byBill(await whole.ofBills(keys)) : followed;
+  const followed = await readLines(tx, mirror, layout, columns, keys, push.condition);
+  const all = push.condition ? await readLines(tx, mirror, layout, [], keys) : followed;
   const rowDigests = await readRowDigests(tx, id, keys);
   const letters = [...before, ...(await readLetters())];
 
-  const sent = new Set([...push.header, ...(push.lines ?? [])].map(({ column }) => column));
   const spoils = ({ kind, column, acceptedAt }: OpenLetter): boolean =>
     kind === 'rejected' || (sent.has(column!) && !acceptedAt);
   const spoilt = new Set(letters.filter(spoils).map(({ bill }) => bill));
-  const fields = mirror.columns.map(({ name }) => name);
   const bills = keys.map((key) => ({
     key,
-    lines: (followed.get(key) ?? []).map(({ cells }) => fields.map((field) => cells[field] ?? null)),
+    lines: followed.get(key)!,
     // With fewer rows than kdflow wrote, someone has deleted some from the table.
-    incomplete: spoilt.has(key) || (rowDigests.get(key)?.rows.size ?? 0) > (all.get(key)?.length ?? 0),
+    incomplete: spoilt.has(key) || (rowDigests.get(key)?.rows.size ?? 0) > all.get(key)!.length,
   }));
-  return { fields, bills };
+  return { fields: columns.map(({ name }) => name), bills };
 }
 
 /** A follower lists the bills that it must read, so its source is read by key only. */
@@ -69,13 +90,31 @@ export const followedSource = (read: (keys: string[]) => Promise<Page>, batch: S
   stillAbsent: () => Promise.resolve([]),
 });
 
+/** How many of these bills make a batch of about `most` lines. */
+export function countWithin(most: number, keys: string[], lines: Map<string, number>): number {
+  let rows = 0;
+  return keys.findIndex((key) => (rows += lines.get(key) ?? 0) >= most) + 1 || keys.length;
+}
+
+/** A pause waits for the batch under way, so one holds only a few seconds of messages. It also waits in memory. */
+const PUSHED_AT_ONCE = { milliseconds: 5000, bills: 5000, cells: 400_000, leastForEachSession: 50 };
+
+function billsInBatch(receiver: Receiver): number {
+  const { callsPerMinute, sessions } = receiver.connection;
+  const { milliseconds, bills, leastForEachSession } = PUSHED_AT_ONCE;
+  const inTime = milliseconds * Math.min(callsPerMinute / 60_000, sessions / (receiver.usualTime() || Infinity));
+  const least = Math.min(callsPerMinute / 4, leastForEachSession * sessions);
+  return Math.ceil(Math.max(least, Math.min(inTime, bills)));
+}
+
 export function pushSource(systems: Systems, push: Push, signal?: AbortSignal): Source {
-  const { config, hub } = systems;
-  const [mirror, id] = [mirrorOf(systems, push), strategyId(config, push.mirror)];
-  const { callsPerMinute, sessions } = config.connections[push.to] as HttpConnection;
-  return followedSource(
-    (keys) => hub.lane(push.name, signal).transaction((tx) => readWholeBills(tx, id, mirror, push, keys)),
-    // A pause waits for the batch under way, so one holds only a few seconds of messages.
-    { bills: Math.min(Math.ceil(callsPerMinute / 4), 50 * sessions) },
-  );
+  const [mirror, id] = [mirrorOf(systems, push), strategyId(systems.config, push.mirror)];
+  const lane = systems.hub.lane(push.name, signal);
+  return followedSource((keys) => lane.transaction((tx) => readWholeBills(tx, id, mirror, push, keys)), {
+    bills: billsInBatch(systems.receiver(push.to)),
+    async countFitting(keys) {
+      const lines = await lane.transaction(async (tx) => (await queriesOn(tx, mirror)).lines.countOf(keys));
+      return countWithin(PUSHED_AT_ONCE.cells / (push.header.length + (push.lines?.length ?? 0) + 1), keys, lines);
+    },
+  });
 }

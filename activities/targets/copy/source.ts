@@ -5,7 +5,7 @@ import type { Database, Snapshot } from '../../databases/mysql/database.js';
 import { rowsIn } from '../../databases/mysql/row-bytes.js';
 import { lettersOfBills } from '../../hub/dead-letters.js';
 import { strategyId } from '../../hub/strategies.js';
-import { followedSource } from '../../journal/follow/table.js';
+import { countWithin, followedSource } from '../../journal/follow/table.js';
 import type { Bill, Page, Source } from '../../sources/source.js';
 import type { Systems } from '../../systems.js';
 import { keyLiteral } from '../mysql/table.js';
@@ -68,9 +68,7 @@ async function countFitting(hub: Database, config: Config, copy: Copy, keys: str
   const all = { ...original, where: 'TRUE' };
   const counts = await hub.arrays(`SELECT ${original.bill.sql}, COUNT(*) FROM ${ofBills(all, keys)} GROUP BY 1`);
   const lines = new Map(counts.map(([bill, rows]) => [String(bill), Number(rows)]));
-  const most = BATCH.cells / original.columns.length;
-  let rows = 0;
-  return keys.findIndex((key) => (rows += lines.get(key) ?? 0) >= most) + 1 || keys.length;
+  return countWithin(BATCH.cells / original.columns.length, keys, lines);
 }
 
 export function copySource({ config, hub }: Systems, copy: Copy, signal?: AbortSignal): Source {

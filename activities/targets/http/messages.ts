@@ -24,8 +24,10 @@ function valueOf(cell: Cell, { type }: PushedColumn): Values[string] {
 }
 
 export function contentsOf(push: Push, mirror: Mirror, { fields, bills }: Page): Content[] {
+  const places = new Map(fields.map((field, place) => [field, place]));
+  const cellOf = (line: Cell[], { column }: PushedColumn): Cell => line[places.get(column)!] ?? null;
   const valuesOf = (columns: PushedColumn[], line: Cell[]): Values =>
-    Object.fromEntries(columns.map((one) => [one.name, valueOf(line[fields.indexOf(one.column)] ?? null, one)]));
+    Object.fromEntries(columns.map((one) => [one.name, valueOf(cellOf(line, one), one)]));
   const number = fields.indexOf(columnsHolding(mirror.columns, mirror.source.billNumber)[0]?.name ?? '');
 
   const notWhole: Obstacle = {
@@ -39,9 +41,7 @@ export function contentsOf(push: Push, mirror: Mirror, { fields, bills }: Page):
   return bills.map(({ key: bill, lines, incomplete }): Content => {
     const [first] = lines;
     if (!first) return { bill, billNumber: null, obstacle: incomplete ? notWhole : undefined };
-    const uneven = push.header.find(
-      ({ column }) => new Set(lines.map((line) => line[fields.indexOf(column)])).size > 1,
-    );
+    const uneven = push.header.find((one) => lines.some((line) => cellOf(line, one) !== cellOf(first, one)));
     return {
       bill,
       billNumber: first[number]?.toString() ?? null,

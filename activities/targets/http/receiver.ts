@@ -2,8 +2,6 @@
 import { createHmac } from 'node:crypto';
 import http from 'node:http';
 import https from 'node:https';
-import { addAbortSignal, type Readable } from 'node:stream';
-import axios from 'axios';
 import type { HttpConnection } from '../../../strategies/model.js';
 import { because } from '../../contract/catalogue/reasons.js';
 import type { Text } from '../../contract/catalogue/text.js';
@@ -43,14 +41,26 @@ export class NotTaken extends Fault {
   }
 }
 
+const isNotTaken = (fault: Fault): boolean => fault instanceof NotTaken;
+
 export interface Receiver {
   connection: HttpConnection;
   /** Throws what no message can have caused. */
   send(message: Message, signal: AbortSignal, attempts: 'one' | 'several'): Promise<'taken' | NotTaken>;
+  /** How many milliseconds its latest messages took. Undefined before the first. */
+  usualTime(): number | undefined;
   close(): void;
 }
 
+interface Reply {
+  status: number;
+  retryAfter: string;
+  words: string;
+}
+
 const MOST_REPLY_BYTES = 1_000_000;
+/** Of one message, in the usual time. */
+const WEIGHT_OF_ONE = 1 / 50;
 const IDLE_SOCKET = 4000;
 /** A wait up to this long is made between two attempts. */
 const SHORT_WAIT = 10_000;
@@ -59,7 +69,8 @@ const HUNG_UP = ['ECONNRESET', 'EPIPE'];
 
 export function createReceiver(connection: HttpConnection, budget: Budget, onCall?: OnCall): Receiver {
   const kept = { keepAlive: true, timeout: IDLE_SOCKET };
-  const agent = connection.url.startsWith('https:')
+  const isSecure = /^https:/i.test(connection.url);
+  const agent = isSecure
     ? new https.Agent({ ...kept, ca: connection.ca, rejectUnauthorized: true })
     : new http.Agent(kept);
   const keys = [connection.secret, connection.previousSecret].flatMap((secret) =>
@@ -68,32 +79,41 @@ export function createReceiver(connection: HttpConnection, budget: Budget, onCal
   const fault = (kind: FaultKind, problem: string, wait?: number): Fault =>
     new Fault(kind, `The receiver "${connection.name}" ${problem}`, { system: systemOf(connection), retryAfter: wait });
 
+  const url = new URL(connection.url);
+  const headers = {
+    ...{ 'User-Agent': 'kdflow', Accept: 'application/json, text/plain, */*', ...connection.headers },
+    ...{ 'Content-Type': 'application/json', 'Accept-Encoding': 'identity' },
+  };
+  let usualTime: number | undefined;
+
+  /** With Node's own client, since axios takes longer over a message than a quick receiver does. */
   async function post({ id, body }: Message, signal: AbortSignal): Promise<void> {
+    signal.throwIfAborted();
     const timestamp = Math.floor(Date.now() / 1000);
     const sign = (key: Buffer): string =>
       `v1,${createHmac('sha256', key).update(`${id}.${timestamp}.${body}`).digest('base64')}`;
-    const deadline = AbortSignal.timeout(connection.timeout);
-    const either = AbortSignal.any([signal, deadline]);
-    const reply = await axios
-      .post<Readable>(connection.url, Buffer.from(body), {
-        headers: {
-          ...{ 'User-Agent': 'kdflow', ...connection.headers, 'Content-Type': 'application/json' },
-          ...{ 'webhook-id': id, 'webhook-timestamp': timestamp, 'webhook-signature': keys.map(sign).join(' ') },
-        },
-        ...{ httpAgent: agent, httpsAgent: agent, proxy: false, maxRedirects: 0, maxBodyLength: Infinity },
-        ...{ responseType: 'stream', validateStatus: null, signal: either },
-      })
-      .catch(({ code = 'no code' }: NodeJS.ErrnoException) => {
-        signal.throwIfAborted();
-        if (!deadline.aborted && !HUNG_UP.includes(code)) throw networkFault(connection, code);
-        const problem = deadline.aborted
-          ? `did not answer within ${duration(connection.timeout)}.`
-          : `hung up (${code}).`;
-        throw new NotTaken(fault('Unavailable', problem), because('noAnswer'), null);
-      });
-    const words = await startOf(addAbortSignal(either, reply.data));
+    const signed = { 'webhook-id': id, 'webhook-timestamp': timestamp, 'webhook-signature': keys.map(sign).join(' ') };
+    const request = (isSecure ? https : http).request(url, {
+      method: 'POST',
+      agent,
+      headers: { ...headers, ...signed },
+    });
+    const began = performance.now();
+    let isLate = false;
+    const giveUp = (): void => void request.destroy();
+    const timer = setTimeout(() => ((isLate = true), giveUp()), connection.timeout);
+    signal.addEventListener('abort', giveUp);
+    const reply = await replyTo(request.end(body));
+    clearTimeout(timer);
+    signal.removeEventListener('abort', giveUp);
     signal.throwIfAborted();
-    await judge(reply.status, waitAskedFor(String(reply.headers['retry-after'] ?? '')), words);
+    const time = performance.now() - began;
+    usualTime = time * WEIGHT_OF_ONE + (usualTime ?? time) * (1 - WEIGHT_OF_ONE);
+
+    if ('status' in reply) return judge(reply.status, waitAskedFor(reply.retryAfter), reply.words);
+    if (!isLate && !HUNG_UP.includes(reply.code)) throw networkFault(connection, reply.code);
+    const problem = isLate ? `did not answer within ${duration(connection.timeout)}.` : `hung up (${reply.code}).`;
+    throw new NotTaken(fault('Unavailable', problem), because('noAnswer'), null);
   }
 
   async function judge(status: number, wait: number | undefined, words: string): Promise<void> {
@@ -111,7 +131,10 @@ export function createReceiver(connection: HttpConnection, budget: Budget, onCal
 
   async function attempt(message: Message, signal: AbortSignal): Promise<'taken'> {
     try {
-      await budget.withSession((pace) => pace().then(() => post(message, signal)), signal);
+      // Given back as a value, since nothing is wrong with the session that it was sent in.
+      const sent = () => orFault(post(message, signal), isNotTaken);
+      const notTaken = await budget.withSession((pace) => pace().then(sent), signal);
+      if (notTaken) throw notTaken;
       onCall?.('ok');
       return 'taken';
     } catch (error) {
@@ -124,8 +147,9 @@ export function createReceiver(connection: HttpConnection, budget: Budget, onCal
     connection,
     send(message, signal, attempts) {
       const sent = attempts === 'one' ? attempt(message, signal) : withRetries(() => attempt(message, signal), signal);
-      return orFault(sent, (fault) => fault instanceof NotTaken) as Promise<'taken' | NotTaken>;
+      return orFault(sent, isNotTaken) as Promise<'taken' | NotTaken>;
     },
+    usualTime: () => usualTime,
     close: () => agent.destroy(),
   };
 }
@@ -146,17 +170,24 @@ function waitAskedFor(header: string): number | undefined {
   return wait > 0 ? Math.min(wait, DAY) : undefined;
 }
 
-/** A reply that breaks off or never ends is judged by what came of it. */
-async function startOf(reply: Readable): Promise<string> {
-  const chunks: Buffer[] = [];
-  let bytes = 0;
-  try {
-    for await (const chunk of reply as AsyncIterable<Buffer>) {
-      chunks.push(chunk);
-      if ((bytes += chunk.length) >= MOST_REPLY_BYTES) break;
-    }
-  } catch {
-    reply.destroy();
-  }
-  return Buffer.concat(chunks).toString();
+/** A reply that breaks off or never ends is judged by what came of it. With none at all, it gives the error's code. */
+function replyTo(request: http.ClientRequest): Promise<Reply | { code: string }> {
+  return new Promise((resolve) => {
+    let hasReply = false;
+    request.on('error', ({ code = 'no code' }: NodeJS.ErrnoException) => hasReply || resolve({ code }));
+    request.on('close', () => hasReply || resolve({ code: 'ECONNRESET' }));
+    request.on('response', (reply) => {
+      hasReply = true;
+      const chunks: Buffer[] = [];
+      let bytes = 0;
+      reply.on('data', (chunk: Buffer) => {
+        chunks.push(chunk);
+        if ((bytes += chunk.length) >= MOST_REPLY_BYTES) reply.destroy();
+      });
+      reply.on('close', () => {
+        const [status, retryAfter] = [reply.statusCode!, reply.headers['retry-after'] ?? ''];
+        resolve({ status, retryAfter, words: Buffer.concat(chunks).toString() });
+      });
+    });
+  });
 }

@@ -20,6 +20,8 @@ export function whyFailed(body: string, success: HttpConnection['success']): Tex
 }
 
 function parsed(text: string): unknown {
+  // Most replies are empty or a bare word, and a parse that fails is slow.
+  if (!/^[[{"\d-]|^(true|false|null)$/.test(text)) return text;
   try {
     return JSON.parse(text);
   } catch {
