@@ -56,7 +56,15 @@ export interface Gap {
   seenAt: number;
 }
 
-const of = (strategy: string): string => `kdflow_journal WHERE strategy = ${literal(strategy)}`;
+/**
+ * As MySQL named them. Every index starts with the strategy, and left to choose, MySQL often reads all of a strategy's
+ * entries by another one.
+ */
+const INDEXES = { position: 'PRIMARY', bill: 'strategy', job: 'strategy_2' };
+type Index = keyof typeof INDEXES;
+
+const of = (strategy: string, by?: Index): string =>
+  `kdflow_journal${by ? ` FORCE INDEX (${INDEXES[by]})` : ''} WHERE strategy = ${literal(strategy)}`;
 const PRUNED_AT_ONCE = 5000;
 
 /**
@@ -122,8 +130,7 @@ export async function holdJournal(tx: Session, strategy: string): Promise<number
 
 /** Oldest first. */
 export async function gapsAfter(db: Sql, strategy: string, cursor: number): Promise<Gap[]> {
-  // With no range or order of positions in the query, MySQL goes by the index of jobs, and reads only the gaps.
-  const gaps = (await select(db, strategy, `job = ''`)) as Gap[];
+  const gaps = (await select(db, strategy, 'job', `job = ''`)) as Gap[];
   return gaps.filter(({ position }) => position > cursor).sort((a, b) => a.position - b.position);
 }
 
@@ -137,12 +144,12 @@ export const hasPosition = async (db: Sql, strategy: string, position: number): 
 type EntryOrGap = Entry | Gap;
 
 /** A gap that 0.2.0 wrote has no cause. */
-async function select(db: Sql, strategy: string, rest: string): Promise<EntryOrGap[]> {
+async function select(db: Sql, strategy: string, by: Index, rest: string): Promise<EntryOrGap[]> {
   const rows = await db.rows<Record<keyof Entry, string>>(
     `SELECT position, job, seen_at AS seenAt, changed_at AS changedAt, bill, bill_number AS billNumber,
       former_number AS formerNumber, row_key AS rowKey,
       action, IF(cause = '', 'missing', cause) AS cause,
-      old_values AS \`old\`, new_values AS \`new\` FROM ${of(strategy)} AND ${rest}`,
+      old_values AS \`old\`, new_values AS \`new\` FROM ${of(strategy, by)} AND ${rest}`,
   );
   return rows.map((row) => ({
     ...(row as unknown as Entry),
@@ -154,7 +161,7 @@ async function select(db: Sql, strategy: string, rest: string): Promise<EntryOrG
 }
 
 export const journalAfter = (db: Sql, strategy: string, cursor: number, limit: number): Promise<EntryOrGap[]> =>
-  select(db, strategy, `position > ${cursor} ORDER BY position LIMIT ${limit}`);
+  select(db, strategy, 'position', `position > ${cursor} ORDER BY position LIMIT ${limit}`);
 
 /** Each bill's entries, oldest first. */
 export async function entriesOfBills(
@@ -165,10 +172,11 @@ export async function entriesOfBills(
 ): Promise<Map<string, Entry[]>> {
   const found = new Map(bills.map((bill) => [bill, [] as Entry[]]));
   for (const list of lists(tx, bills.map(literal))) {
-    for (const entry of await select(tx, strategy, `bill IN (${list}) AND position > ${after} ORDER BY position`)) {
+    for (const entry of await select(tx, strategy, 'bill', `bill IN (${list}) AND position > ${after}`)) {
       if (entry.action !== 'gap') found.get(entry.bill)?.push(entry);
     }
   }
+  for (const entries of found.values()) entries.sort((a, b) => a.position - b.position);
   return found;
 }
 
@@ -191,7 +199,7 @@ export const billsChanged = (strategy: string, after: number, upTo: number): str
 export const latestChanges = (strategy: string): string =>
   `SELECT bill, position FROM ${of(strategy)} AND action <> 'gap' ORDER BY position DESC LIMIT 1000`;
 
-/** The next few bills that a job changed. */
+/** The bills of a job's next `limit` entries, in the order of bills. */
 export async function billsOfJob(
   db: Sql,
   strategy: string,
@@ -201,9 +209,9 @@ export async function billsOfJob(
 ): Promise<string[]> {
   const beyond = after === undefined ? '' : `AND bill > ${literal(after)}`;
   const rows = await db.arrays(
-    `SELECT DISTINCT bill FROM ${of(strategy)} AND job = ${literal(job)} ${beyond} ORDER BY bill LIMIT ${limit}`,
+    `SELECT bill FROM ${of(strategy, 'job')} AND job = ${literal(job)} ${beyond} ORDER BY bill LIMIT ${limit}`,
   );
-  return rows.map(([bill]) => String(bill));
+  return [...new Set(rows.map(([bill]) => String(bill)))];
 }
 
 /**

@@ -67,6 +67,27 @@ test('it leaves alone, and lists, each bill that has changed since', async () =>
   });
 });
 
+test('a bill that MySQL refuses stays whole, and the bills beside it go back', async () => {
+  const world = await startWorld();
+  const { out, sql } = world;
+  const bills = [1, 2, 3, 4, 5].map(() => out.create({ header: { FNOTE: 'first' }, lines: 3 }));
+  await world.job('backfill');
+  const rowsOf = (where) => sql(`SELECT * FROM transfer_out WHERE FID ${where} ${bills[3].id} ORDER BY id`);
+  const others = await rowsOf('<>');
+  for (const [at, { id, lineIds }] of bills.entries()) {
+    out.editLine(id, lineIds[0], at % 2 ? { FQty: '77' } : { FBaseQty: '78' });
+    out.removeLines(id, [lineIds[1]]);
+    out.addLine(id);
+  }
+  const { job } = await world.job('sync', '--allow-deletes');
+  const refused = await rowsOf('=');
+  // The insert is the last of the bill's three statements.
+  await sql(`CREATE TRIGGER refuse BEFORE INSERT ON transfer_out FOR EACH ROW
+    IF NEW.FID = ${bills[3].id} THEN SIGNAL SQLSTATE '45000'; END IF`);
+  expect((await undo(world, job)).leftAlone).toMatchObject([{ billNumber: bills[3].number }]);
+  expect([await rowsOf('='), await rowsOf('<>')]).toEqual([refused, others]);
+});
+
 test('a wrong --allow-deletes is undone by its owner, which stops the running job and stays paused with the reason', async () => {
   const world = await startWorld({ bills: 30 });
   await world.job('backfill');

@@ -55,6 +55,8 @@ export const MIGRATION_3: MigrationStep[] = [
   'ALTER TABLE kdflow_stamp ADD COLUMN organisation VARCHAR(255) NULL, ADD COLUMN unsure BOOLEAN NOT NULL DEFAULT FALSE',
   'ALTER TABLE kdflow_ledger ADD COLUMN organisation VARCHAR(255) NULL, ADD KEY bill (place, bill)',
   'ALTER TABLE kdflow_epoch ADD COLUMN earlier_batches BIGINT NOT NULL DEFAULT 0',
+  // For readers of kdflow_change. With the time first, it serves one strategy or all, and grows only at its end.
+  'ALTER TABLE kdflow_journal ADD KEY seen_at (seen_at)',
   `CREATE OR REPLACE VIEW kdflow_feed AS SELECT ${ENTRY}, CASE
       WHEN action <> 'gap' THEN action
       WHEN cause = 'restored' THEN ${refusal('as the hub was restored')}
@@ -69,7 +71,10 @@ export const MIGRATION_3: MigrationStep[] = [
   // A row that is no bill's line has a name in place of a number.
   'ALTER TABLE kdflow_late_entry MODIFY line_number VARCHAR(255) NULL',
   'ALTER TABLE kdflow_difference MODIFY line_number VARCHAR(255) NULL',
-  'ALTER TABLE kdflow_late_change ADD COLUMN minor VARCHAR(16) CHARACTER SET ascii NULL',
+  // Nobody acknowledges a minor change, so the index of those that wait must leave them out.
+  `ALTER TABLE kdflow_late_change
+      ADD COLUMN minor VARCHAR(16) CHARACTER SET ascii NULL,
+      DROP KEY close_id_3, ADD KEY waiting (close_id, acknowledged_at, minor), ADD KEY in_order (close_id, id)`,
   `CREATE OR REPLACE VIEW kdflow_closed_month_change AS
     SELECT m.strategy, m.month, c.id AS change_id, c.job, c.seen_at, e.changed_at, c.bill, c.bill_number, e.row_key,
       e.line_number, COALESCE(e.action, 'gap') AS action, e.cause, e.old_values, e.new_values,

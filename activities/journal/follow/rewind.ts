@@ -10,11 +10,14 @@ export const rowsOf = (rows: WholeRow[] = []): Rows => new Map(rows.map(({ rowKe
 /** The rows before these entries, which are oldest first. */
 export function rewind(rows: Rows, entries: Entry[]): Rows {
   const before = new Map(rows);
-  for (const { rowKey, old } of entries.toReversed()) {
-    if (old) before.set(rowKey, { ...before.get(rowKey), ...old });
-    else before.delete(rowKey);
-  }
+  for (const entry of entries.toReversed()) rewindOne(before, entry);
   return before;
+}
+
+/** In place, since a copy for each entry of a large bill would cost the square of its rows. */
+export function rewindOne(rows: Rows, { rowKey, old }: Entry): void {
+  if (old) rows.set(rowKey, { ...rows.get(rowKey), ...old });
+  else rows.delete(rowKey);
 }
 
 /** Nobody knows when the edit that a repair put right was made, so the past is shown without either. */

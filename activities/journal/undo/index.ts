@@ -7,6 +7,7 @@ import { asApplied, requireApplied } from '../../hub/strategies.js';
 import { countOf, type Sql } from '../../databases/mysql/database.js';
 import { refusal } from '../../runtime/fault.js';
 import type { Systems } from '../../systems.js';
+import { billsOfJob } from '../store.js';
 import { undoInMirror } from './mirror.js';
 import type { Undoing, UndoneBill } from './undoing.js';
 
@@ -33,8 +34,11 @@ export function requireUndoable(strategy: Strategy): Mirror | Writeback {
 
 /** Asked before the strategy is paused for it. */
 export async function requireChanges(db: Sql, id: string, { name, kind }: Strategy, job: string): Promise<void> {
-  const record = kind === 'writeback' ? 'kdflow_ledger' : 'kdflow_journal';
-  if (await countOf(db, `SELECT 1 FROM ${record} WHERE strategy = ? AND job = ? LIMIT 1`, [id, job])) return;
+  const isOnRecord =
+    kind === 'writeback'
+      ? await countOf(db, 'SELECT 1 FROM kdflow_ledger WHERE strategy = ? AND job = ? LIMIT 1', [id, job])
+      : (await billsOfJob(db, id, job, 1)).length;
+  if (isOnRecord) return;
   throw refusal(ofRequests.nothingToUndo(name, job), `See: kdflow runs ${name}`);
 }
 

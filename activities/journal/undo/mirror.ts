@@ -11,36 +11,45 @@ import {
   type Entry,
 } from '../store.js';
 import type { Session } from '../../databases/mysql/database.js';
-import { RowRefused } from '../../databases/mysql/errors.js';
-import { quoteName } from '../../databases/mysql/statements.js';
-import { inPages } from '../../runtime/collections.js';
 import { digestOfRow } from '../../targets/mysql/row-digest.js';
 import { layoutOf, requireShape, type Layout } from '../../targets/mysql/layout.js';
 import { layoutDigest } from '../record/recorder.js';
-import { rewind, rowsOf, withoutRepairs, type Rows } from '../follow/rewind.js';
-import { matching } from '../../targets/mysql/table.js';
-import { byBill, wholeRows, type WholeRows } from '../../targets/mysql/whole-rows.js';
+import { rewind, rewindOne, rowsOf, withoutRepairs, type Rows } from '../follow/rewind.js';
+import type { TableShape } from '../../targets/mysql/table-shape.js';
+import { findRefused, runAsOne } from '../../targets/mysql/table.js';
+import { byBill, wholeRows } from '../../targets/mysql/whole-rows.js';
+import { statementsFor } from './statements.js';
 import { doubtBills, type Undoing, type UndoneBill } from './undoing.js';
 
-const BILLS_AT_ONCE = 500;
+/** A page is held in memory with its bills' other rows. */
+const AT_ONCE = { entries: 5000, bills: 2000 };
 
 export async function* undoInMirror(undoing: Undoing, mirror: Mirror): AsyncGenerator<UndoneBill> {
   const { scope, undone, transaction } = undoing;
+  const shape = await transaction((tx) => requireShape(tx, mirror));
   const refused: string[] = [];
-  const read = (size: number, last?: string) => transaction((tx) => billsOfJob(tx, scope.strategy, undone, size, last));
-  for await (const bills of inPages(BILLS_AT_ONCE, read)) {
-    for (const bill of await transaction((tx) => undoBills(tx, undoing, mirror, bills))) {
+  for (let bills: string[] = [], more = true; more; more = bills.length > 0) {
+    const after = bills.at(-1);
+    const page = await transaction(async (tx) => {
+      bills = (await billsOfJob(tx, scope.strategy, undone, AT_ONCE.entries, after)).slice(0, AT_ONCE.bills);
+      return undoBills(tx, undoing, mirror, shape, bills);
+    });
+    for (const bill of page) {
       if (bill.isRefused) refused.push(bill.bill);
       else yield bill;
     }
   }
   // A row that the job moved to another bill can go back once that bill has let it go.
-  yield* await transaction((tx) => undoBills(tx, undoing, mirror, refused));
+  if (refused.length > 0) yield* await transaction((tx) => undoBills(tx, undoing, mirror, shape, refused));
 }
 
-async function undoBills(tx: Session, undoing: Undoing, mirror: Mirror, bills: string[]): Promise<UndoneBill[]> {
-  const { scope, undone, make } = undoing;
-  const shape = await requireShape(tx, mirror);
+async function undoBills(
+  tx: Session,
+  { scope, undone, make }: Undoing,
+  mirror: Mirror,
+  shape: TableShape,
+  bills: string[],
+): Promise<UndoneBill[]> {
   const layout = layoutOf(mirror, shape);
   const whole = wholeRows(tx, mirror, shape, layout);
   const stored = byBill(await whole.ofBills(bills, { lock: make }));
@@ -50,16 +59,10 @@ async function undoBills(tx: Session, undoing: Undoing, mirror: Mirror, bills: s
   if (!make) return planned;
 
   const due = planned.filter(({ leftAlone, isBack }) => !leftAlone && !isBack);
-  for (const bill of due) {
-    await tx.run('SAVEPOINT bill');
-    try {
-      for (const row of bill.rows) await tx.run(statementFor(tx, mirror, layout, whole, row));
-    } catch (error) {
-      if (!(error instanceof RowRefused)) throw error;
-      await tx.run('ROLLBACK TO SAVEPOINT bill');
-      Object.assign(bill, { leftAlone: `MySQL refuses it: ${error.letterReason.en}`, isRefused: true });
-    }
-  }
+  const write = (some: UndoneBill[]): Promise<void> =>
+    runAsOne(tx, statementsFor({ tx, name: mirror.table, layout, whole }, some));
+  for (const [bill, { reason }] of await findRefused(due, write))
+    Object.assign(bill, { leftAlone: `MySQL refuses it: ${reason.en}`, isRefused: true });
   const made = due.filter(({ leftAlone }) => !leftAlone);
   const now = byBill(await whole.ofBills(made.map(({ bill }) => bill)));
   await saveRowDigests(
@@ -97,17 +100,17 @@ function planBill(bill: string, now: Rows, entries: Entry[], job: string): Undon
 }
 
 /** Undefined unless each entry's row is as that entry left it. */
-function rewindIfUntouched(rows: Rows, entries: Entry[]): Rows | undefined {
+function rewindIfUntouched(now: Rows, entries: Entry[]): Rows | undefined {
+  const rows = new Map(now);
   for (const entry of entries.toReversed()) {
     const row = rows.get(entry.rowKey);
     const isAsLeft = entry.new ? row && columnsThatDiffer(entry.new, row).length === 0 : !row;
     if (!isAsLeft) return undefined;
-    rows = rewind(rows, [entry]);
+    rewindOne(rows, entry);
   }
   return rows;
 }
 
-/** Removals come first, since a row that comes back may need their unique keys. */
 function stepsBetween(from: Rows, to: Rows): UndoneBill['rows'] {
   const gone = [...from].filter(([rowKey]) => !to.has(rowKey));
   const others = [...to].flatMap(([rowKey, cells]): UndoneBill['rows'] => {
@@ -118,23 +121,6 @@ function stepsBetween(from: Rows, to: Rows): UndoneBill['rows'] {
     return columns.length > 0 ? [{ rowKey, action: 'changed', old: pick(old), new: pick(cells) }] : [];
   });
   return [...gone.map(([rowKey, old]) => ({ rowKey, action: 'removed' as const, old, new: null })), ...others];
-}
-
-function statementFor(
-  tx: Session,
-  mirror: Mirror,
-  layout: Layout,
-  whole: WholeRows,
-  row: UndoneBill['rows'][number],
-): string {
-  const table = quoteName(mirror.table);
-  const where = matching(tx, layout.columns[layout.rowKey]!, [row.rowKey]).at(-1)!;
-  if (!row.new) return `DELETE FROM ${table} WHERE ${where} LIMIT 1`;
-  const cells = Object.entries(row.new).flatMap(([column, value]) => {
-    const sql = whole.toSql(column, value);
-    return sql === undefined ? [] : `${quoteName(column)} = ${sql}`;
-  });
-  return row.old ? `UPDATE ${table} SET ${cells.join()} WHERE ${where}` : `INSERT INTO ${table} SET ${cells.join()}`;
 }
 
 const digestsOfBill = (layout: Layout, rows: Rows): RowDigests => ({

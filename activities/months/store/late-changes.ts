@@ -19,6 +19,9 @@ const EXAMPLES = 5;
 /** A bill may have changed several times, so more changes are read than bills are named. */
 const CHANGES_OF_ONE = 4;
 const WITH_CLOSE = 'kdflow_late_change c JOIN kdflow_close m ON m.id = c.close_id';
+/** Every index starts with the close, and left to choose, MySQL often reads all of a close's changes by another one. */
+const BY_BILL = 'kdflow_late_change FORCE INDEX (close_id_2)';
+const WITH_WAITING = 'kdflow_close m STRAIGHT_JOIN kdflow_late_change c FORCE INDEX (waiting) ON c.close_id = m.id';
 const WAITING = 'm.reopened_at IS NULL AND c.acknowledged_at IS NULL AND c.minor IS NULL';
 const ofMonth = (strategy: string, month: string): string =>
   `m.strategy = ${literal(strategy)} AND m.month = ${literal(month)}`;
@@ -69,9 +72,8 @@ export async function saveLateChanges(
   await runForLists(
     tx,
     changes.map(({ position }) => String(position)),
-    (
-      list,
-    ) => `UPDATE kdflow_late_entry e JOIN kdflow_journal j ON j.strategy = ${literal(strategy)} AND j.position = e.position
+    (list) => `UPDATE kdflow_late_entry e FORCE INDEX (PRIMARY)
+      STRAIGHT_JOIN kdflow_journal j FORCE INDEX (PRIMARY) ON j.strategy = ${literal(strategy)} AND j.position = e.position
       SET ${copied.map((column) => `e.${column} = j.${column}`).join(', ')}
       WHERE e.close_id = ${close} AND e.change_position IN (${list})`,
   );
@@ -81,7 +83,7 @@ export async function saveLateChanges(
 export async function billsChangedLate(tx: Session, close: number, bills: string[]): Promise<Set<string>> {
   const found = new Set<string>();
   for (const list of lists(tx, bills.map(literal))) {
-    const select = `SELECT DISTINCT bill FROM kdflow_late_change WHERE close_id = ${close} AND bill IN (${list})`;
+    const select = `SELECT bill FROM ${BY_BILL} WHERE close_id = ${close} AND bill IN (${list})`;
     for (const [bill] of await tx.arrays(select)) found.add(String(bill));
   }
   return found;
@@ -89,7 +91,7 @@ export async function billsChangedLate(tx: Session, close: number, bills: string
 
 export async function hasWaitingGap(db: Sql, close: number): Promise<boolean> {
   const gap = `close_id = ${close} AND bill IS NULL AND acknowledged_at IS NULL`;
-  return (await db.arrays(`SELECT 1 FROM kdflow_late_change WHERE ${gap} LIMIT 1`)).length > 0;
+  return (await db.arrays(`SELECT 1 FROM ${BY_BILL} WHERE ${gap} LIMIT 1`)).length > 0;
 }
 
 export interface ChangeFilter {
@@ -99,25 +101,29 @@ export interface ChangeFilter {
   after?: number;
   /** With this, those that wait come first. It is how many come before the page. */
   skip?: number;
+  /** What is read of each change. By default both; the other is left empty. */
+  parts?: ('entries' | 'effects')[];
   limit: number;
 }
 
+const PARTS = { entries: 'kdflow_late_entry', effects: 'kdflow_late_effect' };
 const ONLY = { figures: 'c.minor IS NULL', others: "c.minor <> 'rename'" };
 
 /** Those after one close, oldest first. */
 export async function readLateChanges(
   db: Sql,
   { id: close, month }: Close,
-  { only, after = 0, skip, limit }: ChangeFilter,
+  { only, after = 0, skip, limit, parts = ['entries', 'effects'] }: ChangeFilter,
 ): Promise<LateChange[]> {
   const rows = await db.rows<Record<string, string>>(
-    `SELECT c.*, m.reopened_at, m.reopened_by, m.reopened_note FROM ${WITH_CLOSE}
-    WHERE m.id = ${close} AND ${only ? ONLY[only] : 'TRUE'} AND c.id > ${literal(after)}
+    `SELECT c.*, m.reopened_at, m.reopened_by, m.reopened_note
+    FROM kdflow_late_change c FORCE INDEX (in_order) JOIN kdflow_close m ON m.id = ${close}
+    WHERE c.close_id = ${close} AND ${only ? ONLY[only] : 'TRUE'} AND c.id > ${literal(after)}
     ORDER BY ${skip === undefined ? '' : `(${WAITING}) DESC,`} c.id LIMIT ${literal(skip ?? 0)}, ${literal(limit)}`,
   );
   const changes = new Map(
     rows.map((row): [string, LateChange] => [
-      String(row.id),
+      String(row.position),
       {
         ...{ id: Number(row.id), month, job: row.job!, seenAt: fromUtc(row.seen_at!) },
         ...{ bill: row.bill ?? null, billNumber: row.bill_number ?? null, entries: [], effects: [] },
@@ -128,18 +134,20 @@ export async function readLateChanges(
     ]),
   );
   if (changes.size === 0) return [];
-  const partsIn = (table: string, columns: string) =>
-    db.rows<Record<string, string>>(
-      `SELECT c.id, ${columns} FROM kdflow_late_change c JOIN ${table} e ON e.close_id = c.close_id AND e.change_position = c.position
-      WHERE c.id IN (${[...changes.keys()].join()}) ORDER BY e.position`,
-    );
+  const partsIn = async (part: (typeof parts)[number], columns: string): Promise<Record<string, string>[]> =>
+    parts.includes(part)
+      ? db.rows(
+          `SELECT change_position AS id, ${columns} FROM ${PARTS[part]} e FORCE INDEX (PRIMARY)
+          WHERE close_id = ${close} AND change_position IN (${[...changes.keys()].join()})
+          ORDER BY change_position, position`,
+        )
+      : [];
   const entry =
     'row_key AS rowKey, line_number AS line, action, cause, changed_at AS changedAt, old_values, new_values';
-  for (const { id, old_values, new_values, ...rest } of await partsIn('kdflow_late_entry', entry)) {
+  for (const { id, old_values, new_values, ...rest } of await partsIn('entries', entry)) {
     changes.get(String(id))!.entries.push({ ...rest, old: cells(old_values), new: cells(new_values) } as LateEntry);
   }
-  for (const row of await partsIn('kdflow_late_effect', 'e.*'))
-    changes.get(String(row.id))!.effects.push(effectIn(row));
+  for (const row of await partsIn('effects', 'e.*')) changes.get(String(row.id))!.effects.push(effectIn(row));
   return [...changes.values()];
 }
 
@@ -228,7 +236,7 @@ export async function summariseLateChanges(
   db: Sql,
   strategy: string,
 ): Promise<{ month: string; changes: number; examples: string[] }[]> {
-  const waiting = `${WITH_CLOSE} WHERE m.strategy = ${literal(strategy)} AND ${WAITING}`;
+  const waiting = `${WITH_WAITING} WHERE m.strategy = ${literal(strategy)} AND ${WAITING}`;
   const months = [];
   for (const [month, changes] of await db.arrays(`SELECT m.month, COUNT(*) FROM ${waiting} GROUP BY 1 ORDER BY 1`)) {
     const first = await db.rows<{ bill: string; number: string | null; line: string | null }>(

@@ -137,11 +137,15 @@ export async function closeBefore(
 }
 
 /** A proof of a reopened month starts afresh: the earlier changes are part of what it proves. */
-async function* changesBefore(systems: Hub, proof: Proof, only: ChangeFilter['only']): AsyncGenerator<LateChange> {
+async function* changesBefore(
+  systems: Hub,
+  proof: Proof,
+  filter: Pick<ChangeFilter, 'only' | 'parts'>,
+): AsyncGenerator<LateChange> {
   const close = await closeBefore(systems, proof);
   if (!close || close.reopened) return;
   const read = (limit: number, last?: LateChange): Promise<LateChange[]> =>
-    readLateChanges(systems.hub, close, { only, after: last?.id, limit });
+    readLateChanges(systems.hub, close, { ...filter, after: last?.id, limit });
   for await (const page of inPages(CHANGES_AT_ONCE, read)) yield* page.filter(({ seenAt }) => seenAt <= proof.provedAt);
 }
 
@@ -201,7 +205,7 @@ export const changesList: List = {
   heading: [...CHANGE, line, headings.kind, ...EDIT, headings.cause, headings.handled, ...IDS],
   ids: IDS.length,
   async *rows(systems, proof) {
-    for await (const change of changesBefore(systems, proof, 'figures')) {
+    for await (const change of changesBefore(systems, proof, { only: 'figures' })) {
       const [about, handled] = [changeCells(proof, change), handling(proof, change)];
       const [cells, units] = [[...cellsChanged(proof, change)], unitsOf(proof.plan, change.effects)];
       const why = change.bill === null ? actions.gap : minorKinds.rename;
@@ -232,7 +236,7 @@ export const minorList: List = {
       const about = [minorKinds.rename, seen(rename.seenAt), closing.onBills(rename.bills), null];
       yield* columnsThatDiffer(rename.new, rename.old).map((name) => [...about, ...editCells(proof, rename, name)]);
     }
-    for await (const change of changesBefore(systems, proof, 'others')) {
+    for await (const change of changesBefore(systems, proof, { only: 'others', parts: ['entries'] })) {
       const about = [minorKinds[change.minor!], seen(change.seenAt), billCell(proof, change.bill, change.billNumber)];
       for (const [entry, name, isHeader] of cellsChanged(proof, change))
         yield [...about, lineCell(isHeader ? null : entry.line), ...editCells(proof, entry, name)];
@@ -244,7 +248,7 @@ export const billEffectsList: List = {
   name: sheets.billEffects,
   heading: [...CHANGE, ...totals.MEASURE_HEADINGS, headings.effect],
   async *rows(systems, proof) {
-    for await (const change of changesBefore(systems, proof, 'figures')) {
+    for await (const change of changesBefore(systems, proof, { only: 'figures', parts: ['effects'] })) {
       for (const effect of byImportance(proof, sumEffects(change.effects)))
         yield [...changeCells(proof, change), ...totals.effectCells(proof, effect)];
     }
@@ -255,7 +259,7 @@ export const effectsList: List = {
   name: sheets.effects,
   heading: [...CHANGE, headings.group, ...totals.MEASURE_HEADINGS, headings.effect],
   async *rows(systems, proof) {
-    for await (const change of changesBefore(systems, proof, 'figures')) {
+    for await (const change of changesBefore(systems, proof, { only: 'figures', parts: ['effects'] })) {
       for (const effect of change.effects) {
         const group = totals.groupWords(proof, effect);
         yield [...changeCells(proof, change), group, ...totals.effectCells(proof, effect)];

@@ -48,7 +48,7 @@ export function matching(tx: Session, column: LaidColumn, keys: string[]): strin
 }
 
 /** A refused attempt changes nothing, so halving it finds the items at fault. */
-async function findRefused<T>(items: T[], attempt: (some: T[]) => Promise<unknown>): Promise<[T, RowRefusal][]> {
+export async function findRefused<T>(items: T[], attempt: (some: T[]) => Promise<unknown>): Promise<[T, RowRefusal][]> {
   try {
     await attempt(items);
     return [];
@@ -57,6 +57,18 @@ async function findRefused<T>(items: T[], attempt: (some: T[]) => Promise<unknow
     if (items.length === 1) return [[items[0]!, { reason: error.letterReason, detail: error.serverMessage }]];
     const half = items.length >> 1;
     return [...(await findRefused(items.slice(0, half), attempt)), ...(await findRefused(items.slice(half), attempt))];
+  }
+}
+
+/** If MySQL refuses a row in one of them, none has changed anything. */
+export async function runAsOne(tx: Session, statements: string[]): Promise<void> {
+  if (statements.length === 0) return;
+  await tx.run('SAVEPOINT attempt');
+  try {
+    for (const statement of statements) await tx.run(statement);
+  } catch (error) {
+    if (error instanceof RowRefused) await tx.run('ROLLBACK TO SAVEPOINT attempt');
+    throw error;
   }
 }
 
@@ -79,21 +91,14 @@ export function openTable(tx: Session, mirror: Mirror, shape: TableShape): Mirro
       (bills) => `${names[layout.rowKey]} IS NULL AND ${bills}`,
     );
 
-    await tx.run('SAVEPOINT removal');
-    try {
-      for (const condition of [...matching(tx, rowKey, keys), ...keyless]) {
-        await tx.run(
-          `INSERT INTO kdflow_removed_row (strategy, job, row_key, last_values, removed_at)
-          SELECT ${literal(by.strategy)}, ${literal(by.job)}, COALESCE(${names[layout.rowKey]}, ''),
-            JSON_OBJECT(${everyColumn.join(', ')}), UTC_TIMESTAMP(3)
-          FROM ${table} WHERE ${condition}`,
-        );
-        await tx.run(`DELETE FROM ${table} WHERE ${condition}`);
-      }
-    } catch (error) {
-      if (error instanceof RowRefused) await tx.run('ROLLBACK TO SAVEPOINT removal');
-      throw error;
-    }
+    const statements = [...matching(tx, rowKey, keys), ...keyless].flatMap((condition) => [
+      `INSERT INTO kdflow_removed_row (strategy, job, row_key, last_values, removed_at)
+      SELECT ${literal(by.strategy)}, ${literal(by.job)}, COALESCE(${names[layout.rowKey]}, ''),
+        JSON_OBJECT(${everyColumn.join(', ')}), UTC_TIMESTAMP(3)
+      FROM ${table} WHERE ${condition}`,
+      `DELETE FROM ${table} WHERE ${condition}`,
+    ]);
+    await runAsOne(tx, statements);
   }
 
   /** A load's pages are mostly where the table has nothing yet, which one look at the index shows. */

@@ -61,6 +61,9 @@ const openIntents = ({ columnId }: LedgerScope): string =>
 
 /** A scan would wait for the entries that the batch's own transaction has locked. */
 const BY_INTENT = 'kdflow_ledger FORCE INDEX (intent)';
+/** As MySQL named them. Left to choose, it reads all of a column's entries for each page of rows. */
+const BY_JOB = 'kdflow_ledger FORCE INDEX (job)';
+const BY_ROW = 'kdflow_ledger FORCE INDEX (place_2)';
 const idsOf = (intents: Intent[]): string[] => intents.map(({ intent }) => literal(intent));
 
 /** Commits at once, so that the intents outlive a batch that is rolled back after SQL Server has committed. */
@@ -182,10 +185,10 @@ export async function countStamps(db: Sql, ledgerScope: LedgerScope): Promise<nu
   );
 }
 
-async function selectEntries(db: Sql, where: string): Promise<LedgerEntry[]> {
+async function selectEntries(db: Sql, where: string, from = 'kdflow_ledger'): Promise<LedgerEntry[]> {
   const rows = await db.rows<Omit<LedgerEntry, 'writtenAt'> & { writtenAt: string }>(
     `SELECT intent, job, table_name AS \`table\`, ${COLUMNS}, old_value AS \`old\`, new_value AS value, theirs, state,
-      written_at AS writtenAt FROM kdflow_ledger WHERE ${where} ORDER BY id`,
+      written_at AS writtenAt FROM ${from} WHERE ${where} ORDER BY id`,
   );
   return rows.map((row) => ({ ...row, theirs: Boolean(row.theirs), writtenAt: fromUtc(row.writtenAt) }));
 }
@@ -210,7 +213,7 @@ export async function rowsOfJob(
   limit: number,
 ): Promise<string[]> {
   const rows = await db.arrays(
-    `SELECT DISTINCT row_key FROM kdflow_ledger WHERE ${made(ledgerScope)} AND job = ${literal(job)} AND row_key > ${literal(after)}
+    `SELECT DISTINCT row_key FROM ${BY_JOB} WHERE ${made(ledgerScope)} AND job = ${literal(job)} AND row_key > ${literal(after)}
     ORDER BY row_key LIMIT ${limit}`,
   );
   return rows.map(([key]) => String(key));
@@ -224,7 +227,7 @@ export async function entriesOfRows(
 ): Promise<Map<string, LedgerEntry[]>> {
   const found = new Map(keys.map((key) => [key, [] as LedgerEntry[]]));
   for (const list of lists(db, keys.map(literal))) {
-    for (const entry of await selectEntries(db, `${made(ledgerScope)} AND row_key IN (${list})`))
+    for (const entry of await selectEntries(db, `${made(ledgerScope)} AND row_key IN (${list})`, BY_ROW))
       found.get(entry.key)?.push(entry);
   }
   return found;
