@@ -12,7 +12,7 @@ import { webhookProblem } from '../activities/admin/notices/webhook.js';
 import { refreshOwners } from '../activities/admin/watch.js';
 import { isFailing } from '../activities/contract/health.js';
 import { requireAppliedRelease } from '../activities/hub/applying.js';
-import { announceWorker, tidyHub, withdrawWorker } from '../activities/hub/upkeep.js';
+import { heartbeatOf, tidyHub, withdrawWorker } from '../activities/hub/upkeep.js';
 import { Fault } from '../activities/runtime/fault.js';
 import type { Systems } from '../activities/systems.js';
 import { followViews } from '../activities/views/follow.js';
@@ -28,12 +28,24 @@ interface Dependencies {
 
 const seconds = (time?: string): number => (time ? Date.parse(time) / 1000 : 0);
 
-/** Returns the function that stops it. */
-export function startBackground({ systems, client, meter, logger, previous }: Dependencies): () => Promise<void> {
+export interface Chore {
+  /** What the log says that the worker could not do. */
+  doing: string;
+  run(): Promise<void>;
+  /** Between two runs, in milliseconds. */
+  every: number;
+  /** The wait after a failure, which doubles while the chore fails. Without this, it is the usual one. */
+  retry?: { first: number; longest: number };
+}
+
+/** `id` is the worker's. */
+export function choresOf(
+  { systems, client, meter, logger, previous }: Dependencies,
+  id: string,
+  signal: AbortSignal,
+): Chore[] {
   const { config, hub } = systems;
   const { workerTimeout, longestRetry } = config.timing;
-  const id = randomUUID();
-  const stopping = new AbortController();
   const outage = watchHub(config, client);
   const gauge = (name: string, description: string) =>
     meter.createGauge(`kdflow_${name}`, 'float', undefined, description);
@@ -58,13 +70,16 @@ export function startBackground({ systems, client, meter, logger, previous }: De
     if (limit && !config.strategies[strategy]?.staleAfter) staleAfter.set(NaN, { strategy });
   }
 
+  const heartbeat = heartbeatOf(hub, config, id, workerTimeout / 2);
+  let mayHaveNotices = true;
+
   async function announce(): Promise<void> {
     try {
-      await requireAppliedRelease(hub, config);
-      await announceWorker(hub, id, config.temporal.taskQueue, workerTimeout / 2);
+      if ((await heartbeat()).noticesWait) mayHaveNotices = true;
       hubUp.set(1);
       await outage.note();
     } catch (error) {
+      mayHaveNotices = true;
       hubUp.set(0);
       await outage.note(error as Error);
       throw error;
@@ -85,51 +100,67 @@ export function startBackground({ systems, client, meter, logger, previous }: De
   }
 
   async function watch(): Promise<void> {
-    const judged = await raiseNotices(systems, outage, stopping.signal);
+    const judged = await raiseNotices(systems, outage, signal);
     judged.forEach(setGauges);
     if (judged.length > 0) webhookFailing.set((await webhookProblem(hub, config)) ? 1 : 0);
     await refreshOwners(systems, client, judged);
   }
 
+  /** It asks the hub only once the heartbeat has seen a notice there, or could not look. */
   async function deliver(): Promise<void> {
+    if (!mayHaveNotices) return;
+    mayHaveNotices = false;
     const logLost = (notice: string): void => void logger.warn('A notice was not delivered', { notice });
-    await deliverNotices(systems, stopping.signal, logLost).catch((error: Error) => {
+    await deliverNotices(systems, signal, logLost).catch((error: Error) => {
       // That the hub is away is logged already, and must not slow the notices that follow its return.
-      if (!(error instanceof Fault && error.system?.type === 'hub')) throw error;
+      if (error instanceof Fault && error.system?.type === 'hub') return;
+      mayHaveNotices = true;
+      throw error;
     });
   }
 
   async function keepViews(): Promise<void> {
     if (!config.businessViews.some(({ kept }) => kept)) return;
-    await requireAppliedRelease(hub, config);
-    await followViews(hub, config, { signal: stopping.signal });
+    await followViews(hub, config, { signal, first: (tx) => requireAppliedRelease(tx, config) });
   }
 
-  /** While the chore fails, the interval doubles up to `longest`. */
-  async function every(interval: number, doing: string, chore: () => Promise<void>, longest = interval): Promise<void> {
-    let lastProblem: string | undefined;
-    let wait = interval;
-    while (!stopping.signal.aborted) {
-      const problem = await chore().then(undefined, (error: Error) => error.message);
-      if (stopping.signal.aborted) return;
-      wait = problem && lastProblem ? Math.max(Math.min(2 * wait, longest), interval) : interval;
-      if (problem && problem !== lastProblem) logger.warn(`Could not ${doing}`, { error: problem });
-      if (!problem && lastProblem) logger.info(`Can ${doing} again`);
-      lastProblem = problem ?? undefined;
-      await sleep(wait, undefined, { signal: stopping.signal }).catch(() => undefined);
-    }
-  }
-
-  const loops = [
-    every(workerTimeout / 6, 'use the hub', announce),
-    every(workerTimeout * 2, 'tidy the hub', () => tidyHub(hub, config)),
-    every(workerTimeout / 2, 'watch the strategies', watch),
-    every(workerTimeout / 2, 'keep the business views up to date', keepViews),
-    every(workerTimeout / 6, 'send notices', deliver, longestRetry),
+  return [
+    { doing: 'use the hub', run: announce, every: workerTimeout / 6 },
+    { doing: 'tidy the hub', run: () => tidyHub(hub, config), every: workerTimeout * 2 },
+    { doing: 'watch the strategies', run: watch, every: workerTimeout / 2 },
+    { doing: 'keep the business views up to date', run: keepViews, every: workerTimeout / 2 },
+    {
+      doing: 'send notices',
+      run: deliver,
+      every: workerTimeout / 60,
+      retry: { first: workerTimeout / 6, longest: longestRetry },
+    },
   ];
+}
+
+async function repeat(chore: Chore, logger: Logger, signal: AbortSignal): Promise<void> {
+  const { doing, every, retry: { first, longest } = { first: every, longest: every } } = chore;
+  let lastProblem: string | undefined;
+  let wait = every;
+  while (!signal.aborted) {
+    const problem = await chore.run().then(undefined, (error: Error) => error.message);
+    if (signal.aborted) return;
+    wait = !problem ? every : lastProblem ? Math.max(Math.min(2 * wait, longest), first) : first;
+    if (problem && problem !== lastProblem) logger.warn(`Could not ${doing}`, { error: problem });
+    if (!problem && lastProblem) logger.info(`Can ${doing} again`);
+    lastProblem = problem ?? undefined;
+    await sleep(wait, undefined, { signal }).catch(() => undefined);
+  }
+}
+
+/** Returns the function that stops it. */
+export function startBackground(dependencies: Dependencies): () => Promise<void> {
+  const [id, stopping] = [randomUUID(), new AbortController()];
+  const chores = choresOf(dependencies, id, stopping.signal);
+  const loops = chores.map((chore) => repeat(chore, dependencies.logger, stopping.signal));
   return async () => {
     stopping.abort();
     for (const loop of loops) await loop;
-    await withdrawWorker(hub, id).catch(() => undefined);
+    await withdrawWorker(dependencies.systems.hub, id).catch(() => undefined);
   };
 }

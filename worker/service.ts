@@ -3,7 +3,7 @@
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from '@temporalio/common';
-import { isStampOf, readLastApply, type LastApply } from '../activities/hub/last-apply.js';
+import { isStampOf, readLastApply, readLastApplySince, type LastApply } from '../activities/hub/last-apply.js';
 import { hubIdentity } from '../activities/hub/migrations.js';
 import { Fault } from '../activities/runtime/fault.js';
 import { openHub } from '../activities/hub/open.js';
@@ -36,7 +36,7 @@ interface Hooks {
   until?: Promise<void>;
 }
 
-const LOOK_AT_LEAST_EVERY = 2000;
+export const LOOK_AT_LEAST_EVERY = 2000;
 
 /** Starts them in order, and returns once all have stopped, on SIGTERM or SIGINT. */
 export async function serve(serving: Serving, starts: StartService[], { onReady, until }: Hooks = {}): Promise<void> {
@@ -91,10 +91,10 @@ async function followApplies(serving: Serving, services: Service[], signal: Abor
     }
   }
 
-  async function read(): Promise<LastApply | undefined> {
+  async function read(known?: LastApply): Promise<LastApply | undefined> {
     try {
       identity ??= await hubIdentity(hub);
-      return await readLastApply(hub, config);
+      return await readLastApplySince(hub, config, known);
     } catch (error) {
       if (performance.now() < retryAt) throw error;
       retryLater();
@@ -135,9 +135,9 @@ async function followApplies(serving: Serving, services: Service[], signal: Abor
   // A hub that does not answer must not hold up the end.
   signal.addEventListener('abort', () => void hub.close());
   try {
-    while (!signal.aborted) {
+    for (let applied: LastApply | undefined; !signal.aborted;) {
       // The worker's log and the console's pages say already when the hub is away.
-      const applied = await read().catch(() => undefined);
+      applied = await read(applied).catch(() => undefined);
       const isDue = applied?.stamp !== asked || performance.now() >= retryAt;
       if (applied?.stamp && applied.stamp !== followed && isDue)
         await follow(applied.stamp).then(() => (lastProblem = undefined), warn);

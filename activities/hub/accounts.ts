@@ -2,7 +2,7 @@
 import { hash } from 'node:crypto';
 import type { Connection, HttpConnection, KingdeeConnection } from '../../strategies/model.js';
 import type { TimeOut } from '../contract/progress.js';
-import { jsonOf, type Sql } from '../databases/mysql/database.js';
+import type { Sql } from '../databases/mysql/database.js';
 
 /** Its data centre, or false if it is not one of Kingdee's. */
 export const tenantOf = (connection: Connection): string | false =>
@@ -18,5 +18,8 @@ export async function saveTimeOut(db: Sql, account: string, timeOut: TimeOut): P
   await db.run('UPDATE kdflow_connection SET last_time_out = ? WHERE account = ?', [JSON.stringify(timeOut), account]);
 }
 
-export const readTimeOut = (db: Sql, account: string): Promise<TimeOut | undefined> =>
-  jsonOf(db, 'SELECT last_time_out FROM kdflow_connection WHERE account = ?', [account]);
+/** By account. */
+export async function readTimeOuts(db: Sql): Promise<Map<string, TimeOut>> {
+  const rows = await db.arrays('SELECT account, last_time_out FROM kdflow_connection WHERE last_time_out IS NOT NULL');
+  return new Map(rows.map(([account, json]) => [String(account), JSON.parse(String(json)) as TimeOut]));
+}

@@ -83,6 +83,11 @@ const ALARMING = `accepted_at IS NULL AND (kind <> 'no-row-yet' OR opened_at < U
 const AWAITING = 'accepted_at IS NULL AND awaits IS NOT NULL';
 const EXAMPLES = 5;
 
+const openOf = (strategy: string): string =>
+  `kdflow_dead_letter WHERE strategy = ${literal(strategy)} AND closed_at IS NULL`;
+/** A query that gives a row for each. */
+export const openLettersOf = (strategy: string): string => `SELECT 1 FROM ${openOf(strategy)}`;
+
 const COLUMNS = `step, kind, bill, row_key AS rowKey, bill_number AS billNumber, column_name AS \`column\`, value, reason,
   reason_zh AS reasonZh, line_number AS line, digest, opened_at AS openedAt, accepted_at AS acceptedAt, accepted_note AS acceptedNote`;
 
@@ -177,7 +182,7 @@ export async function commonestRejection(
 }
 
 export async function summariseLetters(db: Sql, strategy: string): Promise<Facts['letters']> {
-  const open = `kdflow_dead_letter WHERE strategy = ${literal(strategy)} AND closed_at IS NULL`;
+  const open = openOf(strategy);
   const name = 'COALESCE(bill_number, bill)';
   const [row = []] = await db.arrays(
     `SELECT COUNT(*), COUNT(accepted_at), SUM(${ALARMING}), COUNT(DISTINCT IF(${ALARMING}, ${name}, NULL)),

@@ -73,6 +73,16 @@ export async function readLastApplies(db: Sql): Promise<LastApply[]> {
 export const readLastApply = async (db: Sql, { temporal }: Config): Promise<LastApply | undefined> =>
   (await readLastApplies(db)).find(({ taskQueue }) => taskQueue === temporal.taskQueue);
 
+/** For a process that asks every few seconds. While `known` is still the last, it costs one statement. */
+export async function readLastApplySince(db: Sql, config: Config, known?: LastApply): Promise<LastApply | undefined> {
+  if (known) {
+    const select = 'SELECT stamp FROM kdflow_apply WHERE task_queue = ? LOCK IN SHARE MODE';
+    const [row] = await db.rows<{ stamp: string | null }>(select, [known.taskQueue]);
+    if (row && (row.stamp ?? undefined) === known.stamp) return known;
+  }
+  return readLastApply(db, config);
+}
+
 async function save(db: Sql, { temporal }: Config, column: 'temporal' | 'stamp', value: string): Promise<void> {
   await db.run(
     `INSERT INTO kdflow_apply (task_queue, ${column}) VALUES (?, ?) ON DUPLICATE KEY UPDATE ${column} = VALUES(${column})`,

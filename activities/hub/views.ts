@@ -3,6 +3,7 @@ import type { Config } from '../../strategies/model.js';
 import type { Sql } from '../databases/mysql/database.js';
 import { MysqlFault, NO_SUCH_TABLE } from '../databases/mysql/errors.js';
 import { quoteName } from '../databases/mysql/statements.js';
+import { groupBy } from '../runtime/collections.js';
 import { readObjects } from './objects.js';
 import { readOwnApplied } from './strategies.js';
 
@@ -30,32 +31,45 @@ export interface UnreadableViews {
   makerGone: boolean;
 }
 
-export async function findUnreadable(db: Sql, names: string[]): Promise<UnreadableViews | undefined> {
-  const found: UnreadableViews = { views: [], makerGone: false };
-  for (const name of names) {
-    const refusal = await refusalOf(db, `SELECT * FROM ${quoteName(name)}`);
-    if (!refusal || refusal.errno === NOT_GRANTED) continue;
-    found.views.push(name);
-    found.makerGone ||= MAKER_GONE.includes(refusal.errno);
-  }
-  return found.views.length > 0 ? found : undefined;
+/** Whether each has lost its maker, by name. They are tried together, and a group that is refused is halved. */
+async function findRefused(db: Sql, names: string[]): Promise<[string, boolean][]> {
+  if (names.length === 0) return [];
+  const trials = names.map((name) => `SELECT 1 FROM (SELECT * FROM ${quoteName(name)}) trial`);
+  const refusal = await refusalOf(db, trials.join(' UNION ALL '));
+  if (!refusal) return [];
+  if (names.length === 1) return refusal.errno === NOT_GRANTED ? [] : [[names[0]!, MAKER_GONE.includes(refusal.errno)]];
+  const half = names.length >> 1;
+  return [...(await findRefused(db, names.slice(0, half))), ...(await findRefused(db, names.slice(half)))];
 }
 
-/** A view over several strategies belongs to the first. A business view that could not be filled is among them. */
-export async function findUnreadableOf(db: Sql, strategy: string): Promise<UnreadableViews | undefined> {
-  const views = await db.rows<{ name: string; failedAt: string | null }>(
-    `SELECT o.name, JSON_EXTRACT(v.state, '$.failedAt') AS failedAt FROM kdflow_object o LEFT JOIN kdflow_view v ON v.name = o.name
-    WHERE o.strategy = ? AND o.kind = 'view' ORDER BY o.name`,
-    [strategy],
+const unreadable = (views: string[], refused: Map<string, boolean>): UnreadableViews | undefined =>
+  views.length > 0 ? { views, makerGone: views.some((name) => refused.get(name)) } : undefined;
+
+export async function findUnreadable(db: Sql, names: string[]): Promise<UnreadableViews | undefined> {
+  const refused = new Map(await findRefused(db, names));
+  return unreadable([...refused.keys()], refused);
+}
+
+/** By strategy. A view over several belongs to the first. A business view that could not be filled is among them. */
+export async function findUnreadableOf(
+  db: Sql,
+  strategies: string[],
+): Promise<Map<string, UnreadableViews | undefined>> {
+  if (strategies.length === 0) return new Map();
+  const views = await db.rows<{ strategy: string; name: string; failedAt: string | null }>(
+    `SELECT o.strategy, o.name, JSON_EXTRACT(v.state, '$.failedAt') AS failedAt
+    FROM kdflow_object o LEFT JOIN kdflow_view v ON v.name = o.name WHERE o.strategy IN (?) AND o.kind = 'view' ORDER BY o.name`,
+    [strategies],
   );
-  const found = await findUnreadable(
-    db,
-    views.map(({ name }) => name),
+  const namesOf = (some: typeof views): string[] => some.map(({ name }) => name);
+  const refused = new Map(await findRefused(db, namesOf(views)));
+  const broken = views.filter(({ name, failedAt }) => failedAt !== null || refused.has(name));
+  return new Map(
+    Array.from(
+      groupBy(broken, ({ strategy }) => strategy),
+      ([strategy, own]) => [strategy, unreadable(namesOf(own), refused)],
+    ),
   );
-  const names = views
-    .filter(({ name, failedAt }) => failedAt !== null || found?.views.includes(name))
-    .map(({ name }) => name);
-  return names.length > 0 ? { views: names, makerGone: found?.makerGone ?? false } : undefined;
 }
 
 /** The tables, views and columns that are still there, though they have left the config. */

@@ -214,19 +214,21 @@ export async function billsOfJob(
   return [...new Set(rows.map(([bill]) => String(bill)))];
 }
 
+/** A query for the next entries that `pruneJournal` may drop. */
+export function prunable(strategy: string, age: number, most: number): string {
+  const unread = `SELECT 1 FROM kdflow_close WHERE strategy = ${literal(strategy)} AND reopened_at IS NULL AND position < oldest.position`;
+  return `SELECT position, seen_at FROM (SELECT position, seen_at, action FROM ${of(strategy)} ORDER BY position LIMIT ${PRUNED_AT_ONCE}) oldest
+      WHERE action <> 'gap' AND position <= ${most} AND NOT EXISTS (${unread})
+        AND seen_at < UTC_TIMESTAMP(3) - INTERVAL ${Math.ceil(age / 1000)} SECOND`;
+}
+
 /**
  * Drops the entries that are older than `age`, up to the position `most`, and leaves a gap in place of the last. Those
  * that a closed month has yet to read stay.
  */
 export async function pruneJournal(db: Database, strategy: string, age: number, most: number): Promise<void> {
-  const unread = `SELECT 1 FROM kdflow_close WHERE strategy = ${literal(strategy)} AND reopened_at IS NULL AND position < oldest.position`;
   for (;;) {
-    const [last] = await db.arrays(
-      `SELECT position, seen_at FROM (SELECT position, seen_at, action FROM ${of(strategy)} ORDER BY position LIMIT ${PRUNED_AT_ONCE}) oldest
-      WHERE action <> 'gap' AND position <= ${most} AND NOT EXISTS (${unread})
-        AND seen_at < UTC_TIMESTAMP(3) - INTERVAL ${Math.ceil(age / 1000)} SECOND
-      ORDER BY position DESC LIMIT 1`,
-    );
+    const [last] = await db.arrays(`${prunable(strategy, age, most)} ORDER BY position DESC LIMIT 1`);
     if (!last) return;
     await db.transaction(async (tx) => {
       await tx.run(gapAt(strategy, Number(last[0]), literal(last[1]), 'missing'));

@@ -122,17 +122,21 @@ interface FollowOptions {
   isChosen?: (view: StoredView) => boolean;
   /** Also those that have only just failed. */
   retryNow?: boolean;
+  /** Runs in the transaction that looks at the views, before it does. */
+  first?: (tx: Sql) => Promise<void>;
 }
 
 /** One that cannot be filled now does not keep the others waiting, and its fault is thrown last. */
 export async function followViews(
   hub: Database,
   config: Config,
-  { signal, isChosen = () => true, retryNow }: FollowOptions = {},
+  { signal, isChosen = () => true, retryNow, first }: FollowOptions = {},
 ): Promise<void> {
-  const views = (await readStoredViews(hub, config)).filter((view) => view.kept && isChosen(view));
-  if (views.length === 0) return;
-  const facts = await readSourceFacts(hub, config);
+  const { views, facts } = await hub.transaction(async (tx) => {
+    await first?.(tx);
+    const views = (await readStoredViews(tx, config)).filter((view) => view.kept && isChosen(view));
+    return { views, facts: views.length > 0 ? await readSourceFacts(tx, config) : (new Map() as Facts) };
+  });
   const errors: unknown[] = [];
   for (const { name, kept, state } of views) {
     const isResting = !retryNow && Math.abs(Date.now() - (state.failedAt ?? 0)) < config.timing.longestRetry;

@@ -8,12 +8,12 @@ import { followIncidents, noteHubOutage, type Observed } from '../../contract/in
 import type { OwnerRecord } from '../../contract/owner.js';
 import { zoneOf } from '../../contract/times.js';
 import { summariseLetters } from '../../hub/dead-letters.js';
-import { readFacts } from '../../hub/facts.js';
+import { readFactsOfAll } from '../../hub/facts.js';
 import { queueNotice, raiseNotice, readIncidents, saveIncidents, wasQueued } from '../../hub/notices.js';
-import { readOwnerRecord } from '../../hub/owners.js';
+import { readOwnerRecords } from '../../hub/owners.js';
 import { changeTargetState } from '../../hub/target-state.js';
 import { readOwnApplied, strategyId, type AppliedStrategy } from '../../hub/strategies.js';
-import type { Database } from '../../databases/mysql/database.js';
+import type { Database, Sql } from '../../databases/mysql/database.js';
 import { lockName, withLock } from '../../databases/mysql/locks.js';
 import type { Systems } from '../../systems.js';
 import type { HubOutage } from './hub-outage.js';
@@ -25,21 +25,40 @@ export interface Judged {
   problems: Problem[];
 }
 
-export function raiseNotices(
+async function judgeAll(db: Sql, config: Config): Promise<Judged[]> {
+  const all = (await readOwnApplied(db, config)).filter(({ retired, upgraded }) => !retired && upgraded);
+  const [records, allFacts] = [await readOwnerRecords(db, all), await readFactsOfAll(db, config, all)];
+  return all.map((applied, place) => {
+    const [record, facts] = [records[place]!, allFacts[place]!];
+    return { applied, record, facts, problems: judgeHealth(record, facts, Date.now()) };
+  });
+}
+
+async function hasNews(db: Sql, config: Config, judged: Judged[]): Promise<boolean> {
+  if (judged.some(hasNewLetters)) return true;
+  const stored = await readIncidents(db, config.temporal.taskQueue);
+  const { incidents, told } = followIncidents(stored, judged.map(observe), Date.now());
+  if (told.length > 0 || JSON.stringify(incidents) !== JSON.stringify(stored)) return true;
+  return (await dueSummary(db, config, Date.now())) !== undefined;
+}
+
+export async function raiseNotices(
   { config, hub }: Pick<Systems, 'config' | 'hub'>,
   outage?: HubOutage,
   signal?: AbortSignal,
 ): Promise<Judged[]> {
-  async function round(): Promise<Judged[]> {
-    const judged: Judged[] = [];
-    for (const applied of await readOwnApplied(hub, config)) {
-      if (applied.retired || !applied.upgraded) continue;
-      const [record, facts] = [await readOwnerRecord(hub, applied), await readFacts(hub, config, applied)];
-      judged.push({ applied, record, facts, problems: judgeHealth(record, facts, Date.now()) });
-    }
+  // Most rounds have nothing to raise, and need no turn to find that out.
+  const seen = await hub.transaction(async (tx) => {
+    const judged = await judgeAll(tx, config);
     // Before `apply`, or an upgrade's, the tables for the rest are not there.
+    return { judged, isNews: judged.length > 0 && (await hasNews(tx, config, judged)) };
+  });
+  if (!seen.isNews && !(seen.judged.length > 0 && (await outage?.ended()))) return seen.judged;
+
+  async function round(): Promise<Judged[]> {
+    const judged = await hub.transaction((tx) => judgeAll(tx, config));
     if (judged.length === 0) return judged;
-    for (const one of judged) await raiseNewLetters(hub, one);
+    for (const one of judged.filter(hasNewLetters)) await raiseNewLetters(hub, one);
     await raiseIncidents(hub, config, judged, outage);
     await raiseSummary(hub, config, judged, Date.now());
     return judged;
@@ -47,10 +66,13 @@ export function raiseNotices(
   return withLock(hub, lockName(hub, config.temporal.taskQueue, 'raise notices'), round, signal);
 }
 
-async function raiseNewLetters(hub: Database, { applied, record }: Judged): Promise<void> {
-  const { id, definition, targetState } = applied;
+/** They are told of once their job has ended, or has stopped for a while. */
+function hasNewLetters({ applied: { targetState }, record }: Judged): boolean {
   const goesOn = record.jobs.some((job) => job.id === targetState.untold?.job && !job.retrying && !record.paused);
-  if (!targetState.untold || goesOn) return;
+  return Boolean(targetState.untold) && !goesOn;
+}
+
+async function raiseNewLetters(hub: Database, { applied: { id, definition } }: Judged): Promise<void> {
   await hub.transaction(async (tx) => {
     const { untold } = await changeTargetState(tx, id, () => undefined);
     if (untold)
@@ -88,13 +110,19 @@ const observe = ({ applied: { definition }, record, facts, problems }: Judged): 
   retrying: !record.paused && record.jobs.some(({ retrying, held }) => retrying?.attempts && !held),
 });
 
-/** Daily, so that silence means that no worker is running. One that none was there to send is sent later that day. */
-async function raiseSummary(hub: Database, config: Config, all: Judged[], now: number): Promise<void> {
-  const { taskQueue } = config.temporal;
+/** The key of today's summary, if that is still to be raised. One that no worker was there to send is sent later that day. */
+async function dueSummary(db: Sql, config: Config, now: number): Promise<string | undefined> {
   const time = DateTime.fromMillis(now, { zone: zoneOf(config) });
   const once = `summary of ${time.toISODate()}`;
-  if (time.hour * 60 + time.minute < (config.webhook?.summaryAt ?? Infinity)) return;
-  if (await wasQueued(hub, taskQueue, once)) return;
+  if (time.hour * 60 + time.minute < (config.webhook?.summaryAt ?? Infinity)) return undefined;
+  return (await wasQueued(db, config.temporal.taskQueue, once)) ? undefined : once;
+}
+
+/** Daily, so that silence means that no worker is running. */
+async function raiseSummary(hub: Database, config: Config, all: Judged[], now: number): Promise<void> {
+  const { taskQueue } = config.temporal;
+  const once = await dueSummary(hub, config, now);
+  if (!once) return;
 
   const namesOf = (some: Judged[]): string[] => some.map(({ record }) => record.strategy);
   const runs = await hub.rows<{ outcome: string; counts: string; jobs: string }>(

@@ -23,6 +23,10 @@ const WITH_CLOSE = 'kdflow_late_change c JOIN kdflow_close m ON m.id = c.close_i
 const BY_BILL = 'kdflow_late_change FORCE INDEX (close_id_2)';
 const WITH_WAITING = 'kdflow_close m STRAIGHT_JOIN kdflow_late_change c FORCE INDEX (waiting) ON c.close_id = m.id';
 const WAITING = 'm.reopened_at IS NULL AND c.acknowledged_at IS NULL AND c.minor IS NULL';
+const waitingOf = (strategy: string): string =>
+  `${WITH_WAITING} WHERE m.strategy = ${literal(strategy)} AND ${WAITING}`;
+/** A query that gives a row for each change that nobody has acknowledged. */
+export const waitingChangesOf = (strategy: string): string => `SELECT 1 FROM ${waitingOf(strategy)}`;
 const ofMonth = (strategy: string, month: string): string =>
   `m.strategy = ${literal(strategy)} AND m.month = ${literal(month)}`;
 
@@ -236,7 +240,7 @@ export async function summariseLateChanges(
   db: Sql,
   strategy: string,
 ): Promise<{ month: string; changes: number; examples: string[] }[]> {
-  const waiting = `${WITH_WAITING} WHERE m.strategy = ${literal(strategy)} AND ${WAITING}`;
+  const waiting = waitingOf(strategy);
   const months = [];
   for (const [month, changes] of await db.arrays(`SELECT m.month, COUNT(*) FROM ${waiting} GROUP BY 1 ORDER BY 1`)) {
     const first = await db.rows<{ bill: string; number: string | null; line: string | null }>(
