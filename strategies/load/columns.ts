@@ -1,6 +1,7 @@
 import type { CodeMap, Column, ColumnType, Lookup, Strategy } from '../model.js';
 import { sameName, suggest, under, type Report } from '../problems.js';
 import type { ColumnSettings } from '../schema/shared-keys.js';
+import { LIMITS, USE_A_LOOKUP } from './limits.js';
 
 /** What a column may refer to. An entry without a value is declared, but has problems of its own. */
 export interface References {
@@ -61,10 +62,12 @@ export function buildColumns(
   report: Report,
 ): Column[] {
   const columns: Column[] = [];
+  const names = new Set<string>();
   for (const [name, settings] of written) {
-    if (columns.some((column) => sameName(column.name, name))) {
+    if (names.has(name.toLowerCase())) {
       report([name], 'Another column has this name, and MySQL ignores letter case. Rename one.');
     }
+    names.add(name.toLowerCase());
     const role = settings.lookup || settings.codeMap ? undefined : stored.find((s) => s.field === settings.from)?.role;
     const type = settings.type ?? (role && TYPES_OF_ROLE[role][0]);
     columns.push(buildColumn(name, { ...settings, type }, references, under(report, name)));
@@ -83,6 +86,14 @@ export function buildColumns(
       report([name], `The ${role} ${field} must be stored as it is. Add a column for it with no lookup or codeMap.`);
     }
     columns.push(buildColumn(name, { from: field, type: types[0] }, references, report));
+  }
+  let codes = 0;
+  const isPastLimit = ({ codeMap }: Column): boolean =>
+    (codes += Object.keys(codeMap?.codes ?? {}).length) > LIMITS.codes;
+  const past = columns.find(isPastLimit);
+  if (past) {
+    const counts = `${codes.toLocaleString('en')} codes, and the limit is ${LIMITS.codes.toLocaleString('en')}`;
+    report([past.name, 'codeMap'], `With this one, the strategy's code maps have ${counts}. ${USE_A_LOOKUP}`);
   }
   return columns;
 }

@@ -10,10 +10,12 @@ import {
   visit,
   type Document,
   type ErrorCode,
+  type Pair,
   type Scalar,
 } from 'yaml';
 import { ConfigError } from '../config-error.js';
-import { sameName, type Path } from '../problems.js';
+import type { Path } from '../problems.js';
+import { LIMITS, USE_A_LOOKUP } from './limits.js';
 
 export interface YamlFile {
   value: unknown;
@@ -29,7 +31,6 @@ const showBraces = (text: string): string => text.replaceAll('\uFDD0', '{').repl
 // The parser's own messages quote the source, which may be a password.
 const QUOTE_IT = `Put a value in 'single quotes' if it starts with one of * @ & ! % | > [ { or holds ": ", as a cron line or a password may.`;
 const SYNTAX_ADVICE: Partial<Record<ErrorCode, string>> = {
-  DUPLICATE_KEY: 'This key is given twice. Remove one.',
   BAD_DQ_ESCAPE: `A backslash is an escape inside double quotes. Use 'single quotes'.`,
   MISSING_CHAR: 'A closing quote, bracket or comma is missing, or the ": " after a key.',
   MULTIPLE_DOCS: 'A second document starts here. Remove the --- line.',
@@ -56,9 +57,14 @@ export function readText(file: string): string {
 
 /** With `written`, that text is taken for the file's. */
 export function readYaml(file: string, written: string = readText(file)): YamlFile {
+  if (Buffer.byteLength(written) > LIMITS.megabytes * 1e6)
+    throw new ConfigError(`${file}: This file is over the limit of ${LIMITS.megabytes} MB. ${USE_A_LOOKUP}`);
   const text = written.replace(BRACED, hideBraces);
   const lineCounter = new LineCounter();
-  const document = parseDocument(text, { lineCounter, merge: true, stringKeys: true, prettyErrors: false });
+  // The parser would hold each key against all those before it, and search the whole document for each alias.
+  const options = { lineCounter, merge: true, stringKeys: true, prettyErrors: false, uniqueKeys: false };
+  const document = parseDocument(text, options);
+  const anchors = new Set<string | undefined>();
   const lineAt = (offset: number): number => Math.max(1, lineCounter.linePos(offset).line);
 
   const faults = new Map<number, string>();
@@ -67,9 +73,20 @@ export function readYaml(file: string, written: string = readText(file)): YamlFi
   };
   visit(document, {
     Alias: (_, alias) => {
-      if (!alias.resolve(document)) fault(alias.range?.[0] ?? 0, QUOTE_IT);
+      if (!anchors.has(alias.source)) fault(alias.range?.[0] ?? 0, QUOTE_IT);
+    },
+    Seq: (_, { anchor }) => void anchors.add(anchor),
+    Map: (_, { anchor, items }) => {
+      anchors.add(anchor);
+      const keys = new Set<unknown>();
+      for (const { key } of items) {
+        if (!isScalar(key)) continue;
+        if (keys.has(key.value)) fault(key.range?.[0] ?? 0, 'This key is given twice. Remove one.');
+        keys.add(key.value);
+      }
     },
     Scalar: (_, scalar, parents) => {
+      anchors.add(scalar.anchor);
       const inRequestData = parents.some((node) => isPair(node) && isScalar(node.key) && node.key.value === 'data');
       scalar.value = asTyped(scalar, inRequestData);
     },
@@ -99,13 +116,22 @@ function asTyped({ value, source = '' }: Scalar, inRequestData: boolean): unknow
 }
 
 function toPlain(document: Document, file: string): unknown {
+  // No file that is written out in full has more.
+  let room = LIMITS.megabytes * 1e6;
+  function counted(_: string, value: unknown): unknown {
+    if (--room < 0) throw new RangeError('Too many values');
+    return value;
+  }
   try {
     // The round trip through JSON refuses an alias that contains itself.
-    return JSON.parse(JSON.stringify(document.toJS()));
+    return JSON.parse(JSON.stringify(document.toJS({ maxAliasCount: LIMITS.strategies }), counted));
   } catch {
     throw new ConfigError(`${file}: An alias (*name) or a merge (<<) cannot be expanded. Write its keys out in full.`);
   }
 }
+
+/** As written, and in lower case. Every key of a long map may have a problem. */
+const pairsByKey = new WeakMap<object, Map<string, Pair>>();
 
 function offsetOf(node: unknown, [key, ...rest]: Path): number | undefined {
   if (isSeq(node) && typeof key === 'number') {
@@ -113,7 +139,13 @@ function offsetOf(node: unknown, [key, ...rest]: Path): number | undefined {
     return isNode(item) ? (offsetOf(item, rest) ?? item.range?.[0]) : undefined;
   }
   if (!isMap(node) || typeof key !== 'string') return undefined;
-  const pair =
-    node.items.find((item) => String(item.key) === key) ?? node.items.find((item) => sameName(String(item.key), key));
+  if (!pairsByKey.has(node)) {
+    const named = node.items.map((item): [string, Pair] => [String(item.key), item]).reverse();
+    pairsByKey.set(
+      node,
+      new Map([...named.map(([name, item]): [string, Pair] => [name.toLowerCase(), item]), ...named]),
+    );
+  }
+  const pair = pairsByKey.get(node)!.get(key) ?? pairsByKey.get(node)!.get(key.toLowerCase());
   return isNode(pair?.key) ? (offsetOf(pair.value, rest) ?? pair.key.range?.[0]) : undefined;
 }

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { mergeWithBuiltIn } from '../built-ins.js';
 import type { Config, Connection, Mirror, Strategy } from '../model.js';
-import { isMapping, sameName, suggest, under, type Path, type Report } from '../problems.js';
+import { isMapping, suggest, under, type Path, type Report } from '../problems.js';
 import { placeholdersIn } from '../report-model.js';
 import { createTimetable, planSchedules, type Timetable } from '../schedules.js';
 import { strategySchemas, type PushSettings } from '../schema/strategy-schema.js';
@@ -11,6 +11,7 @@ import { expandGroups, groupViews, inDataCentre, resolveName } from './data-cent
 import { buildMirror } from './mirror.js';
 import { checkOwnership } from './ownership.js';
 import { buildPush } from './push.js';
+import { LIMITS } from './limits.js';
 import { validate, withoutNulls } from './validate.js';
 import { buildSteps } from './writeback.js';
 
@@ -30,7 +31,9 @@ export function loadStrategies(
   report: Report,
 ): Pick<Config, 'strategies' | 'joinedViews'> {
   const entries = expandGroups(written, report);
+  if (!isWithin(entries.size, 'strategies', report)) return { strategies: {}, joinedViews: [] };
   const names = [...entries.keys()];
+  const firstSpelled = new Map(names.toReversed().map((name) => [name.toLowerCase(), name]));
   const strategies = new Map<string, Strategy | undefined>();
   const timetable = createTimetable();
 
@@ -41,7 +44,7 @@ export function loadStrategies(
     const { written: own, member } = entries.get(name)!;
     const here = under(report, member?.group ?? name);
     validate(idPart, name, (path, message) => here(path, `This name cannot be used. ${message}`));
-    const twin = names.find((other) => sameName(other, name));
+    const twin = firstSpelled.get(name.toLowerCase());
     if (twin !== name) here([], `This name differs from ${twin} only in letter case. Rename one.`);
     const given = readSettings(own, connections, here);
     if (!given) return;
@@ -76,9 +79,15 @@ export function loadStrategies(
   return { strategies: Object.fromEntries(loaded.map((strategy) => [strategy.name, strategy])), joinedViews };
 }
 
+function isWithin(count: number, what: 'strategies' | 'columns', report: Report): boolean {
+  const [given, most] = [count, LIMITS[what]].map((number) => number.toLocaleString('en'));
+  if (count > LIMITS[what]) report([], `There are ${given} ${what}, and the limit is ${most}. Split them up.`);
+  return count <= LIMITS[what];
+}
+
 function notNamedIn(written: unknown, { columns }: Mirror): string[] {
-  const named = Object.keys((isMapping(written) && written.columns) || {});
-  return columns.map(({ name }) => name).filter((name) => !named.some((other) => sameName(other, name)));
+  const named = new Set(Object.keys((isMapping(written) && written.columns) || {}).map((name) => name.toLowerCase()));
+  return columns.map(({ name }) => name).filter((name) => !named.has(name.toLowerCase()));
 }
 
 /** With each group that it waits for or looks in replaced by the members that are meant. */
@@ -103,6 +112,8 @@ function readSettings(written: unknown, connections: Connections, report: Report
   const own = validate(head, written, report);
   if (!own) return undefined;
   const merged = mergeWithBuiltIn(own.use, own, report);
+  const columns = Object.values(isMapping(merged.columns) ? merged.columns : {}).filter((column) => column !== null);
+  if (!isWithin(columns.length, 'columns', under(report, 'columns'))) return undefined;
   const schema = schemaOf(merged, connections);
   // null unsets a key, but a billNumber of null says that the form has none.
   const unsettable = Object.keys(schema.shape).filter((key) => key !== 'billNumber');

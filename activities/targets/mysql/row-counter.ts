@@ -7,6 +7,7 @@ import type { State } from '../../sources/source.js';
 import { addRows, tableCounter } from '../row-counter.js';
 import type { RowCounter, Target } from '../target.js';
 import { storedCode, type LaidColumn, type Layout } from './layout.js';
+import { groupBy } from '../../runtime/collections.js';
 import type { MappedBill } from './map-page.js';
 import { keyLiteral } from './table.js';
 import { toValue, Unfit } from './values.js';
@@ -17,12 +18,15 @@ interface Page {
 
 /** Through a code map, one stored value can stand for several of Kingdee's codes. */
 function statesOf(column: LaidColumn): (stored: Stored | undefined) => State | undefined {
-  const listed = Object.keys(column.codeMap?.codes ?? {});
+  let listed: Map<unknown, string[]> | undefined;
   const states = new Map<Stored | undefined, State | undefined>();
   function stateOf(stored: Stored | undefined): State | undefined {
     const value = toValue(stored?.toString() ?? null, column.type);
     if (value === null || value instanceof Unfit) return undefined;
-    const codes = [...new Set([...listed, value])].filter((code) => storedCode(column, code) === value);
+    listed ??= groupBy(Object.keys(column.codeMap?.codes ?? {}), (code) => storedCode(column, code));
+    const codes = [...new Set([...(listed.get(value) ?? []), value])].filter(
+      (code) => storedCode(column, code) === value,
+    );
     return codes.length > 0 ? { field: column.from, value, codes } : undefined;
   }
   return (stored) => (states.has(stored) ? states : states.set(stored, stateOf(stored))).get(stored);

@@ -53,8 +53,18 @@ function filterOf({ source }: Mirror): string[] {
   return each.codes ? [isOneOf(ENTITY_FIELDS[each.of].code, each.codes)] : [];
 }
 
+type Counted = { from: string; reads: string[]; unstored: string[] };
+
+/** Each view asks, and so does each later mirror of the same form. */
+const countedBefore = new WeakMap<Mirror, Record<string, Counted>>();
+
+function countedRows(mirror: Mirror, name: string): Counted {
+  if (!countedBefore.has(mirror)) countedBefore.set(mirror, {});
+  return (countedBefore.get(mirror)![name] ??= findCountedRows(mirror, name));
+}
+
 /** The mirror's view of what counts, or else the built-in's condition, put in the mirror's own columns. */
-function countedRows(mirror: Mirror, name: string): { from: string; reads: string[]; unstored: string[] } {
+function findCountedRows(mirror: Mirror, name: string): Counted {
   const view = Object.keys(mirror.views).find((other) => sameName(other, countedView(mirror)));
   if (view) return { from: quoted(view), reads: fieldsBehind(mirror, wordsOf(mirror.views[view]!)), unstored: [] };
   const { columns, views, waive = [] } = keysOf(name);
