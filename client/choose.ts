@@ -1,6 +1,6 @@
 // Which strategies a command is for: some names, a group's name for all its data centres, or --all.
 import type { Command } from 'commander';
-import { findStrategy } from '../activities/owner/requests.js';
+import { findStrategy } from '../activities/owner/find-strategy.js';
 import { Fault } from '../activities/runtime/fault.js';
 import type { Config, Strategy } from '../strategies/model.js';
 import { sameName } from '../strategies/problems.js';

@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { parseWhen } from '../../strategies/dates.js';
 import type { Config, Strategy } from '../../strategies/model.js';
-import { isMapping, sameName } from '../../strategies/problems.js';
+import { isMapping } from '../../strategies/problems.js';
 import { ofRequests } from '../contract/catalogue/refusals.js';
 import type { JobKind, JobRequest } from '../contract/jobs.js';
 import type { Window } from '../contract/ranges.js';
@@ -11,6 +11,9 @@ import { requireUndoable } from '../journal/undo/index.js';
 import { refusal } from '../runtime/fault.js';
 import { kingdeeOf } from '../systems.js';
 import { readGrouping, readMonth, requireDated, requireProvable, windowOfMonth } from '../months/jobs/input.js';
+import { findStrategy } from './find-strategy.js';
+
+export { findStrategy };
 
 const MOST_BILLS = 10_000;
 
@@ -110,22 +113,6 @@ export function readAcceptance(name: string, input: unknown): Acceptance {
     throw refusal(ofRequests.whatToAccept);
   }
   return chosen;
-}
-
-export function findStrategy({ strategies }: Config, name: unknown): Strategy {
-  const names = Object.keys(strategies);
-  const typed = typeof name === 'string' ? name.trim() : undefined;
-  const isTyped = (known?: string): boolean => Boolean(known && typed && sameName(known, typed));
-  // No two names differ only in letter case.
-  const found = names.find(isTyped);
-  if (found) return strategies[found]!;
-  const members = names.filter((name) => isTyped(strategies[name]!.group));
-  if (members.length > 0) throw refusal(ofRequests.group(typed!, members));
-  const renamed = Object.values(strategies).find(({ renamedFrom }) => typed && renamedFrom === typed);
-  if (renamed) throw refusal(ofRequests.renamed(typed!, renamed.name));
-  const problem =
-    typed === undefined ? ofRequests.unnamedStrategy(names[0] ?? 'transfer-out') : ofRequests.noStrategy(typed);
-  throw refusal(problem, `The strategies are: ${names.join(', ') || 'none'}.`);
 }
 
 function readOptions(config: Config, strategy: Strategy, kind: JobKind, input: object): TypedRequest {

@@ -1,6 +1,5 @@
 // Tells people about a strategy, in plain JSON or as a chat robot's text message.
 import { createHmac } from 'node:crypto';
-import axios, { isAxiosError } from 'axios';
 import { isLoopback } from '../../strategies/cleartext.js';
 import type { Config, Webhook } from '../../strategies/model.js';
 import type { Notice } from '../contract/notices.js';
@@ -16,6 +15,8 @@ export async function sendNotice(config: Voice & Pick<Config, 'webhook'>, notice
   const { webhook } = config;
   if (!webhook) return;
   const { body, params } = requestFor(webhook, config, notice);
+  // It is slow to import, and most commands that know of notices send none.
+  const { default: axios, isAxiosError } = await import('axios');
   const reply = await axios
     .post<{ errcode?: number; code?: number } | undefined>(webhook.url, body, {
       params,

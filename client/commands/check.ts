@@ -1,7 +1,6 @@
 import { Option } from 'commander';
-import { checkConfig, type Section as ConfigSection } from '../../activities/admin/check/index.js';
+import type { Section as ConfigSection } from '../../activities/admin/check/index.js';
 import { checkOffline } from '../../activities/admin/check/offline.js';
-import { withLocalSystems } from '../../activities/admin/local-systems.js';
 import { checkWebhook } from '../../activities/admin/notices/webhook.js';
 import { plural } from '../../activities/contract/words.js';
 import { groupBy } from '../../activities/runtime/collections.js';
@@ -66,31 +65,43 @@ async function check(invocation: Invocation, typed: string[], options: Options):
   const isBrief = strategies.length > MOST_IN_FULL && !verbose;
   const display = progressDisplay(terminal);
   const sections: Section[] = [];
-  await withLocalSystems(config, async (systems) => {
-    const chosen = choice.all ? undefined : strategies;
-    for await (const section of offline ? checkOffline(config, chosen) : checkConfig(systems, chosen)) {
-      const { kind, name, findings } = section;
-      sections.push(section);
-      if (json) continue;
-      const checked = sections.filter((one) => one.kind === 'strategy');
-      if (!isBrief || kind !== 'strategy') terminal.print(describeFindings(`${HEADINGS[kind]} ${name}`, findings));
-      else if (checked.length < strategies.length)
-        display.show(
-          'check',
-          `Checked ${checked.length} of ${strategies.length} strategies`,
-          checked.length / strategies.length,
-        );
-      else {
-        display.stop();
-        terminal.print(sumUp(checked, offline).join('\n'));
-      }
+  const chosen = choice.all ? undefined : strategies;
+
+  function show(section: Section): void {
+    const { kind, name, findings } = section;
+    sections.push(section);
+    if (json) return;
+    const checked = sections.filter((one) => one.kind === 'strategy');
+    if (!isBrief || kind !== 'strategy') terminal.print(describeFindings(`${HEADINGS[kind]} ${name}`, findings));
+    else if (checked.length < strategies.length)
+      display.show(
+        'check',
+        `Checked ${checked.length} of ${strategies.length} strategies`,
+        checked.length / strategies.length,
+      );
+    else {
+      display.stop();
+      terminal.print(sumUp(checked, offline).join('\n'));
     }
-    if (sendTest || (config.webhook && choice.all && !offline)) {
-      const findings = [await checkWebhook(systems.hub, config, sendTest)];
-      sections.push({ kind: 'webhook', name: 'the webhook', findings });
-      if (!json) terminal.print(describeFindings(`${HEADINGS.webhook} the webhook`, findings));
-    }
-  }).finally(() => display.stop());
+  }
+
+  /** The servers' clients are slow to import. */
+  async function checkOnline(): Promise<void> {
+    const { checkConfig } = await import('../../activities/admin/check/index.js');
+    const { withLocalSystems } = await import('../../activities/admin/local-systems.js');
+    await withLocalSystems(config, async (systems) => {
+      for await (const section of checkConfig(systems, chosen)) show(section);
+      if (sendTest || (config.webhook && choice.all))
+        show({ kind: 'webhook', name: 'the webhook', findings: [await checkWebhook(systems.hub, config, sendTest)] });
+    });
+  }
+
+  try {
+    if (offline) for (const section of checkOffline(config, chosen)) show(section);
+    else await checkOnline();
+  } finally {
+    display.stop();
+  }
 
   const count = (wanted: Finding['level']): number =>
     sections.flatMap(({ findings }) => findings).filter(({ level }) => level === wanted).length;

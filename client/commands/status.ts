@@ -1,4 +1,3 @@
-import { gatherOverview } from '../../activities/admin/overview.js';
 import { chooseStrategies, takingStrategies } from '../choose.js';
 import { examples, EXIT, type Commands } from '../invocation.js';
 import { statusReport } from '../status/report.js';
@@ -13,6 +12,8 @@ export const statusCommand: Commands = (program, invocation) => {
       const config = invocation.config();
       const { strategies, only } = chooseStrategies(config, typed, { all: all || typed.length === 0 });
       const exact = only !== undefined;
+      // It brings Temporal's client, which the help and a mistake in the config need not wait for.
+      const { gatherOverview } = await import('../../activities/admin/overview.js');
       const overview = await gatherOverview(config, invocation.hub(), invocation.temporal(), strategies, { exact });
       if (check && !overview.healthy) invocation.exitCode = EXIT.failed;
       if (json) invocation.terminal.json(overview);

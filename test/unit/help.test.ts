@@ -1,9 +1,14 @@
-import { readFileSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { PassThrough } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import stringWidth from 'string-width';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { runCommand } from '../../client/program.js';
+import { MAIN } from '../support/processes.js';
+import { withStrategies } from './config-files.js';
 
 async function printedBy(...args: string[]) {
   const stdout = new PassThrough();
@@ -40,4 +45,28 @@ test('every --help fits 80 columns', async () => {
     .match(/(?<=^ {2})(?!help)[a-z-]+/gm)!;
   const pages = [top, ...(await Promise.all(commands.map((command) => printedBy(command, '--help'))))];
   expect(pages.flatMap((page) => page.split('\n')).filter((line) => stringWidth(line) > 80)).toEqual([]);
+});
+
+test('kdflow help COMMAND is the same as its --help', async () => {
+  expect(await printedBy('help', 'sync')).toBe(await printedBy('sync', '--help'));
+  expect(await printedBy('help')).toBe(await printedBy('--help'));
+});
+
+/** The files that the built command loads, as V8 lists them. */
+function modulesOf(command: string) {
+  const cwd = mkdtempSync(join(tmpdir(), 'kdflow-help-'));
+  onTestFinished(() => rmSync(cwd, { recursive: true }));
+  writeFileSync(join(cwd, 'kdflow.yaml'), withStrategies('s: { use: transfer-out, from: erp }'));
+  execFileSync(process.execPath, [MAIN, ...command.split(' ')], { cwd, env: { NODE_V8_COVERAGE: 'loaded' } });
+  const { result } = JSON.parse(readFileSync(join(cwd, 'loaded', readdirSync(join(cwd, 'loaded'))[0]), 'utf8'));
+  return result.map(({ url }) => url).filter((url) => url.startsWith('file:'));
+}
+
+test.each([
+  ['status --help', 440],
+  ['check --offline', 520],
+])("kdflow %s loads at most %i modules, and none of Temporal's", (command, most) => {
+  const modules = modulesOf(command);
+  expect(modules.length).toBeLessThanOrEqual(most);
+  expect(modules.filter((url) => url.includes('@temporalio'))).toEqual([]);
 });

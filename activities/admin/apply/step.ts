@@ -10,6 +10,9 @@ export interface Problem {
   message: string;
 }
 
+/** Stands in the place of a strategy, in a business view's problem. No strategy can have this name. */
+export const VIEWS = 'business views';
+
 /** Few enough for Temporal Cloud's limit on schedule calls, and for the hub's connections. */
 const AT_ONCE = 8;
 

@@ -24,7 +24,7 @@ import {
   wantedBusinessViews,
 } from './business-views.js';
 import type { Hub } from './hub.js';
-import type { ApplyStep, Problem } from './step.js';
+import { VIEWS, type ApplyStep, type Problem } from './step.js';
 import { namesOf, type PlannedTable } from './tables.js';
 
 interface View extends JoinedView {
@@ -33,9 +33,6 @@ interface View extends JoinedView {
   isJoined?: boolean;
   business?: BusinessView;
 }
-
-/** Stands in the place of a strategy, in a business view's problem. No strategy can have this name. */
-export const VIEWS = 'business views';
 
 interface ViewsPlan {
   steps: ApplyStep[];

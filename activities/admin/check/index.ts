@@ -1,10 +1,9 @@
 // What `kdflow check` tries: each connection, then each strategy, then the hub's tables. Nothing is changed.
 import PQueue from 'p-queue';
 import type { Strategy } from '../../../strategies/model.js';
-import { nextRuns } from '../../../strategies/next-runs.js';
 import { lineFor } from '../../contract/catalogue/problems.js';
 import { status } from '../../contract/catalogue/status.js';
-import { showTime, zoneOf } from '../../contract/times.js';
+import { zoneOf } from '../../contract/times.js';
 import { HUB_VIEWS } from '../../hub/migrations.js';
 import { followsMirror } from '../../hub/strategies.js';
 import { findFrozen, findUnreadable } from '../../hub/views.js';
@@ -22,6 +21,7 @@ import { repeatsIn, type ApplyStep } from '../apply/step.js';
 import { checkConnection } from './connections.js';
 import { dailyCost, describeCost, judgeCost, sumOfCosts, type Cost, type Known } from './cost.js';
 import { checkPrivileges } from './privileges.js';
+import { describeSchedules } from './schedules.js';
 import { checkViews } from './views.js';
 
 export interface Section {
@@ -136,15 +136,6 @@ async function* checkStrategy(checking: Checking, strategy: Strategy): Findings 
     source,
     checkCost: (rows = 0) => checkCost(checking, typed, { absentFields: source.absentFields, rows }),
   });
-}
-
-export function describeSchedules({ schedules }: Strategy, zone: string): Finding {
-  if (schedules.length === 0) return ok('It has no schedule, and runs only when asked.');
-  const next = schedules.map((schedule) => {
-    const times = nextRuns(schedule, schedule.job === 'sync' ? 2 : 1);
-    return `${schedule.name} at ${times.map((time) => showTime(time, zone).replace(/:00$/, '')).join(' and ')}`;
-  });
-  return ok(`Next scheduled (${zone}): ${next.join('; ')}.`);
 }
 
 const privilegesOf = ({ needs, sql }: ApplyStep): string[] => needs ?? privilegesFor(sql);

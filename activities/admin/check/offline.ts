@@ -5,7 +5,8 @@ import { zoneOf } from '../../contract/times.js';
 import { problem } from '../../runtime/findings.js';
 import { mergingKeys } from '../../targets/mysql/table-plan.js';
 import { judgeView } from '../../views/lacks.js';
-import { describeSchedules, type Section } from './index.js';
+import type { Section } from './index.js';
+import { describeSchedules } from './schedules.js';
 import { viewFindings, type CheckedView } from './views.js';
 
 export function* checkOffline(config: Config, only?: Strategy[]): Generator<Section> {

@@ -6,7 +6,7 @@ import { notice, ok, problem, type Finding, type Findings } from '../../runtime/
 import { describeViews, type DescribedView } from '../../views/dictionary.js';
 import { adviceFor } from '../../views/advice.js';
 import type { HubPlan } from '../apply/index.js';
-import { VIEWS } from '../apply/views.js';
+import { VIEWS } from '../apply/step.js';
 
 export type CheckedView = Pick<DescribedView, 'name' | 'state' | 'strategies' | 'lacks' | 'emptyColumns'>;
 
