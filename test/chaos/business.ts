@@ -79,7 +79,10 @@ export function startBusiness({ galaxy, receiveTransfers }, random) {
         const description = `新描述 ${++described}`;
         galaxy.form('BD_MATERIAL').edit(id, { FDescription: description });
         note('edit', 'BD_MATERIAL', id);
-        return { id, description, number: galaxy.form('BD_MATERIAL').bill(id).number };
+        // Another edit may replace it before a sync has read it.
+        const now = () => galaxy.rows('BD_MATERIAL', ['FMATERIALID', 'FDescription'], (row) => row.FMATERIALID === id);
+        const isNew = (held: string) => held === description || held === now()[0].FDescription;
+        return { id, isNew, number: galaxy.form('BD_MATERIAL').bill(id).number };
       }),
     /** The bills edited with no date, and when. Each differs until it changes again, or the run ends. */
     silentEdits: new Map<string, number>(),

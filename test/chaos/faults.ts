@@ -244,7 +244,8 @@ export const FAULTS = {
       await until('its message', () => failed > 0);
       const later = [...others, ...business.editPushed(5, 10)];
       await start('sync', 'materials');
-      const hasArrived = ({ description }) => wms.bills().some(({ header }) => header.description === description);
+      const hasArrived = ({ id, isNew }) =>
+        wms.bills().some((bill) => bill.id === id && isNew(bill.header.description));
       await until('the other bills', () => later.every(hasArrived));
       const namesIt = ({ message }) => message.includes(poison.number);
       await until('the status', async () => (await problemsOf('materials-to-wms')).some(namesIt));
