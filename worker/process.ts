@@ -70,7 +70,9 @@ export async function workerService(first: Config, logger: Logger): Promise<Serv
 
 async function installRuntime(config: Config, logger: Logger): Promise<void> {
   // On a large machine, V8 lets the heap grow to four times what is in use before it collects.
-  setFlagsFromString('--heap-growing-percent=60');
+  setFlagsFromString('--heap-growing-percent=35');
+  // This holds only for threads that start later. Workflows make little garbage, and theirs would take 30 MB each.
+  setFlagsFromString('--max-semi-space-size=1');
   const prometheus = config.metrics && {
     bindAddress: await addressOf(config.metrics.listen),
     countersTotalSuffix: true,

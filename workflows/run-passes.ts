@@ -43,7 +43,7 @@ export interface Host {
 class Suspended extends Error {}
 
 /** In full batches. One takes several times the memory once it is mapped, so the others wait as they were fetched. */
-const BATCHES_MAPPED_AT_ONCE = 3;
+const BATCHES_MAPPED_AT_ONCE = 2;
 /** The largest first batch, as a share of a full one. Larger ones would be cut off by time, and so end together. */
 const FIRST_BATCHES = 0.75;
 
@@ -148,23 +148,22 @@ async function scanRanges(pass: PassInput, checkpoint: Checkpoint, scan: ScanPro
   const noteFailure = (error: unknown): false => (failures.push(error), false);
   let timedAt = Date.now();
   // Batches are held in memory, so when Kingdee is faster than the target, fetches wait.
-  const room = limitTo((scan.ranges.length + 1) * scan.batchRows);
+  const room = limitTo(Math.max(scan.ranges.length, BATCHES_MAPPED_AT_ONCE + 1) * scan.batchRows);
   const writers = limitTo(BATCHES_MAPPED_AT_ONCE * scan.batchRows);
 
   /** Each fetch overlaps the map and write of the batch before it. */
   async function scanRange(range: Range, index: number): Promise<void> {
     let { after, rows: read = 0, done } = range;
     let committed = Promise.resolve(true);
-    let isTargetSlower = false;
     while (!done) {
       const from = after === undefined ? 'from the start' : `after key ${encodeURIComponent(after)}`;
-      const portion = { after, upTo: range.upTo, rows: batchSize(scan, index, read, isTargetSlower) };
-      const free = await room(portion.rows);
+      const portion = { after, upTo: range.upTo, rows: batchSize(scan, index, read), mostRows: scan.batchRows };
+      const free = await room(portion.mostRows);
       const ask = (input: PassInput) =>
         host.activities(`${title}: fetch ${from}`).fetchBatch(input, scan.window, portion);
       const fetch = () => (pass.write ? ask(pass) : counted(host, pass, `range ${index}`, ask));
       const fetched = failures.length === 0 && !host.shouldStop() && (await fetch().catch(noteFailure));
-      isTargetSlower = (range.rows ?? 0) < read;
+      if (fetched) free(fetched.rows);
       if (!fetched || !(await committed)) {
         free();
         break;
@@ -206,8 +205,8 @@ async function scanRanges(pass: PassInput, checkpoint: Checkpoint, scan: ScanPro
   if (scan.ranges.some(({ done }) => !done)) throw new Suspended();
 }
 
-/** Hands out shares of a whole in the order asked for. Each comes as the function that gives it back. */
-function limitTo(vacant: number): (share: number) => Promise<() => void> {
+/** Hands out shares of a whole in the order asked for. Each comes as the function that gives it back, or all but a part. */
+function limitTo(vacant: number): (share: number) => Promise<(kept?: number) => void> {
   const waiting: { share: number; admit: () => void }[] = [];
   function serve(freed = 0): void {
     for (vacant += freed; waiting[0] && waiting[0].share <= vacant;) {
@@ -217,7 +216,12 @@ function limitTo(vacant: number): (share: number) => Promise<() => void> {
   }
   return (share) =>
     new Promise((resolve) => {
-      waiting.push({ share, admit: () => resolve(() => serve(share)) });
+      function giveBack(kept = 0): void {
+        const freed = Math.max(share - kept, 0);
+        share -= freed;
+        serve(freed);
+      }
+      waiting.push({ share, admit: () => resolve(giveBack) });
       serve();
     });
 }
@@ -225,12 +229,12 @@ function limitTo(vacant: number): (share: number) => Promise<() => void> {
 /**
  * How many rows a range's next batch should have, once `read` of them have been fetched. The ranges start with
  * batches of different sizes, so that they do not all write at once. They end with small ones, since Kingdee idles
- * while the last are written. Where fetches already wait for writes, small batches would only add to Temporal's work.
+ * while the last are written.
  */
-function batchSize(scan: ScanProgress, range: number, read: number, isTargetSlower: boolean): number {
+function batchSize(scan: ScanProgress, range: number, read: number): number {
   const { batchRows, expected, ranges } = scan;
   // Past the end that was expected, they grow again.
-  const left = expected === undefined || isTargetSlower ? Infinity : Math.abs(expected / ranges.length - read);
+  const left = expected === undefined ? Infinity : Math.abs(expected / ranges.length - read);
   const full = read === 0 && ranges.length > 1 ? (FIRST_BATCHES * batchRows * (range + 1)) / ranges.length : batchRows;
   const least = batchRows / 20;
   // The last has room to spare, or a few rows would be left for one more.

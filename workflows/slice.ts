@@ -18,7 +18,7 @@ import { forwardTo, onSignals } from './signals.js';
 
 /** About 20 events each, which keeps a slice's history well under 10,000. */
 const MOST_BATCHES = 250;
-export const REPORT_EVERY = 3000;
+export const REPORT_EVERY = 5000;
 
 export interface Slice {
   stop(how: Stop): void;

@@ -1,13 +1,13 @@
 // fetch: reads the next pages of a key range, and stages them.
 import type { Fetched, Portion } from '../contract/passes.js';
 import type { Window } from '../contract/ranges.js';
-import type { Page } from '../sources/source.js';
+import type { Bill, Page } from '../sources/source.js';
 import { yieldToSyncs, type PassContext } from './context.js';
 import { fold, type FoldedPage } from './folding.js';
-import { SELECTIONS, type SelectionName } from './selections.js';
+import { pageSizeOf, SELECTIONS, type SelectionName } from './selections.js';
 import type { Staging } from './staging.js';
 
-/** A scan ends on a page of one bill. Joined to the one before, it costs no statements of its own. */
+/** A part is mapped and written at once. Small pages share one, and so its statements. A large page makes several. */
 const ROWS_IN_A_PART = 2500;
 
 export async function fetchBatch(
@@ -21,7 +21,15 @@ export async function fetchBatch(
   const parts: FoldedPage[][] = [];
   let [rows, rowsInPart] = [0, 0];
 
-  function keep(page: Page): number {
+  function keep(page: Page): boolean {
+    for (const bills of inParts(page.bills)) keepPart({ fields: page.fields, bills });
+    // A batch is small so that the target need not idle. While it is busy, that would only add to Temporal's work.
+    const enough = staging.isAnyWaiting(pass) ? portion.mostRows : portion.rows;
+    // A page leaves its last bill to the next, and those few rows are not worth another.
+    return rows >= enough - Math.floor(pageSizeOf(context) / 20);
+  }
+
+  function keepPart(page: Page): void {
     const folded = fold(page);
     const part = parts.at(-1);
     const fits = part && rowsInPart + folded.rows <= ROWS_IN_A_PART;
@@ -32,11 +40,22 @@ export async function fetchBatch(
       parts.push([folded]);
       rowsInPart = folded.rows;
     }
-    return (rows += folded.rows);
+    rows += folded.rows;
   }
 
   const { startedAt, ...cursor } = await SELECTIONS[pass.select as SelectionName].read(context, window, portion, keep);
   const clock = startedAt === undefined ? undefined : { at: startedAt, ahead: startedAt - applied.readAt };
   if (parts.length === 0) return { rows, ...cursor, clock };
   return { ...cursor, rows, clock, batch: staging.put(pass, parts), queue: staging.queue };
+}
+
+function inParts(bills: Bill[]): Bill[][] {
+  const parts: Bill[][] = [[]];
+  let rows = 0;
+  for (const bill of bills) {
+    if (rows >= ROWS_IN_A_PART) rows = (parts.push([]), 0);
+    parts.at(-1)!.push(bill);
+    rows += bill.lines.length;
+  }
+  return parts;
 }

@@ -13,8 +13,8 @@ import { rangesToRead } from './drift/counts.js';
 import { suspectMiscounted, suspectVanishedIn, watchedFieldsOf } from './drift/keys.js';
 import { fieldsToFill } from './fill.js';
 
-/** Moves a page's lines to the batch, and returns how many rows the batch then has. */
-export type Keep = (page: Page) => number;
+/** Moves a page's lines to the batch, and says whether the batch then has enough. */
+export type Keep = (page: Page) => boolean;
 
 export interface Cursor {
   after?: string;
@@ -24,6 +24,8 @@ export interface Cursor {
   /** How many rows it read and dealt with itself, without staging them. */
   rows?: number;
 }
+
+type Wanted = Omit<Portion, 'mostRows'>;
 
 interface Selector {
   open(context: PassContext): Promise<Omit<OpenedPass, 'batchRows'>>;
@@ -102,20 +104,19 @@ function parallelRanges({ strategy, connection }: PassContext): number {
 async function readOn(
   { source }: PassContext,
   window: Window,
-  portion: Portion,
+  portion: Wanted,
   keep: Keep,
   fields?: string[],
 ): Promise<Cursor> {
-  const { rows: enoughRows, ...range } = portion;
-  const reading = source.read(window, range, fields);
+  const reading = source.read(window, portion, fields);
   const deadline = performance.now() + LONGEST_READ;
   let after: string | undefined;
   try {
     for await (const page of reading.pages) {
-      const rows = keep(page);
+      const isEnough = keep(page);
       if (page.resumeAfter) return { after: page.resumeAfter, done: false, startedAt: reading.startedAt() };
       after = page.bills.at(-1)?.key;
-      if (source.resumable && (rows >= enoughRows || performance.now() > deadline)) {
+      if (source.resumable && (isEnough || performance.now() > deadline)) {
         return { after, done: false, startedAt: reading.startedAt() };
       }
     }
@@ -126,22 +127,23 @@ async function readOn(
   }
 }
 
-async function readKeys(context: PassContext, window: Window, portion: Portion): Promise<Cursor> {
-  const pages: Page[] = [];
-  let rows = 0;
-  function keep(page: Page): number {
-    pages.push(page);
-    return (rows += page.bills.reduce((sum, { lines }) => sum + lines.length, 0));
-  }
+async function readKeys(context: PassContext, window: Window, portion: Wanted): Promise<Cursor> {
   // Keys are small, and a range is seldom more than a page of them.
   const enough = { ...portion, rows: Math.max(portion.rows, KEY_PAGES_IN_A_BATCH * pageSizeOf(context)) };
+  const pages: Page[] = [];
+  let rows = 0;
+  function keep(page: Page): boolean {
+    pages.push(page);
+    return (rows += page.bills.reduce((sum, { lines }) => sum + lines.length, 0)) >= enough.rows;
+  }
   const cursor = await readOn(context, window, enough, keep, watchedFieldsOf(context));
   for (const page of pages) await suspectMiscounted(context, page);
   return { ...cursor, rows };
 }
 
 /** Reads only where the counts differ, from the lowest key up. So its cursor is all that it needs to go on. */
-async function searchKeys(context: PassContext, window: Window, { rows: enough, ...range }: Portion): Promise<Cursor> {
+async function searchKeys(context: PassContext, window: Window, portion: Portion): Promise<Cursor> {
+  const range = { after: portion.after, upTo: portion.upTo };
   const search = context.applied.targetState.counting?.[context.scope.step]?.search;
   // The hub has lost it in a failover.
   if (!search) throw overtaken();
@@ -151,7 +153,7 @@ async function searchKeys(context: PassContext, window: Window, { rows: enough, 
     for await (const part of rangesToRead(context, search, range, pageSizeOf(context))) {
       // The way down to the first part is gone again by every portion, so it must stay a small share of each.
       deadline ??= began + Math.max(LONGEST_READ, 4 * (performance.now() - began));
-      const cursor = await readKeys(context, window, { ...part, rows: enough });
+      const cursor = await readKeys(context, window, { ...part, rows: portion.rows });
       const upTo = cursor.done ? part.upTo : cursor.after;
       await suspectVanishedIn(context, window, { after: part.after, upTo });
       [reached, rows] = [upTo, rows + cursor.rows!];

@@ -22,6 +22,8 @@ export interface Staging {
   put(pass: PassInput, parts: Part[]): string;
   get(batch: string): Part[];
   drop(batch: string): void;
+  /** Whether a batch of this slice has yet to be written. */
+  isAnyWaiting(pass: PassInput): boolean;
 }
 
 /** A batch that nobody asks for within `keepFor` belongs to a slice that has ended. */
@@ -36,6 +38,8 @@ export function openStaging(keepFor: number, queue?: string): Staging {
   return {
     queue,
     drop,
+    isAnyWaiting: ({ strategy, epoch }) =>
+      [...batches.values()].some((one) => one.strategy === strategy && one.epoch === epoch),
     put({ strategy, epoch }, parts) {
       for (const [other, staged] of batches) if (staged.strategy === strategy && staged.epoch < epoch) drop(other);
       const batch = randomUUID();

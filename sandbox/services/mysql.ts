@@ -105,6 +105,7 @@ export async function startMysql({ port, serverArgs = [] }: MysqlOptions = {}): 
       '--skip-name-resolve',
       '--max-connections=1000',
       '--innodb-buffer-pool-size=512M',
+      '--local-infile=1',
       ...serverArgs,
     ];
     return { program, args, probe: () => probe(url) };

@@ -2,13 +2,17 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { tuple } from '../../activities/databases/mysql/statements.js';
+import { tabSeparated, mostBytesOf } from '../../activities/databases/tab-separated.js';
 import { fold, unfold } from '../../activities/pipeline/folding.js';
 import { digestOfRow, rowDigester } from '../../activities/targets/mysql/row-digest.js';
-import { mostBytesOf, tuples } from '../../activities/targets/mysql/tuples.js';
+import { tuples } from '../../activities/targets/mysql/tuples.js';
 import { fuzz, samples, textOf } from '../support/fuzz.js';
 import { startDatabase } from '../support/mysql-database.js';
 
-const value = fc.oneof(fc.constantFrom(null, '', 'NULL', 'a'), textOf([...`'"\\\0\n\r\x1a%_?),(;a0急😀`, '--', '/*']));
+const value = fc.oneof(
+  fc.constantFrom(null, '', 'NULL', '\\N', 'a'),
+  textOf([...`'"\\\0\t\n\r\x1a%_?),(;a0急😀`, '--', '/*']),
+);
 const rows = fc.array(fc.tuple(value, value, value), { minLength: 1, maxLength: 6 });
 
 test('any text reaches MySQL as it is, within the bytes that were allowed for', async () => {
@@ -23,8 +27,13 @@ test('any text reaches MySQL as it is, within the bytes that were allowed for', 
     for (const page of pages) {
       expect(Buffer.byteLength(tuples(page))).toBeLessThanOrEqual(page.reduce((sum, row) => sum + mostBytesOf(row), 0));
       for (const list of [tuples(page), page.map(tuple).join()]) await tx.run(`INSERT INTO t (a, b, c) VALUES ${list}`);
+      await tx.sendFile(`LOAD DATA LOCAL INFILE '' INTO TABLE t CHARACTER SET utf8mb4 (a, b, c)`, [
+        ...tabSeparated(page),
+      ]);
     }
-    expect(await tx.arrays('SELECT a, b, c FROM t ORDER BY n')).toEqual(pages.flatMap((page) => [...page, ...page]));
+    expect(await tx.arrays('SELECT a, b, c FROM t ORDER BY n')).toEqual(
+      pages.flatMap((page) => [...page, ...page, ...page]),
+    );
   });
 });
 

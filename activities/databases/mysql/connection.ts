@@ -13,6 +13,7 @@ export interface Statement {
   values?: unknown[];
   rowsAsArray?: boolean;
   prepared?: boolean;
+  file?: Buffer[];
 }
 
 /** With the parts that the driver's types leave out. */
@@ -63,7 +64,6 @@ export class Connection {
       bigNumberStrings: true,
       // Capturing a stack for every statement is costly, and faults say where they come from.
       trace: false,
-      flags: ['-LOCAL_FILES'],
       connectTimeout: 0,
     }) as Driver;
     if (tls) this.verifyFirst();
@@ -98,8 +98,9 @@ export class Connection {
     return this.wait((done) => this.driver.ping(done));
   }
 
-  send<Result>({ sql, values, rowsAsArray, prepared }: Statement): Promise<Result> {
-    const options = { sql: this.headed(sql), rowsAsArray };
+  send<Result>({ sql, values, rowsAsArray, prepared, file }: Statement): Promise<Result> {
+    // The driver opens no file by itself: without this, it refuses a server that asks for one.
+    const options = { sql: this.headed(sql), rowsAsArray, infileStreamFactory: file && (() => Readable.from(file)) };
     const send = prepared ? 'execute' : 'query';
     return this.wait((done) => this.driver[send as 'query'](options, values as QueryValues, done), sql);
   }

@@ -24,6 +24,10 @@ export interface Session extends Sql {
   patience: number;
   /** Sends its values in binary, where `run` would double the size of a blob. */
   runPrepared(sql: string, values: (string | number | Buffer)[]): Promise<void>;
+  /** For a statement that reads a local file. These pieces stand for it, whichever file the server asks for. */
+  sendFile(sql: string, file: Buffer[]): Promise<ResultSetHeader>;
+  /** What this database's sessions have found out about that. */
+  bulk: { works?: boolean };
 }
 
 /** Every read sees the database as it was at one moment. It locks no row, and cannot write. */
@@ -78,6 +82,7 @@ export function openDatabase(settings: MysqlSettings, { silenceLimit, connection
   const takeTurn = shareOut(connections);
   const lanes = new Map<string, Share>();
   const patience = 2 * silenceLimit;
+  const bulk = {};
 
   function databaseFor(share: Share, purpose: string, signal?: AbortSignal): Database {
     async function withConnection<T>(work: (connection: Connection) => Promise<T>): Promise<T> {
@@ -134,6 +139,8 @@ export function openDatabase(settings: MysqlSettings, { silenceLimit, connection
         arrays: (sql) => ask({ sql, rowsAsArray: true }),
         run: async (sql, values) => (await ask<ResultSetHeader>({ sql, values })).affectedRows,
         runPrepared: async (sql, values) => void (await ask({ sql, values, prepared: true })),
+        sendFile: (sql, file) => ask({ sql, file }),
+        bulk,
       };
     }
 

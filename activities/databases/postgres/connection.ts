@@ -66,7 +66,7 @@ export class Connection {
   }
 
   /** `sql` is a COPY FROM STDIN. Each piece is made while the server works on those before it. */
-  copyIn(sql: string, pieces: Iterable<string>, subject: Subject): Promise<void> {
+  copyIn(sql: string, pieces: Iterable<Buffer>, subject: Subject): Promise<void> {
     return this.wait(() => {
       const copy = this.client.query(copyStreams.from(`${this.tag} ${sql}`));
       // Once the server has refused a row, the stream has no connection left on which to say that it gives up.

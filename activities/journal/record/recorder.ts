@@ -1,4 +1,5 @@
 // Turns what one transaction does to a mirror's table into journal entries, and keeps the rows' digests.
+import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import type { Mirror } from '../../../strategies/model.js';
 import { rowId, type RowRef } from '../../hub/dead-letters.js';
 import { anyDigest, dropRowDigests, readRowDigests, saveRowDigests, type RowDigests } from '../../hub/row-digests.js';
@@ -26,6 +27,11 @@ export interface Recorder {
   finish(): Promise<void>;
 }
 
+const MANY_CHANGES = 1000;
+
+const pack = (changes: Change[]): Buffer => deflateRawSync(JSON.stringify(changes), { level: 1 });
+const unpack = (bytes: Buffer): Change[] => JSON.parse(inflateRawSync(bytes).toString()) as Change[];
+
 function unwrittenOf(mismatches: RowMismatch[], written: RowMismatch[]): RowMismatch[] {
   if (written.length === mismatches.length) return [];
   const done = new Set(written);
@@ -43,6 +49,8 @@ export function createRecorder(mirror: Mirror, layout: Layout, whole: WholeRows,
   const rowDigests = isOn || isUndated;
   const current = layoutDigest(layout);
   const changes: Change[] = [];
+  /** Those of earlier pages. As they are, a batch's changes would take many times the memory of its rows. */
+  const packed: Buffer[] = [];
   const watcher = watchRenames(mirror, layout, context);
   let changedUnrecorded = false;
 
@@ -200,6 +208,7 @@ export function createRecorder(mirror: Mirror, layout: Layout, whole: WholeRows,
 
   return {
     async writing(bills, mismatches, write) {
+      if (changes.length >= MANY_CHANGES) packed.push(pack(changes.splice(0)));
       const known = await digestsOf(bills.map(({ key }) => key));
       const due = records ? mismatches.filter(({ row, difference }) => row && difference) : [];
       const hasOthers = whole.others.length > 0;
@@ -265,8 +274,10 @@ export function createRecorder(mirror: Mirror, layout: Layout, whole: WholeRows,
       // Out of date, they would pass Kingdee's changes off as edits once the journal is on again.
       if (changedUnrecorded && !rowDigests) await dropRowDigests(tx, strategy);
       if (changedUnrecorded) await appendGap(tx, strategy);
-      else if (changes.length > 0) await appendChanges(tx, strategy, job, changes);
-      else if (watcher.hasWork()) await holdJournal(tx, strategy);
+      else if (packed.length + changes.length > 0) {
+        for (const some of packed) await appendChanges(tx, strategy, job, unpack(some));
+        await appendChanges(tx, strategy, job, changes);
+      } else if (watcher.hasWork()) await holdJournal(tx, strategy);
       await watcher.finish();
     },
   };

@@ -6,10 +6,11 @@ import type { RowRef } from '../../hub/dead-letters.js';
 import type { Session, Stored } from '../../databases/mysql/database.js';
 import { RowRefused } from '../../databases/mysql/errors.js';
 import { fitsAlone, inGroups, lists, literal, quoteName } from '../../databases/mysql/statements.js';
+import { mostBytesOf } from '../../databases/tab-separated.js';
 import { layoutOf, type LaidColumn, type Layout } from './layout.js';
 import type { MappedRow } from './map-page.js';
 import { asText, type TableShape } from './table-shape.js';
-import { mostBytesOf, tuples } from './tuples.js';
+import { tuples } from './tuples.js';
 
 /** Stands for the bill, or the key, of a row that someone else wrote without one. */
 export const NO_KEY = '';

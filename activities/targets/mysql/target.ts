@@ -4,6 +4,7 @@ import { ofJobs } from '../../contract/catalogue/refusals.js';
 import { rowId } from '../../hub/dead-letters.js';
 import { overtaken } from '../../hub/epoch.js';
 import { allowRemovals, readObjects } from '../../hub/objects.js';
+import { loadInBulk } from '../../databases/mysql/bulk.js';
 import { quoteName } from '../../databases/mysql/statements.js';
 import { Fault } from '../../runtime/fault.js';
 import type { Comparison, Target, TargetContext } from '../target.js';
@@ -95,7 +96,10 @@ export async function mirrorTarget(mirror: Mirror, context: TargetContext): Prom
       const { mismatches, unread, blanked } = await compare(page);
       const due = mismatches.filter(({ row, difference }) => row && difference);
       const written = await recorder.writing(page.bills, mismatches, async () => {
-        const refused = await table.write(due.map(({ row }) => row!));
+        const rows = due.map(({ row }) => row!);
+        const areNew = due.every(({ stored }) => !stored);
+        if (areNew && (await loadInBulk(tx, { table: mirror.table, columns }, rows, mirror.writeBatch))) return due;
+        const refused = await table.write(rows);
         for (const mismatch of refused.size > 0 ? due : []) obstruct(mismatch, refused.get(mismatch.row!));
         return due.filter(({ row }) => !refused.has(row!));
       });

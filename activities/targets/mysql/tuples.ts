@@ -5,13 +5,6 @@ const [QUOTE, BACKSLASH, COMMA, OPEN, CLOSE, ZERO] = [0x27, 0x5c, 0x2c, 0x28, 0x
 const NULL = Array.from('NULL', (letter) => letter.charCodeAt(0));
 const usual = new Uint16Array(512 * 1024);
 
-/** A unit of text takes at most three bytes, escaped or not. */
-export function mostBytesOf(row: Value[]): number {
-  let bytes = 2;
-  for (let column = 0; column < row.length; column++) bytes += 3 * (row[column]?.length ?? 1) + 3;
-  return bytes;
-}
-
 /** Each value as `literal` would write it. One that repeats the value above is copied from there. */
 export function tuples(rows: Value[][]): string {
   let text = usual;

@@ -91,11 +91,15 @@ function asDecimal(text: string): string | Unfit {
 
 const DAY_OF_EVERY_MONTH = /-(0[1-9]|1[0-2])-(0[1-9]|1\d|2[0-8])$/;
 
+/** As Kingdee spells nearly all: on a day that every month has, and with no needless zeros. */
+const USUAL_TIME = /^\d{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])T(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d*[1-9])?$/;
+
 const isRealDay = (day: string): boolean =>
   DAY_OF_EVERY_MONTH.test(day) || new Date(day).getUTCDate() === Number(day.slice(8));
 
 /** Wall-clock time stays as it is: it never passes through a time zone. */
 function asDateTime(text: string): string | Unfit {
+  if (USUAL_TIME.test(text)) return [text.slice(0, 10), text.slice(11)].join(' ');
   const [, day, time = '00:00:00', fraction = ''] =
     /^(\d{4}-\d\d-\d\d)(?:[T ]((?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d)(?:\.(\d+))?)?$/.exec(text.trim()) ?? [];
   if (!day || !isRealDay(day)) return new Unfit('notADate');

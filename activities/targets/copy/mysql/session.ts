@@ -1,10 +1,12 @@
 // Reading and writing a copy's rows in a second MySQL.
 import { because } from '../../../contract/catalogue/reasons.js';
 import type { FaultFields } from '../../../contract/faults.js';
+import { loadInBulk } from '../../../databases/mysql/bulk.js';
 import type { Session } from '../../../databases/mysql/database.js';
 import { RowRefused } from '../../../databases/mysql/errors.js';
 import { fitsAlone, inGroups, lists, literal, quoteName, renewing } from '../../../databases/mysql/statements.js';
-import { mostBytesOf, tuples } from '../../mysql/tuples.js';
+import { mostBytesOf } from '../../../databases/tab-separated.js';
+import { tuples } from '../../mysql/tuples.js';
 import { MOST_KEYS_WITHOUT_BILL, type ActualColumn, type CopySession, type Row, type Table } from '../database.js';
 
 const PACKET_TOO_LARGE = 1153;
@@ -31,7 +33,6 @@ export function sessionOn(tx: Session, system: FaultFields['system']): CopySessi
     return found;
   }
 
-  /** Not by LOAD DATA LOCAL, which most servers refuse, and which turns errors into warnings. */
   async function write(table: Table, rows: Row[], ending = ''): Promise<void> {
     for (const group of inGroups(tx, rows, mostBytesOf)) {
       const values = tuples(group);
@@ -50,7 +51,10 @@ export function sessionOn(tx: Session, system: FaultFields['system']): CopySessi
       return select(among(by, values).map((condition) => `${start} WHERE ${condition}${lock ? ' FOR UPDATE' : ''}`));
     },
 
-    insert: (table, rows) => write(table, rows),
+    async insert(table, rows) {
+      const into = { table: table.name, columns: table.columns.map(({ name }) => name) };
+      if (!(await loadInBulk(tx, into, rows))) await write(table, rows);
+    },
 
     /** The key is set too. So where another unique key leads to another row, that is an error. */
     update: (table, rows) => write(table, rows, ` ON DUPLICATE KEY UPDATE ${renewing(...namesOf(table))}`),

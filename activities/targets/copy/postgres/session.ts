@@ -1,13 +1,10 @@
 // Reading and writing a copy's rows in PostgreSQL.
 import type { Connection } from '../../../databases/postgres/connection.js';
 import { quoteName } from '../../../databases/postgres/database.js';
-import { MOST_KEYS_WITHOUT_BILL, type ActualColumn, type CopySession, type Row, type Table } from '../database.js';
+import { tabSeparated } from '../../../databases/tab-separated.js';
+import { MOST_KEYS_WITHOUT_BILL, type ActualColumn, type CopySession, type Table } from '../database.js';
 
-const PIECE_LENGTH = 64 * 1024;
 const ROWS_PER_UPDATE = 2000;
-const ESCAPES: Record<string, string> = { '\\': '\\\\', '\t': '\\t', '\n': '\\n', '\r': '\\r' };
-const TO_ESCAPE = /[\\\t\n\r]/;
-const EACH_TO_ESCAPE = new RegExp(TO_ESCAPE, 'g');
 
 /** With no size, since a cast to a size cuts and rounds without an error. */
 const baseType = ({ type }: ActualColumn): string => type.replace(/\(.*\)/, '').replace('character', 'bpchar');
@@ -20,26 +17,6 @@ function asText({ name, type }: ActualColumn): string {
 
 const isAmong = (column: ActualColumn): string => `${quoteName(column.name)} = ANY ($1::${baseType(column)}[])`;
 
-/** In COPY's text format. Most cells repeat the one above, and are spelled only once. */
-function* piecesOf(rows: Row[]): Generator<string> {
-  const cells: string[] = [];
-  let [piece, above]: [string, Row] = ['', []];
-  for (const row of rows) {
-    for (let at = 0; at < row.length; at++) {
-      const cell = row[at] ?? null;
-      if (cell === above[at]) continue;
-      if (cell === null) cells[at] = '\\N';
-      else cells[at] = TO_ESCAPE.test(cell) ? cell.replace(EACH_TO_ESCAPE, (character) => ESCAPES[character]!) : cell;
-    }
-    above = row;
-    piece += `${cells.join('\t')}\n`;
-    if (piece.length < PIECE_LENGTH) continue;
-    yield piece;
-    piece = '';
-  }
-  if (piece) yield piece;
-}
-
 export function sessionOn(tx: Connection): CopySession {
   const send = ({ name }: Table, sql: string, values?: unknown[]) => tx.send(sql, values, { table: name });
   return {
@@ -50,7 +27,7 @@ export function sessionOn(tx: Connection): CopySession {
 
     insert({ name, columns }, rows) {
       const names = columns.map((column) => quoteName(column.name)).join(', ');
-      return tx.copyIn(`COPY ${quoteName(name)} (${names}) FROM STDIN`, piecesOf(rows), { table: name });
+      return tx.copyIn(`COPY ${quoteName(name)} (${names}) FROM STDIN`, tabSeparated(rows), { table: name });
     },
 
     async update(table, rows) {
