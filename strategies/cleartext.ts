@@ -2,6 +2,7 @@
 import { BlockList, isIP } from 'node:net';
 import type { HttpConnection, KingdeeConnection, Webhook } from './settings.js';
 import type { Report } from './problems.js';
+import type { TriggerSettings } from './schema/trigger-schema.js';
 
 const LOOPBACK = new BlockList();
 LOOPBACK.addSubnet('127.0.0.0', 8);
@@ -56,6 +57,12 @@ export function refuseCleartextToken({ url, headers }: Pick<HttpConnection, 'url
 
 export function refuseCleartextWebhook({ url, format }: Webhook, report: Report): void {
   refuse(format === 'json' ? tokenIn(url) : "The robot's address, which is its password,", url, 'url', report);
+}
+
+export function refuseCleartextTrigger({ listen, tls, proxies }: TriggerSettings, report: Report): void {
+  if (tls || proxies.length > 0 || isLoopback(listen.replace(/:\d+$/, ''))) return;
+  const fix = 'Set tls under trigger, name your TLS proxy in proxies';
+  report(['listen'], cleartextProblem("The trigger's secret", listen, fix));
 }
 
 /** The TEMPORAL_* variables that are sent to the server as credentials. */

@@ -10,7 +10,7 @@ export type * from './settings.js';
 
 export interface Config extends Pick<
   Sections,
-  'language' | 'console' | 'mcp' | 'retention' | 'timing' | 'metrics' | 'webhook'
+  'language' | 'console' | 'trigger' | 'mcp' | 'retention' | 'timing' | 'metrics' | 'webhook'
 > {
   file: string;
   /** Of the file's keys and values, before its variables are filled in. So it is the same on every machine. */

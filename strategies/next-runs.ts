@@ -31,8 +31,7 @@ export function nextRuns(schedule: Pick<Schedule, 'when' | 'timeZone'>, count: n
 /** The longest wait between two runs. Throws if Temporal would refuse the cron line, or never start it. */
 export function longestGap(when: Schedule['when']): number {
   if ('every' in when) return when.every;
-  const [minutes = [], hours = [], ...dayFields] = expand(when.cron);
-  const times = hours.flatMap((hour) => minutes.map((minute) => (hour * 60 + minute) * MINUTE));
+  const [times, dayFields] = [timesOfDay(when.cron), expand(when.cron).slice(2)];
   // A fixed start, so that a file loads the same on any day.
   const days = when.cron.endsWith(' * * *')
     ? [0, DAY]
@@ -42,6 +41,17 @@ export function longestGap(when: Schedule['when']): number {
   if (days.length === 0) throw new Error('That day never comes. Check the day of the month and the month.');
   const widest = (points: number[]): number => Math.max(...points.map((point, i) => point - (points[i - 1] ?? point)));
   return Math.max(widest(times), widest(days) - (Math.max(...times) - Math.min(...times)));
+}
+
+/** The shortest wait between two runs of one day. Infinite if a day has only one. */
+export function shortestGap(when: Schedule['when']): number {
+  if ('every' in when) return when.every;
+  return Math.min(...timesOfDay(when.cron).map((time, index, times) => time - (times[index - 1] ?? -Infinity)));
+}
+
+function timesOfDay(line: string): number[] {
+  const [minutes = [], hours = []] = expand(line);
+  return hours.flatMap((hour) => minutes.map((minute) => (hour * 60 + minute) * MINUTE));
 }
 
 /** A field that lists every day counts too, since cron then runs daily. */

@@ -32,8 +32,8 @@ export interface JobRequest extends Window {
   now?: boolean;
   /** Ignore the checkpoint of an earlier job that failed or was cancelled. */
   restart?: boolean;
-  /** A follower's sync that only its mirror asked for. */
-  woken?: boolean;
+  /** A sync that only the trigger, a fast schedule or a follower's mirror asked for. It may leave out the costly checks. */
+  light?: boolean;
   /** A reconcile after a config change, which expects most rows to differ and so writes at first sight. */
   reload?: boolean;
 }
@@ -73,6 +73,8 @@ export interface Plan {
   steps: string[];
   /** Whether a sync can ask for changes. If not, it reads everything. */
   incremental: boolean;
+  /** Whether its schedule starts syncs more often than they count. */
+  hasFastSchedule?: boolean;
   /** False for a keep-alive, which has no jobs for its owner to run. */
   movesRows: boolean;
   /** A push or a copy, which reads the hub. Only a copy can be compared with it. */

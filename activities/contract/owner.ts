@@ -84,6 +84,11 @@ export interface OwnerState {
   failures: Failure[];
   /** Scheduled reconciles that were skipped or failed, to run when the pause or the outage ends. */
   owed: JobRequest[];
+  /** When the last good sync that counted ended, and whether a light one has begun since. */
+  countedAt?: number;
+  uncounted?: boolean;
+  /** When to sync again for the trigger's calls: for the first that has had no second look, and for the last. */
+  lookAgain?: { next: number; last: number };
   position?: HubPosition;
   /** Rises with each copy, so that a late one cannot replace a newer one in the hub. */
   savedAt?: number;

@@ -37,6 +37,10 @@ export function covers(done: JobRequest, failed: JobRequest): boolean {
 export const readsOnlyNewColumns = ({ reload, now }: JobRequest, { onlyNewColumns }: Plan): boolean =>
   Boolean(reload && !now && onlyNewColumns);
 
+/** A source that is read whole shows what has gone, and a follower has a rule of its own. */
+export const skipsCount = ({ light }: JobRequest, { incremental, follows }: Plan): boolean =>
+  Boolean(light) && incremental && !follows;
+
 /** A verify, a proof, a replay, an undo and a dry run fail for whoever asked, not for the strategy. */
 export const isStrategysOwn = ({ kind, dryRun }: JobRequest): boolean =>
   kind !== 'verify' && kind !== 'prove' && kind !== 'replay' && kind !== 'undo' && !dryRun;

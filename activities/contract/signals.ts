@@ -23,6 +23,14 @@ export const ASK = 'kdflow.ask';
 export const REFRESH = 'kdflow.refresh';
 /** To a push: its mirror's journal has grown. */
 export const FOLLOW = 'kdflow.follow';
+/** With a `TriggerCall`. */
+export const TRIGGER = 'kdflow.trigger';
+
+export interface TriggerCall {
+  /** False in a storm of calls, which the second looks alone serve. */
+  atOnce: boolean;
+  lookAgainAfter: number;
+}
 
 /** A signal's second argument, which people never give: where it was first sent, or who wants its answer. */
 export interface Origin {

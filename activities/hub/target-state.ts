@@ -105,8 +105,9 @@ export interface Counting {
   askAgainAt?: number;
   /** In how many syncs in a row it differed just as much after every key had been read. */
   doubts?: number;
-  /** Picks the state to count by. */
+  /** Picks the state to count by, among those of the values that the table was last found to hold. */
   turn?: number;
+  values?: HeldValues;
   slowUntil?: number;
   /** When the recent keys, and the open bills, were last read. */
   scannedAt?: number;
@@ -119,6 +120,9 @@ export interface Counting {
   /** How far the counts differ, while that is left to the heavy hours. */
   leftOver?: number;
 }
+
+/** By watched field. */
+export type HeldValues = Record<string, string[]>;
 
 /** The count that was last found to differ: how many more Kingdee had, and how many rows the target had. */
 export interface Search {

@@ -22,6 +22,7 @@ import { findMissed } from '../journal/follow/cursor.js';
 import { noteRestored, wasLoadedFromDump } from '../journal/record/gaps.js';
 import type { Session } from '../databases/mysql/database.js';
 import { Fault, refusal } from '../runtime/fault.js';
+import { hasFastSchedule } from '../sources/daily-calls.js';
 import { requireHoursFor } from '../sources/hours.js';
 import { isIncremental } from '../sources/index.js';
 import { forgetRefusal } from '../sources/shared-budget.js';
@@ -52,6 +53,7 @@ function planOf(config: Config, applied: AppliedStrategy): Plan {
   return {
     steps: stepsOf(definition),
     incremental: definition.kind !== 'mirror' || isIncremental(definition.source),
+    hasFastSchedule: hasFastSchedule(definition, config.timing),
     movesRows: definition.kind !== 'keep-alive',
     follows: followsMirror(definition),
     copies: definition.kind === 'copy',

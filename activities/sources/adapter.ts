@@ -53,6 +53,8 @@ export interface Asked {
 export interface Prices {
   /** By each sync, whatever has changed. */
   sync: Asked;
+  /** By one that does not count, if that is less. */
+  lightSync?: Asked;
   /** By a reconcile of the last so many days, or of everything. */
   reconcile(days?: number): Promise<Asked>;
   /** Over a day, to read what changes. */

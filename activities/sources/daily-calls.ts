@@ -1,7 +1,7 @@
 // `callsPerDay`: a day is the connection's own, syncs come first, and long jobs wait for the next.
 import { DateTime } from 'luxon';
-import type { Config, KingdeeConnection, Strategy } from '../../strategies/model.js';
-import { runsPerDay } from '../../strategies/next-runs.js';
+import type { Config, KingdeeConnection, Strategy, Timing } from '../../strategies/model.js';
+import { runsPerDay, shortestGap } from '../../strategies/next-runs.js';
 import { showZonedTime } from '../contract/times.js';
 import { DAY, grouped } from '../contract/words.js';
 import { followsMirror } from '../hub/strategies.js';
@@ -22,13 +22,22 @@ export function dayOf({ timeZone }: { timeZone: string }, now = Date.now()): { d
 export const syncsPerDay = ({ schedules }: Strategy): number =>
   schedules.reduce((runs, schedule) => runs + (schedule.job === 'sync' ? runsPerDay(schedule.when) : 0), 0);
 
-export function callsOfIdleSyncs(strategy: Strategy): number {
+export const hasFastSchedule = ({ schedules }: Strategy, { countEvery }: Timing): boolean =>
+  schedules.some(({ job, when }) => job === 'sync' && shortestGap(when) < countEvery);
+
+/** How many of a day's syncs count, at most. The others are light. */
+export const countsPerDay = (strategy: Strategy, timing: Timing): number =>
+  Math.min(syncsPerDay(strategy), hasFastSchedule(strategy, timing) ? DAY / timing.countEvery : Infinity);
+
+export function callsOfIdleSyncs(strategy: Strategy, timing: Timing): number {
   if (followsMirror(strategy)) return 0;
-  const each =
-    strategy.kind === 'keep-alive'
-      ? 1
-      : CALLS_OF_AN_IDLE_SYNC * (strategy.kind === 'writeback' ? strategy.steps.length : 1);
-  return syncsPerDay(strategy) * each;
+  const syncs = syncsPerDay(strategy);
+  if (strategy.kind === 'keep-alive') return syncs;
+  const isReadWhole = strategy.kind === 'mirror' && strategy.source.changeDates.length === 0;
+  const counts = isReadWhole ? syncs : countsPerDay(strategy, timing);
+  return (
+    (syncs - counts + counts * CALLS_OF_AN_IDLE_SYNC) * (strategy.kind === 'writeback' ? strategy.steps.length : 1)
+  );
 }
 
 export function spent(connection: KingdeeConnection, said: string): MustWait {
@@ -49,7 +58,7 @@ export function spent(connection: KingdeeConnection, said: string): MustWait {
 export function requireCallsForLongJob(config: Config, connection: KingdeeConnection, used: number): void {
   const { callsPerDay = Infinity, name } = connection;
   const strategies = Object.values(config.strategies).filter(({ from }) => from === name);
-  const perDay = MARGIN * strategies.reduce((calls, strategy) => calls + callsOfIdleSyncs(strategy), 0);
+  const perDay = MARGIN * strategies.reduce((calls, strategy) => calls + callsOfIdleSyncs(strategy, config.timing), 0);
   const reserved = (Math.min(perDay, callsPerDay * MOST_RESERVED) * dayOf(connection).endsIn) / DAY;
   if (used >= callsPerDay - reserved) throw spent(connection, 'what is left of them is kept for syncs');
 }

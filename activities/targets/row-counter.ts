@@ -1,5 +1,6 @@
 // Counts a target's rows as Kingdee counts its lines: all of them, or those that have one value in a watched field.
 import type { KeyRange } from '../contract/ranges.js';
+import type { HeldValues } from '../hub/target-state.js';
 import { ALL_ROWS, stateKey, type RowCounts } from '../hub/unsettled.js';
 import type { Session, Stored } from '../databases/mysql/database.js';
 import { lists, literal, quoteName } from '../databases/mysql/statements.js';
@@ -8,8 +9,16 @@ import type { State, Unit } from '../sources/source.js';
 export interface Counter {
   /** One count for each state; `undefined` stands for all rows. */
   count(range: KeyRange, states: (State | undefined)[], unit: Unit): Promise<number[]>;
-  /** The states that its rows are in. */
-  states(): Promise<State[]>;
+  /** The same for the whole table. That one scan also tells whether it holds other values than these. */
+  countAll(
+    states: (State | undefined)[],
+    unit: Unit,
+    known: HeldValues,
+  ): Promise<{ counts: number[]; hasOthers: boolean }>;
+  /** It takes a scan of its own. */
+  heldValues(): Promise<HeldValues>;
+  /** The states that rows with these values are in. */
+  statesOf(values: HeldValues): State[];
   /** The bill that the row at this offset of a range belongs to. */
   billAt(range: KeyRange, offset: number): Promise<string | undefined>;
   countsOf(bills: string[]): Promise<Map<string, RowCounts>>;
@@ -57,25 +66,53 @@ export function tableCounter(tx: Session, counted: CountedTable): Counter {
   const statesIn = (values: Stored[]): (State | undefined)[] =>
     watched.map(({ stateOf }, index) => stateOf(values[index]!));
 
+  async function count(
+    range: KeyRange,
+    states: (State | undefined)[],
+    unit: Unit,
+    ...more: string[]
+  ): Promise<number[]> {
+    const counts = states.map((state) => {
+      const column = columns[watched.findIndex(({ field }) => field === state?.field)];
+      const is = state ? `${column} = ${literal(state.value)}` : 'TRUE';
+      return unit === 'lines' ? `SUM(${is})` : `COUNT(DISTINCT IF(${is}, ${bill}, NULL))`;
+    });
+    const [row = []] = await tx.arrays(
+      `SELECT ${[...counts, ...more].join(', ')} ${from(...keyConditions(counted, range))}`,
+    );
+    return row.map(Number);
+  }
+
   return {
-    async count(range, states, unit) {
-      const counts = states.map((state) => {
-        const column = columns[watched.findIndex(({ field }) => field === state?.field)];
-        const is = state ? `${column} = ${literal(state.value)}` : 'TRUE';
-        return unit === 'lines' ? `SUM(${is})` : `COUNT(DISTINCT IF(${is}, ${bill}, NULL))`;
-      });
-      const [row = []] = await tx.arrays(`SELECT ${counts.join(', ')} ${from(...keyConditions(counted, range))}`);
-      return row.map(Number);
+    count,
+
+    async countAll(states, unit, known) {
+      const isOther = watched.map(({ field }, at) =>
+        known[field]?.length
+          ? `${columns[at]} NOT IN (${known[field].map(literal).join()})`
+          : `${columns[at]} IS NOT NULL`,
+      );
+      const counts = await count({}, states, unit, `MAX(${isOther.join(' OR ') || 'FALSE'})`);
+      return { hasOthers: counts.pop() === 1, counts };
     },
 
-    async states() {
+    async heldValues() {
       const combinations =
         columns.length > 0
           ? await tx.arrays(`SELECT DISTINCT ${columns.join(', ')} ${from()} LIMIT ${MOST_COMBINATIONS}`)
           : [];
-      const states = combinations.flatMap(statesIn).filter((state) => state !== undefined);
-      const short = states.filter(({ value }) => value.length <= LONGEST_VALUE);
-      const distinct = new Map(short.map((state) => [`${state.field}=${state.value}`, state]));
+      const valuesAt = (at: number): string[] =>
+        [...new Set(combinations.flatMap((row) => row[at]?.toString() ?? []))].filter(
+          ({ length }) => length <= LONGEST_VALUE,
+        );
+      return Object.fromEntries(watched.map(({ field }, at) => [field, valuesAt(at)]));
+    },
+
+    statesOf(values) {
+      const states = watched.flatMap(
+        ({ field, stateOf }) => values[field]?.flatMap((value) => stateOf(value) ?? []) ?? [],
+      );
+      const distinct = new Map(states.map((state) => [`${state.field}=${state.value}`, state]));
       return [...distinct.keys()].sort().map((key) => distinct.get(key)!);
     },
 

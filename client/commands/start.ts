@@ -44,9 +44,10 @@ async function start(invocation: Invocation, options: Options): Promise<void> {
   const { file } = config;
   const folder = resolve(cwd, options.state ?? join(dirname(file), '.kdflow', basename(file, extname(file))));
   const { allowDeletes, takeOver } = options;
-  const [{ consoleService, requireSafeAccess }, { workerService }] = await Promise.all([
+  const [{ consoleService, requireSafeAccess }, { workerService }, { triggerService }] = await Promise.all([
     import('../console/service.js'),
     import('../../worker/process.js'),
+    import('../trigger/service.js'),
   ]);
   requireSafeAccess(withConsoleOptions(config, options).console);
 
@@ -70,7 +71,7 @@ async function start(invocation: Invocation, options: Options): Promise<void> {
 
     const serving = await servingOf(invocation, options, (read) => withConsoleOptions(read, options, own?.uiUrl));
     let consoleUrl = '';
-    await serve(serving, [consoleService((url) => (consoleUrl = url)), workerService], {
+    await serve(serving, [consoleService((url) => (consoleUrl = url)), workerService, triggerService], {
       onReady: () => terminal.say(invitation(consoleUrl, folder, own)),
       until: own?.lost,
     });

@@ -12,6 +12,7 @@ export const workerCommand: Commands = (program, invocation) => {
       const serving = await servingOf(invocation, flags);
       // Temporal's native worker is slow to load, and most commands do not need it.
       const { workerService } = await import('../../worker/process.js');
-      await serve(serving, [workerService]);
+      const { triggerService } = await import('../trigger/service.js');
+      await serve(serving, [workerService, triggerService]);
     });
 };

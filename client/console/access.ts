@@ -1,10 +1,11 @@
 // Who may use the console: anyone on this machine, or those who have a login.
-import { hash, randomBytes, timingSafeEqual } from 'node:crypto';
+import { hash, randomBytes } from 'node:crypto';
 import type { Request, RequestHandler, Response } from 'express';
 import { ipKeyGenerator, rateLimit, type Options } from 'express-rate-limit';
 import session from 'express-session';
 import memoryStore from 'memorystore';
 import { loginName, type ConsoleSettings } from '../../strategies/schema/console-schema.js';
+import { isSecret } from '../listening.js';
 import { field } from './fields.js';
 
 export interface Person {
@@ -51,9 +52,8 @@ const typedName = (request: Request): string => loginName(field(request.body, 'n
 /** Returns the user's name, if the password was right. */
 export async function logIn({ users }: ConsoleSettings, request: Request): Promise<string | undefined> {
   const name = Object.keys(users).find((known) => loginName(known) === typedName(request));
-  const digest = (text: string): Buffer => hash('sha256', text, 'buffer');
   const typed = (request.body as { password?: unknown } | undefined)?.password;
-  const isRight = timingSafeEqual(digest(typeof typed === 'string' ? typed : ''), digest(users[name!]?.password ?? ''));
+  const isRight = isSecret(typeof typed === 'string' ? typed : '', users[name!]?.password ?? '');
   if (name === undefined || !isRight) return undefined;
   await new Promise((resolve) => request.session.regenerate(resolve));
   request.session.login = { name, until: Date.now() + LOGIN_LASTS };

@@ -1,10 +1,10 @@
 // What the pages read and act through. Many people may keep a page open, so they share what is read.
-import { setTimeout as sleep } from 'node:timers/promises';
 import { Client, Connection } from '@temporalio/client';
 import { gatherOverview, type Overview } from '../../activities/admin/overview.js';
 import { problemOf } from '../../activities/contract/health.js';
 import { duration } from '../../activities/contract/words.js';
 import { Fault } from '../../activities/runtime/fault.js';
+import { within } from '../../activities/runtime/within.js';
 import { connectionsForBudget, sharedBudget } from '../../activities/sources/shared-budget.js';
 import { openHub } from '../../activities/hub/open.js';
 import { openSystems, type Systems } from '../../activities/systems.js';
@@ -29,11 +29,6 @@ const OVERVIEW_LASTS = 2000;
 const TEMPORAL_TIME = 5000;
 /** An open page gives up on the console after 10 seconds. */
 const OVERVIEW_TIME = 8000;
-
-export async function within<T>(time: number, work: Promise<T>, otherwise: () => T): Promise<T> {
-  const over = new AbortController();
-  return Promise.race([work, sleep(time, undefined, over).then(otherwise)]).finally(() => over.abort());
-}
 
 /** `reach` stands in for Temporal. */
 export function openBackend(config: Config, reach?: () => Promise<Client>): Backend {

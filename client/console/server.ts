@@ -1,9 +1,7 @@
 // The console's web server. A request passes the guards, then the login, and only then reaches a page.
-import { once } from 'node:events';
 import http from 'node:http';
 import https from 'node:https';
 import { createRequire } from 'node:module';
-import type { AddressInfo } from 'node:net';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { isDeepStrictEqual } from 'node:util';
@@ -13,6 +11,7 @@ import express, { Router, type Express, type RequestHandler } from 'express';
 import { readActions } from '../../activities/hub/actions.js';
 import { Fault } from '../../activities/runtime/fault.js';
 import type { Config } from '../../strategies/model.js';
+import { dropForwardedPorts, listenAt, readCertificate } from '../listening.js';
 import { hasLogins, logIn, personOf, sessions, slowWrongPasswords } from './access.js';
 import { actingRoutes } from './acting-routes.js';
 import { openBackend, type Backend } from './backend.js';
@@ -22,7 +21,7 @@ import { loginPage } from './pages/forms.js';
 import { Refused } from './refused.js';
 import { send, showErrors, visitOf } from './respond.js';
 import { lookingRoutes } from './routes.js';
-import { dropForwardedPorts, readCertificate, requireSafeAccess, safeAccessOnly } from './transport.js';
+import { requireSafeAccess, safeAccessOnly } from './transport.js';
 import { beginVisit, pathWith } from './visit.js';
 import { login } from './words/access.js';
 
@@ -53,8 +52,7 @@ const TIME_TO_FINISH = 120_000;
 export async function startConsole(config: Config, { logger, temporal }: ConsoleOptions): Promise<RunningConsole> {
   requireSafeAccess(config.console);
   const { listen, tls } = config.console;
-  const server = tls ? https.createServer(readCertificate(config)!) : http.createServer();
-  const host = listen.slice(0, listen.lastIndexOf(':'));
+  const server = tls ? https.createServer(readCertificate(config, 'console')!) : http.createServer();
 
   /** People stay logged in, and wrong passwords stay counted, unless the console's own settings have changed. */
   function openSite(next: Config, before?: Site): Site {
@@ -67,10 +65,8 @@ export async function startConsole(config: Config, { logger, temporal }: Console
   const open = new Set([site.backend]);
   const close = (backend: Backend): Promise<void> | false => open.delete(backend) && backend.close();
 
-  server
-    .on('request', (request, response) => void site.app(request, response))
-    .listen(Number(listen.slice(host.length + 1)), host.replace(/^\[|\]$/g, ''));
-  await once(server, 'listening').catch(async ({ code }: NodeJS.ErrnoException) => {
+  server.on('request', (request, response) => void site.app(request, response));
+  const url = await listenAt(server, listen).catch(async ({ code }: NodeJS.ErrnoException) => {
     await close(site.backend);
     throw new Fault(
       'Config',
@@ -78,7 +74,7 @@ export async function startConsole(config: Config, { logger, temporal }: Console
     );
   });
   return {
-    url: `${tls ? 'https' : 'http'}://${host}:${(server.address() as AddressInfo).port}`,
+    url,
     follow(next) {
       const moves = next.console.listen !== listen || !next.console.tls !== !tls;
       if (moves) logger.warn('A change to console.listen, or turning its TLS on or off, takes a restart');
@@ -86,7 +82,7 @@ export async function startConsole(config: Config, { logger, temporal }: Console
         ? { ...next, console: { ...next.console, listen, tls: tls && (next.console.tls ?? tls) } }
         : next;
       requireSafeAccess(kept.console);
-      if (server instanceof https.Server) server.setSecureContext(readCertificate(kept)!);
+      if (server instanceof https.Server) server.setSecureContext(readCertificate(kept, 'console')!);
       const old = site.backend;
       site = openSite(kept, site);
       open.add(site.backend);

@@ -2,7 +2,7 @@ import { hash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { z } from 'zod';
-import { refuseCleartextWebhook, TEMPORAL_CREDENTIAL } from '../cleartext.js';
+import { refuseCleartextTrigger, refuseCleartextWebhook, TEMPORAL_CREDENTIAL } from '../cleartext.js';
 import { ConfigError } from '../config-error.js';
 import type { Config, Connection } from '../model.js';
 import { isMapping, under, type Problem, type Report } from '../problems.js';
@@ -81,9 +81,10 @@ function build(
 
   const hub = connections.get(hubName ?? '');
   if (!top || hub?.type !== 'mysql') return undefined;
-  const { temporal, language, retention, timing, metrics, webhook } = top;
+  const { temporal, language, retention, timing, metrics, webhook, trigger } = top;
   if (timing.firstRetry > timing.longestRetry) report(['timing'], 'Make longestRetry at least as long as firstRetry.');
   if (webhook && !webhook.allowCleartext) refuseCleartextWebhook(webhook, under(report, 'webhook'));
+  if (trigger && !trigger.allowCleartext) refuseCleartextTrigger(trigger, under(report, 'trigger'));
   const env = Object.fromEntries([...variables].filter(([name]) => /^(TEMPORAL_|KDFLOW_TEMPORAL_PORT$)/.test(name)));
   const loaded = { strategies, joinedViews, language, connections: Object.fromEntries(connections) };
   const loadViews = (): Config['businessViews'] => loadBusinessViews(top.views, loaded, under(report, 'views'));
@@ -101,6 +102,7 @@ function build(
     },
     language,
     console: top.console,
+    trigger,
     mcp: top.mcp,
     retention,
     timing,
@@ -119,7 +121,7 @@ function build(
 /** Longest first, so that scrubbing one secret cannot leave the rest of another that contains it. */
 function collectSecrets(
   connections: Connection[],
-  { webhook, console: site }: Pick<Config, 'webhook' | 'console'>,
+  { webhook, trigger, console: site }: Pick<Config, 'webhook' | 'trigger' | 'console'>,
   env: Record<string, string>,
 ): string[] {
   const secrets = [
@@ -128,6 +130,8 @@ function collectSecrets(
     // A robot's address is its password.
     webhook?.url,
     webhook?.secret,
+    trigger?.secret,
+    trigger?.previousSecret,
     ...Object.keys(env).map((name) =>
       TEMPORAL_CREDENTIAL.test(name) || /KEY_DATA$|AUTH/.test(name) ? env[name] : undefined,
     ),

@@ -28,7 +28,7 @@ const origin = scalar((typed) => {
   throw new Error('The console needs a host name or a port of its own, as in https://kdflow.example.com, and no path.');
 });
 
-const subnet = scalar((typed) => {
+export const subnet = scalar((typed) => {
   const address = z.union([z.ipv4(), z.ipv6(), z.cidrv4(), z.cidrv6()]).safeParse(filled(typed)).data;
   if (!address || address.endsWith('/0')) throw new Error('Give an IP address, or a range such as 10.0.0.0/24.');
   return address;
@@ -52,7 +52,7 @@ const users = z.record(z.string(), user).superRefine((named, context) => {
 /** A user's name, however it is typed. */
 export const loginName = (typed: string): string => typed.normalize('NFKC').toLowerCase();
 
-const tls = z.strictObject({
+export const tls = z.strictObject({
   certFile: text.describe('A PEM file with the certificate and its chain, relative to this file.'),
   keyFile: text.describe('A PEM file with its private key.'),
 });

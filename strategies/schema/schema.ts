@@ -3,6 +3,7 @@ import { readClock } from '../hours.js';
 import { hostAndPort } from './addresses.js';
 import { allowCleartext, readHttpUrl } from './connection-schema.js';
 import { consoleSection } from './console-schema.js';
+import { triggerSection } from './trigger-schema.js';
 import { choice, duration, idPart, list, scalar, secret, text, verbatim } from './values.js';
 import { viewName, viewSchema } from './view-schema.js';
 
@@ -28,6 +29,7 @@ const retention = z.strictObject({
 const timing = z.strictObject({
   firstRetry: duration().prefault('5s').describe('The first wait after a transient fault; it doubles each time.'),
   longestRetry: duration().prefault('5m').describe('The longest such wait.'),
+  countEvery: duration('0s').prefault('3m').describe('How often syncs by the trigger or a fast schedule count.'),
   workerTimeout: duration().prefault('30s').describe('How long a worker may be silent before its work moves on.'),
 });
 
@@ -54,6 +56,7 @@ export const sections = {
   $schema: text.optional().describe("This file's JSON Schema, for editors."),
   language: choice(['en', 'zh']).prefault('en').describe('The language of notices and workbooks.'),
   console: consoleSection.prefault({}).describe('The web console.'),
+  trigger: triggerSection.optional().describe('An address that starts a sync; off unless given.'),
   mcp: mcp.prefault({}).describe('What an AI assistant gets from kdflow mcp.'),
   temporal: temporal.prefault({}).describe('The Temporal server.'),
   hub: text.optional().describe('Which MySQL connection is the hub, if there are several.'),

@@ -58,6 +58,7 @@ function tasksOn(galaxy) {
       galaxy.settings.clockOffsetMs += minutes * 60_000;
       form.create({ status: 'C', lines });
     },
+    enter: (FNOTE: string) => form.create({ status: 'C', lines: 5, header: { FNOTE } }).id,
     editAll: (FNOTE: string) => form.ids().forEach((id) => form.edit(id, { FNOTE })),
     /** Edits one bill in every so many, and says how many lines those have. */
     editEvery(every: number, FNOTE: string) {

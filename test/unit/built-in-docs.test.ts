@@ -95,7 +95,7 @@ test('together they leave most of the default calls free, in the busiest minute 
   for (const strategy of Object.values(config.strategies).filter(({ from }) => from === 'erp')) {
     const [sync] = strategy.schedules;
     for (const time of nextRuns(sync, 60, new Date('2026-03-01T00:00:00Z')).map(Number)) {
-      starting.set(time, (starting.get(time) ?? 0) + callsOfIdleSyncs(strategy) / syncsPerDay(strategy));
+      starting.set(time, (starting.get(time) ?? 0) + callsOfIdleSyncs(strategy, config.timing) / syncsPerDay(strategy));
     }
   }
   expect(Math.max(...starting.values())).toBeLessThan(config.connections.erp.callsPerMinute / 4);

@@ -6,6 +6,7 @@ export const ACTIONS = {
   removeBehindGuard: { title: 'remove', actions: ['removeCollected'] },
   putBack: { title: 'put back', actions: ['putBack'] },
   moveWatermark: { title: 'move the watermark', checks: ['requireFields'], actions: ['moveWatermark'], quick: true },
+  keepWatermark: { title: 'finish', checks: ['requireFields'], actions: ['moveWatermark'], quick: true },
   goLive: {
     title: 'go live',
     checks: ['requireFields'],

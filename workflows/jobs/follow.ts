@@ -33,7 +33,7 @@ export async function follow(job: Job): Promise<void> {
 
 async function catchUp(job: Job): Promise<void> {
   for (let round = 0; round < MOST_ROUNDS; round++) {
-    const request = { ...job.request, kind: 'sync', woken: job.request.woken || round > 0 } as const;
+    const request = { ...job.request, kind: 'sync', light: job.request.light || round > 0 } as const;
     const { suspects, cursor } = await job.pass({ ...find, request });
     if (suspects > 0) await removeBehindGuard(job, await job.pass(send));
     if ((await job.do('moveCursor', { cursor })).cursor === cursor) return;

@@ -1,8 +1,10 @@
+import { skipsCount } from '../../activities/contract/requests.js';
 import type { Job } from './job.js';
-import { catchUp, earliest, loadAll, repairUntilCountsAgree } from './shared.js';
+import { catchUp, earliest, loadAll, repairPart, repairUntilCountsAgree } from './shared.js';
 
 /** Writes what changed since the watermark, then finds by counting what moved no date. A Cosmic API is read whole. */
 export async function sync(job: Job): Promise<void> {
+  if (skipsCount(job.request, job.plan)) return lightSync(job);
   const clocks = [];
   for (const step of job.steps) {
     const read = await (job.plan.incremental
@@ -12,4 +14,11 @@ export async function sync(job: Job): Promise<void> {
     clocks.push(read.clock);
   }
   await job.do('moveWatermark', { since: earliest(clocks) });
+}
+
+/** With no count, a lost permission looks like no changes. So the watermark stays where it is until a sync counts. */
+async function lightSync(job: Job): Promise<void> {
+  for (const step of job.steps)
+    await repairPart(job, step, await catchUp(step, job.watermark, { checks: ['suspectRenamed'] }));
+  await job.do('keepWatermark', { since: job.watermark });
 }

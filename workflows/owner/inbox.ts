@@ -5,12 +5,13 @@ import { ofOwners } from '../../activities/contract/catalogue/refusals.js';
 import type { FaultReport } from '../../activities/contract/faults.js';
 import { ASK_VERSION, JOB_KINDS, type Ask } from '../../activities/contract/jobs.js';
 import { iso, type PauseEnd } from '../../activities/contract/owner.js';
-import { ASK, FOLLOW, type Origin } from '../../activities/contract/signals.js';
+import { ASK, FOLLOW, TRIGGER, type Origin } from '../../activities/contract/signals.js';
 import { plural } from '../../activities/contract/words.js';
 import { withdrawSignal, type Answer } from '../messages.js';
 import { attempt } from '../proxies.js';
 import { cancelCommand, pause, refused, resume, withdraw } from './commands.js';
 import type { OwnerHost } from './host.js';
+import { takeCall } from './light-syncs.js';
 import { logAction, type OwnerContext } from './outbox.js';
 import { enqueue, retryNow, takeRequest, whyRefused } from './queue.js';
 
@@ -83,8 +84,10 @@ async function act(
       return ask(context, input);
     case FOLLOW:
       return context.plan.follows && context.plan.live
-        ? void enqueue(context, { kind: 'sync', woken: true })
+        ? void enqueue(context, { kind: 'sync', light: true })
         : undefined;
+    case TRIGGER:
+      return void takeCall(context, input);
     case withdrawSignal.name:
       return void withdraw(context, input);
     default:

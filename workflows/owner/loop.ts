@@ -11,6 +11,7 @@ import { attempt, faultOf } from '../proxies.js';
 import { liftEndedPauses, nextPauseEnd } from './commands.js';
 import type { OwnerHost, SliceEnd, StartedSlice } from './host.js';
 import type { Answers, Inbox, Signal } from './inbox.js';
+import { decideWhetherToCount, enqueueOwnSync, nextOwnSyncAt } from './light-syncs.js';
 import { RequesterUpdates } from './news.js';
 import type { Fence } from '../../activities/owner/chores.js';
 import { copyOf, newOutbox, type OwnerContext } from './outbox.js';
@@ -22,7 +23,9 @@ export type Carried = Omit<OwnerContext, 'newId'> & { facts: Facts; answers: Ans
 
 export async function loadFromHub(chores: OwnerHost['chores'], strategy: string, workflowId: string): Promise<Carried> {
   const { state = newOwnerState(strategy), plan, facts } = await chores.loadOwner(strategy, workflowId);
-  return { state: { ...state, running: undefined }, plan, facts, outbox: newOutbox(), answers: [], fence: false };
+  // The hub may have been restored since that count.
+  const loaded = { ...state, running: undefined, countedAt: undefined };
+  return { state: loaded, plan, facts, outbox: newOutbox(), answers: [], fence: false };
 }
 
 export class OwnerLoop {
@@ -89,7 +92,8 @@ export class OwnerLoop {
   }
 
   private async waitForWork(or: () => boolean, until?: number): Promise<void> {
-    const deadline = Math.min(until ?? Infinity, this.retrySaveAt ?? Infinity, nextPauseEnd(this.context.state));
+    const own = Math.min(nextPauseEnd(this.context.state), nextOwnSyncAt(this.context));
+    const deadline = Math.min(until ?? Infinity, this.retrySaveAt ?? Infinity, own);
     await this.host.waitFor(() => this.hasWork() || or(), deadline);
   }
 
@@ -101,6 +105,7 @@ export class OwnerLoop {
     const hasCommands = inbox.signals.some(({ origin }) => origin.command);
     await inbox.takeAll(context, this.host.chores, (signal) => this.onSignal(signal));
     liftEndedPauses(context);
+    enqueueOwnSync(context);
 
     let fault = this.fence || this.outdated ? await attempt(() => this.catchUpWithHub()) : undefined;
     if (this.reloadIsDue && !fault) reloadIfConfigChanged(context);
@@ -203,6 +208,7 @@ export class OwnerLoop {
     if (mustStop(state, job) || whyNotYet(context, job.request)) return;
 
     const checkpoint = checkpointFor(context, job, lastRound);
+    decideWhetherToCount(context, job);
     const input = { strategy, job: job.id, epoch: fenced.position.epoch, request: job.request, plan, checkpoint };
     this.slice = { job, id: this.host.sliceId(input) };
     const slice = await this.host.startSlice(

@@ -5,7 +5,13 @@ import { becauseOf, hasWindow, type JobRequest, type JobResult } from '../../act
 import { iso, type OwnerState, type QueuedJob } from '../../activities/contract/owner.js';
 import { newCheckpoint, type Checkpoint } from '../../activities/contract/passes.js';
 import { ATTEMPTS_BEFORE_FAILING } from '../../activities/contract/progress.js';
-import { covers, isStrategysOwn, readsOnlyNewColumns, sameSelection } from '../../activities/contract/requests.js';
+import {
+  covers,
+  isStrategysOwn,
+  readsOnlyNewColumns,
+  sameSelection,
+  skipsCount,
+} from '../../activities/contract/requests.js';
 import { capitalised } from '../../activities/contract/words.js';
 import { answer, logRun, type OwnerContext } from './outbox.js';
 import { enqueue, owe, payOwed } from './queue.js';
@@ -33,6 +39,7 @@ export function startOver({ checkpoint }: Pick<QueuedJob, 'checkpoint'>): void {
 /** The hub no longer holds what the checkpoints say was written. */
 export function afterRestore(state: OwnerState): void {
   state.parked = [];
+  state.countedAt = undefined;
   state.jobs.forEach(startOver);
 }
 
@@ -102,6 +109,8 @@ function succeed(context: OwnerContext, job: QueuedJob, { counts, verdict }: Che
   // A job that waits for its hours cannot find out for itself that an outage is over.
   for (const { backOff } of state.jobs) if (backOff?.held) Object.assign(backOff, { fault: backOff.held, attempts: 0 });
 
+  if (skipsCount(request, context.plan)) return;
+  if (request.kind === 'sync') state.countedAt = Date.now();
   const wasFailing = state.failures.some((failure) => failure.request.kind === 'sync');
   const settles = readsOnlyNewColumns(request, context.plan) ? sameSelection : covers;
   state.failures = state.failures.filter((failure) => !settles(request, failure.request));

@@ -34,7 +34,8 @@ export function takeRequest(context: OwnerContext, request: JobRequest, requeste
   }
   if (request.undone) pauseForUndo(state, request.undone);
   if (request.kind === 'prove' && context.plan.live) prepareProof(context, request);
-  join(context, request).requesters.push(requester);
+  const isLight = scheduled && request.kind === 'sync' && context.plan.hasFastSchedule;
+  join(context, isLight ? { ...request, light: true } : request).requesters.push(requester);
   // A person who asks wants an attempt now.
   if (!scheduled) retryNow(state);
 }
@@ -107,7 +108,7 @@ function join(context: OwnerContext, request: JobRequest): QueuedJob {
   const { state } = context;
   const queued = state.jobs.find((job) => canJoin(state, job, request));
   if (queued && request.now) queued.request = { ...queued.request, now: true };
-  if (queued?.request.woken && !request.woken) queued.request = { ...queued.request, woken: undefined };
+  if (queued?.request.light && !request.light) queued.request = { ...queued.request, light: undefined };
   if (queued) return queued;
   const parked = state.parked.find((job) => sameSelection(job.request, request));
   state.parked = state.parked.filter((job) => job !== parked);

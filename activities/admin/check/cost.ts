@@ -5,7 +5,7 @@ import { DAY, grouped, plural } from '../../contract/words.js';
 import type { Follower } from '../../hub/strategies.js';
 import { notice, ok, problem, type Finding } from '../../runtime/findings.js';
 import type { Asked } from '../../sources/adapter.js';
-import { syncsPerDay } from '../../sources/daily-calls.js';
+import { countsPerDay, syncsPerDay } from '../../sources/daily-calls.js';
 import { adapterOf, sourceOf } from '../../sources/index.js';
 import { add } from '../../sources/prices.js';
 import { toWallTime } from '../../sources/wall-time.js';
@@ -30,13 +30,16 @@ export async function dailyCost(systems: Systems, strategy: Exclude<Strategy, Fo
   const { timeZone } = kingdeeOf(systems.config, strategy);
   const ago = (days: number): string => toWallTime(Date.now() - days * DAY, timeZone);
 
+  const counts = countsPerDay(strategy, systems.config.timing);
   const day = { calls: 0, rows: 0 };
   let idleCalls = 0;
   for (const step of stepsOf(strategy).keys()) {
     const source = sourceOf(systems, strategy, step, context);
     const prices = await adapterOf(systems, strategy, step).price({ strategy, source, context, ago, rows });
-    idleCalls += syncs * prices.sync.calls;
-    add(day, syncs, prices.sync);
+    const { sync, lightSync = sync } = prices;
+    idleCalls += counts * sync.calls + (syncs - counts) * lightSync.calls;
+    add(day, counts, sync);
+    add(day, syncs - counts, lightSync);
     if (prices.changes) add(day, 1, prices.changes);
     for (const { job, when, days = strategy.kind === 'writeback' ? strategy.days : undefined } of strategy.schedules)
       if (job === 'reconcile') add(day, runsPerDay(when), await prices.reconcile(days));

@@ -142,7 +142,8 @@ export const keepListed: Filter = only({
   config: only({
     loads: oneOf('yes', 'only without its variables', 'no', 'there is none'),
     language: oneOf('en', 'zh'),
-    timing: only(each('firstRetry longestRetry workerTimeout', number)),
+    timing: only(each('firstRetry longestRetry workerTimeout countEvery', number)),
+    trigger: only({ lookAgainAfter: number, tls: isSet, proxies: size, allowCleartext: flag }),
     retention: only(each('runs closedLetters removedRows journal', number)),
     webhook: (webhook) => oneOf('json', 'dingtalk', 'wecom', 'feishu')(valueAt(webhook, 'format')),
     metrics: isSet,

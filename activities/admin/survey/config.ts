@@ -51,7 +51,7 @@ export function draftConfig(setup: Setup, from: string, keys: ConnectionKeys, ch
   const usual = draft(() => undefined);
   const { callsPerDay = Infinity } = usual.config.connections[from] as GalaxyConnection;
   const idleCalls = ({ config }: Draft): number =>
-    Object.values(config.strategies).reduce((calls, strategy) => calls + callsOfIdleSyncs(strategy), 0);
+    Object.values(config.strategies).reduce((calls, strategy) => calls + callsOfIdleSyncs(strategy, config.timing), 0);
   let fitting = usual;
   for (const [slowedTo, syncs] of SLOWER) {
     if (idleCalls(fitting) <= callsPerDay * SHARE_FOR_IDLE_SYNCS) break;

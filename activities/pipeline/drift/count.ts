@@ -1,11 +1,12 @@
 // Holds Kingdee's counts against the target's, once.
 import { remarks } from '../../contract/catalogue/remarks.js';
+import type { HeldValues } from '../../hub/target-state.js';
 import { sumAllowances, WITHOUT_LINES } from '../../hub/unsettled.js';
 import { Fault } from '../../runtime/fault.js';
 import type { State, Unit } from '../../sources/source.js';
 import type { RowCounter } from '../../targets/target.js';
 import type { PassContext } from '../context.js';
-import { countingOf, expectedCounts, note } from './counts.js';
+import { countingOf, expectedTotals, heldValues, note } from './counts.js';
 import { allowForArrivals } from './keys.js';
 
 /** Audited and submitted: whatever changes a document's status without a date enters or leaves one of them. */
@@ -28,8 +29,11 @@ export async function count(context: PassContext, unit: Unit, notes: string[]): 
   const { pass, scope, source, applied, fenced, withTarget } = context;
   const { byDate, countsBillsWithoutLines } = source.counter!;
   const turn = (countingOf(applied.targetState, scope.step).turn ?? 0) + (pass.keyScan ? 0 : 1);
-  const states = byDate ? [undefined] : await withTarget(({ rowCounter }) => statesToCompare(rowCounter!, turn));
-  const expectedNow = (): Promise<number[]> => expectedCounts(context, {}, states, unit);
+  const values = await heldValues(context);
+  const states = byDate
+    ? [undefined]
+    : await withTarget(({ rowCounter }) => Promise.resolve(statesToCompare(rowCounter!, values, turn)));
+  const expectedNow = (): Promise<number[]> => expectedTotals(context, states, unit);
 
   let counted = await countInKingdee(context, states, turn, notes);
   if (!counted) return undefined;
@@ -78,16 +82,16 @@ async function countInKingdee(context: PassContext, states: (State | undefined)[
 }
 
 /** All lines, the audited and the submitted ones, and the other states whose turn it is. */
-async function statesToCompare(rowCounter: RowCounter, turn: number): Promise<(State | undefined)[]> {
+function statesToCompare(rowCounter: RowCounter, values: HeldValues, turn: number): (State | undefined)[] {
   const status = rowCounter.fields.find((field) => field.toLowerCase() === ALWAYS_COUNTED.field.toLowerCase());
   const named = ALWAYS_COUNTED.codes.flatMap((code) => (status && rowCounter.stateOf?.(status, code)) || []);
   const always = new Map(named.map((state) => [state.value, state]));
-  const held = await rowCounter.states();
+  const held = rowCounter.statesOf(values);
   const others = rowCounter.fields.flatMap((field) => {
-    const values = held.filter((state) => state.field === field);
-    if (field === status) return values.filter(({ value }) => !always.has(value));
+    const states = held.filter((state) => state.field === field);
+    if (field === status) return states.filter(({ value }) => !always.has(value));
     // Of two values, the count of one moves whenever the other's does.
-    return values.length === 2 ? values.slice(0, 1) : values;
+    return states.length === 2 ? states.slice(0, 1) : states;
   });
   const room = COUNTS_IN_A_SYNC - 1 - always.size;
   const first = (turn * room) % others.length;

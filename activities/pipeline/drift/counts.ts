@@ -1,8 +1,9 @@
 // What is known of Kingdee's count, what it should be for a key range, and where it is not.
 import type { KeyRange } from '../../contract/ranges.js';
-import type { Counting, Search, TargetState } from '../../hub/target-state.js';
+import type { Counting, HeldValues, Search, TargetState } from '../../hub/target-state.js';
 import { stateKey, sumAllowances, type BillRange } from '../../hub/unsettled.js';
 import type { State, Unit } from '../../sources/source.js';
+import type { Counter } from '../../targets/row-counter.js';
 import type { PassContext } from '../context.js';
 import { differingRanges } from './narrow.js';
 
@@ -27,18 +28,46 @@ export function billRange({ adapter }: PassContext, range: KeyRange): BillRange 
 }
 
 /** The target's own count in each state, and what its unsettled bills add to that. */
-export function expectedCounts(
+function expectedCounts(
   context: PassContext,
   range: KeyRange,
   states: (State | undefined)[],
   unit: Unit,
+  count = (rowCounter: Counter): Promise<number[]> => rowCounter.count(range, states, unit),
 ): Promise<number[]> {
   return context.withTarget(async ({ rowCounter }, tx) => {
-    const counts = await rowCounter!.count(range, states, unit);
+    const counts = await count(rowCounter!);
     const keys = states.map(stateKey);
     const allowed = await sumAllowances(tx, context.scope, billRange(context, range), keys, unit === 'bills');
     return counts.map((count, index) => count + allowed[index]!);
   });
+}
+
+/** The same for the whole table, in one scan. Only if it has gained a value does a second one list them again. */
+export async function expectedTotals(
+  context: PassContext,
+  states: (State | undefined)[],
+  unit: Unit,
+): Promise<number[]> {
+  const known = await heldValues(context);
+  let isOutdated = false;
+  const totals = await expectedCounts(context, {}, states, unit, async (rowCounter) => {
+    const { counts, hasOthers } = await rowCounter.countAll(states, unit, known);
+    isOutdated = hasOthers;
+    return counts;
+  });
+  if (isOutdated) await listValues(context);
+  return totals;
+}
+
+export async function heldValues(context: PassContext): Promise<HeldValues> {
+  return countingOf(context.applied.targetState, context.scope.step).values ?? listValues(context);
+}
+
+async function listValues(context: PassContext): Promise<HeldValues> {
+  const values = await context.withTarget(({ rowCounter }) => rowCounter!.heldValues());
+  await note(context, { values });
+  return values;
 }
 
 export const rowsIn = ({ withTarget }: PassContext, range: KeyRange): Promise<number> =>

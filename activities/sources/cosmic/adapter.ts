@@ -49,6 +49,7 @@ async function priceApi({ strategy, source, ago, rows }: Pricing, query: ApiQuer
     (await byDate!.countFrom(changeDates[0]!, ago(days))) ?? all;
   return {
     sync: { calls: changeDates.length + 1, rows: 0 },
+    lightSync: { calls: changeDates.length, rows: 0 },
     changes: reading(((await billsOfLast(RECENT_DAYS)) / RECENT_DAYS) * timesRead(strategy)),
     reconcile: async (days) => (days ? reading(await billsOfLast(days), changeDates.length) : reading(all)),
   };

@@ -58,12 +58,14 @@ const rowsOf = async (source: Source, window: Window = {}): Promise<number> =>
 async function priceForm({ strategy, source, ago }: Pricing, pageSize: number): Promise<Prices> {
   const syncs = syncsPerDay(strategy);
   const [all, recent] = [await rowsOf(source), await rowsOf(source, { from: ago(RECENT_DAYS) })];
-  const changes = paged(pageSize, (recent / RECENT_DAYS) * timesRead(strategy), Math.min(syncs, recent / RECENT_DAYS));
+  const rowsRead = (recent / RECENT_DAYS) * timesRead(strategy);
+  const changes = paged(pageSize, rowsRead, Math.min(syncs, rowsRead) * CALLS_TO_END_A_SCAN);
   const open = strategy.kind === 'mirror' && strategy.open && source.where?.(strategy.open.inKingdee);
   if (open) add(changes, 2 * Math.min(syncs, 24), paged(pageSize, await rowsOf(open), CALLS_TO_END_A_SCAN));
   const isSmall = all <= pageSize / 4;
   return {
     sync: { calls: CALLS_OF_AN_IDLE_SYNC, rows: isSmall ? all : 0 },
+    lightSync: { calls: 1, rows: 0 },
     changes,
     async reconcile(days) {
       const rows = !days ? all : days === RECENT_DAYS ? recent : await rowsOf(source, { from: ago(days) });

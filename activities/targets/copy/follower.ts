@@ -52,7 +52,7 @@ export async function* billsInCopy(
 /** It reads the whole table. So in a large one, the syncs that a busy mirror sets off do it only now and then. */
 function mustSummarise({ request, applied: { targetState, readAt } }: Following): boolean {
   const { rows = 0, summarisedAt = 0 } = targetState.copied ?? {};
-  return !request.woken || rows < LARGE.rows || Math.abs(readAt - summarisedAt) > LARGE.summarisedEvery;
+  return !request.light || rows < LARGE.rows || Math.abs(readAt - summarisedAt) > LARGE.summarisedEvery;
 }
 
 export async function surveyCopy(copy: Copy, following: Following): Promise<Survey> {

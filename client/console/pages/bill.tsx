@@ -12,7 +12,7 @@ import { columnsHolding, rowKeyField } from '../../../activities/targets/mysql/l
 import type { Cells } from '../../../activities/journal/store.js';
 import { groupNeighbours } from '../../../activities/runtime/collections.js';
 import type { Strategy } from '../../../strategies/model.js';
-import { within } from '../backend.js';
+import { within } from '../../../activities/runtime/within.js';
 import { field } from '../fields.js';
 import { Refused } from '../refused.js';
 import { paths, strategyNamed, useVisit, type Visit } from '../visit.js';

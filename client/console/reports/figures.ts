@@ -3,7 +3,7 @@ import type { Text } from '../../../activities/contract/catalogue/text.js';
 import { QueryFault } from '../../../activities/views/query/fault.js';
 import { runQuery } from '../../../activities/views/query/index.js';
 import type { Answer, Grouping, PageOptions, Query, Row, Table } from '../../../activities/views/query/model.js';
-import { within } from '../backend.js';
+import { within } from '../../../activities/runtime/within.js';
 import type { Visit } from '../visit.js';
 import { layoutOf } from './layout.js';
 
