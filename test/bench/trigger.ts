@@ -7,7 +7,7 @@ import { startReceiver } from '../../sandbox/receiver.js';
 import { freePort } from '../../sandbox/services/index.js';
 import { MAIN, runKdflow } from '../support/processes.js';
 
-const CALLS = 15;
+const CALLS = 11;
 const STORM = { calls: 500, every: 10 };
 const SECRET = 'a-secret-for-the-benchmark';
 /** Past the second look, so that each call finds its owner idle. */

@@ -6,7 +6,7 @@ import { findOutdated, type Held } from './renames.js';
 /**
  * What must find a change. Each also finds those before it:
  * - `date`: any sync;
- * - `count`: a sync during which Kingdee stood still;
+ * - `count`: a sync that is not light, during which Kingdee stood still;
  * - `turn`: one of the next few such syncs, as for a status that is counted in turn with others;
  * - `reconcile`: a reconcile, or a backfill during which Kingdee stood still.
  */
@@ -115,9 +115,9 @@ export function trackDues(history, writesBack: boolean) {
     },
 
     /** A job that began at this time has ended well, and left these rows. */
-    settle(kind: string, startedAt: number, stored: Rows) {
+    settle({ kind, light = false }, startedAt: number, stored: Rows) {
       const during = history.since(startedAt);
-      const isQuiet = during.length === 1;
+      const isQuiet = during.length === 1 && !light;
       if (kind === 'backfill' && during.every(({ hidden }) => hidden.size === 0)) due.isLoaded = true;
       if (kind === 'verify' || !due.isLoaded) return;
       if (kind === 'sync' && isQuiet) due.quietSyncs.push(startedAt);

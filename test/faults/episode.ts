@@ -215,14 +215,15 @@ export async function runEpisode(site, { seed, episode, faults = FAULTS_IN_AN_EP
     if (random.chance(CHANCE.receiverMended)) world.poisoned.clear();
     if (!showAgain && guarded.size > 0) await allowDeletes();
     for (let count = random.between(0, 6); count > 0; count--) change();
-    const kind = random.pick(['sync', 'sync', 'sync', 'sync', 'sync', 'verify', 'verify', 'reconcile']);
-    if (kind !== 'sync' && judge.isLoaded(MIRROR) && random.chance(CHANCE.editByHand)) await editByHand();
+    const kind = random.pick(['sync', 'sync', 'sync', 'sync', 'call', 'call', 'verify', 'verify', 'reconcile']);
+    if (kind !== 'sync' && kind !== 'call' && judge.isLoaded(MIRROR) && random.chance(CHANCE.editByHand))
+      await editByHand();
     clocks.tick();
 
     isBusy = random.chance(CHANCE.busyRound);
     await together(
       () => run(MIRROR, kind),
-      () => random.chance(0.6) && run(WRITEBACK, random.pick(['sync', 'sync', 'sync', 'verify', 'reconcile'])),
+      () => random.chance(0.6) && run(WRITEBACK, random.pick(['sync', 'sync', 'call', 'verify', 'reconcile'])),
       () => loaded.has(PUSH) && random.chance(0.3) && push(),
       () => judge.isLoaded(MIRROR) && random.chance(0.4) && follow(COPY, random.pick(COPY_JOBS)),
     );

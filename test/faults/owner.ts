@@ -1,5 +1,6 @@
 // A strategy's owner and a requester, without Temporal. The owner can lose its slice or its state.
 import { recordOf } from '../../activities/contract/owner.js';
+import { TRIGGER } from '../../activities/contract/signals.js';
 import { strategyId } from '../../activities/hub/strategies.js';
 import { retryNow, whyNotYet } from '../../workflows/owner/queue.js';
 import { faultOf } from '../../workflows/proxies.js';
@@ -7,6 +8,7 @@ import { plainOwner } from '../support/plain-owner.js';
 
 /** A job that needs more has stopped getting anywhere. */
 const MOST_TURNS = 300;
+const CALL = { atOnce: true, lookAgainAfter: 5000 };
 
 export function startOwner(world, strategy: string) {
   const { config, worker, random, judge, newId } = world;
@@ -54,7 +56,10 @@ export function startOwner(world, strategy: string) {
     return fault?.kind === 'Waiting' && !owner.lost;
   }
 
-  /** Asks for a job, and runs the queue until it is empty. Gives no result for a job that waits for another strategy. */
+  /**
+   * Asks for a job, and runs the queue until it is empty. Gives no result for a job that waits for another strategy, or
+   * for a `call` to the trigger.
+   */
   async function request(kind: string, flags = {}) {
     const requester = { ticket: newId(), workflowId: kind, scheduled: false };
     let asked = false;
@@ -62,6 +67,7 @@ export function startOwner(world, strategy: string) {
       if (owner.lost === 'state') [loop, asked, owner.inbox] = [undefined, results.has(requester.ticket), []];
       owner.lost = undefined;
       if (!loop) await restore().catch(faultOf);
+      else if (!asked && kind === 'call') asked = owner.inbox.push([TRIGGER, CALL]) > 0;
       else if (!asked) await work.askOwner(kind, { strategy, ...flags }, requester).then(() => (asked = true), faultOf);
       else {
         for (const signal of owner.inbox.splice(0)) loop.signal(...signal);

@@ -61,7 +61,7 @@ export function startTargetJudge(world, strategy: string, { history, read, objec
       );
     },
 
-    async afterJob({ request, checkpoint, askedAt }, run, fault) {
+    async afterJob({ request, requesters, checkpoint, askedAt }, run, fault) {
       const { kind, outcome, summary } = run;
       const { startedAt = askedAt } = checkpoint ?? {};
       const [stored, during] = [await read(), history.since(startedAt)];
@@ -77,9 +77,11 @@ export function startTargetJudge(world, strategy: string, { history, read, objec
       const objection = run.verdict && verdicts.objectionTo(run, job);
       if (objection) object(`The ${kind} of ${strategy} said "${run.verdict.summary}", ${objection}.`);
       if (outcome === 'done' && !undone) {
-        dues.settle(kind, startedAt, stored);
+        dues.settle(request, startedAt, stored);
         holds.release(job);
-        if (kind === 'sync' || kind === 'backfill') {
+        if (request.light && (requesters.length > 0 || syncedAt <= restoredAt))
+          object(`A sync of ${strategy} did not count, though a person asked for it or the hub was restored.`);
+        if ((kind === 'sync' && !request.light) || kind === 'backfill') {
           verdicts.noteSynced(startedAt);
           syncedAt = clocks.now;
         }

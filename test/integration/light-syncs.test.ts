@@ -64,7 +64,7 @@ test('a call costs one query and so does its second look, and a deletion is then
   expect(await world.wait(10 * COUNT_EVERY)).toEqual(NOTHING);
 
   // A count is due now. It is kept for the second look, by when Kingdee has committed.
-  expect(await world.call()).toEqual(ONE_CALL);
+  expect(await world.call()).toMatchObject({ counted: false });
   world.out.delete(world.out.ids()[9]);
   world.out.edit(world.out.ids()[3], { FNOTE: 'committed after its call' });
   expect(await world.wait(LOOK_AGAIN)).toMatchObject(COUNTED);
@@ -104,10 +104,10 @@ test('a light sync passes no change that a lost permission hides, and hides no f
   const world = await live({ out: { lookBack: '1s' } });
   const { out } = world;
   out.edit(out.ids()[3], { FNOTE: 'hidden' });
-  out.hideLines(true);
+  out.hideBills({ field: 'FNOTE', value: 'hidden' });
   world.skip(MINUTE);
   expect(await world.call()).toEqual(ONE_CALL);
-  out.hideLines(false);
+  out.hideBills(undefined);
   await world.call();
   await world.expectEqual();
 
