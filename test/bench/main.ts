@@ -16,6 +16,7 @@ import { measurePush } from './push.js';
 import { serialScript, sourceLimit } from './references.js';
 import { measureSyncs } from './scale.js';
 import { measureTicks } from './ticks.js';
+import { measureTrigger } from './trigger.js';
 
 const { values } = parseArgs({
   options: {
@@ -245,6 +246,11 @@ const SCENARIOS = {
       );
       await measureSyncs(installation, 10 * lines, show);
     },
+  },
+  trigger: {
+    title: `From a call to the trigger until a new bill has arrived, among ${whole(lines)} lines, modelled latency`,
+    options: { lines, latency },
+    measure: (installation) => measureTrigger(installation, show),
   },
   counting: {
     title: `What changes that move no date cost Kingdee, among ${whole(lines)} lines`,

@@ -45,6 +45,8 @@ export async function openSite({ mysql: server, postgres }: { mysql: string; pos
     // So short a look-back covers for no change that a sync has lost.
     const reading = { from: 'erp', schedule: 'manual', reconcile: 'manual', lookBack: '1s' };
     const config = {
+      // Each activity takes half a minute here, so with the default no sync would stay light.
+      timing: { countEvery: '2h' },
       connections: {
         erp: { type: 'galaxy', url: galaxy.url, acctId, username, appId, appSecret, ...unlimited, ...erp },
         warehouse: { type: 'mysql', url: `${server}/${database}` },

@@ -69,6 +69,25 @@ test('a copy that is down holds up nothing, and catches up although the journal 
   await world.ok('status', '--check');
 });
 
+test('a hub from before the load of a copy leaves no bill there with a line that it has lost', async () => {
+  const copy = await startCopy({ bills: 3 });
+  const { world } = copy;
+  const { id, lineIds } = world.out.create({ status: 'A', lines: 3 });
+  await world.job('backfill');
+  const restore = await backUp(world);
+  await copy.job('backfill');
+  await restore();
+  world.out.removeLines(id, [lineIds[0]]);
+  await world.job('sync');
+
+  let afterWrite;
+  world.hooks.beforeActivity = async (name, [pass]) => {
+    if (name === 'closePass' && pass.title === 'send') afterWrite ??= await copy.differences();
+  };
+  await copy.job('backfill');
+  expect(afterWrite).toEqual([]);
+});
+
 test('after a restored hub, the copy is not taken back, and loses the bills that nobody remembers', async () => {
   const copy = await startCopy({ bills: 3 });
   const { world } = copy;

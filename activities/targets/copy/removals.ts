@@ -34,5 +34,9 @@ export async function findFreeToLose(tx: Session, config: Config, copy: Copy, bi
   const written = await readRowDigests(tx, mirror, bills);
   const there = await (await queriesOn(tx, config.strategies[copy.mirror] as Mirror)).lines.countOf(bills);
   const isIntact = (bill: string): boolean => (written.get(bill)?.rows.size ?? 0) <= (there.get(bill) ?? 0);
-  return new Set(bills.filter((bill) => isIntact(bill) && (explained.has(bill) || isUntold(bill))));
+  // A backup from before the copy's load knows nothing of it. A line that waited for the guard would spoil its bill.
+  const lostLineInRestore = (bill: string): boolean =>
+    Boolean(gaps.restored) && !copy.condition && there.has(bill) && unsettled.get(bill)?.reason !== 'held';
+  const isFree = (bill: string): boolean => explained.has(bill) || isUntold(bill) || lostLineInRestore(bill);
+  return new Set(bills.filter((bill) => isIntact(bill) && isFree(bill)));
 }
