@@ -70,7 +70,8 @@ function planOf(config: Config, applied: AppliedStrategy): Plan {
 
 /** A follower tells its mirrors too, whose own owners may have lost their memory, or not have looked yet. */
 async function noteRestore(tx: Session, config: Config, name: string, lostEpoch?: number): Promise<void> {
-  await noteRestored(tx, strategyId(config, name), lostEpoch);
+  const isFollowed = Object.values(config.strategies).some((other) => mirrorsOf(other).includes(name));
+  await noteRestored(tx, strategyId(config, name), lostEpoch, isFollowed);
   const { definition, targetState } = await requireApplied(tx, config, name);
   for (const mirror of mirrorsOf(definition).map((other) => strategyId(config, other)))
     if (!(await findMissed(tx, mirror, targetState.cursor ?? 0)).gaps.restored) await noteRestored(tx, mirror);

@@ -75,6 +75,7 @@ test('a hub from before the load of a copy leaves no bill there with a line that
   const { id, lineIds } = world.out.create({ status: 'A', lines: 3 });
   await world.job('backfill');
   const restore = await backUp(world);
+  await world.job('sync');
   await copy.job('backfill');
   await restore();
   world.out.removeLines(id, [lineIds[0]]);

@@ -7,9 +7,10 @@ import { countOf, type Session, type Sql } from '../../databases/mysql/database.
 
 /**
  * Every cursor that was given out since the backup lies before this gap. A strategy with no journal needs none, but a
- * write-back has lost the end of its ledger. `lostEpoch` keeps a repeated attempt from noting it twice.
+ * write-back has lost the end of its ledger. `lostEpoch` keeps a repeated attempt from noting it twice. A follower
+ * learns from the gap that its mirror knows of the restore, so a mirror that `isFollowed` gets one in an empty journal too.
  */
-export async function noteRestored(tx: Session, id: string, lostEpoch?: number): Promise<void> {
+export async function noteRestored(tx: Session, id: string, lostEpoch?: number, isFollowed = false): Promise<void> {
   let isNews = true;
   await changeTargetState(tx, id, (targetState) => {
     isNews = lostEpoch === undefined || lostEpoch > (targetState.lostEpoch ?? 0);
@@ -18,7 +19,7 @@ export async function noteRestored(tx: Session, id: string, lostEpoch?: number):
     targetState.restoredTo = targetState.lastGoodSync;
     targetState.toRecover = targetState.places?.map(({ place }) => place);
   });
-  if (isNews && (await journalEnd(tx, id)) > 0) await appendGap(tx, id, 'restored');
+  if (isNews && (isFollowed || (await journalEnd(tx, id)) > 0)) await appendGap(tx, id, 'restored');
 }
 
 /** Until its next good sync, a restored table is older than what its followers were given. */
