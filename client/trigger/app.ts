@@ -76,7 +76,8 @@ export function openTriggerApp(config: Config, logger: Logger): TriggerApp {
     // Not 202, which some senders of events take for a failure.
     response.json({ strategies: strategies.map((strategy) => strategy.name) });
   });
-  const onBadAddress: ErrorRequestHandler = (_error, _request, response, _next) => refuse(response, 'bad-request');
+  const onBadAddress: ErrorRequestHandler = (error, _request, response, next) =>
+    response.headersSent ? next(error) : refuse(response, 'bad-request');
   app.use((_request: Request, response: Response) => refuse(response, 'bad-request'), onBadAddress);
   return { app, close: () => Promise.all([hub.close(), client.connection.close()]) };
 }

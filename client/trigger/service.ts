@@ -30,12 +30,12 @@ export async function triggerService(first: Config, logger: Logger): Promise<Ser
     const { listen: address } = wanted.trigger;
     const certificate = readCertificate(wanted, 'trigger');
     const server: http.Server = certificate ? https.createServer(certificate) : http.createServer();
-    server.on(
-      'request',
-      (request, response) => void (answering ? answering.app(request, response) : response.destroy()),
-    );
+    server.on('request', (request, response) => {
+      if (answering) answering.app(request, response);
+      else response.destroy();
+    });
     const attempt = (): Promise<void> =>
-      listenAt(server, address).then((url) => logger.info('Trigger started', { url }));
+      listenAt(server, address).then((url) => void logger.info('Trigger started', { url }));
     let retrying: NodeJS.Timeout | undefined;
     await attempt().catch(({ code }: NodeJS.ErrnoException) => {
       if (code !== 'EADDRINUSE')
