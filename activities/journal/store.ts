@@ -163,6 +163,9 @@ async function select(db: Sql, strategy: string, by: Index, rest: string): Promi
 export const journalAfter = (db: Sql, strategy: string, cursor: number, limit: number): Promise<EntryOrGap[]> =>
   select(db, strategy, 'position', `position > ${cursor} ORDER BY position LIMIT ${limit}`);
 
+export const countAfter = (db: Sql, strategy: string, cursor: number): Promise<number> =>
+  countOf(db, `SELECT COUNT(*) FROM ${of(strategy, 'position')} AND position > ${cursor}`);
+
 /** Each bill's entries, oldest first. */
 export async function entriesOfBills(
   tx: Session,

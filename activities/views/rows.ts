@@ -2,10 +2,10 @@
 import { randomUUID } from 'node:crypto';
 import { quoted } from '../../strategies/load/business-views/sql.js';
 import type { KeptView, ViewDataCentre } from '../../strategies/view-model.js';
-import type { Session } from '../databases/mysql/database.js';
+import { countOf, type Session } from '../databases/mysql/database.js';
 import { literal } from '../databases/mysql/statements.js';
 import { findMissed, readStretch } from '../journal/follow/cursor.js';
-import { journalEnd } from '../journal/store.js';
+import { countAfter, journalEnd } from '../journal/store.js';
 import { billsTiedTo, formerLinks } from './changes.js';
 import { tablesOf, type Judgement, type Placed, type SourceFacts } from './lacks.js';
 import { insertOf, listOf, selectsOf, type Bills } from './statements.js';
@@ -15,7 +15,7 @@ export interface Keeping {
   tx: Session;
   kept: KeptView;
   judged: Judgement;
-  facts: ReadonlyMap<string, SourceFacts>;
+  facts: ReadonlyMap<string, SourceFacts & { journalEnd: number }>;
   /** The cursors in it are moved. */
   state: ViewState;
 }
@@ -23,6 +23,8 @@ export interface Keeping {
 const ENTRIES_AT_ONCE = 2000;
 /** A mirror that commits meanwhile can show a bill twice, or not at all, until its entries have been followed too. */
 const MOST_ROUNDS = 3;
+/** Following an entry costs more than working out this many rows together with all the others. */
+const ROWS_FOR_AN_ENTRY = 3;
 /** A copy that is further behind than this compares the whole view. */
 const REMEMBERED = { bills: 5000, steps: 50 };
 
@@ -79,8 +81,25 @@ export async function followChanges(
   return true;
 }
 
+/** Whether so much has changed that it is less work to make every row again. It reads in step with the entries. */
+async function isMassChange({ tx, kept, facts, state }: Keeping): Promise<boolean> {
+  const tables = [...new Map(tablesOf(kept).map(({ table }) => [table.strategy, table])).values()];
+  let entries = 0;
+  for (const { strategy } of tables) {
+    const [{ id, journalEnd }, { cursor }] = [facts.get(strategy)!, state.sources[strategy]!];
+    if (cursor !== undefined && cursor < journalEnd) entries += await countAfter(tx, id, cursor);
+  }
+  if (entries <= ENTRIES_AT_ONCE) return false;
+  let rows = entries * ROWS_FOR_AN_ENTRY;
+  for (const { table } of tables) {
+    rows -= await countOf(tx, `SELECT COUNT(*) FROM (SELECT 1 FROM ${quoted(table)} LIMIT ${rows}) counted`);
+    if (rows === 0) return false;
+  }
+  return true;
+}
+
 export async function keepRows(keeping: Keeping, isNew: boolean): Promise<void> {
-  if (isNew) await makeAllRows(keeping);
+  if (isNew || (await isMassChange(keeping))) await makeAllRows(keeping);
   for (let round = 0; round < MOST_ROUNDS; round++) {
     const before = JSON.stringify(keeping.state.sources);
     for (const placed of tablesOf(keeping.kept)) {

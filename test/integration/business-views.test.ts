@@ -230,9 +230,24 @@ test('one bill, party or month costs what it holds, to read and to keep', async 
 
   flow.receive(sent, {}, [{ material: 0, qty: 4 }]);
   galaxy.form('SAL_OUTSTOCK').void(galaxy.form('SAL_OUTSTOCK').find({ FBillNo: number })[0]);
-  expect(await costOfFollowing(world, () => ok('sync', 'in', 'out'))).toBeLessThan(1000);
+  expect((await costOfFollowing(world, () => ok('sync', 'in', 'out'))).reads).toBeLessThan(1000);
   const [row] = await sql(`SELECT in_transit_qty FROM transfer_out_flow WHERE requisition_no = '${asked.number}'`);
   expect([Number(row.in_transit_qty), await world.count("net_sales WHERE customer = 'ONLY'")]).toEqual([6, 0]);
+});
+
+test('a change to every bill costs a view little more than its first fill', async () => {
+  const world = await startWorld({ strategies: SALES });
+  const { galaxy, ok, sql } = world;
+  const form = galaxy.form('SAL_OUTSTOCK');
+  const lines = Array.from({ length: 5 }, () => ({ FRealQty: '1', FAmount_LC: '1' }));
+  const bills = Array.from({ length: 1300 }, () => form.create({ status: 'C', lines }));
+  bill(galaxy, 'SAL_RETURNSTOCK', 30);
+  const fill = await costOfFollowing(world, () => ok('backfill', '--all'));
+  for (const { id, lineIds } of bills) for (const line of lineIds) form.editLine(id, line, { FAmount_LC: '2' });
+  const following = await costOfFollowing(world, () => ok('sync', 'out'));
+  // It also deletes the view's old rows.
+  expect(following.readsOf('kdflow_view_net_sales')).toBeLessThan(2.5 * fill.readsOf('kdflow_view_net_sales'));
+  expect(Number((await sql('SELECT SUM(base_amount) AS total FROM net_sales'))[0].total)).toBe(13_000 - 30);
 });
 
 test('a month of stock is the snapshot nearest to its end, and is kept for good', async () => {

@@ -3,6 +3,7 @@ import { expect } from 'vitest';
 import { openHub } from '../../activities/hub/open.js';
 import { followViews } from '../../activities/views/follow.js';
 import { loadConfig } from '../../strategies/load/index.js';
+import { meter } from './cost.js';
 
 /** A query must fail, and say why, even if it would find no rows. */
 export async function expectRefusal(world, view: string) {
@@ -31,22 +32,12 @@ export async function costOf(world, query: string) {
   return { rows, reads };
 }
 
-/** How many rows the server reads to bring the views up to date with these jobs, which are kept from doing that themselves. */
+/** What it costs to bring the views up to date with these jobs, which are kept from doing that themselves. */
 export async function costOfFollowing(world, jobs: () => Promise<unknown>) {
   const config = loadConfig(world.file, world.env);
   await world.sql("UPDATE kdflow_view SET task_queue = ''");
   await jobs();
   await world.sql('UPDATE kdflow_view SET task_queue = ?', [world.queue]);
   const hub = openHub(config);
-  let reads = 0;
-  const transaction = (work) =>
-    hub.transaction(
-      async (tx) =>
-        (reads += await readsDuring(
-          (sql) => tx.rows(sql),
-          () => work(tx),
-        )),
-    );
-  await followViews({ ...hub, lane: () => ({ ...hub, transaction }) }, config).finally(() => hub.close());
-  return reads;
+  return meter(() => followViews(hub, config)).finally(() => hub.close());
 }

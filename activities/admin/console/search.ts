@@ -76,7 +76,8 @@ function endingIn(ending: string): Match {
       const places = [
         [quoteName(number.name), `${quoteName(table)} WHERE`],
         ['bill_number', journal],
-        ['former_number', journal],
+        // Few entries have one, and the index leads to those.
+        ['former_number', `${journal} former_number IS NOT NULL AND`],
       ];
       const found = [];
       for (const [column = '', from] of places) {
