@@ -29,7 +29,10 @@ type Settled<Settings, Keys extends keyof Settings> = Settings & Required<Pick<S
 type Kingdee<Settings> = Loaded<Omit<Settings, 'maxReplyMegabytes'>> & { maxReplyBytes: number };
 
 /** `auth` chooses LoginBySign, LoginByAppSecret, ValidateUser, or signed headers on every request. */
-export type GalaxyConnection = Kingdee<Settled<ConnectionSettings<'galaxy'>, 'auth'>>;
+export type GalaxyConnection = Kingdee<Settled<ConnectionSettings<'galaxy'>, 'auth' | 'pageSize'>> & {
+  /** What a long reading may try. */
+  largestPage: number;
+};
 export type CosmicConnection = Kingdee<ConnectionSettings<'cosmic'>>;
 
 /** What the `url` said is in these keys. */

@@ -7,4 +7,6 @@ export interface Reply {
   path?: string;
   /** Kingdee's clock, no later than the start of the request. */
   startedAt?: number;
+  /** Milliseconds from then to the reply's end. */
+  took?: number;
 }

@@ -84,7 +84,15 @@ export function createTransport(connection: KingdeeConnection, budget: Budget, o
       }
       const startedAt = clockOffset === undefined ? undefined : Math.floor(clockOffset + began);
       const body = await readBody(addAbortSignal(call.signal, data));
-      return { status, headers, body, startedAt, asked: request.body, path: request.path };
+      return {
+        status,
+        headers,
+        body,
+        startedAt,
+        took: performance.now() - began,
+        asked: request.body,
+        path: request.path,
+      };
     } catch (error) {
       signal?.throwIfAborted();
       throw call.signal.aborted ? timedOut() : describe(error);

@@ -7,11 +7,13 @@ import { isLoopback, refuseCleartextLogin, refuseCleartextToken } from '../clear
 import { minutesAllowed } from '../hours.js';
 import type { Connection, GalaxyConnection, MysqlConnection } from '../model.js';
 import { suggest, type Report } from '../problems.js';
-import { connectionSchemas, type ConnectionSettings } from '../schema/connection-schema.js';
+import { connectionSchemas, LARGEST_PAGE, type ConnectionSettings } from '../schema/connection-schema.js';
 import { choice } from '../schema/values.js';
 import { validate } from './validate.js';
 
 const MEGABYTE = 1024 * 1024;
+/** What every server allows, unless its administrator has set less. */
+const USUAL_PAGE = 2000;
 const USUAL_PORTS = { mysql: 3306, postgres: 5432, sqlserver: 1433 };
 
 const typed = z.object({
@@ -94,7 +96,9 @@ export function loadConnection(name: string, written: unknown, folder: string, r
   const { maxReplyMegabytes, ...keys } = own;
   const kingdee = { ...shared, maxReplyBytes: maxReplyMegabytes * MEGABYTE };
   const connection =
-    keys.type === 'cosmic' ? { ...keys, ...kingdee } : { ...keys, ...kingdee, auth: galaxyAuth(keys, report) };
+    keys.type === 'cosmic'
+      ? { ...keys, ...kingdee }
+      : { ...keys, ...kingdee, ...pageSizes(keys), auth: galaxyAuth(keys, report) };
   if (!keys.allowCleartext) refuseCleartextLogin(connection, report);
   return connection;
 }
@@ -120,6 +124,11 @@ function settleTls(
   }
   return { ...chosen, tls: chosen.tls ?? (Boolean(caFile ?? chosen.fingerprint) || !isLoopback(host)) };
 }
+
+const pageSizes = ({ pageSize }: { pageSize?: number }): Pick<GalaxyConnection, 'pageSize' | 'largestPage'> => ({
+  pageSize: pageSize ?? USUAL_PAGE,
+  largestPage: pageSize ?? LARGEST_PAGE,
+});
 
 function galaxyAuth(
   settings: Pick<ConnectionSettings<'galaxy'>, 'auth' | 'appId' | 'appSecret' | 'password'>,

@@ -102,6 +102,9 @@ const kingdee = {
   allowCleartext,
 };
 
+/** The most rows that Kingdee documents for one call. */
+export const LARGEST_PAGE = 10_000;
+
 const galaxy = z.strictObject({
   type: choice(['galaxy']).describe('Kingdee Cloud Galaxy (K3 Cloud).'),
   ...kingdee,
@@ -113,7 +116,9 @@ const galaxy = z.strictObject({
   signHash: choice(['sha256', 'sha1']).prefault('sha256').describe('sha1 for servers older than 8.0.0.202205.'),
   lcid: integer(1, 99_999).prefault(2052).describe('The language of names: 2052 Chinese, 1033 English.'),
   orgNum: text.prefault('0').describe('The organisation to log in to, for auth: headers.'),
-  pageSize: integer(1, 10_000).prefault(2000).describe('The rows asked for in one call.'),
+  pageSize: integer(1, LARGEST_PAGE)
+    .optional()
+    .describe('The rows asked for in one call. By default 2,000, and more where the server allows.'),
 });
 
 const cosmic = z.strictObject({

@@ -51,9 +51,9 @@ export async function tick({ client }: Servers, owner: string, wait = () => slee
 export async function install(
   servers: Servers,
   name: string,
-  { lines, clumps, latency, erp, schedule = 'manual', main = MAIN },
+  { lines, clumps, latency, pageCap = 2000, erp, schedule = 'manual', main = MAIN },
 ) {
-  const galaxy = await forkGalaxy({ data: { STK_TRANSFEROUT: { lines, clumps } }, latency, pageCap: 2000 });
+  const galaxy = await forkGalaxy({ data: { STK_TRANSFEROUT: { lines, clumps } }, latency, pageCap });
   const db = mysql.createPool({ uri: servers.mysql, connectionLimit: 1 });
   await db.query(`CREATE DATABASE ${name}`);
   await db.query(`USE ${name}`);
@@ -85,7 +85,8 @@ export async function install(
     writeFileSync(config, stringify(settings))
   );
   configure();
-  execFileSync(process.execPath, [main, 'apply', '--config', config]);
+  const apply = () => execFileSync(process.execPath, [main, 'apply', '--config', config]);
+  apply();
 
   async function job(kind: string, input = {}) {
     await galaxy.ask('tally');
@@ -111,6 +112,8 @@ export async function install(
     config,
     /** For keys of the strategy that need no `apply`. */
     configure,
+    apply,
+    settings: settings.strategies[STRATEGY],
     get columns() {
       return loadConfig(config, {}).strategies[STRATEGY].columns;
     },

@@ -11,8 +11,10 @@ import { measureCopy } from './copy.js';
 import { measureCounting } from './counting.js';
 import { measureExports } from './exports.js';
 import { install } from './installation.js';
+import { loadParts } from './loads.js';
 import { measureProof } from './proof.js';
 import { measurePush } from './push.js';
+import { figure, figures, megabytes, percent, show, speed, times, whole } from './report.js';
 import { serialScript, sourceLimit } from './references.js';
 import { measureSyncs } from './scale.js';
 import { measureTicks } from './ticks.js';
@@ -29,70 +31,8 @@ const lines = Number(values.lines);
 const latency = { perCallMs: 150, perRowMs: 0.25 };
 const sample = (rows: number) => Math.min(rows, Math.floor(lines / 8000) * 8000);
 
-const whole = (number: number) => Math.round(number).toLocaleString('en');
-const percent = (ratio: number) => `${(100 * ratio).toFixed(1)}%`;
-const times = (ratio: number) => `${ratio.toFixed(2)} times`;
-const show = (measure: string, value: string) => console.log(`  ${measure.padEnd(34)} ${value}`);
-/** Each run's value of a figure, for their median. */
-const figures = new Map<string, { values: number[]; spell: (value: number) => string }>();
-function figure(measure: string, value: number, spell: (value: number) => string) {
-  figures.set(measure, { spell, values: [...(figures.get(measure)?.values ?? []), value] });
-  show(measure, spell(value));
-}
-const megabytes = (value: number) => `${whole(value)} MB`;
-const speed = ({ rate, seconds, calls, megabytes, cpuSeconds }) =>
-  `${whole(rate)} rows/s (${seconds.toFixed(1)} s, ${calls} calls; worker: ${whole(megabytes)} MB, ${whole(cpuSeconds)} s of CPU)`;
-
 const SCENARIOS = {
-  model: {
-    title: `${whole(lines)} lines, modelled latency, default settings`,
-    options: { lines, latency },
-    async measure({ galaxy, db, columns, run }) {
-      const backfill = await run('backfill');
-      const verify = await run('verify');
-      const limit = await sourceLimit(galaxy, columns, sample(160_000));
-      const tuned = await serialScript(galaxy, db, columns, { pageSize: 2000, rows: sample(40_000) });
-      const recipe = await serialScript(galaxy, db, columns, { pageSize: 100, rows: sample(8000) });
-      show("source's limit", `${whole(limit)} rows/s`);
-      show('tuned script', `${whole(tuned)} rows/s`);
-      show('usual recipe', `${whole(recipe)} rows/s`);
-      show('backfill, start to live', speed(backfill));
-      show('', `${times(backfill.rate / tuned)} the tuned script, ${times(backfill.rate / recipe)} the recipe`);
-      figure("of the source's limit", backfill.rate / limit, percent);
-      figure("the worker's peak memory", backfill.megabytes, megabytes);
-      show('verify', speed(verify));
-      figure("of the backfill's time", verify.seconds / backfill.seconds, percent);
-    },
-  },
-  clumps: {
-    title: 'The same, with the keys in four clumps',
-    options: { lines, latency, clumps: 4 },
-    async measure({ galaxy, columns, run }) {
-      const backfill = await run('backfill');
-      show('backfill, start to live', speed(backfill));
-      show('', `${percent(backfill.rate / (await sourceLimit(galaxy, columns, sample(160_000))))} of the limit`);
-    },
-  },
-  'no-latency': {
-    title: 'No modelled latency, and the call budget lifted',
-    options: { lines, erp: { callsPerMinute: 60_000 } },
-    async measure({ galaxy, db, columns, run }, another) {
-      const backfill = await run('backfill');
-      const tuned = await serialScript(galaxy, db, columns, { pageSize: 2000, rows: lines });
-      show('tuned script', `${whole(tuned)} rows/s`);
-      show('backfill, start to live', speed(backfill));
-      figure('against the tuned script', backfill.rate / tuned, times);
-      const old = await another({ main: buildRelease(LAST_RELEASE) }, ({ run }) => run('backfill'));
-      show(`${LAST_RELEASE}, start to live`, speed(old));
-      figure(`of ${LAST_RELEASE}'s speed`, backfill.rate / old.rate, percent);
-      figure(`of ${LAST_RELEASE}'s CPU`, backfill.cpuSeconds / old.cpuSeconds, percent);
-    },
-  },
-  small: {
-    title: `${whole(lines / 10)} lines, for memory`,
-    options: { lines: lines / 10, latency },
-    measure: async ({ run }) => show('backfill, start to live', speed(await run('backfill'))),
-  },
+  ...loadParts(lines, latency),
   journal: {
     title: `A sync of ${whole(lines / 10)} changed lines, with the journal and without`,
     options: { lines: lines / 10 },

@@ -45,8 +45,8 @@ export async function serialScript(galaxy, db: Pool, columns, { pageSize, rows }
   return rows / seconds;
 }
 
-/** Four sessions that read pages of 2,000 and throw them away. Returns rows a second. */
-export async function sourceLimit(galaxy, columns, rows: number): Promise<number> {
+/** Four sessions that read full pages and throw them away. Returns rows a second. */
+export async function sourceLimit(galaxy, columns, rows: number, pageSize = 2000): Promise<number> {
   const sessions = await Promise.all(
     [1, 2, 3, 4].map(() =>
       openSession(
@@ -58,9 +58,9 @@ export async function sourceLimit(galaxy, columns, rows: number): Promise<number
   const began = performance.now();
   await Promise.all(
     sessions.map(async (readPage, session) => {
-      for (let first = session * 2000; first < rows; first += 8000) {
-        const { byteLength } = await (await readPage(first, 2000)).arrayBuffer();
-        if (byteLength < 2000 * columns.length) throw new Error('The simulator did not give a full page.');
+      for (let first = session * pageSize; first < rows; first += 4 * pageSize) {
+        const { byteLength } = await (await readPage(first, pageSize)).arrayBuffer();
+        if (byteLength < pageSize * columns.length) throw new Error('The simulator did not give a full page.');
       }
     }),
   );

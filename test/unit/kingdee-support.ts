@@ -32,6 +32,7 @@ export function galaxyConnection(settings: Partial<GalaxyConnection> = {}): Gala
     lcid: 2052,
     orgNum: '0',
     pageSize: 2000,
+    largestPage: settings.pageSize ?? 10_000,
     ...settings,
   };
 }

@@ -1,10 +1,11 @@
 // What each trait of a server means for kdflow.
+import { LARGEST_PAGE } from '../../../strategies/schema/connection-schema.js';
 import { FixedOffsetZone } from 'luxon';
 import type { GalaxyConnection } from '../../../strategies/model.js';
 import { duration, grouped, plural } from '../../contract/words.js';
 import { notice, ok, problem, type Finding } from '../../runtime/findings.js';
 import { describeClock } from '../../sources/check-login.js';
-import { canBeRead, LARGEST_PAGE, type ServerTraits } from './server.js';
+import { canBeRead, type ServerTraits } from './server.js';
 import type { ConnectionKeys } from './setup.js';
 
 /** No two zones are closer than this. */

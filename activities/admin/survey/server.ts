@@ -1,5 +1,6 @@
 // Tests, by reading, what kdflow assumes of a Galaxy server. The results hold nothing of the tenant's data.
 import { DateTime } from 'luxon';
+import { LARGEST_PAGE } from '../../../strategies/schema/connection-schema.js';
 import type { FormQuery } from '../../../strategies/model.js';
 import { Fault } from '../../runtime/fault.js';
 import { orFault } from '../../runtime/findings.js';
@@ -43,7 +44,6 @@ interface Subject {
   time: number;
 }
 
-export const LARGEST_PAGE = 10_000;
 const PAGES = [LARGEST_PAGE, 5000, 2000, 1000, 500, 100];
 const FEW_ROWS = 100;
 /** Searches go no further back than this many ids, so that none reads a whole table. */

@@ -13,6 +13,7 @@ import { createTransport, startOf, type OnCall } from '../transport.js';
 import { classifyCall, notGalaxy, readAnswer } from './errors.js';
 import { allOf } from './filter.js';
 import { createHeaderFields, type HeaderFields } from './header-fields.js';
+import { createLargerPages, type ReadLarger } from './larger-pages.js';
 import { readMetadata, type FormMetadata } from './metadata.js';
 import { createSessions } from './sessions.js';
 
@@ -26,12 +27,14 @@ export interface BillQuery {
   descending?: boolean;
   startRow?: number;
   limit: number;
+  /** The caller would take as many rows, where larger pages have proved safe. */
+  mostRows?: number;
 }
 
 export interface Answer {
   /** Cells in the order of the query's fields. */
   rows: Cell[][];
-  /** How many were asked for: fewer than the query's limit, where larger pages have failed. */
+  /** How many were asked for: fewer than the query's limit where pages have failed, and more within `mostRows`. */
   limit: number;
   /** Kingdee's clock, in epoch milliseconds, no later than the start of the call. */
   startedAt: number;
@@ -68,6 +71,7 @@ export function createGalaxyClient(connection: GalaxyConnection, budget: Budget,
   const transport = createTransport(connection, budget, onCall);
   const sessions = createSessions(connection, budget, transport);
   const pageSizes = createPageSizes();
+  const largerPages = new Map<string, ReadLarger>();
 
   /** Leaves rows unparsed, so that the session is free for the next call in the meantime. */
   function screen(reply: Reply): Reply {
@@ -90,7 +94,11 @@ export function createGalaxyClient(connection: GalaxyConnection, budget: Budget,
     return readMetadata(data, connection.lcid);
   }
 
-  async function queryOnce(query: BillQuery, attempt: number, signal?: AbortSignal): Promise<Answer> {
+  async function queryOnce(
+    query: BillQuery,
+    attempt: number,
+    signal?: AbortSignal,
+  ): Promise<Answer & { took: number }> {
     const argument = {
       FormId: query.form,
       FieldKeys: query.fields.join(','),
@@ -103,7 +111,8 @@ export function createGalaxyClient(connection: GalaxyConnection, budget: Budget,
     };
     const reply = await sessions.call({ operation: 'ExecuteBillQuery', argument, read: screen }, attempt, signal);
     try {
-      return { rows: readRows(reply, query), limit: query.limit, startedAt: startOf(connection, reply) };
+      const { took = 0 } = reply;
+      return { rows: readRows(reply, query), limit: query.limit, startedAt: startOf(connection, reply), took };
     } catch (error) {
       if (error instanceof Fault) transport.noteFailed(reply, error);
       throw error;
@@ -147,10 +156,13 @@ export function createGalaxyClient(connection: GalaxyConnection, budget: Budget,
   return {
     connection,
     query(query, signal) {
-      const readPage = pageSizes(`${query.form} ${query.fields.length}`);
-      return readPage({ wanted: query.limit, signal }, (limit, attempt) =>
-        queryOnce({ ...query, limit }, attempt, signal),
-      );
+      const kind = `${query.form} ${query.fields.length}`;
+      if (!largerPages.has(kind)) largerPages.set(kind, createLargerPages(query.fields.length, connection.timeout));
+      return pageSizes(kind)({ wanted: query.limit, signal }, (usual, attempt) => {
+        const ask = (limit: number) => queryOnce({ ...query, limit }, attempt, signal);
+        if (!query.mostRows || usual < connection.pageSize || attempt > 1) return ask(usual);
+        return largerPages.get(kind)!({ usual, most: Math.min(query.mostRows, connection.largestPage) }, ask);
+      });
     },
     report,
     metadata,

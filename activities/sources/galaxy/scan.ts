@@ -14,7 +14,8 @@ const SHORT_PAGES_IN_A_CHASE = 3;
 export interface ScanOptions {
   fields: (query: FormQuery) => string[];
   conditions: (query: FormQuery) => string[];
-  range: KeyRange;
+  /** `rows` is about how many the caller wants, which no page need exceed. Without it, pages keep their usual size. */
+  range: KeyRange & { rows?: number };
   pageSize: number;
 }
 
@@ -32,7 +33,7 @@ export async function* scan(
   reader: Reader,
   { fields: fieldsOf, conditions, range, pageSize }: ScanOptions,
 ): AsyncGenerator<Page> {
-  let { after, upTo } = range;
+  let { after, upTo, rows: wanted = 0 } = range;
   let shortPages = 0;
   let long: LongBill | undefined;
   let reads = 1;
@@ -48,6 +49,7 @@ export async function* scan(
     orderBy: keysOf(query),
     // A repeated key shows only where two rows share a page.
     limit: Math.max(pageSize, 2),
+    mostRows: Math.max(wanted, 0),
   });
 
   for (;;) {
@@ -81,6 +83,7 @@ export async function* scan(
     }
 
     const given = rows.length;
+    wanted -= given;
     // Or they would be kept in memory until the next page has come.
     rows.length = 0;
     if (bills.length > 0) {
@@ -90,7 +93,7 @@ export async function* scan(
     }
     if (given === 0) return;
     // Where bills keep arriving, no page is ever empty. Those that came after the scan began are the next sync's.
-    if (upTo === undefined && given < limit / 2 && ++shortPages === SHORT_PAGES_IN_A_CHASE) {
+    if (upTo === undefined && given < Math.min(limit, pageSize) / 2 && ++shortPages === SHORT_PAGES_IN_A_CHASE) {
       upTo = await highestKey(reader, conditions);
     }
   }
