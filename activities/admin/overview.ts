@@ -11,7 +11,7 @@ import { readOwnerRecord } from '../hub/owners.js';
 import { fingerprintOf, readApplied, strategyId } from '../hub/strategies.js';
 import { countWorkers } from '../hub/upkeep.js';
 import { findFrozen, findUnreadable } from '../hub/views.js';
-import { countOf, type Database } from '../databases/mysql/database.js';
+import { countOf, type Database, type Sql } from '../databases/mysql/database.js';
 import { quoteName } from '../databases/mysql/statements.js';
 import { Fault } from '../runtime/fault.js';
 import { describeSchedule, scheduleId } from './apply/schedules.js';
@@ -124,28 +124,37 @@ export function overviewInHub(
 }
 
 async function readOverview(config: Config, hub: Database, strategy: Strategy, { brief, exact }: OverviewOptions) {
-  const applied = await readApplied(hub, config, strategy.name);
-  if (!applied)
+  const { applied, status } = await hub.transaction(async (tx) => {
+    const applied = await readApplied(tx, config, strategy.name);
+    return {
+      applied,
+      status: applied && statusOf(await readOwnerRecord(tx, applied), await readFacts(tx, config, applied), Date.now()),
+    };
+  });
+  if (!applied || !status)
     return withProblem(blank(strategy.name, 'new'), problemOf('setup', { key: 'notApplied', args: undefined }));
 
   const hours = hoursOf(config, strategy);
   const quietUntil = hours && barredUntil(hours, 'light', Date.now());
   let seen: StrategyOverview = {
-    ...statusOf(await readOwnerRecord(hub, applied), await readFacts(hub, config, applied), Date.now()),
+    ...status,
     quietUntil: quietUntil ? iso(quietUntil) : undefined,
   };
   const { definition, fingerprint } = applied;
   if (fingerprint !== fingerprintOf(config, strategy))
     seen = withProblem(seen, problemOf('setup', { key: 'configDiffers', args: undefined }));
   if (brief || definition.kind !== 'mirror') return seen;
-  return countRows(hub.lane(strategy.name), definition.table, exact).then(
-    (counted) => ({ ...seen, ...counted }),
-    (fault: Fault) => withProblem(seen, faultProblem(fault)),
-  );
+  return hub
+    .lane(strategy.name)
+    .transaction((tx) => countRows(tx, definition.table, exact))
+    .then(
+      (counted) => ({ ...seen, ...counted }),
+      (fault: Fault) => withProblem(seen, faultProblem(fault)),
+    );
 }
 
 /** InnoDB reads a whole index to count. Its estimate in a plan is live, where that in information_schema is cached. */
-async function countRows(db: Database, table: string, exact?: boolean) {
+async function countRows(db: Sql, table: string, exact?: boolean) {
   const [plan] = await db.rows<{ rows: unknown }>(`EXPLAIN FORMAT=TRADITIONAL SELECT * FROM ${quoteName(table)}`);
   const estimate = Number(plan?.rows);
   if (!exact && estimate > MOST_ROWS_COUNTED) return { rows: estimate, rowsEstimated: true };

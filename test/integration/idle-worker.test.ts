@@ -63,3 +63,14 @@ test('an idle worker sends MySQL at most 240 statements a minute, and no more fo
   expect(many).toEqual(few);
   expect(Object.values(many).reduce((sum, each) => sum + each)).toBeLessThanOrEqual(240);
 });
+
+test('status sends MySQL at most 16 statements for each strategy', async () => {
+  const statements = await watchStatements();
+  const world = await startWorld({ strategies: mirrors(3), servers: statements.servers });
+
+  const sent = await statements.during(() => world.ok('status'));
+
+  // Opening a connection is the same for any number of strategies, since they share them.
+  const opened = sent.filter((sql) => sql.startsWith('SET NAMES')).length;
+  expect((sent.length - 5 * opened) / 3).toBeLessThanOrEqual(16);
+});
