@@ -48,7 +48,7 @@ async function statementsInAMinute(world, statements) {
   return each;
 }
 
-test('an idle worker sends MySQL at most 240 statements a minute, and no more for 30 strategies than for 3', async () => {
+test('an idle worker sends MySQL at most 180 statements a minute, and no more for 30 strategies than for 3', async () => {
   const [statements, webhook] = [await watchStatements(), await startWebhook()];
   const sections = { timing: {}, webhook: { url: webhook.url, summaryAt: '00:00' } };
   const world = await startWorld({ bills: 5, strategies: mirrors(3), sections, servers: statements.servers });
@@ -61,7 +61,7 @@ test('an idle worker sends MySQL at most 240 statements a minute, and no more fo
   const many = await statementsInAMinute(world, statements);
 
   expect(many).toEqual(few);
-  expect(Object.values(many).reduce((sum, each) => sum + each)).toBeLessThanOrEqual(240);
+  expect(Object.values(many).reduce((sum, each) => sum + each)).toBeLessThanOrEqual(180);
 });
 
 test('status sends MySQL at most 16 statements for each strategy', async () => {

@@ -71,6 +71,8 @@ export interface DatabaseOptions {
 const CONNECTIONS_ASIDE = 4;
 /** These belong in no transaction. Every proxy sends them to the primary. */
 const STANDS_ALONE = /^\s*(CREATE|ALTER|DROP|RENAME|SET)\b/i;
+/** Nor does a read that locks its rows need one, to get there. */
+const LOCKING_READ = /^SELECT .* LOCK IN SHARE MODE$/;
 
 /** MySQL and MariaDB each take the other's setting for a comment. */
 const limitingTime = (milliseconds?: number): string =>
@@ -123,7 +125,7 @@ export function openDatabase(settings: MysqlSettings, { silenceLimit, connection
 
     /** In a transaction of its own, a statement goes to the primary, and cannot commit once it has been given up. */
     async function sendAlone<Result>(connection: Connection, statement: Statement): Promise<Result> {
-      if (STANDS_ALONE.test(statement.sql)) return send(connection, statement);
+      if (STANDS_ALONE.test(statement.sql) || LOCKING_READ.test(statement.sql)) return send(connection, statement);
       return inTransaction(connection, () => send<Result>(connection, statement)).catch(async (error: unknown) => {
         // The caller may go on with its session.
         await send(connection, { sql: 'ROLLBACK' }).catch(() => connection.end());
