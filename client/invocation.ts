@@ -7,17 +7,19 @@ import type { FaultReport } from '../activities/contract/faults.js';
 import type { Database } from '../activities/databases/mysql/database.js';
 import { Fault } from '../activities/runtime/fault.js';
 import { openHub } from '../activities/hub/open.js';
+import { ConfigError } from '../strategies/config-error.js';
 import { loadConfig } from '../strategies/load/index.js';
 import type { Needs } from '../strategies/load/stand-ins.js';
 import type { Config } from '../strategies/model.js';
 import { openTerminal, type Streams, type Terminal } from './terminal.js';
+import { EXIT } from './usage.js';
 
 export interface Environment extends Streams {
   env: NodeJS.ProcessEnv;
   cwd: string;
 }
 
-export const EXIT = { done: 0, failed: 1, usage: 2 } as const;
+export { examples, EXIT } from './usage.js';
 
 /** Undefined for an error that kdflow does not expect. */
 export function asFault(error: unknown): Fault | undefined {
@@ -47,8 +49,8 @@ export interface Invocation {
 /** The part that a long-lived server also has. */
 export type Connections = Pick<Invocation, 'config' | 'hub' | 'temporal'>;
 
-/** Adds one or more commands to the program. */
-export type Commands = (program: Command, invocation: Invocation) => void;
+/** Gives a command its arguments, options and action. Its name and summary are in `command-list.ts`. */
+export type DefineCommand = (command: Command, invocation: Invocation) => void;
 
 export function beginInvocation({ env, cwd, ...streams }: Environment): Invocation {
   let config: Config | undefined;
@@ -84,6 +86,17 @@ export function beginInvocation({ env, cwd, ...streams }: Environment): Invocati
   return invocation;
 }
 
+/** Says what went wrong, and returns the exit status. */
+export function report({ terminal }: Invocation, error: unknown): number {
+  const fault = asFault(error);
+  const known = fault ?? (error instanceof ConfigError ? error : undefined);
+  const { stack, cause } = error as Error;
+  terminal.say(
+    known?.message ?? [stack, cause instanceof Error && `Caused by: ${cause.message}`].filter(Boolean).join('\n'),
+  );
+  return fault ? exitCodeOf(fault) : known ? EXIT.usage : EXIT.failed;
+}
+
 /** A container may run as a user that has no name. */
 export function userName(): string | undefined {
   try {
@@ -91,10 +104,6 @@ export function userName(): string | undefined {
   } catch {
     return undefined;
   }
-}
-
-export function examples(...lines: string[]): string {
-  return `\nExamples:\n${lines.map((line) => `  ${line}`).join('\n')}`;
 }
 
 export function positiveInteger(text: string): number {

@@ -2,17 +2,13 @@
 import stringWidth from 'string-width';
 import wrapAnsi from 'wrap-ansi';
 import { oneLine } from '../activities/contract/words.js';
+import { screenWidth } from './usage.js';
 
-const NARROWEST_SCREEN = 80;
 const GAP = '  ';
 /** A cell up to this wide stays on one line. Prose in a narrower column is hard to read, so it goes under its row. */
 const LEAST_FOR_PROSE = 32;
 /** Records are worth more side by side than unwrapped. */
 const LEAST_FOR_A_RECORD = 12;
-
-/** COLUMNS also widens what goes to a pipe. */
-export const screenWidth = (): number =>
-  Math.max(Number(process.env.COLUMNS) || process.stdout.columns || 0, NARROWEST_SCREEN);
 
 /** Chinese may break anywhere; these may not. */
 const WORDS = /[!-~]+/g;

@@ -1,7 +1,7 @@
 import { plural } from '../../activities/contract/words.js';
 import { accept } from '../../activities/owner/chores.js';
 import { appliedStrategy, systemsOf } from '../hub-lookups.js';
-import { examples, type Commands } from '../invocation.js';
+import { examples, type DefineCommand } from '../invocation.js';
 
 interface Options {
   all?: boolean;
@@ -11,10 +11,8 @@ interface Options {
   undo?: boolean;
 }
 
-export const acceptCommand: Commands = (program, invocation) => {
-  program
-    .command('accept')
-    .description('Accept open dead letters as they stand, so that they stop alarming until their rows change')
+export const acceptCommand: DefineCommand = (command, invocation) => {
+  command
     .argument('<strategy>')
     .option('--bill <numbers...>', 'those of these bills')
     .option('--column <name>', 'those of this column')

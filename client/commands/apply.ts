@@ -5,16 +5,14 @@ import { withLocalSystems } from '../../activities/admin/local-systems.js';
 import { applyLock } from '../../activities/hub/applying.js';
 import { withLock } from '../../activities/databases/mysql/locks.js';
 import type { Systems } from '../../activities/systems.js';
-import { examples, type Commands, type Invocation } from '../invocation.js';
+import { examples, type DefineCommand, type Invocation } from '../invocation.js';
 import { paragraph } from '../table.js';
 import type { Terminal } from '../terminal.js';
 
 type Options = ApplyOptions & { json?: boolean };
 
-export const applyCommand: Commands = (program, invocation) => {
-  program
-    .command('apply')
-    .description('Make tables, schedules and strategy workflows match the config. Safe to repeat')
+export const applyCommand: DefineCommand = (command, invocation) => {
+  command
     .option('--dry-run', 'print the DDL, the schedule changes and the rows that would go, and change nothing')
     .option('--allow-deletes', 'let the reload remove the rows that a changed filter leaves out')
     .option('--take-over', 'pair this hub with this Temporal and task queue, though one of them belongs to another')

@@ -3,7 +3,7 @@ import { journalEnd } from '../../activities/journal/store.js';
 import { findMissed, readStretch, type Missed } from '../../activities/journal/follow/cursor.js';
 import { Fault } from '../../activities/runtime/fault.js';
 import { appliedStrategy } from '../hub-lookups.js';
-import { examples, positiveInteger, type Commands } from '../invocation.js';
+import { examples, positiveInteger, type DefineCommand } from '../invocation.js';
 
 const MOST_ENTRIES = 100_000;
 
@@ -19,10 +19,8 @@ function whyRefused({ gaps, isUnknown }: Missed): string | undefined {
   return (gaps.added ?? gaps.renamed) && "The table's columns have changed since this cursor.";
 }
 
-export const changesCommand: Commands = (program, invocation) => {
-  program
-    .command('changes')
-    .description("Print a mirror's changes after a cursor, as JSON, and the cursor to go on from")
+export const changesCommand: DefineCommand = (command, invocation) => {
+  command
     .argument('<strategy>')
     .option('--after <cursor>', 'without it, only the present cursor is printed', cursor)
     .option('--limit <n>', 'the most changes', positiveInteger, 1000)

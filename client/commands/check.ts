@@ -7,7 +7,7 @@ import { groupBy } from '../../activities/runtime/collections.js';
 import { ok, type Finding } from '../../activities/runtime/findings.js';
 import { chooseStrategies, takingStrategies } from '../choose.js';
 import { describeFindings } from '../findings.js';
-import { examples, EXIT, type Commands, type Invocation } from '../invocation.js';
+import { examples, EXIT, type DefineCommand, type Invocation } from '../invocation.js';
 import { progressDisplay } from '../progress.js';
 
 type Section = Omit<ConfigSection, 'kind'> & { kind: ConfigSection['kind'] | 'webhook' };
@@ -32,9 +32,8 @@ interface Options {
   json?: boolean;
 }
 
-export const checkCommand: Commands = (program, invocation) => {
-  const description = 'Try the connections, fields, filters and tables. Needs no Temporal, and changes no data';
-  takingStrategies(program.command('check').description(description), 'every strategy, as when none is named')
+export const checkCommand: DefineCommand = (command, invocation) => {
+  takingStrategies(command, 'every strategy, as when none is named')
     .option('--verbose', `show every finding, also for more than ${MOST_IN_FULL} strategies`)
     .option('--send-test', 'send a test notice to the webhook')
     .addOption(new Option('--offline', 'check only the file, with no server and no secret').conflicts('sendTest'))

@@ -16,10 +16,10 @@ import { hasMonths, isOver, isProvable, readMonth, requireProvable } from '../..
 import { Fault } from '../../activities/runtime/fault.js';
 import { chooseStrategies, takingStrategies } from '../choose.js';
 import { systemsOf } from '../hub-lookups.js';
-import { examples, exitCodeOf, positiveInteger, userName, type Commands, type Invocation } from '../invocation.js';
+import { examples, exitCodeOf, positiveInteger, userName, type DefineCommand, type Invocation } from '../invocation.js';
 
-export const closeCommands: Commands = (program, invocation) => {
-  signed(program, 'close', 'Close a month whose latest proof is equal. Any later change to it is then reported')
+export const closeCommand: DefineCommand = (command, invocation) => {
+  signed(command)
     .addHelpText('after', examples('kdflow close --all --month 2026-03', 'kdflow close transfer-out --month 2026-03'))
     .action((typed: string[], options: Signing) =>
       forEach(
@@ -37,8 +37,10 @@ export const closeCommands: Commands = (program, invocation) => {
         'open',
       ),
     );
+};
 
-  signed(program, 'acknowledge', 'Say that the changes to a closed month have been seen. It stays closed')
+export const acknowledgeCommand: DefineCommand = (command, invocation) => {
+  signed(command)
     .option('--bill <numbers...>', 'only those of these bills')
     .option('--up-to <change>', 'only those up to this number, which kdflow months shows', positiveInteger)
     .addHelpText('after', examples('kdflow acknowledge transfer-out --month 2026-03 --bill FBDC000123'))
@@ -48,8 +50,10 @@ export const closeCommands: Commands = (program, invocation) => {
         return `${plural(count, 'change')} to ${request.month} acknowledged.`;
       }),
     );
+};
 
-  signed(program, 'reopen', 'Reopen a closed month, so that changes to it are no longer reported')
+export const reopenCommand: DefineCommand = (command, invocation) => {
+  signed(command)
     .addHelpText('after', examples('kdflow reopen transfer-out --month 2026-03 --note "late receipts"'))
     .action((typed: string[], options: Signing) =>
       forEach(invocation, typed, options, async (request) => {
@@ -66,12 +70,11 @@ interface Signing {
   note?: string;
 }
 
-const signed = (program: Command, name: string, description: string): Command =>
+const signed = (command: Command): Command =>
   takingStrategies(
-    program.command(name),
-    name === 'close' ? 'every strategy that has months' : 'every strategy that has closed the month',
+    command,
+    command.name() === 'close' ? 'every strategy that has months' : 'every strategy that has closed the month',
   )
-    .description(description)
     .requiredOption('--month <month>', 'such as 2026-03')
     .option('--by <name>', 'who does it, for the record; by default, your user name')
     .option('--note <text>', 'why, for the record');

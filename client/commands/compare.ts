@@ -12,7 +12,7 @@ import type { Total } from '../../activities/months/store/model.js';
 import { showTotal, unitWords } from '../../activities/months/workbook/totals.js';
 import type { Language } from '../../strategies/model.js';
 import { chooseOne } from '../choose.js';
-import { examples, EXIT, type Commands, type Invocation } from '../invocation.js';
+import { examples, EXIT, type DefineCommand, type Invocation } from '../invocation.js';
 import { requireWritable, writeWhole } from '../out-file.js';
 import { progressDisplay } from '../progress.js';
 import { table } from '../table.js';
@@ -32,10 +32,8 @@ const addToList = (typed: string, earlier: string[] = []): string[] => [
   ...typed.split(/[,，]/).filter((item) => item.trim() !== ''),
 ];
 
-export const compareCommand: Commands = (program, invocation) => {
-  program
-    .command('compare')
-    .description("Explain each difference between another tool's table and a mirror. Exits 0 only if equal")
+export const compareCommand: DefineCommand = (command, invocation) => {
+  command
     .argument('<strategy>')
     .requiredOption('--table <table>', 'the old table, as TABLE or DATABASE.TABLE')
     .option('--in <connection>', 'the MySQL connection that has it; the hub by default')

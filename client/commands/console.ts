@@ -1,11 +1,10 @@
 import { serve } from '../../worker/service.js';
 import { consoleOptions, withConsoleOptions, type ConsoleFlags } from '../console-options.js';
-import { examples, type Commands } from '../invocation.js';
+import { examples, type DefineCommand } from '../invocation.js';
 import { servingOf } from '../serving.js';
 
-export const consoleCommand: Commands = (program, invocation) => {
-  const description = 'Serve the web console for ops and finance, in Chinese and English, until stopped';
-  consoleOptions(program.command('console').description(description))
+export const consoleCommand: DefineCommand = (command, invocation) => {
+  consoleOptions(command)
     .addHelpText('after', examples('kdflow console', 'kdflow console --listen 0.0.0.0:8234'))
     .action(async (flags: ConsoleFlags) => {
       const serving = await servingOf(invocation, { logLevel: 'info' }, (read) => withConsoleOptions(read, flags));

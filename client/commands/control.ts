@@ -6,7 +6,7 @@ import type { Fault } from '../../activities/runtime/fault.js';
 import type { SignalForPeople } from '../../workflows/messages.js';
 import { chooseStrategies, takingStrategies } from '../choose.js';
 import { appliedStrategy } from '../hub-lookups.js';
-import { examples, EXIT, userName, type Commands, type Invocation } from '../invocation.js';
+import { examples, EXIT, userName, type DefineCommand, type Invocation } from '../invocation.js';
 import { signalOwners } from '../signal-owners.js';
 import { hanging } from '../table.js';
 
@@ -18,9 +18,8 @@ interface Options {
   force?: boolean;
 }
 
-export const controlCommands: Commands = (program, invocation) => {
-  takingStrategies(program.command('pause'))
-    .description('Stop calling Kingdee and writing, at the next batch boundary, until resumed')
+export const pauseCommand: DefineCommand = (command, invocation) => {
+  takingStrategies(command)
     .option('--reason <text>', 'shown in the status. Pauses with different reasons nest')
     .option(
       '--until <time>',
@@ -32,19 +31,18 @@ export const controlCommands: Commands = (program, invocation) => {
       examples('kdflow pause transfer-out --reason "month-end close"', 'kdflow pause --all --until 18:00'),
     )
     .action((typed: string[], options: Options) => send(invocation, 'pause', typed, { by: userName(), ...options }));
+};
 
-  takingStrategies(
-    program.command('resume'),
-    'lift the latest pause --all from every strategy, and leave their own pauses',
-  )
-    .description('Lift the latest pause. Also retries at once, and allows another login after a refused one')
+export const resumeCommand: DefineCommand = (command, invocation) => {
+  takingStrategies(command, 'lift the latest pause --all from every strategy, and leave their own pauses')
     .option('--reason <text>', 'lift the pause that has this reason')
     .option('--force', 'lift every pause')
     .addHelpText('after', examples('kdflow resume transfer-out', 'kdflow resume --all', 'kdflow resume --all --force'))
     .action((typed: string[], options: Options) => send(invocation, 'resume', typed, options));
+};
 
-  takingStrategies(program.command('cancel'))
-    .description('End the running job. A backfill, verify or reconcile goes on from its checkpoint when started again')
+export const cancelCommand: DefineCommand = (command, invocation) => {
+  takingStrategies(command)
     .addHelpText('after', examples('kdflow cancel transfer-out', 'kdflow cancel transfer-out transfer-in'))
     .action((typed: string[], options: Options) => send(invocation, 'cancel', typed, options));
 };

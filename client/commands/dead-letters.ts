@@ -6,12 +6,11 @@ import { inEnglish, letterGroups, lettersInGroup } from '../../activities/hub/de
 import { fromUtc } from '../../activities/hub/runs.js';
 import { chooseStrategies, takingStrategies } from '../choose.js';
 import { appliedStrategy } from '../hub-lookups.js';
-import { examples, positiveInteger, type Commands } from '../invocation.js';
+import { examples, positiveInteger, type DefineCommand } from '../invocation.js';
 import { paragraph, table } from '../table.js';
 
-export const deadLettersCommand: Commands = (program, invocation) => {
-  const description = 'List the rows that could not be written as they are, by reason';
-  takingStrategies(program.command('dead-letters').description(description))
+export const deadLettersCommand: DefineCommand = (command, invocation) => {
+  takingStrategies(command)
     .option('--limit <n>', 'how many rows to show for each reason', positiveInteger, 10)
     .option('--json', 'print the dead letters as JSON')
     .addHelpText('after', examples('kdflow dead-letters transfer-out', 'kdflow dead-letters --all --limit 1000 --json'))

@@ -1,12 +1,10 @@
 import { fileURLToPath } from 'node:url';
 import { Fault } from '../../activities/runtime/fault.js';
 import { loadConfig } from '../../strategies/load/index.js';
-import { examples, EXIT, type Commands } from '../invocation.js';
+import { examples, EXIT, type DefineCommand } from '../invocation.js';
 
-export const demoCommand: Commands = (program, invocation) => {
-  program
-    .command('demo')
-    .description('Start Temporal, MySQL, PostgreSQL, simulated Kingdee and a worker here, and show them working')
+export const demoCommand: DefineCommand = (command, invocation) => {
+  command
     .option('--once', 'backfill, change some bills, sync, compare every table, and exit')
     .addHelpText('after', examples('kdflow demo', 'kdflow demo --once'))
     .action(async ({ once = false }: { once?: boolean }) => {

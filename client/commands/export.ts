@@ -10,7 +10,7 @@ import {
   type Grouping,
   type Query,
 } from '../../activities/views/query/model.js';
-import { examples, type Commands, type Invocation } from '../invocation.js';
+import { examples, type DefineCommand, type Invocation } from '../invocation.js';
 import { endingOf, requireWritable, writeWhole } from '../out-file.js';
 import { progressDisplay } from '../progress.js';
 import { paragraph } from '../table.js';
@@ -52,10 +52,8 @@ const listOf =
   <T>(read: (typed: string) => T) =>
   (typed: string, before: T[] = []): T[] => [...before, ...typed.split(/[,，、]/).map((one) => read(one.trim()))];
 
-export const exportCommand: Commands = (program, invocation) => {
-  program
-    .command('export')
-    .description("Write a business view or a strategy's table as .xlsx or .csv")
+export const exportCommand: DefineCommand = (command, invocation) => {
+  command
     .argument('<name>', 'a view, a strategy or its table, by its name or its label')
     .requiredOption('--out <file>', 'the file to write, which ends in .xlsx or .csv')
     .option('--month <month>', 'only the rows of this month, such as 2026-03')

@@ -5,7 +5,7 @@ import { withLocalSystems } from '../../activities/admin/local-systems.js';
 import { oneLine } from '../../activities/contract/words.js';
 import type { FormMetadata } from '../../activities/sources/galaxy/metadata.js';
 import { builtInOf } from '../../strategies/built-ins.js';
-import { examples, type Commands } from '../invocation.js';
+import { examples, type DefineCommand } from '../invocation.js';
 import { table } from '../table.js';
 import { chooseConnection } from './forms.js';
 
@@ -16,10 +16,8 @@ interface Options {
   json?: boolean;
 }
 
-export const fieldsCommand: Commands = (program, invocation) => {
-  program
-    .command('fields')
-    .description("List a Galaxy form's field keys, labels and types, or print a strategy for it")
+export const fieldsCommand: DefineCommand = (command, invocation) => {
+  command
     .argument('<form>', "the form's id or name, such as SAL_SaleOrder or 销售订单")
     .option('--from <connection>', 'the Galaxy connection, if there are several')
     .option('--strategy', 'print a strategy to paste into the config')

@@ -5,7 +5,7 @@ import { withLocalSystems } from '../../activities/admin/local-systems.js';
 import { Fault } from '../../activities/runtime/fault.js';
 import { builtIns, builtInText, readBuiltInName } from '../../strategies/built-ins.js';
 import { valueAt } from '../../strategies/problems.js';
-import { examples, EXIT, type Commands } from '../invocation.js';
+import { examples, EXIT, type DefineCommand } from '../invocation.js';
 import { table } from '../table.js';
 
 interface Options {
@@ -14,10 +14,8 @@ interface Options {
   json?: boolean;
 }
 
-export const formsCommand: Commands = (program, invocation) => {
-  program
-    .command('forms')
-    .description("Find a Galaxy form's id by its name, and say which forms have a built-in")
+export const formsCommand: DefineCommand = (command, invocation) => {
+  command
     .argument('[words...]', "words that must all be in the form's name or id")
     .option('--from <connection>', 'the Galaxy connection, if there are several')
     .option('--all', 'also list dialogs, lists and extensions, which hold no rows of their own')
@@ -48,10 +46,10 @@ export const formsCommand: Commands = (program, invocation) => {
         terminal.print(lines.filter(Boolean).join('\n'));
       });
     });
+};
 
-  program
-    .command('built-ins')
-    .description('List the built-in strategies, or print one with all of its columns')
+export const builtInsCommand: DefineCommand = (command, invocation) => {
+  command
     .argument('[name]', 'a built-in, such as sales-orders')
     .addHelpText('after', examples('kdflow built-ins', 'kdflow built-ins sales-orders'))
     .action((typed?: string) => {

@@ -14,7 +14,7 @@ import type { Config } from '../../strategies/model.js';
 import { sameName } from '../../strategies/problems.js';
 import { formId } from '../../strategies/schema/shared-keys.js';
 import { systemsOf } from '../hub-lookups.js';
-import { examples, EXIT, type Commands, type Invocation } from '../invocation.js';
+import { examples, EXIT, type DefineCommand, type Invocation } from '../invocation.js';
 import { chooseConnection } from './forms.js';
 
 interface Options {
@@ -26,10 +26,8 @@ interface Options {
   offline?: boolean;
 }
 
-export const importCommand: Commands = (program, invocation) => {
-  program
-    .command('import')
-    .description('Print strategies for Qeasy schemes, and list what could not be carried over')
+export const importCommand: DefineCommand = (command, invocation) => {
+  command
     .argument('[files...]', "JSON files, each with whole schemes or with one side's metadata")
     .option('--table <table>', 'with no scheme: draft a strategy from the names of its columns')
     .option('--in <connection>', 'the MySQL connection that has it; the hub by default')

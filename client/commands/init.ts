@@ -5,15 +5,13 @@ import { AREAS } from '../../strategies/built-ins.js';
 import { sameName, suggest } from '../../strategies/problems.js';
 import { configJsonSchema } from '../../strategies/schema/json-schema.js';
 import { SCHEMA_FILE, starterConfig, starterEnv, starterStrategies } from '../../strategies/starter.js';
-import { examples, type Commands } from '../invocation.js';
+import { examples, type DefineCommand } from '../invocation.js';
 import { writeNew } from '../write-new.js';
 
 const EVERY_AREA = Object.keys(AREAS);
 
-export const initCommand: Commands = (program, invocation) => {
-  program
-    .command('init')
-    .description('Write a first config, .env.example, .gitignore and the JSON Schema for editors. Overwrites nothing')
+export const initCommand: DefineCommand = (command, invocation) => {
+  command
     .option(
       '--area <areas...>',
       `start with the built-ins of these: ${EVERY_AREA.join(', ')}, or all. By default, those that the business views read`,

@@ -3,7 +3,7 @@ import { optionsOfJob } from '../../activities/owner/requests.js';
 import { Fault } from '../../activities/runtime/fault.js';
 import type { Config } from '../../strategies/model.js';
 import { chooseStrategies, takingStrategies } from '../choose.js';
-import { examples, positiveInteger, type Commands } from '../invocation.js';
+import { examples, positiveInteger, type DefineCommand } from '../invocation.js';
 import { reportJobs } from '../jobs/report.js';
 import { runJobs } from '../jobs/run.js';
 
@@ -24,52 +24,35 @@ const FLAGS: Record<string, [flag: string, description: string, read?: (typed: s
   dryRun: ['--dry-run', 'change nothing, and say what would be repaired and removed'],
 };
 
-const JOBS = {
-  backfill: {
-    description: 'Load everything, check the count, and go live',
-    examples: ['transfer-out', '--all', 'materials users --detach'],
-  },
-  sync: {
-    description: 'Run one incremental sync now',
-    examples: ['transfer-out', 'materials users --json'],
-  },
-  verify: {
-    description: 'Compare every cell with Kingdee and change nothing. Exits 0 only if they are equal',
-    examples: ['--all', 'transfer-out --bill FBDC000123', 'transfer-out transfer-in --month 2026-03'],
-  },
-  reconcile: {
-    description: 'Compare with Kingdee, then repair what differs',
-    examples: ['transfer-out --days 30', 'transfer-out --dry-run', 'transfer-out --allow-deletes'],
-  },
-  replay: {
-    description: 'Read some bills from Kingdee again: a time range, bill numbers, or the dead letters',
-    examples: [
-      'transfer-out --from 2026-03-01 --to 2026-03-02',
-      'transfer-out --bill FBDC000123 FBDC000124',
-      'transfer-out --dead-letters',
-    ],
-  },
+const EXAMPLES = {
+  backfill: ['transfer-out', '--all', 'materials users --detach'],
+  sync: ['transfer-out', 'materials users --json'],
+  verify: ['--all', 'transfer-out --bill FBDC000123', 'transfer-out transfer-in --month 2026-03'],
+  reconcile: ['transfer-out --days 30', 'transfer-out --dry-run', 'transfer-out --allow-deletes'],
+  replay: [
+    'transfer-out --from 2026-03-01 --to 2026-03-02',
+    'transfer-out --bill FBDC000123 FBDC000124',
+    'transfer-out --dead-letters',
+  ],
 };
 
 type Options = { all?: boolean; bill?: string[]; detach?: boolean; json?: boolean };
 
-export const jobCommands: Commands = (program, invocation) => {
-  for (const kind of Object.keys(JOBS) as (keyof typeof JOBS)[]) {
-    const job = JOBS[kind];
-    const which = kind === 'backfill' ? 'every strategy that is not live yet' : `every strategy that has a ${kind}`;
-    const command = takingStrategies(program.command(kind).description(job.description), which);
-    for (const [flag, description, read] of optionsOfJob(kind).flatMap((name) => (FLAGS[name] ? [FLAGS[name]] : [])))
-      command.option(flag, description, read!);
-    command
-      .option('--detach', 'start the job and do not wait for it')
-      .option('--json', 'print the result as JSON')
-      .addHelpText('after', examples(...job.examples.map((example) => `kdflow ${kind} ${example}`)))
-      .action(async (typed: string[], { all, json, ...flags }: Options) => {
-        refuseNameAmongBills(invocation.config(), flags.bill);
-        const choice = chooseStrategies(invocation.config(), typed, { all });
-        await reportJobs(invocation, choice, await runJobs(invocation, kind, choice, flags), json);
-      });
-  }
+export const jobCommand: DefineCommand = (command, invocation) => {
+  const kind = command.name() as keyof typeof EXAMPLES;
+  const which = kind === 'backfill' ? 'every strategy that is not live yet' : `every strategy that has a ${kind}`;
+  takingStrategies(command, which);
+  for (const [flag, description, read] of optionsOfJob(kind).flatMap((name) => (FLAGS[name] ? [FLAGS[name]] : [])))
+    command.option(flag, description, read!);
+  command
+    .option('--detach', 'start the job and do not wait for it')
+    .option('--json', 'print the result as JSON')
+    .addHelpText('after', examples(...EXAMPLES[kind].map((example) => `kdflow ${kind} ${example}`)))
+    .action(async (typed: string[], { all, json, ...flags }: Options) => {
+      refuseNameAmongBills(invocation.config(), flags.bill);
+      const choice = chooseStrategies(invocation.config(), typed, { all });
+      await reportJobs(invocation, choice, await runJobs(invocation, kind, choice, flags), json);
+    });
 };
 
 /** --bill takes every word after it. Its first is a number, whatever it looks like. */

@@ -12,7 +12,7 @@ import { grouped, listed, nameBill, oneLine, showValue } from '../../activities/
 import { isProvable, readMonth, requireProvable } from '../../activities/months/jobs/input.js';
 import { chooseStrategies } from '../choose.js';
 import { systemsOf } from '../hub-lookups.js';
-import { examples, type Commands, type Invocation } from '../invocation.js';
+import { examples, type DefineCommand, type Invocation } from '../invocation.js';
 import { table } from '../table.js';
 
 const MOST_CHANGES = 1000;
@@ -20,10 +20,8 @@ const LINES_NAMED = 10;
 
 type Options = { month?: string; json?: boolean };
 
-export const monthsCommand: Commands = (program, invocation) => {
-  program
-    .command('months')
-    .description('List the months that have a proof. With --month, its proofs and its changes after a close')
+export const monthsCommand: DefineCommand = (command, invocation) => {
+  command
     .argument('[strategies...]')
     .option('--month <month>', 'such as 2026-03')
     .option('--json', 'print them as JSON')

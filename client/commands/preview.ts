@@ -4,7 +4,7 @@ import { Fault } from '../../activities/runtime/fault.js';
 import { kindOf } from '../../activities/targets/index.js';
 import { PREVIEW_LIMITS, type Preview } from '../../activities/targets/kind.js';
 import { chooseOne } from '../choose.js';
-import { examples, positiveInteger, type Commands } from '../invocation.js';
+import { examples, positiveInteger, type DefineCommand } from '../invocation.js';
 import { table, upright } from '../table.js';
 import type { Terminal } from '../terminal.js';
 
@@ -18,10 +18,8 @@ interface Options {
   json?: boolean;
 }
 
-export const previewCommand: Commands = (program, invocation) => {
-  program
-    .command('preview')
-    .description('Show a few rows as they would be written. Needs no Temporal, and writes nothing')
+export const previewCommand: DefineCommand = (command, invocation) => {
+  command
     .argument('<strategy>')
     .option(
       '--limit <n>',

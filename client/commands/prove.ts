@@ -11,7 +11,7 @@ import type { Language } from '../../strategies/model.js';
 import { describeClosed } from './months.js';
 import { chooseStrategies, takingStrategies } from '../choose.js';
 import { systemsOf } from '../hub-lookups.js';
-import { examples, type Commands, type Invocation } from '../invocation.js';
+import { examples, type DefineCommand, type Invocation } from '../invocation.js';
 import { reportJobs } from '../jobs/report.js';
 import { runJobs } from '../jobs/run.js';
 import { requireWritable, writeWhole } from '../out-file.js';
@@ -29,11 +29,8 @@ interface Options {
 export const languageOption = (): Option =>
   new Option('--language <language>', "the workbook's language, in place of the config's").choices(['en', 'zh']);
 
-export const proveCommands: Commands = (program, invocation) => {
-  takingStrategies(program.command('prove'), 'every strategy that has months or balances')
-    .description(
-      'Sync, compare every cell of a month with Kingdee, and write a workbook to sign. Exits 0 only if equal',
-    )
+export const proveCommand: DefineCommand = (command, invocation) => {
+  takingStrategies(command, 'every strategy that has months or balances')
     .requiredOption('--month <month>', 'such as 2026-03')
     .option('--by <columns>', "group the totals by these columns, separated by commas, in place of the strategy's")
     .option('--out <file>', 'the workbook to write; without it, the proof is only kept in the hub')
@@ -52,9 +49,10 @@ export const proveCommands: Commands = (program, invocation) => {
       ),
     )
     .action((typed: string[], options: Options) => prove(invocation, typed, options));
+};
 
-  takingStrategies(program.command('workbook'), 'every strategy that has a proof of the month')
-    .description('Write the workbook of a proof that was made before, without asking Kingdee')
+export const workbookCommand: DefineCommand = (command, invocation) => {
+  takingStrategies(command, 'every strategy that has a proof of the month')
     .option('--month <month>', "the month, for each strategy's latest proof of it")
     .option('--proof <id>', 'one proof, by its id, in place of strategies and a month')
     .requiredOption('--out <file>', 'the workbook to write')

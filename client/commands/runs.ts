@@ -3,11 +3,11 @@ import { duration } from '../../activities/contract/words.js';
 import { readRuns } from '../../activities/hub/runs.js';
 import { chooseStrategies, takingStrategies } from '../choose.js';
 import { appliedStrategy } from '../hub-lookups.js';
-import { examples, positiveInteger, type Commands } from '../invocation.js';
+import { examples, positiveInteger, type DefineCommand } from '../invocation.js';
 import { table } from '../table.js';
 
-export const runsCommand: Commands = (program, invocation) => {
-  takingStrategies(program.command('runs').description('Show recent jobs, newest first'))
+export const runsCommand: DefineCommand = (command, invocation) => {
+  takingStrategies(command)
     .option('--limit <n>', 'how many', positiveInteger, 20)
     .option('--json', 'print the jobs as JSON')
     .addHelpText('after', examples('kdflow runs transfer-out', 'kdflow runs --all --limit 100 --json'))

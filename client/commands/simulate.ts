@@ -6,17 +6,15 @@ import { IANAZone } from 'luxon';
 import { Fault } from '../../activities/runtime/fault.js';
 import { DIFFERENCES, TEST_BILL } from '../../sandbox/practice/differences.js';
 import type { Practice, PracticeOptions } from '../../sandbox/practice/index.js';
-import { examples, type Commands } from '../invocation.js';
+import { examples, type DefineCommand } from '../invocation.js';
 import { writeNew } from '../write-new.js';
 
 type Flags = Omit<PracticeOptions, 'lacking'> & { lacking?: number; print: 'env' | 'config'; write?: boolean };
 
 const MOST_BILLS = 20_000;
 
-export const simulateCommand: Commands = (program, invocation) => {
-  program
-    .command('simulate')
-    .description('Serve a made-up Kingdee tenant on this machine to practise on, and print the settings for it')
+export const simulateCommand: DefineCommand = (command, invocation) => {
+  command
     .option('--services', 'also start an empty MySQL and Temporal, which end with it')
     .addOption(new Option('--print <what>', 'what goes to standard output').choices(['env', 'config']).default('env'))
     .option('--write', 'put that in .env or kdflow.yaml instead, until it stops. Overwrites nothing')

@@ -10,7 +10,7 @@ import type { Config } from '../../strategies/model.js';
 import { chooseTemporal } from '../../worker/own-temporal.js';
 import { serve } from '../../worker/service.js';
 import { consoleOptions, withConsoleOptions, type ConsoleFlags } from '../console-options.js';
-import { examples, type Commands, type Invocation } from '../invocation.js';
+import { examples, type DefineCommand, type Invocation } from '../invocation.js';
 import { logLevelOption, servingOf, type LogFlags } from '../serving.js';
 import { paragraph } from '../table.js';
 import type { Terminal } from '../terminal.js';
@@ -25,10 +25,8 @@ interface Options extends ConsoleFlags, LogFlags {
 
 const WORKER_TIMEOUTS_TO_WAIT = 10;
 
-export const startCommand: Commands = (program, invocation) => {
-  const command = program
-    .command('start')
-    .description('Apply the config, then run a worker and the console until stopped. With no Temporal, it runs one too')
+export const startCommand: DefineCommand = (command, invocation) => {
+  command
     .option('--state <folder>', 'where its own Temporal keeps its state (default: in .kdflow, beside the config)')
     .option('--allow-deletes', 'as for apply')
     .option('--take-over', 'as for apply. It also runs its own Temporal in place of one that is gone for good');

@@ -1,10 +1,9 @@
 import { chooseStrategies, takingStrategies } from '../choose.js';
-import { examples, EXIT, type Commands } from '../invocation.js';
+import { examples, EXIT, type DefineCommand } from '../invocation.js';
 import { statusReport } from '../status/report.js';
 
-export const statusCommand: Commands = (program, invocation) => {
-  takingStrategies(program.command('status'), 'every strategy, as when none is named')
-    .description('Show each strategy: state, freshness, rows, dead letters, and what is wrong')
+export const statusCommand: DefineCommand = (command, invocation) => {
+  takingStrategies(command, 'every strategy, as when none is named')
     .option('--check', 'exit 1 if anything is failing, stale or not proven equal, for monitors')
     .option('--json', 'print the status as JSON')
     .addHelpText('after', examples('kdflow status', 'kdflow status transfer-out --json', 'kdflow status --check'))

@@ -2,14 +2,12 @@ import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { gatherBundle } from '../../activities/admin/support/index.js';
 import { readSetup } from '../../activities/admin/survey/setup.js';
-import { examples, type Commands } from '../invocation.js';
+import { examples, type DefineCommand } from '../invocation.js';
 import { requireWritable, writeWhole } from '../out-file.js';
 import { paragraph, table } from '../table.js';
 
-export const supportBundleCommand: Commands = (program, invocation) => {
-  program
-    .command('support-bundle')
-    .description('Write what a maintainer needs to find a fault, with no business data, secrets or addresses')
+export const supportBundleCommand: DefineCommand = (command, invocation) => {
+  command
     .option('--out <file>', 'the file to write', 'kdflow-support.json')
     .option('--no-kingdee', "leave out the tests of Kingdee's server and of each query, and make no call")
     .addHelpText('after', examples('kdflow support-bundle', 'kdflow support-bundle --no-kingdee --out bundle.json'))

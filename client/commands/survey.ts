@@ -10,7 +10,7 @@ import { Fault } from '../../activities/runtime/fault.js';
 import type { Finding } from '../../activities/runtime/findings.js';
 import { ConfigError } from '../../strategies/config-error.js';
 import { describeFindings } from '../findings.js';
-import { examples, EXIT, type Commands, type Invocation } from '../invocation.js';
+import { examples, EXIT, type DefineCommand, type Invocation } from '../invocation.js';
 import { progressDisplay } from '../progress.js';
 import { describeStep, describeSurvey, findingsOf } from '../survey-report.js';
 import { paragraph } from '../table.js';
@@ -33,12 +33,8 @@ const SECOND_CONFIG = 'kdflow.survey.yaml';
 /** A watch that is forgotten must not use up the day's calls. */
 const LONGEST_WATCH = 30 * 60_000;
 
-export const surveyCommand: Commands = (program, invocation) => {
-  program
-    .command('survey')
-    .description(
-      'Find out what a Galaxy tenant holds and how its server behaves. Needs only a connection, and only reads',
-    )
+export const surveyCommand: DefineCommand = (command, invocation) => {
+  command
     .option('--from <connection>', 'the Galaxy connection, if there are several')
     .option('--write [file]', 'write a config that fits the tenant. Overwrites nothing')
     .option('--area <areas...>', "that config's built-ins, as for kdflow init")

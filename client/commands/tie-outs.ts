@@ -6,7 +6,7 @@ import { readMonth } from '../../activities/months/jobs/input.js';
 import { signGaps, tieOutsOf } from '../../activities/months/tie-outs/index.js';
 import type { TieOut } from '../../activities/months/tie-outs/model.js';
 import { systemsOf } from '../hub-lookups.js';
-import { examples, EXIT, userName, type Commands, type Invocation } from '../invocation.js';
+import { examples, EXIT, userName, type DefineCommand, type Invocation } from '../invocation.js';
 import { table } from '../table.js';
 
 const GAPS_LISTED = 50;
@@ -19,10 +19,8 @@ interface Options {
   json?: boolean;
 }
 
-export const tieOutsCommand: Commands = (program, invocation) => {
-  program
-    .command('tie-outs')
-    .description("Hold a month's bills against Kingdee's own reports, and list or sign the gaps")
+export const tieOutsCommand: DefineCommand = (command, invocation) => {
+  command
     .requiredOption('--month <month>', 'such as 2026-03')
     .option('--sign <ids...>', "sign these gaps, or with a tie-out's id all of its gaps")
     .option('--note <text>', 'what explains them')

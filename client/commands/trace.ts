@@ -8,7 +8,7 @@ import { Fault } from '../../activities/runtime/fault.js';
 import { parseWhen } from '../../strategies/dates.js';
 import { chooseStrategies } from '../choose.js';
 import { describeChange } from '../describe-change.js';
-import { examples, EXIT, type Commands } from '../invocation.js';
+import { examples, EXIT, type DefineCommand } from '../invocation.js';
 import { table, upright } from '../table.js';
 
 const CAUSES: Record<Cause, string> = {
@@ -21,10 +21,8 @@ const CAUSES: Record<Cause, string> = {
   undo: 'undo',
 };
 
-export const traceCommand: Commands = (program, invocation) => {
-  program
-    .command('trace')
-    .description('Show a bill in Kingdee and in the target, why they differ, and its past')
+export const traceCommand: DefineCommand = (command, invocation) => {
+  command
     .argument('<strategy>', 'or a group, to look in each of its data centres')
     .argument('<bill>', 'a number that it has or had, or its id')
     .option('--as-of <time>', "show its rows as they were then, in Kingdee's time; a bare date is that day's end")

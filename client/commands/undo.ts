@@ -5,7 +5,7 @@ import { previewUndo, type UndoPart, type UndoReport } from '../../activities/jo
 import { readJobInput } from '../../activities/owner/requests.js';
 import { chooseOne, chooseStrategies } from '../choose.js';
 import { describeChange } from '../describe-change.js';
-import { examples, EXIT, type Commands } from '../invocation.js';
+import { examples, EXIT, type DefineCommand } from '../invocation.js';
 import { reportJobs } from '../jobs/report.js';
 import { runJobs } from '../jobs/run.js';
 import { table } from '../table.js';
@@ -18,10 +18,8 @@ interface Shown extends UndoPart, Pick<UndoReport, 'leftAlone'> {
   notes: string[];
 }
 
-export const undoCommand: Commands = (program, invocation) => {
-  program
-    .command('undo')
-    .description('Show what a job changed and could be put back. With --yes, pause the strategy and put it back')
+export const undoCommand: DefineCommand = (command, invocation) => {
+  command
     .argument('<strategy>')
     .argument('<job>', 'as kdflow runs and kdflow trace show it')
     .option('--yes', 'make the changes')

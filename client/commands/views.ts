@@ -6,7 +6,7 @@ import { refillView } from '../../activities/views/follow.js';
 import type { Config } from '../../strategies/model.js';
 import { sameName, suggest } from '../../strategies/problems.js';
 import { withNote, type ViewColumn } from '../../strategies/view-model.js';
-import { examples, EXIT, type Commands, type Invocation } from '../invocation.js';
+import { examples, EXIT, type DefineCommand, type Invocation } from '../invocation.js';
 import { hanging, paragraph, table } from '../table.js';
 
 interface Options {
@@ -14,10 +14,8 @@ interface Options {
   json?: boolean;
 }
 
-export const viewsCommand: Commands = (program, invocation) => {
-  program
-    .command('views')
-    .description('Show the business views: what each means, its columns, and what it still needs')
+export const viewsCommand: DefineCommand = (command, invocation) => {
+  command
     .argument('[name]', 'one view, in full')
     .option('--refill', 'first work out all of its rows again, as after someone has edited them')
     .option('--json', 'print the views as JSON')

@@ -1,11 +1,9 @@
 import { serve } from '../../worker/service.js';
-import { examples, type Commands } from '../invocation.js';
+import { examples, type DefineCommand } from '../invocation.js';
 import { logLevelOption, servingOf, type LogFlags } from '../serving.js';
 
-export const workerCommand: Commands = (program, invocation) => {
-  program
-    .command('worker')
-    .description('Run workflows and activities until stopped. Any number of workers can share a config')
+export const workerCommand: DefineCommand = (command, invocation) => {
+  command
     .addOption(logLevelOption())
     .addHelpText('after', examples('kdflow worker', 'kdflow worker --config /etc/kdflow.yaml --log-level warn'))
     .action(async (flags: LogFlags) => {

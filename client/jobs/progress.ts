@@ -2,7 +2,7 @@
 import { describeProgress } from '../../activities/contract/owner.js';
 import { listed } from '../../activities/contract/words.js';
 import type { ProgressDisplay } from '../progress.js';
-import { screenWidth } from '../table.js';
+import { screenWidth } from '../usage.js';
 import type { Turn } from './turns.js';
 
 const RUNNING_NAMED = 3;

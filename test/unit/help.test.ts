@@ -63,6 +63,8 @@ function modulesOf(command: string) {
 }
 
 test.each([
+  ['--help', 20],
+  ['--version', 20],
   ['status --help', 440],
   ['check --offline', 520],
 ])("kdflow %s loads at most %i modules, and none of Temporal's", (command, most) => {
