@@ -10,6 +10,7 @@ import { measureCompare } from './compare.js';
 import { measureCopy } from './copy.js';
 import { measureCounting } from './counting.js';
 import { measureExports } from './exports.js';
+import { measureFirstDay } from './first-day.js';
 import { install } from './installation.js';
 import { loadParts } from './loads.js';
 import { measureProof } from './proof.js';
@@ -160,6 +161,12 @@ const SCENARIOS = {
         for (const [type, each] of Object.entries(actions)) show('', `${each} ${type}`);
       }
     },
+  },
+  'first-day': {
+    title: "The first day's commands, with 3 strategies and with 30, and ten times the bills",
+    onRequest: true,
+    measure: ({ servers }) => measureFirstDay(servers, show),
+    options: { lines: 10 },
   },
   ticks: {
     title: '40 strategies on one worker, for 500 ticks',
