@@ -100,18 +100,20 @@ export function countSuspects(db: Sql, scope: JobScope, among?: string): Promise
   return countOf(db, `SELECT COUNT(*) FROM kdflow_job_bill WHERE ${inList(scope, 'suspects')}${only}`);
 }
 
-/** Ranges of a list follow the hub's order, not Kingdee's. */
+/** What follows FROM. Ranges of a list follow the hub's order, not Kingdee's. */
+export const billsInList = (scope: JobScope, list: 'seen' | 'suspects', { after, upTo }: KeyRange): string =>
+  `kdflow_job_bill WHERE ${inList(scope, list)}
+    ${after === undefined ? '' : `AND bill > ${literal(after)}`}
+    ${upTo === undefined ? '' : `AND bill <= ${literal(upTo)}`}`;
+
 export async function readList(
   db: Sql,
   scope: JobScope,
   list: 'seen' | 'suspects',
-  { after, upTo, limit, skip = 0 }: KeyRange & { limit: number; skip?: number },
+  { limit, skip = 0, ...range }: KeyRange & { limit: number; skip?: number },
 ): Promise<SeenBill[]> {
   const rows = await db.arrays(
-    `SELECT bill, line_count FROM kdflow_job_bill WHERE ${inList(scope, list)}
-      ${after === undefined ? '' : `AND bill > ${literal(after)}`}
-      ${upTo === undefined ? '' : `AND bill <= ${literal(upTo)}`}
-    ORDER BY bill LIMIT ${limit} OFFSET ${skip}`,
+    `SELECT bill, line_count FROM ${billsInList(scope, list, range)} ORDER BY bill LIMIT ${limit} OFFSET ${skip}`,
   );
   return rows.map(([bill, lines]) => ({ key: String(bill), lines: Number(lines) }));
 }

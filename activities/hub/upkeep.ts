@@ -59,6 +59,8 @@ const LISTS = [
   ['kdflow_job_bill', 'job', 'TRUE'],
   ['kdflow_removal', 'job', 'TRUE'],
   ['kdflow_proof_bill', 'job', 'TRUE'],
+  ['kdflow_saved_bill', 'job', 'TRUE'],
+  ['kdflow_saved_row', 'job', 'TRUE'],
   // A proof that was finished is kept, with its findings.
   ['kdflow_difference', 'job', 'job IN (SELECT job FROM kdflow_proof WHERE outcome IS NULL)'],
   ['kdflow_proof', 'job', 'outcome IS NULL'],

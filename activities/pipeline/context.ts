@@ -72,15 +72,17 @@ export async function passContext(systems: Systems, pass: PassInput, signal: Abo
     });
   }
 
+  const scope = { strategy: applied.id, step: stepsOf(strategy)[step]!, job, round };
+  const inFence: PassContext['fenced'] = (work) => fenced(hub, applied.id, pass.epoch, work);
   const reader = followsMirror(strategy) ? mirrorOf(systems, strategy) : strategy;
   const context: PassContext = {
     ...{ config, systems, signal, pass, strategy, applied, hub, together: systems.together },
     connection: kingdeeOf(config, strategy),
     query: queryOf(reader, step),
     adapter: adapterOf(systems, reader, step),
-    scope: { strategy: applied.id, step: stepsOf(strategy)[step]!, job, round },
+    scope,
     source: followsMirror(strategy)
-      ? kindOf(strategy).follower!.source(systems, strategy, signal)
+      ? kindOf(strategy).follower!.source(systems, strategy, signal, { scope, fenced: inFence })
       : sourceOf(systems, strategy, step, {
           signal,
           absentFields: absentFields(),
@@ -94,7 +96,7 @@ export async function passContext(systems: Systems, pass: PassInput, signal: Abo
             absentFields: absentFields(),
             rememberAbsent: async () => {},
           }),
-    fenced: (work) => fenced(hub, applied.id, pass.epoch, work),
+    fenced: inFence,
     withTarget: (work) =>
       context.fenced(async (tx) => {
         const fields = { absentFields: absentFields(), maskedFields: maskedFields(applied.targetState) };

@@ -188,7 +188,7 @@ async function readSuspectsAgain(context: PassContext, _: Window, range: KeyRang
   const limit = source.batch?.bills ?? (source.resumable ? SUSPECTS_IN_A_BATCH : Number.MAX_SAFE_INTEGER);
   const listed = (await readList(hub, scope, 'suspects', { ...range, limit })).map(({ key }) => key);
   if (listed.length === 0) return { done: true };
-  const keys = listed.slice(0, await source.batch?.countFitting?.(listed));
+  const keys = listed.slice(0, await source.batch?.countFitting?.(listed, range));
   const gone = new Set(keys);
   for await (const page of source.read({ keys }, {}).pages) {
     keep(page);

@@ -69,8 +69,8 @@ export interface Source {
   /** The source's own count of the lines in a range, or undefined if each reading proves itself complete. */
   count(window: Window, range: KeyRange): Promise<number | undefined>;
   counter?: SourceCounter;
-  /** Where it is read by key only: the most bills in a batch, and how many of some keys fit in one. */
-  batch?: { bills: number; countFitting?(keys: string[]): Promise<number> };
+  /** Where it is read by key only: the most bills in a batch, and how many of the first suspects in a range fit in one. */
+  batch?: { bills: number; countFitting?(keys: string[], range: KeyRange): Promise<number> };
   /** For a source that has no change dates, and that a sync reads only in part: whether one since then reads this bill. */
   isRecent?(bill: string, since: WallTime): boolean;
   /** The same source, with one more condition. A condition on lines leaves out a bill's other lines. */

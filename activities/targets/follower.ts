@@ -9,9 +9,12 @@ import type { Systems } from '../systems.js';
 import type { Target } from './target.js';
 
 export interface FollowerKind<S> {
-  source(systems: Systems, strategy: S, signal?: AbortSignal): Source;
+  source(systems: Systems, strategy: S, signal?: AbortSignal, job?: ReadingJob): Source;
   survey(strategy: S, following: Following): Promise<Survey>;
 }
+
+/** The job whose suspects are read. */
+export type ReadingJob = Pick<Following, 'scope' | 'fenced'>;
 
 export interface Following {
   systems: Systems;

@@ -3,9 +3,11 @@ import { DateTime, Settings } from 'luxon';
 import { expect, test } from 'vitest';
 import { viewFiles } from '../../strategies/view-files.js';
 import { startCopy } from '../support/copy.js';
+import { meter } from '../support/cost.js';
+import { afterFetches } from '../support/direct.js';
 import { startRelay } from '../support/mysql-proxies.js';
 import { startPostgresDatabase } from '../support/postgres-database.js';
-import { startWorld, until } from '../support/world.js';
+import { OUT, startWorld, until } from '../support/world.js';
 
 const cents = (rows, name) => rows.reduce((sum, row) => sum + Math.round(Number(row[name]) * 100), 0);
 
@@ -129,6 +131,48 @@ test("one of the user's views is copied with its repeated rows, and a changed on
   await copy.idle();
   expect((await copy.attempt('reconcile')).summary).toContain('Nothing was removed');
   expect(await halves()).toHaveLength(5);
+});
+
+test("a large view of the user's own is worked out a few times for a job, and its copy never goes back", async () => {
+  const digits = `(${Array.from({ length: 10 }, (_, n) => `SELECT ${n} AS n`).join(' UNION ALL ')})`;
+  const sql = `SELECT CONCAT(t.FBillNo, a.n, b.n, c.n) AS bill_no, t.FQty AS qty, t.FQty * 0.1e0 AS tenth, t.FDate AS day,
+      t.FNOTE AS note, 1 / a.n AS part, JSON_OBJECT('n', b.n) AS doc
+    FROM transfer_out t, ${digits} a, ${digits} b, ${digits} c`;
+  const copy = await startCopy({ bills: 0, copy: { from: 'wide' }, sections: { views: { wide: { sql } } } });
+  const { world, bi } = copy;
+  const FNOTE = '"it\'s" \\ 𠮷\t\u0001';
+  const create = (count) =>
+    Array.from({ length: count }, () =>
+      world.out.create({ header: { FDate: '2026-03-05', FNOTE }, lines: [{ FQty: '3' }] }),
+    );
+  const readings = async (work) => (await meter(work)).each.filter(({ sql }) => sql.includes('FROM `wide`')).length;
+  const kinds = () =>
+    bi.sql(`SELECT qty::float, tenth::text, day::text, note, COUNT(*) AS rows, SUM(part)::text AS parts,
+      COUNT(DISTINCT doc) AS docs FROM wide GROUP BY 1, 2, 3, 4 ORDER BY 1`);
+
+  // These few are read straight from the view, and the others must come out the same.
+  const [first] = create(1);
+  await copy.goLive();
+  const [one] = await kinds();
+  expect(one).toMatchObject({ qty: '3', note: FNOTE, rows: '1000', docs: '10' });
+  create(41);
+  expect(await readings(() => copy.syncMirror())).toBeLessThanOrEqual(3);
+  expect(await kinds()).toMatchObject([{ ...one, rows: '42000', parts: expect.any(String) }]);
+  const prove = () => world.ok('prove', OUT, '--month', '2026-03', '--no-sync', '--out', 'proof.xlsx');
+  expect(await readings(prove)).toBeLessThanOrEqual(2);
+
+  // A sync comes between two slices of a reconcile, which had saved the older rows.
+  world.hooks.shouldStop = afterFetches(2);
+  const { job, outcome } = await copy.attempt('reconcile');
+  expect(outcome).toBe('cancelled');
+  world.hooks.shouldStop = undefined;
+  world.out.editLine(first.id, first.lineIds[0], { FQty: '4' });
+  await copy.syncMirror();
+  expect(await copy.job('reconcile')).toMatchObject({ job, verdict: { outcome: 'equal' } });
+  expect((await kinds()).map(({ qty, rows }) => [qty, rows])).toEqual([
+    ['3', '41000'],
+    ['4', '1000'],
+  ]);
 });
 
 test("a mirror's view that goes by the clock is followed with no change to any bill", async () => {

@@ -2,7 +2,7 @@
 import { because, REASONS, type ReasonKey } from '../../contract/catalogue/reasons.js';
 import type { Text } from '../../contract/catalogue/text.js';
 import type { Sql } from '../../databases/mysql/database.js';
-import { OPTIONS, STRATEGY } from '../table-parts.js';
+import { JOB, OPTIONS, STRATEGY } from '../table-parts.js';
 import { ENTRY, PROOF_FINDING } from './2.js';
 
 /** A statement, or work that SQL cannot do. DDL cannot be rolled back, so each must be safe to run again. */
@@ -132,6 +132,24 @@ export const MIGRATION_3: MigrationStep[] = [
     warning TEXT NULL,
     definition MEDIUMTEXT NULL,
     state MEDIUMTEXT NOT NULL
+  ) ${OPTIONS}`,
+  // A bill's rows are those of the saving that it names.
+  `CREATE TABLE IF NOT EXISTS kdflow_saved_bill (
+    ${JOB},
+    ${STRATEGY},
+    round INT NOT NULL,
+    query CHAR(12) CHARACTER SET ascii COLLATE ascii_bin NOT NULL,
+    bill VARCHAR(255) NOT NULL,
+    saving CHAR(12) CHARACTER SET ascii COLLATE ascii_bin NOT NULL,
+    PRIMARY KEY (job, strategy, round, query, bill)
+  ) ${OPTIONS}`,
+  `CREATE TABLE IF NOT EXISTS kdflow_saved_row (
+    ${JOB},
+    saving CHAR(12) CHARACTER SET ascii COLLATE ascii_bin NOT NULL,
+    bill VARCHAR(255) NOT NULL,
+    id BIGINT UNSIGNED NOT NULL,
+    cells LONGTEXT NULL,
+    PRIMARY KEY (job, saving, bill, id)
   ) ${OPTIONS}`,
   `CREATE TABLE IF NOT EXISTS kdflow_failed_reply (
     account CHAR(64) CHARACTER SET ascii NOT NULL,

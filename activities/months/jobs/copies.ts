@@ -11,7 +11,7 @@ import { windowOfMonth } from './input.js';
 
 /** Only a copy that is wrong for no known reason is a doubt. One that is down or behind keeps no month from closing. */
 export async function proveCopies(context: PassContext, month: string): Promise<{ said: Text[]; doubts: Text[] }> {
-  const { config, systems, strategy, hub, signal } = context;
+  const { config, systems, strategy, hub, scope, signal } = context;
   const copies = Object.values(config.strategies).filter(
     (one): one is Copy => one.kind === 'copy' && one.mirrors.includes(strategy.name),
   );
@@ -26,7 +26,7 @@ export async function proveCopies(context: PassContext, month: string): Promise<
     const isNotTheHubs = ({ system, transient }: Fault): boolean => system?.type !== 'hub' || !transient;
     const found = down.has(copy.to)
       ? undefined
-      : await orFault(compareCopy(systems, copy, window, signal), isNotTheHubs);
+      : await orFault(compareCopy(systems, copy, window, scope, signal), isNotTheHubs);
     if (found instanceof Fault && found.kind === 'Unavailable') down.add(copy.to);
     if (!found || found instanceof Fault) return ofCopies.unread;
     if (found.differing > 0) doubts.push(ofCopies.mustBeRepaired(copy.name));

@@ -1,13 +1,17 @@
 // The hub as the source of a copy: whole bills, as they all were at one moment.
+import { hash } from 'node:crypto';
 import { goesByJournal } from '../../../strategies/load/copies.js';
 import type { Config, Copy } from '../../../strategies/model.js';
+import type { KeyRange } from '../../contract/ranges.js';
 import type { Database, Snapshot } from '../../databases/mysql/database.js';
 import { rowsIn } from '../../databases/mysql/row-bytes.js';
 import { lettersOfBills } from '../../hub/dead-letters.js';
+import { countSaved, outdateSaved, readSaved, saveSuspects, type SavedView } from '../../hub/saved-rows.js';
 import { strategyId } from '../../hub/strategies.js';
 import { countWithin, followedSource } from '../../journal/follow/table.js';
 import type { Bill, Page, Source } from '../../sources/source.js';
 import type { Systems } from '../../systems.js';
+import type { ReadingJob } from '../follower.js';
 import { keyLiteral } from '../mysql/table.js';
 import { businessViewOf, copiedAs, digestInSql, readOriginal, type Original } from './original.js';
 
@@ -39,18 +43,38 @@ function numberRepeats({ lines }: Bill, at: number): void {
   }
 }
 
-async function readPage(tx: Snapshot, config: Config, copy: Copy, keys: string[]): Promise<Page> {
-  const original = await readOriginal(tx, config, copy);
+/** A page's fields. */
+function selectedOf(copy: Copy, original: Original): { name: string; sql: string }[] {
   const { columns, number } = original;
   const selected: { name: string; sql: string }[] = [...columns];
   if (number && !copiedAs(columns, number)) selected.push({ name: NUMBER, sql: number.sql });
   if (!goesByJournal(copy)) selected.push({ name: DIGEST, sql: digestOfRow(original) });
+  return selected;
+}
+
+export const isOfOwnView = (config: Config, copy: Copy): boolean =>
+  copy.isBusinessView && !businessViewOf(config, copy)!.kept;
+
+/** How a job saves the rows of one of the user's views. */
+function savedFor({ scope }: ReadingJob, copy: Copy, original: Original): SavedView & { rows: string } {
+  const cells = selectedOf(copy, original).map(({ sql }) => `CAST(${sql} AS CHAR)`);
+  const rows = `SELECT ${original.bill.sql} AS bill, JSON_ARRAY(${cells.join(', ')}) AS cells FROM ${original.table}`;
+  return { ...scope, rows, query: hash('sha256', rows + copy.sql?.join()).slice(0, 12) };
+}
+
+/** `saver` is a job that may have saved the rows. */
+async function readPage(tx: Snapshot, config: Config, copy: Copy, keys: string[], saver?: ReadingJob): Promise<Page> {
+  const original = await readOriginal(tx, config, copy);
+  const selected = selectedOf(copy, original);
   const [billAt, keyAt] = [original.bill, original.key].map((column) => selected.indexOf(column));
   const bills = new Map(keys.map((key): [string, Bill] => [key, { key, lines: [] }]));
-  const select = `SELECT ${selected.map(({ sql }) => sql).join(', ')} FROM ${ofBills(original, keys)}`;
-  for await (const bytes of tx.stream(select)) {
-    for (const line of rowsIn(bytes, selected.length)) bills.get(line[billAt!]!)?.lines.push(line);
+  function add(lines: (string | null)[][]): void {
+    for (const line of lines) bills.get(line[billAt!]!)?.lines.push(line);
   }
+  const saved = saver && (await readSaved(tx, savedFor(saver, copy, original), keys));
+  const select = `SELECT ${selected.map(({ sql }) => sql).join(', ')} FROM ${ofBills(original, keys)}`;
+  if (saved) add(saved);
+  else for await (const bytes of tx.stream(select)) add(rowsIn(bytes, selected.length));
   if (copy.isBusinessView) for (const bill of bills.values()) numberRepeats(bill, keyAt!);
   else {
     const mirror = { strategy: strategyId(config, copy.mirror), step: '', job: '', round: 0 };
@@ -60,21 +84,37 @@ async function readPage(tx: Snapshot, config: Config, copy: Copy, keys: string[]
   return { fields: selected.map(({ name }) => name), bills: [...bills.values()] };
 }
 
-/** How many of these bills make a batch. One of the user's views would have to be worked out again to tell. */
-async function countFitting(hub: Database, config: Config, copy: Copy, keys: string[]): Promise<number> {
-  if (copy.isBusinessView && !businessViewOf(config, copy)!.kept) return keys.length;
-  const original = await readOriginal(hub, config, copy);
+/** How many rows each of these bills has. */
+async function countLines(hub: Database, original: Original, keys: string[]): Promise<Map<string, number>> {
   // The index alone answers this, which it could not with a view's condition.
   const all = { ...original, where: 'TRUE' };
   const counts = await hub.arrays(`SELECT ${original.bill.sql}, COUNT(*) FROM ${ofBills(all, keys)} GROUP BY 1`);
-  const lines = new Map(counts.map(([bill, rows]) => [String(bill), Number(rows)]));
-  return countWithin(BATCH.cells / original.columns.length, keys, lines);
+  return new Map(counts.map(([bill, rows]) => [String(bill), Number(rows)]));
 }
 
-export function copySource({ config, hub }: Systems, copy: Copy, signal?: AbortSignal): Source {
+export function copySource({ config, hub }: Systems, copy: Copy, signal?: AbortSignal, job?: ReadingJob): Source {
   const lane = hub.lane(copy.name, signal);
-  return followedSource((keys) => lane.snapshot((tx) => readPage(tx, config, copy, keys)), {
-    bills: BATCH.bills,
-    countFitting: (keys) => countFitting(lane, config, copy, keys),
-  });
+  const saver = isOfOwnView(config, copy) ? job : undefined;
+
+  /** It saves the rest of the range, unless these few bills are all that the job reads there. */
+  async function countInView(job: ReadingJob, original: Original, keys: string[], range: KeyRange) {
+    const view = savedFor(job, copy, original);
+    const lines = await countSaved(lane, view, keys);
+    if (lines.size === keys.length || (lines.size === 0 && keys.length < BATCH.bills)) return lines;
+    await job.fenced((tx) => saveSuspects(tx, view, range, view.rows));
+    return countSaved(lane, view, keys);
+  }
+
+  async function countFitting(keys: string[], range: KeyRange): Promise<number> {
+    const original = await readOriginal(lane, config, copy);
+    const lines = saver ? await countInView(saver, original, keys, range) : await countLines(lane, original, keys);
+    return countWithin(BATCH.cells / original.columns.length, keys, lines);
+  }
+
+  async function read(keys: string[]): Promise<Page> {
+    if (saver) await outdateSaved(lane, saver.scope, keys);
+    return lane.snapshot((tx) => readPage(tx, config, copy, keys, saver));
+  }
+
+  return followedSource(read, { bills: BATCH.bills, countFitting });
 }
