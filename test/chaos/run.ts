@@ -76,7 +76,9 @@ export async function runChaos({ seed, faults, lines, deadline, only = undefined
       erp: { pageSize: 100, timeout: '4s', callsPerMinute: 6000 },
       // No reconcile, and a look-back too short to cover for a lost change.
       mirrors: { reconcile: 'manual', lookBack: '1s' },
-      sections: { timing: { firstRetry: '1s', longestRetry: '3s', workerTimeout: `${WORKER_TIMEOUT}ms` } },
+      sections: {
+        timing: { firstRetry: '1s', longestRetry: '3s', countEvery: '25s', workerTimeout: `${WORKER_TIMEOUT}ms` },
+      },
     });
     const strategies = Object.values(loadConfig(config, {}).strategies).filter(({ kind }) => kind !== 'keep-alive');
     const names = strategies.map(({ name }) => name);

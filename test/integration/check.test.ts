@@ -321,4 +321,8 @@ test('it says what a day costs, and whether callsPerDay allows that', async () =
   );
   expect(await costUnder(730)).toMatch(/^notice: .*reconciles will wait/);
   expect(await costUnder(700)).toMatch(/^problem: .*syncs alone/);
+
+  // 8,640 syncs of one call, and four more for each of 480 counts.
+  world.configure({ out: { schedule: 'every 10s' } });
+  expect(await costUnder(50_000)).toContain('about 11,000 calls');
 });
