@@ -1,6 +1,9 @@
 // Copies of business views and of `all`, against the practice company's own answers.
 import { DateTime, Settings } from 'luxon';
 import { expect, test } from 'vitest';
+import { openHub } from '../../activities/hub/open.js';
+import { tidyHub } from '../../activities/hub/upkeep.js';
+import { loadConfig } from '../../strategies/load/index.js';
 import { viewFiles } from '../../strategies/view-files.js';
 import { startCopy } from '../support/copy.js';
 import { meter } from '../support/cost.js';
@@ -173,6 +176,12 @@ test("a large view of the user's own is worked out a few times for a job, and it
     ['3', '41000'],
     ['4', '1000'],
   ]);
+
+  const config = loadConfig(world.file, world.env);
+  const hub = openHub(config);
+  expect(await world.count('kdflow_saved_row')).toBeGreaterThan(0);
+  await tidyHub(hub, config).finally(() => hub.close());
+  expect([await world.count('kdflow_saved_bill'), await world.count('kdflow_saved_row')]).toEqual([0, 0]);
 });
 
 test("a mirror's view that goes by the clock is followed with no change to any bill", async () => {
