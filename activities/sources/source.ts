@@ -62,8 +62,11 @@ export interface Source {
    * reading takes the whole selection, and a list of keys may be of any length.
    */
   readonly resumable: boolean;
-  /** With `fields`, pages hold only the keys and those fields. A window selects a bill whole, by any of its dates. */
-  read(selection: Selection, range: KeyRange, fields?: string[]): Reading;
+  /**
+   * With `fields`, pages hold only the keys and those fields. A window selects a bill whole, by any of its dates. A
+   * caller that says about how many `rows` it wants may get larger pages.
+   */
+  read(selection: Selection, range: KeyRange & { rows?: number }, fields?: string[]): Reading;
   /** Cuts a window into at most `parts` adjoining ranges of like size that cover every key. `rows` is an estimate. */
   split(window: Window, parts: number): Promise<{ ranges: KeyRange[]; rows?: number }>;
   /** The source's own count of the lines in a range, or undefined if each reading proves itself complete. */

@@ -268,7 +268,7 @@ export const BUGS = [
   {
     promise: 5,
     name: "PostgreSQL's COPY takes a backslash in a text for an escape",
-    file: 'activities/targets/copy/postgres/session.ts',
+    file: 'activities/databases/tab-separated.ts',
     text: '/[\\\\\\t\\n\\r]/',
     plant: '/[\\t\\n\\r]/',
     test: ['integration/copy-databases', 'keeps every value exactly'],
