@@ -31,7 +31,7 @@ import {
   type Briefing,
   type Fence,
 } from './owner/chores.js';
-import { wakeFollowers } from './owner/followers.js';
+import { followerWaker } from './owner/followers.js';
 import { keepAlive } from './owner/keep-alive.js';
 import { readPauseEnd } from './owner/pause-end.js';
 import { findStrategy } from './owner/requests.js';
@@ -55,7 +55,8 @@ import { followViewsOf } from './views/follow.js';
 export interface PassActivities {
   openPass(pass: PassInput): Promise<OpenedPass>;
   fetchBatch(pass: PassInput, window: Window, portion: Portion): Promise<Fetched>;
-  mapBatch(pass: PassInput, batch: string): Promise<void>;
+  /** With `ifHere`, it gives false for a batch that another worker holds. */
+  mapBatch(pass: PassInput, batch: string, ifHere?: boolean): Promise<boolean>;
   writeBatch(pass: PassInput, batch: string): Promise<Counts>;
   closePass(pass: PassInput, totals: PassTotals): Promise<ClosedPass>;
 }
@@ -97,6 +98,7 @@ function answerNoter(context: PassContext): () => Promise<unknown> {
 export function createActivities({ systems, metrics, signalOwner, ownQueue }: Dependencies): Activities {
   const { config } = systems;
   const staging = openStaging(WORKER_TIMEOUTS_TO_KEEP_A_BATCH * config.timing.workerTimeout, ownQueue);
+  const wakeFollowers = followerWaker(systems, signalOwner);
 
   function forPass<T>(pass: PassInput, work: (context: PassContext) => Promise<T>): Promise<T> {
     return asActivity(config, async (signal) => {
@@ -141,7 +143,7 @@ export function createActivities({ systems, metrics, signalOwner, ownQueue }: De
       const saved = await save(systems, copy);
       copy.runs.forEach(reportRun);
       // A follower that misses this has its own schedule.
-      if (copy.runs.length > 0) await orFault(wakeFollowers(systems, signalOwner, copy.state.strategy, copy.runs));
+      if (copy.runs.length > 0) await orFault(wakeFollowers.afterJobs(copy.state.strategy, copy.runs));
       return saved;
     });
   }
@@ -149,9 +151,14 @@ export function createActivities({ systems, metrics, signalOwner, ownQueue }: De
   return {
     openPass: (pass) => forReading(pass, openPass),
     fetchBatch: (pass, window, portion) => forReading(pass, (context) => fetchBatch(context, staging, window, portion)),
-    mapBatch: (pass, batch) => forPass(pass, (context) => mapBatch(context, staging, batch)),
+    mapBatch: async (pass, batch, ifHere) =>
+      (!ifHere || staging.has(batch)) && forPass(pass, (context) => mapBatch(context, staging, batch).then(() => true)),
     writeBatch: (pass, batch) =>
-      forPass(pass, async (context) => counted(pass, await writeBatch(context, staging, batch))),
+      forPass(pass, async (context) => {
+        const counts = counted(pass, await writeBatch(context, staging, batch));
+        if (counts.written) await orFault(wakeFollowers.afterWrite(context));
+        return counts;
+      }),
     closePass: (pass, totals) =>
       forPass(pass, async (context) => {
         const closed = await closePass(context, totals).finally(() => afterActions(pass));

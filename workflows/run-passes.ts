@@ -47,6 +47,8 @@ const BATCHES_MAPPED_AT_ONCE = 2;
 /** The largest first batch, as a share of a full one. Larger ones would be cut off by time, and so end together. */
 const FIRST_BATCHES = 0.75;
 
+const ROWS_IN_A_QUICK_MAP = 500;
+
 type Range = ScanProgress['ranges'][number];
 
 /** Moves the checkpoint on until the job or its step ends, or the host stops it. */
@@ -176,14 +178,21 @@ async function scanRanges(pass: PassInput, checkpoint: Checkpoint, scan: ScanPro
     await committed;
   }
 
+  /** Saves a light sync a trip through Temporal, if the workflow's own worker holds the batch. A map writes nothing. */
+  async function mapHere(batch: string, rows: number): Promise<boolean> {
+    if (!pass.request.light || rows > ROWS_IN_A_QUICK_MAP) return false;
+    const here = host.activities(`${title}: map ${plural(rows, 'row')}`, true);
+    return here.mapBatch(pass, batch, true).catch(() => false);
+  }
+
   /** The cursor moves only after the write has committed. */
   async function commit(range: Range, { batch, queue, rows, after, done, clock }: Fetched): Promise<true> {
     if (batch) {
       const toDo = (verb: string) => host.activities(`${title}: ${verb} ${plural(rows, 'row')}`, false, queue);
       const verb = pass.write === 'write' || pass.write === 'repair' ? 'write' : 'compare';
       const free = await writers(Math.min(rows, scan.batchRows));
-      const counts = await toDo('map')
-        .mapBatch(pass, batch)
+      const counts = await mapHere(batch, rows)
+        .then((isMapped) => isMapped || toDo('map').mapBatch(pass, batch))
         .then(() => toDo(verb).writeBatch(pass, batch))
         .finally(free);
       checkpoint.counts = sumCounts(checkpoint.counts, counts);

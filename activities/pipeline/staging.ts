@@ -20,6 +20,7 @@ export interface Staging {
   queue?: string;
   /** Each attempt stages under a new id, so a late one cannot disturb the one that counted. */
   put(pass: PassInput, parts: Part[]): string;
+  has(batch: string): boolean;
   get(batch: string): Part[];
   drop(batch: string): void;
   /** Whether a batch of this slice has yet to be written. */
@@ -38,6 +39,7 @@ export function openStaging(keepFor: number, queue?: string): Staging {
   return {
     queue,
     drop,
+    has: (batch) => batches.has(batch),
     isAnyWaiting: ({ strategy, epoch }) =>
       [...batches.values()].some((one) => one.strategy === strategy && one.epoch === epoch),
     put({ strategy, epoch }, parts) {

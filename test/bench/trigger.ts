@@ -11,7 +11,7 @@ const CALLS = 11;
 const STORM = { calls: 500, every: 10 };
 const SECRET = 'a-secret-for-the-benchmark';
 /** Past the second look, so that each call finds its owner idle. */
-const REST = 7000;
+const REST = 6000;
 
 const seconds = (times: number[]) => {
   const sorted = times.map((time) => (time / 1000).toFixed(2)).sort((a, b) => Number(a) - Number(b));

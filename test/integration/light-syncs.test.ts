@@ -7,6 +7,7 @@ import { openHub } from '../../activities/hub/open.js';
 import { ownerSignaller } from '../../activities/owner/signal.js';
 import { callTaker } from '../../activities/owner/trigger.js';
 import { loadConfig } from '../../strategies/load/index.js';
+import { startPush } from '../support/push.js';
 import { costOf } from '../support/views.js';
 import { OUT, startWorld, until, type WorldOptions } from '../support/world.js';
 
@@ -127,6 +128,27 @@ test('a light sync removes a line that its bill has lost', async () => {
   world.out.removeLines(id, [world.out.bill(id).lineIds[1]]);
   await world.call();
   await world.expectEqual();
+});
+
+test('a light sync wakes its push once: as it has written, or at its end if a bill has lost a line', async () => {
+  const push = await startPush({ sections });
+  const { world, deliveries } = push;
+  await push.goLive();
+  await world.job('sync');
+  const signalOwner = ownerSignaller(world.directClient, loadConfig(world.file, world.env));
+  const call = () => signalOwner(OUT, TRIGGER, { atOnce: true, lookAgainAfter: LOOK_AGAIN }).then(push.idle);
+  const runs = (await world.runs('wms')).length;
+
+  const { id, lineIds } = world.out.create({ lines: 3, status: 'A' });
+  world.hooks.beforeActivity = (name, [pass]) =>
+    name === 'closePass' && pass.strategy === OUT && until(() => deliveries.length > 0);
+  await call();
+  expect(await world.runs('wms')).toHaveLength(runs + 1);
+
+  world.out.removeLines(id, [lineIds[0]]);
+  await call();
+  await until(() => deliveries.length > 1);
+  expect(deliveries.map(({ bill }) => bill.lines.length)).toEqual([3, 2]);
 });
 
 test('calls ask Kingdee nothing during a pause or the quiet hours, and are one sync after them', async () => {
