@@ -1,5 +1,5 @@
-// A job's lists: the bills that it has seen in Kingdee, the suspects that it must read again by id, and the bill numbers
-// that it has found.
+// A job's lists: the bills that it has seen in Kingdee, the suspects that it must read again by id, the bill numbers
+// that it has found, and the bills whose removal another job has taken over.
 import type { KeyRange } from '../contract/ranges.js';
 import { countOf, type Session, type Sql } from '../databases/mysql/database.js';
 import { insertAll, literal, renewing, rowsForLists } from '../databases/mysql/statements.js';
@@ -23,7 +23,7 @@ export const keysOf = (bills: { key: string }[]): string[] => bills.map(({ key }
 
 const INTO = 'INTO kdflow_job_bill (job, round, list, bill, line_count)';
 
-const LISTS = { seen: 0, suspects: 1, numbers: 2 };
+const LISTS = { seen: 0, suspects: 1, numbers: 2, takenOver: 3 };
 
 export const inList = ({ job, round }: JobScope, list: keyof typeof LISTS): string =>
   `job = ${literal(job)} AND round = ${round} AND list = ${LISTS[list]}`;
@@ -116,6 +116,11 @@ export async function readList(
     `SELECT bill, line_count FROM ${billsInList(scope, list, range)} ORDER BY bill LIMIT ${limit} OFFSET ${skip}`,
   );
   return rows.map(([bill, lines]) => ({ key: String(bill), lines: Number(lines) }));
+}
+
+/** `select` gives a job, its round, a bill, and how many of its rows that job meant to remove. */
+export async function noteTakenOver(tx: Session, select: string): Promise<void> {
+  await tx.run(`REPLACE ${INTO} SELECT job, round, ${LISTS.takenOver}, bill, row_count FROM (${select}) taken`);
 }
 
 export async function noteNumbersFound(tx: Session, { job, round }: JobScope, numbers: string[]): Promise<void> {

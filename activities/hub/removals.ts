@@ -1,8 +1,8 @@
 // Every row that a job has removed, or means to once the guard has passed it.
 import { excerpt, nameBill } from '../contract/words.js';
 import { countOf, type Session, type Sql } from '../databases/mysql/database.js';
-import { insertAll, literal, runForLists } from '../databases/mysql/statements.js';
-import { inStep, type JobScope } from './bill-lists.js';
+import { insertAll, lists, literal, runForLists } from '../databases/mysql/statements.js';
+import { inList, inStep, noteTakenOver, type JobScope } from './bill-lists.js';
 import type { RowRef } from './dead-letters.js';
 import { BILL_NAME } from './table-parts.js';
 
@@ -66,15 +66,48 @@ export async function noteRemovals(tx: Session, scope: JobScope, removals: Remov
     const what = [excerpt(billNumber, 255), loss.wholeBill, signs, held, stage === 'elsewhere', done];
     return [strategy, step, bill, rowKey, job, round, ...what];
   });
+  if (!done) await takeOver(tx, scope, [...new Set(removals.map(({ bill }) => bill))]);
   const columns = 'strategy, step, bill, row_key, job, round, bill_number, whole_bill, loss, held, elsewhere, done';
   await insertAll(tx, `REPLACE INTO kdflow_removal (${columns})`, rows);
 }
 
+const waitingInStep = (scope: JobScope): string => `kdflow_removal WHERE ${inStep(scope)} AND done = 0`;
+
+/** A row waits for one job at a time. The job that it waited for until now may still go on, and want it back. */
+async function takeOver(tx: Session, scope: JobScope, bills: string[]): Promise<void> {
+  for (const list of lists(tx, bills.map(literal))) {
+    await noteTakenOver(
+      tx,
+      `SELECT job, round, bill, COUNT(*) AS row_count FROM ${waitingInStep(scope)} AND bill IN (${list})
+        AND job <> ${literal(scope.job)} AND NOT elsewhere GROUP BY job, round, bill`,
+    );
+  }
+}
+
 /** Goes with every write of these bills, by any job: it has the newer word on them. */
 export async function dropRemovals(tx: Session, scope: JobScope, bills: string[]): Promise<void> {
-  const waiting = `kdflow_removal WHERE ${inStep(scope)} AND done = 0`;
-  if ((await tx.arrays(`SELECT 1 FROM ${waiting} LIMIT 1`)).length === 0) return;
-  await runForLists(tx, bills.map(literal), (list) => `DELETE FROM ${waiting} AND bill IN (${list})`);
+  if ((await tx.arrays(`SELECT 1 FROM ${waitingInStep(scope)} LIMIT 1`)).length === 0) return;
+  await takeOver(tx, scope, bills);
+  await runForLists(tx, bills.map(literal), (list) => `DELETE FROM ${waitingInStep(scope)} AND bill IN (${list})`);
+}
+
+/**
+ * Jobs take turns. Where another has found as many rows of a bill gone as this one had, and has not removed them, this
+ * one must not end as if they were dealt with.
+ */
+export async function takeBackRemovals(tx: Session, scope: JobScope): Promise<void> {
+  const rows = await tx.arrays(
+    `SELECT bill FROM kdflow_job_bill taken WHERE ${inList(scope, 'takenOver')} AND line_count =
+      (SELECT COUNT(*) FROM ${waitingInStep(scope)} AND bill = taken.bill AND job <> ${literal(scope.job)})`,
+  );
+  const bills = rows.map(String);
+  await takeOver(tx, scope, bills);
+  const own = `job = ${literal(scope.job)}, round = ${scope.round}, elsewhere = FALSE, held = held > 0`;
+  await runForLists(
+    tx,
+    bills.map(literal),
+    (list) => `UPDATE kdflow_removal SET ${own} WHERE ${inStep(scope)} AND done = 0 AND bill IN (${list})`,
+  );
 }
 
 export function countWaitingRemovals(db: Sql, scope: JobScope): Promise<number> {

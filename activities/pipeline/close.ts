@@ -3,7 +3,7 @@ import { sumCounts } from '../contract/counts.js';
 import type { Checked, ClosedPass, PassTotals } from '../contract/passes.js';
 import { countSuspects } from '../hub/bill-lists.js';
 import { countWritten, overtaken } from '../hub/epoch.js';
-import { countWaitingRemovals } from '../hub/removals.js';
+import { countWaitingRemovals, takeBackRemovals } from '../hub/removals.js';
 import { makeUndo } from '../journal/undo/index.js';
 import { followClosedMonths } from '../months/jobs/closed-months.js';
 import type { PassContext } from './context.js';
@@ -62,8 +62,11 @@ async function noteLateChanges({ strategy, scope, hub }: PassContext): Promise<v
 
 export async function closePass(context: PassContext, totals: PassTotals): Promise<ClosedPass> {
   const { pass, hub, scope, fenced } = context;
-  // After a failover to a replica that was behind, say. The owner sees it too, and starts the job again.
-  if ((await fenced((tx) => countWritten(tx, scope.strategy))) < totals.batches) throw overtaken();
+  await fenced(async (tx) => {
+    // After a failover to a replica that was behind, say. The owner sees it too, and starts the job again.
+    if ((await countWritten(tx, scope.strategy)) < totals.batches) throw overtaken();
+    await takeBackRemovals(tx, scope);
+  });
   if (pass.select) await stopIfMostlyRejected(hub, context, FEWEST_ROWS_TO_JUDGE);
 
   // Before the checks, since one of them may fail the job.

@@ -3,7 +3,7 @@ import { expect, inject, onTestFinished, test } from 'vitest';
 import { runEpisode } from '../faults/episode.js';
 import { openSite } from '../faults/site.js';
 import { standInFixture } from '../support/sqlserver.js';
-import { isPage, OUT, startWorld } from '../support/world.js';
+import { isPage, OUT, startWorld, until } from '../support/world.js';
 import { ONLY_OUT, range, startWriteback } from '../support/writeback.js';
 
 async function startSite() {
@@ -166,4 +166,23 @@ test('a sync fails for the rows that it holds, also when the guard has to be ask
 
   expect(attempts).toBe(2);
   expect(stderr).toContain('--allow-deletes');
+});
+
+test('a reconcile removes the rows that it found gone, though a sync met them too and was then cancelled', async () => {
+  const world = await startWorld({ bills: 200 });
+  await world.job('backfill');
+  world.out.delete(world.out.ids()[3]);
+  let sync;
+  world.hooks.shouldStop = ({ pass, done }) => pass?.title === 'remove' && done[0].title === 'catch up';
+  world.hooks.beforeActivity = async (name, [pass]) => {
+    if (name !== 'closePass' || pass.request.kind !== 'reconcile' || pass.title !== 'repair' || sync) return;
+    sync = world.job('sync').catch((error) => error);
+    await until(async () => (await world.status()).jobs.length === 2);
+  };
+
+  const { verdict } = await world.job('reconcile');
+
+  expect(await sync).toBeInstanceOf(Error);
+  expect(verdict.outcome).toBe('equal');
+  await world.expectEqual();
 });
