@@ -247,5 +247,5 @@ function batchSize(scan: ScanProgress, range: number, read: number): number {
   const full = read === 0 && ranges.length > 1 ? (FIRST_BATCHES * batchRows * (range + 1)) / ranges.length : batchRows;
   const least = batchRows / 20;
   // The last has room to spare, or a few rows would be left for one more.
-  return Math.ceil(left < 1.5 * least ? 2 * least : Math.max(Math.min(full, left / 2), least));
+  return Math.ceil(left < 1.5 * least ? 2 * least : Math.max(Math.min(full, (2 * left) / 3), least));
 }

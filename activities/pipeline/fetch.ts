@@ -9,6 +9,7 @@ import type { Staging } from './staging.js';
 
 /** A part is mapped and written at once. Small pages share one, and so its statements. A large page makes several. */
 const ROWS_IN_A_PART = 2500;
+const LINES_OF_A_LONG_BILL = 100;
 
 export async function fetchBatch(
   context: PassContext,
@@ -22,11 +23,14 @@ export async function fetchBatch(
   let [rows, rowsInPart] = [0, 0];
 
   function keep(page: Page): boolean {
+    const before = rows;
     for (const bills of inParts(page.bills)) keepPart({ fields: page.fields, bills });
+    const pageSize = pageSizeOf(context);
+    // A page leaves its last bill to the next, so a full one lacks a few rows.
+    const few = Math.floor(pageSize / 20);
+    const isNearTheEnd = rows - before < pageSize - Math.max(few, LINES_OF_A_LONG_BILL);
     // A batch is small so that the target need not idle. While it is busy, that would only add to Temporal's work.
-    const enough = staging.isAnyWaiting(pass) ? portion.mostRows : portion.rows;
-    // A page leaves its last bill to the next, and those few rows are not worth another.
-    return rows >= enough - Math.floor(pageSizeOf(context) / 20);
+    return rows + few >= (isNearTheEnd || staging.isAnyWaiting(pass) ? portion.mostRows : portion.rows);
   }
 
   function keepPart(page: Page): void {

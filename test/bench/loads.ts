@@ -10,7 +10,7 @@ export function loadParts(lines: number, latency: object) {
 
   async function againstTheLimit({ galaxy, columns, run }, pageSize = 2000) {
     const backfill = await run('backfill');
-    const limit = await sourceLimit(galaxy, columns, sample(160_000), pageSize);
+    const limit = await sourceLimit(galaxy, columns, sample(pageSize > 2000 ? 400_000 : 160_000), pageSize);
     show("source's limit", `${whole(limit)} rows/s`);
     show('backfill, start to live', speed(backfill));
     figure("of the source's limit", backfill.rate / limit, percent);

@@ -14,7 +14,7 @@ const SHORT_PAGES_IN_A_CHASE = 3;
 export interface ScanOptions {
   fields: (query: FormQuery) => string[];
   conditions: (query: FormQuery) => string[];
-  /** `rows` is about how many the caller wants, which no page need exceed. Without it, pages keep their usual size. */
+  /** `rows` is about how many the caller wants. Without it, pages keep their usual size. */
   range: KeyRange & { rows?: number };
   pageSize: number;
 }
@@ -33,7 +33,9 @@ export async function* scan(
   reader: Reader,
   { fields: fieldsOf, conditions, range, pageSize }: ScanOptions,
 ): AsyncGenerator<Page> {
-  let { after, upTo, rows: wanted = 0 } = range;
+  const { rows: wanted = 0 } = range;
+  let { after, upTo } = range;
+  let read = 0;
   let shortPages = 0;
   let long: LongBill | undefined;
   let reads = 1;
@@ -49,7 +51,8 @@ export async function* scan(
     orderBy: keysOf(query),
     // A repeated key shows only where two rows share a page.
     limit: Math.max(pageSize, 2),
-    mostRows: Math.max(wanted, 0),
+    // A few rows too many cost less than a call for the few that are missing.
+    mostRows: Math.max(wanted - read, wanted / 2),
   });
 
   for (;;) {
@@ -83,7 +86,7 @@ export async function* scan(
     }
 
     const given = rows.length;
-    wanted -= given;
+    read += given;
     // Or they would be kept in memory until the next page has come.
     rows.length = 0;
     if (bills.length > 0) {
