@@ -157,15 +157,16 @@ async function scanRanges(pass: PassInput, checkpoint: Checkpoint, scan: ScanPro
   async function scanRange(range: Range, index: number): Promise<void> {
     let { after, rows: read = 0, done } = range;
     let committed = Promise.resolve(true);
+    let isTargetSlower = false;
     while (!done) {
       const from = after === undefined ? 'from the start' : `after key ${encodeURIComponent(after)}`;
-      const portion = { after, upTo: range.upTo, rows: batchSize(scan, index, read), mostRows: scan.batchRows };
-      const free = await room(portion.mostRows);
+      const portion = { after, upTo: range.upTo, rows: batchSize(scan, index, read, isTargetSlower) };
+      const free = await room(portion.rows);
       const ask = (input: PassInput) =>
         host.activities(`${title}: fetch ${from}`).fetchBatch(input, scan.window, portion);
       const fetch = () => (pass.write ? ask(pass) : counted(host, pass, `range ${index}`, ask));
       const fetched = failures.length === 0 && !host.shouldStop() && (await fetch().catch(noteFailure));
-      if (fetched) free(fetched.rows);
+      isTargetSlower = (range.rows ?? 0) < read;
       if (!fetched || !(await committed)) {
         free();
         break;
@@ -214,8 +215,8 @@ async function scanRanges(pass: PassInput, checkpoint: Checkpoint, scan: ScanPro
   if (scan.ranges.some(({ done }) => !done)) throw new Suspended();
 }
 
-/** Hands out shares of a whole in the order asked for. Each comes as the function that gives it back, or all but a part. */
-function limitTo(vacant: number): (share: number) => Promise<(kept?: number) => void> {
+/** Hands out shares of a whole in the order asked for. Each comes as the function that gives it back. */
+function limitTo(vacant: number): (share: number) => Promise<() => void> {
   const waiting: { share: number; admit: () => void }[] = [];
   function serve(freed = 0): void {
     for (vacant += freed; waiting[0] && waiting[0].share <= vacant;) {
@@ -225,12 +226,7 @@ function limitTo(vacant: number): (share: number) => Promise<(kept?: number) => 
   }
   return (share) =>
     new Promise((resolve) => {
-      function giveBack(kept = 0): void {
-        const freed = Math.max(share - kept, 0);
-        share -= freed;
-        serve(freed);
-      }
-      waiting.push({ share, admit: () => resolve(giveBack) });
+      waiting.push({ share, admit: () => resolve(() => serve(share)) });
       serve();
     });
 }
@@ -238,14 +234,14 @@ function limitTo(vacant: number): (share: number) => Promise<(kept?: number) => 
 /**
  * How many rows a range's next batch should have, once `read` of them have been fetched. The ranges start with
  * batches of different sizes, so that they do not all write at once. They end with small ones, since Kingdee idles
- * while the last are written.
+ * while the last are written. Where fetches already wait for writes, small batches would only add to Temporal's work.
  */
-function batchSize(scan: ScanProgress, range: number, read: number): number {
+function batchSize(scan: ScanProgress, range: number, read: number, isTargetSlower: boolean): number {
   const { batchRows, expected, ranges } = scan;
   // Past the end that was expected, they grow again.
-  const left = expected === undefined ? Infinity : Math.abs(expected / ranges.length - read);
+  const left = expected === undefined || isTargetSlower ? Infinity : Math.abs(expected / ranges.length - read);
   const full = read === 0 && ranges.length > 1 ? (FIRST_BATCHES * batchRows * (range + 1)) / ranges.length : batchRows;
   const least = batchRows / 20;
   // The last has room to spare, or a few rows would be left for one more.
-  return Math.ceil(left < 1.5 * least ? 2 * least : Math.max(Math.min(full, (2 * left) / 3), least));
+  return Math.ceil(left < 1.5 * least ? 2 * least : Math.max(Math.min(full, left / 2), least));
 }

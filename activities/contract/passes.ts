@@ -71,8 +71,6 @@ export interface OpenedPass {
 /** What one fetch reads: the start of a range, until it has about so many rows. */
 export interface Portion extends KeyRange {
   rows: number;
-  /** How many it goes on to while earlier batches still wait for the target. */
-  mostRows: number;
 }
 
 export interface Fetched {

@@ -26,11 +26,10 @@ export async function fetchBatch(
     const before = rows;
     for (const bills of inParts(page.bills)) keepPart({ fields: page.fields, bills });
     const pageSize = pageSizeOf(context);
-    // A page leaves its last bill to the next, so a full one lacks a few rows.
-    const few = Math.floor(pageSize / 20);
-    const isNearTheEnd = rows - before < pageSize - Math.max(few, LINES_OF_A_LONG_BILL);
-    // A batch is small so that the target need not idle. While it is busy, that would only add to Temporal's work.
-    return rows + few >= (isNearTheEnd || staging.isAnyWaiting(pass) ? portion.mostRows : portion.rows);
+    // A page leaves its last bill to the next, and those few rows are not worth a call. Nor are a range's last few
+    // worth a batch, and a short page shows that it is about to end.
+    const isShort = rows - before < pageSize - LINES_OF_A_LONG_BILL;
+    return rows >= portion.rows + (isShort ? pageSize : -Math.floor(pageSize / 20));
   }
 
   function keepPart(page: Page): void {

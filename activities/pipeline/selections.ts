@@ -25,8 +25,6 @@ export interface Cursor {
   rows?: number;
 }
 
-type Wanted = Omit<Portion, 'mostRows'>;
-
 interface Selector {
   open(context: PassContext): Promise<Omit<OpenedPass, 'batchRows'>>;
   read(context: PassContext, window: Window, portion: Portion, keep: Keep): Promise<Cursor>;
@@ -104,7 +102,7 @@ function parallelRanges({ strategy, connection }: PassContext): number {
 async function readOn(
   { source }: PassContext,
   window: Window,
-  portion: Wanted,
+  portion: Portion,
   keep: Keep,
   fields?: string[],
 ): Promise<Cursor> {
@@ -127,7 +125,7 @@ async function readOn(
   }
 }
 
-async function readKeys(context: PassContext, window: Window, portion: Wanted): Promise<Cursor> {
+async function readKeys(context: PassContext, window: Window, portion: Portion): Promise<Cursor> {
   // Keys are small, and a range is seldom more than a page of them.
   const enough = { ...portion, rows: Math.max(portion.rows, KEY_PAGES_IN_A_BATCH * pageSizeOf(context)) };
   const pages: Page[] = [];

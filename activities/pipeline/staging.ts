@@ -23,8 +23,6 @@ export interface Staging {
   has(batch: string): boolean;
   get(batch: string): Part[];
   drop(batch: string): void;
-  /** Whether a batch of this slice has yet to be written. */
-  isAnyWaiting(pass: PassInput): boolean;
 }
 
 /** A batch that nobody asks for within `keepFor` belongs to a slice that has ended. */
@@ -40,8 +38,6 @@ export function openStaging(keepFor: number, queue?: string): Staging {
     queue,
     drop,
     has: (batch) => batches.has(batch),
-    isAnyWaiting: ({ strategy, epoch }) =>
-      [...batches.values()].some((one) => one.strategy === strategy && one.epoch === epoch),
     put({ strategy, epoch }, parts) {
       for (const [other, staged] of batches) if (staged.strategy === strategy && staged.epoch < epoch) drop(other);
       const batch = randomUUID();

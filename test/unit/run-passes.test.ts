@@ -23,8 +23,8 @@ async function fetchedWhileWritesHang(rowsLeftInARange: number) {
   return fetched;
 }
 
-test('a scan holds at most one full batch more than it has ranges', async () => {
-  expect(await fetchedWhileWritesHang(1_000_000)).toEqual(Array(RANGES + 1).fill(BATCH_ROWS));
+test('a scan holds at most one full batch for each range', async () => {
+  expect(await fetchedWhileWritesHang(1_000_000)).toEqual(Array(RANGES).fill(BATCH_ROWS));
 });
 
 test('the small batches at the end of a scan hold up no range', async () => {
@@ -32,7 +32,7 @@ test('the small batches at the end of a scan hold up no range', async () => {
 });
 
 test('a range that goes on far past its expected end has full batches again', async () => {
-  expect(await fetchedWhileWritesHang(-1_000_000)).toEqual(Array(RANGES + 1).fill(BATCH_ROWS));
+  expect(await fetchedWhileWritesHang(-1_000_000)).toEqual(Array(RANGES).fill(BATCH_ROWS));
 });
 
 /** The sizes of one range's batches, where either each fetch or each write takes time. */
