@@ -1,4 +1,5 @@
 // Judges the jobs of a mirror or a write-back, and the rows that they leave.
+import { isDeepStrictEqual } from 'node:util';
 import { trackDues } from './dues.js';
 import { billsByRow, differences, type Rows } from './history.js';
 import { trackHolds } from './holds.js';
@@ -18,6 +19,8 @@ export function startTargetJudge(world, strategy: string, { history, read, objec
   /** The target as the last activity left it, if the hub has been restored since. */
   let undone;
   let [restoredAt, syncedAt] = [-1, 0];
+  /** When a restore last took back rows that a job had written. One that takes back nothing leaves no trace. */
+  let [writes, writesLostAt] = [0, -1];
 
   /** A lost permission destroys nothing: a row that Kingdee has had all along must stay. */
   function objectToLosses(stored: Rows, when: string) {
@@ -46,6 +49,7 @@ export function startTargetJudge(world, strategy: string, { history, read, objec
     async beforeActivity(name: string, { request: { kind }, write }, { startedAt }) {
       undone = undefined;
       verdicts.noteActivity(kind);
+      if (name === 'writeBatch') writes++;
       if (name !== 'writeBatch' || write !== 'repair') return;
       const couldLoad = dues.isLoaded() || history.since(startedAt).every(({ hidden }) => hidden.size === 0);
       const hasCaughtUp = (kind === 'sync' || kind === 'backfill') && restoredAt < startedAt && couldLoad;
@@ -79,7 +83,7 @@ export function startTargetJudge(world, strategy: string, { history, read, objec
       if (outcome === 'done' && !undone) {
         dues.settle(request, startedAt, stored);
         holds.release(job);
-        if (request.light && (requesters.length > 0 || syncedAt <= restoredAt))
+        if (request.light && (requesters.length > 0 || syncedAt <= writesLostAt))
           object(`A sync of ${strategy} did not count, though a person asked for it or the hub was restored.`);
         if ((kind === 'sync' && !request.light) || kind === 'backfill') {
           verdicts.noteSynced(startedAt);
@@ -99,15 +103,18 @@ export function startTargetJudge(world, strategy: string, { history, read, objec
     /** Returns what to call before and after the hub is put back to how it is now. `filled` reads SQL Server. */
     backUp(filled: () => Rows) {
       const [putBack, known] = [[dues, holds, verdicts].map((one) => one.backUp()), filled()];
+      const writesBefore = writes;
+      let stored: Rows;
       return {
         async before() {
-          const stored = await read();
+          stored = await read();
           objectToLosses(stored, 'Before a restore');
           undone ??= { stored, before };
         },
         async after() {
           putBack.forEach((one) => one());
           [restoredAt, before] = [clocks.now, { at: clocks.now, rows: await read() }];
+          if (writes > writesBefore && !isDeepStrictEqual(stored, before.rows)) writesLostAt = restoredAt;
           if (writesBack) for (const bill of filled().keys()) if (!known.has(bill)) forgotten.add(bill);
         },
       };
