@@ -1,10 +1,11 @@
 // What a worker does beside Temporal's tasks: it shows that it is alive, watches the strategies' health, sends notices,
-// keeps the business views up to date, and tidies the hub.
+// keeps the business views and the lists of bill numbers up to date, and tidies the hub.
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client } from '@temporalio/client';
 import type { Logger, MetricMeter } from '@temporalio/common';
 import type { Config } from '../strategies/model.js';
+import { keepNumberLists } from '../activities/admin/console/endings.js';
 import { deliverNotices } from '../activities/admin/notices/deliver.js';
 import { watchHub } from '../activities/admin/notices/hub-outage.js';
 import { raiseNotices, type Judged } from '../activities/admin/notices/raise.js';
@@ -129,6 +130,7 @@ export function choresOf(
     { doing: 'tidy the hub', run: () => tidyHub(hub, config), every: workerTimeout * 2 },
     { doing: 'watch the strategies', run: watch, every: workerTimeout / 2 },
     { doing: 'keep the business views up to date', run: keepViews, every: workerTimeout / 2 },
+    { doing: "list the bills' numbers", run: () => keepNumberLists(hub, config, signal), every: workerTimeout * 2 },
     {
       doing: 'send notices',
       run: deliver,

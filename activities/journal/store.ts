@@ -194,6 +194,13 @@ export function billsOnceNumbered(
   return rowsForLists(tx, numbers, (list) => `${among('bill_number', list)} UNION ${among('former_number', list)}`);
 }
 
+/** Queries for each `number` that an entry has or had. With `cursor`, they read only the entries after it. */
+export const numbersAfter = (strategy: string, cursor?: number): string[] =>
+  ['bill_number', 'former_number'].map((column) => {
+    const entries = cursor === undefined ? of(strategy) : `${of(strategy, 'position')} AND position > ${cursor}`;
+    return `SELECT ${column} AS number FROM ${entries} AND ${column} IS NOT NULL`;
+  });
+
 /** A query for `suspectUnseen`. */
 export const billsChanged = (strategy: string, after: number, upTo: number): string =>
   `SELECT DISTINCT bill FROM ${of(strategy)} AND position > ${after} AND position <= ${upTo} AND action <> 'gap'`;

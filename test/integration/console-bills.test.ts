@@ -1,5 +1,7 @@
 import { expect, test } from 'vitest';
-import { openConsole } from '../support/console.js';
+import { keepNumberLists } from '../../activities/admin/console/endings.js';
+import { openConsole, withWorker } from '../support/console.js';
+import { meter } from '../support/cost.js';
 import { OUT, startWorld } from '../support/world.js';
 
 const pageOf = ({ number }) => `/strategies/${OUT}/bill?number=${number}`;
@@ -40,4 +42,51 @@ test('a bill is found however it is typed, shows what was removed, and comes whi
   expect(waiting.html).toContain(`data-live="${pageOf(kept)}"`);
   answer();
   expect((await site.get(pageOf(kept))).text).toContain('The target is as it should be');
+});
+
+test('a search by the last digits reads no more among ten times the bills, and hides none while its list is behind', async () => {
+  const world = await startWorld({ bills: 100 });
+  const { out, ok, sql } = world;
+  const create = (FBillNo: string) => out.create({ header: { FBillNo }, lines: 2 });
+  const [kept, renumbered, gone] = ['K-770451', 'R-660451', 'G-550451'].map(create);
+  await ok('backfill', OUT);
+  const { hub, config } = await withWorker(world);
+  const site = await openConsole(world);
+  const endingIn = async (digits: string) =>
+    [...(await site.get(`/bills?number=${digits}`)).html.matchAll(/bill\?number=([\w-]+)/g)].map(([, one]) => one);
+  async function readsOfASearch() {
+    await keepNumberLists(hub, config);
+    const { readsOf } = await meter(async () => expect((await site.get('/bills?number=770451')).to).toBe(pageOf(kept)));
+    return readsOf('transfer_out') + readsOf('kdflow_journal') + readsOf('_number');
+  }
+  await site.get('/');
+  await readsOfASearch();
+  const few = await readsOfASearch();
+  for (let bill = 0; bill < 900; bill++) create(`MORE-${bill}`);
+  await ok('sync', OUT);
+  expect(await readsOfASearch()).toBeLessThan(few + 10);
+
+  create('N-880451');
+  out.edit(renumbered.id, { FBillNo: 'R-990451' });
+  out.delete(gone.id);
+  await ok('reconcile', OUT, '--allow-deletes');
+  const all = ['R-990451', 'R-660451', 'N-880451', 'K-770451', 'G-550451'];
+  expect(await endingIn('0451')).toEqual(all);
+  const { reads } = await meter(() => keepNumberLists(hub, config));
+  expect(reads).toBeLessThan(200);
+  expect(await endingIn('0451')).toEqual(all);
+
+  // A change that the journal does not have, and then a journal that has expired.
+  await world.reconfigure({ out: { journal: false } });
+  create('U-440451');
+  await ok('sync', OUT);
+  await world.reconfigure({ out: {} });
+  expect(await endingIn('0451')).toEqual(['U-440451', ...all]);
+  await keepNumberLists(hub, config);
+  await sql("DELETE FROM kdflow_journal WHERE action <> 'gap'");
+  expect(await endingIn('0451')).toEqual(['U-440451', 'R-990451', 'N-880451', 'K-770451']);
+
+  await world.reconfigure({ out: { journal: false } });
+  await keepNumberLists(hub, config);
+  expect(await world.count('kdflow_reversed_number')).toBe(0);
 });

@@ -151,6 +151,17 @@ export const MIGRATION_3: MigrationStep[] = [
     cells LONGTEXT NULL,
     PRIMARY KEY (job, saving, bill, id)
   ) ${OPTIONS}`,
+  // The list has every number that its mirror had up to that position of the journal.
+  `CREATE TABLE IF NOT EXISTS kdflow_number_list (
+    list CHAR(12) CHARACTER SET ascii COLLATE ascii_bin NOT NULL PRIMARY KEY,
+    task_queue VARCHAR(64) CHARACTER SET ascii COLLATE ascii_bin NOT NULL,
+    position BIGINT NULL
+  ) ${OPTIONS}`,
+  `CREATE TABLE IF NOT EXISTS kdflow_reversed_number (
+    list CHAR(12) CHARACTER SET ascii COLLATE ascii_bin NOT NULL,
+    reversed VARCHAR(255) NOT NULL,
+    PRIMARY KEY (list, reversed)
+  ) ${OPTIONS}`,
   `CREATE TABLE IF NOT EXISTS kdflow_failed_reply (
     account CHAR(64) CHARACTER SET ascii NOT NULL,
     digest CHAR(64) CHARACTER SET ascii NOT NULL,
