@@ -166,3 +166,32 @@ test('10,000 bills take at most 200 statements, and rivals in different batches 
   expect(await world.count('kdflow_ledger')).toBe(10_000);
   expect(await world.letters()).toEqual([letter('20000 rejected', 'another'), letter('20000 rejected', 'another')]);
 });
+
+test('a writer that has lost its hub transaction leaves no intent, which another worker could take for a write', async () => {
+  const world = await startWriteback(await standInFixture(), { numbers: ONLY_OUT });
+  await world.addRows([1]);
+  const { number } = world.bill(1);
+  const lock = `CONCAT(DATABASE(), ' intents')`;
+  await world.sql(
+    `CREATE TRIGGER held BEFORE INSERT ON kdflow_ledger FOR EACH ROW DO GET_LOCK(${lock}, 600), RELEASE_LOCK(${lock})`,
+  );
+  // As if the writer died before it could take its intent back.
+  await world.sql('CREATE TABLE taken_back (intent CHAR(36))');
+  await world.sql(
+    'CREATE TRIGGER noted AFTER DELETE ON kdflow_ledger FOR EACH ROW INSERT INTO taken_back VALUES (OLD.intent)',
+  );
+  const holder = await world.db.getConnection();
+  await holder.query(`DO GET_LOCK(${lock}, 600)`);
+
+  const backfill = world.job('backfill');
+  const sessions = async (where) =>
+    (await holder.query(`SELECT ID FROM information_schema.PROCESSLIST WHERE DB = DATABASE() AND ${where}`))[0];
+  await until(async () => (await sessions("STATE = 'User lock'")).length > 0);
+  // One of them holds the batch's transaction. Another may have ended by itself.
+  for (const { ID } of await sessions("COMMAND = 'Sleep'")) await holder.query(`KILL ${ID}`).catch(() => undefined);
+  holder.destroy();
+  await backfill;
+
+  expect(await world.sql('SELECT * FROM taken_back')).toEqual([]);
+  expect(await world.ledger()).toEqual([[1, null, number]]);
+});

@@ -135,9 +135,8 @@ export async function update(
     if (performance.now() - readAt > OLDEST_STATUS) throw new StaleStatus(connected.table);
   }
 
-  await requireStillAllowed();
   const changes = due.map((decision) => ({ ...decision, expected: decision.old, decision }));
-  const intents = await recordIntents(hub, connected.ledgerScope, job, changes);
+  const intents = await recordIntents(hub, connected.ledgerScope, job, changes, requireStillAllowed);
   let mayHaveCommitted = false;
   async function beforeCommit(): Promise<void> {
     await requireStillAllowed();

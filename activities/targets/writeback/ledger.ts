@@ -66,12 +66,16 @@ const BY_JOB = 'kdflow_ledger FORCE INDEX (job)';
 const BY_ROW = 'kdflow_ledger FORCE INDEX (place_2)';
 const idsOf = (intents: Intent[]): string[] => intents.map(({ intent }) => literal(intent));
 
-/** Commits at once, so that the intents outlive a batch that is rolled back after SQL Server has committed. */
+/**
+ * Commits at once, so that the intents outlive a batch that is rolled back after SQL Server has committed. An intent that
+ * came after its writer was replaced would pass for the write of the replacement, so `beforeCommit` must rule that out.
+ */
 export async function recordIntents<C extends Omit<Intent, 'intent'>>(
   hub: Database,
   { strategy, step, columnId, table, column }: LedgerScope,
   job: string,
   changes: C[],
+  beforeCommit: () => Promise<void>,
 ): Promise<(C & Intent)[]> {
   const intents = changes.map((change) => ({ ...change, intent: randomUUID() }));
   const rows = intents.map(({ intent, bill, billNumber, changedAt, organisation, key, old, value, theirs }) => [
@@ -80,7 +84,7 @@ export async function recordIntents<C extends Omit<Intent, 'intent'>>(
   ]);
   const into = `INSERT INTO kdflow_ledger (intent, strategy, step, place, job, table_name, column_name, bill, bill_number,
     changed_at, organisation, row_key, old_value, new_value, theirs, state, written_at)`;
-  await hub.transaction((tx) => insertAll(tx, into, rows));
+  await hub.transaction((tx) => insertAll(tx, into, rows).then(beforeCommit));
   return intents;
 }
 
