@@ -54,6 +54,8 @@ export interface TargetState {
   absent?: Record<string, { holdsValues?: boolean }>;
   /** Fields that Kingdee gives with no value on any row, and whether a person has let their values go. */
   masked?: Record<string, { allowed?: boolean }>;
+  /** By step: how many audited bills that a write-back never wrote have vanished since the watermark last moved. */
+  vanishedUnwritten?: Record<string, number>;
   /** By step. */
   counting?: Record<string, Counting>;
   answered?: Answered;

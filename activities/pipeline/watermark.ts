@@ -33,6 +33,7 @@ export async function moveWatermark(context: PassContext, { startedAt }: PassTot
     targetState.lastGoodSync = Date.now();
     moveRenameCursors(targetState, context.pass.job, startedAt);
     delete targetState.rowsUnderOldKey;
+    delete targetState.vanishedUnwritten;
   });
   return {};
 }

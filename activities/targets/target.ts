@@ -98,7 +98,7 @@ export interface RowCounter<Mapped = unknown> extends Counter, Pick<BillList, 'l
    */
   learn?(bills: string[]): Promise<string[]>;
   /** The reverse, for those of the bills that the target never wrote. Returns the others. */
-  forget?(bills: string[]): Promise<string[]>;
+  forget?(bills: string[]): Promise<Set<string>>;
 }
 
 export interface Writer<Mapped = unknown> {

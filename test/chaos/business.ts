@@ -59,6 +59,10 @@ export function startBusiness({ galaxy, receiveTransfers }, random) {
     /** Edits that change no count, so that only their dates can bring them. */
     edit: (form: string, times: number) =>
       Array.from({ length: times }, () => churn({ forms: [form], kinds: ['edit'] })),
+    createAudited(count: number, bill: object) {
+      for (let created = 0; created < count; created++) note('create', FORM, out.create({ status: 'C', ...bill }).id);
+      receiveTransfers();
+    },
     /** Un-audits bills that are too old for the write-back, whose guard would hold so many. Leaves some for next time. */
     unauditOld(most: number) {
       const old = galaxy.now(-QUIET_DAYS.from * DAY);

@@ -28,7 +28,7 @@ const inKingdee = (weight: number, faultOf) => ({
 });
 
 /** Hides the commonest value of a field. The rows that `mustStay` picks may not leave the table meanwhile. */
-const hiding = (field: string, mustStay: string) => ({
+const hiding = (field: string, mustStay: string, isOnLines = false) => ({
   weight: 1,
   afterLoads: true,
   async strike({ company: { galaxy }, business, sql, run, until, problems, copyJudge }) {
@@ -36,16 +36,23 @@ const hiding = (field: string, mustStay: string) => ({
       `SELECT ${field.replace('.', '_')} AS value FROM transfer_out GROUP BY 1 ORDER BY COUNT(*) DESC LIMIT 1`,
     );
     const rows = () => sql(`SELECT id, FID FROM transfer_out WHERE ${mustStay}`);
-    const refusals = async () =>
-      (await sql(`SELECT 1 FROM kdflow_run WHERE strategy = 'kdflow-transfer-out' AND outcome = 'failed'`)).length;
+    const refusals = async (name: string) =>
+      (await sql(`SELECT 1 FROM kdflow_run WHERE strategy = 'kdflow-${name}' AND outcome = 'failed'`)).length;
     // A bill that is deleted while kdflow takes it for hidden would wait for a person.
     const syncBoth = () => Promise.all([run('sync', 'transfer-out'), run('sync', 'numbers')]);
     copyJudge.suspend();
+    // That a write-back clears the numbers of one or two hidden bills is a stated limit, so there must be more.
+    business.createAudited(5, isOnLines ? { lines: [{ [field]: value }] } : { header: { [field]: value } });
     business.hide(true);
     await syncBoth();
-    const [before, refusedBefore] = [await rows(), await refusals()];
+    const before = await rows();
+    const refusedBefore = { mirror: await refusals('transfer-out'), numbers: await refusals('numbers') };
     galaxy.form(FORM).hideBills({ field, value });
-    await until('the guard', async () => (await refusals()) > refusedBefore);
+    await until("the write-back's guard", async () => {
+      await run('sync', 'numbers').catch(() => undefined);
+      return (await refusals('numbers')) > refusedBefore.numbers;
+    });
+    await until('the guard', async () => (await refusals('transfer-out')) > refusedBefore.mirror);
     const after = new Set((await rows()).map(({ id }) => id));
     galaxy.form(FORM).hideBills(undefined);
     await syncBoth();
@@ -201,7 +208,11 @@ export const FAULTS = {
     },
   },
   "A permission hides an organisation's bills, and comes back": hiding('FStockOrgID.FNumber', 'TRUE'),
-  "A permission hides a warehouse's lines, and comes back": hiding('FSrcStockID.FNumber', "FDocumentStatus = 'C'"),
+  "A permission hides a warehouse's lines, and comes back": hiding(
+    'FSrcStockID.FNumber',
+    "FDocumentStatus = 'C'",
+    true,
+  ),
 
   'SQL Server restarts, and refuses logins while it starts': {
     weight: 2,

@@ -177,9 +177,12 @@ export async function runChaos({ seed, faults, lines, deadline, only = undefined
       if (/is not live yet/.test(summary)) continue;
       if (outcome !== 'done' && !isExpected) problems.push(`${strategy}: a ${kind} ${outcome}: ${summary}`);
     }
-    const [ledger] = await sql(`SELECT COALESCE(SUM(state <> 'written'), 0) AS unsettled,
-      COUNT(*) - COUNT(DISTINCT step, row_key, new_value IS NULL, changed_at) AS repeated FROM kdflow_ledger`);
-    for (const [what, count] of Object.entries(ledger)) if (count > 0) problems.push(`${count} ${what} in the ledger`);
+    const rows = await sql(`SELECT step, row_key, GROUP_CONCAT(
+        CONCAT_WS(' ', written_at, job, state, COALESCE(new_value, 'nothing')) ORDER BY id SEPARATOR '; ') AS entries
+      FROM kdflow_ledger GROUP BY step, row_key
+      HAVING SUM(state <> 'written') > 0 OR COUNT(*) > COUNT(DISTINCT new_value IS NULL, changed_at)`);
+    for (const { step, row_key: key, entries } of rows)
+      problems.push(`The ledger has an unsettled or a repeated entry for row ${key} of ${step}: ${entries}`);
     return runs.length;
   }
 

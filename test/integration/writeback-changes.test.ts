@@ -157,3 +157,51 @@ test.each(['renewed', 'interrupted'])(
     expect(json.summary).toContain('the organisation 101');
   },
 );
+
+/** So that the loss of a whole organisation is not what the guard sees. */
+const ONE_ORGANISATION = { header: { 'FStockOrgID.FNumber': '100' } };
+
+test.each(['one sync', 'a sync that is cancelled, and the next', 'a reconcile', 'a backfill'])(
+  'a number is kept when old bills that kdflow never wrote vanish with its own, in %s',
+  async (how) => {
+    const world = await startWriteback(await standInFixture(), { numbers: { ...ONLY_OUT, onWithdrawn: 'clear' } });
+    await world.addRows([1, 2]);
+    const from = (warehouse) => ({ ...ONE_ORGANISATION, lines: [{ 'FSrcStockID.FNumber': warehouse }] });
+    for (const key of [3, 4]) world.bill(key, { ...from('CK002'), stamp: world.galaxy.now(-100 * 24 * HOUR) });
+    const [seen, hidden] = [world.bill(1, from('CK001')), world.bill(2, from('CK002'))];
+    await world.job('backfill');
+    await world.job('sync');
+
+    world.out.hideBills({ field: 'FSrcStockID.FNumber', value: 'CK002' });
+    if (how.includes('cancelled')) {
+      let isFound = false;
+      world.hooks.beforeActivity = (name) => void (isFound ||= name === 'writeBatch');
+      world.hooks.shouldStop = () => isFound;
+      await world.attempt('sync');
+      world.hooks.shouldStop = undefined;
+    }
+    const { json } = await world.attempt(/reconcile|backfill|sync/.exec(how)[0]);
+
+    expect(await world.filled()).toEqual({ 1: seen.number, 2: hidden.number });
+    expect(json.summary).toContain('3 audited bills have vanished');
+  },
+);
+
+test.each(['un-audited with it', 'deleted before the last sync'])(
+  "a deleted bill's number is cleared, although old bills were %s",
+  async (how) => {
+    const world = await startWriteback(await standInFixture(), { numbers: { ...ONLY_OUT, onWithdrawn: 'clear' } });
+    await world.addRows([1, 2]);
+    const old = range(3, 5).map((key) => world.bill(key, { stamp: world.galaxy.now(-100 * 24 * HOUR) }));
+    const [kept, deleted] = [world.bill(1, ONE_ORGANISATION), world.bill(2, ONE_ORGANISATION)];
+    await world.job('backfill');
+    await world.job('sync');
+
+    for (const { id } of old) world.out[how.startsWith('deleted') ? 'delete' : 'unaudit'](id);
+    if (how.startsWith('deleted')) await world.job('sync');
+    world.out.delete(deleted.id);
+    await world.job('sync');
+
+    expect(await world.filled()).toEqual({ 1: kept.number });
+  },
+);

@@ -1,7 +1,7 @@
 import { hasWindow, type JobRequest } from '../../activities/contract/jobs.js';
 import type { Window } from '../../activities/contract/ranges.js';
 import type { Job, Step } from './job.js';
-import { compare, repair, repairPart } from './shared.js';
+import { compare, repairAll, repairPart } from './shared.js';
 
 /** So many changes that moved no date are a sign of more on older bills, as after a month's costing. */
 const MANY = { rows: 5, share: 0.01 };
@@ -17,10 +17,10 @@ export async function reconcile(job: Job): Promise<void> {
 
 type Covered = { window: Window; request?: JobRequest };
 
-async function reconcileAll({ request: asked }: Job, step: Step): Promise<Covered> {
-  const request = { ...asked, days: undefined };
+async function reconcileAll(job: Job, step: Step): Promise<Covered> {
+  const request = { ...job.request, days: undefined };
   const compared = await step.pass({ ...compare, request });
-  await repair(step, compared);
+  await repairAll(job, step, compared);
   return { window: compared.window, request };
 }
 

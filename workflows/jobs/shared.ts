@@ -41,7 +41,7 @@ export async function catchUp(
 }
 
 /** Reads the suspects again by id and puts them right, then takes what should go past the guard. */
-export async function repair(step: Step, found: PassResult): Promise<void> {
+async function repair(step: Step, found: PassResult): Promise<void> {
   await removeBehindGuard(step, await repairSuspects(step, found));
 }
 
@@ -56,23 +56,37 @@ export async function removeBehindGuard(step: Step, { removals }: PassResult): P
 export const countAgain: JobPass = { title: 'count', checks: ['compareCounts'], newLists: true };
 const readKeys: JobPass = { title: 'read the keys', select: 'keys', checks: ['suspectVanished'] };
 
+/** The same as `repair`, for a job that covers only some bills. */
+export async function repairPart(job: Job, step: Step, found: PassResult): Promise<PassResult> {
+  const repaired = await repairSuspects(step, found);
+  await removePartBehindGuard(job, step, repaired);
+  return repaired;
+}
+
+/** After a pass that had no window. That is every bill, except for a write-back, which reads only its days and its ledger. */
+export function removeAllBehindGuard(job: Job, step: Step, repaired: PassResult): Promise<void> {
+  return job.plan.writesBack ? removePartBehindGuard(job, step, repaired) : removeBehindGuard(step, repaired);
+}
+
+export async function repairAll(job: Job, step: Step, found: PassResult): Promise<void> {
+  await removeAllBehindGuard(job, step, await repairSuspects(step, found));
+}
+
 /**
- * The same as `repair`, for a job that covers only some bills. What it finds gone may be part of a larger loss, so the
- * counts are searched for the rest first, and the guard judges the whole. Only the job's own part is removed.
+ * What the job found gone may be part of a larger loss, so the counts are searched for the rest first, and the guard
+ * judges the whole. Only the job's own part is removed.
  */
-export async function repairPart(
+async function removePartBehindGuard(
   { request, plan, watermark }: Job,
   step: Step,
-  found: PassResult,
-): Promise<PassResult> {
-  const repaired = await repairSuspects(step, found);
-  if (repaired.removals > 0 && plan.incremental && !request.allowDeletes) {
+  repaired: PassResult,
+): Promise<void> {
+  if (repaired.removals > 0 && plan.incremental && watermark && !request.allowDeletes) {
     const { scan } = await step.pass({ title: 'count', checks: ['compareCounts'], since: watermark });
     if (scan) await step.pass({ ...readKeys, keyScan: scan });
     if (scan) await step.pass({ title: 'read the bills', select: 'suspects', write: 'findLosses' });
   }
   await removeBehindGuard(step, repaired);
-  return repaired;
 }
 
 /** On a source so busy that the counts never settle, the next sync goes on. */

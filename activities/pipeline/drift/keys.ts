@@ -16,6 +16,7 @@ import type { Session } from '../../databases/mysql/database.js';
 import type { Page } from '../../sources/source.js';
 import { toWallTime } from '../../sources/wall-time.js';
 import type { PassContext } from '../context.js';
+import { noteVanishedUnwritten } from '../guard/vanished.js';
 import { billRange, note } from './counts.js';
 import { billsIn, matchBills } from './match.js';
 import { countBothSides, noteChanging, suspectProblems, type Given, type Known } from './unsettled.js';
@@ -67,7 +68,13 @@ export async function suspectVanishedIn(context: PassContext, window: Window, ra
     const vanished = unaccounted(await readUnsettled(tx, scope, unseen), counts);
     // Were a bill that is only listed read again, and back by then, it would be written, however old.
     const written = await rowCounter!.forget?.(vanished);
-    return written ? [...written, ...(await withLetters(tx, scope, vanished))] : vanished;
+    if (!written) return vanished;
+    await noteVanishedUnwritten(
+      context,
+      tx,
+      vanished.filter((bill) => !written.has(bill)),
+    );
+    return [...written, ...(await withLetters(tx, scope, vanished))];
   });
   if (!window.from && !window.to)
     await fenced((tx) => suspectUnseen(tx, scope, billsAllowedFor(scope, billRange(context, range))));

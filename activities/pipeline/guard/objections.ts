@@ -88,10 +88,11 @@ async function objectionToAll(context: PassContext, inTarget: number): Promise<T
 
 /** An audited bill must be un-audited before it can be edited or deleted, and few are both between two jobs. */
 async function holdVanishedFromAudited(context: PassContext): Promise<Text[]> {
-  const { scope, strategy, fenced } = context;
+  const { scope, strategy, applied, fenced } = context;
   // They are within the limits by now, and so few enough for one read.
   const audited = (await fenced((tx) => readRemovals(tx, scope, 'free'))).filter(({ loss }) => loss.audited);
-  const most = strategy.kind === 'writeback' ? MOST_VANISHED.writeback : MOST_VANISHED.mirror;
+  const unwritten = applied.targetState.vanishedUnwritten?.[scope.step] ?? 0;
+  const most = Math.max(MOST_VANISHED[strategy.kind === 'writeback' ? 'writeback' : 'mirror'] - unwritten, 0);
   const whole = oneOfEachBill(audited.filter(({ loss }) => loss.wholeBill));
   const undated = await writtenByKdflow(
     context,
@@ -107,7 +108,7 @@ async function holdVanishedFromAudited(context: PassContext): Promise<Text[]> {
   const shortened = [...new Set(lines.map(({ bill, billNumber }) => nameBill(bill, billNumber)))].slice(0, BILLS_NAMED);
   return [
     ...(lines.length > 0 ? [signs.undated(shortened, lines.length)] : []),
-    ...(bills.length > most ? [signs.vanished(bills.length)] : []),
+    ...(bills.length > most ? [signs.vanished(bills.length + unwritten)] : []),
   ];
 }
 

@@ -70,7 +70,7 @@ export function writebackRowCounter(
         ids.filter((id) => !written.has(id)),
         false,
       );
-      return [...written];
+      return written;
     },
   };
 }
