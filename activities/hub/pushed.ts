@@ -35,7 +35,7 @@ export async function noteSending(tx: Session, strategy: string, messages: Pushe
 
 export async function noteTaken(tx: Session, strategy: string, job: string, messages: Pushed[]): Promise<void> {
   const bills = messages.map(({ bill }) => literal(bill));
-  const versions = messages.map(({ version }) => version).join();
+  const versions = [...new Set(messages.map(({ version }) => version))].join();
   await runForLists(
     tx,
     bills,

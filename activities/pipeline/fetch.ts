@@ -17,14 +17,15 @@ export async function fetchBatch(
   window: Window,
   portion: Portion,
 ): Promise<Fetched> {
-  const { pass, applied } = context;
+  const { pass, applied, source } = context;
   await yieldToSyncs(context);
   const parts: FoldedPage[][] = [];
   let [rows, rowsInPart] = [0, 0];
 
   function keep(page: Page): boolean {
     const before = rows;
-    for (const bills of inParts(page.bills)) keepPart({ fields: page.fields, bills });
+    for (const bills of source.batch?.isOnePart ? [page.bills] : inParts(page.bills))
+      keepPart({ fields: page.fields, bills });
     const pageSize = pageSizeOf(context);
     // A page leaves its last bill to the next, and those few rows are not worth a call. Nor are a range's last few
     // worth a batch, and a short page shows that it is about to end.

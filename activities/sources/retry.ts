@@ -14,7 +14,17 @@ const LONGEST_FIRST_WAIT = 60_000;
 /** Attempts are numbered from 1. The budget keeps a wait that Kingdee has asked for. */
 export async function withRetries<T>(call: (attempt: number) => Promise<T>, signal?: AbortSignal): Promise<T> {
   const began = performance.now();
-  const answer = await pRetry(call, {
+  signal?.throwIfAborted();
+  const first = call(1);
+  // Setting up the retries takes a tenth as long as a quick receiver's whole call, so it waits for a failure.
+  const answer = await first.catch(() => retry((attempt) => (attempt === 1 ? first : call(attempt)), began, signal));
+  signal?.throwIfAborted();
+  noteAnswered();
+  return answer;
+}
+
+function retry<T>(call: (attempt: number) => Promise<T>, began: number, signal?: AbortSignal): Promise<T> {
+  return pRetry(call, {
     retries: RETRIES,
     minTimeout: FIRST_RETRY,
     signal,
@@ -26,6 +36,4 @@ export async function withRetries<T>(call: (attempt: number) => Promise<T>, sign
       return attemptNumber === 1 ? wait <= LONGEST_FIRST_WAIT : performance.now() - began + wait < PATIENCE;
     },
   });
-  noteAnswered();
-  return answer;
 }

@@ -72,8 +72,15 @@ export interface Source {
   /** The source's own count of the lines in a range, or undefined if each reading proves itself complete. */
   count(window: Window, range: KeyRange): Promise<number | undefined>;
   counter?: SourceCounter;
-  /** Where it is read by key only: the most bills in a batch, and how many of the first suspects in a range fit in one. */
-  batch?: { bills: number; countFitting?(keys: string[], range: KeyRange): Promise<number> };
+  /** Where it is read by key only. */
+  batch?: {
+    /** The most in a batch. */
+    bills: number;
+    /** How many of the first suspects in a range fit in one. */
+    countFitting?(keys: string[], range: KeyRange): Promise<number>;
+    /** A batch is mapped and written at once, however many rows it has. */
+    isOnePart?: boolean;
+  };
   /** For a source that has no change dates, and that a sync reads only in part: whether one since then reads this bill. */
   isRecent?(bill: string, since: WallTime): boolean;
   /** The same source, with one more condition. A condition on lines leaves out a bill's other lines. */

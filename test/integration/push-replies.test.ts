@@ -1,5 +1,6 @@
 import { Webhook } from 'standardwebhooks';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
+import { startReceiver } from '../../sandbox/receiver.js';
 import { startPush } from '../support/push.js';
 import { until } from '../support/world.js';
 
@@ -127,4 +128,19 @@ test('a long Retry-After shows as a wait with its cause, also after someone has 
   await world.start('backfill', 'wms');
   await until(async () => (await waiting()).some(({ kind }) => kind === 'backfill'));
   expect(deliveries).toHaveLength(1);
+});
+
+test.each([
+  [{}, 'Basic d21zOnBAc3M='],
+  [{ authorization: 'Bearer token' }, 'Bearer token'],
+])('the login in the address is sent, unless the headers %j have one', async (headers, authorization) => {
+  const receiver = await startReceiver();
+  onTestFinished(() => receiver.stop());
+  const seen = [];
+  receiver.answer = ({ headers }) => void seen.push(headers);
+  const url = receiver.url.replace('//', '//wms:p%40ss@');
+  const wms = { url, secret: receiver.secret, headers: { 'user-agent': 'ours', ...headers } };
+  await (await startPush({ bills: 3, wms })).goLive();
+
+  expect(seen[0]).toMatchObject({ authorization, host: new URL(url).host, 'user-agent': 'ours' });
 });

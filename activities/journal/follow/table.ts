@@ -97,7 +97,7 @@ export function countWithin(most: number, keys: string[], lines: Map<string, num
 }
 
 /** A pause waits for the batch under way, so one holds only a few seconds of messages. It also waits in memory. */
-const PUSHED_AT_ONCE = { milliseconds: 5000, bills: 5000, cells: 400_000, leastForEachSession: 50 };
+const PUSHED_AT_ONCE = { milliseconds: 5000, bills: 20_000, cells: 400_000, leastForEachSession: 50 };
 
 function billsInBatch(receiver: Receiver): number {
   const { callsPerMinute, sessions } = receiver.connection;
@@ -112,6 +112,8 @@ export function pushSource(systems: Systems, push: Push, signal?: AbortSignal): 
   const lane = systems.hub.lane(push.name, signal);
   return followedSource((keys) => lane.transaction((tx) => readWholeBills(tx, id, mirror, push, keys)), {
     bills: billsInBatch(systems.receiver(push.to)),
+    // Between two parts, no message is on its way, and the sessions are given back.
+    isOnePart: true,
     async countFitting(keys) {
       const lines = await lane.transaction(async (tx) => (await queriesOn(tx, mirror)).lines.countOf(keys));
       return countWithin(PUSHED_AT_ONCE.cells / (push.header.length + (push.lines?.length ?? 0) + 1), keys, lines);

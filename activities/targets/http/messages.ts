@@ -5,6 +5,7 @@ import { because } from '../../contract/catalogue/reasons.js';
 import type { Obstacle } from '../../hub/dead-letters.js';
 import type { Pushed } from '../../hub/pushed.js';
 import type { Cell, Page } from '../../sources/source.js';
+import { digestOfJson } from '../digest.js';
 import { columnsHolding } from '../mysql/layout.js';
 
 type Values = Record<string, string | number | boolean | null>;
@@ -12,8 +13,8 @@ type Values = Record<string, string | number | boolean | null>;
 export interface Content {
   bill: string;
   billNumber: string | null;
-  /** Absent for a removal. */
-  data?: { header: Values; lines?: Values[] };
+  /** Its `header` and `lines`, as a JSON object. Absent for a removal. */
+  data?: string;
   obstacle?: Obstacle;
 }
 
@@ -23,11 +24,19 @@ function valueOf(cell: Cell, { type }: PushedColumn): Values[string] {
   return type === 'integer' && Number.isSafeInteger(Number(cell)) ? Number(cell) : cell;
 }
 
+function valuesIn(fields: string[], columns: PushedColumn[]): (line: Cell[]) => Values {
+  const places = columns.map(({ column }) => fields.indexOf(column));
+  const blank: Values = Object.fromEntries(columns.map(({ name }) => [name, null]));
+  return (line) => {
+    const values = { ...blank };
+    columns.forEach((column, index) => (values[column.name] = valueOf(line[places[index]!] ?? null, column)));
+    return values;
+  };
+}
+
 export function contentsOf(push: Push, mirror: Mirror, { fields, bills }: Page): Content[] {
-  const places = new Map(fields.map((field, place) => [field, place]));
-  const cellOf = (line: Cell[], { column }: PushedColumn): Cell => line[places.get(column)!] ?? null;
-  const valuesOf = (columns: PushedColumn[], line: Cell[]): Values =>
-    Object.fromEntries(columns.map((one) => [one.name, valueOf(cellOf(line, one), one)]));
+  const header = push.header.map(({ column }) => ({ column, place: fields.indexOf(column) }));
+  const [headerOf, lineOf] = [valuesIn(fields, push.header), push.lines && valuesIn(fields, push.lines)];
   const number = fields.indexOf(columnsHolding(mirror.columns, mirror.source.billNumber)[0]?.name ?? '');
 
   const notWhole: Obstacle = {
@@ -41,18 +50,18 @@ export function contentsOf(push: Push, mirror: Mirror, { fields, bills }: Page):
   return bills.map(({ key: bill, lines, incomplete }): Content => {
     const [first] = lines;
     if (!first) return { bill, billNumber: null, obstacle: incomplete ? notWhole : undefined };
-    const uneven = push.header.find((one) => lines.some((line) => cellOf(line, one) !== cellOf(first, one)));
+    const uneven = header.find(({ place }) => lines.some((line) => line[place] !== first[place]));
     return {
       bill,
       billNumber: first[number]?.toString() ?? null,
-      data: {
-        header: valuesOf(push.header, first),
-        lines: push.lines && lines.map((line) => valuesOf(push.lines!, line)),
-      },
+      data: JSON.stringify({ header: headerOf(first), lines: lineOf && lines.map(lineOf) }),
       obstacle: incomplete ? notWhole : uneven && { kind: 'rejected', column: uneven.column, value: null, reason },
     };
   });
 }
+
+export const digestOfBill = (billNumber: string | null, { data = 'null' }: Content): string =>
+  digestOfJson(`[${JSON.stringify(billNumber)},${data}]`);
 
 /** The same for the same version, however often it is sent. `strategy` is the push's id in the hub. */
 export function messageOf(
@@ -61,12 +70,11 @@ export function messageOf(
   { bill, billNumber, version }: Pushed,
   { data }: Content,
 ): { id: string; body: string } {
+  const [type, timestamp] = [data ? 'bill.updated' : 'bill.removed', new Date(version / 1000).toISOString()];
+  const about = JSON.stringify({ strategy: push.name, id: bill, number: billNumber, version });
+  const whole = data ? `${about.slice(0, -1)},${data.slice(1)}` : about;
   return {
     id: `msg_${hash('sha256', JSON.stringify([strategy, bill, version])).slice(0, 32)}`,
-    body: JSON.stringify({
-      type: data ? 'bill.updated' : 'bill.removed',
-      timestamp: new Date(version / 1000).toISOString(),
-      data: { strategy: push.name, id: bill, number: billNumber, version, ...data },
-    }),
+    body: `{"type":"${type}","timestamp":"${timestamp}","data":${whole}}`,
   };
 }

@@ -1,7 +1,8 @@
 // Posts signed messages to an http connection, by the Standard Webhooks specification.
-import { createHmac } from 'node:crypto';
+import { createHmac, createSecretKey, type KeyObject } from 'node:crypto';
 import http from 'node:http';
 import https from 'node:https';
+import { urlToHttpOptions } from 'node:url';
 import type { HttpConnection } from '../../../strategies/model.js';
 import { because } from '../../contract/catalogue/reasons.js';
 import type { Text } from '../../contract/catalogue/text.js';
@@ -74,30 +75,24 @@ export function createReceiver(connection: HttpConnection, budget: Budget, onCal
     ? new https.Agent({ ...kept, ca: connection.ca, rejectUnauthorized: true })
     : new http.Agent(kept);
   const keys = [connection.secret, connection.previousSecret].flatMap((secret) =>
-    secret ? [Buffer.from(secret.replace(/^whsec_/, ''), 'base64')] : [],
+    secret ? [createSecretKey(secret.replace(/^whsec_/, ''), 'base64')] : [],
   );
   const fault = (kind: FaultKind, problem: string, wait?: number): Fault =>
     new Fault(kind, `The receiver "${connection.name}" ${problem}`, { system: systemOf(connection), retryAfter: wait });
 
-  const url = new URL(connection.url);
-  const headers = {
-    ...{ 'User-Agent': 'kdflow', Accept: 'application/json, text/plain, */*', ...connection.headers },
-    ...{ 'Content-Type': 'application/json', 'Accept-Encoding': 'identity' },
-  };
+  const { hostname: host, port, path } = urlToHttpOptions(new URL(connection.url));
+  const usualHeaders = headersOf(connection);
   let usualTime: number | undefined;
 
   /** With Node's own client, since axios takes longer over a message than a quick receiver does. */
   async function post({ id, body }: Message, signal: AbortSignal): Promise<void> {
     signal.throwIfAborted();
-    const timestamp = Math.floor(Date.now() / 1000);
-    const sign = (key: Buffer): string =>
+    const timestamp = String(Math.floor(Date.now() / 1000));
+    const sign = (key: KeyObject): string =>
       `v1,${createHmac('sha256', key).update(`${id}.${timestamp}.${body}`).digest('base64')}`;
-    const signed = { 'webhook-id': id, 'webhook-timestamp': timestamp, 'webhook-signature': keys.map(sign).join(' ') };
-    const request = (isSecure ? https : http).request(url, {
-      method: 'POST',
-      agent,
-      headers: { ...headers, ...signed },
-    });
+    const signed = ['webhook-id', id, 'webhook-timestamp', timestamp, 'webhook-signature', keys.map(sign).join(' ')];
+    const headers = usualHeaders.concat(signed, 'Content-Length', String(Buffer.byteLength(body)));
+    const request = (isSecure ? https : http).request({ host, port, path, method: 'POST', agent, headers });
     const began = performance.now();
     let isLate = false;
     const giveUp = (): void => void request.destroy();
@@ -152,6 +147,19 @@ export function createReceiver(connection: HttpConnection, budget: Budget, onCal
     usualTime: () => usualTime,
     close: () => agent.destroy(),
   };
+}
+
+/** Names and values in turn. Node sends such a list as it is, which is quicker, and adds no Host or Authorization. */
+function headersOf(connection: HttpConnection): string[] {
+  const url = new URL(connection.url);
+  const { auth } = urlToHttpOptions(url);
+  const all = [
+    { Host: url.host, 'User-Agent': 'kdflow', Accept: 'application/json, text/plain, */*' },
+    auth ? { Authorization: `Basic ${Buffer.from(auth).toString('base64')}` } : {},
+    connection.headers,
+    { 'Content-Type': 'application/json', 'Accept-Encoding': 'identity' },
+  ].flatMap((some) => Object.entries<string>(some));
+  return [...new Map(all.map((header) => [header[0].toLowerCase(), header])).values()].flat();
 }
 
 /** What a status means if every message gets it. */

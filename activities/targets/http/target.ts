@@ -9,11 +9,10 @@ import { countOf } from '../../databases/mysql/database.js';
 import { MICROSECONDS_NOW } from '../../databases/mysql/statements.js';
 import { withoutSecrets } from '../../runtime/secrets.js';
 import type { Systems } from '../../systems.js';
-import { digestOf } from '../digest.js';
 import { mirrorOf, readWholeBills } from '../../journal/follow/table.js';
 import type { Mismatch, Target, TargetContext } from '../target.js';
 import { deliver, type Outgoing } from './delivery.js';
-import { contentsOf, messageOf, type Content } from './messages.js';
+import { contentsOf, digestOfBill, messageOf, type Content } from './messages.js';
 
 /** A bill's next message. If the bill is as it was, that is its last one again. */
 interface Next {
@@ -46,7 +45,7 @@ export function pushTarget(
       const last = lastOf.get(bill);
       if (!data && (!last || (obstacle && last.isRemoval))) return [];
       const billNumber = data ? content.billNumber : last!.billNumber;
-      const digest = digestOf(billNumber, data);
+      const digest = digestOfBill(billNumber, content);
       const isWantedAgain = evenIfTaken && last?.takenIn && last.takenIn !== job;
       if (last?.digest === digest && !obstacle && !isWantedAgain) return [{ content, last, pushed: last }];
       const version = Math.max(now, (last?.version ?? 0) + 1);
