@@ -58,8 +58,8 @@ async function showMonths(invocation: Invocation, typed: string[], options: Opti
   const month = readMonth(options.month);
   const months = await Promise.all(
     mirrors.map(async ({ name: strategy }) => {
-      const { unwritten = [] } = (await listMonths(systems, strategy)).find((one) => one.month === month) ?? {};
-      return { strategy, month, unwritten, ...(await monthHistory(systems, strategy, month, { limit: MOST_CHANGES })) };
+      const { summary, ...history } = await monthHistory(systems, strategy, month, { limit: MOST_CHANGES });
+      return { strategy, month, unwritten: summary?.unwritten ?? [], ...history };
     }),
   );
   if (options.json) return terminal.data({ months });

@@ -28,6 +28,8 @@ async function changeEveryBill(count: number) {
   change('second');
   const late = await meter(() => world.job('sync'));
   expect(await world.count('kdflow_late_change')).toBe(count);
+  const months = await meter(() => ok('months', '--month', BUSY));
+  const quietMonths = await meter(() => ok('months', '--month', QUIET));
   const second = await cells();
   const workbook = await meter(() => prove(BUSY));
   for (const month of [QUIET, BUSY]) await ok('acknowledge', OUT, '--month', month, '--note', 'seen');
@@ -49,7 +51,7 @@ async function changeEveryBill(count: number) {
   for (const rest of ['', `AND strategy = '${world.queue}-${OUT}' ORDER BY position`])
     byTime.push(await costOf(world, `SELECT * FROM kdflow_change WHERE seen_at >= '2099-01-01' ${rest}`));
   await world.close();
-  return { late, workbook, quiet, sync, undo, byTime };
+  return { late, months, quietMonths, workbook, quiet, sync, undo, byTime };
 }
 
 test('a change to ten times the bills costs ten times as much to follow in a closed month, to list and to undo', async () => {
@@ -57,6 +59,10 @@ test('a change to ten times the bills costs ten times as much to follow in a clo
   const growth = (work: string, table: string) => large[work].readsOf(table) / small[work].readsOf(table);
   expect.soft(growth('late', 'kdflow_journal'), 'closed month').toBeLessThan(11);
   expect.soft(growth('late', 'kdflow_late_'), 'closed month').toBeLessThan(11);
+  // It lists at most 1,000 changes, and no rename has to be looked for among the rest.
+  expect.soft(growth('months', 'kdflow_late_entry'), 'months').toBeLessThan(3.5);
+  expect.soft(growth('months', 'kdflow_late_'), 'months').toBeLessThan(11);
+  expect.soft(growth('quietMonths', 'kdflow_late_'), 'months, of another month').toBeLessThan(1.5);
   expect.soft(growth('workbook', 'kdflow_late_'), 'workbook').toBeLessThan(11);
   expect.soft(growth('quiet', 'kdflow_late_'), "another month's workbook").toBeLessThan(1.5);
   expect.soft(growth('undo', 'kdflow_journal'), 'undo').toBeLessThan(11);

@@ -69,7 +69,7 @@ export const MIGRATION_3: MigrationStep[] = [
   `UPDATE kdflow_dead_letter SET awaits = JSON_OBJECT(column_name, value) WHERE closed_at IS NULL AND value IS NOT NULL
     AND (reason LIKE 'no match in %' OR reason LIKE 'several matches in %')`,
   // A row that is no bill's line has a name in place of a number.
-  'ALTER TABLE kdflow_late_entry MODIFY line_number VARCHAR(255) NULL',
+  'ALTER TABLE kdflow_late_entry MODIFY line_number VARCHAR(255) NULL, ADD KEY cause (close_id, cause)',
   'ALTER TABLE kdflow_difference MODIFY line_number VARCHAR(255) NULL',
   // Nobody acknowledges a minor change, so the index of those that wait must leave them out.
   `ALTER TABLE kdflow_late_change

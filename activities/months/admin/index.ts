@@ -20,7 +20,7 @@ import { readRuns } from '../../hub/runs.js';
 import { strategyId } from '../../hub/strategies.js';
 import { hasMonths, isProvable, readMonth, requireProvable } from '../jobs/input.js';
 import { refusal } from '../../runtime/fault.js';
-import { openMonths, type Hub } from './open.js';
+import { openMonths, type Hub, type OpenMonths } from './open.js';
 import { readUnwritten, type UnwrittenChange } from './unwritten.js';
 
 /** Its counts are of the changes after its last close. */
@@ -44,14 +44,20 @@ export interface Months {
   unfinished: Run[];
 }
 
-export interface MonthHistory {
+export interface ChangesPage {
+  changes: LateChange[];
+  /** Whether there is another page. */
+  more: boolean;
+}
+
+/** Its changes are one page of those after the last close. */
+export interface MonthHistory extends ChangesPage {
+  /** If the month has a proof. */
+  summary?: MonthSummary;
   /** Newest first. */
   proofs: Proof[];
   /** Oldest first. The last may still hold. */
   closes: Close[];
-  /** One page of the changes after the last close, and whether there is another. */
-  changes: LateChange[];
-  more: boolean;
   /** What all of those changes add up to, and the renames among them. */
   effects: Effect[];
   renames: LateRename[];
@@ -72,10 +78,12 @@ export async function countClosed({ config, hub }: Hub, month: string, names?: s
 }
 
 /** Those that have a proof, latest first. */
-export async function listMonths(systems: Hub, strategy: string): Promise<MonthSummary[]> {
-  const { hub } = systems;
-  const { id, mirror } = await openMonths(systems, strategy);
-  const [proofs, closes] = [await latestProofs(hub, id), await lastCloses(hub, id)];
+export const listMonths = async (systems: Hub, strategy: string): Promise<MonthSummary[]> =>
+  summarise(systems, await openMonths(systems, strategy));
+
+/** With `only`, nothing is read of any other month. */
+async function summarise({ hub }: Hub, { id, mirror }: OpenMonths, only?: string): Promise<MonthSummary[]> {
+  const [proofs, closes] = [await latestProofs(hub, id, only), await lastCloses(hub, id, only)];
   const countsAfter = await countAfterCloses(hub, [...closes.values()]);
   const holding = [...closes.values()].filter(({ reopened }) => !reopened);
   const unwrittenIn = await readUnwritten(hub, mirror, id, holding);
@@ -107,23 +115,32 @@ export async function listMonthsOfAll(systems: Hub, strategies: string[]): Promi
   };
 }
 
+export async function pageOfChanges(
+  { hub }: Hub,
+  close: Close | undefined,
+  { limit, ...filter }: ChangeFilter,
+): Promise<ChangesPage> {
+  const changes = close ? await readLateChanges(hub, close, { ...filter, limit: limit + 1 }) : [];
+  return { changes: changes.slice(0, limit), more: changes.length > limit };
+}
+
 export async function monthHistory(
   systems: Hub,
   strategy: string,
   typed: string,
-  { limit, ...filter }: ChangeFilter,
+  filter: ChangeFilter,
 ): Promise<MonthHistory> {
-  const [month, { id }] = [readMonth(typed), await openMonths(systems, strategy)];
-  const closes = await closesOfMonth(systems.hub, id, month);
+  const [month, opened] = [readMonth(typed), await openMonths(systems, strategy)];
+  const [summary] = await summarise(systems, opened, month);
+  const closes = await closesOfMonth(systems.hub, opened.id, month);
   const close = closes.at(-1);
-  const changes = close ? await readLateChanges(systems.hub, close, { ...filter, limit: limit + 1 }) : [];
   return {
-    proofs: await proofsOfMonth(systems.hub, id, month, PROOFS_LISTED),
+    summary,
+    proofs: await proofsOfMonth(systems.hub, opened.id, month, PROOFS_LISTED),
     closes,
     effects: close ? await readMonthEffects(systems.hub, close) : [],
     renames: close ? await readLateRenames(systems.hub, close) : [],
-    changes: changes.slice(0, limit),
-    more: changes.length > limit,
+    ...(await pageOfChanges(systems, close, filter)),
   };
 }
 

@@ -8,8 +8,10 @@ import type { Systems } from '../../systems.js';
 
 export type Hub = Pick<Systems, 'config' | 'hub'>;
 
+export type OpenMonths = AppliedStrategy & { mirror: Mirror };
+
 /** It first catches up with the journal, which an undo or a job that was stopped may have left unread. */
-export async function openMonths({ config, hub }: Hub, typed: string): Promise<AppliedStrategy & { mirror: Mirror }> {
+export async function openMonths({ config, hub }: Hub, typed: string): Promise<OpenMonths> {
   const applied = await requireApplied(hub, config, findStrategy(config, typed).name);
   // This process's config may be ahead of the table, or behind it.
   const mirror = requireProvable(applied.definition);

@@ -162,8 +162,9 @@ export async function changesTo(
     return {
       ...{ position, job, seenAt, bill, minor },
       billNumber: entries.findLast(({ billNumber }) => billNumber !== null)?.billNumber ?? null,
-      entries: entries.map(({ position, rowKey, old }) => ({
+      entries: entries.map(({ position, cause, rowKey, old }) => ({
         position,
+        cause,
         line: nameRow(plan, after.get(rowKey) ?? before.get(rowKey) ?? old),
       })),
       effects: minor ? [] : effects,

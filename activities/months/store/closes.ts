@@ -34,13 +34,16 @@ async function selectCloses(db: Sql, strategy: string, condition: string): Promi
 export const closedMonths = (db: Sql, strategy: string): Promise<Close[]> =>
   selectCloses(db, strategy, 'reopened_at IS NULL');
 
+/** A condition that all months meet, unless one is given. */
+export const inMonth = (month?: string): string => (month === undefined ? 'TRUE' : `month = ${literal(month)}`);
+
 /** Each month's last, whether or not it still holds. */
-export const lastCloses = async (db: Sql, strategy: string): Promise<Map<string, Close>> =>
-  new Map((await selectCloses(db, strategy, 'TRUE')).map((close) => [close.month, close]));
+export const lastCloses = async (db: Sql, strategy: string, only?: string): Promise<Map<string, Close>> =>
+  new Map((await selectCloses(db, strategy, inMonth(only))).map((close) => [close.month, close]));
 
 /** Every time that the month was closed, oldest first. */
 export const closesOfMonth = (db: Sql, strategy: string, month: string): Promise<Close[]> =>
-  selectCloses(db, strategy, `month = ${literal(month)}`);
+  selectCloses(db, strategy, inMonth(month));
 
 /** How many of the strategies have the month closed now. */
 export const countCloses = (db: Sql, strategies: string[], month: string): Promise<number> =>

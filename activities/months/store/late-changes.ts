@@ -12,7 +12,7 @@ import type { Close, Effect, LateChange, LateEntry, LateRename } from './model.j
 /** One that has just been read from the journal. It goes by the position of its last entry. */
 export interface FoundChange extends Pick<LateChange, 'job' | 'seenAt' | 'bill' | 'billNumber' | 'effects' | 'minor'> {
   position: number;
-  entries: { position: number; line: string | null }[];
+  entries: ({ position: number } & Pick<LateEntry, 'line' | 'cause'>)[];
 }
 
 const EXAMPLES = 5;
@@ -59,20 +59,20 @@ export async function saveLateChanges(
   const ofEffect = 'position, counted, group_values, total_of, column_name, unit, code_names, amount';
   await insertAll(tx, `INSERT INTO kdflow_late_effect (close_id, change_position, ${ofEffect})`, effects);
   const entries = changes.flatMap((change) =>
-    change.entries.map(({ position, line }) => [
+    change.entries.map(({ position, line, cause }) => [
       close,
       change.position,
       position,
       excerpt(line, LONGEST_ROW_NAME),
       '',
       '',
-      '',
+      cause,
     ]),
   );
   const keys = 'close_id, change_position, position, line_number, row_key, action, cause';
   await insertAll(tx, `INSERT INTO kdflow_late_entry (${keys})`, entries);
   // Inside MySQL, since an entry can be larger than a statement.
-  const copied = ['changed_at', 'row_key', 'action', 'cause', 'old_values', 'new_values'];
+  const copied = ['changed_at', 'row_key', 'action', 'old_values', 'new_values'];
   await runForLists(
     tx,
     changes.map(({ position }) => String(position)),
@@ -165,16 +165,17 @@ const effectIn = (row: Record<string, string>): Effect => ({
 
 const timeOf = (at?: number): string => literal(at === undefined ? '9999-01-01' : toUtc(at));
 
-const partsOfClose = (table: string, { id }: Close, at?: number): string =>
-  `kdflow_late_change c JOIN ${table} e ON e.close_id = c.close_id AND e.change_position = c.position
-  WHERE c.close_id = ${id} AND c.seen_at <= ${timeOf(at)}`;
+/** The parts, `e`, are read first. Left to choose, MySQL may read all of a close's parts for each of its changes. */
+const partsOfClose = (parts: string, { id }: Close, at?: number): string =>
+  `${parts} STRAIGHT_JOIN kdflow_late_change c FORCE INDEX (close_id) ON c.close_id = e.close_id AND c.position = e.change_position
+  WHERE e.close_id = ${id} AND c.seen_at <= ${timeOf(at)}`;
 
 /** What all changes after the close add up to. With `at`, here and below, as things stood at that time. */
 export async function readMonthEffects(db: Sql, close: Close, at?: number): Promise<Effect[]> {
   const rows = await db.rows<Record<string, string>>(
     `SELECT counted, total_of, column_name, unit, MAX(code_names) AS code_names,
       SUM(CAST(amount AS DECIMAL(65, 30))) AS amount
-    FROM ${partsOfClose('kdflow_late_effect', close, at)}
+    FROM ${partsOfClose('kdflow_late_effect e', close, at)}
     GROUP BY counted, total_of, column_name, unit ORDER BY column_name, unit`,
   );
   return sumEffects(rows.map(effectIn));
@@ -183,7 +184,7 @@ export async function readMonthEffects(db: Sql, close: Close, at?: number): Prom
 export async function readLateRenames(db: Sql, close: Close, at?: number): Promise<LateRename[]> {
   const rows = await db.rows<Record<string, string>>(
     `SELECT old_values, new_values, COUNT(DISTINCT c.bill) AS bills, MIN(c.seen_at) AS seen_at
-    FROM ${partsOfClose('kdflow_late_entry', close, at)} AND e.cause = 'rename'
+    FROM ${partsOfClose('kdflow_late_entry e FORCE INDEX (cause)', close, at)} AND e.cause = 'rename'
     GROUP BY old_values, new_values ORDER BY MIN(c.id)`,
   );
   // A table may hold one record in two fields, such as the material that leaves and the one that arrives.

@@ -6,6 +6,7 @@ import { overtaken } from '../../hub/epoch.js';
 import { journalEnd } from '../../journal/store.js';
 import { fromUtc } from '../../hub/runs.js';
 import { inPages } from '../../runtime/collections.js';
+import { inMonth } from './closes.js';
 import type { Proof, ProofFacts, Total, TotalsPlan } from './model.js';
 
 const AT_ONCE = 5000;
@@ -79,13 +80,13 @@ export const readProof = async (db: Sql, taskQueue: string, id: string): Promise
 
 /** Newest first. */
 export const proofsOfMonth = (db: Sql, strategy: string, month: string, limit: number): Promise<Proof[]> =>
-  selectProofs(db, `p.strategy = ${literal(strategy)} AND month = ${literal(month)}`, `LIMIT ${limit}`);
+  selectProofs(db, `p.strategy = ${literal(strategy)} AND ${inMonth(month)}`, `LIMIT ${limit}`);
 
 /** The last of each month, latest month first. */
-export const latestProofs = (db: Sql, strategy: string): Promise<Proof[]> =>
+export const latestProofs = (db: Sql, strategy: string, only?: string): Promise<Proof[]> =>
   selectProofs(
     db,
-    `p.strategy = ${literal(strategy)}
+    `p.strategy = ${literal(strategy)} AND ${inMonth(only)}
     AND proved_at = (SELECT MAX(proved_at) FROM kdflow_proof WHERE strategy = p.strategy AND month = p.month)`,
   );
 

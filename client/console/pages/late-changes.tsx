@@ -4,7 +4,7 @@ import type { VNode } from 'preact';
 import { actions as entries, closing, minorKinds } from '../../../activities/contract/catalogue/proofs.js';
 import type { Text } from '../../../activities/contract/catalogue/text.js';
 import { cover, headings, sheets, values } from '../../../activities/contract/catalogue/workbook.js';
-import type { MonthHistory, MonthSummary } from '../../../activities/months/admin/index.js';
+import type { ChangesPage, MonthHistory, MonthSummary } from '../../../activities/months/admin/index.js';
 import { isOver, readMonth } from '../../../activities/months/jobs/input.js';
 import { sumEffects, unitsOf } from '../../../activities/months/store/effects.js';
 import type { Effect, LateChange, Proof, Signature } from '../../../activities/months/store/model.js';
@@ -219,7 +219,7 @@ export function MinorChanges({
   strategy,
   history: { renames },
   others,
-}: MonthProps & { others: MonthHistory }): VNode | null {
+}: MonthProps & { others: ChangesPage }): VNode | null {
   const { t, page } = useVisit();
   return renames.length + others.changes.length === 0 ? null : (
     <Card id="minor" title={sheets.minor}>

@@ -1,7 +1,7 @@
 // One month of one strategy: its latest proof, its close, and what has changed since.
 import type { Request } from 'express';
 import type { VNode } from 'preact';
-import { listMonths, monthHistory } from '../../../activities/months/admin/index.js';
+import { monthHistory, pageOfChanges } from '../../../activities/months/admin/index.js';
 import { isProvable } from '../../../activities/months/jobs/input.js';
 import type { Proof, Total } from '../../../activities/months/store/model.js';
 import { firstTotals } from '../../../activities/months/store/proofs.js';
@@ -38,13 +38,18 @@ const BILLS_SHOWN = 50;
 export async function monthPage(visit: Visit, { params }: Request): Promise<Page> {
   const { t, time, backend, skip } = visit;
   const mirror = strategyNamed(visit, params.name);
-  const months = isProvable(mirror) ? await listMonths(backend.systems, mirror.name) : [];
-  const summary = months.find(({ month }) => month === params.month);
+  const { systems } = backend;
+  if (!isProvable(mirror)) throw new Refused('notFound');
+  const history = await monthHistory(systems, mirror.name, String(params.month), {
+    only: 'figures',
+    skip,
+    limit: PAGE_SIZE,
+  });
+  const { summary } = history;
   if (!summary) throw new Refused('notFound');
   const { strategy, month, proof } = summary;
-  const [history, others, bills, totals] = await Promise.all([
-    monthHistory(backend.systems, strategy, month, { only: 'figures', skip, limit: PAGE_SIZE }),
-    monthHistory(backend.systems, strategy, month, { only: 'others', skip, limit: PAGE_SIZE }),
+  const [others, bills, totals] = await Promise.all([
+    pageOfChanges(systems, history.closes.at(-1), { only: 'others', skip, limit: PAGE_SIZE }),
     readDiffering(visit, proof, BILLS_SHOWN),
     firstTotals(backend.hub(), proof.id, TOTALS_SHOWN + 1),
   ]);
