@@ -93,8 +93,12 @@ export interface ViewSource {
 export interface SourceTable {
   strategy: string;
   table: string;
-  /** It ends in a WHERE clause, and calls the table `r`. */
-  select: string;
+  /** The list of a SELECT, with every name that the view's SQL has. */
+  values: string;
+  /** What follows FROM. It calls the table `r`, and ends in a WHERE clause. */
+  from: string;
+  /** A line's id, as text that compares with any other table's. */
+  lineId: string;
   billColumn: string;
   /** The columns whose values tie a bill to the others that it is added up with. */
   linkColumns: string[];

@@ -22,9 +22,23 @@ export const listOf = (values: Iterable<string>): string => [...values].map(lite
 function rowsOf({ tables, empty, form, isLookup }: ViewSource, bills?: Bills): string {
   const keys = bills && !isLookup ? (bills.get(form) ?? new Set()) : undefined;
   if (tables.length === 0 || keys?.size === 0) return `(${empty})`;
-  const some = ({ select, billColumn }: SourceTable): string =>
-    keys ? `${select} AND r.${quoted(billColumn)} IN (${listOf(keys)})` : select;
-  return `(${tables.map(some).join(' UNION ALL ')})`;
+  const some = ({ from, billColumn }: SourceTable): string =>
+    keys ? `${from} AND r.${quoted(billColumn)} IN (${listOf(keys)})` : from;
+  return tables.length === 1 ? `(SELECT ${tables[0]!.values} FROM ${some(tables[0]!)})` : eachLineOnce(tables, some);
+}
+
+/** Filters may overlap, and a bill that moves is in two mirrors for a while. The first that has a line gives it. */
+function eachLineOnce(tables: SourceTable[], from: (table: SourceTable) => string): string {
+  const union = (more: (table: SourceTable) => string): string =>
+    tables
+      .map((table, at) => `SELECT ${at} AS kdflow_part, ${table.lineId} AS kdflow_id${more(table)} FROM ${from(table)}`)
+      .join(' UNION ALL ');
+  // Joined by a number, since MySQL will not index long texts in a derived table.
+  return `(SELECT all_lines.* FROM (${union(({ values }) => `, ${values}`)}) all_lines
+    LEFT JOIN (SELECT SQL_BIG_RESULT kdflow_id, CRC32(kdflow_id) AS slot, MIN(kdflow_part) AS first_part
+      FROM (${union(() => '')}) ids GROUP BY kdflow_id HAVING COUNT(*) > 1) repeated
+    ON repeated.slot = CRC32(all_lines.kdflow_id) AND (repeated.kdflow_id = all_lines.kdflow_id) IS TRUE
+    WHERE (all_lines.kdflow_part > repeated.first_part) IS NOT TRUE)`;
 }
 
 /**

@@ -56,7 +56,7 @@ function ofMonth(table: SourceTable, month: string): SourceTable {
     : table.gives.year
       ? `${column('year')} = ${year} AND ${column('period_no')} = ${period}`
       : `${column('date')} >= ${literal(from)} AND ${column('date')} < ${literal(to)}`;
-  return { ...table, select: `${table.select} AND ${condition}` };
+  return { ...table, from: `${table.from} AND ${condition}` };
 }
 
 /** Each source's rows of the month. What a statement looks up in another source may be of any month. */

@@ -55,7 +55,7 @@ function filterOf({ source }: Mirror): string[] {
 
 type Counted = { from: string; reads: string[]; unstored: string[] };
 
-/** Each view asks, and so does each later mirror of the same form. */
+/** Each view asks. */
 const countedBefore = new WeakMap<Mirror, Record<string, Counted>>();
 
 function countedRows(mirror: Mirror, name: string): Counted {
@@ -124,14 +124,9 @@ function unstoredIn(file: FileReading, own: FileSource, mirror: Mirror): string[
   return [...new Set([...ofNames, ...ofRule.filter((field) => !file.showsDoubt || field === 'FDocumentStatus')])];
 }
 
-function tableOf(file: FileReading, own: FileSource, mirror: Mirror, earlier: Mirror[], tenant: string): SourceTable {
+function tableOf(file: FileReading, own: FileSource, mirror: Mirror, tenant: string): SourceTable {
   // Where two columns hold the line's id, the first is the primary key, but another tool's table numbers that itself.
-  const idOf = ({ columns, source }: Mirror): string =>
-    quoted(plainColumn(columns.toReversed(), source.lineKey ?? source.billKey)!.name);
-  const once = earlier.map(
-    (other) =>
-      `NOT EXISTS (SELECT 1 FROM ${countedRows(other, own.name).from} e WHERE e.${idOf(other)} = r.${idOf(mirror)})`,
-  );
+  const lineId = plainColumn(mirror.columns.toReversed(), mirror.source.lineKey ?? mirror.source.billKey)!;
   const { from, reads } = countedRows(mirror, own.name);
   const stored = (name: string): Column[] => (own.fields[name] ?? []).flatMap((field) => columnOf(mirror, field) ?? []);
   const gives = Object.fromEntries(
@@ -141,7 +136,9 @@ function tableOf(file: FileReading, own: FileSource, mirror: Mirror, earlier: Mi
   const needs = [...reads, ...file.needs.flatMap((name) => gives[name]?.at(-1) ?? [])];
   return {
     ...{ strategy: mirror.name, table: mirror.table, gives, conditions: filterOf(mirror) },
-    select: `SELECT ${valuesOf(file, own, mirror)} FROM ${from} r WHERE ${once.join(' AND ') || 'TRUE'}`,
+    values: valuesOf(file, own, mirror),
+    from: `${from} r WHERE TRUE`,
+    lineId: asText([`r.${quoted(lineId.name)}`]),
     billColumn: columnOf(mirror, mirror.source.billKey)!.name,
     linkColumns: own.links.flatMap(stored).map(({ name }) => name),
     needs: [...new Set(needs)].filter((field) => !mirror.waived?.includes(field)),
@@ -168,7 +165,7 @@ export function findSource(file: FileReading, own: FileSource, mirrors: Mirror[]
       ...{ name: own.name, form: builtInNamed(own.name).form!, isLookup: own.lookup },
       isAsked: file.statements.some((sql) => sql.includes(`{${own.name} covers `)),
       empty: `SELECT ${valuesOf(file, own)} FROM DUAL WHERE FALSE`,
-      tables: used.map((mirror, index) => tableOf(file, own, mirror, used.slice(0, index), tenant)),
+      tables: used.map((mirror) => tableOf(file, own, mirror, tenant)),
     },
     unstored: new Map(unfit.map((mirror) => [mirror.name, unstoredIn(file, own, mirror)])),
   };
