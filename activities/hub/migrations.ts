@@ -47,6 +47,10 @@ export async function pendingMigrations(db: Sql): Promise<{ done: number; left: 
   return { done, left: MIGRATIONS.length - done };
 }
 
+/** A condition that holds where `requireCurrentHub` passes. */
+export const HUB_IS_CURRENT = `(SELECT version = ${MIGRATIONS.length} AND applied_at IS NOT NULL
+  FROM kdflow_migration ORDER BY version DESC LIMIT 1)`;
+
 export const notUpgraded = (): Fault => new Fault('Outdated', 'The hub is from an older kdflow. Run: kdflow apply');
 
 export async function requireCurrentHub(db: Sql): Promise<void> {

@@ -13,10 +13,11 @@ import type {
 import { factsOf } from '../../strategies/query-facts.js';
 import { ofJobs, ofRequests } from '../contract/catalogue/refusals.js';
 import type { Sql } from '../databases/mysql/database.js';
+import { MysqlFault } from '../databases/mysql/errors.js';
 import { Fault, refusal } from '../runtime/fault.js';
 import { thisRelease } from '../runtime/release.js';
 import { tenantOf } from './accounts.js';
-import { notUpgraded, pendingMigrations, requireCurrentHub } from './migrations.js';
+import { HUB_IS_CURRENT, notUpgraded, pendingMigrations, requireCurrentHub } from './migrations.js';
 import type { TargetState } from './target-state.js';
 
 export interface AppliedStrategy {
@@ -116,9 +117,14 @@ export function requireThisRelease(appliedBy?: string): void {
 }
 
 export async function readApplied(db: Sql, config: Config, name: string): Promise<AppliedStrategy | undefined> {
-  await requireCurrentHub(db);
-  const values = [config.temporal.taskQueue, name];
-  const [applied] = await selectApplied(db, ALL_ADDED, 'task_queue = ? AND name = ? AND NOT retired', values);
+  const where = `strategy = ? AND task_queue = ? AND NOT retired AND ${HUB_IS_CURRENT}`;
+  const read = () => selectApplied(db, ALL_ADDED, where, [strategyId(config, name), config.temporal.taskQueue]);
+  // Every activity asks, so the hub's version has a statement of its own only when there is no answer.
+  let [applied] = await read().catch((error: unknown) => {
+    if (error instanceof MysqlFault && error.kind === 'Config') return [];
+    throw error;
+  });
+  if (!applied) [applied] = await requireCurrentHub(db).then(read);
   if (applied?.upgraded === false) throw notUpgraded();
   requireThisRelease(applied?.appliedBy);
   if (applied?.targetState.renaming && !applied.targetState.renaming.moved)

@@ -91,8 +91,10 @@ export async function brief(
 ): Promise<Briefing & { fenced?: Fence }> {
   const known = typeof fence === 'object' ? fence : undefined;
   const fenced = fence ? await epochLane(hub, name).transaction((tx) => fenceOff(tx, config, name, known)) : undefined;
-  const applied = await requireApplied(hub, config, name);
-  return { plan: planOf(config, applied), facts: await readFacts(hub, config, applied), fenced };
+  return hub.transaction(async (tx) => {
+    const applied = await requireApplied(tx, config, name);
+    return { plan: planOf(config, applied), facts: await readFacts(tx, config, applied), fenced };
+  });
 }
 
 export async function loadOwner(

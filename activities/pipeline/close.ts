@@ -86,5 +86,9 @@ export async function closePass(context: PassContext, totals: PassTotals): Promi
     if (found.againSince !== undefined) break;
   }
   if (found.counts?.removed) await noteLateChanges(context);
-  return { ...found, suspects: await countSuspects(hub, scope), removals: await countWaitingRemovals(hub, scope) };
+  return hub.transaction(async (tx) => ({
+    ...found,
+    suspects: await countSuspects(tx, scope),
+    removals: await countWaitingRemovals(tx, scope),
+  }));
 }

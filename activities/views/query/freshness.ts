@@ -7,8 +7,8 @@ import { problemOf, statusOf } from '../../contract/health.js';
 import { iso } from '../../contract/owner.js';
 import { zoneOf } from '../../contract/times.js';
 import type { Sql } from '../../databases/mysql/database.js';
-import { readFacts } from '../../hub/facts.js';
-import { readOwnerRecord } from '../../hub/owners.js';
+import { readFactsOfAll } from '../../hub/facts.js';
+import { readOwnerRecords } from '../../hub/owners.js';
 import { readOwnApplied } from '../../hub/strategies.js';
 import type { Freshness } from './model.js';
 
@@ -16,9 +16,11 @@ export async function readFreshness(db: Sql, config: Config, strategies: string[
   const all = (await readOwnApplied(db, config)).filter(({ retired }) => !retired);
   const now = all[0]?.readAt ?? Date.now();
   const [sources, warnings]: [Freshness['sources'], Text[]] = [[], []];
+  const known = all.filter(({ definition }) => strategies.includes(definition.name));
+  const [records, facts] = [await readOwnerRecords(db, known), await readFactsOfAll(db, config, known)];
   for (const strategy of strategies) {
-    const applied = all.find(({ definition }) => definition.name === strategy);
-    const status = applied && statusOf(await readOwnerRecord(db, applied), await readFacts(db, config, applied), now);
+    const at = known.findIndex(({ definition }) => definition.name === strategy);
+    const status = at < 0 ? undefined : statusOf(records[at]!, facts[at]!, now);
     // A change to a closed month is in the table as it is in Kingdee.
     const problems = status?.problemDetails.filter(({ kind }) => kind !== 'closed-month') ?? [
       problemOf('setup', { key: 'notApplied', args: undefined }),
