@@ -69,7 +69,7 @@ function bookIn(add: AddSheet, { language, mostRows = EXCELS_ROWS }: BookOptions
       const source = rows[Symbol.asyncIterator]();
       const read = (): Promise<Written[] | undefined> =>
         source.next().then(({ done, value }) => (done ? undefined : write(value)));
-      const heading = write(titles).map((cell): Written => ({ ...cell, look: 'heading' }));
+      const heading = write(titles).map((cell): Written => ({ ...cell, look: 'heading', xml: undefined }));
       const ahead: Written[][] = [];
       for (let next; ahead.length < ROWS_MEASURED && (next = await read());) ahead.push(next);
       const widths = heading.map((_, column) => widthOf(column, heading, ahead));
@@ -91,7 +91,7 @@ function laidOut({ cells: given, height, spreads }: PageRow, widths: number[], l
   if (!spreads) return { cells, height: height ?? fittingHeight(cells, widths) };
   const [mergedFrom, { value, look }] = [cells.length - 1, cells.at(-1)!];
   const width = widths.slice(mergedFrom).reduce((sum, one) => sum + one);
-  const rest = widths.slice(cells.length).map(() => ({ value: null, look }));
+  const rest = widths.slice(cells.length).map(() => written(text(null, look), language));
   return { cells: [...cells, ...rest], height: height ?? heightOf(String(value), width), mergedFrom };
 }
 

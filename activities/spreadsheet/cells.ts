@@ -6,13 +6,17 @@ import type { Look, Styled } from './styles.js';
 /** A cell as it goes into the file. */
 export interface Written extends Styled {
   value: string | number | Date | null;
+  /** It is its own cell too, so one that stands in many places of a book need be worked out only once. */
+  isWritten: true;
+  /** Kept by the book that it has gone into. */
+  xml: string | Buffer | undefined;
 }
 
 type Words = Text | string | null | undefined;
 export type Formatted = Omit<Styled, 'value'> & { value: Words | number | Date };
 
 /** Words alone are a cell of text, with the plain look. The book gives them its language. */
-export type Cell = Words | Formatted;
+export type Cell = Words | Formatted | Written;
 
 /** In characters. A longer text is wrapped. */
 export const WIDEST_COLUMN = 44;
@@ -40,15 +44,15 @@ function spelled(words: string): string {
     .replace(UNWRITABLE, (character) => `_x${character.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')}_`);
 }
 
+const isWritten = (cell: Formatted | Written): cell is Written => 'isWritten' in cell;
+
 /** It runs for every cell of an export, so it copies no object by spreading. */
 export function written(given: Cell, language: Language): Written {
-  const {
-    value = null,
-    format,
-    look,
-    right,
-  } = typeof given === 'object' && given && 'value' in given ? given : text(given);
-  if (value === null || typeof value === 'number' || value instanceof Date) return { value, format, look, right };
+  const cell = typeof given === 'object' && given && 'value' in given ? given : text(given);
+  if (isWritten(cell)) return cell;
+  const { value = null, format, look, right } = cell;
+  if (value === null || typeof value === 'number' || value instanceof Date)
+    return { value, format, look, right, isWritten: true, xml: undefined };
   const words = spelled(typeof value === 'string' ? value : value[language]);
   const wraps = words.includes('\n') || (2 * words.length > WIDEST_COLUMN && textWidth(words) > WIDEST_COLUMN);
   // Excel shows a long text in the text format as ###.
@@ -57,6 +61,8 @@ export function written(given: Cell, language: Language): Written {
     format: words.length > 255 ? undefined : '@',
     look: look ?? (wraps ? 'wrapped' : undefined),
     right,
+    isWritten: true,
+    xml: undefined,
   };
 }
 

@@ -5,6 +5,7 @@ import { addAbortSignal, Readable, type Writable } from 'node:stream';
 import { finished, pipeline } from 'node:stream/promises';
 import { ZipFile } from 'yazl';
 import type { Written } from './cells.js';
+import { columnName, RowBytes } from './row-bytes.js';
 import { createStyles } from './styles.js';
 import { element, escaped, NAMESPACES, part } from './xml.js';
 
@@ -30,16 +31,10 @@ export type AddSheet = (sheet: Sheet, rows: Iterable<Row> | AsyncIterable<Row>) 
 
 const A4 = 9;
 const MARGINS = { left: 0.6, right: 0.6, top: 0.6, bottom: 0.7, header: 0.3, footer: 0.35 };
-const DAY = 86_400_000;
-/** The number of 1 January 1970 among Excel's days. */
-const UNIX_EPOCH = 25_569;
-const CHUNK = 65_536;
-const COMPRESSION = { compressionLevel: 4 };
+/** A higher level takes twice as long, and saves a twentieth. */
+const COMPRESSION = { compressionLevel: 2 };
 const PROPERTIES = 'docProps/core.xml';
 const CONTENT_TYPE = 'application/vnd.openxmlformats-';
-
-const columnName = (index: number): string =>
-  (index < 26 ? '' : columnName(Math.floor(index / 26) - 1)) + String.fromCharCode(65 + (index % 26));
 
 /** `footer` is in Excel's codes. Ends `out`, or destroys it on a failure. */
 export async function writeXlsx(
@@ -54,23 +49,18 @@ export async function writeXlsx(
   delivered.catch((error: unknown) => failed.abort(error));
   const styles = createStyles(font);
   const sheets: Sheet[] = [];
-  const columnNames: string[] = [];
 
-  async function* sheetXml(sheet: Sheet, rows: Iterable<Row> | AsyncIterable<Row>): AsyncGenerator<string> {
-    const merged: string[] = [];
-    let [xml, count] = [sheetStart(sheet), 0];
+  async function* sheetXml(sheet: Sheet, rows: Iterable<Row> | AsyncIterable<Row>): AsyncGenerator<string | Buffer> {
+    const [merged, bytes]: [string[], RowBytes] = [[], new RowBytes(styles)];
+    let count = 0;
+    yield sheetStart(sheet);
     for await (const { cells, height, mergedFrom } of rows) {
-      const number = String(++count);
-      const at = (column: number): string => (columnNames[column] ??= columnName(column)) + number;
-      xml += `<row r="${number}" ht="${height}" customHeight="1">`;
-      for (const [column, cell] of cells.entries()) xml += cellXml(`r="${at(column)}" s="${styles.of(cell)}"`, cell);
-      xml += '</row>';
-      if (mergedFrom !== undefined) merged.push(`${at(mergedFrom)}:${at(cells.length - 1)}`);
-      if (xml.length < CHUNK) continue;
-      yield xml;
-      xml = '';
+      bytes.add(++count, height, cells);
+      if (mergedFrom !== undefined)
+        merged.push(`${columnName(mergedFrom)}${count}:${columnName(cells.length - 1)}${count}`);
+      if (bytes.isFull) yield bytes.take();
     }
-    yield xml + sheetEnd(sheet, count, merged, footer);
+    yield Buffer.concat([bytes.take(), Buffer.from(sheetEnd(sheet, count, merged, footer))]);
   }
 
   try {
@@ -88,14 +78,6 @@ export async function writeXlsx(
     bytes.destroy(error as Error);
     throw failed.signal.aborted ? failed.signal.reason : error;
   }
-}
-
-/** A text is written in place: a table of shared texts would have to wait in memory. */
-function cellXml(attributes: string, { value }: Written): string {
-  if (value === null) return `<c ${attributes}/>`;
-  if (typeof value === 'string')
-    return `<c ${attributes} t="inlineStr"><is><t xml:space="preserve">${escaped(value)}</t></is></c>`;
-  return `<c ${attributes}><v>${value instanceof Date ? UNIX_EPOCH + value.getTime() / DAY : value}</v></c>`;
 }
 
 // Excel refuses a sheet whose elements are in another order than these two give them.

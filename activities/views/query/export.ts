@@ -1,14 +1,14 @@
 // Streams a query's rows as a workbook or as CSV, no faster than the destination takes them.
 import type { Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
-import type { Config } from '../../../strategies/model.js';
+import type { Config, Language } from '../../../strategies/model.js';
 import { exported } from '../../contract/catalogue/queries.js';
 import type { Database, Snapshot } from '../../databases/mysql/database.js';
 import { rowsIn } from '../../databases/mysql/row-bytes.js';
 import { codesOf, headingOf, type ColumnFacts, type DescribedTable } from '../../display/columns.js';
-import { formatOf, type RowValues } from '../../display/values.js';
+import { formatOf, type ColumnFormat, type RowValues } from '../../display/values.js';
 import { EXCELS_ROWS, writeBook } from '../../spreadsheet/book.js';
-import { LONGEST_TEXT, type Cell } from '../../spreadsheet/cells.js';
+import { LONGEST_TEXT, written, type Cell, type Written } from '../../spreadsheet/cells.js';
 import { addAboutSheet } from './about-sheet.js';
 import { csvOf, type CsvColumn } from './csv.js';
 import { inSnapshot, prepare } from './index.js';
@@ -81,11 +81,37 @@ async function writeCsv({ tx, plan, result, out, options }: Writing): Promise<vo
   if (result.rows >= EXCELS_ROWS && !options.raw) result.notes.push(exported.tooLongForExcel(EXCELS_ROWS));
 }
 
+/** Of a column's values. Most repeat the one above, or one not far above. */
+const REMEMBERED = { values: 1000, longest: 255 };
+
+function cellMaker(format: ColumnFormat, type: Column['type'], language: Language) {
+  /** An amount has the decimals of its currency. */
+  const byDecimals: Map<string | null, Written>[] = [];
+  let above: { stored: string | null; decimals: number; cell: Written } | undefined;
+
+  function make(stored: string | null, decimals: number, row: RowValues): Written {
+    const known = (byDecimals[decimals] ??= new Map<string | null, Written>());
+    const earlier = known.get(stored);
+    if (earlier) return earlier;
+    const cell = written(format.cell(cellOf(stored, type), row), language);
+    if (known.size === REMEMBERED.values) known.clear();
+    if ((stored?.length ?? 0) <= REMEMBERED.longest) known.set(stored, cell);
+    return cell;
+  }
+
+  return (stored: string | null, row: RowValues): Written => {
+    const decimals = type === 'decimal' ? format.decimals(row) : 0;
+    if (above?.stored !== stored || above.decimals !== decimals)
+      above = { stored, decimals, cell: make(stored, decimals, row) };
+    return above.cell;
+  };
+}
+
 function writeXlsx({ tx, query, plan, result, out, options }: Writing): Promise<void> {
   const { language, mostRows } = options;
   const { columns } = result;
   const described = describeAnswer(result, options.raw);
-  const formats = columns.map(({ name }) => formatOf(described, name));
+  const makers = columns.map(({ name, type }) => cellMaker(formatOf(described, name), type, language));
   const units = new Set(Object.values(described.columns).flatMap(({ per = [] }) => per));
   const unitsAt = columns.flatMap(({ name }, index) => (units.has(name) ? { name, index } : []));
   let cut = 0;
@@ -94,7 +120,7 @@ function writeXlsx({ tx, query, plan, result, out, options }: Writing): Promise<
     for (const { name, index } of unitsAt) inUnits[name] = row[index];
     return row.map((stored, index) => {
       if (stored !== null && stored.length > LONGEST_TEXT) cut++;
-      return formats[index]!.cell(cellOf(stored, columns[index]!.type), inUnits);
+      return makers[index]!(stored, inUnits);
     });
   }
   async function* rows(): AsyncGenerator<Cell[]> {
