@@ -5,6 +5,7 @@ import type { KeyRange } from '../contract/ranges.js';
 import type { Session, Sql } from '../databases/mysql/database.js';
 import { literal, tuple } from '../databases/mysql/statements.js';
 import { billsInList, type JobScope } from './bill-lists.js';
+import { billsWithOtherDigests } from './copied.js';
 
 /** `query` is a digest of the SQL that gives the rows. */
 export interface SavedView extends JobScope {
@@ -16,9 +17,11 @@ type Line = (string | null)[];
 const ofView = ({ job, strategy, round, query }: SavedView): string =>
   `b.job = ${literal(job)} AND b.strategy = ${literal(strategy)} AND b.round = ${round} AND b.query = ${literal(query)}`;
 
+const THEIR_ROWS =
+  'kdflow_saved_row r FORCE INDEX (PRIMARY) ON r.job = b.job AND r.saving = b.saving AND r.bill = b.bill';
+
 const withRows = (view: SavedView, bills: string[]): string =>
-  `kdflow_saved_bill b LEFT JOIN kdflow_saved_row r FORCE INDEX (PRIMARY) ON r.job = b.job AND r.saving = b.saving AND r.bill = b.bill
-  WHERE ${ofView(view)} AND b.bill IN ${tuple(bills)}`;
+  `kdflow_saved_bill b LEFT JOIN ${THEIR_ROWS} WHERE ${ofView(view)} AND b.bill IN ${tuple(bills)}`;
 
 /** Saves the suspects in a range that are not saved yet. `rows` gives each row's `bill`, and its `cells` as JSON. */
 export async function saveSuspects(tx: Session, view: SavedView, range: KeyRange, rows: string): Promise<void> {
@@ -54,9 +57,28 @@ export async function readSaved(db: Sql, view: SavedView, bills: string[]): Prom
     : undefined;
 }
 
-/** Before a job writes these bills, so that no other job of its strategy goes on to write an older state of them. */
-export async function outdateSaved(db: Sql, { job, strategy }: JobScope, bills: string[]): Promise<void> {
+async function savedByOthers(db: Sql, { job, strategy }: JobScope): Promise<SavedView[]> {
   const saved = await db.rows<SavedView>('SELECT DISTINCT job, strategy, round, query FROM kdflow_saved_bill');
-  for (const other of saved.filter((one) => one.strategy === strategy && one.job !== job))
+  return saved.filter((one) => one.strategy === strategy && one.job !== job);
+}
+
+/** Before a job writes these bills, so that no other job of its strategy goes on to write an older state of them. */
+export async function outdateSaved(db: Sql, scope: JobScope, bills: string[]): Promise<void> {
+  for (const other of await savedByOthers(db, scope))
     await db.run(`DELETE b FROM kdflow_saved_bill b WHERE ${ofView(other)} AND b.bill IN ${tuple(bills)}`);
+}
+
+/**
+ * The same for a sync that passes over each bill which is as it was last copied. One that was saved otherwise has
+ * changed back since, or is about to be read. A row's last cell is its digest.
+ */
+export async function outdateSavedChanges(db: Sql, scope: JobScope): Promise<void> {
+  const digest = `CAST(SUBSTRING_INDEX(SUBSTRING_INDEX(r.cells, '"', -2), '"', 1) AS UNSIGNED)`;
+  for (const other of await savedByOthers(db, scope)) {
+    const rows = `SELECT b.bill, ${digest} AS digest FROM kdflow_saved_bill b JOIN ${THEIR_ROWS} WHERE ${ofView(other)}`;
+    await db.run(
+      `DELETE b FROM (${billsWithOtherDigests(scope.strategy, rows)}) changed
+      STRAIGHT_JOIN kdflow_saved_bill b ON ${ofView(other)} AND b.bill = changed.bill`,
+    );
+  }
 }

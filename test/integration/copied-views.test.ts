@@ -158,17 +158,21 @@ test("a large view of the user's own is worked out a few times for a job, and it
   await copy.goLive();
   const [one] = await kinds();
   expect(one).toMatchObject({ qty: '3', note: FNOTE, rows: '1000', docs: '10' });
-  create(41);
+  const [second] = create(41);
   expect(await readings(() => copy.syncMirror())).toBeLessThanOrEqual(3);
   expect(await kinds()).toMatchObject([{ ...one, rows: '42000', parts: expect.any(String) }]);
   const prove = () => world.ok('prove', OUT, '--month', '2026-03', '--no-sync', '--out', 'proof.xlsx');
   expect(await readings(prove)).toBeLessThanOrEqual(2);
 
-  // A sync comes between two slices of a reconcile, which had saved the older rows.
+  // A sync comes between two slices of a reconcile, which had saved the older rows. One bill has changed since, and
+  // another has changed back to what the copy holds, so the sync has no need to read it.
+  const setSecond = (quantity) => world.sql('UPDATE transfer_out SET FQty = ? WHERE FID = ?', [quantity, second.id]);
+  await setSecond(5);
   world.hooks.shouldStop = afterFetches(2);
   const { job, outcome } = await copy.attempt('reconcile');
   expect(outcome).toBe('cancelled');
   world.hooks.shouldStop = undefined;
+  await setSecond(3);
   world.out.editLine(first.id, first.lineIds[0], { FQty: '4' });
   await copy.syncMirror();
   expect(await copy.job('reconcile')).toMatchObject({ job, verdict: { outcome: 'equal' } });

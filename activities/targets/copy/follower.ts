@@ -9,6 +9,7 @@ import { billsWithOtherDigests } from '../../hub/copied.js';
 import { billsWithLetters } from '../../hub/dead-letters.js';
 import { raiseNotice } from '../../hub/notices.js';
 import { billsPushed } from '../../hub/pushed.js';
+import { outdateSavedChanges } from '../../hub/saved-rows.js';
 import { changeTargetState } from '../../hub/target-state.js';
 import { billsLeftOver } from '../../hub/unsettled.js';
 import { billsInDoubt } from '../../hub/waiting-letters.js';
@@ -22,7 +23,7 @@ import type { CopyDatabase, CopySession, Summary } from './database.js';
 import { billsInWindow, copiedAs, datesOf, readOriginal } from './original.js';
 import { spelled } from '../mysql/values.js';
 import type { CopyLayout } from './rows.js';
-import { digestOfRow } from './source.js';
+import { digestOfRow, isOfOwnView } from './source.js';
 import { planTable } from './table-plan.js';
 import type { CopyTarget } from './target.js';
 
@@ -99,6 +100,7 @@ export async function surveyCopy(copy: Copy, following: Following): Promise<Surv
     if (goesByJournal(copy)) return Object.keys(gaps).length > 0 ? undefined : [bills, ...retried];
     const rewritten = view?.billsSince(copied.followed);
     if (rewritten) return fenced((tx) => addSuspects(tx, scope, rewritten)).then(() => retried);
+    if (isOfOwnView(systems.config, copy)) await fenced((tx) => outdateSavedChanges(tx, scope));
     const rows = `SELECT ${original.bill.sql} AS bill, ${digestOfRow(original)} AS digest
       FROM ${original.table} WHERE ${original.where} AND ${original.bill.sql} IS NOT NULL`;
     return [billsWithOtherDigests(applied.id, rows), ...retried];
