@@ -49,7 +49,7 @@ module.exports = {
     ),
     rule(
       'only-practice-simulates',
-      { pathNot: '^(sandbox/|client/commands/(demo|simulate|start))' },
+      { pathNot: '^(sandbox/|client/flags/practice|client/commands/(demo|simulate|start))' },
       { path: '^sandbox/' },
     ),
     rule(

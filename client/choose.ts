@@ -1,5 +1,4 @@
 // Which strategies a command is for: some names, a group's name for all its data centres, or --all.
-import type { Command } from 'commander';
 import { findStrategy } from '../activities/owner/find-strategy.js';
 import { Fault } from '../activities/runtime/fault.js';
 import type { Config, Strategy } from '../strategies/model.js';
@@ -13,10 +12,6 @@ export interface Choice {
   /** Set when one strategy was named. It decides the output's form, which must not depend on the config's size. */
   only?: Strategy;
 }
-
-/** Its action gets the names as a list. */
-export const takingStrategies = (command: Command, all = 'every strategy'): Command =>
-  command.argument('[strategies...]').option('--all', all);
 
 /** For a command that only looks, pass `all: typed.length === 0`. */
 export function chooseStrategies(config: Config, typed: string[], { all = false }: { all?: boolean } = {}): Choice {

@@ -1,5 +1,4 @@
 // The flags and the variable that go over the config's `console`.
-import { InvalidArgumentError, type Command } from 'commander';
 import { Fault } from '../activities/runtime/fault.js';
 import type { Config } from '../strategies/model.js';
 import { readHostAndPort } from '../strategies/schema/addresses.js';
@@ -15,32 +14,22 @@ export type ConsoleFlags = Partial<Pick<ConsoleSettings, 'listen' | 'allowCleart
 
 const PASSWORD_VARIABLE = 'KDFLOW_CONSOLE_PASSWORD';
 
-const argument = (read: (typed: string) => string) => (typed: string) => {
+function readFlag(flag: string, typed: string | undefined, read: (typed: string) => string): string | undefined {
   try {
-    return read(typed);
+    return typed === undefined ? undefined : read(typed);
   } catch (error) {
-    throw new InvalidArgumentError((error as Error).message);
+    throw new Fault('BadRequest', `${flag}: ${(error as Error).message}`);
   }
-};
-
-export const consoleOptions = (command: Command): Command =>
-  command
-    .option(
-      '--listen <host:port>',
-      `in place of console.listen. Any other than loopback needs logins and TLS`,
-      argument((typed) => readHostAndPort(typed, CONSOLE_ADDRESS)),
-    )
-    .option('--allow-cleartext', 'take logins without TLS, as in a container whose port only its host can reach')
-    .option('--temporal-ui <url>', 'in place of console.temporalUi', argument(readSiteUrl));
+}
 
 /** `ownUi` is that of a Temporal which this process runs. */
 export function withConsoleOptions(config: Config, flags: ConsoleFlags, ownUi = TEMPORAL_UI): Config {
   const given = config.console;
-  const {
-    listen = given.listen,
-    allowCleartext = given.allowCleartext,
-    temporalUi = given.temporalUi === TEMPORAL_UI ? ownUi : given.temporalUi,
-  } = flags;
+  const { allowCleartext = given.allowCleartext } = flags;
+  const listen = readFlag('--listen', flags.listen, (typed) => readHostAndPort(typed, CONSOLE_ADDRESS)) ?? given.listen;
+  const temporalUi =
+    readFlag('--temporal-ui', flags.temporalUi, readSiteUrl) ??
+    (given.temporalUi === TEMPORAL_UI ? ownUi : given.temporalUi);
   const console = { ...given, listen, allowCleartext, temporalUi };
   return withAdmin({ ...config, console }, process.env[PASSWORD_VARIABLE]);
 }

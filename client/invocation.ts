@@ -2,7 +2,6 @@
 import { userInfo } from 'node:os';
 import { resolve } from 'node:path';
 import type { Client } from '@temporalio/client';
-import { InvalidArgumentError, type Command } from 'commander';
 import type { FaultReport } from '../activities/contract/faults.js';
 import type { Database } from '../activities/databases/mysql/database.js';
 import { Fault } from '../activities/runtime/fault.js';
@@ -19,7 +18,7 @@ export interface Environment extends Streams {
   cwd: string;
 }
 
-export { examples, EXIT } from './usage.js';
+export { EXIT } from './usage.js';
 
 /** Undefined for an error that kdflow does not expect. */
 export function asFault(error: unknown): Fault | undefined {
@@ -48,9 +47,6 @@ export interface Invocation {
 
 /** The part that a long-lived server also has. */
 export type Connections = Pick<Invocation, 'config' | 'hub' | 'temporal'>;
-
-/** Gives a command its arguments, options and action. Its name and summary are in `command-list.ts`. */
-export type DefineCommand = (command: Command, invocation: Invocation) => void;
 
 export function beginInvocation({ env, cwd, ...streams }: Environment): Invocation {
   let config: Config | undefined;
@@ -104,9 +100,4 @@ export function userName(): string | undefined {
   } catch {
     return undefined;
   }
-}
-
-export function positiveInteger(text: string): number {
-  if (!/^[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError('It must be a whole number above 0.');
-  return Number(text);
 }

@@ -1,12 +1,19 @@
-// The `kdflow` command. Until a command is chosen, it imports nothing that takes time.
+// The `kdflow` command. Until a command's arguments have been read, it imports nothing that takes time.
 import { createRequire } from 'node:module';
 import { resolve } from 'node:path';
 import { Command, CommanderError } from 'commander';
-import { COMMANDS } from './command-list.js';
+import { DATA } from './flags/data.js';
+import { MONTHS } from './flags/months.js';
+import { OPERATING } from './flags/operating.js';
+import { PRACTICE } from './flags/practice.js';
+import { RUNNING } from './flags/running.js';
+import { SET_UP } from './flags/set-up.js';
 import type { Environment, Invocation } from './invocation.js';
 import { examples, EXIT, screenWidth } from './usage.js';
 
 const { version, description } = createRequire(import.meta.url)('kdflow/package.json') as Record<string, string>;
+
+const COMMANDS = { ...PRACTICE, ...SET_UP, ...RUNNING, ...MONTHS, ...OPERATING, ...DATA };
 
 /** Returns the exit status. */
 export async function runCommand(args: string[], environment: Environment, invocation?: Invocation): Promise<number> {
@@ -25,26 +32,16 @@ export async function runCommand(args: string[], environment: Environment, invoc
     .addHelpText('after', '\nExit status: 0 done, 1 failed or not proven equal, 2 bad usage or config.')
     .exitOverride();
 
-  async function define(command: Command): Promise<void> {
-    const listed = COMMANDS[command.name()];
-    if (!listed) return;
-    const [{ beginInvocation }, defineCommand] = await Promise.all([import('./invocation.js'), listed.load()]);
-    invocation ??= beginInvocation(environment);
-    invocation.configFile = configFile ?? invocation.configFile;
-    defineCommand(command, invocation);
-  }
-
-  for (const [name, { summary }] of Object.entries(COMMANDS)) program.command(name).description(summary);
-  program.hook('preSubcommand', (_, command) => define(command));
-  // Commander's own would show a command before it is defined.
-  program
-    .command('help [command]')
-    .description('display help for command')
-    .action(async (name?: string) => {
-      const command = program.commands.find((one) => one.name() === name);
-      if (command) await define(command);
-      (command ?? program).help({ error: name !== undefined && !command });
+  for (const [name, { summary, flags, load }] of Object.entries(COMMANDS)) {
+    const command = program.command(name).description(summary);
+    flags(command);
+    command.action(async (...given: unknown[]) => {
+      const [{ beginInvocation }, action] = await Promise.all([import('./invocation.js'), load()]);
+      invocation ??= beginInvocation(environment);
+      invocation.configFile = configFile ?? invocation.configFile;
+      await action(invocation, ...(given as never[]));
     });
+  }
 
   try {
     await program.parseAsync(args, { from: 'user' });

@@ -1,5 +1,4 @@
 // What the commands that run until they are stopped have in common.
-import { Option } from 'commander';
 import type { Level } from 'pino';
 import { loadConfig } from '../strategies/load/index.js';
 import type { Config } from '../strategies/model.js';
@@ -9,9 +8,6 @@ import type { Invocation } from './invocation.js';
 export interface LogFlags {
   logLevel: Level;
 }
-
-export const logLevelOption = (): Option =>
-  new Option('--log-level <level>').choices(['debug', 'info', 'warn', 'error']).default('info');
 
 /** `adjust` puts the command's options over the config, each time that it is read. */
 export async function servingOf(

@@ -2,6 +2,9 @@
 
 export const EXIT = { done: 0, failed: 1, usage: 2 } as const;
 
+/** Past this many strategies, all that is in order would fill pages, and hide what is not. */
+export const MOST_IN_FULL = 6;
+
 const NARROWEST_SCREEN = 80;
 
 /** COLUMNS also widens what goes to a pipe. */

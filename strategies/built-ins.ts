@@ -6,6 +6,7 @@ import { Document, isMap, parse, visit } from 'yaml';
 import { inFull } from './built-in-fields.js';
 import { readYaml } from './load/document.js';
 import type { Totals } from './model.js';
+import { AREAS } from './areas.js';
 import { isMapping, sameName, suggest, under, type Report } from './problems.js';
 import { codeFieldOf } from './queries.js';
 import { wordsOf } from './schema/conditions.js';
@@ -31,16 +32,6 @@ export function builtInNames(): string[] {
     .map((file) => basename(file, '.yaml'))
     .sort();
 }
-
-/** The parts of the ERP, with their Chinese names. A built-in that needs more than a Galaxy connection is in none. */
-export const AREAS: Record<string, string> = {
-  sales: '销售',
-  purchasing: '采购',
-  stock: '库存',
-  finance: '财务',
-  production: '生产',
-  organisation: '组织',
-};
 
 export interface BuiltIn {
   name: string;

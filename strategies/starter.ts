@@ -1,4 +1,5 @@
-import { AREAS, builtIns, type BuiltIn } from './built-ins.js';
+import { AREAS } from './areas.js';
+import { builtIns, type BuiltIn } from './built-ins.js';
 import { builtInsOfViews } from './view-files.js';
 
 export const SCHEMA_FILE = 'kdflow.schema.json';

@@ -4,6 +4,7 @@ import { parseWhen } from '../../strategies/dates.js';
 import type { Config, Strategy } from '../../strategies/model.js';
 import { isMapping } from '../../strategies/problems.js';
 import { ofRequests } from '../contract/catalogue/refusals.js';
+import { JOB_OPTIONS } from '../contract/job-options.js';
 import type { JobKind, JobRequest } from '../contract/jobs.js';
 import type { Window } from '../contract/ranges.js';
 import type { Acceptance } from '../hub/dead-letters.js';
@@ -45,28 +46,22 @@ const columns = z.union([z.string(), z.array(z.string()).max(100)], 'must be col
 
 const JOB_ID = "must be a job's id of 12 hex digits, as kdflow runs shows it";
 
-const allowances = { allowDeletes: flag, allowEmpty: flag };
-
 const OPTIONS = {
-  backfill: { restart: flag, now: flag, ...allowances },
-  sync: { now: flag, ...allowances },
-  verify: { ...window, ...dated, bills, bill: bills, restart: flag, now: flag },
-  reconcile: { ...window, ...dated, restart: flag, now: flag, ...allowances, dryRun: flag },
-  replay: { ...window, bills, bill: bills, deadLetters: flag, allowDeletes: flag },
-  prove: { month, by: columns, restart: flag, allowEmpty: flag, sync: flag, repair: flag },
-  undo: {
-    job: z
-      .string(JOB_ID)
-      .trim()
-      .toLowerCase()
-      .regex(/^[\da-f]{12}$/, JOB_ID),
-    yes: z.literal(true, 'must be true, which pauses the strategy and makes the changes. kdflow undo shows them first'),
-  },
-} satisfies Record<JobKind, z.ZodRawShape>;
+  ...{ ...window, ...dated, bills, bill: bills, by: columns },
+  ...{ restart: flag, now: flag, allowDeletes: flag, allowEmpty: flag },
+  ...{ dryRun: flag, deadLetters: flag, sync: flag, repair: flag },
+  job: z
+    .string(JOB_ID)
+    .trim()
+    .toLowerCase()
+    .regex(/^[\da-f]{12}$/, JOB_ID),
+  yes: z.literal(true, 'must be true, which pauses the strategy and makes the changes. kdflow undo shows them first'),
+};
 
-export const optionsOfJob = (kind: JobKind): string[] => Object.keys(OPTIONS[kind]);
+const schemaOf = (kind: JobKind): z.ZodObject =>
+  z.strictObject(Object.fromEntries(JOB_OPTIONS[kind].map((name) => [name, OPTIONS[name]])));
 
-type Options = Partial<z.infer<z.ZodObject<typeof OPTIONS.replay & typeof OPTIONS.reconcile & typeof OPTIONS.prove>>>;
+type Options = Partial<z.infer<z.ZodObject<Omit<typeof OPTIONS, 'job' | 'yes'>>>>;
 
 type Dates = Pick<Options, 'from' | 'to' | 'month' | 'datedFrom' | 'datedTo'>;
 
@@ -116,11 +111,11 @@ export function readAcceptance(name: string, input: unknown): Acceptance {
 }
 
 function readOptions(config: Config, strategy: Strategy, kind: JobKind, input: object): TypedRequest {
-  const parsed = z.strictObject(OPTIONS[kind]).safeParse(input);
+  const parsed = schemaOf(kind).safeParse(input);
   if (!parsed.success) {
     const issue = parsed.error.issues[0]!;
     throw issue.code === 'unrecognized_keys'
-      ? refusal(ofRequests.noOption(kind, issue.keys[0]!), `Its options are: ${optionsOfJob(kind).join(', ')}.`)
+      ? refusal(ofRequests.noOption(kind, issue.keys[0]!), `Its options are: ${JOB_OPTIONS[kind].join(', ')}.`)
       : refusal(ofRequests.badOption(String(issue.path[0]), issue.message));
   }
   if (strategy.kind === 'keep-alive' && kind !== 'sync') {

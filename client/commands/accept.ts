@@ -1,7 +1,7 @@
 import { plural } from '../../activities/contract/words.js';
 import { accept } from '../../activities/owner/chores.js';
 import { appliedStrategy, systemsOf } from '../hub-lookups.js';
-import { examples, type DefineCommand } from '../invocation.js';
+import type { Invocation } from '../invocation.js';
 
 interface Options {
   all?: boolean;
@@ -11,23 +11,12 @@ interface Options {
   undo?: boolean;
 }
 
-export const acceptCommand: DefineCommand = (command, invocation) => {
-  command
-    .argument('<strategy>')
-    .option('--bill <numbers...>', 'those of these bills')
-    .option('--column <name>', 'those of this column')
-    .option('--all', 'every open one')
-    .option('--note <text>', 'why, kept with each')
-    .option('--undo', 'take the acceptance back')
-    .addHelpText(
-      'after',
-      examples('kdflow accept transfer-out --bill FBDC000123 --note "test bill"', 'kdflow accept transfer-out --all'),
-    )
-    .action(async (typed: string, { bill: bills, ...options }: Options) => {
-      const { name } = await appliedStrategy(invocation, typed);
-      const count = await accept(systemsOf(invocation), name, { ...options, bills });
-      invocation.terminal.print(
-        `${name}: ${plural(count, 'dead letter')} ${options.undo ? 'no longer ' : ''}accepted.`,
-      );
-    });
-};
+export async function acceptCommand(
+  invocation: Invocation,
+  typed: string,
+  { bill: bills, ...options }: Options,
+): Promise<void> {
+  const { name } = await appliedStrategy(invocation, typed);
+  const count = await accept(systemsOf(invocation), name, { ...options, bills });
+  invocation.terminal.print(`${name}: ${plural(count, 'dead letter')} ${options.undo ? 'no longer ' : ''}accepted.`);
+}

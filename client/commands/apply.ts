@@ -5,25 +5,17 @@ import { withLocalSystems } from '../../activities/admin/local-systems.js';
 import { applyLock } from '../../activities/hub/applying.js';
 import { withLock } from '../../activities/databases/mysql/locks.js';
 import type { Systems } from '../../activities/systems.js';
-import { examples, type DefineCommand, type Invocation } from '../invocation.js';
+import type { Invocation } from '../invocation.js';
 import { paragraph } from '../table.js';
 import type { Terminal } from '../terminal.js';
 
 type Options = ApplyOptions & { json?: boolean };
 
-export const applyCommand: DefineCommand = (command, invocation) => {
-  command
-    .option('--dry-run', 'print the DDL, the schedule changes and the rows that would go, and change nothing')
-    .option('--allow-deletes', 'let the reload remove the rows that a changed filter leaves out')
-    .option('--take-over', 'pair this hub with this Temporal and task queue, though one of them belongs to another')
-    .option('--json', 'print the changes as JSON')
-    .addHelpText('after', examples('kdflow apply --dry-run', 'kdflow apply'))
-    .action((options: Options) =>
-      withLocalSystems(invocation.config(), (systems) =>
-        withLock(systems.hub, applyLock(systems.hub), () => apply(invocation, systems, options)),
-      ),
-    );
-};
+export function applyCommand(invocation: Invocation, options: Options): Promise<void> {
+  return withLocalSystems(invocation.config(), (systems) =>
+    withLock(systems.hub, applyLock(systems.hub), () => apply(invocation, systems, options)),
+  );
+}
 
 /** The caller holds the hub's lock for it. */
 export async function apply(invocation: Invocation, systems: Systems, options: Options): Promise<void> {

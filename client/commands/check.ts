@@ -1,14 +1,14 @@
-import { Option } from 'commander';
 import type { Section as ConfigSection } from '../../activities/admin/check/index.js';
 import { checkOffline } from '../../activities/admin/check/offline.js';
 import { checkWebhook } from '../../activities/admin/notices/webhook.js';
 import { plural } from '../../activities/contract/words.js';
 import { groupBy } from '../../activities/runtime/collections.js';
 import { ok, type Finding } from '../../activities/runtime/findings.js';
-import { chooseStrategies, takingStrategies } from '../choose.js';
+import { chooseStrategies } from '../choose.js';
 import { describeFindings } from '../findings.js';
-import { examples, EXIT, type DefineCommand, type Invocation } from '../invocation.js';
+import { EXIT, type Invocation } from '../invocation.js';
 import { progressDisplay } from '../progress.js';
+import { MOST_IN_FULL } from '../usage.js';
 
 type Section = Omit<ConfigSection, 'kind'> & { kind: ConfigSection['kind'] | 'webhook' };
 
@@ -21,9 +21,6 @@ const HEADINGS: Record<Section['kind'], string> = {
   webhook: 'Notices to',
 };
 
-/** Past this many strategies, all that is in order would fill pages, and hide what is not. */
-const MOST_IN_FULL = 6;
-
 interface Options {
   all?: boolean;
   verbose?: boolean;
@@ -31,16 +28,6 @@ interface Options {
   offline?: boolean;
   json?: boolean;
 }
-
-export const checkCommand: DefineCommand = (command, invocation) => {
-  takingStrategies(command, 'every strategy, as when none is named')
-    .option('--verbose', `show every finding, also for more than ${MOST_IN_FULL} strategies`)
-    .option('--send-test', 'send a test notice to the webhook')
-    .addOption(new Option('--offline', 'check only the file, with no server and no secret').conflicts('sendTest'))
-    .option('--json', 'print the findings as JSON')
-    .addHelpText('after', examples('kdflow check', 'kdflow check materials', 'kdflow check --offline'))
-    .action((typed: string[], options: Options) => check(invocation, typed, options));
-};
 
 /** What is not in order, said once for the strategies that share it. */
 function sumUp(sections: Section[], offline?: boolean): string[] {
@@ -55,7 +42,7 @@ function sumUp(sections: Section[], offline?: boolean): string[] {
   });
 }
 
-async function check(invocation: Invocation, typed: string[], options: Options): Promise<void> {
+export async function checkCommand(invocation: Invocation, typed: string[], options: Options): Promise<void> {
   const { all, verbose, json, offline, sendTest = false } = options;
   const { terminal } = invocation;
   const config = invocation.config(offline ? 'nothing' : 'all');

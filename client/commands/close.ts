@@ -1,5 +1,4 @@
 // close, acknowledge and reopen: each is signed.
-import type { Command } from 'commander';
 import {
   acknowledgeChanges,
   closeMonth,
@@ -14,54 +13,44 @@ import { showZonedTime, zoneOf } from '../../activities/contract/times.js';
 import { oneLine, plural } from '../../activities/contract/words.js';
 import { hasMonths, isOver, isProvable, readMonth, requireProvable } from '../../activities/months/jobs/input.js';
 import { Fault } from '../../activities/runtime/fault.js';
-import { chooseStrategies, takingStrategies } from '../choose.js';
+import { chooseStrategies } from '../choose.js';
 import { systemsOf } from '../hub-lookups.js';
-import { examples, exitCodeOf, positiveInteger, userName, type DefineCommand, type Invocation } from '../invocation.js';
+import { exitCodeOf, userName, type Invocation } from '../invocation.js';
 
-export const closeCommand: DefineCommand = (command, invocation) => {
-  signed(command)
-    .addHelpText('after', examples('kdflow close --all --month 2026-03', 'kdflow close transfer-out --month 2026-03'))
-    .action((typed: string[], options: Signing) =>
-      forEach(
-        invocation,
-        typed,
-        options,
-        async (request) => {
-          const systems = systemsOf(invocation);
-          const { already, closed, month, proof } = await closeMonth(systems, request);
-          const zone = zoneOf(systems.config, [systems.config.strategies[request.strategy]!]);
-          if (!already && !isOver(month, zone)) invocation.terminal.say(closing.notOver(month).en);
-          const before = `was closed already, by ${oneLine(closed.by)} at ${showZonedTime(closed.at, zone)}`;
-          return `${month} ${already ? before : 'is closed'}, on the proof ${proof}.`;
-        },
-        'open',
-      ),
-    );
-};
+export function closeCommand(invocation: Invocation, typed: string[], options: Signing): Promise<void> {
+  return forEach(
+    invocation,
+    typed,
+    options,
+    async (request) => {
+      const systems = systemsOf(invocation);
+      const { already, closed, month, proof } = await closeMonth(systems, request);
+      const zone = zoneOf(systems.config, [systems.config.strategies[request.strategy]!]);
+      if (!already && !isOver(month, zone)) invocation.terminal.say(closing.notOver(month).en);
+      const before = `was closed already, by ${oneLine(closed.by)} at ${showZonedTime(closed.at, zone)}`;
+      return `${month} ${already ? before : 'is closed'}, on the proof ${proof}.`;
+    },
+    'open',
+  );
+}
 
-export const acknowledgeCommand: DefineCommand = (command, invocation) => {
-  signed(command)
-    .option('--bill <numbers...>', 'only those of these bills')
-    .option('--up-to <change>', 'only those up to this number, which kdflow months shows', positiveInteger)
-    .addHelpText('after', examples('kdflow acknowledge transfer-out --month 2026-03 --bill FBDC000123'))
-    .action((typed: string[], { bill: bills, upTo, ...options }: Signing & { bill?: string[]; upTo?: number }) =>
-      forEach(invocation, typed, options, async (request) => {
-        const count = await acknowledgeChanges(systemsOf(invocation), { ...request, bills, upTo });
-        return `${plural(count, 'change')} to ${request.month} acknowledged.`;
-      }),
-    );
-};
+export function acknowledgeCommand(
+  invocation: Invocation,
+  typed: string[],
+  { bill: bills, upTo, ...options }: Signing & { bill?: string[]; upTo?: number },
+): Promise<void> {
+  return forEach(invocation, typed, options, async (request) => {
+    const count = await acknowledgeChanges(systemsOf(invocation), { ...request, bills, upTo });
+    return `${plural(count, 'change')} to ${request.month} acknowledged.`;
+  });
+}
 
-export const reopenCommand: DefineCommand = (command, invocation) => {
-  signed(command)
-    .addHelpText('after', examples('kdflow reopen transfer-out --month 2026-03 --note "late receipts"'))
-    .action((typed: string[], options: Signing) =>
-      forEach(invocation, typed, options, async (request) => {
-        await reopenMonth(systemsOf(invocation), request);
-        return `${request.month} is open again.`;
-      }),
-    );
-};
+export function reopenCommand(invocation: Invocation, typed: string[], options: Signing): Promise<void> {
+  return forEach(invocation, typed, options, async (request) => {
+    await reopenMonth(systemsOf(invocation), request);
+    return `${request.month} is open again.`;
+  });
+}
 
 interface Signing {
   all?: boolean;
@@ -69,15 +58,6 @@ interface Signing {
   by?: string;
   note?: string;
 }
-
-const signed = (command: Command): Command =>
-  takingStrategies(
-    command,
-    command.name() === 'close' ? 'every strategy that has months' : 'every strategy that has closed the month',
-  )
-    .requiredOption('--month <month>', 'such as 2026-03')
-    .option('--by <name>', 'who does it, for the record; by default, your user name')
-    .option('--note <text>', 'why, for the record');
 
 /** A strategy that refuses does not hold up the others. Unless the work is for `open` months, --all leaves those out. */
 async function forEach(

@@ -12,11 +12,10 @@ import type { Total } from '../../activities/months/store/model.js';
 import { showTotal, unitWords } from '../../activities/months/workbook/totals.js';
 import type { Language } from '../../strategies/model.js';
 import { chooseOne } from '../choose.js';
-import { examples, EXIT, type DefineCommand, type Invocation } from '../invocation.js';
+import { EXIT, type Invocation } from '../invocation.js';
 import { requireWritable, writeWhole } from '../out-file.js';
 import { progressDisplay } from '../progress.js';
 import { table } from '../table.js';
-import { languageOption } from './prove.js';
 
 interface Options extends Omit<Request, 'strategy' | 'list' | 'progress'> {
   out?: string;
@@ -27,35 +26,11 @@ interface Options extends Omit<Request, 'strategy' | 'list' | 'progress'> {
 const TOTALS_LISTED = 40;
 const ROWS_WORTH_TELLING = 20_000;
 
-const addToList = (typed: string, earlier: string[] = []): string[] => [
-  ...earlier,
-  ...typed.split(/[,，]/).filter((item) => item.trim() !== ''),
-];
-
-export const compareCommand: DefineCommand = (command, invocation) => {
-  command
-    .argument('<strategy>')
-    .requiredOption('--table <table>', 'the old table, as TABLE or DATABASE.TABLE')
-    .option('--in <connection>', 'the MySQL connection that has it; the hub by default')
-    .option('--filter <filter>', "the old tool's Kingdee filter, or '' if it has none")
-    .option('--map <old=column>', 'match an old column to a column or a field', addToList)
-    .option('--ignore <columns>', 'old columns not to compare', addToList)
-    .option('--key <columns>', "the old columns that tell its rows apart, if it lacks Kingdee's id", addToList)
-    .option('--out <file>', 'write a workbook with every difference')
-    .addOption(languageOption())
-    .option('--json', 'print the result as JSON')
-    .addHelpText(
-      'after',
-      examples(
-        'kdflow compare deliveries --table old_deliveries --out old.xlsx',
-        'kdflow compare deliveries --table bi.sales --map qty=FRealQty,no=FBillNo',
-        `kdflow compare deliveries --table sales --filter "FDocumentStatus = 'C'"`,
-      ),
-    )
-    .action((typed: string, options: Options) => compare(invocation, typed, options));
-};
-
-async function compare(invocation: Invocation, typed: string, { out, language, json, ...asked }: Options) {
+export async function compareCommand(
+  invocation: Invocation,
+  typed: string,
+  { out, language, json, ...asked }: Options,
+): Promise<void> {
   const { terminal } = invocation;
   const config = invocation.config();
   const { name: strategy } = chooseOne(config, typed);

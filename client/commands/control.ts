@@ -4,9 +4,9 @@ import { zoneOf } from '../../activities/contract/times.js';
 import { readPauseEnd } from '../../activities/owner/pause-end.js';
 import type { Fault } from '../../activities/runtime/fault.js';
 import type { SignalForPeople } from '../../workflows/messages.js';
-import { chooseStrategies, takingStrategies } from '../choose.js';
+import { chooseStrategies } from '../choose.js';
 import { appliedStrategy } from '../hub-lookups.js';
-import { examples, EXIT, userName, type DefineCommand, type Invocation } from '../invocation.js';
+import { EXIT, userName, type Invocation } from '../invocation.js';
 import { signalOwners } from '../signal-owners.js';
 import { hanging } from '../table.js';
 
@@ -18,34 +18,17 @@ interface Options {
   force?: boolean;
 }
 
-export const pauseCommand: DefineCommand = (command, invocation) => {
-  takingStrategies(command)
-    .option('--reason <text>', 'shown in the status. Pauses with different reasons nest')
-    .option(
-      '--until <time>',
-      "resume by itself then: 18:00 or 2026-03-01 08:00 in Kingdee's zone, or a length such as 2h",
-    )
-    .option('--by <name>', 'who asks, for the status; by default, your user name')
-    .addHelpText(
-      'after',
-      examples('kdflow pause transfer-out --reason "month-end close"', 'kdflow pause --all --until 18:00'),
-    )
-    .action((typed: string[], options: Options) => send(invocation, 'pause', typed, { by: userName(), ...options }));
-};
+export function pauseCommand(invocation: Invocation, typed: string[], options: Options): Promise<void> {
+  return send(invocation, 'pause', typed, { by: userName(), ...options });
+}
 
-export const resumeCommand: DefineCommand = (command, invocation) => {
-  takingStrategies(command, 'lift the latest pause --all from every strategy, and leave their own pauses')
-    .option('--reason <text>', 'lift the pause that has this reason')
-    .option('--force', 'lift every pause')
-    .addHelpText('after', examples('kdflow resume transfer-out', 'kdflow resume --all', 'kdflow resume --all --force'))
-    .action((typed: string[], options: Options) => send(invocation, 'resume', typed, options));
-};
+export function resumeCommand(invocation: Invocation, typed: string[], options: Options): Promise<void> {
+  return send(invocation, 'resume', typed, options);
+}
 
-export const cancelCommand: DefineCommand = (command, invocation) => {
-  takingStrategies(command)
-    .addHelpText('after', examples('kdflow cancel transfer-out', 'kdflow cancel transfer-out transfer-in'))
-    .action((typed: string[], options: Options) => send(invocation, 'cancel', typed, options));
-};
+export function cancelCommand(invocation: Invocation, typed: string[], options: Options): Promise<void> {
+  return send(invocation, 'cancel', typed, options);
+}
 
 async function send(invocation: Invocation, signal: SignalForPeople, typed: string[], options: Options) {
   const config = invocation.config();

@@ -1,11 +1,10 @@
-import { Option } from 'commander';
 import { draftStrategy } from '../../activities/admin/check/draft.js';
 import { describeForm } from '../../activities/admin/check/find-form.js';
 import { withLocalSystems } from '../../activities/admin/local-systems.js';
 import { oneLine } from '../../activities/contract/words.js';
 import type { FormMetadata } from '../../activities/sources/galaxy/metadata.js';
 import { builtInOf } from '../../strategies/built-ins.js';
-import { examples, type DefineCommand } from '../invocation.js';
+import type { Invocation } from '../invocation.js';
 import { table } from '../table.js';
 import { chooseConnection } from './forms.js';
 
@@ -16,38 +15,21 @@ interface Options {
   json?: boolean;
 }
 
-export const fieldsCommand: DefineCommand = (command, invocation) => {
-  command
-    .argument('<form>', "the form's id or name, such as SAL_SaleOrder or 销售订单")
-    .option('--from <connection>', 'the Galaxy connection, if there are several')
-    .option('--strategy', 'print a strategy to paste into the config')
-    .addOption(
-      new Option('--entry <key>', "the strategy's entry, sub-entry or link, or the header for one row a bill").implies({
-        strategy: true,
-      }),
-    )
-    .addOption(new Option('--json', 'print the fields as JSON').conflicts(['strategy', 'entry']))
-    .addHelpText(
-      'after',
-      examples(
-        'kdflow fields 销售订单',
-        'kdflow fields BD_Customer --strategy',
-        'kdflow fields SAL_SaleOrder --strategy --entry FSaleOrderEntry',
-        'kdflow fields SAL_OUTSTOCK --entry FSerialSubEntity',
-      ),
-    )
-    .action((form: string, { from, strategy, entry, json }: Options) => {
-      const { terminal } = invocation;
-      const config = invocation.config();
-      const connection = chooseConnection(config, from);
-      return withLocalSystems(config, async (systems) => {
-        const client = systems.galaxy(connection);
-        const metadata = await describeForm(client, form);
-        if (json) terminal.json(metadata);
-        else terminal.print(strategy ? await draftStrategy(client, metadata, entry) : describe(metadata));
-      });
-    });
-};
+export function fieldsCommand(
+  invocation: Invocation,
+  form: string,
+  { from, strategy, entry, json }: Options,
+): Promise<void> {
+  const { terminal } = invocation;
+  const config = invocation.config();
+  const connection = chooseConnection(config, from);
+  return withLocalSystems(config, async (systems) => {
+    const client = systems.galaxy(connection);
+    const metadata = await describeForm(client, form);
+    if (json) terminal.json(metadata);
+    else terminal.print(strategy ? await draftStrategy(client, metadata, entry) : describe(metadata));
+  });
+}
 
 function describe({ form, label, entities, fields }: FormMetadata): string {
   if (fields.length === 0) {

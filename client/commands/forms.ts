@@ -5,7 +5,7 @@ import { withLocalSystems } from '../../activities/admin/local-systems.js';
 import { Fault } from '../../activities/runtime/fault.js';
 import { builtIns, builtInText, readBuiltInName } from '../../strategies/built-ins.js';
 import { valueAt } from '../../strategies/problems.js';
-import { examples, EXIT, type DefineCommand } from '../invocation.js';
+import { EXIT, type Invocation } from '../invocation.js';
 import { table } from '../table.js';
 
 interface Options {
@@ -14,56 +14,43 @@ interface Options {
   json?: boolean;
 }
 
-export const formsCommand: DefineCommand = (command, invocation) => {
-  command
-    .argument('[words...]', "words that must all be in the form's name or id")
-    .option('--from <connection>', 'the Galaxy connection, if there are several')
-    .option('--all', 'also list dialogs, lists and extensions, which hold no rows of their own')
-    .option('--json', 'print the forms as JSON')
-    .addHelpText('after', examples('kdflow forms 销售', 'kdflow forms 其他 应付', 'kdflow forms STK_ --json'))
-    .action((words: string[], { from, all, json }: Options) => {
-      const { terminal } = invocation;
-      const config = invocation.config();
-      const connection = chooseConnection(config, from);
-      return withLocalSystems(config, async (systems) => {
-        const { forms, unlisted } = await findForms(systems.galaxy(connection), words.join(' '));
-        const shown = forms.filter(({ kind, builtIn }) => all || builtIn || kind !== 'other');
-        if (unlisted) terminal.say(unlisted);
-        if (shown.length === 0) invocation.exitCode = EXIT.failed;
-        if (json) return terminal.json(shown);
+export function formsCommand(invocation: Invocation, words: string[], { from, all, json }: Options): Promise<void> {
+  const { terminal } = invocation;
+  const config = invocation.config();
+  const connection = chooseConnection(config, from);
+  return withLocalSystems(config, async (systems) => {
+    const { forms, unlisted } = await findForms(systems.galaxy(connection), words.join(' '));
+    const shown = forms.filter(({ kind, builtIn }) => all || builtIn || kind !== 'other');
+    if (unlisted) terminal.say(unlisted);
+    if (shown.length === 0) invocation.exitCode = EXIT.failed;
+    if (json) return terminal.json(shown);
 
-        const rows = shown.map(({ form, name, kind, module, builtIn = '' }) => {
-          return [form, name, builtIn, kind === 'unknown' ? '' : kind, module];
-        });
-        const hidden = forms.length - shown.length;
-        const lines = [
-          rows.length > 0 ? `${table(['Form', 'Name', 'Built-in', 'Kind', 'Module'], rows)}\n` : 'No form matches.',
-          hidden > 0 && `--all shows ${hidden} more: dialogs, lists and extensions.`,
-          shown.some(({ builtIn }) => builtIn) &&
-            'For a built-in, add under strategies: NAME: { use: NAME, from: CONNECTION }',
-          rows.length > 0 && 'For the fields of any form: kdflow fields FORM',
-        ];
-        terminal.print(lines.filter(Boolean).join('\n'));
-      });
+    const rows = shown.map(({ form, name, kind, module, builtIn = '' }) => {
+      return [form, name, builtIn, kind === 'unknown' ? '' : kind, module];
     });
-};
+    const hidden = forms.length - shown.length;
+    const lines = [
+      rows.length > 0 ? `${table(['Form', 'Name', 'Built-in', 'Kind', 'Module'], rows)}\n` : 'No form matches.',
+      hidden > 0 && `--all shows ${hidden} more: dialogs, lists and extensions.`,
+      shown.some(({ builtIn }) => builtIn) &&
+        'For a built-in, add under strategies: NAME: { use: NAME, from: CONNECTION }',
+      rows.length > 0 && 'For the fields of any form: kdflow fields FORM',
+    ];
+    terminal.print(lines.filter(Boolean).join('\n'));
+  });
+}
 
-export const builtInsCommand: DefineCommand = (command, invocation) => {
-  command
-    .argument('[name]', 'a built-in, such as sales-orders')
-    .addHelpText('after', examples('kdflow built-ins', 'kdflow built-ins sales-orders'))
-    .action((typed?: string) => {
-      const { terminal } = invocation;
-      if (typed !== undefined) return terminal.print(builtInText(builtInNamed(typed)).trimEnd());
-      const rows = builtIns().map(({ area, name, title, form = '' }) => [area, name, title, form]);
-      const root = dirname(createRequire(import.meta.url).resolve('kdflow/package.json'));
-      terminal.print(`${table(['Area', 'Built-in', 'Title', 'Form'], rows)}
+export function builtInsCommand(invocation: Invocation, typed?: string): void {
+  const { terminal } = invocation;
+  if (typed !== undefined) return terminal.print(builtInText(builtInNamed(typed)).trimEnd());
+  const rows = builtIns().map(({ area, name, title, form = '' }) => [area, name, title, form]);
+  const root = dirname(createRequire(import.meta.url).resolve('kdflow/package.json'));
+  terminal.print(`${table(['Area', 'Built-in', 'Title', 'Form'], rows)}
 
 To see one: kdflow built-ins NAME
 The manual has every table and column:
 ${join(root, 'docs', 'reference', 'built-ins.md')}`);
-    });
-};
+}
 
 function builtInNamed(typed: string): string {
   try {

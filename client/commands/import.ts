@@ -14,7 +14,7 @@ import type { Config } from '../../strategies/model.js';
 import { sameName } from '../../strategies/problems.js';
 import { formId } from '../../strategies/schema/shared-keys.js';
 import { systemsOf } from '../hub-lookups.js';
-import { examples, EXIT, type DefineCommand, type Invocation } from '../invocation.js';
+import { EXIT, type Invocation } from '../invocation.js';
 import { chooseConnection } from './forms.js';
 
 interface Options {
@@ -26,27 +26,7 @@ interface Options {
   offline?: boolean;
 }
 
-export const importCommand: DefineCommand = (command, invocation) => {
-  command
-    .argument('[files...]', "JSON files, each with whole schemes or with one side's metadata")
-    .option('--table <table>', 'with no scheme: draft a strategy from the names of its columns')
-    .option('--in <connection>', 'the MySQL connection that has it; the hub by default')
-    .option('--form <form>', 'the Galaxy form, for a table or a scheme that names none')
-    .option('--from <connection>', 'the Galaxy connection, if there are several')
-    .option('--to <connection>', "a write-back's SQL Server connection, if there are several")
-    .option('--offline', 'read no config, and do not ask Kingdee')
-    .addHelpText(
-      'after',
-      examples(
-        'kdflow import schemes/*.json > imported.yaml',
-        'kdflow import source.json target.json --form SAL_OUTSTOCK',
-        'kdflow import --table old_deliveries --form SAL_OUTSTOCK',
-      ),
-    )
-    .action((files: string[], options: Options) => runImport(invocation, files, options));
-};
-
-async function runImport(invocation: Invocation, files: string[], options: Options): Promise<void> {
+export async function importCommand(invocation: Invocation, files: string[], options: Options): Promise<void> {
   const { terminal, cwd, configFile } = invocation;
   const { table, offline } = options;
   if (table === undefined ? files.length === 0 : files.length > 0 || options.form === undefined || offline) {

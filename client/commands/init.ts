@@ -1,47 +1,32 @@
 import { appendFileSync, readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { Fault } from '../../activities/runtime/fault.js';
-import { AREAS } from '../../strategies/built-ins.js';
+import { AREAS } from '../../strategies/areas.js';
 import { sameName, suggest } from '../../strategies/problems.js';
 import { configJsonSchema } from '../../strategies/schema/json-schema.js';
 import { SCHEMA_FILE, starterConfig, starterEnv, starterStrategies } from '../../strategies/starter.js';
-import { examples, type DefineCommand } from '../invocation.js';
+import type { Invocation } from '../invocation.js';
 import { writeNew } from '../write-new.js';
 
 const EVERY_AREA = Object.keys(AREAS);
 
-export const initCommand: DefineCommand = (command, invocation) => {
-  command
-    .option(
-      '--area <areas...>',
-      `start with the built-ins of these: ${EVERY_AREA.join(', ')}, or all. By default, those that the business views read`,
-    )
-    .addHelpText(
-      'after',
-      examples(
-        'kdflow init --area sales stock',
-        'kdflow init --area all',
-        'kdflow init --config /etc/kdflow/kdflow.yaml',
-      ),
-    )
-    .action(({ area }: { area?: string[] }) => {
-      const { terminal, configFile } = invocation;
-      const areas = area && readAreas(area);
-      const isNew = writeNew(configFile, starterConfig(areas));
-      terminal.print([describeWrite(configFile, isNew), ...writeBesideConfig(dirname(configFile))].join('\n'));
-      const name = basename(configFile);
-      if (areas && !isNew) {
-        return terminal.print(`\nAdd these under strategies in ${name}:\n\n${starterStrategies(areas).trimEnd()}`);
-      }
-      terminal.print(`
+export function initCommand(invocation: Invocation, { area }: { area?: string[] }): void {
+  const { terminal, configFile } = invocation;
+  const areas = area && readAreas(area);
+  const isNew = writeNew(configFile, starterConfig(areas));
+  terminal.print([describeWrite(configFile, isNew), ...writeBesideConfig(dirname(configFile))].join('\n'));
+  const name = basename(configFile);
+  if (areas && !isNew) {
+    return terminal.print(`\nAdd these under strategies in ${name}:\n\n${starterStrategies(areas).trimEnd()}`);
+  }
+  terminal.print(`
 Next:
   1. Copy .env.example to .env, and fill it in. To practise: kdflow simulate --write
   2. In ${name}, remove the strategies of forms that you do not use. To list all there are: kdflow built-ins
   3. Try it all, writing nothing: kdflow check
   4. Create the tables, and keep the worker and the console running: kdflow start
   5. Load them: kdflow backfill --all (with --allow-empty, if some forms truly have no bills)`);
-    });
-};
+}
 
 const describeWrite = (file: string, isNew: boolean): string =>
   isNew ? `Wrote ${file}` : `Kept ${file}, which was already there`;

@@ -12,7 +12,7 @@ import { grouped, listed, nameBill, oneLine, showValue } from '../../activities/
 import { isProvable, readMonth, requireProvable } from '../../activities/months/jobs/input.js';
 import { chooseStrategies } from '../choose.js';
 import { systemsOf } from '../hub-lookups.js';
-import { examples, type DefineCommand, type Invocation } from '../invocation.js';
+import type { Invocation } from '../invocation.js';
 import { table } from '../table.js';
 
 const MOST_CHANGES = 1000;
@@ -20,16 +20,7 @@ const LINES_NAMED = 10;
 
 type Options = { month?: string; json?: boolean };
 
-export const monthsCommand: DefineCommand = (command, invocation) => {
-  command
-    .argument('[strategies...]')
-    .option('--month <month>', 'such as 2026-03')
-    .option('--json', 'print them as JSON')
-    .addHelpText('after', examples('kdflow months', 'kdflow months transfer-out --month 2026-03'))
-    .action((typed: string[], options: Options) => showMonths(invocation, typed, options));
-};
-
-async function showMonths(invocation: Invocation, typed: string[], options: Options): Promise<void> {
+export async function monthsCommand(invocation: Invocation, typed: string[], options: Options): Promise<void> {
   const { terminal } = invocation;
   const systems = systemsOf(invocation);
   const { strategies, all } = chooseStrategies(systems.config, typed, { all: typed.length === 0 });

@@ -4,7 +4,7 @@ import { Fault } from '../../activities/runtime/fault.js';
 import { kindOf } from '../../activities/targets/index.js';
 import { PREVIEW_LIMITS, type Preview } from '../../activities/targets/kind.js';
 import { chooseOne } from '../choose.js';
-import { examples, positiveInteger, type DefineCommand } from '../invocation.js';
+import type { Invocation } from '../invocation.js';
 import { table, upright } from '../table.js';
 import type { Terminal } from '../terminal.js';
 
@@ -18,41 +18,22 @@ interface Options {
   json?: boolean;
 }
 
-export const previewCommand: DefineCommand = (command, invocation) => {
-  command
-    .argument('<strategy>')
-    .option(
-      '--limit <n>',
-      `how many (default: ${PREVIEW_LIMITS.rows} rows, or ${PREVIEW_LIMITS.changes} changes for each step of a write-back)`,
-      positiveInteger,
-    )
-    .option('--bill <number>', 'the rows of this bill')
-    .option('--json', 'print the rows as JSON, with values uncut')
-    .addHelpText(
-      'after',
-      examples(
-        'kdflow preview transfer-out',
-        'kdflow preview transfer-out --bill FBDC000123',
-        'kdflow preview users --limit 50 --json',
-      ),
-    )
-    .action((typed: string, options: Options) => {
-      const { terminal } = invocation;
-      const config = invocation.config();
-      const strategy = chooseOne(config, typed);
-      if (strategy.kind === 'keep-alive')
-        throw refuse(`${strategy.name} writes nothing. Try it with: kdflow check ${strategy.name}`);
-      if ((options.limit ?? 0) > PREVIEW_LIMITS.most)
-        throw refuse(`A preview shows at most ${plural(PREVIEW_LIMITS.most, 'row')}.`);
-      if (options.bill?.trim() === '') throw refuse('--bill needs a bill number.');
-      return withLocalSystems(config, async (systems) => {
-        const asked = { limit: options.limit, billNumber: options.bill?.trim() };
-        const preview = await kindOf(strategy).preview(systems, strategy, asked);
-        if (options.json) terminal.json(preview.json);
-        else show(terminal, preview);
-      });
-    });
-};
+export function previewCommand(invocation: Invocation, typed: string, options: Options): Promise<void> {
+  const { terminal } = invocation;
+  const config = invocation.config();
+  const strategy = chooseOne(config, typed);
+  if (strategy.kind === 'keep-alive')
+    throw refuse(`${strategy.name} writes nothing. Try it with: kdflow check ${strategy.name}`);
+  if ((options.limit ?? 0) > PREVIEW_LIMITS.most)
+    throw refuse(`A preview shows at most ${plural(PREVIEW_LIMITS.most, 'row')}.`);
+  if (options.bill?.trim() === '') throw refuse('--bill needs a bill number.');
+  return withLocalSystems(config, async (systems) => {
+    const asked = { limit: options.limit, billNumber: options.bill?.trim() };
+    const preview = await kindOf(strategy).preview(systems, strategy, asked);
+    if (options.json) terminal.json(preview.json);
+    else show(terminal, preview);
+  });
+}
 
 const refuse = (message: string): Fault => new Fault('BadRequest', message);
 

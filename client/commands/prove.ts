@@ -1,5 +1,4 @@
 // prove and workbook: the two commands that write a workbook.
-import { Option } from 'commander';
 import { findProof, latestOfMonth } from '../../activities/months/admin/index.js';
 import type { Hub } from '../../activities/months/admin/open.js';
 import type { Proof } from '../../activities/months/store/model.js';
@@ -9,9 +8,9 @@ import { readMonth } from '../../activities/months/jobs/input.js';
 import { Fault } from '../../activities/runtime/fault.js';
 import type { Language } from '../../strategies/model.js';
 import { describeClosed } from './months.js';
-import { chooseStrategies, takingStrategies } from '../choose.js';
+import { chooseStrategies } from '../choose.js';
 import { systemsOf } from '../hub-lookups.js';
-import { examples, type DefineCommand, type Invocation } from '../invocation.js';
+import type { Invocation } from '../invocation.js';
 import { reportJobs } from '../jobs/report.js';
 import { runJobs } from '../jobs/run.js';
 import { requireWritable, writeWhole } from '../out-file.js';
@@ -26,48 +25,7 @@ interface Options {
   detach?: boolean;
 }
 
-export const languageOption = (): Option =>
-  new Option('--language <language>', "the workbook's language, in place of the config's").choices(['en', 'zh']);
-
-export const proveCommand: DefineCommand = (command, invocation) => {
-  takingStrategies(command, 'every strategy that has months or balances')
-    .requiredOption('--month <month>', 'such as 2026-03')
-    .option('--by <columns>', "group the totals by these columns, separated by commas, in place of the strategy's")
-    .option('--out <file>', 'the workbook to write; without it, the proof is only kept in the hub')
-    .addOption(languageOption())
-    .option('--allow-empty', 'the month truly has no bills')
-    .option('--repair', 'reconcile the month first')
-    .option('--no-sync', 'prove the table as it stands')
-    .option('--restart', 'start over, instead of going on from an unfinished one')
-    .option('--detach', 'start the job and do not wait for it')
-    .option('--json', 'print the result as JSON')
-    .addHelpText(
-      'after',
-      examples(
-        'kdflow prove transfer-out transfer-in --month 2026-03 --out march.xlsx',
-        'kdflow prove transfer-out --month 2026-03 --by FMaterialID_FNumber',
-      ),
-    )
-    .action((typed: string[], options: Options) => prove(invocation, typed, options));
-};
-
-export const workbookCommand: DefineCommand = (command, invocation) => {
-  takingStrategies(command, 'every strategy that has a proof of the month')
-    .option('--month <month>', "the month, for each strategy's latest proof of it")
-    .option('--proof <id>', 'one proof, by its id, in place of strategies and a month')
-    .requiredOption('--out <file>', 'the workbook to write')
-    .addOption(languageOption())
-    .addHelpText(
-      'after',
-      examples(
-        'kdflow workbook transfer-out --month 2026-03 --out march.xlsx',
-        'kdflow workbook --proof 5f2c0d9a41be --out march.xlsx',
-      ),
-    )
-    .action((typed: string[], options: Options) => fetchWorkbook(invocation, typed, options));
-};
-
-async function prove(invocation: Invocation, typed: string[], options: Options): Promise<void> {
+export async function proveCommand(invocation: Invocation, typed: string[], options: Options): Promise<void> {
   const { all, out, language, json, ...flags } = options;
   if (flags.detach && out) {
     throw new Fault('BadRequest', 'Give either --detach or --out. Once the job has ended, run: kdflow workbook');
@@ -90,7 +48,7 @@ async function prove(invocation: Invocation, typed: string[], options: Options):
   await save(invocation, proofs, file, { language, unfinished, isOfAll: all }, ` The proof is kept, so run: ${again}`);
 }
 
-async function fetchWorkbook(invocation: Invocation, typed: string[], options: Options): Promise<void> {
+export async function workbookCommand(invocation: Invocation, typed: string[], options: Options): Promise<void> {
   const { all, month, proof, out, language } = options;
   if (proof === undefined ? month === undefined : all || month !== undefined || typed.length > 0) {
     throw new Fault('BadRequest', 'Give either strategies and --month, or --proof.');

@@ -9,9 +9,9 @@ import { orFault } from '../../activities/runtime/findings.js';
 import type { Config } from '../../strategies/model.js';
 import { chooseTemporal } from '../../worker/own-temporal.js';
 import { serve } from '../../worker/service.js';
-import { consoleOptions, withConsoleOptions, type ConsoleFlags } from '../console-options.js';
-import { examples, type DefineCommand, type Invocation } from '../invocation.js';
-import { logLevelOption, servingOf, type LogFlags } from '../serving.js';
+import { withConsoleOptions, type ConsoleFlags } from '../console-options.js';
+import type { Invocation } from '../invocation.js';
+import { servingOf, type LogFlags } from '../serving.js';
 import { paragraph } from '../table.js';
 import type { Terminal } from '../terminal.js';
 import { apply } from './apply.js';
@@ -25,18 +25,7 @@ interface Options extends ConsoleFlags, LogFlags {
 
 const WORKER_TIMEOUTS_TO_WAIT = 10;
 
-export const startCommand: DefineCommand = (command, invocation) => {
-  command
-    .option('--state <folder>', 'where its own Temporal keeps its state (default: in .kdflow, beside the config)')
-    .option('--allow-deletes', 'as for apply')
-    .option('--take-over', 'as for apply. It also runs its own Temporal in place of one that is gone for good');
-  consoleOptions(command)
-    .addOption(logLevelOption())
-    .addHelpText('after', examples('kdflow start', 'kdflow start --state /var/lib/kdflow --log-level warn'))
-    .action((options: Options) => start(invocation, options));
-};
-
-async function start(invocation: Invocation, options: Options): Promise<void> {
+export async function startCommand(invocation: Invocation, options: Options): Promise<void> {
   const { terminal, cwd } = invocation;
   const config = invocation.config();
   const { file } = config;

@@ -1,6 +1,5 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { Option } from 'commander';
 import { surveyTenant, type Survey } from '../../activities/admin/survey/index.js';
 import { mapAt, readSetup, withReach, type Setup } from '../../activities/admin/survey/setup.js';
 import type { Step } from '../../activities/admin/survey/watch-step.js';
@@ -10,7 +9,7 @@ import { Fault } from '../../activities/runtime/fault.js';
 import type { Finding } from '../../activities/runtime/findings.js';
 import { ConfigError } from '../../strategies/config-error.js';
 import { describeFindings } from '../findings.js';
-import { examples, EXIT, type DefineCommand, type Invocation } from '../invocation.js';
+import { EXIT, type Invocation } from '../invocation.js';
 import { progressDisplay } from '../progress.js';
 import { describeStep, describeSurvey, findingsOf } from '../survey-report.js';
 import { paragraph } from '../table.js';
@@ -33,32 +32,12 @@ const SECOND_CONFIG = 'kdflow.survey.yaml';
 /** A watch that is forgotten must not use up the day's calls. */
 const LONGEST_WATCH = 30 * 60_000;
 
-export const surveyCommand: DefineCommand = (command, invocation) => {
-  command
-    .option('--from <connection>', 'the Galaxy connection, if there are several')
-    .option('--write [file]', 'write a config that fits the tenant. Overwrites nothing')
-    .option('--area <areas...>', "that config's built-ins, as for kdflow init")
-    .option('--take-matches', 'have that config read each field with the label and type of a key that is missing')
-    .addOption(
-      new Option('--watch <bill>', 'follow the bill with this number while you change it in Kingdee').conflicts([
-        'write',
-        'area',
-        'takeMatches',
-      ]),
-    )
-    .option('--form <form>', "that bill's form or strategy, if several have its number")
-    .option('--json', 'print the findings as JSON')
-    .addHelpText(
-      'after',
-      examples('kdflow survey --write', 'kdflow survey --area all --json', 'kdflow survey --watch XSDD000123'),
-    )
-    .action((options: Options) => {
-      if (options.form !== undefined && options.watch === undefined)
-        throw new Fault('BadRequest', '--form goes with --watch.');
-      const { setup, name } = prepareSurvey(invocation, options.from);
-      return (options.watch === undefined ? survey : watch)(invocation, setup, name, options);
-    });
-};
+export function surveyCommand(invocation: Invocation, options: Options): Promise<void> {
+  if (options.form !== undefined && options.watch === undefined)
+    throw new Fault('BadRequest', '--form goes with --watch.');
+  const { setup, name } = prepareSurvey(invocation, options.from);
+  return (options.watch === undefined ? survey : watch)(invocation, setup, name, options);
+}
 
 export function prepareSurvey(
   { configFile, env, terminal }: Invocation,

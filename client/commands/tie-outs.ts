@@ -6,7 +6,7 @@ import { readMonth } from '../../activities/months/jobs/input.js';
 import { signGaps, tieOutsOf } from '../../activities/months/tie-outs/index.js';
 import type { TieOut } from '../../activities/months/tie-outs/model.js';
 import { systemsOf } from '../hub-lookups.js';
-import { examples, EXIT, userName, type DefineCommand, type Invocation } from '../invocation.js';
+import { EXIT, userName, type Invocation } from '../invocation.js';
 import { table } from '../table.js';
 
 const GAPS_LISTED = 50;
@@ -19,22 +19,9 @@ interface Options {
   json?: boolean;
 }
 
-export const tieOutsCommand: DefineCommand = (command, invocation) => {
-  command
-    .requiredOption('--month <month>', 'such as 2026-03')
-    .option('--sign <ids...>', "sign these gaps, or with a tie-out's id all of its gaps")
-    .option('--note <text>', 'what explains them')
-    .option('--by <name>', 'who signs; by default, your user name')
-    .option('--json', 'print them as JSON')
-    .addHelpText(
-      'after',
-      examples(
-        'kdflow tie-outs --month 2026-03',
-        'kdflow tie-outs --month 2026-03 --sign 3f9a1c07b2e4 --note "assembly"',
-      ),
-    )
-    .action((options: Options) => (options.sign ? sign(invocation, options) : show(invocation, options)));
-};
+export function tieOutsCommand(invocation: Invocation, options: Options): Promise<void> {
+  return options.sign ? sign(invocation, options) : show(invocation, options);
+}
 
 async function sign(
   invocation: Invocation,

@@ -8,7 +8,7 @@ import { Fault } from '../../activities/runtime/fault.js';
 import { parseWhen } from '../../strategies/dates.js';
 import { chooseStrategies } from '../choose.js';
 import { describeChange } from '../describe-change.js';
-import { examples, EXIT, type DefineCommand } from '../invocation.js';
+import { EXIT, type Invocation } from '../invocation.js';
 import { table, upright } from '../table.js';
 
 const CAUSES: Record<Cause, string> = {
@@ -21,57 +21,48 @@ const CAUSES: Record<Cause, string> = {
   undo: 'undo',
 };
 
-export const traceCommand: DefineCommand = (command, invocation) => {
-  command
-    .argument('<strategy>', 'or a group, to look in each of its data centres')
-    .argument('<bill>', 'a number that it has or had, or its id')
-    .option('--as-of <time>', "show its rows as they were then, in Kingdee's time; a bare date is that day's end")
-    .option('--json', 'print everything as JSON, with whole values')
-    .addHelpText(
-      'after',
-      examples(
-        'kdflow trace transfer-out FBDC000123',
-        'kdflow trace transfer-out FBDC000123 --as-of "2026-03-01 18:00"',
-      ),
-    )
-    .action((typed: string, bill: string, options: { asOf?: string; json?: boolean }) => {
-      const { terminal } = invocation;
-      const config = invocation.config();
-      const { strategies, only } = chooseStrategies(config, [typed]);
-      const zone = zoneOf(config, strategies);
-      const asOf = options.asOf === undefined ? undefined : readInstant(options.asOf, zone);
-      if (!/^.{1,255}$/.test(bill.trim())) throw new Fault('BadRequest', 'Give one bill number.');
+export function traceCommand(
+  invocation: Invocation,
+  typed: string,
+  bill: string,
+  options: { asOf?: string; json?: boolean },
+): Promise<void> {
+  const { terminal } = invocation;
+  const config = invocation.config();
+  const { strategies, only } = chooseStrategies(config, [typed]);
+  const zone = zoneOf(config, strategies);
+  const asOf = options.asOf === undefined ? undefined : readInstant(options.asOf, zone);
+  if (!/^.{1,255}$/.test(bill.trim())) throw new Fault('BadRequest', 'Give one bill number.');
 
-      return withLocalSystems(config, async (systems) => {
-        const traces = await Promise.all(
-          strategies.map(async (strategy) => ({
-            strategy,
-            ...(await traceBill(systems, strategy, bill.trim(), { asOf })),
-          })),
-        );
-        const found = traces.filter(({ bills }) => bills.length > 0);
-        const unasked = traces.flatMap((trace) => trace.unasked ?? []);
-        if (found.length === 0 || unasked.length > 0) invocation.exitCode = EXIT.failed;
-        for (const why of unasked) terminal.say(`Kingdee could not be asked. ${why}`);
-        if (found.length === 0) terminal.say(`${only?.name ?? oneLine(typed)} knows no bill ${oneLine(bill)}.`);
-        if (options.json) {
-          const all = traces.map(({ strategy, journalFrom, bills }) => ({
-            strategy: strategy.name,
-            journalFrom,
-            bills,
-          }));
-          return terminal.data(only ? { ...all[0], strategy: undefined } : { strategies: all });
-        }
-        for (const { strategy, bills, journalFrom } of found) {
-          const clock = clockOf(zone, zoneOf(config, [strategy]));
-          if (!only) terminal.print(`In ${strategy.name}:`);
-          for (const one of bills) terminal.print(describeBill(one, bill, clock, asOf));
-          if (journalFrom) terminal.print(`The journal has what each sync saw since ${clock.at(journalFrom)}.`);
-        }
-        if (found.length > 0) terminal.print(`Times are in ${zone}.`);
-      });
-    });
-};
+  return withLocalSystems(config, async (systems) => {
+    const traces = await Promise.all(
+      strategies.map(async (strategy) => ({
+        strategy,
+        ...(await traceBill(systems, strategy, bill.trim(), { asOf })),
+      })),
+    );
+    const found = traces.filter(({ bills }) => bills.length > 0);
+    const unasked = traces.flatMap((trace) => trace.unasked ?? []);
+    if (found.length === 0 || unasked.length > 0) invocation.exitCode = EXIT.failed;
+    for (const why of unasked) terminal.say(`Kingdee could not be asked. ${why}`);
+    if (found.length === 0) terminal.say(`${only?.name ?? oneLine(typed)} knows no bill ${oneLine(bill)}.`);
+    if (options.json) {
+      const all = traces.map(({ strategy, journalFrom, bills }) => ({
+        strategy: strategy.name,
+        journalFrom,
+        bills,
+      }));
+      return terminal.data(only ? { ...all[0], strategy: undefined } : { strategies: all });
+    }
+    for (const { strategy, bills, journalFrom } of found) {
+      const clock = clockOf(zone, zoneOf(config, [strategy]));
+      if (!only) terminal.print(`In ${strategy.name}:`);
+      for (const one of bills) terminal.print(describeBill(one, bill, clock, asOf));
+      if (journalFrom) terminal.print(`The journal has what each sync saw since ${clock.at(journalFrom)}.`);
+    }
+    if (found.length > 0) terminal.print(`Times are in ${zone}.`);
+  });
+}
 
 interface Clock {
   at: (time: number) => string;

@@ -5,7 +5,7 @@ import { previewUndo, type UndoPart, type UndoReport } from '../../activities/jo
 import { readJobInput } from '../../activities/owner/requests.js';
 import { chooseOne, chooseStrategies } from '../choose.js';
 import { describeChange } from '../describe-change.js';
-import { examples, EXIT, type DefineCommand } from '../invocation.js';
+import { EXIT, type Invocation } from '../invocation.js';
 import { reportJobs } from '../jobs/report.js';
 import { runJobs } from '../jobs/run.js';
 import { table } from '../table.js';
@@ -18,43 +18,37 @@ interface Shown extends UndoPart, Pick<UndoReport, 'leftAlone'> {
   notes: string[];
 }
 
-export const undoCommand: DefineCommand = (command, invocation) => {
-  command
-    .argument('<strategy>')
-    .argument('<job>', 'as kdflow runs and kdflow trace show it')
-    .option('--yes', 'make the changes')
-    .option('--json', 'print the result as JSON')
-    .addHelpText(
-      'after',
-      examples('kdflow undo transfer-out 3fa85f642b1c', 'kdflow undo transfer-out 3fa85f642b1c --yes'),
-    )
-    .action((typed: string, typedJob: string, { yes, json }: { yes?: boolean; json?: boolean }) => {
-      const { terminal } = invocation;
-      const config = invocation.config();
-      const strategy = chooseOne(config, typed);
-      const { name } = strategy;
-      const undone = readJobInput(config, 'undo', { strategy: name, job: typedJob, yes: true }).request.undone!;
+export function undoCommand(
+  invocation: Invocation,
+  typed: string,
+  typedJob: string,
+  { yes, json }: { yes?: boolean; json?: boolean },
+): Promise<void> {
+  const { terminal } = invocation;
+  const config = invocation.config();
+  const strategy = chooseOne(config, typed);
+  const { name } = strategy;
+  const undone = readJobInput(config, 'undo', { strategy: name, job: typedJob, yes: true }).request.undone!;
 
-      return withLocalSystems(config, async (systems) => {
-        const { due, back, leftAlone } = await previewUndo(systems, name, undone);
-        let shown: Shown = { ...due, leftAlone, alreadyBack: back.bills, notes: [] };
-        if (yes && due.bills > 0) {
-          const choice = chooseStrategies(config, [name], {});
-          const endings = await runJobs(invocation, 'undo', choice, { job: undone, yes });
-          const { outcome, job, notes } = endings[0]!;
-          if (outcome !== 'done') return reportJobs(invocation, choice, endings, json);
-          // Values stay out of Temporal, so what the job did is read from the target.
-          const after = await previewUndo(systems, name, undone);
-          const refused = after.due.examples.map((bill) => ({ ...bill, leftAlone: 'the database refuses it' }));
-          const left = [...after.leftAlone, ...refused];
-          shown = { job, ...after.back, leftAlone: left, alreadyBack: 0, notes: refused.length > 0 ? notes : [] };
-        }
-        if (yes && shown.leftAlone.length > 0) invocation.exitCode = EXIT.failed;
-        if (json) terminal.data(shown);
-        else terminal.print(describe(shown, name, undone, zoneOf(config, [strategy])));
-      });
-    });
-};
+  return withLocalSystems(config, async (systems) => {
+    const { due, back, leftAlone } = await previewUndo(systems, name, undone);
+    let shown: Shown = { ...due, leftAlone, alreadyBack: back.bills, notes: [] };
+    if (yes && due.bills > 0) {
+      const choice = chooseStrategies(config, [name], {});
+      const endings = await runJobs(invocation, 'undo', choice, { job: undone, yes });
+      const { outcome, job, notes } = endings[0]!;
+      if (outcome !== 'done') return reportJobs(invocation, choice, endings, json);
+      // Values stay out of Temporal, so what the job did is read from the target.
+      const after = await previewUndo(systems, name, undone);
+      const refused = after.due.examples.map((bill) => ({ ...bill, leftAlone: 'the database refuses it' }));
+      const left = [...after.leftAlone, ...refused];
+      shown = { job, ...after.back, leftAlone: left, alreadyBack: 0, notes: refused.length > 0 ? notes : [] };
+    }
+    if (yes && shown.leftAlone.length > 0) invocation.exitCode = EXIT.failed;
+    if (json) terminal.data(shown);
+    else terminal.print(describe(shown, name, undone, zoneOf(config, [strategy])));
+  });
+}
 
 function describe(
   { job, bills, rows, examples, leftAlone, alreadyBack, notes }: Shown,

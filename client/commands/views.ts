@@ -6,7 +6,7 @@ import { refillView } from '../../activities/views/follow.js';
 import type { Config } from '../../strategies/model.js';
 import { sameName, suggest } from '../../strategies/problems.js';
 import { withNote, type ViewColumn } from '../../strategies/view-model.js';
-import { examples, EXIT, type DefineCommand, type Invocation } from '../invocation.js';
+import { EXIT, type Invocation } from '../invocation.js';
 import { hanging, paragraph, table } from '../table.js';
 
 interface Options {
@@ -14,16 +14,9 @@ interface Options {
   json?: boolean;
 }
 
-export const viewsCommand: DefineCommand = (command, invocation) => {
-  command
-    .argument('[name]', 'one view, in full')
-    .option('--refill', 'first work out all of its rows again, as after someone has edited them')
-    .option('--json', 'print the views as JSON')
-    .addHelpText('after', examples('kdflow views', 'kdflow views net_sales'))
-    .action((typed: string | undefined, options: Options) =>
-      typed === undefined ? listViews(invocation, options) : showView(invocation, typed.trim(), options),
-    );
-};
+export function viewsCommand(invocation: Invocation, typed: string | undefined, options: Options): Promise<void> {
+  return typed === undefined ? listViews(invocation, options) : showView(invocation, typed.trim(), options);
+}
 
 const stateOf = ({ state, isBehind }: DescribedView): string => (isBehind ? `${state}, catching up` : state);
 

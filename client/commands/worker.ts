@@ -1,16 +1,11 @@
 import { serve } from '../../worker/service.js';
-import { examples, type DefineCommand } from '../invocation.js';
-import { logLevelOption, servingOf, type LogFlags } from '../serving.js';
+import type { Invocation } from '../invocation.js';
+import { servingOf, type LogFlags } from '../serving.js';
 
-export const workerCommand: DefineCommand = (command, invocation) => {
-  command
-    .addOption(logLevelOption())
-    .addHelpText('after', examples('kdflow worker', 'kdflow worker --config /etc/kdflow.yaml --log-level warn'))
-    .action(async (flags: LogFlags) => {
-      const serving = await servingOf(invocation, flags);
-      // Temporal's native worker is slow to load, and most commands do not need it.
-      const { workerService } = await import('../../worker/process.js');
-      const { triggerService } = await import('../trigger/service.js');
-      await serve(serving, [workerService, triggerService]);
-    });
-};
+export async function workerCommand(invocation: Invocation, flags: LogFlags): Promise<void> {
+  const serving = await servingOf(invocation, flags);
+  // Temporal's native worker is slow to load, and most commands do not need it.
+  const { workerService } = await import('../../worker/process.js');
+  const { triggerService } = await import('../trigger/service.js');
+  await serve(serving, [workerService, triggerService]);
+}

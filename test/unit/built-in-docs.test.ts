@@ -2,7 +2,8 @@
 import { format, resolveConfig } from 'prettier';
 import { expect, test } from 'vitest';
 import { callsOfIdleSyncs, syncsPerDay } from '../../activities/sources/daily-calls.js';
-import { AREAS, builtIns, builtInText, readBuiltInName } from '../../strategies/built-ins.js';
+import { AREAS } from '../../strategies/areas.js';
+import { builtIns, builtInText, readBuiltInName } from '../../strategies/built-ins.js';
 import { nextRuns } from '../../strategies/next-runs.js';
 import { parse } from 'yaml';
 import { load, mirror, refusal, withStrategies } from './config-files.js';

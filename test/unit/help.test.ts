@@ -1,4 +1,4 @@
-import { execFileSync } from 'node:child_process';
+import { spawnSync } from 'node:child_process';
 import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -53,22 +53,24 @@ test('kdflow help COMMAND is the same as its --help', async () => {
 });
 
 /** The files that the built command loads, as V8 lists them. */
-function modulesOf(command: string) {
+function modulesOf(command: string, exitCode: number) {
   const cwd = mkdtempSync(join(tmpdir(), 'kdflow-help-'));
   onTestFinished(() => rmSync(cwd, { recursive: true }));
   writeFileSync(join(cwd, 'kdflow.yaml'), withStrategies('s: { use: transfer-out, from: erp }'));
-  execFileSync(process.execPath, [MAIN, ...command.split(' ')], { cwd, env: { NODE_V8_COVERAGE: 'loaded' } });
+  const env = { NODE_V8_COVERAGE: 'loaded' };
+  expect(spawnSync(process.execPath, [MAIN, ...command.split(' ')], { cwd, env }).status).toBe(exitCode);
   const { result } = JSON.parse(readFileSync(join(cwd, 'loaded', readdirSync(join(cwd, 'loaded'))[0]), 'utf8'));
   return result.map(({ url }) => url).filter((url) => url.startsWith('file:'));
 }
 
 test.each([
-  ['--help', 20],
-  ['--version', 20],
-  ['status --help', 440],
-  ['check --offline', 520],
-])("kdflow %s loads at most %i modules, and none of Temporal's", (command, most) => {
-  const modules = modulesOf(command);
+  ['--help', 25, 0],
+  ['--version', 25, 0],
+  ['backfill --help', 25, 0],
+  ['export net_sales --where nonsense', 25, 2],
+  ['check --offline', 520, 0],
+])("kdflow %s loads at most %i modules, and none of Temporal's", (command, most, exitCode) => {
+  const modules = modulesOf(command, exitCode);
   expect(modules.length).toBeLessThanOrEqual(most);
   expect(modules.filter((url) => url.includes('@temporalio'))).toEqual([]);
 });

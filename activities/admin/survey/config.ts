@@ -1,6 +1,7 @@
 // The config that fits a tenant: its strategies, what its views would lack, and its text.
 import { stringify } from 'yaml';
-import { AREAS, type BuiltIn } from '../../../strategies/built-ins.js';
+import { AREAS } from '../../../strategies/areas.js';
+import type { BuiltIn } from '../../../strategies/built-ins.js';
 import { unmetNeeds } from '../../../strategies/load/views.js';
 import type { Config, GalaxyConnection, Mirror } from '../../../strategies/model.js';
 import { starterClosing, starterHeading } from '../../../strategies/starter.js';
