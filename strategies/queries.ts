@@ -31,7 +31,7 @@ export const ENTITY_FIELDS = {
   book: { id: 'book_id', code: 'book_code', name: 'book_name' },
   organisation: { id: 'org_id', code: 'org_code', name: 'org_name' },
 } as const;
-export const CURRENCY_CODE = 'currency_code';
+export const CURRENCY_FIELDS = { code: 'currency_code', name: 'currency_name' } as const;
 
 /** The base data whose codes can be found from the names that a report shows. */
 export type ListedKind = 'warehouse' | 'organisation';
@@ -39,8 +39,7 @@ export const codeFieldOf = (name: string): string => `${name}_code`;
 
 /** All the fields that are kdflow's, and no columns of the report. */
 export const addedTo = ({ codes = {} }: Pick<ReportQuery, 'codes'>): string[] => [
-  ...[ADDED, ...Object.values(ENTITY_FIELDS)].flatMap((fields) => Object.values<string>(fields)),
-  CURRENCY_CODE,
+  ...[ADDED, CURRENCY_FIELDS, ...Object.values(ENTITY_FIELDS)].flatMap((fields) => Object.values<string>(fields)),
   ...Object.keys(codes).map(codeFieldOf),
 ];
 

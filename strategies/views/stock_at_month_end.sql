@@ -29,6 +29,7 @@ sources:
       base_unit_name: FUNITNAME
       base_qty: FENDQty
       base_currency: currency_code
+      base_currency_name: currency_name
       base_amount: FENDAmount
   inventory:
     optional: true
@@ -71,12 +72,14 @@ columns:
   base_unit_name: { en: Base unit's name, zh: 基本单位名称 }
   base_qty: { en: Quantity in the base unit, zh: 基本单位数量, type: decimal, per: base_unit_name, apart: [month] }
   base_currency: { en: Base currency, zh: 本位币, note: { en: The organisation's own, zh: 组织的记账本位币 } }
+  base_currency_name: { en: Base currency's name, zh: 本位币名称 }
   base_amount: { en: Value, zh: 金额（本位币）, note: { en: Final only after month-end costing, zh: 月末核算后才是最终值 }, type: decimal, per: base_currency, apart: [month] }
 */
 -- The report is better than any snapshot, once it has been read after the month's end.
 SELECT l.period AS month, 'report' AS method, {read_at} AS taken_at, -1 AS distance,
   l.org, l.org_name, l.warehouse, l.warehouse_name, l.material, MAX(l.material_name) AS material_name, l.status_name,
-  l.owner, l.owner_name, l.base_unit_name, SUM(l.base_qty) AS base_qty, l.base_currency, SUM(l.base_amount) AS base_amount
+  l.owner, l.owner_name, l.base_unit_name, SUM(l.base_qty) AS base_qty,
+  l.base_currency, MAX(l.base_currency_name) AS base_currency_name, SUM(l.base_amount) AS base_amount
 FROM {stock-summary} l
 WHERE l.period < LEFT({read_at}, 7)
 GROUP BY l.period, l.material, l.org, l.org_name, l.warehouse, l.warehouse_name, l.status_name, l.owner, l.owner_name, l.base_unit_name, l.base_currency
@@ -86,7 +89,7 @@ SELECT LEFT({read_at} - INTERVAL 15 DAY, 7) AS month, 'snapshot' AS method, {rea
   ABS(TIMESTAMPDIFF(SECOND, {read_at}, LAST_DAY({read_at} - INTERVAL 15 DAY) + INTERVAL 1 DAY)) AS distance,
   l.org, MAX(l.org_name) AS org_name, l.warehouse, MAX(l.warehouse_name) AS warehouse_name,
   l.material, MAX(l.material_name) AS material_name, l.status_name, l.owner, l.owner_name,
-  l.base_unit_name, SUM(l.base_qty) AS base_qty, NULL AS base_currency, NULL AS base_amount
+  l.base_unit_name, SUM(l.base_qty) AS base_qty, NULL AS base_currency, NULL AS base_currency_name, NULL AS base_amount
 FROM {inventory} l
 WHERE MONTH({read_at} - INTERVAL 3 DAY) <> MONTH({read_at} + INTERVAL 3 DAY)
 GROUP BY l.material, l.org, l.warehouse, l.status_name, l.owner, l.owner_name, l.base_unit_name

@@ -49,6 +49,10 @@ test(
       }
     }
 
+    const currenciesOf = (view: string) =>
+      sql(`SELECT DISTINCT base_currency, base_currency_name FROM ${view} WHERE base_amount IS NOT NULL ORDER BY 1`);
+    expect(await currenciesOf('stock_at_month_end')).toEqual(await currenciesOf('net_sales'));
+
     const today = Date.parse(galaxy.now().slice(0, 10));
     const daysSince = (day: string) => (today - Date.parse(day)) / 864e5;
     const queries = queriesIn('docs/analysts/figures.md');

@@ -1,6 +1,6 @@
 // Reads a report for each of its books or organisations, and joins the readings into one.
 import type { ReportQuery } from '../../../strategies/model.js';
-import { codeFieldOf, CURRENCY_CODE, ENTITY_FIELDS } from '../../../strategies/queries.js';
+import { codeFieldOf, CURRENCY_FIELDS, ENTITY_FIELDS } from '../../../strategies/queries.js';
 import { capitalised } from '../../contract/words.js';
 import type { Cell } from '../source.js';
 import { LISTS, type Entity, type Lists } from './report-lists.js';
@@ -26,9 +26,12 @@ export function forEachEntity(reader: ReportReader, query: ReportQuery, lists: L
       const own = [...new Set((filled.length > 0 ? filled : readings).flatMap(([, { fields }]) => fields))];
       const unfilled = readings.find(([, { unfilled }]) => unfilled)?.[1].unfilled;
       if (unfilled && filled.length === 0) throw unfilled;
-      const currency = (await lists.hasCurrencies()) ? [CURRENCY_CODE] : [];
+      const parts = await lists.currencyParts();
+      const currency = parts.map((part) => CURRENCY_FIELDS[part]);
       const cellsOf = (entity: Entity): Cell[] =>
-        [entity.id, entity.code, entity.name, ...currency.map(() => entity.currency)].map((cell) => cell ?? null);
+        [entity.id, entity.code, entity.name, ...parts.map((part) => entity.currency[part])].map(
+          (cell) => cell ?? null,
+        );
       return {
         fields: [...(own.length > 0 ? own : [query.lineKey ?? query.billKey]), id, code, name, ...currency],
         rows: filled.flatMap(([entity, { fields, rows }]) => {

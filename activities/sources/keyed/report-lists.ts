@@ -5,20 +5,22 @@ import type { GalaxyClient } from '../galaxy/client.js';
 import { isRefusal } from '../galaxy/diagnose.js';
 import { readRecords, type Row } from '../galaxy/records.js';
 
+type CurrencyPart = keyof typeof CURRENCY;
+
 /** A book or an organisation. The report is asked once for each. */
 export interface Entity {
   id: string;
   code: string;
   name?: string;
   /** Of the book, or of the organisation's first book. */
-  currency?: string;
+  currency: Record<CurrencyPart, string | undefined>;
   policy: string;
 }
 
 export interface Lists {
   entities(): Promise<Entity[]>;
-  /** Whether the Kingdee user may read the books' currencies. */
-  hasCurrencies(): Promise<boolean>;
+  /** What the Kingdee user may read of the books' currencies. */
+  currencyParts(): Promise<CurrencyPart[]>;
   /** Undefined if the Kingdee user may not read that list. */
   codesOf(kind: ListedKind): Promise<CodeOfName | undefined>;
 }
@@ -26,13 +28,18 @@ export interface Lists {
 /** Where several records have the name, the one that is used by the named organisation is meant. */
 export type CodeOfName = (name: string, organisation: unknown) => string | null;
 
-const [CURRENCY, ORG, POLICY] = ['FCurrencyID.FNumber', 'FAccountOrgID', 'FAcctPolicyID.FNumber'];
+const CURRENCY = { code: 'FCurrencyID.FNumber', name: 'FCurrencyID.FName' };
+const [ORG, POLICY] = ['FAccountOrgID', 'FAcctPolicyID.FNumber'];
 const USED_BY = 'FUseOrgId.FName';
 /** The accounting policy that every tenant starts with. */
 const PRESET_POLICY = 'KJZC01_SYS';
 
 export const LISTS = {
-  book: { form: 'BD_AccountBook', key: 'FBookID', optionalFields: ['FName', 'FDocumentStatus', CURRENCY, ORG, POLICY] },
+  book: {
+    form: 'BD_AccountBook',
+    key: 'FBookID',
+    optionalFields: ['FName', 'FDocumentStatus', CURRENCY.code, CURRENCY.name, ORG, POLICY],
+  },
   organisation: { form: 'ORG_Organizations', key: 'FOrgID', optionalFields: ['FName'] },
   warehouse: { form: 'BD_STOCK', key: 'FSTOCKID', optionalFields: ['FName', USED_BY] },
 };
@@ -77,10 +84,14 @@ export function createLists(client: GalaxyClient, { report, each }: ReportQuery,
         .map((row) => {
           const book = of === 'book' ? row : audited.find((book) => book[ORG] === row[key]);
           const policy = book?.[POLICY] || PRESET_POLICY;
-          return { id: row[key]!, code: row.FNumber!, name: row.FName, currency: book?.[CURRENCY], policy };
+          const currency = { code: book?.[CURRENCY.code], name: book?.[CURRENCY.name] };
+          return { id: row[key]!, code: row.FNumber!, name: row.FName, currency, policy };
         });
     },
-    hasCurrencies: async () => (await books()).some((book) => CURRENCY in book),
+    async currencyParts() {
+      const audited = await books();
+      return (['code', 'name'] as const).filter((part) => audited.some((book) => CURRENCY[part] in book));
+    },
     async codesOf(kind) {
       const rows = (await rowsOf(kind)).filter(({ FName }) => FName);
       if (rows.length === 0) return undefined;

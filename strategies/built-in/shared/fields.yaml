@@ -66,6 +66,7 @@ groups:
     org_code: code 组织编码
     org_name: text 组织名称
     currency_code: code 本位币编码
+    currency_name: text 本位币名称
   stock:
     FMaterialId: material 物料
     FStockId: reference 仓库
