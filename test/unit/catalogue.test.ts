@@ -6,6 +6,7 @@ import { expect, test } from 'vitest';
 import { explainFault, faults } from '../../activities/contract/catalogue/faults.js';
 import { counted, jobKinds, progress } from '../../activities/contract/catalogue/jobs.js';
 import { explain, problems } from '../../activities/contract/catalogue/problems.js';
+import { because, parseReason, REASONS } from '../../activities/contract/catalogue/reasons.js';
 import { lengthOfTime } from '../../activities/contract/catalogue/text.js';
 import { describeCounts } from '../../activities/contract/counts.js';
 import { JOB_KINDS } from '../../activities/contract/jobs.js';
@@ -143,4 +144,13 @@ test('a fault is put down to the system that it came from', () => {
     'MySQL 中间库（warehouse）无法访问或响应异常。',
     'SQL Server 数据库（stores）无法访问或响应异常。',
   ]);
+});
+
+test("a dead letter's words give back its reason, even where another reason is a part of them", () => {
+  for (const [key, { en }] of Object.entries(REASONS)) {
+    for (const part of ['a (name)', because('notANumber').en]) {
+      const parts = (en.match(/\{\d\}/g) ?? []).map(() => part);
+      expect(parseReason(because(key, ...parts).en)).toEqual({ key, parts });
+    }
+  }
 });

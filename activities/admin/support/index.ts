@@ -4,7 +4,7 @@ import { builtInNames } from '../../../strategies/built-ins.js';
 import { ConfigError } from '../../../strategies/config-error.js';
 import type { Config, KingdeeConnection, Strategy } from '../../../strategies/model.js';
 import { valueAt } from '../../../strategies/problems.js';
-import { REASONS } from '../../contract/catalogue/reasons.js';
+import { parseReason } from '../../contract/catalogue/reasons.js';
 import type { Problem } from '../../contract/health.js';
 import type { Database } from '../../databases/mysql/database.js';
 import { accountOf } from '../../hub/accounts.js';
@@ -114,18 +114,7 @@ async function readPast(config: Config, hub: Database, { name }: Strategy): Prom
   const runs = [...latest, ...eventful.filter(({ endedAt }) => endedAt < latest.at(-1)!.endedAt)];
   const deadLetters = (await letterGroups(hub, id)).map((group) => ({
     ...group,
-    reason: reasonKeyOf(group.reason.en),
+    reason: parseReason(group.reason.en)?.key ?? '',
   }));
   return { runs, deadLetters };
-}
-
-/** The hub has a reason's words, with names among them. */
-function reasonKeyOf(words: string): string {
-  const fits = ([, { en }]: [string, { en: string }]): boolean =>
-    en.split(/\{\d\}/).every((part, index) => (index === 0 ? words.startsWith(part) : words.includes(part)));
-  return (
-    Object.entries(REASONS)
-      .filter(fits)
-      .sort(([, a], [, b]) => b.en.length - a.en.length)[0]?.[0] ?? ''
-  );
 }

@@ -136,3 +136,14 @@ export function because(key: ReasonKey, ...parts: ReasonPart[]): Text {
     });
   return { en: inWords('en'), zh: inWords('zh') };
 }
+
+/** What `because` was given. The hub keeps a reason as its English words, and letters with the same words are a group. */
+export function parseReason(words: string): { key: ReasonKey; parts: string[] } | undefined {
+  // The longest first, since a part may stand for anything.
+  for (const [key, { en }] of Object.entries(REASONS).sort(([, a], [, b]) => b.en.length - a.en.length)) {
+    const pattern = en.replace(/[.*+?^$()|[\]\\]/g, '\\$&').replace(/\{\d\}/g, '(.+?)');
+    const parts = new RegExp(`^${pattern}$`, 's').exec(words)?.slice(1);
+    if (parts) return { key: key as ReasonKey, parts };
+  }
+  return undefined;
+}

@@ -1,5 +1,5 @@
 // What the next release changes in the hub.
-import { because, REASONS, type ReasonKey } from '../../contract/catalogue/reasons.js';
+import { because, parseReason } from '../../contract/catalogue/reasons.js';
 import type { Text } from '../../contract/catalogue/text.js';
 import type { Sql } from '../../databases/mysql/database.js';
 import { JOB, OPTIONS, STRATEGY } from '../table-parts.js';
@@ -197,9 +197,6 @@ async function translateReasons(db: Sql): Promise<void> {
 
 /** Words that are no reason's, such as a name, stay as they are. */
 function recognise(words: string): Text {
-  for (const [key, { en }] of Object.entries(REASONS)) {
-    const parts = new RegExp(`^${en.replace(/\{\d\}/g, '(.+?)')}$`).exec(words);
-    if (parts) return because(key as ReasonKey, ...parts.slice(1).map(recognise));
-  }
-  return { en: words, zh: words };
+  const reason = parseReason(words);
+  return reason ? because(reason.key, ...reason.parts.map(recognise)) : { en: words, zh: words };
 }
