@@ -8,7 +8,7 @@ export interface ActionRef {
 }
 
 /** In the order in which one strategy's answer decides the outcome of an action on several. */
-export const ENDINGS = ['failed', 'refused', 'cancelled', 'done', 'unchanged'] as const;
+export const ENDINGS = ['failed', 'refused', 'unconfirmed', 'cancelled', 'done', 'unchanged'] as const;
 
 export interface ActionAnswer {
   outcome: (typeof ENDINGS)[number];

@@ -18,8 +18,8 @@ export interface Action {
   /** What the person typed or chose, and in `said` and `saidZh` what the console told them. */
   input: Record<string, string>;
   /** `asked` for good if the console stopped half way. `started` until each strategy has answered. */
-  outcome: 'asked' | 'started' | 'unconfirmed' | ActionAnswer['outcome'];
-  /** The console's own, for engineers. */
+  outcome: 'asked' | 'started' | ActionAnswer['outcome'];
+  /** The console's own, for engineers. While jobs are under way, it has a line with the id of each one's workflow. */
   answer: string | null;
   /** By strategy, for an action that workers carry out. Null until it has answered. */
   answers: Record<string, ActionAnswer | null>;
@@ -29,6 +29,8 @@ export interface Action {
 export const PAUSE_ENDED = 'pause-ended';
 
 const LONGEST_ANSWER = 2000;
+/** What its column is sure to hold. */
+const LONGEST_OWN_ANSWER = 16_000;
 
 /** Goes before the action itself, so that none is done unrecorded. `awaited` are those that will answer. Returns its id. */
 export async function recordAction(
@@ -58,7 +60,7 @@ export async function recordOutcome(
   await db.run(
     `UPDATE kdflow_action SET outcome = ?, answer = ?, input = IF(?, JSON_SET(input, '$.said', ?, '$.saidZh', ?), input)
     WHERE id = ? AND outcome = 'asked'`,
-    [outcome, excerpt(answer ?? null, LONGEST_ANSWER), said !== undefined, en, zh, id],
+    [outcome, excerpt(answer ?? null, LONGEST_OWN_ANSWER), said !== undefined, en, zh, id],
   );
 }
 

@@ -8,10 +8,10 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Client } from '@temporalio/client';
 import type { Logger } from '@temporalio/common';
 import express, { Router, type Express, type RequestHandler } from 'express';
-import { readActions } from '../../activities/hub/actions.js';
 import { Fault } from '../../activities/runtime/fault.js';
 import type { Config } from '../../strategies/model.js';
 import { dropForwardedPorts, listenAt, readCertificate } from '../listening.js';
+import { actionsOf } from './action-record.js';
 import { hasLogins, logIn, personOf, sessions, slowWrongPasswords } from './access.js';
 import { actingRoutes } from './acting-routes.js';
 import { openBackend, type Backend } from './backend.js';
@@ -123,8 +123,7 @@ function appFor(backend: Backend, logins: RequestHandler[], logger: Logger): Exp
     if (!visit.person) return response.redirect(303, pathWith('/login', { next: wanted === '/' ? undefined : wanted }));
     visit.overview = await backend.overview();
     const id = numberField(request.query, 'done');
-    if (id && visit.overview.workers !== undefined)
-      [visit.done] = await readActions(backend.hub(), config.temporal.taskQueue, { id });
+    if (id && visit.overview.workers !== undefined) [visit.done] = await actionsOf(backend, { id });
     next();
   });
   app.use(lookingRoutes(), actingRoutes(logger));

@@ -4,7 +4,7 @@ import { openConsole, withWorker } from '../support/console.js';
 import { COPY, startCopy } from '../support/copy.js';
 import { startPush } from '../support/push.js';
 import { sqlServerFixture } from '../support/sqlserver.js';
-import { startWorld, until } from '../support/world.js';
+import { onTemporal, OUT, startWorld, until } from '../support/world.js';
 import { NUMBERS, ONLY_OUT, range, startWriteback } from '../support/writeback.js';
 
 /** Ticks the first held bill on the page, and waits for the outcome. Returns that bill. */
@@ -87,4 +87,19 @@ test("a copy's pages compare it with the hub, and a row that was added to it is 
   expect([left.length, left.includes(allowed)]).toEqual([strays.length - 1, false]);
   await attempt('reconcile', '--allow-deletes');
   await expectEqual();
+});
+
+test('a job whose workflow is terminated does not stay started', async () => {
+  const world = await onTemporal({ worker: false });
+  const site = await openConsole(world);
+  const ask = async () => (await site.post('/actions/sync', { strategy: OUT, back: '/activity' })).to;
+  const [ended] = [await ask(), await ask()];
+  const recorded = () => world.sql('SELECT outcome, answer FROM kdflow_action ORDER BY id');
+  const [first, second] = await recorded();
+  await world.client.workflow.getHandle(first.answer).terminate();
+
+  await until(async () => (await site.get(ended)).text.includes('ended in Temporal before it had a result'));
+
+  expect((await recorded()).map(({ outcome }) => outcome)).toEqual(['unconfirmed', 'started']);
+  await world.client.workflow.getHandle(second.answer).terminate();
 });

@@ -4,7 +4,8 @@ import { phrases, type Text } from '../../../activities/contract/catalogue/text.
 import { excerpt } from '../../../activities/contract/words.js';
 import { labelOf } from '../../../activities/display/columns.js';
 import { nameOfStrategy } from '../../../activities/display/titles.js';
-import { PAUSE_ENDED, readActions, type Action } from '../../../activities/hub/actions.js';
+import { PAUSE_ENDED, type Action } from '../../../activities/hub/actions.js';
+import { actionsOf } from '../action-record.js';
 import type { Tone } from '../health.js';
 import { PAGE_SIZE, useVisit, type Visit } from '../visit.js';
 import { acting, actionOutcomes, actions, ops } from '../words/actions.js';
@@ -125,8 +126,8 @@ export function Actions({ rows, paged }: { rows: Action[]; paged?: boolean }): V
   );
 }
 
-export async function activityPage({ t, backend, config, skip }: Visit): Promise<Page> {
-  const rows = await readActions(backend.hub(), config.temporal.taskQueue, { limit: PAGE_SIZE + 1, skip });
+export async function activityPage({ t, backend, skip }: Visit): Promise<Page> {
+  const rows = await actionsOf(backend, { limit: PAGE_SIZE + 1, skip });
   const content = (
     <>
       <Heading title={t(frame.activity)} />

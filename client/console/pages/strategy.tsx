@@ -10,12 +10,12 @@ import { NO_PAUSE } from '../../../activities/contract/owner.js';
 import { grouped } from '../../../activities/contract/words.js';
 import { withLabels } from '../../../activities/display/columns.js';
 import { nameOfStrategy } from '../../../activities/display/titles.js';
-import { readActions } from '../../../activities/hub/actions.js';
 import { readRuns } from '../../../activities/hub/runs.js';
 import { followsMirror, strategyId } from '../../../activities/hub/strategies.js';
 import { listProblemBills, PROBLEM_REASONS, type ProblemBills } from '../../../activities/hub/unsettled.js';
 import { kingdeeOf } from '../../../activities/systems.js';
 import type { Strategy } from '../../../strategies/model.js';
+import { actionsOf } from '../action-record.js';
 import { subtitleOf } from '../subtitles.js';
 import { overviewOf, PAGE_SIZE, paths, strategyNamed, useVisit, type Visit } from '../visit.js';
 import { actions, ops } from '../words/actions.js';
@@ -43,7 +43,7 @@ async function readStrategy(visit: Visit, strategy: Strategy) {
     listProblemBills(hub, id, NOT_HELD, SHOWN.bills),
     listProblemBills(hub, id, ['held'], PAGE_SIZE + 1, visit.skip),
     readRuns(hub, id, SHOWN.runs, { eventful: true }),
-    readActions(hub, config.temporal.taskQueue, { strategy: strategy.name, limit: SHOWN.actions }),
+    actionsOf(backend, { strategy: strategy.name, limit: SHOWN.actions }),
     readLetterGroups(visit, strategy),
     backend.shared(`days ${strategy.name}`, DAYS_LAST, () => readDays(hub, config, strategy)),
   ]);

@@ -82,6 +82,10 @@ export const ops = {
     en: 'Look each bill up in Kingdee as another user. Tick those that were really deleted. Each is read once more, and goes only if Kingdee still does not give it.',
     zh: '请先用其他用户在金蝶中查找这些单据，再勾选确已删除的。kdflow 会重新读取所选单据，金蝶仍不返回的才会删除。',
   },
+  noOutcome: {
+    en: "Its workflow was ended in Temporal before it had a result. The job may still have run: see the strategy's jobs.",
+    zh: '该操作的工作流在得出结果之前已在 Temporal 中被终止。任务仍可能已经执行，请查看该策略的任务记录。',
+  },
   notHeld: (bills: string[]): Text => ({
     en: `Nothing was removed, since these are no longer held: ${names(bills).en}.`,
     zh: `没有删除任何数据，因为这些单据已不在暂缓删除之列：${names(bills).zh}。`,
