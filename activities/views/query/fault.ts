@@ -3,11 +3,13 @@ import { Fault } from '../../runtime/fault.js';
 
 /** Why a query has no answer. It may quote what the caller typed. */
 export class QueryFault extends Fault {
+  declare readonly reason: Text;
+
   constructor(
-    readonly text: Text,
+    reason: Text,
     /** A `mistake` is the caller's to correct. A table `refuses` while its figures would be wrong. */
     readonly why: 'mistake' | 'refuses' | 'tooSlow' = 'mistake',
   ) {
-    super(why === 'mistake' ? 'BadRequest' : 'Unavailable', text.en, { reason: text });
+    super(why === 'mistake' ? 'BadRequest' : 'Unavailable', reason.en, { reason });
   }
 }

@@ -61,14 +61,16 @@ export function figuresSoon(visit: Visit, query: Query, page: Answer): Promise<F
   async function read(): Promise<Figures | Text> {
     try {
       const sum = columns.filter(({ per }) => per).map(({ name }) => name);
-      return {
-        whole: await ask({ ...rows, columns: sum.length > 0 ? sum : undefined }, { limit: 0, totals: true }),
-        chart: await readChart(),
-        organisations: await backend.shared(`organisations of ${table.name}`, ORGANISATIONS_LAST, readOrganisations),
-      };
+      // Each reads every row, and MySQL gives a statement only one core.
+      const [whole, drawn, organisations] = await Promise.all([
+        ask({ ...rows, columns: sum.length > 0 ? sum : undefined }, { limit: 0, totals: true }),
+        readChart(),
+        backend.shared(`organisations of ${table.name}`, ORGANISATIONS_LAST, readOrganisations),
+      ]);
+      return { whole, chart: drawn, organisations };
     } catch (error) {
       // Kept like an answer, or an open page would start the same slow query again and again.
-      if (error instanceof QueryFault) return error.text;
+      if (error instanceof QueryFault) return error.reason;
       throw error;
     }
   }

@@ -85,7 +85,7 @@ export async function reportPage(visit: Visit, request: Request): Promise<Page> 
   } catch (error) {
     if (!(error instanceof QueryFault)) throw error;
     const status = error.kind === 'BadRequest' ? 400 : 503;
-    return { ...pageOf([form, <Notice tone="bad" title={error.text} />]), status };
+    return { ...pageOf([form, <Notice tone="bad" title={error.reason} />]), status };
   }
 }
 
