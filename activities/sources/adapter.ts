@@ -1,7 +1,7 @@
 // What each type of source gives for one query: the source itself, its check, its cost and its preview.
 import type { ColumnType, Mirror, Writeback } from '../../strategies/model.js';
 import type { Findings } from '../runtime/findings.js';
-import type { Source, SourceContext } from './source.js';
+import type { Page, Source, SourceContext } from './source.js';
 
 export interface Adapter {
   /** What a proof says was read. */
@@ -19,7 +19,8 @@ export interface Adapter {
   whyUnread?: string;
   /** With `rows`, it is for a preview that stops after so many. */
   open(context: SourceContext, kinds: FieldKinds, rows?: number): Source;
-  check(mirror?: Mirror): Findings<SourceVerdict>;
+  /** With `kinds`, the caller goes on to map some rows. */
+  check(mirror?: Mirror, kinds?: FieldKinds): Findings<SourceVerdict>;
   /** What more there is to say once rows have been read. */
   checkRows?(): Findings;
   /** Where it describes its fields: gives the type of each that holds a value of its own. */
@@ -42,6 +43,8 @@ export interface SourceVerdict {
   absentFields: string[];
   /** The source's own count, if it gave one unasked. */
   rows?: number;
+  /** What a sync would read, if that has been read. A report is too slow to be read again for a sample. */
+  read?: { pages: Page[]; isAll: boolean };
 }
 
 export interface Asked {

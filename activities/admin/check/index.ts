@@ -12,7 +12,7 @@ import { Fault } from '../../runtime/fault.js';
 import { collect, notice, ok, orFault, problem, type Finding, type Findings } from '../../runtime/findings.js';
 import type { SourceVerdict } from '../../sources/adapter.js';
 import { checkForm } from '../../sources/galaxy/check/form.js';
-import { adapterOf } from '../../sources/index.js';
+import { adapterOf, fieldKindsOf } from '../../sources/index.js';
 import { kingdeeOf, stepsOf, type Systems } from '../../systems.js';
 import { kindOf } from '../../targets/index.js';
 import type { Hub } from '../apply/hub.js';
@@ -126,7 +126,10 @@ async function* checkStrategy(checking: Checking, strategy: Strategy): Findings 
   const typed = plan?.tables.find(({ mirror }) => mirror.name === strategy.name)?.mirror ?? strategy;
   if (!followsMirror(typed)) {
     for (const step of stepsOf(typed).keys()) {
-      const verdict = yield* adapterOf(systems, typed, step).check(typed.kind === 'mirror' ? typed : undefined);
+      const adapter = adapterOf(systems, typed, step);
+      const verdict = yield* typed.kind === 'mirror'
+        ? adapter.check(typed, fieldKindsOf(typed, step))
+        : adapter.check();
       if (source.readable) source = verdict;
     }
   }

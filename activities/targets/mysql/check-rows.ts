@@ -14,11 +14,13 @@ import { rowKeyField } from './layout.js';
 import { mapSample, readSample, type Sample } from './preview.js';
 
 export async function* checkRows(systems: Systems, mirror: Mirror, checking: TargetCheck): Findings {
-  const { readable, absentFields, rows } = checking.source;
+  const { readable, absentFields, rows, read } = checking.source;
   if (!readable) return;
-  const sample = await readSample(systems, mirror, { absentFields });
+  // A report with no recent rows may have older ones.
+  const [known, counted] = rows === 0 ? [] : [read, rows];
+  const sample = await readSample(systems, mirror, { absentFields, pages: known?.pages });
   yield* checkAbsent(mirror, [...absentFields, ...sample.absentFields]);
-  yield* checkRowCount(mirror, sample, rows);
+  yield* checkRowCount(mirror, sample, counted, known?.isAll === false);
   yield* checking.checkCost(rows ?? sample.rows);
   if (sample.rows === 0) return;
   if (checking.open.has(systems.config.hub.name)) yield* checkMapping(systems.hub, mirror, sample);
@@ -26,7 +28,7 @@ export async function* checkRows(systems: Systems, mirror: Mirror, checking: Tar
   yield* adapterOf(systems, mirror, 0).checkRows?.() ?? [];
 }
 
-async function* checkRowCount(mirror: Mirror, sample: Sample, counted?: number): Findings {
+async function* checkRowCount(mirror: Mirror, sample: Sample, counted?: number, isRecent = false): Findings {
   if (sample.rows === 0) {
     return yield notice(
       'Kingdee gives no rows. A missing permission looks just like this: if there should be some, check the filter, and that the user has a licence and may view them in each organisation.',
@@ -34,7 +36,7 @@ async function* checkRowCount(mirror: Mirror, sample: Sample, counted?: number):
   }
   const total = sample.complete ? sample.rows : (counted ?? (await sample.source.split({}, 1)).rows);
   const amount = sample.complete ? '' : total === undefined ? 'more than ' : 'about ';
-  yield ok(`Kingdee has ${amount}${plural(total ?? sample.rows, 'row')}.`);
+  yield ok(`Kingdee has ${amount}${plural(total ?? sample.rows, 'row')}${isRecent ? ' in its recent periods' : ''}.`);
   yield* [...new Set(sample.pages.flatMap(({ notes = [] }) => notes))].map(ok);
 
   // The source has refused any repeat within a page.

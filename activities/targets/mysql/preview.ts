@@ -20,6 +20,8 @@ export interface SampleOptions {
   rows?: number;
   billNumber?: string;
   absentFields?: string[];
+  /** They have been read already, and stand for the source. */
+  pages?: Page[];
 }
 
 export interface Sample {
@@ -45,7 +47,8 @@ export async function readSample(systems: Systems, mirror: Mirror, options: Samp
 
   const pages: Page[] = [];
   let rows = 0;
-  for await (const { bills, ...page } of source.read(billNumber ? { numbers: [billNumber] } : {}, {}).pages) {
+  const read = options.pages ?? source.read(billNumber ? { numbers: [billNumber] } : {}, {}).pages;
+  for await (const { bills, ...page } of read) {
     const kept: Page = { ...page, bills: [] };
     pages.push(kept);
     for (const bill of bills) {
