@@ -10,9 +10,10 @@ import { measureCompare } from './compare.js';
 import { measureCopy } from './copy.js';
 import { measureCounting } from './counting.js';
 import { measureExports } from './exports.js';
-import { measureFirstDay } from './first-day.js';
+import { measureFirstDay, measureIdle } from './first-day.js';
 import { install } from './installation.js';
 import { loadParts } from './loads.js';
+import { measureMonthEnd } from './month-end.js';
 import { measureProof } from './proof.js';
 import { measurePush } from './push.js';
 import { figure, figures, megabytes, percent, show, speed, times, whole } from './report.js';
@@ -163,9 +164,21 @@ const SCENARIOS = {
     },
   },
   'first-day': {
-    title: "The first day's commands, with 3 strategies and with 30, and ten times the bills",
+    title: `The first day's commands: 3 strategies on forms of ${whole(lines / 100)} lines, and 30 on forms of ${whole(lines / 10)}`,
     onRequest: true,
-    measure: ({ servers }) => measureFirstDay(servers, show),
+    measure: ({ servers }) => measureFirstDay(servers, lines / 10),
+    options: { lines: 10 },
+  },
+  idle: {
+    title: 'kdflow start with nothing to do, with 3 strategies and with 30',
+    onRequest: true,
+    measure: ({ servers }) => measureIdle(servers),
+    options: { lines: 10 },
+  },
+  'month-end': {
+    title: `Month end, the views and the console, in companies of about ${whole(lines / 100)} and ${whole(lines / 10)} lines`,
+    onRequest: true,
+    measure: ({ servers }) => measureMonthEnd(servers, lines / 10),
     options: { lines: 10 },
   },
   ticks: {

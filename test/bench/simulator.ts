@@ -72,6 +72,9 @@ function tasksOn(galaxy) {
       const rows = galaxy.rows(FORM, keys).filter((_, index) => index % every === 0);
       for (const row of rows) form.editLine(row.FID, row[keys[1]], { FQty: '***' }, null);
     },
+    lastMonth: () => galaxy.company.periods.at(-2),
+    trade: (changes: number) => void galaxy.company.trade(changes),
+    runCosting: () => (galaxy.company.runCosting(), galaxy.company.postVouchers()),
     setLatency: (latency) => void (galaxy.settings.latency = latency),
     lines: () => ({ all: count([]), audited: count(['FDocumentStatus'], (row) => row.FDocumentStatus === 'C') }),
     linesOfLast(days: number) {
