@@ -3,7 +3,6 @@ import { nameColumnOf } from '../../strategies/load/totals.js';
 import type { ColumnType, Mirror } from '../../strategies/model.js';
 import { sameName } from '../../strategies/problems.js';
 import { factsOf } from '../../strategies/query-facts.js';
-import type { ViewColumn } from '../../strategies/view-model.js';
 import { codesOfField, FLAG } from '../contract/catalogue/codes.js';
 import type { Text } from '../contract/catalogue/text.js';
 
@@ -58,15 +57,6 @@ export function describeMirror(mirror: Mirror): DescribedTable {
     table.columns[name]!.per ??= IN_BASE_CURRENCY.test(label) ? base.map(({ name }) => name) : usual;
   described.set(mirror, table);
   return table;
-}
-
-export function describeView(columns: ViewColumn[]): DescribedTable {
-  const withName = (code: string): string[] => [code, `${code}_name`];
-  const facts = columns.map(({ name, label, type, per, codes }): [string, ColumnFacts] => [
-    name,
-    { label, type, codes, per: per ? withName(per) : undefined },
-  ]);
-  return { source: '', columns: Object.fromEntries(facts) };
 }
 
 export const factsOfColumn = ({ columns }: DescribedTable, column: string): ColumnFacts =>

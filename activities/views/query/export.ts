@@ -5,14 +5,15 @@ import type { Config, Language } from '../../../strategies/model.js';
 import { exported } from '../../contract/catalogue/queries.js';
 import type { Database, Snapshot } from '../../databases/mysql/database.js';
 import { rowsIn } from '../../databases/mysql/row-bytes.js';
-import { codesOf, headingOf, type ColumnFacts, type DescribedTable } from '../../display/columns.js';
+import { codesOf, headingOf, type DescribedTable } from '../../display/columns.js';
 import { formatOf, type ColumnFormat, type RowValues } from '../../display/values.js';
 import { EXCELS_ROWS, writeBook } from '../../spreadsheet/book.js';
 import { LONGEST_TEXT, written, type Cell, type Written } from '../../spreadsheet/cells.js';
 import { addAboutSheet } from './about-sheet.js';
 import { csvOf, type CsvColumn } from './csv.js';
+import { describeAnswer } from './described.js';
 import { inSnapshot, prepare } from './index.js';
-import type { About, Column, ExportOptions, Query, TableColumn } from './model.js';
+import type { About, Column, ExportOptions, Query } from './model.js';
 import { selectOf, type Plan } from './plan.js';
 import { cellOf, readTotals } from './rows.js';
 
@@ -46,16 +47,6 @@ interface Writing {
   result: Exported;
   out: Writable;
   options: ExportOptions;
-}
-
-/** The answer's columns, for the one way in which kdflow shows values. */
-function describeAnswer({ table, columns }: About, raw?: boolean): DescribedTable {
-  const known = (name: string): TableColumn | undefined => table.columns.find((column) => column.name === name);
-  const facts = columns.map(({ name, label, type, codes }): [string, ColumnFacts] => {
-    const per = known(name)?.per?.flatMap((split) => [split, known(split)?.names ?? []].flat());
-    return [name, { label, type: type === 'month' ? 'text' : type, codes: raw ? {} : codes, per }];
-  });
-  return { source: '', columns: Object.fromEntries(facts) };
 }
 
 /** Columns that have one label are told apart by their names. */

@@ -1,7 +1,8 @@
 // A value of a report, as people read it.
 import type { VNode } from 'preact';
-import { describeView, type DescribedTable } from '../../../activities/display/columns.js';
+import type { DescribedTable } from '../../../activities/display/columns.js';
 import { formatOf, showNumber } from '../../../activities/display/values.js';
+import { describeAnswer } from '../../../activities/views/query/described.js';
 import type { Column, Row, Table } from '../../../activities/views/query/model.js';
 import { Value } from '../pages/parts.js';
 import { useVisit, type Visit } from '../visit.js';
@@ -10,15 +11,8 @@ import { columnNamed } from './layout.js';
 
 const described = new WeakMap<Table, DescribedTable>();
 
-function describe(table: Table): DescribedTable {
-  const columns = () =>
-    table.columns.map(({ type, per, ...rest }) => ({
-      ...rest,
-      type: type === 'month' ? 'text' : type,
-      per: per?.at(-1),
-    }));
-  return described.get(table) ?? described.set(table, describeView(columns())).get(table)!;
-}
+const describe = (table: Table): DescribedTable =>
+  described.get(table) ?? described.set(table, describeAnswer({ table, columns: table.columns })).get(table)!;
 
 /** A code goes by its name, where the row has that. */
 export function textOf({ t }: Visit, table: Table, { name, type }: Column, row: Row): string {
