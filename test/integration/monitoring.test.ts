@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { freePort, promtool as findPromtool } from '../../sandbox/services/index.js';
 import { run } from '../../sandbox/services/install.js';
+import { COPY, startCopy } from '../support/copy.js';
 import { MAIN } from '../support/processes.js';
 import { holdPagesAfter, isPage, OUT, onTemporal, until } from '../support/world.js';
 
@@ -113,4 +114,42 @@ test('workers hand a backfill over on SIGTERM, log little, and serve their metri
   expect(restarted('kdflow_stale_after_seconds', strategy)).toBe(3600);
   for (const name of readFileSync(RULES, 'utf8').match(/kdflow_\w+/g))
     expect(restarted(name, ours), name).toBeDefined();
+});
+
+test("a copy's rows, rejects, jobs and dead letters are in the metrics under its own name", async () => {
+  const listen = `127.0.0.1:${await freePort()}`;
+  const copy = await startCopy({ temporal: true, worker: false, sections: { metrics: { listen } } });
+  const { world } = copy;
+  const strategy = COPY;
+  const worker = await world.spawnWorker();
+  const gone = world.out.create({ lines: 3 });
+  const total = world.galaxy.rows('STK_TRANSFEROUT', ['FQty']).length;
+  await copy.goLive();
+  const loaded = await scrape(listen);
+  for (const action of ['read', 'written']) expect(loaded('kdflow_rows_total', { strategy, action })).toBe(total);
+  expect(loaded('kdflow_job_seconds_count', { strategy, kind: 'backfill', outcome: 'done' })).toBe(1);
+
+  world.out.delete(gone.id);
+  world.out.create({ lines: 2 });
+  // The hub can hold a NUL, and PostgreSQL cannot.
+  world.out.create({ lines: [{ FEntryNote: 'a\0b' }] });
+  await world.job('sync');
+  await copy.job('sync');
+  const synced = await scrape(listen);
+  expect(synced('kdflow_rows_total', { strategy, action: 'written' })).toBe(total + 2);
+  expect(synced('kdflow_rows_total', { strategy, action: 'removed' })).toBe(3);
+  // Each sync that the mirror sets off may meet it again.
+  expect(synced('kdflow_rejects_total', { strategy })).toBeGreaterThan(0);
+  expect(synced('kdflow_rejects_total', { strategy: OUT })).toBe(0);
+
+  // A worker sets its gauges when it starts, and then only now and then.
+  await worker.kill();
+  await world.spawnWorker();
+  const gauges = await until(async () => {
+    const metric = await scrape(listen);
+    return metric('kdflow_unaccepted_dead_letters', { strategy }) !== undefined && metric;
+  });
+  expect(gauges('kdflow_open_dead_letters', { strategy })).toBe(1);
+  expect(gauges('kdflow_unaccepted_dead_letters', { strategy })).toBe(1);
+  expect(gauges('kdflow_last_success_timestamp_seconds', { strategy })).toBeGreaterThan(0);
 });
