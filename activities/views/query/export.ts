@@ -124,7 +124,9 @@ function writeXlsx({ tx, query, plan, result, out, options }: Writing): Promise<
   }
   return writeBook(out, { language, footer: 'kdflow', mostRows }, async (book) => {
     await book.list(result.table.label[language], headingsOf(described, columns, options), rows());
-    const { totals, notes } = await readTotals(tx, plan);
+    const counted = { totals: { rows: result.rows, sums: [] }, notes: [] };
+    // With nothing to add up, a second reading would only count the rows again.
+    const { totals, notes } = plan.sums.length === 0 && !plan.isGrouped ? counted : await readTotals(tx, plan);
     result.notes.push(...notes, ...(cut > 0 ? [exported.cut(cut, LONGEST_TEXT)] : []));
     await addAboutSheet(book, result, query, totals, language);
   });
