@@ -30,7 +30,7 @@ export function suggest(typed: string, known: readonly string[]): string {
 }
 
 export function sameName(a: string, b: string): boolean {
-  return a.toLowerCase() === b.toLowerCase();
+  return a.length === b.length && a.toLowerCase() === b.toLowerCase();
 }
 
 export function isMapping(value: unknown): value is Record<string, unknown> {

@@ -6,6 +6,7 @@ import { NativeConnection, Runtime, Worker } from '@temporalio/worker';
 import { createActivities, type Activities } from '../activities/index.js';
 import { ownerSignaller } from '../activities/owner/signal.js';
 import { heartbeatInterval } from '../activities/runtime/activity.js';
+import { loadAxios } from '../activities/runtime/axios.js';
 import { createMetrics } from '../activities/runtime/metrics.js';
 import { releaseQueue } from '../activities/runtime/release.js';
 import { connectionsForBudget, sharedBudget } from '../activities/sources/shared-budget.js';
@@ -48,6 +49,8 @@ function activitySlots(config: Config): number {
 
 export async function startWorker(config: Config, options: WorkerOptions = {}): Promise<RunningWorker> {
   const { bundle = fileURLToPath(new URL('../workflow-bundle.js', import.meta.url)), wrapActivities } = options;
+  // So that the first job does not wait for it.
+  loadAxios();
   const settings = await reachTemporal(config);
   const { namespace } = settings;
   const connection = await NativeConnection.connect(settings.connection).catch((error: unknown) => {

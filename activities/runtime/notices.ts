@@ -3,6 +3,7 @@ import { createHmac } from 'node:crypto';
 import { isLoopback } from '../../strategies/cleartext.js';
 import type { Config, Webhook } from '../../strategies/model.js';
 import type { Notice } from '../contract/notices.js';
+import { loadAxios } from './axios.js';
 import { Fault } from './fault.js';
 import { chatText, linesOf, linkOf, type Voice } from './notice-text.js';
 
@@ -15,8 +16,7 @@ export async function sendNotice(config: Voice & Pick<Config, 'webhook'>, notice
   const { webhook } = config;
   if (!webhook) return;
   const { body, params } = requestFor(webhook, config, notice);
-  // It is slow to import, and most commands that know of notices send none.
-  const { default: axios, isAxiosError } = await import('axios');
+  const axios = loadAxios();
   const reply = await axios
     .post<{ errcode?: number; code?: number } | undefined>(webhook.url, body, {
       params,
@@ -29,7 +29,10 @@ export async function sendNotice(config: Voice & Pick<Config, 'webhook'>, notice
     })
     // The error carries the URL, which holds the robot's token.
     .catch((error: unknown) => {
-      throw new Fault('Unavailable', `The webhook did not answer (${isAxiosError(error) ? error.code : 'no reply'}).`);
+      throw new Fault(
+        'Unavailable',
+        `The webhook did not answer (${axios.isAxiosError(error) ? error.code : 'no reply'}).`,
+      );
     });
   // Robots report errors inside HTTP 200.
   const code = webhook.format === 'json' ? 0 : (reply.data?.errcode ?? reply.data?.code);

@@ -1,8 +1,8 @@
 import { addAbortSignal, type Readable } from 'node:stream';
-import axios from 'axios';
 import type { KingdeeConnection } from '../../strategies/model.js';
 import { valueAt } from '../../strategies/problems.js';
 import { type FaultKind } from '../contract/faults.js';
+import { loadAxios } from '../runtime/axios.js';
 import { Fault } from '../runtime/fault.js';
 import type { Budget } from './budget.js';
 import { ConnectionFault, networkFault, NoReply, QueryRefused, replyTooLarge, SessionLost } from './faults.js';
@@ -54,6 +54,7 @@ export function createTransport(connection: KingdeeConnection, budget: Budget, o
 
   async function exchange(request: Request, signal?: AbortSignal): Promise<Reply> {
     signal?.throwIfAborted();
+    const axios = loadAxios();
     const call = new AbortController();
     const abort = () => call.abort();
     const timer = setTimeout(abort, connection.timeout);

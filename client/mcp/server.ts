@@ -5,7 +5,6 @@ import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
 import { once } from 'node:events';
 import type { Readable, Writable } from 'node:stream';
 import type { z } from 'zod';
-import { traceInHub } from '../../activities/journal/trace/in-hub.js';
 import { Fault } from '../../activities/runtime/fault.js';
 import { withoutSecrets } from '../../activities/runtime/secrets.js';
 import type { Systems } from '../../activities/systems.js';
@@ -108,7 +107,11 @@ Example: {"table":"net_sales","month":"2026-03","groupBy":["customer"],"sum":["b
         'Finds a bill by its number, also a draft or a removed one. Gives its rows, each change to it, and any known problem. Kingdee itself is not asked.',
       inputSchema: inputs.trace,
     },
-    async ({ bill, table }, options) => traceAnswer(await traceInHub(systems, bill, table, options)),
+    async ({ bill, table }, options) => {
+      // It brings every kind of target, which the first answer need not wait for.
+      const { traceInHub } = await import('../../activities/journal/trace/in-hub.js');
+      return traceAnswer(await traceInHub(systems, bill, table, options));
+    },
   );
   add(
     'check_health',

@@ -69,8 +69,9 @@ test.each([
   ['backfill --help', 25, 0],
   ['export net_sales --where nonsense', 25, 2],
   ['check --offline', 520, 0],
-])("kdflow %s loads at most %i modules, and none of Temporal's", (command, most, exitCode) => {
+  ['mcp', 800, 0],
+])("kdflow %s loads at most %i modules, and neither Temporal's client nor axios", (command, most, exitCode) => {
   const modules = modulesOf(command, exitCode);
   expect(modules.length).toBeLessThanOrEqual(most);
-  expect(modules.filter((url) => url.includes('@temporalio'))).toEqual([]);
+  expect(modules.filter((url) => /@temporalio|node_modules\/axios/.test(url))).toEqual([]);
 });

@@ -2,10 +2,18 @@ import { DateTime, Info } from 'luxon';
 
 const YEARS_AHEAD = 10;
 
-/** SQL for today's date in a zone. Most servers have no time zone tables, so changes of offset are spelled out. */
+const known = new Map<string, string>();
+
+/** SQL for today's date in a zone. */
 export function todayIn(timeZone: string): string {
+  const { year } = DateTime.utc();
+  const key = `${year} ${timeZone}`;
+  return known.get(key) ?? known.set(key, spellOut(timeZone, DateTime.utc(year))).get(key)!;
+}
+
+/** Most servers have no time zone tables, so changes of offset are spelled out. */
+function spellOut(timeZone: string, start: DateTime): string {
   const zone = Info.normalizeZone(timeZone);
-  const start = DateTime.utc().startOf('year');
   const changes: string[] = [];
   let before = start.toMillis();
   for (let month = 1; month <= 12 * YEARS_AHEAD; month++) {
