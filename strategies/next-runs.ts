@@ -22,7 +22,7 @@ const FIELDS: CronField[] = [
 /** The next times at which Temporal starts a schedule. */
 export function nextRuns(schedule: Pick<Schedule, 'when' | 'timeZone'>, count: number, after = new Date()): Date[] {
   const { when, timeZone } = schedule;
-  if ('cron' in when) return cronOf(expand(when.cron), { timezone: timeZone }).nextRuns(count, after);
+  if ('cron' in when) return cronOf(expand(when.cron), timeZone).nextRuns(count, after);
   // Temporal counts intervals from the Unix epoch.
   const last = Math.floor(after.getTime() / when.every);
   return Array.from({ length: count }, (_, index) => new Date((last + index + 1) * when.every));
@@ -31,16 +31,29 @@ export function nextRuns(schedule: Pick<Schedule, 'when' | 'timeZone'>, count: n
 /** The longest wait between two runs. Throws if Temporal would refuse the cron line, or never start it. */
 export function longestGap(when: Schedule['when']): number {
   if ('every' in when) return when.every;
-  const [times, dayFields] = [timesOfDay(when.cron), expand(when.cron).slice(2)];
-  // A fixed start, so that a file loads the same on any day.
-  const days = when.cron.endsWith(' * * *')
-    ? [0, DAY]
-    : cronOf([[0], [0], ...dayFields], { utcOffset: 0 })
-        .nextRuns(366, new Date('2024-01-01'))
-        .map(Number);
+  const [times, days] = [timesOfDay(when.cron), daysOf(when.cron)];
   if (days.length === 0) throw new Error('That day never comes. Check the day of the month and the month.');
   const widest = (points: number[]): number => Math.max(...points.map((point, i) => point - (points[i - 1] ?? point)));
   return Math.max(widest(times), widest(days) - (Math.max(...times) - Math.min(...times)));
+}
+
+/** Dates fall on the same days of the week again after 28 years. */
+const CALENDAR = { from: Date.UTC(2024, 0, 1), to: Date.UTC(2052, 0, 1) };
+const DAYS_OF_A_YEAR = 366;
+
+/**
+ * The first days on which a line runs, from a fixed start, so that a file loads the same on any day. Every load of a
+ * config asks, and Croner takes a tenth of a second for so many runs.
+ */
+function daysOf(line: string): number[] {
+  const [days, months, weekdays] = expand(line).slice(2) as [number[], number[], number[]];
+  const found: number[] = [];
+  for (let time = CALENDAR.from; time < CALENDAR.to && found.length <= DAYS_OF_A_YEAR; time += DAY) {
+    const date = new Date(time);
+    const isDate = months.includes(date.getUTCMonth() + 1) && days.includes(date.getUTCDate());
+    if (isDate && weekdays.some((weekday) => weekday % 7 === date.getUTCDay())) found.push(time);
+  }
+  return found;
 }
 
 /** The shortest wait between two runs of one day. Infinite if a day has only one. */
@@ -69,8 +82,8 @@ export function runsPerDay(when: Schedule['when']): number {
 }
 
 /** Where both days are restricted, Temporal needs both to match; classic cron takes either. */
-function cronOf(fields: number[][], zone: { timezone: string } | { utcOffset: number }): Cron {
-  return new Cron(fields.map((values) => values.join(',')).join(' '), { ...zone, domAndDow: true });
+function cronOf(fields: number[][], timezone: string): Cron {
+  return new Cron(fields.map((values) => values.join(',')).join(' '), { timezone, domAndDow: true });
 }
 
 /** Croner knows more syntax than Temporal (seconds, L, #, ?), so it is given only the values that Temporal reads. */

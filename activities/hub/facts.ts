@@ -137,13 +137,8 @@ export function isUnfilled(
   return watermark !== undefined && (newTable === true || filledRevision === undefined || columns.some(isNew));
 }
 
-/** Walking a cron line is slow, and a process meets few of them. */
-const gaps = new Map<string, number>();
-
 /** Two more runs may be missed, but a weekly one is not left for three weeks. */
 function dueWithin(when: Schedule['when']): number {
-  const key = JSON.stringify(when);
-  const gap = gaps.get(key) ?? longestGap(when);
-  gaps.set(key, gap);
+  const gap = longestGap(when);
   return gap + Math.min(Math.max(2 * gap, SHORTEST_GRACE), DAY);
 }

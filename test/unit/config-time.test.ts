@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { parseWhen } from '../../strategies/dates.js';
-import { nextRuns } from '../../strategies/next-runs.js';
+import { longestGap, nextRuns } from '../../strategies/next-runs.js';
 import { load, mirror, refusal, withStrategies } from './config-files.js';
 
 const ZONE = 'Asia/Shanghai';
@@ -135,4 +135,17 @@ describe('schedules', () => {
   ])('refuse %s', (schedule, cause) => {
     expect(refusal(withStrategies(scheduled(schedule)))).toContain(cause);
   });
+});
+
+it.each([
+  '0 8,20 * * 1-5',
+  '30 2 * * sun',
+  '0 0 31 * *',
+  '0 6 1,15 jan,jul *',
+  '0 0 29 2 *',
+  '0 3 * 12 7',
+  '0 9,17 * * *',
+])('the longest wait of %s is the longest between its runs', (cron) => {
+  const runs = nextRuns({ when: { cron }, timeZone: 'UTC' }, 15, new Date('2024-01-01')).map(Number);
+  expect(longestGap({ cron })).toBe(Math.max(...runs.slice(1).map((run, at) => run - runs[at])));
 });
