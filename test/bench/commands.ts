@@ -69,11 +69,12 @@ export async function costsOfCommands(
   async function start() {
     const args = [MAIN, 'start', '--listen', '127.0.0.1:0'];
     service = spawn(process.execPath, args, { cwd, stdio: ['ignore', 'ignore', 'pipe'] });
-    for await (const said of service.stderr.iterator({ destroyOnReturn: false })) {
-      [, url] = /^Console +(http:\S+)/m.exec(said) ?? [];
+    let said = '';
+    for await (const more of service.stderr.iterator({ destroyOnReturn: false })) {
+      [, url] = /^Console +(http:\S+)/m.exec((said += more)) ?? [];
       if (url) return service.stderr.resume();
     }
-    throw new Error('kdflow start has ended.');
+    throw new Error(`kdflow start has ended.\n${said}`);
   }
 
   /** Until it is whole. */

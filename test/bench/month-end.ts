@@ -12,7 +12,9 @@ const CHANGES = 20;
 
 function costsAt(servers: Servers, lines: number) {
   const company = { orders: Math.ceil(lines / LINES_FOR_AN_ORDER), months: 3 };
-  const strategies = Object.fromEntries([...SOURCES, ...OF_TIE_OUTS].map((use) => [use, { use }]));
+  const strategies = Object.fromEntries(
+    [...SOURCES, ...OF_TIE_OUTS].map((use) => [use, { use, schedule: 'manual', reconcile: undefined }]),
+  );
 
   return costsOfCommands(servers, { company }, strategies, async ({ db, galaxy, measure, run, time, start, open }) => {
     const month = await galaxy.ask('lastMonth');
