@@ -3,7 +3,7 @@
 import { randomBytes } from 'node:crypto';
 import type { KeyRange } from '../contract/ranges.js';
 import type { Session, Sql } from '../databases/mysql/database.js';
-import { literal, tuple } from '../databases/mysql/statements.js';
+import { literal, rowsForLists, runForLists } from '../databases/mysql/statements.js';
 import { billsInList, type JobScope } from './bill-lists.js';
 import { billsWithOtherDigests } from './copied.js';
 
@@ -20,8 +20,8 @@ const ofView = ({ job, strategy, round, query }: SavedView): string =>
 const THEIR_ROWS =
   'kdflow_saved_row r FORCE INDEX (PRIMARY) ON r.job = b.job AND r.saving = b.saving AND r.bill = b.bill';
 
-const withRows = (view: SavedView, bills: string[]): string =>
-  `kdflow_saved_bill b LEFT JOIN ${THEIR_ROWS} WHERE ${ofView(view)} AND b.bill IN ${tuple(bills)}`;
+const withRows = (view: SavedView, list: string): string =>
+  `kdflow_saved_bill b LEFT JOIN ${THEIR_ROWS} WHERE ${ofView(view)} AND b.bill IN (${list})`;
 
 /** Saves the suspects in a range that are not saved yet. `rows` gives each row's `bill`, and its `cells` as JSON. */
 export async function saveSuspects(tx: Session, view: SavedView, range: KeyRange, rows: string): Promise<void> {
@@ -41,18 +41,19 @@ export async function saveSuspects(tx: Session, view: SavedView, range: KeyRange
 }
 
 /** How many rows each has, of those that are saved. */
-export async function countSaved(db: Sql, view: SavedView, bills: string[]): Promise<Map<string, number>> {
-  const counts = await db.arrays(`SELECT b.bill, COUNT(r.id) FROM ${withRows(view, bills)} GROUP BY b.bill`);
-  return new Map(counts.map(([bill, rows]) => [String(bill), Number(rows)]));
+export async function countSaved(tx: Session, view: SavedView, bills: string[]): Promise<Map<string, number>> {
+  const select = (list: string): string =>
+    `SELECT b.bill, COUNT(r.id) AS count FROM ${withRows(view, list)} GROUP BY b.bill`;
+  const counts = await rowsForLists<{ bill: string; count: string }>(tx, bills, select);
+  return new Map(counts.map(({ bill, count }) => [bill, Number(count)]));
 }
 
 /** Undefined unless all of them are saved whole. MySQL gives NULL for JSON that is longer than a packet. */
-export async function readSaved(db: Sql, view: SavedView, bills: string[]): Promise<Line[] | undefined> {
-  const rows = await db.arrays(`SELECT b.bill, r.id IS NOT NULL, r.cells FROM ${withRows(view, bills)}`);
-  const lines = rows
-    .filter(([, isRow]) => Number(isRow))
-    .map(([, , cells]) => JSON.parse(String(cells)) as Line | null);
-  return new Set(rows.map(([bill]) => bill)).size === bills.length && lines.every((line) => line !== null)
+export async function readSaved(tx: Session, view: SavedView, bills: string[]): Promise<Line[] | undefined> {
+  const select = (list: string): string => `SELECT b.bill, r.id, r.cells FROM ${withRows(view, list)}`;
+  const rows = await rowsForLists<Record<'bill' | 'id' | 'cells', string | null>>(tx, bills, select);
+  const lines = rows.filter(({ id }) => id !== null).map(({ cells }) => JSON.parse(String(cells)) as Line | null);
+  return new Set(rows.map(({ bill }) => bill)).size === bills.length && lines.every((line) => line !== null)
     ? lines
     : undefined;
 }
@@ -63,9 +64,11 @@ async function savedByOthers(db: Sql, { job, strategy }: JobScope): Promise<Save
 }
 
 /** Before a job writes these bills, so that no other job of its strategy goes on to write an older state of them. */
-export async function outdateSaved(db: Sql, scope: JobScope, bills: string[]): Promise<void> {
-  for (const other of await savedByOthers(db, scope))
-    await db.run(`DELETE b FROM kdflow_saved_bill b WHERE ${ofView(other)} AND b.bill IN ${tuple(bills)}`);
+export async function outdateSaved(tx: Session, scope: JobScope, bills: string[]): Promise<void> {
+  for (const other of await savedByOthers(tx, scope)) {
+    const remove = `DELETE b FROM kdflow_saved_bill b WHERE ${ofView(other)}`;
+    await runForLists(tx, bills.map(literal), (list) => `${remove} AND b.bill IN (${list})`);
+  }
 }
 
 /**

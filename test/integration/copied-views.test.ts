@@ -148,7 +148,13 @@ test("a large view of the user's own is worked out a few times for a job, and it
     Array.from({ length: count }, () =>
       world.out.create({ header: { FDate: '2026-03-05', FNOTE }, lines: [{ FQty: '3' }] }),
     );
-  const readings = async (work) => (await meter(work)).each.filter(({ sql }) => sql.includes('FROM `wide`')).length;
+  async function readings(work) {
+    const { each } = await meter(work);
+    // With 10,000 keys of text in one list, MySQL reads the whole table.
+    const lists = each.flatMap(({ sql }) => sql.match(/b\.bill IN \([^)]*/g) ?? []);
+    expect(Math.max(...lists.map((list) => list.split(',').length))).toBe(2000);
+    return each.filter(({ sql }) => sql.includes('FROM `wide`')).length;
+  }
   const kinds = () =>
     bi.sql(`SELECT qty::float, tenth::text, day::text, note, COUNT(*) AS rows, SUM(part)::text AS parts,
       COUNT(DISTINCT doc) AS docs FROM wide GROUP BY 1, 2, 3, 4 ORDER BY 1`);

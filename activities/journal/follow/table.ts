@@ -90,10 +90,22 @@ export const followedSource = (read: (keys: string[]) => Promise<Page>, batch: S
   stillAbsent: () => Promise.resolve([]),
 });
 
-/** How many of these bills make a batch of about `most` lines. */
-export function countWithin(most: number, keys: string[], lines: Map<string, number>): number {
+const BILLS_COUNTED_AT_ONCE = 2000;
+
+/** How many of these bills make a batch of about `most` lines. Those far past its end are not counted. */
+export async function countWithin(
+  most: number,
+  keys: string[],
+  linesOf: (keys: string[]) => Promise<Map<string, number>>,
+): Promise<number> {
   let rows = 0;
-  return keys.findIndex((key) => (rows += lines.get(key) ?? 0) >= most) + 1 || keys.length;
+  for (let first = 0; first < keys.length; first += BILLS_COUNTED_AT_ONCE) {
+    const some = keys.slice(first, first + BILLS_COUNTED_AT_ONCE);
+    const lines = await linesOf(some);
+    const last = some.findIndex((key) => (rows += lines.get(key) ?? 0) >= most);
+    if (last >= 0) return first + last + 1;
+  }
+  return keys.length;
 }
 
 /** A pause waits for the batch under way, so one holds only a few seconds of messages. It also waits in memory. */
@@ -114,9 +126,12 @@ export function pushSource(systems: Systems, push: Push, signal?: AbortSignal): 
     bills: billsInBatch(systems.receiver(push.to)),
     // Between two parts, no message is on its way, and the sessions are given back.
     isOnePart: true,
-    async countFitting(keys) {
-      const lines = await lane.transaction(async (tx) => (await queriesOn(tx, mirror)).lines.countOf(keys));
-      return countWithin(PUSHED_AT_ONCE.cells / (push.header.length + (push.lines?.length ?? 0) + 1), keys, lines);
+    countFitting(keys) {
+      const most = PUSHED_AT_ONCE.cells / (push.header.length + (push.lines?.length ?? 0) + 1);
+      return lane.transaction(async (tx) => {
+        const { lines } = await queriesOn(tx, mirror);
+        return countWithin(most, keys, (some) => lines.countOf(some));
+      });
     },
   });
 }

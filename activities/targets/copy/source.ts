@@ -5,6 +5,7 @@ import type { Config, Copy } from '../../../strategies/model.js';
 import type { KeyRange } from '../../contract/ranges.js';
 import type { Database, Snapshot } from '../../databases/mysql/database.js';
 import { rowsIn } from '../../databases/mysql/row-bytes.js';
+import { lists } from '../../databases/mysql/statements.js';
 import { lettersOfBills } from '../../hub/dead-letters.js';
 import { countSaved, outdateSaved, readSaved, saveSuspects, type SavedView } from '../../hub/saved-rows.js';
 import { strategyId } from '../../hub/strategies.js';
@@ -27,10 +28,11 @@ export const digestOfRow = ({ columns }: Original): string => {
   return `CAST(CONV(${digestInSql(values, 15)}, 16, 10) AS UNSIGNED)`;
 };
 
-function ofBills({ table, where, bill }: Original, keys: string[]): string {
-  const list = keys.flatMap((key) => keyLiteral({ capacity: bill.holds }, key) ?? []);
-  return `${table} WHERE ${where} AND ${bill.sql} IN (${list.join(',') || 'NULL'})`;
-}
+const literalsOf = ({ bill }: Original, keys: string[]): string[] =>
+  keys.flatMap((key) => keyLiteral({ capacity: bill.holds }, key) ?? []);
+
+const ofBills = ({ table, where, bill }: Original, list: string): string =>
+  `${table} WHERE ${where} AND ${bill.sql} IN (${list || 'NULL'})`;
 
 /** Rows of a view may share their key. They are then numbered in an order that depends only on their values. */
 function numberRepeats({ lines }: Bill, at: number): void {
@@ -72,9 +74,14 @@ async function readPage(tx: Snapshot, config: Config, copy: Copy, keys: string[]
     for (const line of lines) bills.get(line[billAt!]!)?.lines.push(line);
   }
   const saved = saver && (await readSaved(tx, savedFor(saver, copy, original), keys));
-  const select = `SELECT ${selected.map(({ sql }) => sql).join(', ')} FROM ${ofBills(original, keys)}`;
+  const literals = literalsOf(original, keys);
+  // With a very long list, MySQL gives up its index. One of the user's views has none, and is worked out for each list.
+  const each = saved ? [] : isOfOwnView(config, copy) ? [literals.join()] : lists(tx, literals);
   if (saved) add(saved);
-  else for await (const bytes of tx.stream(select)) add(rowsIn(bytes, selected.length));
+  for (const list of each) {
+    const select = `SELECT ${selected.map(({ sql }) => sql).join(', ')} FROM ${ofBills(original, list)}`;
+    for await (const bytes of tx.stream(select)) add(rowsIn(bytes, selected.length));
+  }
   if (copy.isBusinessView) for (const bill of bills.values()) numberRepeats(bill, keyAt!);
   else {
     const mirror = { strategy: strategyId(config, copy.mirror), step: '', job: '', round: 0 };
@@ -88,7 +95,8 @@ async function readPage(tx: Snapshot, config: Config, copy: Copy, keys: string[]
 async function countLines(hub: Database, original: Original, keys: string[]): Promise<Map<string, number>> {
   // The index alone answers this, which it could not with a view's condition.
   const all = { ...original, where: 'TRUE' };
-  const counts = await hub.arrays(`SELECT ${original.bill.sql}, COUNT(*) FROM ${ofBills(all, keys)} GROUP BY 1`);
+  const list = literalsOf(original, keys).join();
+  const counts = await hub.arrays(`SELECT ${original.bill.sql}, COUNT(*) FROM ${ofBills(all, list)} GROUP BY 1`);
   return new Map(counts.map(([bill, rows]) => [String(bill), Number(rows)]));
 }
 
@@ -99,20 +107,22 @@ export function copySource({ config, hub }: Systems, copy: Copy, signal?: AbortS
   /** It saves the rest of the range, unless these few bills are all that the job reads there. */
   async function countInView(job: ReadingJob, original: Original, keys: string[], range: KeyRange) {
     const view = savedFor(job, copy, original);
-    const lines = await countSaved(lane, view, keys);
+    const count = () => lane.transaction((tx) => countSaved(tx, view, keys));
+    const lines = await count();
     if (lines.size === keys.length || (lines.size === 0 && keys.length < BATCH.bills)) return lines;
     await job.fenced((tx) => saveSuspects(tx, view, range, view.rows));
-    return countSaved(lane, view, keys);
+    return count();
   }
 
   async function countFitting(keys: string[], range: KeyRange): Promise<number> {
     const original = await readOriginal(lane, config, copy);
-    const lines = saver ? await countInView(saver, original, keys, range) : await countLines(lane, original, keys);
-    return countWithin(BATCH.cells / original.columns.length, keys, lines);
+    const inView = saver && (await countInView(saver, original, keys, range));
+    const linesOf = async (some: string[]) => inView ?? (await countLines(lane, original, some));
+    return countWithin(BATCH.cells / original.columns.length, keys, linesOf);
   }
 
   async function read(keys: string[]): Promise<Page> {
-    if (saver) await outdateSaved(lane, saver.scope, keys);
+    if (saver) await lane.transaction((tx) => outdateSaved(tx, saver.scope, keys));
     return lane.snapshot((tx) => readPage(tx, config, copy, keys, saver));
   }
 
