@@ -153,7 +153,11 @@ test('a light sync wakes its push once: as it has written, or at its end if a bi
 
 test('calls ask Kingdee nothing during a pause or the quiet hours, and are one sync after them', async () => {
   const clock = (hours: number) => new Date(Date.now() + (8 + hours) * 60 * MINUTE).toISOString().slice(11, 16);
-  const world = await live({ erp: { pageSize: 20, quietHours: [`${clock(2)}-${clock(4)}`] } });
+  const world = await live({
+    erp: { pageSize: 20, quietHours: [`${clock(2)}-${clock(4)}`] },
+    // An attempt that was under way as the clock moved on would come too early to be the second look as well.
+    sections: { timing: { ...sections.timing, longestRetry: '30m' } },
+  });
   await world.ok('pause', OUT);
   expect([await world.call(), await world.wait(COUNT_EVERY)]).toEqual([NOTHING, NOTHING]);
   expect((await world.status()).jobs).toEqual([]);
@@ -165,8 +169,7 @@ test('calls ask Kingdee nothing during a pause or the quiet hours, and are one s
   const calls = [world.call(), world.call(), world.call()];
   await until(async () => (await world.status()).jobs[0]?.held?.why === 'quiet');
   expect(world.galaxy.stats.calls).toEqual([]);
-  world.skip(2 * 60 * MINUTE);
-  await Promise.all(calls);
+  await Promise.all([...calls, world.wait(2 * 60 * MINUTE)]);
   await world.expectEqual();
   expect(await world.runs()).toHaveLength(before + 1);
 });
