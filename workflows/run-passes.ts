@@ -47,8 +47,6 @@ const BATCHES_MAPPED_AT_ONCE = 2;
 /** The largest first batch, as a share of a full one. Larger ones would be cut off by time, and so end together. */
 const FIRST_BATCHES = 0.75;
 
-const ROWS_IN_A_QUICK_MAP = 500;
-
 type Range = ScanProgress['ranges'][number];
 
 /** Moves the checkpoint on until the job or its step ends, or the host stops it. */
@@ -179,9 +177,8 @@ async function scanRanges(pass: PassInput, checkpoint: Checkpoint, scan: ScanPro
     await committed;
   }
 
-  /** Saves a light sync a trip through Temporal, if the workflow's own worker holds the batch. A map writes nothing. */
+  /** Saves a trip through Temporal, if the workflow's own worker holds the batch. A map writes nothing. */
   async function mapHere(batch: string, rows: number): Promise<boolean> {
-    if (!pass.request.light || rows > ROWS_IN_A_QUICK_MAP) return false;
     const here = host.activities(`${title}: map ${plural(rows, 'row')}`, true);
     return here.mapBatch(pass, batch, true).catch(() => false);
   }
@@ -241,7 +238,7 @@ function batchSize(scan: ScanProgress, range: number, read: number, isTargetSlow
   // Past the end that was expected, they grow again.
   const left = expected === undefined || isTargetSlower ? Infinity : Math.abs(expected / ranges.length - read);
   const full = read === 0 && ranges.length > 1 ? (FIRST_BATCHES * batchRows * (range + 1)) / ranges.length : batchRows;
-  const least = batchRows / 20;
+  const least = batchRows / 10;
   // The last has room to spare, or a few rows would be left for one more.
   return Math.ceil(left < 1.5 * least ? 2 * least : Math.max(Math.min(full, left / 2), least));
 }

@@ -15,7 +15,7 @@ import { pageSizeOf, SELECTIONS, type SelectionName } from './selections.js';
 /** Temporal's cost is per batch, so a batch spans many pages. They are handled one at a time. */
 const PAGES_IN_A_BATCH = 20;
 /** A batch waits in memory, and is one transaction. */
-const ROWS_IN_A_BATCH = 30_000;
+const ROWS_IN_A_BATCH = 20_000;
 
 export async function openPass(context: PassContext): Promise<OpenedPass> {
   const { pass, strategy } = context;

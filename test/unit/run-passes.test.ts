@@ -59,6 +59,6 @@ async function batchesOfARange(slower: 'fetchBatch' | 'writeBatch') {
 }
 
 test('a range ends with small batches only where Kingdee is the slower side', async () => {
-  expect((await batchesOfARange('fetchBatch')).at(-1)).toBeLessThanOrEqual(BATCH_ROWS / 10);
+  expect((await batchesOfARange('fetchBatch')).at(-1)).toBeLessThanOrEqual(BATCH_ROWS / 5);
   expect(await batchesOfARange('writeBatch')).toEqual(Array(3).fill(BATCH_ROWS));
 });
