@@ -2,6 +2,7 @@
 import type { ReportQuery } from '../../../strategies/model.js';
 import { ADDED } from '../../../strategies/queries.js';
 import { fillModel } from '../../../strategies/report-model.js';
+import { LARGEST_PAGE } from '../../../strategies/schema/connection-schema.js';
 import { oneLine } from '../../contract/words.js';
 import { Fault } from '../../runtime/fault.js';
 import { orFault } from '../../runtime/findings.js';
@@ -15,8 +16,6 @@ import type { Entity } from './report-lists.js';
 import { readPages } from './report-pages.js';
 import { cellsOf, keyFieldsOf, ownFields, type Shown } from './shown.js';
 import { findTotals, notAddingUp } from './total-rows.js';
-
-const LARGEST_PAGE = 10_000;
 
 export interface ReportRows {
   /** The row's key comes first. */
