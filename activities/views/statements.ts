@@ -33,12 +33,13 @@ function eachLineOnce(tables: SourceTable[], from: (table: SourceTable) => strin
     tables
       .map((table, at) => `SELECT ${at} AS kdflow_part, ${table.lineId} AS kdflow_id${more(table)} FROM ${from(table)}`)
       .join(' UNION ALL ');
-  // Joined by a number, since MySQL will not index long texts in a derived table.
+  // Joined by a number, since MySQL will not index long texts in a derived table. With IS NOT TRUE in the last
+  // condition, MySQL 5.7 would make it an inner join.
   return `(SELECT all_lines.* FROM (${union(({ values }) => `, ${values}`)}) all_lines
     LEFT JOIN (SELECT SQL_BIG_RESULT kdflow_id, CRC32(kdflow_id) AS slot, MIN(kdflow_part) AS first_part
       FROM (${union(() => '')}) ids GROUP BY kdflow_id HAVING COUNT(*) > 1) repeated
     ON repeated.slot = CRC32(all_lines.kdflow_id) AND (repeated.kdflow_id = all_lines.kdflow_id) IS TRUE
-    WHERE (all_lines.kdflow_part > repeated.first_part) IS NOT TRUE)`;
+    WHERE repeated.first_part IS NULL OR repeated.first_part = all_lines.kdflow_part)`;
 }
 
 /**
