@@ -278,3 +278,14 @@ test('data centres are kept apart, and no figure goes by a field that Kingdee do
   expect(totals.sums.map(({ column }) => column.name)).not.toContain('FAmount');
   expect(lacking.warnings.map(({ en }) => en)).toEqual([expect.stringContaining('does not give FSettleCurrId')]);
 });
+
+test('a row that an outer join leaves empty is empty, and equal to no value', async () => {
+  const sql = 'SELECT a.FID, b.FBillNo AS other FROM transfer_out a LEFT JOIN transfer_out b ON b.id = -a.id';
+  const world = await startWorld({ bills: 2, sections: { views: { unmatched: { sql } } } });
+  await world.job('backfill');
+  const { ask } = queriesOf(world);
+  for (const test of [{ is: 'empty' }, { is: '!=', value: 'X' }]) {
+    const { rows } = await ask({ table: 'unmatched', where: [{ column: 'other', ...test }] });
+    expect(rows, test.is).toHaveLength(await world.count());
+  }
+});

@@ -68,9 +68,9 @@ function testOf(table: Table, { column: typed, is, value = [] }: Condition, cont
     if (is === 'contains' || is === 'starts') return values.map((one) => on(searchFor(one, is)));
     return values.map((one) => on(comparison(column, is === '!=' ? '=' : is, one, context)));
   });
-  // A row with no value is not equal to any.
-  const ending = is === '!=' || is === 'empty' ? ' IS NOT TRUE' : '';
-  return (sqlOf) => `(${tests.map((test) => test(sqlOf)).join(' OR ')})${ending}`;
+  const any: Test = (sqlOf) => `(${tests.map((test) => test(sqlOf)).join(' OR ')})`;
+  // A row with no value is not equal to any. With IS NOT TRUE, MySQL 5.7 would lose the rows that an outer join adds.
+  return is === '!=' || is === 'empty' ? (sqlOf) => `COALESCE(${any(sqlOf)}, 0) = 0` : any;
 }
 
 /** In any letter case. */
