@@ -25,10 +25,7 @@ test('a proof reads no more of the records of strategies among 30 than among 3',
   const many = await prove();
 
   expect(many.readsOf('kdflow_strategy')).toBeLessThan(1.5 * few.readsOf('kdflow_strategy'));
-  // Without those that open a connection.
-  expect(many.each.filter(({ sql }) => !/SET NAMES|SET SESSION|@@/.test(sql)).length, 'with its sync').toBeLessThan(
-    450,
-  );
+  expect(many.statements, 'with its sync').toBeLessThan(450);
 });
 
 test('a view over many mirrors of one form counts each line once, and reads each mirror no more often', async () => {

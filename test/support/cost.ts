@@ -24,6 +24,8 @@ export async function meter(work: () => Promise<unknown>) {
     const plain = Connection.prototype[method];
     return vi.spyOn(Connection.prototype, method).mockImplementation(function (this: Connection, statement) {
       const sql = statement.sql ?? statement;
+      // Whether a connection has to be opened is a matter of timing.
+      if (!this.packetLimit) return plain.call(this, statement);
       if (this.ended || !READS_ROWS.test(sql)) {
         counting.push(Promise.resolve({ sql, reads: 0 }));
         return plain.call(this, statement);
