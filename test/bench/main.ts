@@ -6,6 +6,7 @@ import { startMysql, startPostgres, startTemporal } from '../../sandbox/services
 import { longestHistory } from '../support/history-size.js';
 import { buildRelease, LAST_RELEASE } from '../upgrade/release.js';
 import { actionsOfATick } from './actions.js';
+import { measureCopies, measureReading } from './analysts.js';
 import { measureCompare } from './compare.js';
 import { measureCopy } from './copy.js';
 import { measureCounting } from './counting.js';
@@ -179,6 +180,19 @@ const SCENARIOS = {
     title: `Month end, the views and the console, in companies of about ${whole(lines / 100)} and ${whole(lines / 10)} lines`,
     onRequest: true,
     measure: ({ servers }) => measureMonthEnd(servers, lines / 10),
+    options: { lines: 10 },
+  },
+  reading: {
+    title: `The short commands, exports and mcp, in companies of about ${whole(lines / 10)} and ${whole(lines)} lines`,
+    onRequest: true,
+    measure: ({ servers }) => measureReading(servers, lines),
+    options: { lines: 10 },
+  },
+  copies: {
+    title: `Copies in each database, in companies of about ${whole(lines / 100)} and ${whole(lines / 10)} lines`,
+    onRequest: true,
+    copies: true,
+    measure: ({ servers }) => measureCopies(servers, lines / 10),
     options: { lines: 10 },
   },
   ticks: {
