@@ -161,31 +161,37 @@ test.each(['renewed', 'interrupted'])(
 /** So that the loss of a whole organisation is not what the guard sees. */
 const ONE_ORGANISATION = { header: { 'FStockOrgID.FNumber': '100' } };
 
-test.each(['one sync', 'a sync that is cancelled, and the next', 'a reconcile', 'a backfill'])(
-  'a number is kept when old bills that kdflow never wrote vanish with its own, in %s',
-  async (how) => {
-    const world = await startWriteback(await standInFixture(), { numbers: { ...ONLY_OUT, onWithdrawn: 'clear' } });
-    await world.addRows([1, 2]);
-    const from = (warehouse) => ({ ...ONE_ORGANISATION, lines: [{ 'FSrcStockID.FNumber': warehouse }] });
-    for (const key of [3, 4]) world.bill(key, { ...from('CK002'), stamp: world.galaxy.now(-100 * 24 * HOUR) });
-    const [seen, hidden] = [world.bill(1, from('CK001')), world.bill(2, from('CK002'))];
-    await world.job('backfill');
-    await world.job('sync');
+test.each([
+  'one sync',
+  'a sync that is cancelled, and the next',
+  'a reconcile',
+  'a backfill',
+  'a sync among many un-audits',
+])('a number is kept when old bills that kdflow never wrote vanish with its own, in %s', async (how) => {
+  const world = await startWriteback(await standInFixture(), { numbers: { ...ONLY_OUT, onWithdrawn: 'clear' } });
+  await world.addRows([1, 2]);
+  const from = (warehouse) => ({ ...ONE_ORGANISATION, lines: [{ 'FSrcStockID.FNumber': warehouse }] });
+  const old = (key, warehouse) => world.bill(key, { ...from(warehouse), stamp: world.galaxy.now(-100 * 24 * HOUR) });
+  const unaudited = how.includes('un-audits') ? range(5, 1100).map((key) => old(key, 'CK001')) : [];
+  for (const key of [3, 4]) old(key, 'CK002');
+  const [seen, hidden] = [world.bill(1, from('CK001')), world.bill(2, from('CK002'))];
+  await world.job('backfill');
+  await world.job('sync');
 
-    world.out.hideBills({ field: 'FSrcStockID.FNumber', value: 'CK002' });
-    if (how.includes('cancelled')) {
-      let isFound = false;
-      world.hooks.beforeActivity = (name) => void (isFound ||= name === 'writeBatch');
-      world.hooks.shouldStop = () => isFound;
-      await world.attempt('sync');
-      world.hooks.shouldStop = undefined;
-    }
-    const { json } = await world.attempt(/reconcile|backfill|sync/.exec(how)[0]);
+  for (const { id } of unaudited) world.out.unaudit(id);
+  world.out.hideBills({ field: 'FSrcStockID.FNumber', value: 'CK002' });
+  if (how.includes('cancelled')) {
+    let isFound = false;
+    world.hooks.beforeActivity = (name) => void (isFound ||= name === 'writeBatch');
+    world.hooks.shouldStop = () => isFound;
+    await world.attempt('sync');
+    world.hooks.shouldStop = undefined;
+  }
+  const { json } = await world.attempt(/reconcile|backfill|sync/.exec(how)[0]);
 
-    expect(await world.filled()).toEqual({ 1: seen.number, 2: hidden.number });
-    expect(json.summary).toContain('3 audited bills have vanished');
-  },
-);
+  expect(await world.filled()).toEqual({ 1: seen.number, 2: hidden.number });
+  expect(json.summary).toContain('3 audited bills have vanished');
+});
 
 test.each(['un-audited with it', 'deleted before the last sync'])(
   "a deleted bill's number is cleared, although old bills were %s",

@@ -2,7 +2,7 @@ import type { Clock } from '../../activities/contract/jobs.js';
 import type { PassResult } from '../../activities/contract/passes.js';
 import type { CheckName } from '../../activities/pipeline/close.js';
 import type { Job, JobPass, Step } from './job.js';
-import { catchUp, compare, countAgain, earliest, loadAll, repairAll, repairUntilCountsAgree } from './shared.js';
+import { catchUp, compare, countAgain, earliest, loadAll, repair, repairUntilCountsAgree } from './shared.js';
 
 const checkTarget: JobPass = { title: 'check the target', checks: ['requireFitToGoLive'], keepOnRestart: true };
 const load: JobPass = {
@@ -34,9 +34,9 @@ export async function backfill(job: Job): Promise<void> {
         : step.pass({ ...count, window, since: clock }));
       clock = counted.clock ?? clock;
     } while (!counted.agrees && ++rounds < 2);
-    await repairAll(job, step, counted);
+    await repair(job, step, counted, 'all');
     const agrees = counted.agrees || (incremental && (await settleByCounting(step, clock)));
-    if (!agrees) await repairAll(job, step, await step.pass(compareLoaded));
+    if (!agrees) await repair(job, step, await step.pass(compareLoaded), 'all');
     clocks.push(clock);
   }
   await job.do('goLive', { since: earliest(clocks) });

@@ -1,7 +1,7 @@
 import { hasWindow, type JobRequest } from '../../activities/contract/jobs.js';
 import type { Window } from '../../activities/contract/ranges.js';
 import type { Job, Step } from './job.js';
-import { compare, repairAll, repairPart } from './shared.js';
+import { compare, repair } from './shared.js';
 
 /** So many changes that moved no date are a sign of more on older bills, as after a month's costing. */
 const MANY = { rows: 5, share: 0.01 };
@@ -20,7 +20,7 @@ type Covered = { window: Window; request?: JobRequest };
 async function reconcileAll(job: Job, step: Step): Promise<Covered> {
   const request = { ...job.request, days: undefined };
   const compared = await step.pass({ ...compare, request });
-  await repairAll(job, step, compared);
+  await repair(job, step, compared, 'all');
   return { window: compared.window, request };
 }
 
@@ -30,7 +30,7 @@ async function reconcileWindow(job: Job, step: Step): Promise<Covered> {
   let request = job.request;
   for (let doublings = 0; doublings <= DOUBLINGS; doublings++) {
     const compared = await step.pass({ ...compare, request });
-    const repairs = (await repairPart(job, step, compared)).different - compared.different;
+    const repairs = (await repair(job, step, compared, 'some')).different - compared.different;
     const areMany = repairs >= Math.max(MANY.rows, compared.rows * MANY.share);
     if (!days || job.plan.writesBack || allowDeletes || !areMany)
       return { window: days ? { from: compared.window.from } : compared.window };

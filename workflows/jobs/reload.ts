@@ -1,6 +1,6 @@
 import { readsOnlyNewColumns } from '../../activities/contract/requests.js';
 import type { Job, JobPass } from './job.js';
-import { loadAll, removeAllBehindGuard, repairSuspects } from './shared.js';
+import { findRestOfLoss, loadAll, removeBehindGuard, repairSuspects } from './shared.js';
 
 const fill: JobPass = {
   ...loadAll,
@@ -17,7 +17,8 @@ export async function reload(job: Job): Promise<void> {
     const repaired = await repairSuspects(step, await step.pass(isPartial ? fill : loadAll));
     // Before the guard, so that a removal that it holds does not have everything loaded again.
     if (step === job.steps.at(-1)) await step.do('noteNewConfig');
-    await removeAllBehindGuard(job, step, repaired);
+    await findRestOfLoss(job, step, repaired, 'all');
+    await removeBehindGuard(step, repaired);
   }
   await (isPartial ? job.pass(finish) : job.do('noteReconciled'));
 }

@@ -40,9 +40,15 @@ export async function catchUp(
   return read.againSince === undefined ? read : catchUp(step, read.againSince ?? undefined, andThen);
 }
 
+/** Which bills the job has read. */
+type Reach = 'all' | 'some';
+
 /** Reads the suspects again by id and puts them right, then takes what should go past the guard. */
-async function repair(step: Step, found: PassResult): Promise<void> {
-  await removeBehindGuard(step, await repairSuspects(step, found));
+export async function repair(job: Job, step: Step, found: PassResult, reach: Reach): Promise<PassResult> {
+  const repaired = await repairSuspects(step, found);
+  await findRestOfLoss(job, step, repaired, reach);
+  await removeBehindGuard(step, repaired);
+  return repaired;
 }
 
 export async function repairSuspects({ pass }: Step, found: PassResult): Promise<PassResult> {
@@ -56,37 +62,18 @@ export async function removeBehindGuard(step: Step, { removals }: PassResult): P
 export const countAgain: JobPass = { title: 'count', checks: ['compareCounts'], newLists: true };
 const readKeys: JobPass = { title: 'read the keys', select: 'keys', checks: ['suspectVanished'] };
 
-/** The same as `repair`, for a job that covers only some bills. */
-export async function repairPart(job: Job, step: Step, found: PassResult): Promise<PassResult> {
-  const repaired = await repairSuspects(step, found);
-  await removePartBehindGuard(job, step, repaired);
-  return repaired;
-}
-
-/** After a pass that had no window. That is every bill, except for a write-back, which reads only its days and its ledger. */
-export function removeAllBehindGuard(job: Job, step: Step, repaired: PassResult): Promise<void> {
-  return job.plan.writesBack ? removePartBehindGuard(job, step, repaired) : removeBehindGuard(step, repaired);
-}
-
-export async function repairAll(job: Job, step: Step, found: PassResult): Promise<void> {
-  await removeAllBehindGuard(job, step, await repairSuspects(step, found));
-}
-
 /**
- * What the job found gone may be part of a larger loss, so the counts are searched for the rest first, and the guard
- * judges the whole. Only the job's own part is removed.
+ * What the job found gone may be part of a larger loss, so the counts are searched for the rest, and the guard judges
+ * the whole. Only the job's own part is removed. A write-back never reads all bills, only its days and its ledger.
  */
-async function removePartBehindGuard(
-  { request, plan, watermark }: Job,
-  step: Step,
-  repaired: PassResult,
-): Promise<void> {
-  if (repaired.removals > 0 && plan.incremental && watermark && !request.allowDeletes) {
-    const { scan } = await step.pass({ title: 'count', checks: ['compareCounts'], since: watermark });
-    if (scan) await step.pass({ ...readKeys, keyScan: scan });
-    if (scan) await step.pass({ title: 'read the bills', select: 'suspects', write: 'findLosses' });
-  }
-  await removeBehindGuard(step, repaired);
+export async function findRestOfLoss(job: Job, step: Step, { removals }: PassResult, reach: Reach): Promise<void> {
+  const { request, plan, watermark } = job;
+  if (reach === 'all' && !plan.writesBack) return;
+  if (removals === 0 || !plan.incremental || !watermark || request.allowDeletes) return;
+  const { scan } = await step.pass({ title: 'count', checks: ['compareCounts'], since: watermark });
+  if (!scan) return;
+  await step.pass({ ...readKeys, keyScan: scan });
+  await step.pass({ title: 'read the bills', select: 'suspects', write: 'findLosses' });
 }
 
 /** On a source so busy that the counts never settle, the next sync goes on. */
@@ -97,7 +84,7 @@ export async function repairUntilCountsAgree(step: Step, first: PassResult, sinc
   for (let [counted, counts] = [first, 1]; ; counts++) {
     const { scan, provisional, agrees = false } = counted;
     const read = scan ? await step.pass({ ...readKeys, keyScan: scan }) : counted;
-    await repair(step, read);
+    await removeBehindGuard(step, await repairSuspects(step, read));
     if (!(scan || provisional) || scan?.last || counts === MOST_COUNTS) return agrees;
     counted = await step.pass({ ...countAgain, since, keyScan: { ...scan, found: read.suspects > 0 } });
   }

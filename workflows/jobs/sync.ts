@@ -1,6 +1,6 @@
 import { skipsCount } from '../../activities/contract/requests.js';
 import type { Job } from './job.js';
-import { catchUp, earliest, loadAll, repairPart, repairUntilCountsAgree } from './shared.js';
+import { catchUp, earliest, loadAll, repair, repairUntilCountsAgree } from './shared.js';
 
 /** Writes what changed since the watermark, then finds by counting what moved no date. A Cosmic API is read whole. */
 export async function sync(job: Job): Promise<void> {
@@ -19,6 +19,6 @@ export async function sync(job: Job): Promise<void> {
 /** With no count, a lost permission looks like no changes. So the watermark stays where it is until a sync counts. */
 async function lightSync(job: Job): Promise<void> {
   for (const step of job.steps)
-    await repairPart(job, step, await catchUp(step, job.watermark, { checks: ['suspectRenamed'] }));
+    await repair(job, step, await catchUp(step, job.watermark, { checks: ['suspectRenamed'] }), 'some');
   await job.do('keepWatermark', { since: job.watermark });
 }

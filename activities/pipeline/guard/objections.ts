@@ -2,7 +2,6 @@
 import { lostBy, signs } from '../../contract/catalogue/guard.js';
 import { names, type Text } from '../../contract/catalogue/text.js';
 import { nameBill, oneLine } from '../../contract/words.js';
-import type { RowRef } from '../../hub/dead-letters.js';
 import { readRowDigests } from '../../hub/row-digests.js';
 import {
   commonestLosses,
@@ -13,9 +12,9 @@ import {
   type Reference,
   type Removal,
 } from '../../hub/removals.js';
-import type { Source } from '../../sources/source.js';
 import type { PassContext } from '../context.js';
 import { MOST_REFERENCES_ASKED, MOST_ROWS, MOST_VANISHED, whyTooMany } from './limits.js';
+import { notGiven } from './vanished.js';
 
 export const BILLS_NAMED = 10;
 const BILLS_SAMPLED = 20;
@@ -134,23 +133,4 @@ async function writtenByKdflow({ scope, fenced }: PassContext, rows: Removal[]):
     readRowDigests(tx, scope.strategy, [...new Set(rows.map(({ bill }) => bill))]),
   );
   return rows.filter(({ bill, rowKey }) => rowDigests.get(bill)?.rows.has(rowKey) ?? true);
-}
-
-/** Those that Kingdee does not give, by default even without the strategy's filter. */
-async function notGiven<Row extends RowRef & Partial<Removal>>(
-  context: PassContext,
-  rows: Row[],
-  source?: Source,
-): Promise<Row[]> {
-  if (rows.length === 0) return [];
-  const { billKey, lineKey = billKey } = context.query;
-  const given = new Map<string, Set<string>>();
-  const keys = [...new Set(rows.map(({ bill }) => bill))];
-  for await (const { fields, bills } of (source ?? context.unfilteredSource()).read({ keys }, {}, []).pages) {
-    const position = fields.indexOf(lineKey);
-    for (const { key, lines } of bills) given.set(key, new Set(lines.map((line) => String(line[position]))));
-  }
-  return rows.filter(
-    ({ bill, rowKey, loss }) => !(loss?.wholeBill ? given.get(bill)?.size : given.get(bill)?.has(rowKey)),
-  );
 }

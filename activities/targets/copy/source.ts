@@ -17,7 +17,7 @@ import { keyLiteral } from '../mysql/table.js';
 import { businessViewOf, copiedAs, digestInSql, readOriginal, type Original } from './original.js';
 
 /** A batch is one transaction in the copy, and waits in memory. */
-const BATCH = { bills: 10_000, cells: 700_000 };
+const BATCH = { bills: 10_000, cells: 350_000 };
 
 /** A page's last fields: the bill's number if it is not copied, and the row's digest where the copy goes by digests. */
 export const NUMBER = 'kdflow_number';
