@@ -6,7 +6,7 @@ import { meter } from '../support/cost.js';
 import { startDatabase } from '../support/mysql-database.js';
 import { startWorld } from '../support/world.js';
 
-const into = { table: 't', columns: ['id', 'note'] };
+const into = { table: 't', columns: ['id', 'note'].map((name) => ({ name, nullable: false })) };
 const rows = () => Array.from({ length: 600 }, (_, id) => [String(id), `n${id}`]);
 const loadsIn = ({ each }) => each.filter(({ sql }) => sql.startsWith('LOAD DATA')).length;
 

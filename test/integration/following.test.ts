@@ -19,7 +19,8 @@ test('a bill with a line that is a dead letter of the mirror waits, says so, and
   const { world, deliveries } = push;
   await push.goLive();
   const bill = world.out.create({ lines: [{}, {}, {}, { FEntryNote: 'refused' }] });
-  await world.sql("ALTER TABLE transfer_out ADD CONSTRAINT note CHECK (FEntryNote <> 'refused')");
+  await world.sql(`CREATE TRIGGER objects BEFORE INSERT ON transfer_out FOR EACH ROW
+    IF NEW.FEntryNote = 'refused' THEN SIGNAL SQLSTATE '45000'; END IF`);
   await sync(push);
   expect(await world.sql('SELECT 1 FROM transfer_out WHERE FID = ?', [bill.id])).toHaveLength(3);
   expect(deliveries).toEqual([]);

@@ -13,15 +13,17 @@ const MOST_ROWS = 5000;
 /** Adds all of these rows, or else changes nothing and returns false. */
 export async function loadInBulk(
   tx: Session,
-  { table, columns }: { table: string; columns: string[] },
+  { table, columns }: { table: string; columns: { name: string; nullable: boolean }[] },
   rows: (string | null)[][],
   rowsInAStatement = MOST_ROWS,
 ): Promise<boolean> {
   const { bulk } = tx;
   const most = Math.min(rowsInAStatement, MOST_ROWS);
   if (bulk.works === false || Math.min(rows.length, most) < FEWEST_ROWS) return false;
+  // Where the table has a trigger, MySQL stores '' or 0 for such a NULL, and does not even warn.
+  if (columns.some(({ nullable }, at) => !nullable && rows.some((row) => row[at] === null))) return false;
   const sql = `LOAD DATA LOCAL INFILE 'kdflow-rows' INTO TABLE ${quoteName(table)} CHARACTER SET utf8mb4
-    (${columns.map(quoteName).join(',')})`;
+    (${columns.map(({ name }) => quoteName(name)).join(',')})`;
 
   async function loadAll(): Promise<boolean> {
     const size = Math.ceil(rows.length / Math.ceil(rows.length / most));

@@ -13,6 +13,7 @@ import { toValue, Unfit, type Value } from './values.js';
 
 export interface LaidColumn extends Column {
   capacity: Capacity;
+  nullable: boolean;
 }
 
 export interface Layout {
@@ -81,10 +82,10 @@ export function uniqueKeyColumn(mirror: Mirror, shape: TableShape): Column | und
 
 /** Without a shape, the layout of the table that `apply` would create. */
 export function layoutOf(mirror: Mirror, shape?: TableShape): Layout {
-  const columns = filledColumns(mirror, shape).map((column) => ({
-    ...column,
-    capacity: shape?.columns.get(column.name.toLowerCase())?.capacity ?? capacityFor(column),
-  }));
+  const columns = filledColumns(mirror, shape).map((column) => {
+    const { capacity = capacityFor(column), nullable = true } = shape?.columns.get(column.name.toLowerCase()) ?? {};
+    return { ...column, capacity, nullable };
+  });
   const position = (column?: Column): number => columns.findIndex(({ name }) => name === column?.name);
   const holding = (field?: string): number => position(columnsHolding(columns, field)[0]);
   const { billKey, billNumber, changeDates } = mirror.source;

@@ -98,7 +98,8 @@ export async function mirrorTarget(mirror: Mirror, context: TargetContext): Prom
       const written = await recorder.writing(page.bills, mismatches, async () => {
         const rows = due.map(({ row }) => row!);
         const areNew = due.every(({ stored }) => !stored);
-        if (areNew && (await loadInBulk(tx, { table: mirror.table, columns }, rows, mirror.writeBatch))) return due;
+        const into = { table: mirror.table, columns: layout.columns };
+        if (areNew && (await loadInBulk(tx, into, rows, mirror.writeBatch))) return due;
         const refused = await table.write(rows);
         for (const mismatch of refused.size > 0 ? due : []) obstruct(mismatch, refused.get(mismatch.row!));
         return due.filter(({ row }) => !refused.has(row!));

@@ -52,8 +52,7 @@ export function sessionOn(tx: Session, system: FaultFields['system']): CopySessi
     },
 
     async insert(table, rows) {
-      const into = { table: table.name, columns: table.columns.map(({ name }) => name) };
-      if (!(await loadInBulk(tx, into, rows))) await write(table, rows);
+      if (!(await loadInBulk(tx, { table: table.name, columns: table.columns }, rows))) await write(table, rows);
     },
 
     /** The key is set too. So where another unique key leads to another row, that is an error. */
