@@ -59,8 +59,9 @@ export async function readSaved(tx: Session, view: SavedView, bills: string[]): 
 }
 
 async function savedByOthers(db: Sql, { job, strategy }: JobScope): Promise<SavedView[]> {
-  const saved = await db.rows<SavedView>('SELECT DISTINCT job, strategy, round, query FROM kdflow_saved_bill');
-  return saved.filter((one) => one.strategy === strategy && one.job !== job);
+  // Each batch asks, so it must not read the job's own rows.
+  const select = 'SELECT DISTINCT job, strategy, round, query FROM kdflow_saved_bill WHERE job <> ?';
+  return (await db.rows<SavedView>(select, [job])).filter((one) => one.strategy === strategy);
 }
 
 /** Before a job writes these bills, so that no other job of its strategy goes on to write an older state of them. */
