@@ -30,6 +30,14 @@ export async function readRowDigests(tx: Session, strategy: string, bills: strin
   );
 }
 
+/** How many rows kdflow left in each of these bills. */
+export async function countRowDigests(tx: Session, strategy: string, bills: string[]): Promise<Map<string, number>> {
+  const select = (list: string): string =>
+    `SELECT bill, JSON_LENGTH(digests) AS count FROM ${of(strategy)} AND bill IN (${list})`;
+  const found = await rowsForLists<Record<'bill' | 'count', string>>(tx, bills, select);
+  return new Map(found.map(({ bill, count }) => [bill, Number(count)]));
+}
+
 export const anyDigest = async (tx: Session, strategy: string): Promise<boolean> =>
   (await tx.arrays(`SELECT 1 FROM ${of(strategy)} LIMIT 1`)).length > 0;
 

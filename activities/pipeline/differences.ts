@@ -1,5 +1,6 @@
 // What each mismatch means for a verdict: a difference, a row that cannot be proven, or a change that a sync will bring.
 import type { Counts } from '../contract/counts.js';
+import type { WallTime } from '../contract/ranges.js';
 import { isFiledFor, rowId, type Obstacle, type OpenLetter } from '../hub/dead-letters.js';
 import { billOf, chooseExamples, DIFFERENCE_KINDS, keepExamples, type DifferenceKind } from '../hub/differences.js';
 import { isProblem, type UnsettledBill } from '../hub/unsettled.js';
@@ -18,18 +19,19 @@ export interface Weighed {
 
 /** For a comparison that changes nothing. */
 export function weigh({ context, known }: Given, mismatches: Mismatch[], filed: Map<string, OpenLetter>): Weighed[] {
+  const synced = syncedUpTo(context);
   return mismatches.flatMap((mismatch): Weighed[] => {
     const { difference, obstacle } = mismatch;
     if ((!difference && !obstacle) || mismatch.mayBeTheirs) return [];
     const letter = filed.get(rowId(mismatch));
     // A row that was written with a miss has no excuse for differing, and nor has a number that waits for the guard.
     const hasNoExcuse = letter?.kind === 'lookup-miss' ? difference : letter?.kind === 'withdrawn' && mismatch.loss;
-    if (isFiledFor(letter, mismatch.details().digest) && !hasNoExcuse) {
+    if (letter && isFiledFor(letter, mismatch.details().digest) && !hasNoExcuse) {
       return [{ mismatch, letter, as: letter.acceptedAt ? 'accepted' : 'unproven' }];
     }
     const isNews = !letter && !isProblem(known.get(mismatch.bill)?.reason);
     // No sync will bring a row that is a dead letter.
-    if (awaitsSync(context, mismatch) || (isNews && movedUndated(context, mismatch)))
+    if (awaitsSync(mismatch, synced) || (isNews && movedUndated(context, mismatch, synced)))
       return [{ mismatch, as: obstacle?.kind === 'rejected' ? 'unproven' : 'unsynced' }];
     return [{ mismatch, as: difference ?? 'unproven' }];
   });
@@ -60,26 +62,28 @@ export function noteRepairs(
   mismatches: Mismatch[],
   accepted: Set<string>,
 ): Promise<Counts> {
+  const synced = syncedUpTo(context);
   const weighed = mismatches.flatMap((mismatch): Weighed[] => {
     const { difference, obstacle: letter, loss } = mismatch;
     if (mismatch.mayBeTheirs) return [];
     if (letter && !loss) return [{ mismatch, letter, as: accepted.has(rowId(mismatch)) ? 'accepted' : 'unproven' }];
-    return difference ? [{ mismatch, as: awaitsSync(context, mismatch) ? 'unsynced' : difference }] : [];
+    return difference ? [{ mismatch, as: awaitsSync(mismatch, synced) ? 'unsynced' : difference }] : [];
   });
   return count(tx, context, weighed);
 }
 
-function awaitsSync({ applied, connection }: PassContext, mismatch: Mismatch): boolean {
+/** The watermark, on Kingdee's clock. */
+function syncedUpTo({ applied, connection }: PassContext): WallTime | undefined {
   const { watermark } = applied.targetState;
-  const { changedAt } = mismatch.details();
-  return Boolean(watermark && changedAt && changedAt >= toWallTime(watermark.at, connection.timeZone));
+  return watermark && toWallTime(watermark.at, connection.timeZone);
 }
 
+const awaitsSync = (mismatch: Mismatch, synced?: WallTime): boolean =>
+  synced !== undefined && (mismatch.changedAt?.() ?? '') >= synced;
+
 /** A snapshot's sync reads everything, and a report's only its recent periods. */
-function movedUndated({ applied, connection, source }: PassContext, { bill, isAsLeft }: Mismatch): boolean {
-  const { watermark } = applied.targetState;
-  if (!isAsLeft || !watermark) return false;
-  return source.isRecent?.(bill, toWallTime(watermark.at, connection.timeZone)) ?? true;
+function movedUndated({ source }: PassContext, { bill, isAsLeft }: Mismatch, synced?: WallTime): boolean {
+  return Boolean(isAsLeft && synced && (source.isRecent?.(bill, synced) ?? true));
 }
 
 function columnsOf(mismatch: Mismatch, obstacle = mismatch.obstacle): string[] {

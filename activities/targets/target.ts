@@ -27,6 +27,8 @@ export interface Mismatch extends RowRef {
   mayBeTheirs?: boolean;
   /** Worked out on demand, since a load has a mismatch for every row. */
   details(): MismatchDetails;
+  /** The bill's latest change date that the target has not heard of. */
+  changedAt?(): WallTime | undefined;
   /** As much of the row as could be read, from a target that holds whole rows. */
   cells?(): Cells;
 }
@@ -40,8 +42,6 @@ export interface MismatchDetails {
   kept: string | null;
   /** Stands for the row on both sides. */
   digest: string;
-  /** The bill's latest change date that the target has not heard of. */
-  changedAt?: WallTime;
 }
 
 export interface Comparison {

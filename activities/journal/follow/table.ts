@@ -1,7 +1,7 @@
 // The hub as a follower's source, and a mirror's table as a push's: whole bills as they are now.
 import type { Mirror, Push } from '../../../strategies/model.js';
 import { lettersOfBills, type OpenLetter } from '../../hub/dead-letters.js';
-import { readRowDigests } from '../../hub/row-digests.js';
+import { countRowDigests } from '../../hub/row-digests.js';
 import { strategyId, type Follower } from '../../hub/strategies.js';
 import type { Session } from '../../databases/mysql/database.js';
 import { quoteName } from '../../databases/mysql/statements.js';
@@ -58,7 +58,7 @@ export async function readWholeBills(
   const before = await readLetters();
   const followed = await readLines(tx, mirror, layout, columns, keys, push.condition);
   const all = push.condition ? await readLines(tx, mirror, layout, [], keys) : followed;
-  const rowDigests = await readRowDigests(tx, id, keys);
+  const written = await countRowDigests(tx, id, keys);
   const letters = [...before, ...(await readLetters())];
 
   const spoils = ({ kind, column, acceptedAt }: OpenLetter): boolean =>
@@ -68,7 +68,7 @@ export async function readWholeBills(
     key,
     lines: followed.get(key)!,
     // With fewer rows than kdflow wrote, someone has deleted some from the table.
-    incomplete: spoilt.has(key) || (rowDigests.get(key)?.rows.size ?? 0) > all.get(key)!.length,
+    incomplete: spoilt.has(key) || (written.get(key) ?? 0) > all.get(key)!.length,
   }));
   return { fields: columns.map(({ name }) => name), bills };
 }

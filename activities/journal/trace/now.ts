@@ -127,7 +127,7 @@ function explain(
   if (inKingdee === 'outside the filter') return because('outside-filter');
   const { watermark } = applied.targetState;
   if (!watermark) return because('not-loaded');
-  const { changedAt = '' } = mismatch.details();
+  const changedAt = mismatch.changedAt?.() ?? '';
   const isNew = changedAt >= toWallTime(watermark.at, kingdeeOf(systems.config, strategy).timeZone);
   return because(isNew || !isIncremental(queryOf(strategy, 0)) ? 'not-synced' : 'undated');
 }

@@ -7,7 +7,7 @@ import type { Mismatch, MismatchDetails } from '../target.js';
 import type { Layout } from './layout.js';
 import type { Flaw, MappedBill, MappedRow } from './map-page.js';
 import { keyOf } from './table.js';
-import { isStored } from './values.js';
+import { isStored, spelled } from './values.js';
 
 export interface RowMismatch extends Mismatch {
   /** What to write, unless a flaw forbids it. */
@@ -15,6 +15,14 @@ export interface RowMismatch extends Mismatch {
   stored?: Stored[];
   /** Those in which the two differ. */
   columns: number[];
+}
+
+interface Compared {
+  layout: Layout;
+  bill: MappedBill;
+  storedRows: Stored[][];
+  /** Kept, since each of a long bill's rows asks for it. */
+  unheard?: string[];
 }
 
 const NO_COLUMNS: number[] = [];
@@ -29,7 +37,7 @@ class Found implements RowMismatch {
   readonly columns: number[];
 
   constructor(
-    private readonly compared: { layout: Layout; bill: MappedBill; storedRows: Stored[][] },
+    private readonly compared: Compared,
     readonly rowKey: string,
     private readonly given?: MappedRow,
     readonly stored?: Stored[],
@@ -58,8 +66,11 @@ class Found implements RowMismatch {
       kept: textOf(stored, flaw?.unfit[0]),
       // A row with a miss is written, so only the miss itself is left to accept.
       digest: digestOf(flaw?.obstacle.value, flaw?.obstacle.kind === 'lookup-miss' || [given, stored]),
-      changedAt: unheardChange(compared.layout, compared.bill, compared.storedRows),
     };
+  }
+
+  changedAt(): string | undefined {
+    return (this.compared.unheard ??= unheardChanges(this.compared)).at(-1);
   }
 }
 
@@ -119,13 +130,14 @@ function differingColumns({ columns }: Layout, row: MappedRow, stored: Stored[],
 }
 
 function lossOf({ columns, changeDates, references, status }: Layout, lost: Stored[][], staying: MappedRow[]): Loss {
+  const dates = changeDates.map((column) => ({ column, given: new Set(staying.map((row) => row[column])) }));
   const hasSameDates = (stored: Stored[]): boolean =>
-    changeDates.every((column) => staying.some((row) => isStored(stored[column]!, row[column]!, 'datetime')));
+    dates.every(({ column, given }) => given.has(spelled(stored[column]!, 'datetime')));
   const statuses = status ? lost.flatMap((stored) => textOf(stored, status.column) ?? []) : [];
   return {
     wholeBill: staying.length === 0,
     audited: statuses.length > 0 ? statuses.includes(status!.audited!) : undefined,
-    undated: changeDates.length > 0 && lost.some(hasSameDates),
+    undated: changeDates.length > 0 && staying.length > 0 && lost.some(hasSameDates),
     references: references.flatMap(({ column, kind }) => {
       const leaving = new Set(lost.flatMap((stored) => textOf(stored, column) ?? []));
       for (const row of staying) leaving.delete(row[column]!);
@@ -134,11 +146,11 @@ function lossOf({ columns, changeDates, references, status }: Layout, lost: Stor
   };
 }
 
-function unheardChange({ changeDates }: Layout, bill: MappedBill, storedRows: Stored[][]): string | undefined {
-  const unheard = changeDates.flatMap((column, index) =>
-    [...new Set(bill.stamps ? [bill.stamps[index]] : bill.rows.map((row) => row[column]))].flatMap((stamp) =>
-      stamp && !storedRows.some((stored) => isStored(stored[column]!, stamp, 'datetime')) ? stamp : [],
-    ),
-  );
-  return unheard.sort().at(-1);
+function unheardChanges({ layout, bill, storedRows }: Compared): string[] {
+  const unheard = layout.changeDates.flatMap((column, index) => {
+    const heard = new Set(storedRows.map((stored) => spelled(stored[column]!, 'datetime')));
+    const stamps = new Set(bill.stamps ? [bill.stamps[index]] : bill.rows.map((row) => row[column]));
+    return [...stamps].flatMap((stamp) => (stamp && !heard.has(stamp) ? stamp : []));
+  });
+  return unheard.sort();
 }

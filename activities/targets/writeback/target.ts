@@ -103,11 +103,7 @@ export async function writebackTarget(
     const left = action === 'withdrawn' || action === 'clear';
     const difference = left ? 'extra' : sameValue(old, null) ? 'missing' : 'different';
     const clears = isToBeCleared(strategy, decision);
-    const details = {
-      ...{ columns: [step.column], kingdee: value, target: old, kept: old, digest: digestOf(old, value) },
-      // A withdrawal moves no date, so no sync would find it.
-      changedAt: action === 'withdrawn' ? undefined : (changedAt ?? undefined),
-    };
+    const details = { columns: [step.column], kingdee: value, target: old, kept: old, digest: digestOf(old, value) };
     return [
       {
         ...rowOf(decision),
@@ -117,6 +113,8 @@ export async function writebackTarget(
         mayBeTheirs: action === 'withdrawn' && decision.stamp?.unsure,
         loss: clears ? lossOf(decision) : undefined,
         details: () => details,
+        // A withdrawal moves no date, so no sync would find it.
+        changedAt: () => (action === 'withdrawn' ? undefined : (changedAt ?? undefined)),
       },
     ];
   }
