@@ -213,8 +213,8 @@ export const BUGS = [
     promise: 9,
     name: 'A verify excuses every difference as a change that the next sync will bring',
     file: 'activities/pipeline/differences.ts',
-    text: 'changedAt && changedAt >= toWallTime(watermark.at, connection.timeZone)',
-    plant: 'connection',
+    text: "(mismatch.changedAt?.() ?? '') >= synced",
+    plant: 'true',
     test: FAULTS,
   },
   {
