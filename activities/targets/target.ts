@@ -94,9 +94,9 @@ export interface RowCounter<Mapped = unknown> extends Counter, Pick<BillList, 'l
   countsIn(page: Mapped): Map<string, RowCounts>;
   /**
    * Where it is a list apart from the target: takes in bills that Kingdee counts, without writing them. Gives those
-   * that were removed from the target, and so must come back.
+   * that must be written all the same: they were removed from the target, or changed since `from` while they were hidden.
    */
-  learn?(bills: string[]): Promise<string[]>;
+  learn?(bills: string[], given: Mapped, from: WallTime): Promise<string[]>;
   /** The reverse, for those of the bills that the target never wrote. Returns the others. */
   forget?(bills: string[]): Promise<Set<string>>;
 }

@@ -211,3 +211,26 @@ test.each(['un-audited with it', 'deleted before the last sync'])(
     expect(await world.filled()).toEqual({ 1: kept.number });
   },
 );
+
+test('a bill that changed while it was hidden gets its number with the next sync, unless it is old', async () => {
+  const world = await startWriteback(await standInFixture(), { numbers: ONLY_OUT });
+  await world.addRows(range(1, 4));
+  const from = (warehouse) => ({ ...ONE_ORGANISATION, lines: [{ 'FSrcStockID.FNumber': warehouse }] });
+  const seen = world.bill(1, from('CK001'));
+  const [edited] = [2, 3].map((key) =>
+    world.bill(key, { ...from('CK002'), stamp: world.galaxy.now(-100 * 24 * HOUR) }),
+  );
+  await world.job('backfill');
+  await world.job('sync');
+
+  world.out.hideBills({ field: 'FSrcStockID.FNumber', value: 'CK002' });
+  const beforeLookBack = world.galaxy.now(-24 * HOUR);
+  world.out.edit(edited.id, { FNOTE: 'changed unseen' }, beforeLookBack);
+  const audited = world.bill(4, { ...from('CK002'), stamp: beforeLookBack });
+  await world.job('sync');
+  expect(await world.filled()).toEqual({ 1: seen.number });
+  world.out.hideBills(undefined);
+  await world.job('sync');
+
+  expect(await world.filled()).toEqual({ 1: seen.number, 2: edited.number, 4: audited.number });
+});

@@ -1,6 +1,7 @@
 // Reads only keys and watched fields, and suspects the bills that the target counts differently.
 import type { Checked, PassTotals } from '../../contract/passes.js';
-import type { KeyRange, Window } from '../../contract/ranges.js';
+import type { KeyRange, WallTime, Window } from '../../contract/ranges.js';
+import { DAY } from '../../contract/words.js';
 import { addSuspects, keysOf, noteSeen, suspectUnseen, type JobScope } from '../../hub/bill-lists.js';
 import { lettersOfBills } from '../../hub/dead-letters.js';
 import { billsWithDigests } from '../../hub/row-digests.js';
@@ -21,8 +22,12 @@ import { billRange, note } from './counts.js';
 import { billsIn, matchBills } from './match.js';
 import { countBothSides, noteChanging, suspectProblems, type Given, type Known } from './unsettled.js';
 
-export const watchedFieldsOf = ({ strategy }: PassContext): string[] =>
-  strategy.kind === 'mirror' ? strategy.watch : [];
+export const watchedFieldsOf = ({ strategy, query }: PassContext): string[] =>
+  strategy.kind === 'mirror' ? strategy.watch : query.changeDates;
+
+/** Where a write-back's days begin. */
+const recentFrom = ({ strategy, applied, connection }: PassContext): WallTime =>
+  toWallTime(applied.readAt - (strategy.kind === 'writeback' ? strategy.days : 0) * DAY, connection.timeZone);
 
 /** Those that differ, other than as they are known to. */
 function unaccounted(known: Known, counts: Map<string, BothCounts>): string[] {
@@ -50,7 +55,7 @@ export function suspectMiscounted(context: PassContext, page: Page): Promise<voi
     const { target, tx, seen, known } = given;
     await noteSeen(tx, scope, seen);
     const amiss = unaccounted(known, await countBothSides(given, bills));
-    const returned = await target.rowCounter!.learn?.(amiss);
+    const returned = await target.rowCounter!.learn?.(amiss, given.mapped, recentFrom(context));
     // A target that only learns of the others must still settle those that it took for withdrawn.
     const filed = returned && [...returned, ...(await withLetters(tx, scope, amiss))];
     await addSuspects(tx, scope, filed ?? amiss);

@@ -63,7 +63,11 @@ export function writebackRowCounter(
       return { bills, next: bills[BILLS_AT_ONCE - 1]?.key };
     },
     countsIn: (bills) => new Map(bills.filter(({ audited }) => audited).map(({ id }) => [id, { [ALL_ROWS]: 1 }])),
-    learn: (ids) => note(ids, true).then(() => billsOnceCleared(tx, ledgerScope, ids)),
+    async learn(ids, given, from) {
+      await note(ids, true);
+      const recent = new Set(given.flatMap((bill) => (bill.audited && (bill.changedAt ?? '') >= from ? bill.id : [])));
+      return [...ids.filter((id) => recent.has(id)), ...(await billsOnceCleared(tx, ledgerScope, ids))];
+    },
     async forget(ids) {
       const written = new Set((await readStamps(tx, ledgerScope, 'bill', ids)).map(({ bill }) => bill));
       await note(
