@@ -17,4 +17,4 @@ fields:
   FForbidStatus: status 禁用状态
 indexes: [[FCyForID_FNumber, FCyToID_FNumber, FBegDate]]
 views:
-  '{table}_counted': FDocumentStatus = 'C'
+  '{table}_counted': FDocumentStatus = 'C' AND FForbidStatus <> 'B'

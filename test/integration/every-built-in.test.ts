@@ -78,6 +78,10 @@ test('init --area all brings up every built-in, each equal to Kingdee', async ()
   const voucher = galaxy
     .form('GL_VOUCHER')
     .create({ status: 'C', header: { FPosterID: null }, stamp: galaxy.now(-86_400_000) });
+  for (const { source } of mirrors.filter(({ source }) => source.fields.includes('FForbidStatus'))) {
+    const form = galaxy.form(source.form);
+    form.forbid(form.create({ status: 'C' }).id);
+  }
   await ok('backfill', '--all');
 
   // Later bills write back, and a voucher is posted. None of it moves a date.
