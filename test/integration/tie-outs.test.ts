@@ -127,11 +127,19 @@ test('a month ties to the reports, and an unposted voucher, a form left out and 
   for (const name of STOCK) await ok('reconcile', name, '--allow-deletes', '--allow-empty');
   const lineOf = ({ form, lineId }) => `${form} ${lineId}`;
   const hidden = new Set(moved.filter((movement) => movement.warehouse === warehouse).map(lineOf));
+  // A transfer-in names the warehouse that its goods left, though it may move nothing there.
+  for (const line of galaxy.rows('STK_TRANSFERIN', ['FSTKTRSINENTRY_FEntryID', 'FSrcStockID.FNumber']))
+    if (line['FSrcStockID.FNumber'] === warehouse) hidden.add(`STK_TRANSFERIN ${line.FSTKTRSINENTRY_FEntryID}`);
   const unseen = (await tieOuts()).stock;
-  expect(gapsOf(unseen)).toEqual(netOf(moved.filter((movement) => hidden.has(lineOf(movement)))));
+  const lacking = moved.filter((movement) => hidden.has(lineOf(movement)));
+  expect(gapsOf(unseen)).toEqual(netOf(lacking));
   expect(said(unseen)).toContain(`The report has figures for ${warehouseName}, and kdflow has no bill there`);
-  for (const { code, gap, signed, places } of unseen.gaps)
-    expect([Boolean(signed), places]).toEqual([gapsOf(stock)[code] === gap, expect.arrayContaining([warehouseName])]);
+  const netIn = (place) => netOf(lacking.filter((movement) => movement.warehouseName === place));
+  const allPlaces = [...new Set(lacking.map((movement) => movement.warehouseName))];
+  for (const { code, gap, signed, places } of unseen.gaps) {
+    const lackingIn = allPlaces.filter((place) => code in netIn(place));
+    expect([Boolean(signed), places.toSorted()]).toEqual([gapsOf(stock)[code] === gap, lackingIn.sort()]);
+  }
   expect(unseen.outcome).toBe('gaps');
 });
 
