@@ -1,7 +1,7 @@
 // What a pass can select: each chooses a window and its key ranges, and reads a portion of them.
 import type { Clock } from '../contract/jobs.js';
 import type { OpenedPass, Portion } from '../contract/passes.js';
-import type { KeyRange, Window } from '../contract/ranges.js';
+import type { KeyRange, WallTime, Window } from '../contract/ranges.js';
 import { DAY } from '../contract/words.js';
 import { countSuspects, readList } from '../hub/bill-lists.js';
 import { overtaken } from '../hub/epoch.js';
@@ -83,12 +83,18 @@ export function changesSince({ strategy, connection }: PassContext, since?: Cloc
   return since ? { from: lookBackFrom(since.at, strategy.lookBack, connection.timeZone) } : {};
 }
 
-export function requestedWindow({ pass: { request }, strategy, connection, applied }: PassContext): Window {
+/** Neither a watermark that has fallen behind nor a clock that ran ahead may shorten the days. */
+function daysBack({ connection, applied }: PassContext, days: number): WallTime {
+  const end = Math.min(applied.targetState.watermark?.at ?? Infinity, applied.readAt);
+  return toWallTime(end - days * DAY, connection.timeZone);
+}
+
+export function requestedWindow(context: PassContext): Window {
+  const { pass, strategy } = context;
+  const { request } = pass;
   if (!request.days && (request.from || request.to)) return { from: request.from, to: request.to, by: request.by };
   const days = request.days ?? (strategy.kind === 'writeback' ? strategy.days : undefined);
-  // Neither a watermark that has fallen behind nor a clock that ran ahead may shorten the window.
-  const end = Math.min(applied.targetState.watermark?.at ?? Infinity, applied.readAt);
-  return days === undefined ? {} : { from: toWallTime(end - days * DAY, connection.timeZone), to: request.to };
+  return days === undefined ? {} : { from: daysBack(context, days), to: request.to };
 }
 
 /**
@@ -135,7 +141,7 @@ async function readKeys(context: PassContext, window: Window, portion: Portion):
     return (rows += page.bills.reduce((sum, { lines }) => sum + lines.length, 0)) >= enough.rows;
   }
   const cursor = await readOn(context, window, enough, keep, watchedFieldsOf(context));
-  for (const page of pages) await suspectMiscounted(context, page);
+  for (const page of pages) await suspectMiscounted(context, page, daysBack(context, recentDays(context) ?? 0));
   return { ...cursor, rows };
 }
 

@@ -93,8 +93,8 @@ export interface RowCounter<Mapped = unknown> extends Counter, Pick<BillList, 'l
   /** How Kingdee counts the bills of a page. */
   countsIn(page: Mapped): Map<string, RowCounts>;
   /**
-   * Where it is a list apart from the target: takes in bills that Kingdee counts, without writing them. Gives those
-   * that must be written all the same: they were removed from the target, or changed since `from` while they were hidden.
+   * Where it is a list apart from the target: takes in bills that Kingdee counts, without writing them. Leaves out and
+   * gives those that must be written: they were removed from the target, or changed since `from` while they were hidden.
    */
   learn?(bills: string[], given: Mapped, from: WallTime): Promise<string[]>;
   /** The reverse, for those of the bills that the target never wrote. Returns the others. */

@@ -35,8 +35,8 @@ export function startBusiness({ galaxy, receiveTransfers }, random) {
   }
 
   function change() {
-    // A write-back leaves to its reconcile the audits that were hidden from it, and this run has no reconcile.
-    if (isHidden) return churn({ kinds: ['edit', 'editLine', 'addLine'] });
+    // A bill that is withdrawn while kdflow takes it for hidden would wait for a person.
+    if (isHidden) return churn({ kinds: DATED_CHANGES });
     const kind = random.chance(UNDATED) ? random.pick(['delete', 'unaudit', 'forbid']) : undefined;
     const form = kind === 'forbid' ? 'BD_MATERIAL' : FORM;
     const id = kind === 'forbid' ? materials.pop() : kind && untouched(kind === 'delete' ? unaudited : audited);

@@ -109,8 +109,7 @@ export function trackDues(history, writesBack: boolean) {
         const { index, bill, kind, foundBy } = change;
         const hiding = lost.find(({ hidden }) => hidden.has(bill));
         if (!hiding || kind === 'delete' || index <= (due.from.get(bill) ?? 0)) continue;
-        const waitsForReconcile = writesBack ? foundBy === 'date' : hiding.masked;
-        change.foundBy = weaker(foundBy, waitsForReconcile ? 'reconcile' : 'count');
+        change.foundBy = weaker(foundBy, hiding.masked && !writesBack ? 'reconcile' : 'count');
       }
     },
 

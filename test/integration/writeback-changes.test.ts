@@ -234,3 +234,22 @@ test('a bill that changed while it was hidden gets its number with the next sync
 
   expect(await world.filled()).toEqual({ 1: seen.number, 2: edited.number, 4: audited.number });
 });
+
+test('such a bill stays due when a job that only weighs other losses is the first to see it again', async () => {
+  const world = await startWriteback(await standInFixture(), { numbers: { ...ONLY_OUT, onWithdrawn: 'clear' } });
+  await world.addRows(range(1, 3));
+  const from = (warehouse) => ({ ...ONE_ORGANISATION, lines: [{ 'FSrcStockID.FNumber': warehouse }] });
+  const [kept, deleted] = [1, 2].map((key) => world.bill(key, from('CK001')));
+  await world.job('backfill');
+
+  world.out.hideBills({ field: 'FSrcStockID.FNumber', value: 'CK002' });
+  const audited = world.bill(3, { ...from('CK002'), stamp: world.galaxy.now(-24 * HOUR) });
+  await world.job('sync');
+  world.out.hideBills(undefined);
+  world.out.delete(deleted.id);
+  await world.job('replay', '--bill', deleted.number);
+  expect(await world.filled()).toEqual({ 1: kept.number });
+  await world.job('sync');
+
+  expect(await world.filled()).toEqual({ 1: kept.number, 3: audited.number });
+});

@@ -1,7 +1,6 @@
 // Reads only keys and watched fields, and suspects the bills that the target counts differently.
 import type { Checked, PassTotals } from '../../contract/passes.js';
 import type { KeyRange, WallTime, Window } from '../../contract/ranges.js';
-import { DAY } from '../../contract/words.js';
 import { addSuspects, keysOf, noteSeen, suspectUnseen, type JobScope } from '../../hub/bill-lists.js';
 import { lettersOfBills } from '../../hub/dead-letters.js';
 import { billsWithDigests } from '../../hub/row-digests.js';
@@ -25,10 +24,6 @@ import { countBothSides, noteChanging, suspectProblems, type Given, type Known }
 export const watchedFieldsOf = ({ strategy, query }: PassContext): string[] =>
   strategy.kind === 'mirror' ? strategy.watch : query.changeDates;
 
-/** Where a write-back's days begin. */
-const recentFrom = ({ strategy, applied, connection }: PassContext): WallTime =>
-  toWallTime(applied.readAt - (strategy.kind === 'writeback' ? strategy.days : 0) * DAY, connection.timeZone);
-
 /** Those that differ, other than as they are known to. */
 function unaccounted(known: Known, counts: Map<string, BothCounts>): string[] {
   return [...counts].flatMap(([bill, { kingdee, target }]) => {
@@ -49,13 +44,14 @@ function withKeys(context: PassContext, page: Page, work: (given: Given, bills: 
   });
 }
 
-export function suspectMiscounted(context: PassContext, page: Page): Promise<void> {
+/** `recentFrom` is where the strategy's recent days begin. */
+export function suspectMiscounted(context: PassContext, page: Page, recentFrom: WallTime): Promise<void> {
   const { scope } = context;
   return withKeys(context, page, async (given, bills) => {
     const { target, tx, seen, known } = given;
     await noteSeen(tx, scope, seen);
     const amiss = unaccounted(known, await countBothSides(given, bills));
-    const returned = await target.rowCounter!.learn?.(amiss, given.mapped, recentFrom(context));
+    const returned = await target.rowCounter!.learn?.(amiss, given.mapped, recentFrom);
     // A target that only learns of the others must still settle those that it took for withdrawn.
     const filed = returned && [...returned, ...(await withLetters(tx, scope, amiss))];
     await addSuspects(tx, scope, filed ?? amiss);

@@ -64,9 +64,14 @@ export function writebackRowCounter(
     },
     countsIn: (bills) => new Map(bills.filter(({ audited }) => audited).map(({ id }) => [id, { [ALL_ROWS]: 1 }])),
     async learn(ids, given, from) {
-      await note(ids, true);
       const recent = new Set(given.flatMap((bill) => (bill.audited && (bill.changedAt ?? '') >= from ? bill.id : [])));
-      return [...ids.filter((id) => recent.has(id)), ...(await billsOnceCleared(tx, ledgerScope, ids))];
+      const due = new Set([...ids.filter((id) => recent.has(id)), ...(await billsOnceCleared(tx, ledgerScope, ids))]);
+      // Those that are due are listed when they are written. Until then every count shows them.
+      await note(
+        ids.filter((id) => !due.has(id)),
+        true,
+      );
+      return [...due];
     },
     async forget(ids) {
       const written = new Set((await readStamps(tx, ledgerScope, 'bill', ids)).map(({ bill }) => bill));
