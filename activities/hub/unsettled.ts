@@ -25,6 +25,8 @@ export type Reason =
   | 'no-lines'
   /** Some of its rows wait for the guard. */
   | 'to-remove'
+  /** It was written while Kingdee withheld a field. */
+  | 'incomplete'
   /** It changed after the sync had read its changes. */
   | 'changing';
 

@@ -132,6 +132,6 @@ async function makeEqual(work: Work): Promise<{ counts: Counts; mismatches: Mism
     ...[...filed.values()].filter((letter) => !stillOpen.has(rowId(letter))),
     ...takenOver,
   ]);
-  await noteWritten(work, obstructed, waiting);
+  await noteWritten(work, mismatches, obstructed, waiting);
   return { counts: sumCounts(letters, { written, removed: removed + moved, unread }), mismatches, accepted };
 }

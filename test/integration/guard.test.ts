@@ -196,6 +196,21 @@ test('a field that is refused for a while keeps its values, and the next sync ma
   await world.ok('status', '--check');
 });
 
+test.each(['sync', 'reconcile'])('an old bill that a %s wrote without a refused field gets it back', async (kind) => {
+  const world = await startWorld({ bills: 5 });
+  await world.job('backfill');
+  world.out.create({ status: 'C', stamp: world.galaxy.now(-10 * 86_400_000) });
+
+  world.out.hideFields(['FBaseQty']);
+  for (const job of [kind, 'sync']) await world.kdflow(job, OUT);
+  expect(await world.count('transfer_out WHERE FBaseQty IS NULL')).toBeGreaterThan(0);
+  world.out.hideFields([]);
+  await world.job('sync');
+
+  await world.expectEqual();
+  expect(await world.count('kdflow_unsettled_bill')).toBe(0);
+});
+
 test('a field that was away only for a job that never ended is asked for by the next sync', async () => {
   const world = await startWorld({ bills: 200, erp: { pageSize: 10, sessions: 1 } });
   const { out, hooks } = world;

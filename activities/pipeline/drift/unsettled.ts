@@ -13,6 +13,7 @@ import {
   type BothCounts,
   type UnsettledBill,
 } from '../../hub/unsettled.js';
+import { fieldsInDoubt, maskedFields } from '../../hub/target-state.js';
 import type { Session } from '../../databases/mysql/database.js';
 import type { Mismatch, Target } from '../../targets/target.js';
 import type { PassContext } from '../context.js';
@@ -68,8 +69,24 @@ export function stillHeld(known: Known, mismatches: Mismatch[]): Set<string> {
   return new Set(known.size > 0 ? mismatches.filter(isHeld).map(({ bill }) => bill) : []);
 }
 
-/** After a write, which left some rows as dead letters, and some waiting for the guard. */
-export async function noteWritten(given: Given, letters: Mismatch[], waiting: Mismatch[]): Promise<void> {
+/**
+ * No date or count would bring back a bill that is written without a field, so each sync reads it until it is whole.
+ * A load has no need of this, since it fails and is done again.
+ */
+function incomplete({ applied: { targetState, revision } }: PassContext, bills: string[]): UnsettledBill[] {
+  const isWithheld = fieldsInDoubt(targetState).length + maskedFields(targetState).length > 0;
+  return isWithheld && targetState.filledRevision === revision
+    ? bills.map((bill) => ({ bill, billNumber: null, reason: 'incomplete', temporary: true }))
+    : [];
+}
+
+/** After a write of `mismatches`, which left some rows as dead letters, and some waiting for the guard. */
+export async function noteWritten(
+  given: Given,
+  mismatches: Mismatch[],
+  letters: Mismatch[],
+  waiting: Mismatch[],
+): Promise<void> {
   const { context, tx, known } = given;
   const held = stillHeld(known, waiting);
   const left = new Map<string, UnsettledBill>();
@@ -85,7 +102,9 @@ export async function noteWritten(given: Given, letters: Mismatch[], waiting: Mi
   const unsettled = [...left.values()]
     .map((bill) => ({ ...bill, counts: counts.get(bill.bill) }))
     .filter(({ reason, counts }) => reason !== 'dead-letter' || !agree(counts));
-  await replace(tx, context.scope, [...known.keys()], unsettled);
+  const touched = [...mismatches, ...[...known.values()].filter(({ reason }) => reason === 'incomplete')];
+  const lacking = incomplete(context, [...new Set(touched.map(({ bill }) => bill))]);
+  await replace(tx, context.scope, [...known.keys()], [...lacking, ...unsettled]);
 
   const hasChanged = ({ bill, reason }: UnsettledBill): boolean => isProblem(reason) && !held.has(bill);
   if (context.pass.select === 'changes' && [...known.values()].some(hasChanged))
@@ -95,17 +114,19 @@ export async function noteWritten(given: Given, letters: Mismatch[], waiting: Mi
 /** After rows of these bills have gone. What Kingdee still counts differently has a dead letter, or no lines. */
 export async function noteRemoved(
   tx: Session,
-  scope: JobScope,
+  context: PassContext,
   { rowCounter }: Target,
   bills: string[],
 ): Promise<void> {
+  const { scope } = context;
   const [known, inTarget] = [await readUnsettled(tx, scope, bills), await rowCounter?.countsOf(bills)];
   const unsettled = [...known.values()].flatMap(({ bill, billNumber, counts: before }): UnsettledBill[] => {
     const counts = before && { ...before, target: inTarget?.get(bill) ?? {} };
     const reason = counts?.kingdee[WITHOUT_LINES] ? 'no-lines' : 'dead-letter';
     return agree(counts) ? [] : [{ bill, billNumber, reason, counts }];
   });
-  await replace(tx, scope, [...known.keys()], unsettled);
+  const staying = bills.filter((bill) => inTarget?.has(bill));
+  await replace(tx, scope, [...known.keys()], [...incomplete(context, staying), ...unsettled]);
 }
 
 /**
@@ -135,6 +156,7 @@ export async function noteChanging(given: Given): Promise<void> {
   await saveUnsettled(tx, context.scope, changing);
 }
 
+/** Where a bill is given twice, the later stands. */
 async function replace(tx: Session, scope: JobScope, outdated: string[], unsettled: UnsettledBill[]): Promise<void> {
   const staying = new Set(unsettled.map(({ bill }) => bill));
   const settled = outdated.filter((bill) => !staying.has(bill));

@@ -108,7 +108,7 @@ async function removeSome(tx: Session, context: PassContext, target: Target, whi
   const [gone, staying] = [new Set(removed.map(rowId)), new Set(refused.map(rowId))];
   const went = removals.filter((removal) => gone.has(rowId(removal)));
   await noteRemovals(tx, scope, went, 'done');
-  await noteRemoved(tx, scope, target, bills);
+  await noteRemoved(tx, context, target, bills);
   const settled = removals.filter((removal) => filed.has(rowId(removal)) && !staying.has(rowId(removal)));
   await closeLetters(tx, scope, settled);
   const { counts, accepted } = await fileObstacles(tx, context, refused, filed);
