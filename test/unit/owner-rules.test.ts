@@ -52,6 +52,13 @@ describe('the queue', () => {
     expect(nextAttemptAt(context)).toBeGreaterThan(Date.now());
   });
 
+  it("keeps a copy's verify behind a sync that was asked for first", () => {
+    const context = owner({ follows: true, copies: true });
+    for (const kind of ['sync', 'verify']) context.ask(kind);
+    expect(nextJob(context, 'sync').request.kind).toBe('sync');
+    expect([context.run(), context.run()]).toEqual(['sync', 'verify']);
+  });
+
   it('has syncs take turns with a long job, and with a backfill only until that has begun', () => {
     const context = owner();
     for (const kind of ['verify', 'backfill']) context.ask(kind);

@@ -48,13 +48,12 @@ function prepareProof(context: OwnerContext, request: JobRequest): void {
   if (repair && hasWindow(request)) enqueue(context, { kind: 'reconcile', from, to, by, month });
 }
 
-/** A proof waits for the syncs that were asked for before it, and for a repair of its month. */
-const isUnprepared = ({ request }: QueuedJob, index: number, jobs: QueuedJob[]): boolean =>
-  request.kind === 'prove' &&
-  jobs.some(
-    (other, at) =>
-      (isSync(other) && at < index) || (other.request.kind === 'reconcile' && other.request.month === request.month),
-  );
+/** A proof, and a copy's verify, wait for the syncs that were asked for before them. A proof also waits for its repair. */
+function isUnprepared({ plan }: OwnerContext, { request }: QueuedJob, index: number, jobs: QueuedJob[]): boolean {
+  const followsSync = jobs.slice(0, index).some(isSync);
+  if (request.kind !== 'prove') return request.kind === 'verify' && Boolean(plan.copies) && followsSync;
+  return followsSync || jobs.some(({ request: other }) => other.kind === 'reconcile' && other.month === request.month);
+}
 
 function pauseForUndo({ pauses }: OwnerState, job: string): void {
   const reason = `the job ${job} was undone; put its cause right before you resume`;
@@ -143,7 +142,7 @@ const isSync = ({ request }: QueuedJob): boolean => request.kind === 'sync';
 export function nextJob(context: OwnerContext, lastRun?: JobKind): QueuedJob | undefined {
   const ready = contenders(context)
     .filter((job) => !job.backOff || job.backOff.until <= Date.now())
-    .filter((job, index, jobs) => !isUnprepared(job, index, jobs));
+    .filter((job, index, jobs) => !isUnprepared(context, job, index, jobs));
   const [sync, other] = [ready.find(isSync), ready.find((job) => !isSync(job))];
   return ready.find(runsAlone) ?? (lastRun === 'sync' ? (other ?? sync) : (sync ?? other));
 }
