@@ -148,6 +148,12 @@ export function createActivities({ systems, metrics, signalOwner, ownQueue }: De
     });
   }
 
+  async function fencing<T extends { fenced?: Fence }>(strategy: string, work: Promise<T>): Promise<T> {
+    const result = await work;
+    if (result.fenced?.restored) await orFault(wakeFollowers.afterRestore(strategy));
+    return result;
+  }
+
   return {
     openPass: (pass) => forReading(pass, openPass),
     fetchBatch: (pass, window, portion) => forReading(pass, (context) => fetchBatch(context, staging, window, portion)),
@@ -177,8 +183,8 @@ export function createActivities({ systems, metrics, signalOwner, ownQueue }: De
       asActivity(config, () => systems.hub.transaction((tx) => recordAnswer(tx, action, answerOfJob(result)))),
 
     loadOwner: (strategy, workflowId) => asActivity(config, () => loadOwner(systems, strategy, workflowId)),
-    brief: (strategy, fence) => asActivity(config, () => brief(systems, strategy, fence)),
-    beginSlice: (copy) => saving(copy, beginSlice),
+    brief: (strategy, fence) => asActivity(config, () => fencing(strategy, brief(systems, strategy, fence))),
+    beginSlice: (copy) => saving(copy, () => fencing(copy.state.strategy, beginSlice(systems, copy))),
     saveOwner: (copy) => saving(copy, saveOwner),
     readReplay: (strategy, input) => asActivity(config, () => readReplay(systems, strategy, input)),
     readPauseEnd: (strategy, typed) =>

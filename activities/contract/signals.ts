@@ -21,7 +21,7 @@ export interface TickInput {
 export const ASK = 'kdflow.ask';
 /** The hub has news that no job of the owner's made: `apply` has run, say, or a sync is overdue. */
 export const REFRESH = 'kdflow.refresh';
-/** To a push: its mirror's journal has grown. */
+/** To a push or a copy: its mirror's journal has grown. To a mirror: one of those has found the hub restored. */
 export const FOLLOW = 'kdflow.follow';
 /** With a `TriggerCall`. */
 export const TRIGGER = 'kdflow.trigger';

@@ -1,4 +1,4 @@
-// After a mirror's job, each push and copy that follows it is asked to take what is new.
+// After a mirror's job, each push and copy that follows it is asked to take what is new. After a restore, they ask it.
 import type { Run } from '../contract/jobs.js';
 import { FOLLOW } from '../contract/signals.js';
 import { journalEnd } from '../journal/store.js';
@@ -12,6 +12,8 @@ export interface FollowerWaker {
   afterJobs(mirror: string, runs: Run[]): Promise<void>;
   /** Someone is waiting for a light sync, so its pushes need not wait for its end. */
   afterWrite(context: PassContext): Promise<void>;
+  /** A follower goes on only once its mirrors have synced, and their schedules may be slow. */
+  afterRestore(follower: string): Promise<void>;
 }
 
 export function followerWaker({ config, hub }: Systems, signalOwner: SignalOwner): FollowerWaker {
@@ -42,6 +44,11 @@ export function followerWaker({ config, hub }: Systems, signalOwner: SignalOwner
       if ((await countWaitingRemovals(hub, scope)) > 0) return;
       const end = await journalEnd(hub, scope.strategy);
       for (const { name } of pushes) await signalOwner(name, FOLLOW).then(() => wokenFor.set(name, end));
+    },
+
+    async afterRestore(follower) {
+      const strategy = config.strategies[follower];
+      for (const mirror of strategy ? mirrorsOf(strategy) : []) await signalOwner(mirror, FOLLOW);
     },
   };
 }

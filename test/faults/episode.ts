@@ -249,7 +249,9 @@ export async function runEpisode(site, { seed, episode, faults = FAULTS_IN_AN_EP
     }
     if (await push()) await judge.judgeReceiver();
     else judge.object('The push did not catch up.');
-    if (!(await copyAndJudge('sync'))) judge.object('The copy did not catch up.');
+    // Owners run here only when it is their turn, and the copy may have signalled the mirror.
+    const afterMirrorsTurn = () => owners[MIRROR].request().then(() => copyAndJudge('sync'));
+    if (!(await copyAndJudge('sync')) && !(await afterMirrorsTurn())) judge.object('The copy did not catch up.');
     await judge.judgeEnd();
   }
 

@@ -58,15 +58,16 @@ export function startOwner(world, strategy: string) {
 
   /**
    * Asks for a job, and runs the queue until it is empty. Gives no result for a job that waits for another strategy, or
-   * for a `call` to the trigger.
+   * for a `call` to the trigger. With no kind, it only does what it has been signalled.
    */
-  async function request(kind: string, flags = {}) {
+  async function request(kind?: string, flags = {}) {
     const requester = { ticket: newId(), workflowId: kind, scheduled: false };
     let asked = false;
     for (let turns = 0; turns < MOST_TURNS; turns++) {
       if (owner.lost === 'state') [loop, asked, owner.inbox] = [undefined, results.has(requester.ticket), []];
       owner.lost = undefined;
       if (!loop) await restore().catch(faultOf);
+      else if (!asked && !kind) asked = true;
       else if (!asked && kind === 'call') asked = owner.inbox.push([TRIGGER, CALL]) > 0;
       else if (!asked) await work.askOwner(kind, { strategy, ...flags }, requester).then(() => (asked = true), faultOf);
       else {

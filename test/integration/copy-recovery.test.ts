@@ -98,16 +98,31 @@ test('after a restored hub, the copy is not taken back, and loses the bills that
   world.out.edit(world.out.ids()[0], { FNOTE: 'after the backup' });
   await copy.syncMirror();
   await restore();
+  await world.ok('pause', OUT);
 
   const waiting = copy.job('sync');
   await isRetrying(world);
   await copy.expectEqual();
   for (const { id } of forgotten) world.out.delete(id);
-  await world.job('sync');
+  await world.ok('resume', OUT);
   await waiting;
   await copy.idle();
   await copy.expectEqual();
   await world.ok('status', '--check');
+});
+
+test('a copy that finds the hub restored has its mirror sync, and does not wait for its schedule', async () => {
+  const copy = await startCopy({ bills: 3 });
+  const { world } = copy;
+  await copy.goLive();
+  const restore = await backUp(world);
+  await copy.job('sync');
+  await restore();
+  world.out.create();
+
+  await copy.job('sync');
+
+  await copy.expectEqual();
 });
 
 test('a write that reached the copy, but not the hub, is made up for', async () => {

@@ -132,14 +132,18 @@ test('after a restored hub, the push puts its receiver right, and says what it c
   set(undone, '1');
   world.out.unaudit(draft.id);
   await push.idle();
+  await world.ok('pause', 'wms');
   await restore();
 
   // Until the mirror has caught up, its rows are older than the receiver's.
   deliveries.length = 0;
   await world.job('verify', '--bill', draft.number).catch(() => undefined);
+  await world.ok('pause', OUT);
+  await world.ok('resume', 'wms');
   await world.ok('sync', 'wms');
   expect(deliveries).toEqual([]);
 
+  await world.ok('resume', OUT);
   await sync(push);
   expect(push.held()).toEqual(push.inKingdee(audited));
   expect(deliveries).toHaveLength(3);

@@ -83,8 +83,8 @@ async function act(
     case ASK:
       return ask(context, input);
     case FOLLOW:
-      return context.plan.follows && context.plan.live
-        ? void enqueue(context, { kind: 'sync', light: true })
+      return context.plan.live
+        ? void enqueue(context, context.plan.follows ? { kind: 'sync', light: true } : { kind: 'sync' })
         : undefined;
     case TRIGGER:
       return void takeCall(context, input);
