@@ -66,14 +66,13 @@ export async function noteRemovals(tx: Session, scope: JobScope, removals: Remov
     const what = [excerpt(billNumber, 255), loss.wholeBill, signs, held, stage === 'elsewhere', done];
     return [strategy, step, bill, rowKey, job, round, ...what];
   });
-  if (!done) await takeOver(tx, scope, [...new Set(removals.map(({ bill }) => bill))]);
   const columns = 'strategy, step, bill, row_key, job, round, bill_number, whole_bill, loss, held, elsewhere, done';
   await insertAll(tx, `REPLACE INTO kdflow_removal (${columns})`, rows);
 }
 
 const waitingInStep = (scope: JobScope): string => `kdflow_removal WHERE ${inStep(scope)} AND done = 0`;
 
-/** A row waits for one job at a time. The job that it waited for until now may still go on, and want it back. */
+/** The jobs that these rows waited for until now may still go on, and want them back. */
 async function takeOver(tx: Session, scope: JobScope, bills: string[]): Promise<void> {
   for (const list of lists(tx, bills.map(literal))) {
     await noteTakenOver(
@@ -93,12 +92,12 @@ export async function dropRemovals(tx: Session, scope: JobScope, bills: string[]
 
 /**
  * Jobs take turns. Where another has found as many rows of a bill gone as this one had, and has not removed them, this
- * one must not end as if they were dealt with.
+ * one must not end as if they were dealt with. A job that only compares takes no row from another, so several may have one.
  */
 export async function takeBackRemovals(tx: Session, scope: JobScope): Promise<void> {
   const rows = await tx.arrays(
     `SELECT bill FROM kdflow_job_bill taken WHERE ${inList(scope, 'takenOver')} AND line_count =
-      (SELECT COUNT(*) FROM ${waitingInStep(scope)} AND bill = taken.bill AND job <> ${literal(scope.job)})`,
+      (SELECT COUNT(DISTINCT row_key) FROM ${waitingInStep(scope)} AND bill = taken.bill AND job <> ${literal(scope.job)})`,
   );
   const bills = rows.map(String);
   await takeOver(tx, scope, bills);
@@ -106,7 +105,7 @@ export async function takeBackRemovals(tx: Session, scope: JobScope): Promise<vo
   await runForLists(
     tx,
     bills.map(literal),
-    (list) => `UPDATE kdflow_removal SET ${own} WHERE ${inStep(scope)} AND done = 0 AND bill IN (${list})`,
+    (list) => `UPDATE IGNORE kdflow_removal SET ${own} WHERE ${inStep(scope)} AND done = 0 AND bill IN (${list})`,
   );
 }
 

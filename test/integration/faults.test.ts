@@ -1,5 +1,8 @@
 // A short form of `npm run faults`.
 import { expect, inject, onTestFinished, test } from 'vitest';
+import { withLocalSystems } from '../../activities/admin/local-systems.js';
+import { noteRemovals } from '../../activities/hub/removals.js';
+import { loadConfig } from '../../strategies/load/index.js';
 import { runEpisode } from '../faults/episode.js';
 import { openSite } from '../faults/site.js';
 import { standInFixture } from '../support/sqlserver.js';
@@ -184,5 +187,25 @@ test('a reconcile removes the rows that it found gone, though a sync met them to
 
   expect(await sync).toBeInstanceOf(Error);
   expect(verdict.outcome).toBe('equal');
+  await world.expectEqual();
+});
+
+test('a sync removes the rows that it found gone, though a verify met them in between', async () => {
+  const world = await startWorld({ bills: 200 });
+  await world.job('backfill');
+  world.out.delete(world.out.ids()[3]);
+  let met = [];
+  world.hooks.beforeActivity = async (name, [pass]) => {
+    if (name !== 'closePass' || pass.title !== 'remove') return;
+    met = await world.sql('SELECT strategy, step, bill, row_key AS rowKey FROM kdflow_removal');
+    const found = met.map((row) => ({ ...row, billNumber: null, loss: { wholeBill: true } }));
+    await withLocalSystems(loadConfig(world.file, world.env), ({ hub }) =>
+      hub.transaction((tx) => noteRemovals(tx, { ...met[0], job: 'a-verify', round: 0 }, found, 'waiting')),
+    );
+  };
+
+  const { counts } = await world.job('sync');
+
+  expect(counts.removed).toBe(met.length);
   await world.expectEqual();
 });
