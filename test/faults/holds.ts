@@ -3,7 +3,7 @@ import { billsOf, CHANGE_DATES, type Moment, type Row, type Rows } from './histo
 import { ORGANISATION } from './permissions.js';
 
 /** Apart from those of one item. */
-const REFERENCE = /(?<!MaterialID|UnitID|LOT)_FNumber$/;
+const REFERENCE = /(?<!MaterialID|UnitID|LOT)_F(Number|Name)$/;
 const MOST_AUDITED_BILLS = 50;
 const MOST_VANISHED_FROM_A_WRITEBACK = 2;
 

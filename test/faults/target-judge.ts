@@ -18,6 +18,8 @@ export function startTargetJudge(world, strategy: string, { history, read, objec
   let before = { at: clocks.now, rows: new Map() as Rows };
   /** The target as the last activity left it, if the hub has been restored since. */
   let undone;
+  /** The target as each batch of a verify met it. A sync may take its turns in between. */
+  const compared: { at: number; rows: Rows }[] = [];
   let [restoredAt, syncedAt] = [-1, 0];
   /** When a restore last took back rows that a job had written. One that takes back nothing leaves no trace. */
   let [writes, writesLostAt] = [0, -1];
@@ -50,6 +52,7 @@ export function startTargetJudge(world, strategy: string, { history, read, objec
       undone = undefined;
       verdicts.noteActivity(kind);
       if (name === 'writeBatch') writes++;
+      if (name === 'writeBatch' && kind === 'verify') compared.push({ at: clocks.now, rows: await read() });
       if (name !== 'writeBatch' || write !== 'repair') return;
       const couldLoad = dues.isLoaded() || history.since(startedAt).every(({ hidden }) => hidden.size === 0);
       const hasCaughtUp = (kind === 'sync' || kind === 'backfill') && restoredAt < startedAt && couldLoad;
@@ -69,7 +72,8 @@ export function startTargetJudge(world, strategy: string, { history, read, objec
       const { kind, outcome, summary } = run;
       const { startedAt = askedAt } = checkpoint ?? {};
       const [stored, during] = [await read(), history.since(startedAt)];
-      const job = { request, during, forgotten, endedAt: clocks.now, ...(undone ?? { stored, before }) };
+      const met = compared.flatMap(({ at, rows }) => (kind === 'verify' && at >= startedAt ? rows : []));
+      const job = { request, during, forgotten, met, endedAt: clocks.now, ...(undone ?? { stored, before }) };
 
       holds.holdVanishedBills(job);
       if (outcome !== 'done') {

@@ -79,7 +79,8 @@ export function trackVerdicts(clocks, writesBack: boolean) {
     /** Says what is wrong with a job's verdict, if anything. */
     objectionTo({ kind, verdict: { outcome }, counts }, job) {
       const { during } = job;
-      const { must, may, unsynced } = rowsToReport(job);
+      const { must, unsynced } = rowsToReport(job);
+      const may = new Set([job.stored, ...job.met].flatMap((stored) => [...rowsToReport({ ...job, stored }).may]));
       const isBlind = ({ shown, absent, masked }: Moment) => shown.size === 0 || absent || masked;
       if (outcome === 'equal' && during.every(isBlind)) return 'though Kingdee withheld a field or the whole form';
       const isBehind = kind === 'verify' && counts.unsynced > 0 && areSyncsLate();
