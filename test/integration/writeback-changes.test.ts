@@ -253,3 +253,22 @@ test('such a bill stays due when a job that only weighs other losses is the firs
 
   expect(await world.filled()).toEqual({ 1: kept.number, 3: audited.number });
 });
+
+test('a bill that is hidden between its read and its write gets its number once it is back', async () => {
+  const world = await startWriteback(await standInFixture(), { numbers: ONLY_OUT });
+  await world.addRows([1, 2]);
+  const from = (warehouse) => ({ ...ONE_ORGANISATION, lines: [{ 'FSrcStockID.FNumber': warehouse }] });
+  const seen = world.bill(1, from('CK001'));
+  const hidden = world.bill(2, { ...from('CK002'), stamp: world.galaxy.now(-24 * HOUR) });
+  world.hooks.beforeActivity = (name) => {
+    if (name === 'writeBatch') world.out.hideBills({ field: 'FSrcStockID.FNumber', value: 'CK002' });
+  };
+  await world.job('backfill');
+  expect(await world.filled()).toEqual({ 1: seen.number });
+
+  world.hooks.beforeActivity = undefined;
+  world.out.hideBills(undefined);
+  await world.job('sync');
+
+  expect(await world.filled()).toEqual({ 1: seen.number, 2: hidden.number });
+});

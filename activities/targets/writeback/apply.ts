@@ -12,6 +12,7 @@ import { sameValue } from '../../databases/sqlserver/values.js';
 import { judge, type Decision } from './judge.js';
 import { abandonIntents, confirmIntents, readIntents, recordIntents, type Intent } from './ledger.js';
 import type { ConnectedStep } from './connected-step.js';
+import { noteAudited } from './row-counter.js';
 
 export interface Writer {
   connected: ConnectedStep;
@@ -93,7 +94,11 @@ export async function applyBills(
     signal.throwIfAborted();
     try {
       const decisions = await attempt();
-      if (decisions) return decisions;
+      if (decisions) {
+        // As they were last read, or a bill that has vanished since would pass for dealt with.
+        await noteAudited(tx, connected.ledgerScope, [...bills.values()]);
+        return decisions;
+      }
     } catch (error) {
       const rolledBack = error instanceof StaleStatus || (error instanceof Fault && error.kind === 'Deadlock');
       if (!rolledBack) throw error;

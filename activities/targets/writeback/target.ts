@@ -8,7 +8,7 @@ import { digestOf } from '../digest.js';
 import type { BillScope, Listed, Mismatch, Target, TargetContext } from '../target.js';
 import { applyBills, settleIntents, type Writer } from './apply.js';
 import { billsOf, type BillStatus } from './bills.js';
-import { noteAudited, writebackRowCounter } from './row-counter.js';
+import { writebackRowCounter } from './row-counter.js';
 import { requireFitToGoLive } from './check.js';
 import { sameValue } from '../../databases/sqlserver/values.js';
 import { inChunks, isToBeCleared, judge, type Decision } from './judge.js';
@@ -59,7 +59,6 @@ export async function writebackTarget(
 
   async function apply(writer: Writer, bills: BillStatus[], mayClear?: (decision: Decision) => boolean) {
     const decisions = await applyBills(writer, await writer.connected.kingdee.withOrganisations(bills), mayClear);
-    await noteAudited(tx, ledgerScope, bills);
     const outdated = decisions.filter(outdatesStamp);
     const stands = ({ old, stamp }: Decision): boolean => sameValue(old, stamp!.value);
     const renewed = outdated
