@@ -26,6 +26,8 @@ export interface TargetState {
   hasRenamedColumns?: boolean;
   /** What `lastGoodSync` was in the last backup that was restored. */
   restoredTo?: number;
+  /** Until its next good sync or full reconcile, a restored table is older than what its followers were given. */
+  isBehindRestore?: boolean;
   /** The epoch that the owner had reached when it found that restore. */
   lostEpoch?: number;
   /** The ids of a write-back's columns in which it has yet to look for what it wrote after that backup. */

@@ -11,7 +11,7 @@ import { nameBill, plural } from '../contract/words.js';
 import { billOf, BILLS_NAMED, readDifferences } from '../hub/differences.js';
 import { hoursOf, stretched } from '../hub/facts.js';
 import { totalLoss } from '../hub/removals.js';
-import { maskedFields, stepsWithNoRows } from '../hub/target-state.js';
+import { lostFields, maskedFields, stepsWithNoRows } from '../hub/target-state.js';
 import { summariseUnsettled } from '../hub/unsettled.js';
 import type { PassContext } from './context.js';
 import { LARGE_TABLE, whyTooMany } from './guard/limits.js';
@@ -106,6 +106,7 @@ export async function noteReconciled(context: PassContext): Promise<Checked> {
     if (!hasWindow(request)) {
       const masked = Object.fromEntries(maskedFields(targetState).map((field) => [field, {}]));
       Object.assign(targetState, { reconciled: { all: now, recent: now }, allowedLoss: undefined, masked });
+      if (lostFields(targetState).length === 0) delete targetState.isBehindRestore;
     } else if ((request.days ?? 0) >= (recentDays(context) ?? Infinity))
       targetState.reconciled = { ...targetState.reconciled, recent: now };
   });

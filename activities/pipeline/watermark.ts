@@ -32,6 +32,7 @@ export async function moveWatermark(context: PassContext, { startedAt }: PassTot
     targetState.watermark = context.pass.since;
     targetState.lastGoodSync = Date.now();
     moveRenameCursors(targetState, context.pass.job, startedAt);
+    delete targetState.isBehindRestore;
     delete targetState.rowsUnderOldKey;
     delete targetState.vanishedUnwritten;
   });

@@ -125,6 +125,21 @@ test('a copy that finds the hub restored has its mirror sync, and does not wait 
   await copy.expectEqual();
 });
 
+test('a reconcile of the restored mirror ends the wait of its copy, as a sync does', async () => {
+  const copy = await startCopy({ bills: 3 });
+  const { world } = copy;
+  await copy.goLive();
+  const restore = await backUp(world);
+  await world.job('sync');
+  await restore();
+  world.out.create();
+
+  await world.job('reconcile');
+  await copy.job('sync');
+
+  await copy.expectEqual();
+});
+
 test('a write that reached the copy, but not the hub, is made up for', async () => {
   const copy = await startCopy({ bills: 3 });
   const { world } = copy;

@@ -1,7 +1,7 @@
 // Notes in the journal when its entries stop telling the whole story: the hub was restored, or columns are filled.
 import type { Mirror } from '../../../strategies/model.js';
 import { appendGap, journalEnd } from '../store.js';
-import { changeTargetState, type TargetState } from '../../hub/target-state.js';
+import { changeTargetState } from '../../hub/target-state.js';
 import type { AppliedStrategy } from '../../hub/strategies.js';
 import { countOf, type Session, type Sql } from '../../databases/mysql/database.js';
 
@@ -17,14 +17,11 @@ export async function noteRestored(tx: Session, id: string, lostEpoch?: number, 
     if (!isNews) return;
     targetState.lostEpoch = lostEpoch ?? targetState.lostEpoch;
     targetState.restoredTo = targetState.lastGoodSync;
+    targetState.isBehindRestore = targetState.lastGoodSync !== undefined;
     targetState.toRecover = targetState.places?.map(({ place }) => place);
   });
   if (isNews && (isFollowed || (await journalEnd(tx, id)) > 0)) await appendGap(tx, id, 'restored');
 }
-
-/** Until its next good sync, a restored table is older than what its followers were given. */
-export const isBehindRestore = ({ restoredTo, lastGoodSync }: TargetState): boolean =>
-  restoredTo !== undefined && restoredTo === lastGoodSync;
 
 /**
  * An owner that starts from the hub remembers nothing to hold it against. But loading a dump makes each table again,

@@ -14,7 +14,6 @@ import { changeTargetState } from '../../hub/target-state.js';
 import { billsLeftOver } from '../../hub/unsettled.js';
 import { billsInDoubt } from '../../hub/waiting-letters.js';
 import { findChangedBills } from '../../journal/follow/cursor.js';
-import { isBehindRestore } from '../../journal/record/gaps.js';
 import { inPages } from '../../runtime/collections.js';
 import { Fault } from '../../runtime/fault.js';
 import type { Following, Survey } from '../follower.js';
@@ -60,7 +59,7 @@ export async function surveyCopy(copy: Copy, following: Following): Promise<Surv
   const { systems, hub, signal, scope, applied, request, mirrors, movesCursor, view, fenced } = following;
   const { cursor, filledRevision } = applied.targetState;
   // Until then the copy is the newer of the two.
-  const restored = mirrors.find(({ targetState }) => isBehindRestore(targetState));
+  const restored = mirrors.find(({ targetState }) => targetState.isBehindRestore);
   if (restored) throw new Fault('Waiting', `The hub was restored. Waiting for ${restored.definition.name} to sync.`);
 
   const db = await systems.copyDatabase(copy.to);

@@ -9,7 +9,6 @@ import { billsPushed, billsToRetry, forgetTaken, noteMaybeSent } from '../../hub
 import { changeTargetState } from '../../hub/target-state.js';
 import { findChangedBills } from '../../journal/follow/cursor.js';
 import { mirrorOf, queriesOn } from '../../journal/follow/table.js';
-import { isBehindRestore } from '../../journal/record/gaps.js';
 import type { Gap } from '../../journal/store.js';
 import type { Following, Survey } from '../follower.js';
 
@@ -19,7 +18,7 @@ export async function surveyPush(push: Push, following: Following): Promise<Surv
   // New columns need nothing here: a push that sends one has a new config too, and reloads.
   const { end, bills, gaps } = await findChangedBills(hub, id, cursor ?? 0);
   const restored = movesCursor && cursor !== undefined ? gaps.restored : undefined;
-  const waits = restored && isBehindRestore(targetState);
+  const waits = restored && targetState.isBehindRestore;
   const doubts = restored && !waits;
   if (doubts) await doubtReceiver(push, following, restored, bills);
 
