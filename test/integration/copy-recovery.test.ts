@@ -89,6 +89,22 @@ test('a hub from before the load of a copy leaves no bill there with a line that
   expect(afterWrite).toEqual([]);
 });
 
+test('a hub from before the load of a copy takes the bills that nobody remembers out of it', async () => {
+  const copy = await startCopy({ bills: 3 });
+  const { world } = copy;
+  await world.job('backfill');
+  const restore = await backUp(world);
+  const forgotten = Array.from({ length: 12 }, () => world.out.create());
+  await world.job('sync');
+  await copy.job('backfill');
+  await restore();
+  for (const { id } of forgotten) world.out.delete(id);
+
+  await copy.job('backfill');
+
+  await copy.expectEqual();
+});
+
 test('after a restored hub, the copy is not taken back, and loses the bills that nobody remembers', async () => {
   const copy = await startCopy({ bills: 3 });
   const { world } = copy;

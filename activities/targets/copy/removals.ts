@@ -12,9 +12,15 @@ import { queriesOn } from '../../journal/follow/table.js';
 
 /**
  * What a mirror has removed has passed its guard already. So this one is for rows that someone else put in the copy or
- * took from the hub, and for a change to the config that leaves rows out.
+ * took from the hub, and for a change to the config that leaves rows out. `isOwnTable` is false if it was adopted.
  */
-export async function findFreeToLose(tx: Session, config: Config, copy: Copy, bills: string[]): Promise<Set<string>> {
+export async function findFreeToLose(
+  tx: Session,
+  config: Config,
+  copy: Copy,
+  bills: string[],
+  isOwnTable: boolean,
+): Promise<Set<string>> {
   if (bills.length === 0) return new Set();
   const applied = await requireApplied(tx, config, copy.name);
   const { id, targetState, revision } = applied;
@@ -35,8 +41,10 @@ export async function findFreeToLose(tx: Session, config: Config, copy: Copy, bi
   const there = await (await queriesOn(tx, config.strategies[copy.mirror] as Mirror)).lines.countOf(bills);
   const isIntact = (bill: string): boolean => (written.get(bill)?.rows.size ?? 0) <= (there.get(bill) ?? 0);
   // A backup from before the copy's load knows nothing of it. A line that waited for the guard would spoil its bill.
-  const lostLineInRestore = (bill: string): boolean =>
-    Boolean(gaps.restored) && !copy.condition && there.has(bill) && unsettled.get(bill)?.reason !== 'held';
-  const isFree = (bill: string): boolean => explained.has(bill) || isUntold(bill) || lostLineInRestore(bill);
+  const isLostInRestore = (bill: string): boolean =>
+    Boolean(gaps.restored) &&
+    (there.has(bill) ? !copy.condition : isOwnTable) &&
+    unsettled.get(bill)?.reason !== 'held';
+  const isFree = (bill: string): boolean => explained.has(bill) || isUntold(bill) || isLostInRestore(bill);
   return new Set(bills.filter((bill) => isIntact(bill) && isFree(bill)));
 }

@@ -152,7 +152,7 @@ export async function copyTarget(systems: Systems, copy: Copy, context: TargetCo
         mismatches.filter(({ loss }) => loss),
         ({ bill }) => bill,
       );
-      const free = await findFreeToLose(hub, config, copy, [...losing.keys()]);
+      const free = await findFreeToLose(hub, config, copy, [...losing.keys()], (await fence()).row.created);
       const gaining = groupBy(
         mismatches.filter(({ bill, stored }) => losing.has(bill) && !stored),
         ({ bill }) => bill,
