@@ -55,6 +55,40 @@ test.each([
   await world.ok('status', '--check');
 });
 
+test('the first sync after a mask brings the cells of the bills that were written without them', async () => {
+  const world = await loaded();
+  const { out, bills } = world;
+  world.rewrite(() => ({ FEntryNote: '******' }));
+  out.edit(bills[0].id, { FNOTE: 'edited' });
+  await world.kdflow('sync', OUT);
+  // No date will bring this one back.
+  const old = out.create({ stamp: world.galaxy.now(-90 * DAY), lines: [{ FEntryNote: '******' }] });
+  out.removeLines(bills[1].id, [bills[1].lineIds.pop()]);
+  for (const job of ['sync', 'reconcile']) await world.kdflow(job, OUT);
+
+  world.rewrite((n) => ({ FEntryNote: `note ${n}` }));
+  world.rewrite(() => ({ FEntryNote: 'typed behind the mask' }), [bills[0], bills[1], old]);
+  await world.job('sync');
+
+  await world.expectEqual();
+});
+
+test('cells that became dead letters under a mask keep the status unhealthy until they are read again', async () => {
+  const world = await loaded();
+  const [{ id, lineIds }] = world.bills;
+  world.out.maskFields(['FQty']);
+  world.out.editLine(id, lineIds[0], { FQty: '77' }, null);
+  await world.kdflow('reconcile', OUT);
+  world.out.maskFields([]);
+
+  await world.job('sync');
+  expect((await world.kdflow('status', '--check')).code).toBe(1);
+
+  await world.job('reconcile');
+  await world.expectEqual();
+  await world.ok('status', '--check');
+});
+
 test('a reconcile that meets the mask first keeps the values too, and a person can let them go', async () => {
   const world = await loaded();
   const before = await world.stored('FEntryNote');
