@@ -40,3 +40,13 @@ test('when every page differs, it costs little more than one scan', async () => 
   const { calls } = await search(Array.from({ length: 500 }, (_, n) => 1 + n * 2000));
   expect(calls).toBeLessThan((1.3 * ROWS) / PAGE);
 });
+
+test('when every page has lost several lines, the search adds less than a tenth to the scan', async () => {
+  const { calls } = await search(Array.from({ length: 3000 }, (_, n) => 1 + n * 333));
+  expect(calls).toBeLessThan((1.1 * ROWS) / PAGE);
+});
+
+test('a run of lost keys is found without a scan, though it lies in both halves', async () => {
+  const { calls } = await search(Array.from({ length: 3000 }, (_, n) => ROWS / 2 - 1500 + n));
+  expect(calls).toBeLessThan(30);
+});

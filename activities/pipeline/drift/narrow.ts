@@ -10,8 +10,11 @@ export interface Narrowing {
   pageSize: number;
 }
 
-/** Where both halves of so few pages differ, reading them all costs no more than going on. */
-const FEW_PAGES = 16;
+/**
+ * Where both halves of so few pages differ, reading them all costs no more than going on. The more each half differs,
+ * the likelier it is that all its pages do. `most` bounds the waste if the differences lie together after all.
+ */
+const FEW_PAGES = { least: 16, most: 64 };
 
 /** Where most of a range has gone or come, halving it would only find that both halves differ. */
 export const isWorthHalving = (rows: number, surplus: number, pageSize: number): boolean =>
@@ -30,8 +33,10 @@ export async function* differingRanges(
 
   const first = { after: range.after, upTo: half.key };
   const inFirst = await how.surplusIn(first);
-  const bothDiffer = inFirst !== 0 && inFirst !== surplus;
-  if (inFirst === undefined || (bothDiffer && rows <= FEW_PAGES * how.pageSize)) return yield range;
+  if (inFirst === undefined) return yield range;
+  const inEach = Math.min(Math.abs(inFirst), Math.abs(surplus - inFirst));
+  const fewPages = Math.min(Math.max(inEach, FEW_PAGES.least), FEW_PAGES.most);
+  if (inEach > 0 && rows <= fewPages * how.pageSize) return yield range;
   yield* differingRanges(how, first, half.rows, inFirst);
   // The second half's surplus is what the first does not explain, so each halving costs one call.
   yield* differingRanges(how, { after: half.key, upTo: range.upTo }, rows - half.rows, surplus - inFirst);
