@@ -38,3 +38,9 @@ export async function* inPages<T>(size: number, read: (size: number, last?: T) =
   do yield (page = await read(size, page.at(-1)));
   while (page.length === size);
 }
+
+export async function mapInTurn<T, Result>(items: T[], work: (item: T) => Promise<Result>): Promise<Result[]> {
+  const results = [];
+  for (const item of items) results.push(await work(item));
+  return results;
+}

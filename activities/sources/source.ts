@@ -19,6 +19,8 @@ export interface Bill {
   incomplete?: boolean;
 }
 
+export type FieldValue = [field: string, value: string, ...unknown[]];
+
 /** Whole bills, each once. */
 export interface Page {
   fields: string[];
@@ -87,8 +89,8 @@ export interface Source {
   where?(condition: string): Source;
   /** Whether the strategy's filter matches nothing, or only headers with no lines, as after a lost permission. */
   isEmpty(): Promise<boolean>;
-  /** Whether any line within the strategy's filter has this value in this field. */
-  has?(field: string, value: string): Promise<boolean>;
+  /** For each, whether any line within the strategy's filter has that value in that field. */
+  has?(asked: FieldValue[]): Promise<boolean[]>;
   /** One more field of these bills, by bill. Empty if the tenant lacks the field. */
   valuesOf?(field: string, bills: string[]): Promise<Map<string, string>>;
   /** Those of the optional fields that the tenant still refuses. None, where each reading finds that out by itself. */

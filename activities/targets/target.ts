@@ -145,8 +145,8 @@ export interface Filler<Mapped = unknown> {
 
 /** It knows its rows' references, so the guard can tell that one is lost. */
 export interface References {
-  /** Rows with this value in this field, each of another bill. */
-  rowsWith(field: string, value: string, most: number): Promise<RowRef[]>;
+  /** Rows with this value in this field, each of another bill. Those of bills that are not audited come last. */
+  rowsWith(field: string, value: string, most: number): Promise<(RowRef & { isDraft?: boolean })[]>;
 }
 
 /** The bills that hold one version of a record in one field. */

@@ -101,6 +101,30 @@ test('a hidden warehouse costs no line and no bill, and is not named', async () 
   expect(await isHealthy(world)).toBe(true);
 });
 
+test.each(['C', 'A'])(
+  'a warehouse that is hidden during a sync does not cost the one bill that it reads (%s)',
+  async (status) => {
+    const hidden = { [WAREHOUSE]: 'CK-HIDDEN' };
+    const world = await loaded((audited) => [audited([hidden], { status }), audited([hidden])]);
+    const { out, made } = world;
+    out[status === 'C' ? 'unaudit' : 'submit'](made[0].id);
+    world.hooks.beforeActivity = (_, [pass]) =>
+      pass?.title === 'repair' && out.hideBills({ field: WAREHOUSE, value: 'CK-HIDDEN' });
+
+    expect(await world.kdflow('sync', OUT)).toMatchObject(held(/FSrcStockID.FNumber/));
+    expect(await world.count()).toBe(world.total);
+  },
+);
+
+test('drafts that take the last of a warehouse with them are removed', async () => {
+  const world = await loaded((audited) => several(3, () => audited([{ [WAREHOUSE]: 'CK-NEW' }], { status: 'A' })));
+  for (const { id } of world.made) world.out.delete(id);
+
+  await world.job('sync');
+
+  await world.expectEqual();
+});
+
 test('an audited bill keeps a line that goes with no date moving, and a draft does not', async () => {
   const lines = [{}, { FEntryNote: 'hidden' }];
   const world = await loaded((audited) => [audited(lines), audited(lines, { status: 'A' })]);

@@ -88,7 +88,7 @@ export async function openKingdee(
   const visible = new Map<Value, boolean>([[null, true]]);
   async function isVisible(row: Row): Promise<boolean> {
     const code = row[orgAt ?? -1] ?? null;
-    if (!visible.has(code)) visible.set(code, (await whole.has?.(columns[orgAt!]!.from, code!)) ?? true);
+    if (!visible.has(code)) visible.set(code, (await whole.has?.([[columns[orgAt!]!.from, code!]]))?.[0] ?? true);
     return visible.get(code)!;
   }
 

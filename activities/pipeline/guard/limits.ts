@@ -22,5 +22,5 @@ export const isWithinAllowance = (rows: number, allowed = 0): boolean => allowed
 
 /** How many audited bills may vanish at once. A write-back takes their numbers from someone else's table. */
 export const MOST_VANISHED = { mirror: 50, writeback: 2 };
-/** Each costs a call. */
+/** Each may cost a call. */
 export const MOST_REFERENCES_ASKED = 40;

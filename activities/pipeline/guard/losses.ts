@@ -63,13 +63,12 @@ export async function takeLosses(
 /** An edit of a bill does not explain a line of it that a permission hides. */
 async function withReferencesStillGiven({ context: { source } }: Given, lines: Mismatch[]): Promise<Mismatch[]> {
   if (!source.has) return lines;
-  const answers = new Map<string, boolean>();
   const referencesOf = ({ loss }: Mismatch): Reference[] => loss!.references ?? [];
-  for (const reference of lines.flatMap(referencesOf)) {
-    if (!answers.has(String(reference)) && answers.size < MOST_REFERENCES_ASKED)
-      answers.set(String(reference), await source.has(reference[0], reference[1]));
-  }
-  return lines.filter((line) => referencesOf(line).every((reference) => answers.get(String(reference))));
+  const distinct = new Map(lines.flatMap(referencesOf).map((reference) => [String(reference), reference]));
+  const asked = [...distinct.values()].slice(0, MOST_REFERENCES_ASKED);
+  const answers = await source.has(asked);
+  const given = new Set(asked.filter((_, at) => answers[at]).map(String));
+  return lines.filter((line) => referencesOf(line).every((reference) => given.has(String(reference))));
 }
 
 async function isWithinLimits({ tx, context, target }: Given, lines: Mismatch[]): Promise<boolean> {

@@ -37,27 +37,29 @@ export async function holdWhatLooksHidden(context: PassContext, inTarget: number
 const nameReference = ([field, value, kind]: Reference): Text =>
   kind === 'organisation' ? lostBy.organisation(oneLine(value, 60), field) : lostBy.other(field);
 
-/** Any bill can show that an organisation is lost. Drafts are deleted all day, so they show nothing of other references. */
+/**
+ * Any bill can show that an organisation is lost. Drafts are deleted all day, so they show nothing of other references.
+ * The table's rows decide, and not the job's: a permission may have gone after the job looked for what it has lost.
+ */
 async function lostReferences(context: PassContext): Promise<Reference[]> {
   const { hub, scope, strategy, withTarget } = context;
   // A write-back holds only some of an organisation's bills, so Kingdee is asked for the others too.
   const [source, fewest] = strategy.kind === 'writeback' ? [context.unfilteredSource(), 1] : [context.source, 2];
-  const losing = new Map<string, { reference: Reference; bills: number; onlyDrafts: boolean }>();
-  for (const [{ references = [], audited }, bills] of await commonestLosses(hub, scope, MOST_ROWS)) {
-    for (const reference of references) {
-      const before = losing.get(String(reference)) ?? { bills: 0, onlyDrafts: true };
-      const onlyDrafts = before.onlyDrafts && audited === false;
-      losing.set(String(reference), { reference, bills: before.bills + bills, onlyDrafts });
-    }
+  const losing = new Map<string, { reference: Reference; bills: number }>();
+  for (const [{ references = [] }, bills] of await commonestLosses(hub, scope, MOST_ROWS)) {
+    for (const reference of references)
+      losing.set(String(reference), { reference, bills: (losing.get(String(reference))?.bills ?? 0) + bills });
   }
+  const isOrganisation = ([, , kind]: Reference): boolean => kind === 'organisation';
   const doubted = [...losing.values()]
-    .filter(({ reference: [, , kind], bills, onlyDrafts }) => kind === 'organisation' || (bills > 1 && !onlyDrafts))
-    .sort((a, b) => b.bills - a.bills);
+    .sort((a, b) => b.bills - a.bills || Number(isOrganisation(b.reference)) - Number(isOrganisation(a.reference)))
+    .slice(0, MOST_REFERENCES_ASKED)
+    .map(({ reference }) => reference);
+  const given = await source.has?.(doubted);
 
   const lost: Reference[] = [];
-  for (const { reference } of doubted.slice(0, MOST_REFERENCES_ASKED)) {
+  for (const reference of doubted.filter((_, at) => given?.[at] === false)) {
     const [field, value] = reference;
-    if ((await source.has?.(field, value)) ?? true) continue;
     // Where no bill goes by itself, neither do all of an organisation's rows in one.
     if (context.adapter.objectToLoss) {
       lost.push(reference);
@@ -65,7 +67,8 @@ async function lostReferences(context: PassContext): Promise<Reference[]> {
     }
     // One bill of a whole table is no sign. Rows that Kingdee still gives have been renumbered, or have left the filter.
     const rows = (await withTarget(async ({ references }) => references?.rowsWith(field, value, BILLS_SAMPLED))) ?? [];
-    if (rows.length >= fewest && (await notGiven(context, rows)).length === rows.length) lost.push(reference);
+    const isSign = rows.length >= fewest && (isOrganisation(reference) || rows.some(({ isDraft }) => !isDraft));
+    if (isSign && (await notGiven(context, rows)).length === rows.length) lost.push(reference);
   }
   return lost;
 }

@@ -140,7 +140,16 @@ export function cosmicSource(shared: CosmicClient, query: ApiQuery, context: Sou
       if (!lineKey && !query.only?.length) return (await client.page(query, 1, 1)).rows.length === 0;
       return !(await anyPage((rows) => rows.some((row) => isChosen(query, row) && linesOf(query, row).length > 0)));
     },
-    has: (field, value) => anyPage((rows) => rows.some((row) => cellOf(row, field) === value)),
+    async has(asked) {
+      const met = asked.map(() => false);
+      function meetsTheRest(rows: ApiRow[]): boolean {
+        for (const [at, [field, value]] of asked.entries())
+          met[at] ||= rows.some((row) => cellOf(row, field) === value);
+        return met.every(Boolean);
+      }
+      if (asked.length > 0) await anyPage(meetsTheRest);
+      return met;
+    },
     async valuesOf(field, keys) {
       const found = new Map<string, string>();
       const search = find(client, query, { keys });

@@ -4,7 +4,8 @@ import type { Page, Source, SourceContext } from '../source.js';
 import type { GalaxyClient } from './client.js';
 import { refusedAmong } from './diagnose.js';
 import { blamesQuery } from './errors.js';
-import { inLists, isEqual, realLines } from './filter.js';
+import { inLists } from './filter.js';
+import { hasAnyLine, hasValues } from './has-values.js';
 import { markMasks } from './masks.js';
 import { createMeasure } from './measure.js';
 import { createReader, keysOf, type Reader } from './reader.js';
@@ -21,10 +22,6 @@ export function galaxySource(
 ): Source {
   const { signal } = context;
   const keys = keysOf(query);
-
-  async function anyLine(among: Reader): Promise<boolean> {
-    return (await among.ask(() => ({ fields: keys, conditions: realLines(query), limit: 1 }))).rows.length > 0;
-  }
 
   return {
     resumable: true,
@@ -54,8 +51,8 @@ export function galaxySource(
 
     ...createMeasure(reader, pageSize),
     where: (condition) => galaxySource(client, query, pageSize, context, textFields, reader.where(condition)),
-    isEmpty: async () => !(await anyLine(reader)),
-    has: (field, value) => anyLine(reader.where(isEqual(field, value))),
+    isEmpty: async () => !(await hasAnyLine(reader)),
+    has: (asked) => hasValues(reader, asked),
     async valuesOf(field, bills) {
       const { form, billKey, numericKeys } = query;
       const found = new Map<string, string>();

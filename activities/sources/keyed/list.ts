@@ -1,6 +1,7 @@
 // A Galaxy form with a compound key, such as GL_BALANCE. It is read whole, in the key's order, and each row is a bill.
 import type { FormQuery, ListQuery } from '../../../strategies/model.js';
 import type { Window } from '../../contract/ranges.js';
+import { mapInTurn } from '../../runtime/collections.js';
 import { Fault } from '../../runtime/fault.js';
 import type { GalaxyClient } from '../galaxy/client.js';
 import { refusedAmong } from '../galaxy/diagnose.js';
@@ -128,7 +129,7 @@ export function listSource(
     },
     count: () => Promise.resolve(undefined),
     isEmpty: async () => !(await anyRow([])),
-    has: (field, value) => anyRow([isEqual(field, value)]),
+    has: (asked) => mapInTurn(asked, ([field, value]) => anyRow([isEqual(field, value)])),
     stillAbsent: (fields) => refusedAmong(client, form, fields, context.signal),
   };
 }

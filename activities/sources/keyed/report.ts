@@ -6,6 +6,7 @@ import { ADDED } from '../../../strategies/queries.js';
 import { EARLIEST_PERIOD } from '../../../strategies/report-model.js';
 import { ofSelections } from '../../contract/catalogue/refusals.js';
 import type { KeyRange, Window } from '../../contract/ranges.js';
+import { mapInTurn } from '../../runtime/collections.js';
 import { refusal } from '../../runtime/fault.js';
 import type { GalaxyClient } from '../galaxy/client.js';
 import type { Page, Reading, Selection, Source, SourceContext } from '../source.js';
@@ -33,11 +34,12 @@ export function reportSource(
     ...(query.periods ? byPeriod(reader, query, present, textFields) : asOneSnapshot(reader, query, textFields)),
     count: () => Promise.resolve(undefined),
     stillAbsent: (fields) => reader.refused(fields, query.periods && present),
-    async has(_, code) {
-      // An entity's rows in other periods say nothing of the one that has lost them.
-      const entity = query.periods ? undefined : (await lists.entities()).find((one) => one.code === code);
-      return entity !== undefined && reader.hasRows(undefined, entity);
-    },
+    has: (asked) =>
+      mapInTurn(asked, async ([, code]) => {
+        // An entity's rows in other periods say nothing of the one that has lost them.
+        const entity = query.periods ? undefined : (await lists.entities()).find((one) => one.code === code);
+        return entity !== undefined && reader.hasRows(undefined, entity);
+      }),
   };
 }
 

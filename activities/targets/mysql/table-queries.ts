@@ -98,10 +98,19 @@ export function tableQueries(tx: Session, mirror: Mirror, layout: Layout): Table
       async rowsWith(field, value, most) {
         const [condition = 'FALSE'] = matching(tx, columnsHolding(layout.columns, field)[0]!, [value]);
         const rowKey = quoteName(layout.columns[layout.rowKey]!.name);
+        const { status } = layout;
+        const isDraft = status
+          ? `${quoteName(layout.columns[status.column]!.name)} <> ${literal(status.audited)}`
+          : 'NULL';
         const rows = await tx.arrays(
-          `SELECT ${bill}, MIN(${rowKey}) FROM ${table} WHERE ${condition} GROUP BY ${bill} ORDER BY ${bill} LIMIT ${most}`,
+          `SELECT ${bill}, MIN(${rowKey}), COALESCE(MIN(${isDraft}), 0) FROM ${table} WHERE ${condition}
+          GROUP BY ${bill} ORDER BY 3, 1 LIMIT ${most}`,
         );
-        return rows.map(([key, row]) => ({ bill: keyOf(key), rowKey: keyOf(row) }));
+        return rows.map(([key, row, draft]) => ({
+          bill: keyOf(key),
+          rowKey: keyOf(row),
+          isDraft: Number(draft) === 1,
+        }));
       },
     },
   };
