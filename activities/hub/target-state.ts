@@ -79,6 +79,9 @@ export interface Copied {
   /** Its summary, as kdflow's own writes leave it. Any other means that one side was changed or restored. */
   rows: number;
   sum: string;
+  /** How many writes are in that summary, and the most that the copy has shown. With one lacking, it proves nothing. */
+  writes: number;
+  writesSeen: number;
   /** When the table was last asked for it, by the hub's clock. */
   summarisedAt: number;
   /** Absent until every bill has been compared since then. For a shipped view, it stands for the rows that were read. */

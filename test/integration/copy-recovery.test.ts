@@ -69,6 +69,36 @@ test('a copy that is down holds up nothing, and catches up although the journal 
   await world.ok('status', '--check');
 });
 
+test('a copy that goes back to how it was before a write that the hub never heard of is put right', async () => {
+  const copy = await startCopy();
+  const { world, bi } = copy;
+  /** The copy commits and the hub does not. So the second attempt finds nothing to write. */
+  async function unheard(job) {
+    await world.sql(`CREATE TRIGGER unheard BEFORE UPDATE ON kdflow_batch FOR EACH ROW
+      IF NEW.counts RLIKE '"written": ?[1-9]' AND NEW.strategy LIKE '%${COPY}'
+      THEN SIGNAL SQLSTATE '40001' SET MYSQL_ERRNO = 1213; END IF`);
+    await job();
+    await world.sql('DROP TRIGGER unheard');
+    await copy.expectEqual();
+  }
+
+  await unheard(copy.goLive);
+  await bi.sql('TRUNCATE transfer_out');
+  await copy.job('sync');
+  await copy.expectEqual();
+
+  await bi.sql('CREATE TABLE fences AS TABLE kdflow_copy');
+  const { id } = world.out.create();
+  await unheard(copy.syncMirror);
+  // As a restore of its files leaves it: the other rows keep their versions.
+  await bi.sql(
+    `DELETE FROM transfer_out WHERE fid = ${id}; TRUNCATE kdflow_copy; INSERT INTO kdflow_copy TABLE fences`,
+  );
+  await copy.job('sync');
+  await copy.expectEqual();
+  expect((await copy.job('sync')).counts.read).toBeUndefined();
+});
+
 test('a hub from before the load of a copy leaves no bill there with a line that it has lost', async () => {
   const copy = await startCopy({ bills: 3 });
   const { world } = copy;

@@ -10,7 +10,7 @@ import type { CopyDatabase, CopySession, Table, WantedColumn } from './database.
 
 export const FENCES = 'kdflow_copy';
 
-const COLUMNS: WantedColumn[] = ['table_name', 'task_queue', 'made_by', 'epoch'].map((name) => ({
+const COLUMNS: WantedColumn[] = ['table_name', 'task_queue', 'made_by', 'epoch', 'writes'].map((name) => ({
   name,
   type: 'text',
   capacity: capacityFor({ name, from: '', type: 'text', length: 128 }),
@@ -22,6 +22,8 @@ export interface FenceRow {
   /** kdflow made the table, and did not adopt it. */
   created: boolean;
   epoch: string;
+  /** How many transactions have written to the table. */
+  writes: number;
 }
 
 export const fenceStatements = (db: CopyDatabase): string[] =>
@@ -43,12 +45,12 @@ export async function readFence(
   lock = false,
 ): Promise<FenceRow | undefined> {
   const [row] = await tx.read(fences, fences.key, [table.toLowerCase()], lock);
-  return row && { taskQueue: row[1]!, created: row[2] === 'kdflow', epoch: row[3]! };
+  return row && { taskQueue: row[1]!, created: row[2] === 'kdflow', epoch: row[3]!, writes: Number(row[4]) };
 }
 
-const cellsOf = (table: string, { taskQueue, created, epoch }: FenceRow): string[] => [
+const cellsOf = (table: string, { taskQueue, created, epoch, writes }: FenceRow): string[] => [
   ...[table.toLowerCase(), taskQueue],
-  ...[created ? 'kdflow' : 'someone else', epoch],
+  ...[created ? 'kdflow' : 'someone else', epoch, String(writes)],
 ];
 
 /** Comes before the table is made or adopted. */
@@ -65,7 +67,7 @@ export async function addFence(
   await db.transaction(
     async (tx) => {
       const before = await readFence(tx, fences, table, true);
-      await tx[before ? 'update' : 'insert'](fences, [cellsOf(table, { taskQueue, created, epoch: '' })]);
+      await tx[before ? 'update' : 'insert'](fences, [cellsOf(table, { taskQueue, created, epoch: '', writes: 0 })]);
     },
     { signal },
   );
@@ -94,18 +96,19 @@ export async function takeFence(db: CopyDatabase, copy: Copy, table: string, hol
   const { signal, confirm } = holder;
   const epoch = String(holder.epoch);
   const fences = await readFences(db, signal);
-  const row = fences && (await db.transaction((tx) => readFence(tx, fences, table), { signal }));
-  if (!row) throw lostTable(copy, FENCES);
+  let row = fences && (await db.transaction((tx) => readFence(tx, fences, table), { signal }));
+  if (!fences || !row) throw lostTable(copy, FENCES);
   if (row.epoch !== epoch) {
     await confirm();
     await db.endWriters?.(table, signal);
     // Epochs are not compared by size, since a restored hub may give out lower ones. The hub is asked, under the lock.
-    async function take(tx: CopySession): Promise<void> {
-      await readFence(tx, fences!, table, true);
+    async function take(tx: CopySession): Promise<FenceRow> {
+      const taken = { ...row!, ...(await readFence(tx, fences!, table, true)), epoch };
       await confirm();
-      await tx.update(fences!, [cellsOf(table, { ...row!, epoch })]);
+      await tx.update(fences!, [cellsOf(table, taken)]);
+      return taken;
     }
-    await db.transaction(take, { signal });
+    row = await db.transaction(take, { signal });
   }
   return {
     row,
@@ -113,7 +116,9 @@ export async function takeFence(db: CopyDatabase, copy: Copy, table: string, hol
       db.transaction(
         async (tx) => {
           const result = await work(tx);
-          if ((await readFence(tx, fences, table, true))?.epoch !== epoch) throw overtaken();
+          const locked = await readFence(tx, fences, table, true);
+          if (locked?.epoch !== epoch) throw overtaken();
+          await tx.update(fences, [cellsOf(table, { ...locked, writes: locked.writes + 1 })]);
           await confirm();
           return result;
         },

@@ -10,7 +10,7 @@ import { billsWithLetters } from '../../hub/dead-letters.js';
 import { raiseNotice } from '../../hub/notices.js';
 import { billsPushed } from '../../hub/pushed.js';
 import { outdateSavedChanges } from '../../hub/saved-rows.js';
-import { changeTargetState } from '../../hub/target-state.js';
+import { changeTargetState, type Copied } from '../../hub/target-state.js';
 import { billsLeftOver } from '../../hub/unsettled.js';
 import { billsInDoubt } from '../../hub/waiting-letters.js';
 import { findChangedBills } from '../../journal/follow/cursor.js';
@@ -55,6 +55,9 @@ function mustSummarise({ request, applied: { targetState, readAt } }: Following)
   return !request.light || rows < LARGE.rows || Math.abs(readAt - summarisedAt) > LARGE.summarisedEvery;
 }
 
+const isAsLeft = (left: Copied, now: Pick<Copied, 'rows' | 'sum' | 'writes'>): boolean =>
+  left.rows === now.rows && left.sum === now.sum && left.writes === now.writes && left.writesSeen <= left.writes;
+
 export async function surveyCopy(copy: Copy, following: Following): Promise<Survey> {
   const { systems, hub, signal, scope, applied, request, mirrors, movesCursor, view, fenced } = following;
   const { cursor, filledRevision } = applied.targetState;
@@ -67,23 +70,29 @@ export async function surveyCopy(copy: Copy, following: Following): Promise<Surv
   // Outside the hub's transaction, so that a database that does not answer keeps none of the hub's connections.
   const plan = await planTable(db, systems.config, copy, original, signal);
   if (plan.problems.length > 0) throw new Fault('Config', plan.problems.join(' '));
-  const writes = request.kind !== 'verify' && !request.dryRun;
-  if (writes && plan.needsRefill)
+  const mayWrite = request.kind !== 'verify' && !request.dryRun;
+  if (mayWrite && plan.needsRefill)
     await fenced((tx) => changeTargetState(tx, applied.id, ({ copied }) => delete copied?.followed));
-  if (writes) await plan.make?.();
+  if (mayWrite) await plan.make?.();
 
   const journals = await Promise.all(mirrors.map(({ id }) => findChangedBills(hub, id, cursor ?? 0)));
   const { layout, copied } = await following.withTarget(async (opened, tx) => {
     const target = opened as CopyTarget;
     if (!movesCursor) return { layout: target.layout };
-    await target.fence();
+    const { writes } = (await target.fence()).row;
     const summarise = (session: CopySession): Promise<Summary> => session.summarise(target.layout.table);
     const found = mustSummarise(following) ? await db.transaction(summarise, { signal }) : undefined;
-    const now = found && { rows: found.rows, sum: String(found.sum), summarisedAt: applied.readAt };
+    const now = found && {
+      rows: found.rows,
+      sum: String(found.sum),
+      writes,
+      writesSeen: writes,
+      summarisedAt: applied.readAt,
+    };
     let isChanged = false;
     const { copied } = await changeTargetState(tx, applied.id, (targetState) => {
       const before = targetState.copied;
-      isChanged = Boolean(before && now && (before.rows !== now.rows || before.sum !== now.sum));
+      isChanged = Boolean(before && now && !isAsLeft(before, now));
       const followed = isChanged ? undefined : before?.followed;
       targetState.copied = { ...before!, ...now, followed, following: { job: scope.job, viewsRead: view?.mark ?? '' } };
     });

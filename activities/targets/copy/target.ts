@@ -55,7 +55,8 @@ export async function copyTarget(systems: Systems, copy: Copy, context: TargetCo
   const confirm = (): Promise<unknown> => hub.run('DO 0');
   const fence = (): Promise<Fence> => (taken ??= takeFence(db, copy, table.name, { epoch, signal, confirm }));
   /** What this has done to the table's summary. */
-  const change = { ...NOTHING };
+  const change = { ...NOTHING, writes: 0 };
+  let writesSeen: number | undefined;
 
   async function compare(tx: CopySession, bills: CopiedBill[]): Promise<RowMismatch[]> {
     const stored = await readStored(
@@ -94,7 +95,7 @@ export async function copyTarget(systems: Systems, copy: Copy, context: TargetCo
     if (due.length === 0) return;
     try {
       const { rows, sum } = await (await fence()).transaction((tx) => makeEqual(tx, due, isFirstTry));
-      Object.assign(change, { rows: change.rows + rows, sum: change.sum + sum });
+      Object.assign(change, { rows: change.rows + rows, sum: change.sum + sum, writes: change.writes + 1 });
     } catch (error) {
       const refusal = db.whyRefused(error);
       if (!refusal) throw error;
@@ -115,7 +116,7 @@ export async function copyTarget(systems: Systems, copy: Copy, context: TargetCo
 
   /** Once the fence is taken, no older work can change what this reads. */
   const findMismatches = async (bills: CopiedBill[]): Promise<RowMismatch[]> => {
-    if (!context.readOnly) await fence();
+    if (!context.readOnly) writesSeen = (await fence()).row.writes;
     return db.transaction((tx) => compare(tx, bills), { signal });
   };
 
@@ -177,12 +178,15 @@ export async function copyTarget(systems: Systems, copy: Copy, context: TargetCo
       return { removed: due.filter(({ obstacle }) => !obstacle), refused: due.filter(({ obstacle }) => obstacle) };
     },
 
-    /** If this is lost after the copy has committed, the summaries differ, and the next sync compares every bill. */
+    /** If this is lost after the copy has committed, the counts of writes differ, and the next sync compares every bill. */
     async finish() {
-      if (change.rows === 0 && change.sum === 0n) return;
+      if (writesSeen === undefined) return;
       await changeTargetState(hub, strategy, ({ copied }) => {
-        if (copied)
-          Object.assign(copied, { rows: copied.rows + change.rows, sum: String(BigInt(copied.sum) + change.sum) });
+        if (!copied) return;
+        copied.rows += change.rows;
+        copied.sum = String(BigInt(copied.sum) + change.sum);
+        copied.writes += change.writes;
+        copied.writesSeen = Math.max(copied.writesSeen, writesSeen!);
       });
     },
 
