@@ -19,6 +19,7 @@ const RELEASED = {
   '0.1.0.json.gz': '6ae4d6c8430efe474bf01f491c1ac263b35e50cea9aa7ff189e063038993a187',
   '0.2.0-first.json.gz': '58eaab4ed72684038c356221bf0cd8928bab24ecbd0b7bc52e067c0ecc1a3571',
   '0.2.0.json.gz': '4e94f0ee66363e683b247a10655458d50e163cbc9bc151a6ae621a14aea52da3',
+  '0.3.0.json.gz': '3464e376f40583fff01139cc2fbf82bdd12afdb550ca63efca60eb137d49db58',
 };
 
 /** Takes a strategy through every job and signal, a tick and a back-off. */

@@ -1,4 +1,4 @@
-// What the next release changes in the hub.
+// What 0.3.0 changed in the hub. It is released, so never edit it.
 import { because, parseReason } from '../../contract/catalogue/reasons.js';
 import type { Text } from '../../contract/catalogue/text.js';
 import type { Sql } from '../../databases/mysql/database.js';
