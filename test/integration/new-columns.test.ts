@@ -7,13 +7,15 @@ const FORM = 'STK_TRANSFEROUT';
 const OLD = { bills: 60, fromDaysAgo: 90, toDaysAgo: 10 };
 const KEYS_AND_DATES = ['FID', 'FSTKTRSOUTENTRY_FEntryID', 'FModifyDate', 'FApproveDate', 'FCreateDate', 'FCancelDate'];
 const KEEPER = 'FSTOCKERID.FName';
+/** No page here has this size. The guard asks for so many lines, to see that a deleted bill's references are still given. */
+const SAMPLE = 10;
 
 /** The fields of the calls that went through the form, and the bills that were asked for by id. */
 function asked({ galaxy }, form = FORM) {
   const calls = galaxy.stats.calls.filter((call) => call.form === form && call.limit > 1 && call.rows > 0);
   const idsIn = ({ filter }) => /FID in \(([\d,]+)\)/.exec(filter)?.[1].split(',');
   return {
-    fields: new Set(calls.filter((call) => !idsIn(call)).flatMap(({ fields }) => fields)),
+    fields: new Set(calls.filter((call) => !idsIn(call) && call.limit !== SAMPLE).flatMap(({ fields }) => fields)),
     byId: new Set(calls.flatMap((call) => idsIn(call) ?? [])),
   };
 }

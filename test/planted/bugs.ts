@@ -221,7 +221,11 @@ export const BUGS = [
     promise: 10,
     name: "A copy's write commits with no look at the fence or the hub",
     file: 'activities/targets/copy/fence.ts',
-    text: '          if ((await readFence(tx, fences, table, true))?.epoch !== epoch) throw overtaken();\n          await confirm();\n',
+    text: `          const locked = await readFence(tx, fences, table, true);
+          if (locked?.epoch !== epoch) throw overtaken();
+          await tx.update(fences, [cellsOf(table, { ...locked, writes: locked.writes + 1 })]);
+          await confirm();
+`,
     plant: '',
     test: ['integration/copy-recovery', 'a worker that freezes'],
   },
@@ -229,7 +233,7 @@ export const BUGS = [
     promise: 10,
     name: 'A copy that was emptied or restored is not noticed',
     file: 'activities/targets/copy/follower.ts',
-    text: 'before && now && (before.rows !== now.rows || before.sum !== now.sum)',
+    text: 'before && now && !isAsLeft(before, now)',
     plant: 'false',
     test: ['integration/copy-recovery', 'a copy that was emptied'],
   },
@@ -237,8 +241,8 @@ export const BUGS = [
     promise: 10,
     name: 'A copy is checked by its count of rows alone',
     file: 'activities/targets/copy/follower.ts',
-    text: '(before.rows !== now.rows || before.sum !== now.sum)',
-    plant: 'before.rows !== now.rows',
+    text: ' && left.sum === now.sum',
+    plant: '',
     test: ['integration/copy-recovery', 'a copy that was emptied'],
   },
   {
