@@ -20,18 +20,18 @@ describe('a lost permission', () => {
     ['FSrcStockID.FNumber', 'CK002'],
   ])('one call shows that no line has %s = %s any more', async (field, value) => {
     const { galaxy, out, source, queries } = await setUp(bills(30));
-    expect(await source().has!(field, value)).toBe(true);
+    expect(await source().has!([[field, value]])).toEqual([true]);
     expect(queries()).toHaveLength(1);
 
     out.hideBills({ field, value });
     const left = galaxy.rows(form, ['FID', lineKey, field], (row) => row[field] !== value).map(Object.values);
-    expect(await source().has!(field, value)).toBe(false);
+    expect(await source().has!([[field, value]])).toEqual([false]);
     expect(await linesOf(source().read({}, {}, [field]))).toEqual(left);
     expect(await billsOf(source().read({}, {}))).toHaveLength(new Set(left.map(([id]) => id)).size);
     expect(await source().count({}, {})).toBe(left.length);
 
     out.hideBills(undefined);
-    expect(await source().has!(field, value)).toBe(true);
+    expect(await source().has!([[field, value]])).toEqual([true]);
   });
 
   test('a value counts only on a real line within the filter, and stays text', async () => {
@@ -39,9 +39,10 @@ describe('a lost permission', () => {
     out.create({ header: { [ORG]: '100' }, lines: 0 });
     out.create({ header: { [ORG]: '101' }, status: 'A' });
     out.create({ header: { [ORG]: '102' }, status: 'C' });
-    const has = (value: string) => source(10, { conditions: ["FDocumentStatus = 'C' or FID < 0"] }).has!(ORG, value);
-    expect(await Promise.all(['101', '102', "x' or 'a'='a"].map(has))).toEqual([false, true, false]);
-    expect(await source().has!(ORG, '100')).toBe(false);
+    const filtered = source(10, { conditions: ["FDocumentStatus = 'C' or FID < 0"] });
+    const asked = ['101', '102', "x' or 'a'='a"].map((value) => [ORG, value]);
+    expect(await filtered.has!(asked)).toEqual([false, true, false]);
+    expect(await source().has!([[ORG, '100']])).toEqual([false]);
   });
 
   test('one probe for each absent field shows which are back', async () => {
